@@ -2,7 +2,7 @@ import { defineConfig } from 'vitest/config';
 import { BaseSequencer } from 'vitest/node';
 
 /** Started last, one of these would keep a worker busy long after the other is done. */
-const LONGEST = /\/(package|lease|simulation)\.test\.ts$/;
+const LONGEST = /\/(package|lease|simulation|upgrade)\.test\.ts$/;
 
 class LongestFirst extends BaseSequencer {
   async sort(files) {
@@ -21,8 +21,8 @@ export default defineConfig({
     maxWorkers: 2,
     sequence: { sequencer: LongestFirst },
     projects: [
-      project('unit', ['test/unit/**/*.test.ts', 'test/simulation/*.test.ts'], 0),
-      project('sandbox', ['test/scenarios/*.test.ts'], 0),
+      project('unit', ['test/unit/**/*.test.ts', 'test/simulation/*.test.ts', 'test/release/surface.test.ts'], 0),
+      project('sandbox', ['test/scenarios/*.test.ts', 'test/release/upgrade.test.ts'], 0),
       // It judges the AWS calls that the sandbox suites recorded, so it runs after them.
       project('permissions', ['test/permissions.test.ts'], 1),
     ],

@@ -9,6 +9,7 @@ export default function setup(project) {
   if (missing) {
     const skipped = [
       ...readdirSync('test/scenarios').filter((file) => file.endsWith('.test.ts')),
+      'upgrade.test.ts',
       'permissions.test.ts',
     ];
     const message = `${missing}\nSkipped: ${skipped.join(', ')}`;

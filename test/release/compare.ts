@@ -1,0 +1,32 @@
+import { readFileSync } from 'node:fs';
+
+/** A file that `record.ts` wrote on the release. With `played`, its random ids become those of that play. */
+export function released(name, played) {
+  const read = (file) => readFileSync(`test/release/format-1/${file}.json`, 'utf8');
+  const recordedIds = played ? JSON.parse(read('table')).generatedIds : [];
+  const translated = recordedIds.reduce(
+    (text, id, index) => text.replaceAll(id, played.generatedIds[index]),
+    read(name),
+  );
+  return JSON.parse(translated);
+}
+
+/**
+ * What `current` lacks of `before`, as paths. It may have more keys and more elements, in any order.
+ * Under the keys in `byTypeOnly`, values may differ.
+ */
+export function lostFrom(before, current, byTypeOnly = [], path = '') {
+  const key = path.replaceAll('[]', '').split('.').at(-1);
+  const typeOf = (value) => (Array.isArray(value) ? 'array' : typeof value);
+  if (typeOf(before) !== typeOf(current)) return [`${path} was ${typeOf(before)} and is ${typeOf(current)}`];
+  if (byTypeOnly.includes(key)) return [];
+  if (Array.isArray(before)) {
+    return before.flatMap((element) => {
+      const attempts = current.map((candidate) => lostFrom(element, candidate, byTypeOnly, `${path}[]`));
+      return attempts.sort((a, b) => a.length - b.length)[0] ?? [`${path} lost ${JSON.stringify(element)}`];
+    });
+  }
+  if (typeof before === 'object')
+    return Object.keys(before).flatMap((name) => lostFrom(before[name], current[name], byTypeOnly, `${path}.${name}`));
+  return before === current ? [] : [`${path} was ${before} and is ${current}`];
+}

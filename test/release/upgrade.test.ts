@@ -1,0 +1,62 @@
+import { expect, it } from 'vitest';
+import { sandboxSuite } from '../sandbox/suite.js';
+import { expectGone, expectKept } from '../scenarios/helpers.js';
+import { lostFrom, released } from './compare.js';
+import { playToEnd, playToMidway, scanTable } from './scenario.js';
+
+/** Sentences for people may be reworded. Times, run ids and what AWS names at random differ from play to play. */
+const FREE_TO_DIFFER = [
+  ...['summary', 'evidence', 'next', 'detail', 'reason', 'reasons', 'message', 'error', 'decidedBy', 'claims'],
+  ...['value', 'manifest', 'snapshot', 'at', 'since', 'lastCompleteRun', 'run'],
+];
+
+sandboxSuite('an upgrade from the release', (sandbox) => {
+  const notifications = () =>
+    sandbox.aws.calls.filter(({ action }) => action === 'Publish').map(({ params }) => JSON.parse(params.Message));
+
+  it('prints all that each command and notification printed, with the same exit status', async () => {
+    const played = await playToMidway(sandbox);
+    const announced = (messages) => messages.flatMap(({ opened }) => opened);
+    const before = released('notifications', played);
+    expect(Object.keys(notifications()[0])).toEqual(expect.arrayContaining(Object.keys(before[0])));
+    expect(lostFrom(announced(before), announced(notifications()), FREE_TO_DIFFER)).toEqual([]);
+    await playToEnd(sandbox, played);
+    expect(lostFrom(released('commands', played), played.printed, FREE_TO_DIFFER)).toEqual([]);
+  });
+
+  it('goes on from the released table and queue message, and forgets nothing', async () => {
+    const { aws, clock, deployment, kube, table } = sandbox;
+    const played = await playToMidway(sandbox);
+    const { orphan, approved, stuck, classic, live } = played.stacks;
+    const { at, items } = released('table', played);
+    await table.write((await scanTable(sandbox)).map(({ pk, sk }) => ({ delete: { pk, sk } })));
+    await table.write(items.map((put) => ({ put })));
+    Object.assign(aws, { lingering: false, interfaces: [], calls: [] });
+    // Only the stored state now knows that this Ingress was rejected.
+    await kube.delete('Event', 'shop/rejected.rejected');
+    const [conflict] = (await sandbox.findings()).filter(({ kind }) => kind === 'class-conflict');
+
+    clock.ahead = at - Date.now();
+    const Records = [{ body: JSON.stringify({ ...released('queue-message', played), at }) }];
+    for (const name of ['Status', 'Cleanup']) await deployment.invoke(name, { Records });
+    expect(deployment.crashes).toEqual([]);
+    await expectGone(sandbox, approved, stuck, classic);
+    await expectKept(sandbox, orphan, live);
+    expect([await kube.get('Ingress', 'shop/stuck'), await kube.addressOf('shop/rejected')]).toEqual([undefined, '']);
+    expect(await sandbox.findings()).toContainEqual(
+      expect.objectContaining({ object: conflict.object, since: conflict.since }),
+    );
+    const announcedAgain = notifications().flatMap(({ opened }) => opened.map(({ kind }) => kind));
+    expect(announcedAgain.filter((kind) => ['leak', 'class-conflict', 'ingress-rejected'].includes(kind))).toEqual([]);
+
+    // The released timer is four minutes old, so the hour of grace ends sooner than an hour from now.
+    const cleanUpAt = (minutes) => {
+      clock.ahead = at + (minutes - 5) * 60_000 - Date.now();
+      return sandbox.cleanup();
+    };
+    for (const minutes of [14, 28, 42, 54]) await cleanUpAt(minutes);
+    await expectKept(sandbox, orphan);
+    await cleanUpAt(58);
+    await expectGone(sandbox, orphan);
+  });
+});
