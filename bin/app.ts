@@ -1,4 +1,4 @@
 import { App } from 'aws-cdk-lib';
-import { IngressWardenStack } from '../lib/stack/stack.js';
+import { IngressWardenStack } from '../lib/cdk/stack.js';
 
 new IngressWardenStack(new App());

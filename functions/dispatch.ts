@@ -2,10 +2,10 @@ import * as z from 'zod';
 import { Parameters } from '../lib/aws/parameters.js';
 import { connectQueue } from '../lib/aws/queue.js';
 import { parseFleet } from '../lib/config/fleet.js';
-import { countsOf, emitMetrics } from '../lib/report/metrics.js';
-import type { Check } from '../lib/run/access-check.js';
-import { dispatch } from '../lib/run/dispatch.js';
-import { deploymentFromEnvironment } from '../lib/run/lambda.js';
+import { countsOf, emitMetrics } from '../lib/findings/metrics.js';
+import type { Check } from '../lib/runtime/access-check.js';
+import { dispatch } from '../lib/runtime/dispatcher.js';
+import { deploymentFromEnvironment } from '../lib/runtime/lambda.js';
 
 /** The schedule sends `time`. `ingress-warden doctor` sends `check`, the id of a parameter. */
 const request = z.object({ time: z.iso.datetime().optional(), check: z.string().optional() });
@@ -15,7 +15,7 @@ export async function handler(event: unknown): Promise<Check[] | undefined> {
   const deployment = deploymentFromEnvironment();
   const { time, check } = request.parse(event);
   // Loaded late, since a tick needs no client of a cluster.
-  if (check !== undefined) return (await import('../lib/run/access-check.js')).checkCluster(deployment, check);
+  if (check !== undefined) return (await import('../lib/runtime/access-check.js')).checkCluster(deployment, check);
 
   const { runtime, session, prefix, home } = deployment;
   const { clock } = runtime;

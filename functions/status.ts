@@ -1,6 +1,6 @@
-import { deploymentFromEnvironment } from '../lib/run/lambda.js';
-import { work } from '../lib/run/worker.js';
-import { reconcileStatus } from '../lib/status/reconcile.js';
+import { reconcileStatus } from '../lib/reconcilers/status/reconciler.js';
+import { deploymentFromEnvironment } from '../lib/runtime/lambda.js';
+import { work } from '../lib/runtime/worker.js';
 
 export const handler = async (event: unknown): Promise<void> =>
   work(deploymentFromEnvironment(), 'status', reconcileStatus, event);

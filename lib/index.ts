@@ -1,4 +1,4 @@
-export { IngressWarden } from './stack/ingress-warden.js';
-export { IngressWardenMember, type IngressWardenMemberProps } from './stack/member.js';
-export type { IngressWardenProps } from './stack/props.js';
-export type { ClusterSettings, IngressClassSettings, ModeSetting } from './stack/settings.js';
+export { IngressWarden } from './cdk/ingress-warden.js';
+export { IngressWardenMember, type IngressWardenMemberProps } from './cdk/member.js';
+export type { IngressWardenProps } from './cdk/props.js';
+export type { ClusterSettings, IngressClassSettings, ModeSetting } from './cdk/settings.js';

@@ -7,8 +7,8 @@ import {
 } from '@aws-sdk/client-elastic-load-balancing';
 import type { Home } from '../config/model.js';
 import { listed, required, toTags } from './client.js';
-import { removal, unlessGone } from './errors.js';
-import { type LoadBalancer, nameInArn, type Removal, type Tags, type Target } from './model.js';
+import { deleteResultOf, unlessGone } from './errors.js';
+import { type DeleteResult, type LoadBalancer, nameInArn, type Tags, type Target } from './model.js';
 
 /** Classic load balancers. Their API knows them by name; everything above it uses the ARN. */
 export class ClassicElb {
@@ -30,7 +30,7 @@ export class ClassicElb {
     return all.map((raw) => ({
       id: this.arnOf(raw.LoadBalancerName),
       name: required(raw.LoadBalancerName, 'LoadBalancerName'),
-      flavour: 'classic',
+      type: 'classic',
       dnsName: raw.DNSName?.toLowerCase() ?? '',
       vpcId: raw.VPCId ?? '',
       failed: false,
@@ -61,7 +61,7 @@ export class ClassicElb {
     }));
   }
 
-  deleteLoadBalancer(arn: string): Promise<Removal> {
-    return removal(this.client.send(new DeleteLoadBalancerCommand({ LoadBalancerName: nameInArn(arn) })));
+  deleteLoadBalancer(arn: string): Promise<DeleteResult> {
+    return deleteResultOf(this.client.send(new DeleteLoadBalancerCommand({ LoadBalancerName: nameInArn(arn) })));
   }
 }

@@ -1,9 +1,10 @@
 import { Agent } from 'node:https';
 import type { AwsCredentialIdentityProvider } from '@smithy/types';
-import { collect } from '../collections.js';
-import { HOME_CALL, type Limit, limitTo } from '../lease/timing.js';
-import { SECOND } from '../time.js';
-import { isPassing } from './errors.js';
+import { collect } from '../util/collections.js';
+import type { Limit } from '../util/deadline.js';
+import { HOME_CALL_TIMEOUT, limitTo } from '../util/deadline.js';
+import { SECOND } from '../util/time.js';
+import { isTransient } from './errors.js';
 import type { Tags } from './model.js';
 
 export interface Session {
@@ -20,15 +21,15 @@ const connectionTimeout = 2 * SECOND;
 type Handler<Input, Output> = (input: Input) => Promise<Output>;
 
 /** The SDK retries, with its own backoff, any error that has this trait. */
-const markPassing =
+const markTransient =
   <Input, Output>(next: Handler<Input, Output>): Handler<Input, Output> =>
   (input) =>
     next(input).catch((error: Error) => {
-      throw isPassing(error) ? Object.assign(error, { $retryable: {} }) : error;
+      throw isTransient(error) ? Object.assign(error, { $retryable: {} }) : error;
     });
 
 interface Sender {
-  middlewareStack: { add(middleware: typeof markPassing, options: { step: 'deserialize'; priority: 'high' }): void };
+  middlewareStack: { add(middleware: typeof markTransient, options: { step: 'deserialize'; priority: 'high' }): void };
   send(command: never, options?: { abortSignal: AbortSignal }): Promise<unknown>;
 }
 
@@ -41,7 +42,7 @@ interface ClientOptions extends Session {
  * Gives every call a deadline that covers its retries.
  * It is set on `send`, because paginators would share one signal among all their pages.
  */
-export function limited<Client extends Sender>(client: Client, limit: Limit = limitTo(HOME_CALL)): Client {
+export function limited<Client extends Sender>(client: Client, limit: Limit = limitTo(HOME_CALL_TIMEOUT)): Client {
   const send = client.send.bind(client);
   return Object.assign(client, { send: (command: never) => limit((abortSignal) => send(command, { abortSignal })) });
 }
@@ -52,7 +53,7 @@ export function connect<Client extends Sender>(
   limit?: Limit,
 ): Client {
   const client = new Type({ ...session, maxAttempts: 5, requestHandler: { httpsAgent, connectionTimeout } });
-  client.middlewareStack.add(markPassing, { step: 'deserialize', priority: 'high' });
+  client.middlewareStack.add(markTransient, { step: 'deserialize', priority: 'high' });
   return limited(client, limit);
 }
 

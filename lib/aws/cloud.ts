@@ -4,13 +4,12 @@ import { EKSClient } from '@aws-sdk/client-eks';
 import { ElasticLoadBalancingClient } from '@aws-sdk/client-elastic-load-balancing';
 import { ElasticLoadBalancingV2Client } from '@aws-sdk/client-elastic-load-balancing-v2';
 import { paginateGetResources, ResourceGroupsTaggingAPIClient } from '@aws-sdk/client-resource-groups-tagging-api';
-import { chunks, collect, lazy } from '../collections.js';
 import type { Home } from '../config/model.js';
-import type { Deadline } from '../lease/timing.js';
-import type { Clock } from '../time.js';
+import { chunks, collect, lazy } from '../util/collections.js';
+import type { Deadline } from '../util/deadline.js';
+import type { Clock } from '../util/time.js';
 import { ClassicElb } from './classic-elb.js';
 import { connect, required, type Session, toTags } from './client.js';
-
 import { describeCluster } from './eks.js';
 import { Elb } from './elb.js';
 import { unlessGone } from './errors.js';
@@ -81,9 +80,9 @@ export function connectCloud(session: Session, home: Home, deadline: Deadline, c
     endpointServices: async () => (await ec2()).endpointServices(),
     // A Classic load balancer has no deletion protection, and its listeners are part of its description.
     attributes: async ({ id }) => (isClassicArn(id) ? {} : elb.attributes(id)),
-    listeners: async (balancer) => (isClassicArn(balancer.id) ? [] : elb.listeners(balancer)),
+    listeners: async (loadBalancer) => (isClassicArn(loadBalancer.id) ? [] : elb.listeners(loadBalancer)),
     targets: (id) => apiFor(id).targets(id),
-    traffic: (balancer, from, to) => readTraffic(connect(CloudWatchClient, session, limit), balancer, from, to),
+    traffic: (loadBalancer, from, to) => readTraffic(connect(CloudWatchClient, session, limit), loadBalancer, from, to),
     deleteLoadBalancer: ({ id }) => apiFor(id).deleteLoadBalancer(id),
     deleteTargetGroup: (id) => elb.deleteTargetGroup(id),
     deleteSecurityGroup: async (id) => (await ec2()).deleteSecurityGroup(id),

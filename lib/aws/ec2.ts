@@ -7,10 +7,10 @@ import {
   paginateDescribeVpcEndpointServiceConfigurations,
   RevokeSecurityGroupIngressCommand,
 } from '@aws-sdk/client-ec2';
-import type { Limit } from '../lease/timing.js';
+import type { Limit } from '../util/deadline.js';
 import { connect, listed, required, type Session, toTags } from './client.js';
-import { removal } from './errors.js';
-import type { EndpointService, NetworkInterface, Removal, SecurityGroup, SecurityRule } from './model.js';
+import { deleteResultOf } from './errors.js';
+import type { DeleteResult, EndpointService, NetworkInterface, SecurityGroup, SecurityRule } from './model.js';
 
 const toRules = (direction: SecurityRule['direction'], permissions: IpPermission[] = []): SecurityRule[] =>
   permissions.flatMap(
@@ -79,19 +79,19 @@ export class Ec2 {
     }));
   }
 
-  deleteSecurityGroup(id: string): Promise<Removal> {
-    return removal(this.client.send(new DeleteSecurityGroupCommand({ GroupId: id })));
+  deleteSecurityGroup(id: string): Promise<DeleteResult> {
+    return deleteResultOf(this.client.send(new DeleteSecurityGroupCommand({ GroupId: id })));
   }
 
   /** One rule a call: a single rule that is already gone would fail the others with it. */
-  revokeRule(groupId: string, { protocol, fromPort, toPort, peer, description }: SecurityRule): Promise<Removal> {
+  revokeRule(groupId: string, { protocol, fromPort, toPort, peer, description }: SecurityRule): Promise<DeleteResult> {
     const permission = {
       IpProtocol: protocol,
       FromPort: fromPort,
       ToPort: toPort,
       UserIdGroupPairs: [{ GroupId: peer, Description: description }],
     };
-    return removal(
+    return deleteResultOf(
       this.client.send(new RevokeSecurityGroupIngressCommand({ GroupId: groupId, IpPermissions: [permission] })),
     );
   }

@@ -13,10 +13,10 @@ import {
   type Rule,
   type TargetHealth,
 } from '@aws-sdk/client-elastic-load-balancing-v2';
-import { present, unique } from '../collections.js';
+import { present, unique } from '../util/collections.js';
 import { listed, required, toTags } from './client.js';
-import { removal, unlessGone } from './errors.js';
-import type { Listener, ListenerRule, LoadBalancer, Removal, Tags, Target, TargetGroup } from './model.js';
+import { deleteResultOf, unlessGone } from './errors.js';
+import type { DeleteResult, Listener, ListenerRule, LoadBalancer, Tags, Target, TargetGroup } from './model.js';
 
 /** In the input, because this client's paginators drop their own `pageSize`. */
 const PageSize = 400;
@@ -60,7 +60,7 @@ export class Elb {
     return all.map((raw) => ({
       id: required(raw.LoadBalancerArn, 'LoadBalancerArn'),
       name: required(raw.LoadBalancerName, 'LoadBalancerName'),
-      flavour: required(raw.Type, 'Type'),
+      type: required(raw.Type, 'Type'),
       dnsName: raw.DNSName?.toLowerCase() ?? '',
       vpcId: required(raw.VpcId, 'VpcId'),
       failed: raw.State?.Code === 'failed',
@@ -98,7 +98,7 @@ export class Elb {
     return toTags(reply && required(reply.Attributes, 'Attributes'));
   }
 
-  async listeners({ id, flavour }: LoadBalancer): Promise<Listener[]> {
+  async listeners({ id, type }: LoadBalancer): Promise<Listener[]> {
     const all = await unlessGone(
       listed(paginateDescribeListeners({ client: this.client }, { LoadBalancerArn: id, PageSize }), 'Listeners'),
     );
@@ -106,7 +106,7 @@ export class Elb {
     for (const listener of all ?? []) {
       const { ListenerArn, DefaultActions } = listener;
       const found =
-        flavour === 'application'
+        type === 'application'
           ? await unlessGone(listed(paginateDescribeRules({ client: this.client }, { ListenerArn, PageSize }), 'Rules'))
           : [];
       const Rules = (found ?? []).filter((rule) => !rule.IsDefault);
@@ -127,11 +127,11 @@ export class Elb {
     }));
   }
 
-  deleteLoadBalancer(arn: string): Promise<Removal> {
-    return removal(this.client.send(new DeleteLoadBalancerCommand({ LoadBalancerArn: arn })));
+  deleteLoadBalancer(arn: string): Promise<DeleteResult> {
+    return deleteResultOf(this.client.send(new DeleteLoadBalancerCommand({ LoadBalancerArn: arn })));
   }
 
-  deleteTargetGroup(arn: string): Promise<Removal> {
-    return removal(this.client.send(new DeleteTargetGroupCommand({ TargetGroupArn: arn })));
+  deleteTargetGroup(arn: string): Promise<DeleteResult> {
+    return deleteResultOf(this.client.send(new DeleteTargetGroupCommand({ TargetGroupArn: arn })));
   }
 }

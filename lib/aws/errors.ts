@@ -1,5 +1,5 @@
-import { messageOf } from '../text.js';
-import type { Removal } from './model.js';
+import { messageOf } from '../util/text.js';
+import type { DeleteResult } from './model.js';
 
 export class ClusterNotFoundError extends Error {
   override readonly name = 'ClusterNotFoundError';
@@ -22,15 +22,15 @@ const GONE = new Set([
 const IN_USE = new Set(['ResourceInUse', 'DependencyViolation']);
 const DENIED = new Set(['AccessDenied', 'UnauthorizedOperation', 'AuthorizationError']);
 
-const PASSING = new Set(['TransactionConflict', 'ThrottlingError', 'ProvisionedThroughputExceeded', 'KmsThrottled']);
+const TRANSIENT = new Set(['TransactionConflict', 'ThrottlingError', 'ProvisionedThroughputExceeded', 'KmsThrottled']);
 
 /** A cancelled DynamoDB transaction has a code for each of its items. */
 export const cancellationCodes = (error: unknown): string[] =>
   ((error as { CancellationReasons?: { Code?: string }[] }).CancellationReasons ?? []).map(({ Code = '' }) => Code);
 
 /** Worth another attempt, though the SDK does not think so. A fenced write and a try for the lease can conflict. */
-export const isPassing = (error: unknown): boolean =>
-  [codeOf(error), ...cancellationCodes(error)].some((code) => PASSING.has(code));
+export const isTransient = (error: unknown): boolean =>
+  [codeOf(error), ...cancellationCodes(error)].some((code) => TRANSIENT.has(code));
 
 const isGone = (error: unknown): boolean => GONE.has(codeOf(error));
 export const isDenied = (error: unknown): boolean => DENIED.has(codeOf(error));
@@ -45,7 +45,7 @@ export async function unlessGone<T>(read: Promise<T>): Promise<T | undefined> {
   }
 }
 
-export async function removal(call: Promise<unknown>): Promise<Removal> {
+export async function deleteResultOf(call: Promise<unknown>): Promise<DeleteResult> {
   try {
     await unlessGone(call);
     return { result: 'gone' };

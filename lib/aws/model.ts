@@ -4,7 +4,7 @@ export interface LoadBalancer {
   /** The ARN. */
   id: string;
   name: string;
-  flavour: 'application' | 'network' | 'gateway' | 'classic';
+  type: 'application' | 'network' | 'gateway' | 'classic';
   /** In lower case. */
   dnsName: string;
   vpcId: string;
@@ -87,7 +87,7 @@ export interface Traffic {
 }
 
 /** "Not found" counts as `gone`. */
-export type Removal = { result: 'gone' } | { result: 'in-use' | 'refused'; reason: string };
+export type DeleteResult = { result: 'gone' } | { result: 'in-use' | 'refused'; reason: string };
 
 export interface Cluster {
   /** Tells a re-created cluster from its namesake. */
@@ -112,15 +112,15 @@ export interface Cloud {
   securityGroups(vpcId: string): Promise<SecurityGroup[]>;
   interfacesUsing(groupId: string): Promise<NetworkInterface[]>;
   endpointServices(): Promise<EndpointService[]>;
-  attributes(balancer: LoadBalancer): Promise<Record<string, string>>;
-  listeners(balancer: LoadBalancer): Promise<Listener[]>;
+  attributes(loadBalancer: LoadBalancer): Promise<Record<string, string>>;
+  listeners(loadBalancer: LoadBalancer): Promise<Listener[]>;
   /** Of a target group or a Classic load balancer. */
   targets(id: string): Promise<Target[]>;
-  traffic(balancer: LoadBalancer, from: number, to: number): Promise<Traffic>;
-  deleteLoadBalancer(balancer: LoadBalancer): Promise<Removal>;
-  deleteTargetGroup(id: string): Promise<Removal>;
-  deleteSecurityGroup(id: string): Promise<Removal>;
-  revokeRule(groupId: string, rule: SecurityRule): Promise<Removal>;
+  traffic(loadBalancer: LoadBalancer, from: number, to: number): Promise<Traffic>;
+  deleteLoadBalancer(loadBalancer: LoadBalancer): Promise<DeleteResult>;
+  deleteTargetGroup(id: string): Promise<DeleteResult>;
+  deleteSecurityGroup(id: string): Promise<DeleteResult>;
+  revokeRule(groupId: string, rule: SecurityRule): Promise<DeleteResult>;
 }
 
 export const isTargetGroupArn = (arn: string): boolean => arn.includes(':targetgroup/');

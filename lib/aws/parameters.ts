@@ -7,7 +7,7 @@ import {
 } from '@aws-sdk/client-ssm';
 import type { Parameter } from '../config/fleet.js';
 import { clustersPath } from '../config/model.js';
-import type { Clock } from '../time.js';
+import type { Clock } from '../util/time.js';
 import { connect, required, type Session } from './client.js';
 import { codeOf, isDenied } from './errors.js';
 import { pace, SSM_RATE } from './rate-limit.js';

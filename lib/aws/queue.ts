@@ -1,6 +1,6 @@
 import { SendMessageBatchCommand, SQSClient } from '@aws-sdk/client-sqs';
 import pMap from 'p-map';
-import { chunks } from '../collections.js';
+import { chunks } from '../util/collections.js';
 import { connect, type Session } from './client.js';
 
 /** Returns a function that sends every body that it can, and then throws if any was refused. */

@@ -1,4 +1,5 @@
-import { type Clock, SECOND } from '../time.js';
+import type { Clock } from '../util/time.js';
+import { SECOND } from '../util/time.js';
 
 /** ELB gives an account 10 calls a second, and the controllers need them to register targets. */
 export const ELB_RATE = { perSecond: 3, burst: 10 };

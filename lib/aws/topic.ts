@@ -1,14 +1,14 @@
 import { PublishCommand, SNSClient } from '@aws-sdk/client-sns';
 import { connect, type Session } from './client.js';
 
-export interface Digest {
+export interface Notification {
   subject: string;
   /** Indented JSON, for people and programs alike: SNS sends no attributes with a body for each protocol. */
   message: string;
   attributes: Record<string, string[]>;
 }
 
-export function connectTopic(session: Session, TopicArn: string): (digest: Digest) => Promise<void> {
+export function connectTopic(session: Session, TopicArn: string): (digest: Notification) => Promise<void> {
   const client = connect(SNSClient, { ...session, region: TopicArn.split(':')[3] ?? session.region });
   return async ({ subject, message, attributes }) => {
     const MessageAttributes = Object.fromEntries(

@@ -5,7 +5,7 @@ import {
   type MetricDataResult,
   paginateGetMetricData,
 } from '@aws-sdk/client-cloudwatch';
-import { unique } from '../collections.js';
+import { unique } from '../util/collections.js';
 import { listed } from './client.js';
 import type { LoadBalancer, Series, Traffic } from './model.js';
 
@@ -22,7 +22,7 @@ const NETWORK: Source = {
   activeFlows: [OPEN_FLOWS],
 };
 
-const SOURCES: Record<LoadBalancer['flavour'], Source> = {
+const SOURCES: Record<LoadBalancer['type'], Source> = {
   application: {
     namespace: 'AWS/ApplicationELB',
     dimension: 'LoadBalancer',
@@ -46,8 +46,8 @@ const SOURCES: Record<LoadBalancer['flavour'], Source> = {
 /** `zone` counts from 1; 0 is the whole load balancer. */
 const queryId = (metric: string, zone = 0): string => `${metric.toLowerCase()}${zone || ''}`;
 
-function queriesFor({ id, flavour, zones }: LoadBalancer): MetricDataQuery[] {
-  const source = SOURCES[flavour];
+function queriesFor({ id, type, zones }: LoadBalancer): MetricDataQuery[] {
+  const source = SOURCES[type];
   const whole = { Name: source.dimension, Value: id.split(':loadbalancer/')[1] };
   const query = (Id: string, MetricName: string, Dimensions: Dimension[]): MetricDataQuery => ({
     Id,
@@ -87,11 +87,11 @@ function overAllNodes(whole: Series, zones: Series): Series {
 
 export async function readTraffic(
   client: CloudWatchClient,
-  balancer: LoadBalancer,
+  loadBalancer: LoadBalancer,
   from: number,
   to: number,
 ): Promise<Traffic> {
-  const input = { MetricDataQueries: queriesFor(balancer), StartTime: new Date(from), EndTime: new Date(to) };
+  const input = { MetricDataQueries: queriesFor(loadBalancer), StartTime: new Date(from), EndTime: new Date(to) };
   const results = await listed(paginateGetMetricData({ client }, input), 'MetricDataResults');
   const series = (metrics: string[]): Series =>
     metrics.flatMap((name) => {
@@ -99,10 +99,10 @@ export async function readTraffic(
       if (name !== OPEN_FLOWS) return whole;
       return overAllNodes(
         whole,
-        balancer.zones.flatMap((_, index) => seriesIn(results, queryId(name, index + 1))),
+        loadBalancer.zones.flatMap((_, index) => seriesIn(results, queryId(name, index + 1))),
       );
     });
-  const source = SOURCES[balancer.flavour];
+  const source = SOURCES[loadBalancer.type];
   return {
     forwarded: series(source.forwarded),
     answered: series(source.answered),

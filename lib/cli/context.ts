@@ -4,7 +4,6 @@ import { fromNodeProviderChain } from '@aws-sdk/credential-providers';
 import pTimeout from 'p-timeout';
 import * as z from 'zod';
 import { connect, required, type Session } from '../aws/client.js';
-import { DynamoTable } from '../aws/dynamo-table.js';
 import { codeOf } from '../aws/errors.js';
 import { Parameters } from '../aws/parameters.js';
 import { type Fleet, parseFleet } from '../config/fleet.js';
@@ -16,12 +15,14 @@ import {
   PREFIX_PATTERN,
   tablePath,
 } from '../config/model.js';
-import { awsAccess } from '../run/aws-access.js';
-import { jobsOf } from '../run/jobs.js';
-import type { Job, Platform, Reader } from '../run/platform.js';
-import { type ClusterRecord, readRecords } from '../state/records.js';
-import { listSome, messageOf } from '../text.js';
-import { systemClock as clock, MINUTE } from '../time.js';
+import type { Job, Platform, Reader } from '../reconcilers/platform.js';
+import { awsAccess } from '../runtime/aws-access.js';
+import { jobsOf } from '../runtime/jobs.js';
+import { DynamoTable } from '../store/dynamo-table.js';
+import type { ClusterRecord } from '../store/records.js';
+import { readRecords } from '../store/records.js';
+import { listSome, messageOf } from '../util/text.js';
+import { systemClock as clock, MINUTE } from '../util/time.js';
 import type { Call } from './options.js';
 import { CliError, progress, WRONG_CALL } from './terminal.js';
 

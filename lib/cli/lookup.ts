@@ -1,11 +1,11 @@
-import type { Case } from '../cleanup/model.js';
-import type { Review } from '../cleanup/review.js';
 import { ConfigError, type Home } from '../config/model.js';
 import { parseCluster } from '../config/parse.js';
 import { CLUSTER_ARN } from '../config/schema.js';
+import { describeFailure } from '../findings/failure.js';
 import { idOf } from '../kube/model.js';
-import { describeFailure } from '../report/failure.js';
-import type { Access, Job } from '../run/platform.js';
+import type { Case } from '../reconcilers/cleanup/model.js';
+import type { Review } from '../reconcilers/cleanup/plan/planner.js';
+import type { Access, Job } from '../reconcilers/platform.js';
 import type { Context } from './context.js';
 import { previewCleanup, withAccess } from './preview.js';
 import { CliError, WRONG_CALL } from './terminal.js';
@@ -51,7 +51,7 @@ export function findCases({ survey: { cases } }: Review, text: string, { optiona
   const names = ({ stack }: Case): string[] => [
     stack.id,
     stack.name,
-    ...stack.parts.flatMap(({ id, balancer }) => [id, balancer?.dnsName ?? id, balancer?.name ?? id]),
+    ...stack.parts.flatMap(({ id, loadBalancer }) => [id, loadBalancer?.dnsName ?? id, loadBalancer?.name ?? id]),
   ];
   const objects = ({ terminating, claims }: Case): string[] =>
     [...terminating, ...claims.map(({ object }) => object)].map(idOf);

@@ -1,24 +1,29 @@
 import { ClusterNotFoundError } from '../aws/errors.js';
-import { checkBreaker } from '../cleanup/breaker.js';
-import { blankMemory, type CleanupMemory } from '../cleanup/memory.js';
-import { CLEANUP_SLOT } from '../cleanup/reconcile.js';
-import { Review } from '../cleanup/review.js';
-import { locate } from '../cleanup/site.js';
-import { lanesOf } from '../config/lanes.js';
 import type { ClusterConfig } from '../config/model.js';
-import { Deadline, TIMING } from '../lease/timing.js';
-import type { Access, Job, Reader } from '../run/platform.js';
-import type { Approval } from '../state/approvals.js';
-import { readApprovals } from '../state/approvals.js';
-import { readDocument } from '../state/documents.js';
-import { readRecord } from '../state/records.js';
-import { type State, stateKey } from '../state/slot.js';
-import { blankLane, type LaneMemory } from '../status/memory.js';
-import { share } from '../status/observe.js';
-import { statusSlotName } from '../status/reconcile.js';
-import { type LanePlan, reviewLanes } from '../status/review.js';
-import { clusterPartition, type Table } from '../table.js';
-import { HOUR } from '../time.js';
+import { scopesOf } from '../controllers/scope.js';
+import { locate } from '../reconcilers/cleanup/observe/cluster.js';
+import { checkBreaker } from '../reconcilers/cleanup/plan/circuit-breaker.js';
+import { Review } from '../reconcilers/cleanup/plan/planner.js';
+import { CLEANUP_SLOT } from '../reconcilers/cleanup/reconciler.js';
+import type { CleanupMemory } from '../reconcilers/cleanup/state.js';
+import { blankMemory } from '../reconcilers/cleanup/state.js';
+import type { Access, Job, Reader } from '../reconcilers/platform.js';
+import { share } from '../reconcilers/status/observe.js';
+import type { LanePlan } from '../reconcilers/status/planner.js';
+import { reviewLanes } from '../reconcilers/status/planner.js';
+import { statusSlotName } from '../reconcilers/status/reconciler.js';
+import type { LaneMemory } from '../reconcilers/status/state.js';
+import { blankLane } from '../reconcilers/status/state.js';
+import type { Approval } from '../store/approvals.js';
+import { readApprovals } from '../store/approvals.js';
+import { readDocument } from '../store/documents.js';
+import type { State } from '../store/leased-state.js';
+import { stateKey } from '../store/leased-state.js';
+import { readRecord } from '../store/records.js';
+import type { Table } from '../store/table.js';
+import { clusterPartition } from '../store/table.js';
+import { Deadline, TIMING } from '../util/deadline.js';
+import { HOUR } from '../util/time.js';
 
 // The reconcilers' own observe and plan steps, with no lease and no write. Without a table they start from no memory.
 
@@ -78,8 +83,8 @@ export async function previewStatus(
   const cluster = await access.cloud.cluster(config.name);
   if (!cluster) throw new ClusterNotFoundError(config.arn);
   const memories = new Map<string, LaneMemory>();
-  for (const lane of lanesOf(config.status))
-    memories.set(lane, (await recall<LaneMemory>(table, config, statusSlotName(lane))) ?? blankLane());
+  for (const scope of scopesOf(config.status))
+    memories.set(scope, (await recall<LaneMemory>(table, config, statusSlotName(scope))) ?? blankLane());
   const plans = await reviewLanes(share(config, cluster, access.cloud, await access.kube(cluster), clock), memories);
   return Promise.all([...plans.values()].map((finish) => finish()));
 }

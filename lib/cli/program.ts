@@ -1,6 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { DEFAULT_PREFIX } from '../config/model.js';
-import { messageOf } from '../text.js';
+import { messageOf } from '../util/text.js';
 import type { Call, Options } from './options.js';
 import { CliError, jsonLines, progress, type Result, WRONG_CALL, write } from './terminal.js';
 
@@ -38,7 +38,7 @@ export function buildProgram(run: (load: Load, command: Command) => Promise<void
     program,
     'scan',
     'Find leaks, stuck deletions, missing addresses and sick leaders. Needs no deployment and changes nothing.',
-    async () => (await import('./scan.js')).scan,
+    async () => (await import('./commands/scan.js')).scan,
     'scan',
     'scan --cluster prod --region eu-west-1',
   ).option('--cluster <name>', 'one EKS cluster (default: all in the region)');
@@ -46,7 +46,7 @@ export function buildProgram(run: (load: Load, command: Command) => Promise<void
     program,
     'plan',
     'Show what the next run would do and what it holds back.',
-    async () => (await import('./plan.js')).plan,
+    async () => (await import('./commands/plan.js')).plan,
     'plan',
     'plan --cluster prod --detailed-exitcode',
   )
@@ -56,7 +56,7 @@ export function buildProgram(run: (load: Load, command: Command) => Promise<void
     program,
     'run',
     'Run every reconciler once, under the same leases as the deployment.',
-    async () => (await import('./run.js')).run,
+    async () => (await import('./commands/run.js')).run,
     'run',
     'run --cluster prod --json',
   ).option(...CLUSTER);
@@ -64,21 +64,21 @@ export function buildProgram(run: (load: Load, command: Command) => Promise<void
     program,
     'status',
     'Show the last complete runs, the leases and the open findings.',
-    async () => (await import('./status.js')).status,
+    async () => (await import('./commands/status.js')).status,
     'status',
   ).option(...CLUSTER);
   add(
     program,
     'explain <stack-or-object>',
     'Say why a stack is kept, waiting or stuck. Takes namespace/name, a group, an ARN or a DNS name.',
-    async () => (await import('./explain.js')).explain,
+    async () => (await import('./commands/explain.js')).explain,
     'explain shop/web --cluster prod',
   ).requiredOption(...CLUSTER);
   add(
     program,
     'approve <stack...>',
     'Let stacks go that a guard, a wait or observe mode holds.',
-    async () => (await import('./approve.js')).approveStacks,
+    async () => (await import('./commands/approve.js')).approveStacks,
     'approve ingress:shop/web --cluster prod',
     'approve ingress:shop/web --cluster prod --withdraw',
   )
@@ -89,7 +89,7 @@ export function buildProgram(run: (load: Load, command: Command) => Promise<void
     program,
     'history',
     'Show the journal, with the snapshot of anything deleted.',
-    async () => (await import('./history.js')).history,
+    async () => (await import('./commands/history.js')).history,
     'history --cluster prod',
     'history --json',
   ).option(...CLUSTER);
@@ -97,7 +97,7 @@ export function buildProgram(run: (load: Load, command: Command) => Promise<void
     program,
     'sweep',
     "Delete a cluster's stuck and ownerless stacks now.",
-    async () => (await import('./sweep.js')).sweep,
+    async () => (await import('./commands/sweep.js')).sweep,
     'sweep --cluster prod',
     'sweep --cluster old --vpc vpc-0abc1234 --yes',
   )
@@ -114,7 +114,7 @@ export function buildProgram(run: (load: Load, command: Command) => Promise<void
     cluster,
     'add <id>',
     "Propose a parameter from the cluster's workloads, with the access entry and ClusterRole.",
-    async () => (await import('./cluster.js')).addCluster,
+    async () => (await import('./commands/cluster-add.js')).addCluster,
     'cluster add prod',
     'cluster add prod --apply',
   )
@@ -128,21 +128,21 @@ export function buildProgram(run: (load: Load, command: Command) => Promise<void
     cluster,
     'grant',
     'Print the access entry and ClusterRole for a configured cluster.',
-    async () => (await import('./cluster.js')).grantCluster,
+    async () => (await import('./commands/cluster-add.js')).grantCluster,
     'cluster grant --cluster prod',
   ).requiredOption(...CLUSTER);
   add(
     cluster,
     'list',
     'List the cluster parameters.',
-    async () => (await import('./cluster.js')).listClusters,
+    async () => (await import('./commands/cluster-add.js')).listClusters,
     'cluster list',
   );
   add(
     cluster,
     'remove <id>',
     "Delete a cluster's parameter.",
-    async () => (await import('./cluster.js')).removeCluster,
+    async () => (await import('./commands/cluster-add.js')).removeCluster,
     'cluster remove prod',
   ).option(...YES);
 
@@ -150,14 +150,14 @@ export function buildProgram(run: (load: Load, command: Command) => Promise<void
     program,
     'doctor',
     "Check the deployment, and each cluster's access as the deployed function sees it.",
-    async () => (await import('./doctor.js')).doctor,
+    async () => (await import('./commands/doctor.js')).doctor,
     'doctor',
   ).option(...CLUSTER);
   add(
     program,
     'validate <file>',
     'Check a parameter offline and print the effective config. The file - is standard input.',
-    async () => (await import('./validate.js')).validate,
+    async () => (await import('./commands/validate.js')).validate,
     'validate prod.yaml',
   );
   return program;

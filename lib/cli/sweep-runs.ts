@@ -1,18 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { reconcileCleanup } from '../cleanup/reconcile.js';
+import type { Finding, FindingKind } from '../findings/kinds.js';
+import type { Action } from '../findings/run-report.js';
 import { type Binding, labelOf } from '../kube/model.js';
-import type { Kind, Observation } from '../report/findings.js';
-import type { Action } from '../report/run-report.js';
-import type { Job, Platform } from '../run/platform.js';
-import { readApprovals } from '../state/approvals.js';
-import { SECOND } from '../time.js';
+import { reconcileCleanup } from '../reconcilers/cleanup/reconciler.js';
+import type { Job, Platform } from '../reconcilers/platform.js';
+import { readApprovals } from '../store/approvals.js';
+import { SECOND } from '../util/time.js';
 import { actionLine } from './render.js';
 import { CliError, progress } from './terminal.js';
 
 const LONGEST_PAUSE = 15 * SECOND;
 
 /** These can be about a Kubernetes object, and then do not name its stack. */
-const BLOCKING: Kind[] = ['webhook-refused', 'foreign-finalizer', 'deletion-blocked'];
+const BLOCKING: FindingKind[] = ['webhook-refused', 'foreign-finalizer', 'deletion-blocked'];
 
 interface Goal {
   /** The ids of the approved cases. */
@@ -23,7 +23,7 @@ interface Goal {
 
 export interface Outcome {
   actions: Action[];
-  blockers: Observation[];
+  blockers: Finding[];
 }
 
 /** Runs cleanups until all that was approved is gone or blocked. */

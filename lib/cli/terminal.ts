@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline/promises';
 import { styleText } from 'node:util';
-import { printable } from '../text.js';
+import { printable } from '../util/text.js';
 
 type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow';
 

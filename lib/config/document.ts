@@ -1,6 +1,6 @@
 import { type ParseError, parse as parseJsonc, stripComments } from 'jsonc-parser';
 import { isPair, isScalar, parseDocument, visit } from 'yaml';
-import { messageOf } from '../text.js';
+import { messageOf } from '../util/text.js';
 import { ConfigError } from './model.js';
 
 /** The size of an advanced SSM parameter. */
@@ -18,7 +18,7 @@ function asYaml(text: string): string {
 }
 
 /** Turns the text of a parameter into plain data. Numbers stay as typed, so that `007` keeps its zeros. */
-export function readDocument(value: string): unknown {
+export function parseDocumentText(value: string): unknown {
   if (Buffer.byteLength(value) > MAX_BYTES)
     refuse(`is longer than ${MAX_BYTES} bytes, the most that SSM holds; shorten it`);
   try {

@@ -1,4 +1,4 @@
-import { DAY, HOUR, MINUTE, SECOND } from '../time.js';
+import { DAY, HOUR, MINUTE, SECOND } from '../util/time.js';
 
 const UNITS: [RegExp, number][] = [
   [/^(s|secs?|seconds?)$/, SECOND],

@@ -1,4 +1,4 @@
-import { indexBy } from '../collections.js';
+import { indexBy } from '../util/collections.js';
 import { type ClusterConfig, ConfigError, type Home, type Problem } from './model.js';
 import { parseCluster } from './parse.js';
 

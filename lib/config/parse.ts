@@ -1,4 +1,4 @@
-import { readDocument } from './document.js';
+import { parseDocumentText } from './document.js';
 import { type ClusterConfig, ConfigError, type Home } from './model.js';
 import { CLUSTER_ARN, CLUSTER_NAME, parameterSchema, ROLE_ARN } from './schema.js';
 
@@ -8,7 +8,7 @@ function refuse(key: string, message: string): never {
 
 /** Reads one cluster parameter, or throws a ConfigError that names each key at fault. */
 export function parseCluster(id: string, text: string, home: Home): ClusterConfig {
-  const result = parameterSchema.safeParse(readDocument(text));
+  const result = parameterSchema.safeParse(parseDocumentText(text));
   if (!result.success) {
     throw new ConfigError(
       result.error.issues.map((issue) => ({
@@ -38,7 +38,7 @@ export function parseCluster(id: string, text: string, home: Home): ClusterConfi
 
 /** For checks made with no account at hand: takes the cluster's ARN at its word and leaves the rest blank. */
 export function parseOffline(id: string, text: string): ClusterConfig {
-  const name = parameterSchema.safeParse(readDocument(text)).data?.name ?? '';
+  const name = parameterSchema.safeParse(parseDocumentText(text)).data?.name ?? '';
   const [, partition = 'aws', , account = ''] = CLUSTER_ARN.exec(name) ?? [];
   return parseCluster(id, text, { partition, account, region: '' });
 }

@@ -1,4 +1,4 @@
-import { MINUTE } from '../time.js';
+import { MINUTE } from '../util/time.js';
 import type { ClusterConfig, Problem } from './model.js';
 
 /** Settings that are valid but deserve a second thought. */

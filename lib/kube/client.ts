@@ -1,6 +1,6 @@
 import type { KubernetesObject, V1EndpointSlice, V1Lease, V1Service } from '@kubernetes/client-node';
-import { collect, present } from '../collections.js';
-import { iso } from '../time.js';
+import { collect, present } from '../util/collections.js';
+import { iso } from '../util/time.js';
 import {
   type RawBinding,
   type RawGateway,

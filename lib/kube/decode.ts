@@ -6,8 +6,8 @@ import type {
   V1Lease,
   V1Service,
 } from '@kubernetes/client-node';
-import { present } from '../collections.js';
-import { SECOND } from '../time.js';
+import { present } from '../util/collections.js';
+import { SECOND } from '../util/time.js';
 import type {
   Address,
   Binding,

@@ -1,7 +1,7 @@
 import pMap from 'p-map';
-import { indexBy } from '../collections.js';
-import type { Gate } from '../lease/gate.js';
-import type { Clock } from '../time.js';
+import type { Gate } from '../store/gate.js';
+import { indexBy } from '../util/collections.js';
+import type { Clock } from '../util/time.js';
 import type { EventFilter, IngressEvent, Kube, NewEvent, ObjectRef } from './model.js';
 
 const MAX_EVENTS_PER_RUN = 50;

@@ -1,9 +1,10 @@
 import { Agent } from 'node:https';
 // The package's index pulls in every generated API and its kubeconfig plugins, which would multiply the bundle size.
 import { HttpMethod, IsomorphicFetchHttpLibrary, RequestContext } from '@kubernetes/client-node/dist/gen/http/http.js';
-import type { Deadline } from '../lease/timing.js';
-import { messageOf } from '../text.js';
-import { type Clock, SECOND } from '../time.js';
+import type { Deadline } from '../util/deadline.js';
+import { messageOf } from '../util/text.js';
+import type { Clock } from '../util/time.js';
+import { SECOND } from '../util/time.js';
 import { KubeError } from './errors.js';
 
 const PAGE_SIZE = '500';

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { readdirSync, statSync } from 'node:fs';
 import { Parameters } from '../../lib/aws/parameters.js';
 import { KubeError } from '../../lib/kube/errors.js';
-import { TIMING } from '../../lib/lease/timing.js';
+import { TIMING } from '../../lib/util/deadline.js';
 import { json } from '../sandbox/http.js';
 import { Kernel } from '../simulation/kernel.js';
 import { NO_FAULTS, Warden } from '../simulation/warden.js';

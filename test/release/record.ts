@@ -2,7 +2,7 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { putDocument } from '../../lib/state/documents.js';
+import { putDocument } from '../../lib/store/documents.js';
 import { withSandbox } from '../sandbox/standalone.js';
 import { playToEnd, playToMidway, scanTable } from './scenario.js';
 import { publicSurface } from './surface.js';

@@ -3,10 +3,10 @@ import { createRequire } from 'node:module';
 import { App, Stack } from 'aws-cdk-lib';
 import { Template } from 'aws-cdk-lib/assertions';
 import { globSync } from 'tinyglobby';
+import { contextSchema, IngressWardenStack } from '../../lib/cdk/stack.js';
 import { buildProgram } from '../../lib/cli/program.js';
-import { ALARM_METRICS, KINDS } from '../../lib/report/findings.js';
-import { ACTIVITY_METRICS, DIMENSION, NAMESPACE } from '../../lib/report/metric-names.js';
-import { contextSchema, IngressWardenStack } from '../../lib/stack/stack.js';
+import { ALARM_METRICS, KINDS } from '../../lib/findings/kinds.js';
+import { ACTIVITY_METRICS, DIMENSION, NAMESPACE } from '../../lib/findings/metric-names.js';
 
 const STATEFUL = /^AWS::(DynamoDB::Table|Logs::LogGroup|SNS::Topic|SQS::Queue|IAM::Role|SSM::Parameter|EKS::.*)$/;
 const read = (path) => readFileSync(path, 'utf8');

@@ -1,6 +1,6 @@
 import https from 'node:https';
 import { expect, it } from 'vitest';
-import { deleteApproval } from '../../lib/state/approvals.js';
+import { deleteApproval } from '../../lib/store/approvals.js';
 import { awsError } from '../sandbox/aws-proxy.js';
 import { json, serve } from '../sandbox/http.js';
 import { freePort, listen, shut, until } from '../sandbox/processes.js';

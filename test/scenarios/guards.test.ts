@@ -86,10 +86,10 @@ const GUARDS = {
 
 sandboxSuite('guards, clocks and approvals', (sandbox) => {
   it.each(Object.keys(GUARDS))('%s holds the whole stack, and an approval lifts it only if it may', async (guard) => {
-    const [liftable, build] = GUARDS[guard];
+    const [overridable, build] = GUARDS[guard];
     await enforce(sandbox);
     const stack = await build(sandbox);
-    if (!liftable) sandbox.advance(365 * 24 * 60);
+    if (!overridable) sandbox.advance(365 * 24 * 60);
     const { findings } = await expectOnlyOrphanGoes(sandbox, stack);
     expect(findings).toHaveLength(1);
     expect(findings[0].evidence.filter((line) => /^[a-z-]+: /.test(line)).map((line) => line.split(':')[0])).toContain(
@@ -98,7 +98,7 @@ sandboxSuite('guards, clocks and approvals', (sandbox) => {
 
     await approveCase(sandbox, ID);
     await sandbox.cleanup();
-    await (liftable ? expectGone : expectKept)(sandbox, stack);
+    await (overridable ? expectGone : expectKept)(sandbox, stack);
     if (guard === 'protection-annotation')
       expect(await sandbox.kube.finalizersOf('Ingress', 'shop/web')).toEqual([FINALIZER]);
   });

@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
-import { approve } from '../../lib/cleanup/approval.js';
 import { previewCleanup, withAccess } from '../../lib/cli/preview.js';
-import { putApproval } from '../../lib/state/approvals.js';
+import { approve } from '../../lib/reconcilers/cleanup/plan/approvals.js';
+import { putApproval } from '../../lib/store/approvals.js';
 import { CLUSTER_ARN } from '../sandbox/sandbox.js';
 
 export const FINALIZER = 'ingress.k8s.aws/resources';

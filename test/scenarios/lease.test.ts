@@ -1,11 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import { expect, it } from 'vitest';
 import { signEksToken } from '../../lib/aws/eks.js';
-import { reconcileCleanup } from '../../lib/cleanup/reconcile.js';
-import { gateFor } from '../../lib/lease/gate.js';
-import { Lease } from '../../lib/lease/lease.js';
-import { Deadline, TIMING } from '../../lib/lease/timing.js';
-import { putDocument, readDocument } from '../../lib/state/documents.js';
+import { reconcileCleanup } from '../../lib/reconcilers/cleanup/reconciler.js';
+import { putDocument, readDocument } from '../../lib/store/documents.js';
+import { gateFor } from '../../lib/store/gate.js';
+import { Lease } from '../../lib/store/lease.js';
+import { Deadline, TIMING } from '../../lib/util/deadline.js';
 import { awsError } from '../sandbox/aws-proxy.js';
 import { DROP, SILENCE, send } from '../sandbox/http.js';
 import { kindsIn, said, sandboxSuite } from '../sandbox/suite.js';

@@ -6,14 +6,14 @@ const NODES = { id: 'sg-nodes', name: 'nodes', description: '', tags: { 'kuberne
 /** The world as the product's Cloud. */
 export function cloudOf(world) {
   const ofType = (type) => world.everything().filter((resource) => resource.type === type);
-  const balancers = (flavour) =>
+  const balancers = (type) =>
     ofType('balancer')
-      .filter(({ key }) => isClassic(key) === (flavour === 'classic'))
+      .filter(({ key }) => isClassic(key) === (type === 'classic'))
       .map(({ id, dnsName, group, vpcId = 'vpc-1' }) => ({
         id,
         name: dnsName,
         dnsName,
-        flavour,
+        type,
         vpcId,
         zones: ['a', 'b'],
         securityGroups: [group],

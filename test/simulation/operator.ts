@@ -1,7 +1,7 @@
-import { approve } from '../../lib/cleanup/approval.js';
 import { previewCleanup, withAccess } from '../../lib/cli/preview.js';
-import { jobsOf } from '../../lib/run/jobs.js';
-import { deleteApproval, putApproval } from '../../lib/state/approvals.js';
+import { approve } from '../../lib/reconcilers/cleanup/plan/approvals.js';
+import { jobsOf } from '../../lib/runtime/jobs.js';
+import { deleteApproval, putApproval } from '../../lib/store/approvals.js';
 import { NO_FAULTS } from './warden.js';
 
 /** A person at the command line, who takes no lease. Each act happens in one instant. */
@@ -18,7 +18,7 @@ export function operatorOf(warden, history, random) {
     );
     for (const entry of choose(review.agenda, review.approvals)) {
       const { subject, decision } = await review.judge(entry);
-      if (decision.approved || decision.holds.some(({ liftable }) => !liftable)) continue;
+      if (decision.approved || decision.holds.some(({ overridable }) => !overridable)) continue;
       const given = { by: 'the operator', at: world.kernel.now(), incarnation: review.site.incarnation };
       const approval = approve(subject, decision.holds, given);
       world.table.write(putApproval(arn, approval));

@@ -1,4 +1,4 @@
-import { jobsOf } from '../../lib/run/jobs.js';
+import { jobsOf } from '../../lib/runtime/jobs.js';
 import { actorsOf } from './actors.js';
 import { Checks } from './checks.js';
 import { faultsOf } from './faults.js';

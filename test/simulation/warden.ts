@@ -1,8 +1,8 @@
-import { reconcileCleanup } from '../../lib/cleanup/reconcile.js';
 import { parseFleet } from '../../lib/config/fleet.js';
 import { KubeError } from '../../lib/kube/errors.js';
-import { dispatch, isStale } from '../../lib/run/dispatch.js';
-import { reconcileStatus } from '../../lib/status/reconcile.js';
+import { reconcileCleanup } from '../../lib/reconcilers/cleanup/reconciler.js';
+import { reconcileStatus } from '../../lib/reconcilers/status/reconciler.js';
+import { dispatch, isStale } from '../../lib/runtime/dispatcher.js';
 import { cloudOf, kubeOf } from './clients.js';
 import { HOME } from './world.js';
 

@@ -4,7 +4,7 @@ import { parseDuration } from '../../lib/config/duration.js';
 import { parseFleet } from '../../lib/config/fleet.js';
 import { ConfigError } from '../../lib/config/model.js';
 import { parseCluster } from '../../lib/config/parse.js';
-import { formatDuration } from '../../lib/time.js';
+import { formatDuration } from '../../lib/util/time.js';
 
 const home = { partition: 'aws', account: '111122223333', region: 'eu-west-1' };
 const read = (text) => parseCluster('prod', text, home);

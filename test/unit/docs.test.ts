@@ -1,12 +1,12 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
-import { MEMBER_GUARDS, STACK_GUARDS } from '../../lib/cleanup/guards.js';
+import { contextSchema } from '../../lib/cdk/stack.js';
 import { buildProgram } from '../../lib/cli/program.js';
 import { parseOffline } from '../../lib/config/parse.js';
-import { ALARM_METRICS, KINDS } from '../../lib/report/findings.js';
-import { ACTIVITY_METRICS } from '../../lib/report/metric-names.js';
-import { contextSchema } from '../../lib/stack/stack.js';
+import { ALARM_METRICS, KINDS } from '../../lib/findings/kinds.js';
+import { ACTIVITY_METRICS } from '../../lib/findings/metric-names.js';
+import { MEMBER_GUARDS, STACK_GUARDS } from '../../lib/reconcilers/cleanup/plan/guards/index.js';
 import { generatedFiles } from '../../scripts/generated.js';
 
 const read = (path) => readFileSync(path, 'utf8');
@@ -34,7 +34,7 @@ it('the runbook has one entry for each kind of finding', () => {
 it('the cleanup page lists each guard and whether an approval lifts it', () => {
   const listed = rowsOf('cleanup').filter((row) => ['yes', 'no'].includes(row[2]));
   expect(Object.fromEntries(listed.map(([name, , lifts]) => [name, lifts === 'yes']))).toEqual(
-    Object.fromEntries([...STACK_GUARDS, ...MEMBER_GUARDS].map(({ name, liftable }) => [name, liftable])),
+    Object.fromEntries([...STACK_GUARDS, ...MEMBER_GUARDS].map(({ name, overridable }) => [name, overridable])),
   );
 });
 
@@ -71,7 +71,7 @@ it('the CLI page lists each command with its flags', () => {
 
 it('each metric, prop and -c key is on its page', () => {
   for (const name of [...ALARM_METRICS, ...ACTIVITY_METRICS]) expect(read('docs/alarms.md')).toContain(`\`${name}\``);
-  const props = [...read('lib/stack/props.ts').matchAll(/readonly (\w+)/g)].map(([, name]) => name);
+  const props = [...read('lib/cdk/props.ts').matchAll(/readonly (\w+)/g)].map(([, name]) => name);
   for (const name of [...props, ...Object.keys(contextSchema.shape)])
     expect(read('docs/deploy.md')).toContain(`\`${name}\``);
 });

@@ -4,11 +4,11 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { signEksToken } from '../../lib/aws/eks.js';
 import { readTraffic } from '../../lib/aws/traffic.js';
-import { CLOCK_SKEW, TIMING } from '../../lib/lease/timing.js';
-import { digestOf } from '../../lib/report/digest.js';
-import { raise, updateLedger } from '../../lib/report/ledger.js';
-import { readDocument } from '../../lib/state/documents.js';
-import { printable, shell } from '../../lib/text.js';
+import { notificationOf } from '../../lib/findings/notifications.js';
+import { raise, updateLedger } from '../../lib/findings/tracker.js';
+import { readDocument } from '../../lib/store/documents.js';
+import { CLOCK_SKEW, TIMING } from '../../lib/util/deadline.js';
+import { printable, shell } from '../../lib/util/text.js';
 
 const finding = (index) => ({
   kind: 'leak',
@@ -21,7 +21,7 @@ const finding = (index) => ({
 });
 
 it("makes one digest of a thousand findings, within SNS's limits", () => {
-  const { subject, message, attributes } = digestOf('prod', {
+  const { subject, message, attributes } = notificationOf('prod', {
     opened: Array.from({ length: 1000 }, (_, index) => finding(index)),
     closed: [],
   });
@@ -71,9 +71,9 @@ it('does not take a query that CloudWatch failed for an idle load balancer', asy
   const client = Object.assign(new CloudWatchClient({ region: 'eu-west-1' }), {
     send: async () => ({ MetricDataResults: [{ Id: 'newflowcount', StatusCode: 'InternalError', Values: [] }] }),
   });
-  await expect(
-    readTraffic(client, { flavour: 'network', id: ':loadbalancer/net/a/1', zones: [] }, 0, 1),
-  ).rejects.toThrow('InternalError');
+  await expect(readTraffic(client, { type: 'network', id: ':loadbalancer/net/a/1', zones: [] }, 0, 1)).rejects.toThrow(
+    'InternalError',
+  );
 });
 
 it.each([

@@ -5,8 +5,8 @@ import { AccountRootPrincipal, Role } from 'aws-cdk-lib/aws-iam';
 import { Key } from 'aws-cdk-lib/aws-kms';
 import { AwsSolutionsChecks } from 'cdk-nag';
 import { describe, expect, it } from 'vitest';
+import { IngressWardenStack } from '../../lib/cdk/stack.js';
 import { IngressWarden, IngressWardenMember } from '../../lib/index.js';
-import { IngressWardenStack } from '../../lib/stack/stack.js';
 
 function build(props = () => ({})) {
   const stack = new Stack(new App(), 'Test');

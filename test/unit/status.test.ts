@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { discover } from '../../lib/kube/discovery.js';
-import { implementsRoute } from '../../lib/kube/routing.js';
-import { classSource, isRight } from '../../lib/status/source.js';
+import { discover } from '../../lib/controllers/discovery.js';
+import { implementsRoute } from '../../lib/controllers/lbc-routing.js';
+import { classSource, isRight } from '../../lib/reconcilers/status/source.js';
 
 const base = { published: [], clusterIps: ['10.96.0.5', 'fd00::5'], externalIps: ['198.51.100.7'], nodePorts: [30080] };
 const SERVICES = {

@@ -1,0 +1,194 @@
+import { Aws, Duration, RemovalPolicy, Stack } from 'aws-cdk-lib';
+import { type Alarm, type Dashboard, Metric, type MetricOptions } from 'aws-cdk-lib/aws-cloudwatch';
+import { AttributeType, BillingMode, type ITable, Table, TableEncryption } from 'aws-cdk-lib/aws-dynamodb';
+import { Connections, type IConnectable, type ISecurityGroup, SecurityGroup } from 'aws-cdk-lib/aws-ec2';
+import { Rule, Schedule } from 'aws-cdk-lib/aws-events';
+import { LambdaFunction as LambdaTarget } from 'aws-cdk-lib/aws-events-targets';
+import { Grant, type IGrantable, type IPrincipal, type IRole, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
+import type { IFunction } from 'aws-cdk-lib/aws-lambda';
+import type { ITopic } from 'aws-cdk-lib/aws-sns';
+import { StringParameter } from 'aws-cdk-lib/aws-ssm';
+import { Construct } from 'constructs';
+import { DEFAULT_PREFIX, deploymentPath, tablePath } from '../config/model.js';
+import type { MetricName } from '../findings/metric-names.js';
+import { DIMENSION, NAMESPACE } from '../findings/metric-names.js';
+import { leaseLength, TIMING } from '../util/deadline.js';
+import { addAlarms } from './alarms.js';
+import { declareClusters } from './clusters.js';
+import { addDashboard } from './dashboard.js';
+import { addHandler } from './functions.js';
+import { addQueues, addTopic } from './messaging.js';
+import type { IngressWardenProps } from './props.js';
+import { grantClusters, grantOwnServices, parameterArns } from './role.js';
+import { validateProps } from './validate.js';
+
+/** A safety net for ingress on Amazon EKS: repairs Ingress status and cleans up abandoned load balancers. */
+export class IngressWarden extends Construct implements IGrantable, IConnectable {
+  /** The one principal that each cluster grants. */
+  readonly role: IRole;
+  /** Leases, findings, approvals and the journal. */
+  readonly table: ITable;
+  /** Alarms, and findings as they open and close. */
+  readonly topic: ITopic;
+  readonly alarms: Alarm[];
+  readonly dashboard: Dashboard;
+  readonly parameterPrefix: string;
+  readonly grantPrincipal: IPrincipal;
+  private readonly securityGroups?: ISecurityGroup[];
+  private readonly dispatchFunction: IFunction;
+
+  constructor(scope: Construct, id: string, props: IngressWardenProps = {}) {
+    super(scope, id);
+    validateProps(props);
+    const { vpc, encryptionKey, concurrency = 10 } = props;
+    this.parameterPrefix = props.parameterPrefix ?? DEFAULT_PREFIX;
+    const twin = Stack.of(this)
+      .node.findAll()
+      .find(
+        (other) => other !== this && other instanceof IngressWarden && other.parameterPrefix === this.parameterPrefix,
+      );
+    if (twin)
+      throw new Error(
+        `${twin.node.path} already uses the prefix ${this.parameterPrefix}; give each warden its own parameterPrefix`,
+      );
+
+    this.role = new Role(this, 'Role', {
+      assumedBy: new ServicePrincipal('lambda.amazonaws.com'),
+      description: 'ingress-warden',
+    });
+    this.grantPrincipal = this.role;
+    this.securityGroups =
+      vpc &&
+      (props.securityGroups ?? [new SecurityGroup(this, 'SecurityGroup', { vpc, description: 'ingress-warden' })]);
+    this.table = new Table(this, 'Table', {
+      partitionKey: { name: 'pk', type: AttributeType.STRING },
+      sortKey: { name: 'sk', type: AttributeType.STRING },
+      billingMode: BillingMode.PAY_PER_REQUEST,
+      timeToLiveAttribute: 'ttl',
+      pointInTimeRecoverySpecification: { pointInTimeRecoveryEnabled: true },
+      removalPolicy: props.removalPolicy ?? RemovalPolicy.RETAIN,
+      ...(encryptionKey && { encryption: TableEncryption.CUSTOMER_MANAGED, encryptionKey }),
+    });
+    this.topic = addTopic(this, props);
+    const queues = addQueues(this, props);
+
+    const environment = {
+      WARDEN_PARTITION: Aws.PARTITION,
+      WARDEN_ACCOUNT: Aws.ACCOUNT_ID,
+      WARDEN_PREFIX: this.parameterPrefix,
+      WARDEN_TABLE: this.table.tableName,
+      WARDEN_TOPIC: this.topic.topicArn,
+    };
+    const shared = { props, role: this.role, securityGroups: this.securityGroups, environment };
+    const status = addHandler(this, 'Status', {
+      ...shared,
+      description: 'Repairs Ingress status',
+      timeout: Duration.millis(leaseLength('status')),
+    });
+    const cleanup = addHandler(this, 'Cleanup', {
+      ...shared,
+      description: 'Cleans up load balancers',
+      timeout: Duration.millis(leaseLength('cleanup')),
+    });
+    const dispatch = addHandler(this, 'Dispatch', {
+      ...shared,
+      description: 'Queues a run for each cluster',
+      timeout: Duration.millis(TIMING.status.interval),
+      environment: {
+        ...environment,
+        WARDEN_STATUS_QUEUE: queues.status.queueUrl,
+        WARDEN_CLEANUP_QUEUE: queues.cleanup.queueUrl,
+      },
+    });
+    this.dispatchFunction = dispatch;
+    for (const [worker, { queueArn }] of [
+      [status, queues.status],
+      [cleanup, queues.cleanup],
+    ] as const)
+      worker.addEventSourceMapping('Queue', { eventSourceArn: queueArn, batchSize: 1, maxConcurrency: concurrency });
+    // The next tick is the retry.
+    dispatch.configureAsyncInvoke({ retryAttempts: 0, maxEventAge: Duration.minutes(1) });
+    new Rule(this, 'Schedule', {
+      schedule: Schedule.rate(Duration.minutes(1)),
+      targets: [new LambdaTarget(dispatch, { retryAttempts: 0 })],
+    });
+
+    grantOwnServices(this.role, props, {
+      prefix: this.parameterPrefix,
+      table: this.table,
+      topic: this.topic,
+      queues: [queues.status, queues.cleanup],
+    });
+    grantClusters(this.role, props, declareClusters(this, this.parameterPrefix, props));
+
+    const metric = (name: MetricName, options?: MetricOptions): Metric => this.metric(name, options);
+    this.alarms = addAlarms(this, metric, this.topic, queues);
+    this.dashboard = addDashboard(this, this.parameterPrefix, metric, this.alarms, [
+      dispatch.logGroup,
+      status.logGroup,
+      cleanup.logGroup,
+    ]);
+    new StringParameter(this, 'TableParameter', {
+      parameterName: tablePath(this.parameterPrefix),
+      stringValue: this.table.tableName,
+    });
+    new StringParameter(this, 'DeploymentParameter', {
+      parameterName: deploymentPath(this.parameterPrefix),
+      stringValue: Stack.of(this).toJsonString({
+        format: 1,
+        roleArn: this.role.roleArn,
+        dispatchFunction: dispatch.functionName,
+      }),
+    });
+  }
+
+  /** Use it to admit the warden to a cluster's private endpoint. */
+  get connections(): Connections {
+    if (!this.securityGroups) throw new Error('this warden is in no VPC, so it has no connections; set vpc');
+    return new Connections({ securityGroups: this.securityGroups });
+  }
+
+  /** One of the warden's metrics; see docs/alarms.md. @default - the sum over five minutes */
+  metric(metricName: string, options?: MetricOptions): Metric {
+    return new Metric({
+      namespace: NAMESPACE,
+      metricName,
+      dimensionsMap: { [DIMENSION]: this.parameterPrefix },
+      statistic: 'Sum',
+      ...options,
+    });
+  }
+
+  metricStatusRepairs(options?: MetricOptions): Metric {
+    return this.metric('StatusRepairs', options);
+  }
+
+  metricResourcesDeleted(options?: MetricOptions): Metric {
+    return this.metric('ResourcesDeleted', options);
+  }
+
+  metricRunsFailed(options?: MetricOptions): Metric {
+    return this.metric('RunsFailed', options);
+  }
+
+  metricLeakDollarsPerMonth(options?: MetricOptions): Metric {
+    return this.metric('LeakDollarsPerMonth', options);
+  }
+
+  /** Lets someone read the parameters and the table, as the `status`, `history` and `doctor` commands do. */
+  grantRead(grantee: IGrantable): Grant {
+    // The other two functions do whatever job they are sent. This one reads its jobs from the parameters.
+    this.dispatchFunction.grantInvoke(grantee);
+    Grant.addToPrincipal({
+      grantee,
+      actions: ['ssm:GetParametersByPath', 'ssm:GetParameter'],
+      resourceArns: parameterArns(this.parameterPrefix),
+    });
+    return this.table.grantReadData(grantee);
+  }
+
+  /** Also lets them write to the table, as `approve`, `sweep` and `run` do. Whoever can approve can have the warden delete. */
+  grantOperate(grantee: IGrantable): Grant {
+    return this.grantRead(grantee).combine(this.table.grantReadWriteData(grantee));
+  }
+}

@@ -1,0 +1,62 @@
+import { Aws, Duration } from 'aws-cdk-lib';
+import { PolicyStatement, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
+import { type ITopic, Topic } from 'aws-cdk-lib/aws-sns';
+import { EmailSubscription } from 'aws-cdk-lib/aws-sns-subscriptions';
+import { type IQueue, Queue, QueueEncryption } from 'aws-cdk-lib/aws-sqs';
+import type { Construct } from 'constructs';
+import type { ReconcilerName } from '../util/deadline.js';
+import { leaseLength } from '../util/deadline.js';
+import { acknowledge } from './permissions.js';
+import type { IngressWardenProps } from './props.js';
+
+export function addQueues(
+  scope: Construct,
+  { encryptionKey }: IngressWardenProps,
+): Record<ReconcilerName | 'deadLetters', IQueue> {
+  const secured = {
+    enforceSSL: true,
+    encryption: encryptionKey ? QueueEncryption.KMS : QueueEncryption.SQS_MANAGED,
+    encryptionMasterKey: encryptionKey,
+  };
+  // A dead letter is never worth replaying. It expires soon, so that its alarm clears and can fire again.
+  const deadLetters = new Queue(scope, 'DeadLetters', { ...secured, retentionPeriod: Duration.hours(1) });
+  const queue = (id: string, reconciler: ReconcilerName): Queue =>
+    new Queue(scope, id, {
+      ...secured,
+      visibilityTimeout: Duration.millis(leaseLength(reconciler)),
+      retentionPeriod: Duration.minutes(15),
+      // The next tick is the retry.
+      deadLetterQueue: { queue: deadLetters, maxReceiveCount: 1 },
+    });
+  return { deadLetters, status: queue('StatusQueue', 'status'), cleanup: queue('CleanupQueue', 'cleanup') };
+}
+
+function newTopic(scope: Construct, { encryptionKey }: IngressWardenProps): Topic {
+  const topic = new Topic(scope, 'Topic', {
+    displayName: 'ingress-warden',
+    enforceSSL: true,
+    masterKey: encryptionKey,
+  });
+  // A topic policy replaces the default one, which is what let alarms publish.
+  const alarms = {
+    principals: [new ServicePrincipal('cloudwatch.amazonaws.com')],
+    conditions: { StringEquals: { 'aws:SourceAccount': Aws.ACCOUNT_ID } },
+  };
+  topic.addToResourcePolicy(new PolicyStatement({ ...alarms, actions: ['sns:Publish'], resources: [topic.topicArn] }));
+  encryptionKey?.addToResourcePolicy(
+    new PolicyStatement({ ...alarms, actions: ['kms:Decrypt', 'kms:GenerateDataKey*'], resources: ['*'] }),
+  );
+  if (!encryptionKey)
+    acknowledge(
+      topic,
+      'SNS2',
+      'CloudWatch cannot publish to a topic under the AWS managed key. Set encryptionKey to encrypt it.',
+    );
+  return topic;
+}
+
+export function addTopic(scope: Construct, props: IngressWardenProps): ITopic {
+  const topic = props.topic ?? newTopic(scope, props);
+  for (const email of props.emails ?? []) topic.addSubscription(new EmailSubscription(email));
+  return topic;
+}

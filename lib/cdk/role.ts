@@ -1,0 +1,67 @@
+import { Aws } from 'aws-cdk-lib';
+import type { ITable } from 'aws-cdk-lib/aws-dynamodb';
+import { type IRole, PolicyStatement } from 'aws-cdk-lib/aws-iam';
+import type { ITopic } from 'aws-cdk-lib/aws-sns';
+import type { IQueue } from 'aws-cdk-lib/aws-sqs';
+import { clustersPath } from '../config/model.js';
+import { unique } from '../util/collections.js';
+import type { Reach } from './clusters.js';
+import { acknowledge, acknowledgeClusterWildcards, clusterPolicy } from './permissions.js';
+import type { IngressWardenProps } from './props.js';
+
+// All that the functions' one role may do, but for writing their logs.
+
+const QUEUE_ACTIONS = ['sqs:SendMessage', 'sqs:ReceiveMessage', 'sqs:DeleteMessage', 'sqs:GetQueueAttributes'];
+const TABLE_ACTIONS = ['Query', 'UpdateItem', 'PutItem', 'DeleteItem', 'ConditionCheckItem'].map(
+  (action) => `dynamodb:${action}`,
+);
+const VPC_ACTIONS = [
+  'CreateNetworkInterface',
+  'DescribeNetworkInterfaces',
+  'DescribeSubnets',
+  'DeleteNetworkInterface',
+  'AssignPrivateIpAddresses',
+  'UnassignPrivateIpAddresses',
+].map((action) => `ec2:${action}`);
+
+export const parameterArns = (path: string): string[] =>
+  [path, `${path}/*`].map((name) => `arn:${Aws.PARTITION}:ssm:${Aws.REGION}:${Aws.ACCOUNT_ID}:parameter${name}`);
+
+function allow(role: IRole, actions: string[], resources: string[], conditions?: Record<string, unknown>): void {
+  role.addToPrincipalPolicy(new PolicyStatement({ actions, resources, conditions }));
+}
+
+export function grantOwnServices(
+  role: IRole,
+  { encryptionKey, vpc }: IngressWardenProps,
+  { prefix, table, topic, queues }: { prefix: string; table: ITable; topic: ITopic; queues: IQueue[] },
+): void {
+  allow(
+    role,
+    QUEUE_ACTIONS,
+    queues.map(({ queueArn }) => queueArn),
+  );
+  allow(role, TABLE_ACTIONS, [table.tableArn]);
+  allow(role, ['sns:Publish'], [topic.topicArn]);
+  allow(role, ['ssm:GetParametersByPath', 'ssm:GetParameter'], parameterArns(clustersPath(prefix)));
+  acknowledge(
+    role,
+    `IAM5[Resource::arn:<AWS::Partition>:ssm:<AWS::Region>:<AWS::AccountId>:parameter${clustersPath(prefix)}/*]`,
+    'Each cluster is one parameter under this path.',
+  );
+  if (encryptionKey) allow(role, ['kms:Decrypt', 'kms:GenerateDataKey'], [encryptionKey.keyArn]);
+  // Lambda needs these to attach the functions. The condition, met only by calls from function code, keeps them from ours.
+  if (vpc) allow(role, VPC_ACTIONS, ['*'], { Null: { 'lambda:SourceFunctionArn': 'true' } });
+}
+
+export function grantClusters(
+  role: IRole,
+  { clusterTags = [], assumableRoles = [], readOnly = false }: IngressWardenProps,
+  declared: Reach,
+): void {
+  const roleArns = unique([...assumableRoles.map(({ roleArn }) => roleArn), ...declared.roleArns]);
+  if (roleArns.length > 0) allow(role, ['sts:AssumeRole'], roleArns);
+  for (const statement of clusterPolicy({ readOnly, clusterTags: unique([...clusterTags, ...declared.clusterTags]) }))
+    role.addToPrincipalPolicy(statement);
+  acknowledgeClusterWildcards(role);
+}

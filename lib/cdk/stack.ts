@@ -1,0 +1,80 @@
+import { CfnOutput, RemovalPolicy, Stack } from 'aws-cdk-lib';
+import { SecurityGroup, Subnet, Vpc } from 'aws-cdk-lib/aws-ec2';
+import { Role } from 'aws-cdk-lib/aws-iam';
+import { Key } from 'aws-cdk-lib/aws-kms';
+import { RetentionDays } from 'aws-cdk-lib/aws-logs';
+import { Topic } from 'aws-cdk-lib/aws-sns';
+import type { Construct } from 'constructs';
+import * as z from 'zod';
+import { parseDocumentText } from '../config/document.js';
+import { IngressWarden } from './ingress-warden.js';
+import type { ClusterSettings } from './settings.js';
+
+// A value is text when it comes from `-c`, and may be JSON when it comes from cdk.json.
+const list = z.preprocess(
+  (value) => (typeof value === 'string' ? value.split(',').map((item) => item.trim()) : value),
+  z.array(z.string().min(1)),
+);
+
+export const contextSchema = z
+  .object({
+    stackName: z.string(),
+    parameterPrefix: z.string(),
+    clusters: z.preprocess(
+      (value) => (typeof value === 'string' ? parseDocumentText(value) : value),
+      z.record(z.string(), z.custom<ClusterSettings>()),
+    ),
+    clusterTags: list,
+    assumableRoles: list,
+    readOnly: z.union([z.boolean(), z.stringbool()], 'write true or false'),
+    vpcId: z.string(),
+    subnetIds: list,
+    securityGroupIds: list,
+    topicArn: z.string(),
+    emails: list,
+    encryptionKeyArn: z.string(),
+    logRetention: z.coerce
+      .number()
+      .pipe(z.enum(RetentionDays, 'write a number of days that CloudWatch Logs offers, such as 30')),
+    concurrency: z.coerce.number(),
+    removalPolicy: z.enum(['retain', 'destroy']),
+  })
+  .partial()
+  .refine(({ vpcId, subnetIds }) => !vpcId === !subnetIds, 'vpcId and subnetIds go together; set both');
+
+/** The checkout's stack: one warden, set up by `cdk deploy -c key=value`. */
+export class IngressWardenStack extends Stack {
+  constructor(scope: Construct) {
+    const parsed = contextSchema.safeParse(scope.node.getAllContext());
+    if (!parsed.success) throw new Error(`a -c setting is not valid:\n${z.prettifyError(parsed.error)}`);
+    const {
+      stackName = 'IngressWarden',
+      vpcId,
+      subnetIds,
+      securityGroupIds,
+      topicArn,
+      encryptionKeyArn,
+      assumableRoles,
+      removalPolicy,
+      ...plain
+    } = parsed.data;
+    super(scope, stackName, { description: 'ingress-warden: a safety net for ingress on Amazon EKS' });
+
+    const warden = new IngressWarden(this, 'Warden', {
+      ...plain,
+      vpc: vpcId ? Vpc.fromVpcAttributes(this, 'Vpc', { vpcId, availabilityZones: this.availabilityZones }) : undefined,
+      vpcSubnets: subnetIds && { subnets: subnetIds.map((id) => Subnet.fromSubnetId(this, id, id)) },
+      securityGroups: securityGroupIds?.map((id) => SecurityGroup.fromSecurityGroupId(this, id, id)),
+      topic: topicArn ? Topic.fromTopicArn(this, 'Topic', topicArn) : undefined,
+      encryptionKey: encryptionKeyArn ? Key.fromKeyArn(this, 'Key', encryptionKeyArn) : undefined,
+      assumableRoles: assumableRoles?.map((arn, index) => Role.fromRoleArn(this, `Assumable${index}`, arn)),
+      removalPolicy: removalPolicy === 'destroy' ? RemovalPolicy.DESTROY : undefined,
+    });
+    new CfnOutput(this, 'RoleArn', {
+      value: warden.role.roleArn,
+      description: "The principal for each cluster's access entry",
+    });
+    new CfnOutput(this, 'TableName', { value: warden.table.tableName });
+    new CfnOutput(this, 'TopicArn', { value: warden.topic.topicArn });
+  }
+}

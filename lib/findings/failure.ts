@@ -1,0 +1,73 @@
+import { ClusterNotFoundError, isDenied } from '../aws/errors.js';
+import type { ClusterConfig } from '../config/model.js';
+import { KubeError } from '../kube/errors.js';
+import { messageOf, shell } from '../util/text.js';
+import type { Finding } from './kinds.js';
+
+type Cause = Pick<Finding, 'kind' | 'summary' | 'next'>;
+
+function causeOf(error: unknown, { id, name, account, region }: ClusterConfig): Cause {
+  if (error instanceof ClusterNotFoundError) {
+    return {
+      kind: 'cluster-not-found',
+      summary: `EKS knows no cluster ${name} in account ${account}, region ${region}.`,
+      next: `Check name, region and roleArn in the parameter. If the cluster was deleted, run: ${shell`ingress-warden sweep --cluster ${id}`}`,
+    };
+  }
+  // Reads come first, so the server was there. A webhook may take 30 s, which is longer than we wait.
+  if (error instanceof KubeError && error.status === undefined && /^(patch|delete) \w+$/.test(error.operation)) {
+    return {
+      kind: 'cluster-unreachable',
+      summary: `The API server did not answer a request to ${error.operation}.`,
+      next: 'If this lasts, look for an admission webhook that hangs: kubectl get validatingwebhookconfigurations,mutatingwebhookconfigurations',
+    };
+  }
+  if (error instanceof KubeError && error.status === undefined) {
+    return {
+      kind: 'cluster-unreachable',
+      summary: 'The API server did not answer.',
+      next: "If its endpoint is private or limited by address, deploy the warden in a VPC that reaches it, and admit the warden to the cluster's security group on port 443. Otherwise the API server is down.",
+    };
+  }
+  if (error instanceof KubeError && error.status === 401) {
+    return {
+      kind: 'cluster-unauthorized',
+      summary:
+        'The API server does not know this IAM principal: its access entry is missing, or the role was re-created.',
+      next: `Create the access entry. This prints the command: ${shell`ingress-warden cluster grant --cluster ${id}`}`,
+    };
+  }
+  if (error instanceof KubeError && error.status === 403) {
+    return {
+      kind: 'cluster-forbidden',
+      summary: `RBAC does not let the warden ${error.operation}.`,
+      next: 'Apply the shipped ClusterRole (rbac/enforce.yaml), and check that the access entry has the group ingress-warden.',
+    };
+  }
+  if (isDenied(error)) {
+    return {
+      kind: 'aws-denied',
+      summary: 'AWS denied a call.',
+      next: "Check the role's policy, and for another account its trust policy, externalId and the stack's assumableRoles.",
+    };
+  }
+  return {
+    kind: 'run-failed',
+    summary: 'The run failed.',
+    next: 'The next run tries again. If this lasts, read the evidence and run: ingress-warden doctor',
+  };
+}
+
+export const describeFailure = (error: unknown, config: ClusterConfig, object: string): Finding => ({
+  ...causeOf(error, config),
+  object,
+  evidence: [messageOf(error)],
+});
+
+export const describeUnfinished = (object: string): Finding => ({
+  kind: 'run-unfinished',
+  object,
+  summary: 'The run reached its deadline and left the rest to the next.',
+  evidence: [],
+  next: 'Nothing, if it closes by itself. If it lasts, see the limits in docs/performance.md.',
+});

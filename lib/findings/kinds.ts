@@ -1,0 +1,89 @@
+import { MINUTE } from '../util/time.js';
+
+/** The metrics that count findings as they are raised. Each has an alarm. */
+export const ALARM_METRICS = [
+  'InvalidParameters',
+  'FailingClusters',
+  'SickControllers',
+  'BlockedDeletions',
+  'NewLeaks',
+  'BreakerTrips',
+] as const;
+export type AlarmMetric = (typeof ALARM_METRICS)[number];
+
+export interface KindInfo {
+  alarm?: AlarmMetric;
+  /** How long a finding must last before anyone is told. */
+  quietFor?: number;
+}
+
+/** Longer than one cleanup interval, so that one failed run pages nobody. */
+const failure: KindInfo = { alarm: 'FailingClusters', quietFor: 9 * MINUTE };
+const sick: KindInfo = { alarm: 'SickControllers' };
+const blocked: KindInfo = { alarm: 'BlockedDeletions' };
+const leak: KindInfo = { alarm: 'NewLeaks' };
+
+/** Every kind has an entry of the same name in docs/runbook.md. */
+export const KINDS = {
+  'invalid-parameter': { alarm: 'InvalidParameters' },
+  'cluster-not-found': failure,
+  'cluster-unreachable': failure,
+  'cluster-unauthorized': failure,
+  'cluster-forbidden': failure,
+  'aws-denied': failure,
+  'run-failed': failure,
+  'run-unfinished': { ...failure, quietFor: 30 * MINUTE },
+  'no-leader': sick,
+  'stalled-leader': sick,
+  'shared-lock': sick,
+  'unstable-leadership': sick,
+  'not-reporting': sick,
+  'source-unavailable': { quietFor: 2 * MINUTE },
+  'status-drift': {},
+  'status-refused': {},
+  'address-contested': {},
+  'status-fight': {},
+  'ingress-rejected': {},
+  'class-conflict': {},
+  'not-routed': {},
+  leak,
+  'leak-held': leak,
+  superseded: leak,
+  'still-claimed': leak,
+  breaker: { alarm: 'BreakerTrips' },
+  'deletion-stuck': blocked,
+  'deletion-held': blocked,
+  'deletion-waiting': {},
+  'deletion-blocked': blocked,
+  'webhook-refused': blocked,
+  'foreign-finalizer': blocked,
+  'owner-unknown': { ...leak, quietFor: 30 * MINUTE },
+  'auto-mode': {},
+  'shared-cluster-tag': {},
+  'cluster-deleted': {},
+  'rule-left-behind': {},
+} as const satisfies Record<string, KindInfo>;
+
+export type FindingKind = keyof typeof KINDS;
+export const infoOf = (kind: FindingKind): KindInfo => KINDS[kind];
+
+/** What a planner has to say. The ledger adds the cluster and the age. */
+export interface Finding {
+  kind: FindingKind;
+  /** An object, class, stack or parameter. With the kind, it identifies the finding. */
+  object: string;
+  summary: string;
+  evidence: string[];
+  next: string;
+  /** Estimated from list prices, in US dollars. */
+  monthlyCost?: number;
+}
+
+export interface TrackedFinding extends Finding {
+  cluster: string;
+  /** ISO 8601. */
+  since: string;
+}
+
+export const monthlyCostOf = (findings: Finding[]): number =>
+  Math.round(findings.reduce((sum, finding) => sum + (finding.monthlyCost ?? 0), 0) * 100) / 100;

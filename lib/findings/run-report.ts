@@ -1,0 +1,23 @@
+import type { ReconcilerName } from '../util/deadline.js';
+import type { TrackedFinding } from './kinds.js';
+
+export interface Action {
+  type: 'repaired-status' | 'deleted' | 'revoked-rule' | 'removed-finalizer' | 'deleted-binding';
+  object: string;
+  detail: string;
+}
+
+export interface RunReport {
+  cluster: string;
+  reconciler: ReconcilerName | 'dispatch';
+  /** `skipped`: the lease is held elsewhere. `partial`: the deadline came first, and the next run goes on. */
+  outcome: 'complete' | 'partial' | 'skipped' | 'failed';
+  error?: string;
+  /** The state could not be saved, so no finding records what went wrong. */
+  unsaved?: true;
+  actions: Action[];
+  /** Every finding that is open after the run. */
+  findings: TrackedFinding[];
+  /** The findings that count towards an alarm in this run. */
+  raised: TrackedFinding[];
+}

@@ -1,0 +1,65 @@
+import type { TargetGroup } from '../../../aws/model.js';
+import type { ClusterConfig } from '../../../config/model.js';
+import type { Binding } from '../../../kube/model.js';
+import { isIgnored } from '../../../kube/model.js';
+import type { Stack } from '../model.js';
+import { targetGroupsOf } from '../model.js';
+
+export const BINDING_FINALIZER = 'elbv2.k8s.aws/resources';
+
+const pointsAt = ({ targetGroupArn, targetGroupName }: Binding, { id, name }: TargetGroup): boolean =>
+  targetGroupArn ? targetGroupArn === id : targetGroupName === name;
+
+const isGenerated = ({ kind, name }: Stack, binding: Binding): boolean =>
+  binding.apiVersion.startsWith('elbv2.k8s.aws/') && kind.generated?.(name, binding) === true;
+
+export const bindsTo = (stack: Stack, binding: Binding): boolean =>
+  targetGroupsOf(stack).some((group) => pointsAt(binding, group));
+
+/** Live bindings to the stack's target groups that the controller did not generate for it. */
+export const handWrittenBindings = (stack: Stack, bindings: Binding[]): Binding[] =>
+  bindings.filter((binding) => {
+    const counts = isIgnored(binding) || (binding.deletedAt === undefined && !isGenerated(stack, binding));
+    return counts && bindsTo(stack, binding);
+  });
+
+/** Only a target group in this account and region can be seen to be gone. */
+function hasLostItsTargetGroup(
+  binding: Binding,
+  existing: TargetGroup[],
+  { partition, region, account }: ClusterConfig,
+): boolean {
+  const { targetGroupArn, targetGroupName, assumesRole } = binding;
+  const visible = targetGroupArn
+    ? targetGroupArn.startsWith(`arn:${partition}:elasticloadbalancing:${region}:${account}:`)
+    : Boolean(targetGroupName) && !assumesRole;
+  return visible && !existing.some((group) => pointsAt(binding, group));
+}
+
+/** The bindings that go with a stack. Deleting one deregisters targets, so labels alone are not enough. */
+export const generatedBindings = (
+  stack: Stack,
+  bindings: Binding[],
+  existing: TargetGroup[],
+  config: ClusterConfig,
+): Binding[] =>
+  bindings.filter((binding) => {
+    const harmless = (): boolean => bindsTo(stack, binding) || hasLostItsTargetGroup(binding, existing, config);
+    return isGenerated(stack, binding) && !isIgnored(binding) && harmless();
+  });
+
+export const awaitsRelease = (binding: Binding): boolean =>
+  binding.deletedAt !== undefined && binding.finalizers.includes(BINDING_FINALIZER) && !isIgnored(binding);
+
+/** Terminating bindings whose finalizer has nothing left to do. Without the list of target groups, none is known to be. */
+export const releasableBindings = (
+  bindings: Binding[],
+  existing: TargetGroup[] | undefined,
+  config: ClusterConfig,
+): Binding[] =>
+  existing
+    ? bindings.filter((binding) => awaitsRelease(binding) && hasLostItsTargetGroup(binding, existing, config))
+    : [];
+
+export const isOverdue = ({ deletedAt }: Binding, { cleanup }: ClusterConfig, now: number): boolean =>
+  now - (deletedAt ?? now) >= cleanup.stuckAfter;

@@ -1,0 +1,17 @@
+import { LBC_CLUSTER_TAG } from '../../../../aws/tags.js';
+import type { OwnerKind } from '../../model.js';
+
+/** The security group that all of LBC's load balancers share. A running controller caches its id, so it goes only with the cluster. */
+export const backendGroup: OwnerKind = {
+  id: 'backend',
+  lifetime: 'cluster',
+  recognise({ tags, securityGroup }) {
+    const clusterTag = tags[LBC_CLUSTER_TAG];
+    return securityGroup && clusterTag && tags['elbv2.k8s.aws/resource'] === 'backend-sg'
+      ? { name: 'shared', clusterTags: [clusterTag] }
+      : undefined;
+  },
+  keysOf: () => [],
+  tie: () => undefined,
+  heldBy: () => [],
+};

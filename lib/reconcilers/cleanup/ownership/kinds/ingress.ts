@@ -1,0 +1,83 @@
+import type { Tags } from '../../../../aws/model.js';
+import { ingressClusterIn, V1_INGRESS_TAG } from '../../../../aws/tags.js';
+import {
+  GROUP_ANNOTATION,
+  ingressClassOf,
+  ingressFinalizer,
+  isBackendOf,
+  isGroup,
+  isLbcIngress,
+  LBC_CONTROLLER,
+  lacksItsClass,
+  RESOURCE_TAG,
+  stacksHeldBy,
+} from '../../../../controllers/lbc.js';
+import type { Ingress } from '../../../../kube/model.js';
+import { idOf } from '../../../../kube/model.js';
+import { present } from '../../../../util/collections.js';
+import type { ClusterObjects, OwnerKind, Stack } from '../../model.js';
+import { generatedFor, lbcStack, owningClusters } from './lbc-tags.js';
+
+const PREFIX = 'ingress.k8s.aws';
+
+/** Version 1 of the controller named the Ingress in two tags, and had no groups or finalizers. */
+function v1Stack(tags: Tags): ReturnType<OwnerKind['recognise']> {
+  const { 'kubernetes.io/namespace': namespace, [V1_INGRESS_TAG]: name } = tags;
+  const named = ingressClusterIn(tags) ?? tags['kubernetes.io/cluster-name'];
+  const clusterTags = named ? [named] : owningClusters(tags);
+  return namespace && name && clusterTags.length > 0 ? { name: `${namespace}/${name}`, clusterTags } : undefined;
+}
+
+function parametersOf(ingress: Ingress, { classes }: ClusterObjects): string | undefined {
+  const ingressClass = ingressClassOf(ingress, classes);
+  return ingressClass?.controller === LBC_CONTROLLER ? ingressClass.parameters : undefined;
+}
+
+/** IngressClassParams beat the annotation, but either one is a claim. */
+const groupsNamedBy = (ingress: Ingress, cluster: ClusterObjects): string[] =>
+  present([
+    cluster.classGroups.get(parametersOf(ingress, cluster) ?? ''),
+    ingress.annotations[GROUP_ANNOTATION] || undefined,
+  ]);
+
+/** A group can come from the class alone. Without the class, only the group's target groups tell who was in it. */
+function whyMayBeMember(ingress: Ingress, { parts }: Stack, cluster: ClusterObjects): string | undefined {
+  const parameters = parametersOf(ingress, cluster);
+  if (parameters && !cluster.classGroups.has(parameters))
+    return `its IngressClassParams ${parameters} are missing or forbidden`;
+  // One that is served elsewhere, or says which stack it wants, has moved on.
+  const unplaced =
+    lacksItsClass(ingress, cluster.classes) &&
+    stacksHeldBy(ingress).length + ingress.published.length + groupsNamedBy(ingress, cluster).length === 0;
+  return unplaced && parts.some(({ tags }) => isBackendOf(ingress, tags[RESOURCE_TAG]))
+    ? `a target group names it, and its IngressClass ${ingress.className} does not exist`
+    : undefined;
+}
+
+/** An Ingress or a group of the AWS Load Balancer Controller, with its frontend NLB. */
+export const ingress: OwnerKind = {
+  id: 'ingress',
+  recognise: ({ tags }) => lbcStack(tags, PREFIX, ingressClusterIn(tags)) ?? v1Stack(tags),
+  keysOf: (object, cluster) =>
+    object.kind === 'Ingress' ? [idOf(object), ...stacksHeldBy(object), ...groupsNamedBy(object, cluster)] : [],
+  tie(name, object, { cluster, publishes }) {
+    if (object.kind !== 'Ingress') return undefined;
+    if (stacksHeldBy(object).includes(name)) return 'holds';
+    if (isGroup(name)) return publishes ? 'owns' : 'names';
+    // No tag holds a UID: an Ingress re-created under the same name adopts the stack.
+    const adopts = groupsNamedBy(object, cluster).length === 0 && (publishes || isLbcIngress(object, cluster.classes));
+    return adopts ? 'owns' : 'namesake';
+  },
+  heldBy: (object) => (object.kind === 'Ingress' ? stacksHeldBy(object) : []),
+  finalizer: ingressFinalizer,
+  unknown(stack, cluster) {
+    if (!isGroup(stack.name)) return undefined;
+    for (const object of cluster.owners) {
+      if (object.kind !== 'Ingress' || object.deletedAt !== undefined) continue;
+      const doubt = whyMayBeMember(object, stack, cluster);
+      if (doubt) return `Ingress ${idOf(object)} may be a member: ${doubt}`;
+    }
+    return undefined;
+  },
+  generated: generatedFor(PREFIX),
+};

@@ -1,0 +1,30 @@
+import type { Owner, Service } from '../../../../kube/model.js';
+import { idOf } from '../../../../kube/model.js';
+import type { OwnerKind } from '../../model.js';
+import { generatedFor, lbcStack } from './lbc-tags.js';
+
+const PREFIX = 'service.k8s.aws';
+const FINALIZER = `${PREFIX}/resources`;
+
+export const TYPE_ANNOTATION = 'service.beta.kubernetes.io/aws-load-balancer-type';
+
+export const asksForLbc = ({ loadBalancerClass, annotations }: Service): boolean =>
+  loadBalancerClass
+    ? loadBalancerClass === `${PREFIX}/nlb`
+    : ['external', 'nlb-ip'].includes(annotations[TYPE_ANNOTATION] ?? '');
+
+const holds = (object: Owner): boolean => object.kind === 'Service' && object.finalizers.includes(FINALIZER);
+
+/** A Service of any type that has its NLB from the AWS Load Balancer Controller. */
+export const service: OwnerKind = {
+  id: 'service',
+  recognise: ({ tags }) => lbcStack(tags, PREFIX),
+  keysOf: (object) => (object.kind === 'Service' ? [idOf(object)] : []),
+  tie(_name, object, { publishes }) {
+    if (holds(object)) return 'holds';
+    return publishes || (object.kind === 'Service' && asksForLbc(object)) ? 'owns' : 'namesake';
+  },
+  heldBy: (object) => (holds(object) ? [idOf(object)] : []),
+  finalizer: () => FINALIZER,
+  generated: generatedFor(PREFIX),
+};

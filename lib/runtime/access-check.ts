@@ -1,0 +1,81 @@
+import type { V1SelfSubjectAccessReview } from '@kubernetes/client-node';
+import pMap from 'p-map';
+import { ClusterNotFoundError } from '../aws/errors.js';
+import { Parameters } from '../aws/parameters.js';
+import { type ClusterConfig, clustersPath } from '../config/model.js';
+import { parseCluster } from '../config/parse.js';
+import { describeFailure } from '../findings/failure.js';
+import type { KubeHttp } from '../kube/http.js';
+import { permissionsOf, type RbacForm } from '../kube/rbac.js';
+import { Deadline, TIMING } from '../util/deadline.js';
+import { messageOf } from '../util/text.js';
+import { type AwsAccess, awsAccess } from './aws-access.js';
+import type { Deployment } from './lambda.js';
+
+export interface Check {
+  name: string;
+  ok: boolean;
+  detail?: string;
+  fix?: string;
+}
+
+export const formFor = ({ status, cleanup }: ClusterConfig): RbacForm =>
+  [status.mode, cleanup.mode].includes('enforce') ? 'enforce' : 'observe';
+
+async function missingVerbs(http: KubeHttp, form: RbacForm): Promise<string[]> {
+  const wanted = permissionsOf(form).flatMap((need) => need.verbs.map((verb) => ({ ...need, verb })));
+  const ask = async ({ apiGroup, resource: path, verb }: (typeof wanted)[number]): Promise<string[]> => {
+    const [resource, subresource] = path.split('/');
+    const { status } = await http.call<V1SelfSubjectAccessReview>({
+      verb: 'create',
+      resource: { apiVersion: 'authorization.k8s.io/v1', plural: 'selfsubjectaccessreviews' },
+      body: { spec: { resourceAttributes: { group: apiGroup, resource, subresource, verb } } },
+    });
+    return status?.allowed ? [] : [`${verb} ${path}`];
+  };
+  return (await pMap(wanted, ask, { concurrency: 8 })).flat();
+}
+
+/** Tries each step of reaching a cluster, and stops at the first that fails. Changes nothing. */
+async function checkAccess(access: AwsAccess, config: ClusterConfig): Promise<Check[]> {
+  const checks: Check[] = [];
+  let name = 'EKS knows the cluster';
+  try {
+    const cluster = await access.cloud.cluster(config.name);
+    if (!cluster) throw new ClusterNotFoundError(config.arn);
+    checks.push({ name, ok: true });
+
+    name = 'ELB and EC2 can be read';
+    await access.cloud.loadBalancers();
+    await access.cloud.securityGroups(cluster.vpcId);
+    checks.push({ name, ok: true });
+
+    name = 'The API server accepts the token';
+    const form = formFor(config);
+    const missing = await missingVerbs(await access.http(cluster), form);
+    checks.push({ name, ok: true });
+
+    name = 'RBAC grants what the modes need';
+    const fix = `Apply rbac/${form}.yaml, and check that the access entry has the group ingress-warden.`;
+    checks.push(
+      missing.length === 0 ? { name, ok: true } : { name, ok: false, detail: `missing: ${missing.join(', ')}`, fix },
+    );
+  } catch (error) {
+    const { summary, next } = describeFailure(error, config, config.id);
+    checks.push({ name, ok: false, detail: `${summary} ${messageOf(error)}`, fix: next });
+  } finally {
+    access.close();
+  }
+  return checks;
+}
+
+/** Checks the cluster of one parameter with a deployed function's own role and network. */
+export async function checkCluster(
+  { session, prefix, home, runtime: { clock } }: Deployment,
+  id: string,
+): Promise<Check[]> {
+  const value = await new Parameters(session, clock).get(`${clustersPath(prefix)}/${id}`);
+  if (value === undefined) throw new Error(`there is no parameter for cluster ${id}`);
+  const config = parseCluster(id, value, home);
+  return checkAccess(awsAccess(session, clock)(config, new Deadline(clock, TIMING.status)), config);
+}

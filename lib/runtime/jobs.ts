@@ -1,0 +1,42 @@
+import type { Fleet } from '../config/fleet.js';
+import type { ClusterConfig } from '../config/model.js';
+import { describeProblem } from '../config/model.js';
+import type { Finding } from '../findings/kinds.js';
+import type { Job } from '../reconcilers/platform.js';
+import type { ClusterRecord } from '../store/records.js';
+import { indexBy, unique } from '../util/collections.js';
+import type { ReconcilerName } from '../util/deadline.js';
+
+/** A job for every valid parameter, and for every record that has outlived its parameter and asked for a sweep. */
+export function jobsOf({ clusters, invalid }: Fleet, records: ClusterRecord[]): Job[] {
+  const configured = new Set(clusters.map(({ arn }) => arn));
+  const unconfigured = records.map(({ config }) => config).filter(({ arn }) => !configured.has(arn));
+  // An invalid parameter is not a removed one: what it now asks for is unknown.
+  const retired = unconfigured.filter(
+    ({ id, cleanup }) => cleanup.afterClusterDeletion && !invalid.some((entry) => entry.id === id),
+  );
+
+  const tagKey = ({ account, region, clusterTag }: ClusterConfig): string => `${account} ${region} ${clusterTag}`;
+  const byTag = indexBy([...clusters, ...unconfigured], (config) => [tagKey(config)]);
+  const toJob = (config: ClusterConfig, origin: Job['origin']): Job => ({
+    config,
+    origin,
+    // A cluster that the warden was never told about would use its own name as its tag.
+    tagPeers: unique([config.clusterTag, ...(byTag.get(tagKey(config)) ?? []).map(({ name }) => name)]).filter(
+      (name) => name !== config.name,
+    ),
+  });
+  return [...clusters.map((config) => toJob(config, 'parameter')), ...retired.map((config) => toJob(config, 'record'))];
+}
+
+export const appliesTo = (reconciler: ReconcilerName, job: Job): boolean =>
+  reconciler === 'cleanup' || job.origin === 'parameter';
+
+export const describeInvalid = ({ invalid }: Fleet): Finding[] =>
+  invalid.map(({ name, problems }) => ({
+    kind: 'invalid-parameter',
+    object: name,
+    summary: 'The parameter is invalid, so its cluster is skipped.',
+    evidence: problems.map(describeProblem),
+    next: 'Correct the parameter. To check a value first, run: ingress-warden validate FILE',
+  }));

@@ -1,0 +1,45 @@
+import { randomUUID } from 'node:crypto';
+import { Logger } from '@aws-lambda-powertools/logger';
+import { fromEnv } from '@aws-sdk/credential-provider-env';
+import * as z from 'zod';
+import type { Session } from '../aws/client.js';
+import { connectTopic } from '../aws/topic.js';
+import type { Home } from '../config/model.js';
+import type { Runtime } from '../reconcilers/platform.js';
+import { DynamoTable } from '../store/dynamo-table.js';
+import { systemClock } from '../util/time.js';
+
+const environment = z.object({
+  AWS_REGION: z.string(),
+  WARDEN_PARTITION: z.string(),
+  WARDEN_ACCOUNT: z.string(),
+  WARDEN_PREFIX: z.string(),
+  WARDEN_TABLE: z.string(),
+  WARDEN_TOPIC: z.string(),
+});
+
+export interface Deployment {
+  prefix: string;
+  home: Home;
+  session: Session;
+  runtime: Runtime;
+}
+
+/** What a deployed function works with, from the environment that the construct gave it. */
+export function deploymentFromEnvironment(): Deployment {
+  const env = environment.parse(process.env);
+  const session = { region: env.AWS_REGION, credentials: fromEnv() };
+  return {
+    prefix: env.WARDEN_PREFIX,
+    home: { partition: env.WARDEN_PARTITION, account: env.WARDEN_ACCOUNT, region: env.AWS_REGION },
+    session,
+    runtime: {
+      clock: systemClock,
+      table: new DynamoTable(session, env.WARDEN_TABLE),
+      log: new Logger({ serviceName: 'ingress-warden' }),
+      newRunId: () => `lambda-${randomUUID()}`,
+
+      publish: connectTopic(session, env.WARDEN_TOPIC),
+    },
+  };
+}

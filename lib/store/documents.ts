@@ -1,0 +1,71 @@
+import { createHash } from 'node:crypto';
+import { gunzipSync, gzipSync } from 'node:zlib';
+import { indexBy } from '../util/collections.js';
+import type { Change, Item, Key, Table } from './table.js';
+import { FORMAT } from './table.js';
+
+/** Up to here a document is plain JSON, readable in the console. */
+const PLAIN_BYTES = 64_000;
+/** An item holds 400 KB. */
+const PART_LENGTH = 350_000;
+
+export interface Stored<T> {
+  value: T;
+  parts: number;
+}
+
+const digestOf = (body: string): string => createHash('sha256').update(body).digest('base64url');
+const partKey = ({ pk, sk }: Key, index: number): Key => ({ pk, sk: index === 0 ? sk : `${sk}|${index}` });
+
+/** The changes that store a JSON value of any size. `oldParts` is how many items its last version took. */
+export function putDocument(key: Key, value: unknown, options: { oldParts?: number; ttl?: number } = {}): Change[] {
+  const json = JSON.stringify(value);
+  const encoding = Buffer.byteLength(json) <= PLAIN_BYTES ? 'json' : 'gzip';
+  const body = encoding === 'json' ? json : gzipSync(json).toString('base64');
+  const parts = Math.ceil(body.length / PART_LENGTH);
+  const shared = {
+    format: FORMAT,
+    document: key.sk,
+    encoding,
+    parts,
+    digest: parts > 1 ? digestOf(body) : undefined,
+    ttl: options.ttl,
+  };
+  return Array.from({ length: Math.max(parts, options.oldParts ?? 0) }, (_, part) =>
+    part < parts
+      ? {
+          put: {
+            ...partKey(key, part),
+            ...shared,
+            part,
+            body: body.slice(part * PART_LENGTH, (part + 1) * PART_LENGTH),
+          },
+        }
+      : { delete: partKey(key, part) },
+  );
+}
+
+function decode<T>(key: Key, items: Item[]): Stored<T> {
+  const [head] = items.sort((a, b) => Number(a.part) - Number(b.part));
+  if (head?.format !== FORMAT)
+    throw new Error(
+      `the table item ${key.sk} has format ${head?.format}, which this release cannot read; upgrade ingress-warden`,
+    );
+  const body = items.map((item) => item.body).join('');
+  // A query is not a transaction, so a reader without the lease can catch the parts of two versions.
+  if (items.length !== head.parts || (items.length > 1 && digestOf(body) !== head.digest))
+    throw new Error(`the table item ${key.sk} changed while it was read, or was edited by hand; try again`);
+  const json = head.encoding === 'gzip' ? gunzipSync(Buffer.from(body, 'base64')).toString() : body;
+  return { value: JSON.parse(json) as T, parts: items.length };
+}
+
+const byDocument = (items: Item[]): Map<string, Item[]> => indexBy(items, (item) => [String(item.document ?? item.sk)]);
+
+export async function readDocuments<T>(table: Table, pk: string, skPrefix: string): Promise<Stored<T>[]> {
+  return [...byDocument(await table.query(pk, skPrefix))].map(([sk, items]) => decode<T>({ pk, sk }, items));
+}
+
+export async function readDocument<T>(table: Table, key: Key): Promise<Stored<T> | undefined> {
+  const items = byDocument(await table.query(key.pk, key.sk)).get(key.sk);
+  return items && decode<T>(key, items);
+}

@@ -1,0 +1,120 @@
+import { ConditionalCheckFailedException, DynamoDBClient } from '@aws-sdk/client-dynamodb';
+import { DynamoDBDocumentClient, paginateQuery, TransactWriteCommand, UpdateCommand } from '@aws-sdk/lib-dynamodb';
+import type { Session } from '../aws/client.js';
+import { connect, limited, listed } from '../aws/client.js';
+import { cancellationCodes } from '../aws/errors.js';
+import type { Change, Clause, Fence, Item, Key, Table, Update, Value } from './table.js';
+
+/** Collects placeholders, so that no name or value is ever spliced into an expression. */
+class Placeholders {
+  readonly ExpressionAttributeNames: Record<string, string> = {};
+  readonly ExpressionAttributeValues: Record<string, Value> = {};
+  private used = 0;
+
+  name(attribute: string): string {
+    this.ExpressionAttributeNames[`#${++this.used}`] = attribute;
+    return `#${this.used}`;
+  }
+
+  value(value: Value): string {
+    this.ExpressionAttributeValues[`:${++this.used}`] = value;
+    return `:${this.used}`;
+  }
+
+  condition(clauses: Clause[], operator: 'AND' | 'OR'): string {
+    return clauses
+      .map((clause) => {
+        if ('absent' in clause) return `attribute_not_exists(${this.name(clause.absent)})`;
+        return `${this.name(clause.attribute)} ${'equals' in clause ? `= ${this.value(clause.equals)}` : `< ${this.value(clause.below)}`}`;
+      })
+      .join(` ${operator} `);
+  }
+
+  get attributes(): Pick<Placeholders, 'ExpressionAttributeNames' | 'ExpressionAttributeValues'> {
+    return {
+      ExpressionAttributeNames: this.ExpressionAttributeNames,
+      ExpressionAttributeValues: this.ExpressionAttributeValues,
+    };
+  }
+}
+
+export class DynamoTable implements Table {
+  private readonly client: DynamoDBDocumentClient;
+
+  constructor(
+    session: Session,
+    private readonly name: string,
+  ) {
+    // The document client shares its parent's settings but not its `send`.
+    this.client = limited(
+      DynamoDBDocumentClient.from(connect(DynamoDBClient, session), {
+        marshallOptions: { removeUndefinedValues: true },
+      }),
+    );
+  }
+
+  async query(pk: string, skPrefix: string): Promise<Item[]> {
+    const input = {
+      TableName: this.name,
+      ConsistentRead: true,
+      KeyConditionExpression: 'pk = :pk AND begins_with(sk, :prefix)',
+      ExpressionAttributeValues: { ':pk': pk, ':prefix': skPrefix },
+    };
+    return (await listed(paginateQuery({ client: this.client }, input), 'Items')) as Item[];
+  }
+
+  async update(key: Key, { set, increment, remove, ifAny }: Update): Promise<Item | undefined> {
+    const holders = new Placeholders();
+    const assignments = Object.entries(set).map(([name, value]) => `${holders.name(name)} = ${holders.value(value)}`);
+    const steps = [`SET ${assignments.join(', ')}`];
+    if (increment) steps.push(`ADD ${holders.name(increment)} ${holders.value(1)}`);
+    if (remove) steps.push(`REMOVE ${holders.name(remove)}`);
+    const input = {
+      TableName: this.name,
+      Key: key,
+      UpdateExpression: steps.join(' '),
+      ConditionExpression: holders.condition(ifAny, 'OR'),
+      ...holders.attributes,
+    };
+    try {
+      const reply = await this.client.send(
+        new UpdateCommand({ ...input, ReturnValues: 'ALL_NEW', ReturnValuesOnConditionCheckFailure: 'ALL_OLD' }),
+      );
+      return reply.Attributes as Item;
+    } catch (error) {
+      if (!(error instanceof ConditionalCheckFailedException)) throw error;
+      // The document client leaves the item inside an error in wire format.
+      return (
+        error.Item &&
+        (Object.fromEntries(Object.entries(error.Item).map(([name, { S, N }]) => [name, S ?? Number(N)])) as Item)
+      );
+    }
+  }
+
+  async write(changes: Change[], fence?: Fence): Promise<boolean> {
+    const TableName = this.name;
+    const holders = new Placeholders();
+    const check = fence
+      ? [
+          {
+            ConditionCheck: {
+              TableName,
+              Key: fence.key,
+              ConditionExpression: holders.condition(fence.ifAll, 'AND'),
+              ...holders.attributes,
+            },
+          },
+        ]
+      : [];
+    const writes = changes.map((change) =>
+      'put' in change ? { Put: { TableName, Item: change.put } } : { Delete: { TableName, Key: change.delete } },
+    );
+    try {
+      await this.client.send(new TransactWriteCommand({ TransactItems: [...check, ...writes] }));
+      return true;
+    } catch (error) {
+      if (cancellationCodes(error).includes('ConditionalCheckFailed')) return false;
+      throw error;
+    }
+  }
+}

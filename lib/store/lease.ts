@@ -1,0 +1,82 @@
+import type { Deadline } from '../util/deadline.js';
+import { CLOCK_SKEW } from '../util/deadline.js';
+import type { Change, Clause, Key, Table } from './table.js';
+import { FORMAT } from './table.js';
+
+class LeaseLostError extends Error {
+  override readonly name = 'LeaseLostError';
+  constructor(key: Key, token: number) {
+    super(`${key.sk} with token ${token} is no longer ours`);
+  }
+}
+
+export interface LeaseRequest {
+  table: Table;
+  key: Key;
+  /** Unique to this run. */
+  holder: string;
+  now: number;
+  deadline: Deadline;
+}
+
+/** The right to reconcile until a deadline. It is never renewed, so a run that hangs cannot keep it. */
+export class Lease {
+  private released = false;
+
+  private constructor(
+    private readonly request: LeaseRequest,
+    readonly token: number,
+  ) {}
+
+  /** Returns nothing when another run holds the lease. */
+  static async acquire(request: LeaseRequest): Promise<Lease | undefined> {
+    const { table, key, holder, now, deadline } = request;
+    const free: Clause = { absent: 'holder' };
+    const lapsed: Clause = { attribute: 'expiresAt', below: now };
+    try {
+      const item = await table.update(key, {
+        set: { format: FORMAT, holder, expiresAt: deadline.at + CLOCK_SKEW },
+        increment: 'token',
+        ifAny: [free, lapsed],
+      });
+      // After a lost reply the retry fails its condition, yet the lease that beat it is our own.
+      return item?.holder === holder ? new Lease(request, Number(item.token)) : undefined;
+    } catch (error) {
+      // The write may have happened all the same.
+      await giveUp(request, {});
+      throw error;
+    }
+  }
+
+  get deadline(): Deadline {
+    return this.request.deadline;
+  }
+
+  requireHeld(): void {
+    if (this.released) throw new LeaseLostError(this.request.key, this.token);
+  }
+
+  /** Writes to the table only while the fencing token is still ours. */
+  async write(changes: Change[]): Promise<void> {
+    const { table, key, holder } = this.request;
+    this.deadline.requireTimeToSave();
+    const ifAll: Clause[] = [
+      { attribute: 'token', equals: this.token },
+      { attribute: 'holder', equals: holder },
+    ];
+    if (!(await table.write(changes, { key, ifAll }))) throw new LeaseLostError(key, this.token);
+  }
+
+  /** `completedAt` is kept on the lease item, where it costs no extra write. */
+  async release(completedAt?: number): Promise<void> {
+    this.released = true;
+    await giveUp(this.request, completedAt === undefined ? {} : { completedAt });
+  }
+}
+
+/** The item stays, so that its token never repeats. A release that fails costs only the wait for the expiry. */
+async function giveUp({ table, key, holder }: LeaseRequest, set: Record<string, number>): Promise<void> {
+  await table
+    .update(key, { set: { ...set, expiresAt: 0 }, remove: 'holder', ifAny: [{ attribute: 'holder', equals: holder }] })
+    .catch(() => undefined);
+}
