@@ -21,7 +21,9 @@ export default defineConfig({
     maxWorkers: 2,
     sequence: { sequencer: LongestFirst },
     projects: [
-      project('unit', ['test/unit/**/*.test.ts', 'test/simulation/*.test.ts', 'test/release/surface.test.ts'], 0),
+      project('unit', ['test/unit/**/*.test.ts'], 0),
+      project('built', ['test/built/*.test.ts', 'test/release/surface.test.ts'], 0),
+      project('simulation', ['test/simulation/*.test.ts'], 0),
       project('sandbox', ['test/scenarios/*.test.ts', 'test/release/upgrade.test.ts'], 0),
       // It judges the AWS calls that the sandbox suites recorded, so it runs after them.
       project('permissions', ['test/permissions.test.ts'], 1),

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { Parameters } from '../lib/aws/parameters.js';
+import { ParameterStore } from '../lib/aws/parameter-store.js';
 import { connectQueue } from '../lib/aws/queue.js';
 import { parseFleet } from '../lib/config/fleet.js';
 import { countsOf, emitMetrics } from '../lib/findings/metrics.js';
@@ -17,12 +17,12 @@ export async function handler(event: unknown): Promise<Check[] | undefined> {
   // Loaded late, since a tick needs no client of a cluster.
   if (check !== undefined) return (await import('../lib/runtime/access-check.js')).checkCluster(deployment, check);
 
-  const { runtime, session, prefix, home } = deployment;
-  const { clock } = runtime;
+  const { services, session, prefix, home } = deployment;
+  const { clock } = services;
   const { WARDEN_STATUS_QUEUE: status, WARDEN_CLEANUP_QUEUE: cleanup } = queueUrls.parse(process.env);
-  const fleet = parseFleet(await new Parameters(session, clock).clusters(prefix), home);
+  const fleet = parseFleet(await new ParameterStore(session, clock).clusters(prefix), home);
   // The schedule's own time: a late start must not skip or repeat a cluster's turn for cleanup.
-  const report = await dispatch(runtime, fleet, time ? Date.parse(time) : clock.now(), (reconciler, messages) =>
+  const report = await dispatch(services, fleet, time ? Date.parse(time) : clock.now(), (reconciler, messages) =>
     connectQueue(session, { status, cleanup }[reconciler])(messages.map((message) => JSON.stringify(message))),
   );
   emitMetrics(

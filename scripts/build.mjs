@@ -3,23 +3,24 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
+import { dropLibrariesFrom } from './source-maps.mjs';
 
 // The ES builds of the SDK can be tree-shaken, which keeps the EC2 client small.
 const shared = { bundle: true, platform: 'node', mainFields: ['module', 'main'], metafile: true, logLevel: 'warning' };
 // Users can do nothing about a deprecated call inside a bundled library, and Lambda would log it as an error.
 const preamble =
   "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url); process.noDeprecation ||= true;";
-// node-fetch needs whatwg-url only on a Node without URL. It would add 290 KB.
-const alias = { 'whatwg-url': 'node:url' };
+
 // Splitting keeps what is loaded late out of memory: EC2 in a status run, the whole SDK for `--help`.
 const esm = {
   ...shared,
-  alias,
   format: 'esm',
   banner: { js: preamble },
   minify: true,
   keepNames: true,
   splitting: true,
+  sourcemap: true,
+  sourcesContent: false,
 };
 
 rmSync('dist', { recursive: true, force: true });
@@ -46,6 +47,8 @@ const results = await Promise.all([
     banner: { js: "'use strict'; const __fileUrl = require('node:url').pathToFileURL(__filename);" },
   }),
 ]);
+const outputs = results.flatMap(({ metafile }) => Object.keys(metafile.outputs));
+for (const path of outputs.filter((output) => output.endsWith('.map'))) dropLibrariesFrom(path);
 writeFileSync('dist/construct/package.json', '{ "type": "commonjs" }\n');
 const tsc = join(dirname(createRequire(import.meta.url).resolve('typescript/package.json')), 'bin/tsc');
 execFileSync(process.execPath, [tsc, '-p', 'tsconfig.types.json'], { stdio: 'inherit' });

@@ -1,16 +1,29 @@
 import { Agent } from 'node:https';
-import type { AwsCredentialIdentityProvider } from '@smithy/types';
+import { fromTemporaryCredentials } from '@aws-sdk/credential-providers';
+import { NodeHttpHandler } from '@smithy/node-http-handler';
+import {
+  type AwsCredentialIdentityProvider,
+  type DeserializeMiddleware,
+  type InitializeMiddleware,
+  type MiddlewareStack,
+  type Pluggable,
+  SMITHY_CONTEXT_KEY,
+} from '@smithy/types';
+import type { ClusterConfig } from '../config/model.js';
 import { collect } from '../util/collections.js';
-import type { Limit } from '../util/deadline.js';
-import { HOME_CALL_TIMEOUT, limitTo } from '../util/deadline.js';
+import type { WithTimeout } from '../util/deadline.js';
+import { HOME_CALL_TIMEOUT, timeoutOf } from '../util/deadline.js';
 import { SECOND } from '../util/time.js';
 import { isTransient } from './errors.js';
 import type { Tags } from './model.js';
 
+/** Who calls AWS, and in which region. */
 export interface Session {
   region: string;
   credentials: AwsCredentialIdentityProvider;
 }
+
+const MAX_ATTEMPTS = 5;
 
 /** Clients live for one run; their connections outlive them. */
 const httpsAgent = new Agent({ keepAlive: true });
@@ -18,43 +31,59 @@ const httpsAgent = new Agent({ keepAlive: true });
 /** Short enough that a connection that is never accepted leaves time for another attempt. */
 const connectionTimeout = 2 * SECOND;
 
-type Handler<Input, Output> = (input: Input) => Promise<Output>;
-
 /** The SDK retries, with its own backoff, any error that has this trait. */
-const markTransient =
-  <Input, Output>(next: Handler<Input, Output>): Handler<Input, Output> =>
-  (input) =>
-    next(input).catch((error: Error) => {
-      throw isTransient(error) ? Object.assign(error, { $retryable: {} }) : error;
-    });
-
-interface Sender {
-  middlewareStack: { add(middleware: typeof markTransient, options: { step: 'deserialize'; priority: 'high' }): void };
-  send(command: never, options?: { abortSignal: AbortSignal }): Promise<unknown>;
-}
-
-interface ClientOptions extends Session {
-  maxAttempts: number;
-  requestHandler: { httpsAgent: Agent; connectionTimeout: number };
-}
+const markTransient: DeserializeMiddleware<object, object> = (next) => (args) =>
+  next(args).catch((error: Error) => {
+    throw isTransient(error) ? Object.assign(error, { $retryable: {} }) : error;
+  });
 
 /**
- * Gives every call a deadline that covers its retries.
- * It is set on `send`, because paginators would share one signal among all their pages.
+ * Gives every call one timeout that covers its retries. The SDK takes an abort signal only from the caller of `send`,
+ * and paginators would share that one among all their pages. So a middleware makes the signal, and another sends with it.
  */
-export function limited<Client extends Sender>(client: Client, limit: Limit = limitTo(HOME_CALL_TIMEOUT)): Client {
-  const send = client.send.bind(client);
-  return Object.assign(client, { send: (command: never) => limit((abortSignal) => send(command, { abortSignal })) });
+function timeoutPlugin(withTimeout: WithTimeout): Pluggable<object, object> {
+  const handler = new NodeHttpHandler({ httpsAgent, connectionTimeout });
+  const startTimeout: InitializeMiddleware<object, object> = (next, context) => (args) =>
+    withTimeout((abortSignal) => {
+      // The SDK's retry loop looks for the signal here.
+      context[SMITHY_CONTEXT_KEY] = { ...context[SMITHY_CONTEXT_KEY], abortSignal };
+      return next(args);
+    });
+  const sendWithSignal: DeserializeMiddleware<object, object> = (_next, context) => (args) =>
+    handler.handle(args.request as Parameters<NodeHttpHandler['handle']>[0], {
+      abortSignal: context[SMITHY_CONTEXT_KEY]?.abortSignal as AbortSignal,
+    });
+  return {
+    // `override`, because the AssumeRole provider applies its plugins again at each refresh.
+    applyToStack(stack) {
+      stack.add(startTimeout, { name: 'startTimeout', step: 'initialize', override: true });
+      stack.add(markTransient, { name: 'markTransient', step: 'deserialize', priority: 'high', override: true });
+      stack.add(sendWithSignal, { name: 'sendWithSignal', step: 'deserialize', priority: 'low', override: true });
+    },
+  };
 }
 
-export function connect<Client extends Sender>(
-  Type: new (options: ClientOptions) => Client,
+/** An SDK client whose calls each have a timeout. The default suits the warden's own services. */
+export function connect<Client extends { middlewareStack: object }>(
+  Type: new (options: Session & { maxAttempts: number }) => Client,
   session: Session,
-  limit?: Limit,
+  withTimeout: WithTimeout = timeoutOf(HOME_CALL_TIMEOUT),
 ): Client {
-  const client = new Type({ ...session, maxAttempts: 5, requestHandler: { httpsAgent, connectionTimeout } });
-  client.middlewareStack.add(markTransient, { step: 'deserialize', priority: 'high' });
-  return limited(client, limit);
+  const client = new Type({ ...session, maxAttempts: MAX_ATTEMPTS });
+  (client.middlewareStack as MiddlewareStack<object, object>).use(timeoutPlugin(withTimeout));
+  return client;
+}
+
+/** A session in a cluster's account and region. Its role, if any, is assumed on first use and again before it expires. */
+export function sessionFor(home: Session, { region, roleArn, externalId }: ClusterConfig): Session {
+  if (!roleArn) return { ...home, region };
+  const credentials = fromTemporaryCredentials({
+    masterCredentials: home.credentials,
+    params: { RoleArn: roleArn, ExternalId: externalId, RoleSessionName: 'ingress-warden', DurationSeconds: 900 },
+    clientConfig: { region, maxAttempts: MAX_ATTEMPTS },
+    clientPlugins: [timeoutPlugin(timeoutOf(HOME_CALL_TIMEOUT))],
+  });
+  return { region, credentials };
 }
 
 export const toTags = (tags: { Key?: string; Value?: string }[] = []): Tags =>

@@ -13,7 +13,8 @@ import { connect, required, type Session, toTags } from './client.js';
 import { describeCluster } from './eks.js';
 import { Elb } from './elb.js';
 import { unlessGone } from './errors.js';
-import { type Cloud, isClassicArn, isTargetGroupArn, type Tags } from './model.js';
+import type { CloudReader, CloudWriter } from './model.js';
+import { isClassicArn, isTargetGroupArn, type Tags } from './model.js';
 import { ELB_RATE, pace } from './rate-limit.js';
 import { readTraffic } from './traffic.js';
 
@@ -37,8 +38,12 @@ async function readTagIndex(client: ResourceGroupsTaggingAPIClient): Promise<Map
 }
 
 /** The AWS side of one run: one deadline and one ELB rate limit for all its calls. */
-export function connectCloud(session: Session, home: Home, deadline: Deadline, clock: Clock): Cloud {
-  const { limit } = deadline;
+export function connectCloud(
+  session: Session,
+  home: Home,
+  { withTimeout }: Deadline,
+  clock: Clock,
+): { reader: CloudReader; writer: CloudWriter } {
   const takeTurn = pace(clock, ELB_RATE);
   const paced =
     <Input, Output>(next: (input: Input) => Promise<Output>) =>
@@ -46,8 +51,8 @@ export function connectCloud(session: Session, home: Home, deadline: Deadline, c
       await takeTurn();
       return next(input);
     };
-  const v1 = connect(ElasticLoadBalancingClient, session, limit);
-  const v2 = connect(ElasticLoadBalancingV2Client, session, limit);
+  const v1 = connect(ElasticLoadBalancingClient, session, withTimeout);
+  const v2 = connect(ElasticLoadBalancingV2Client, session, withTimeout);
   // This step runs inside the SDK's retry loop, so retries are paced too.
   v1.middlewareStack.add(paced, { step: 'deserialize' });
   v2.middlewareStack.add(paced, { step: 'deserialize' });
@@ -55,12 +60,12 @@ export function connectCloud(session: Session, home: Home, deadline: Deadline, c
   const classic = new ClassicElb(v1, home);
   const elb = new Elb(v2);
   // Loaded late: EC2's is by far the largest client, and a status run never calls it.
-  const ec2 = lazy(async () => new (await import('./ec2.js')).Ec2(session, limit));
+  const ec2 = lazy(async () => new (await import('./ec2.js')).Ec2(session, withTimeout));
   const apiFor = (arn: string): Elb | ClassicElb => (isClassicArn(arn) ? classic : elb);
 
-  return {
-    cluster: (name) => describeCluster(connect(EKSClient, session, limit), name),
-    tagIndex: () => readTagIndex(connect(ResourceGroupsTaggingAPIClient, session, limit)),
+  const reader: CloudReader = {
+    cluster: (name) => describeCluster(connect(EKSClient, session, withTimeout), name),
+    tagIndex: () => readTagIndex(connect(ResourceGroupsTaggingAPIClient, session, withTimeout)),
     async tagsOf(ids) {
       const tags: [string, Tags][] = [];
       // A batch holds one type of resource.
@@ -82,10 +87,14 @@ export function connectCloud(session: Session, home: Home, deadline: Deadline, c
     attributes: async ({ id }) => (isClassicArn(id) ? {} : elb.attributes(id)),
     listeners: async (loadBalancer) => (isClassicArn(loadBalancer.id) ? [] : elb.listeners(loadBalancer)),
     targets: (id) => apiFor(id).targets(id),
-    traffic: (loadBalancer, from, to) => readTraffic(connect(CloudWatchClient, session, limit), loadBalancer, from, to),
+    traffic: (loadBalancer, from, to) =>
+      readTraffic(connect(CloudWatchClient, session, withTimeout), loadBalancer, from, to),
+  };
+  const writer: CloudWriter = {
     deleteLoadBalancer: ({ id }) => apiFor(id).deleteLoadBalancer(id),
     deleteTargetGroup: (id) => elb.deleteTargetGroup(id),
     deleteSecurityGroup: async (id) => (await ec2()).deleteSecurityGroup(id),
     revokeRule: async (groupId, rule) => (await ec2()).revokeRule(groupId, rule),
   };
+  return { reader, writer };
 }

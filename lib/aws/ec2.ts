@@ -7,7 +7,7 @@ import {
   paginateDescribeVpcEndpointServiceConfigurations,
   RevokeSecurityGroupIngressCommand,
 } from '@aws-sdk/client-ec2';
-import type { Limit } from '../util/deadline.js';
+import type { WithTimeout } from '../util/deadline.js';
 import { connect, listed, required, type Session, toTags } from './client.js';
 import { deleteResultOf } from './errors.js';
 import type { DeleteResult, EndpointService, NetworkInterface, SecurityGroup, SecurityRule } from './model.js';
@@ -41,8 +41,8 @@ const toRules = (direction: SecurityRule['direction'], permissions: IpPermission
 export class Ec2 {
   private readonly client: EC2Client;
 
-  constructor(session: Session, limit: Limit) {
-    this.client = connect(EC2Client, session, limit);
+  constructor(session: Session, withTimeout: WithTimeout) {
+    this.client = connect(EC2Client, session, withTimeout);
   }
 
   async securityGroups(vpcId: string): Promise<SecurityGroup[]> {

@@ -89,8 +89,9 @@ export interface Traffic {
 /** "Not found" counts as `gone`. */
 export type DeleteResult = { result: 'gone' } | { result: 'in-use' | 'refused'; reason: string };
 
+/** An EKS cluster, as DescribeCluster gives it. */
 export interface Cluster {
-  /** Tells a re-created cluster from its namesake. */
+  /** Tells a re-created cluster from an earlier one of the same name. */
   createdAt: number;
   status: string;
   vpcId: string;
@@ -98,11 +99,11 @@ export interface Cluster {
   certificate?: string;
 }
 
-/** One account and region. Lists are complete, or they throw. */
-export interface Cloud {
+/** Reads one account and region. Lists are complete, or they throw. */
+export interface CloudReader {
   /** Nothing when EKS knows no such cluster. */
   cluster(name: string): Promise<Cluster | undefined>;
-  /** Tags of load balancers and target groups by ARN, from the tagging API: cheap, but it lags and lists the dead. */
+  /** Tags of load balancers and target groups by ARN, from the tagging API: cheap, but it lags, and lists deleted resources. */
   tagIndex(): Promise<Map<string, Tags>>;
   /** Tags from ELB itself. A resource that no longer exists is left out. */
   tagsOf(ids: string[]): Promise<Map<string, Tags>>;
@@ -117,6 +118,10 @@ export interface Cloud {
   /** Of a target group or a Classic load balancer. */
   targets(id: string): Promise<Target[]>;
   traffic(loadBalancer: LoadBalancer, from: number, to: number): Promise<Traffic>;
+}
+
+/** Every change that the warden can make in a cluster's account. A reconciler gets one only from a WriteGate. */
+export interface CloudWriter {
   deleteLoadBalancer(loadBalancer: LoadBalancer): Promise<DeleteResult>;
   deleteTargetGroup(id: string): Promise<DeleteResult>;
   deleteSecurityGroup(id: string): Promise<DeleteResult>;

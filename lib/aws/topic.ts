@@ -8,7 +8,7 @@ export interface Notification {
   attributes: Record<string, string[]>;
 }
 
-export function connectTopic(session: Session, TopicArn: string): (digest: Notification) => Promise<void> {
+export function connectTopic(session: Session, TopicArn: string): (notification: Notification) => Promise<void> {
   const client = connect(SNSClient, { ...session, region: TopicArn.split(':')[3] ?? session.region });
   return async ({ subject, message, attributes }) => {
     const MessageAttributes = Object.fromEntries(

@@ -52,6 +52,8 @@ export function addHandler(
   );
   const handler = new LambdaFunction(scope, id, {
     ...options,
+    // Stack traces then name the files and lines of the source.
+    environment: { ...options.environment, NODE_OPTIONS: '--enable-source-maps' },
     role,
     vpc,
     vpcSubnets,

@@ -4,8 +4,8 @@ import { type ITopic, Topic } from 'aws-cdk-lib/aws-sns';
 import { EmailSubscription } from 'aws-cdk-lib/aws-sns-subscriptions';
 import { type IQueue, Queue, QueueEncryption } from 'aws-cdk-lib/aws-sqs';
 import type { Construct } from 'constructs';
-import type { ReconcilerName } from '../util/deadline.js';
-import { leaseLength } from '../util/deadline.js';
+import type { ReconcilerName } from '../config/timing.js';
+import { leaseLength } from '../config/timing.js';
 import { acknowledge } from './permissions.js';
 import type { IngressWardenProps } from './props.js';
 

@@ -1,67 +1,82 @@
-import { ConfigError, type Home } from '../config/model.js';
-import { parseCluster } from '../config/parse.js';
-import { CLUSTER_ARN } from '../config/schema.js';
+import type { ClusterConfig } from '../config/model.js';
+import { TIMING } from '../config/timing.js';
 import { describeFailure } from '../findings/failure.js';
+import type { Finding } from '../findings/model.js';
 import { idOf } from '../kube/model.js';
-import type { Case } from '../reconcilers/cleanup/model.js';
-import type { Review } from '../reconcilers/cleanup/plan/planner.js';
-import type { Access, Job } from '../reconcilers/platform.js';
-import type { Context } from './context.js';
-import { previewCleanup, withAccess } from './preview.js';
+import type { Candidate } from '../reconcilers/cleanup/model.js';
+import { loadBalancersOf, resourceIdsOf, waitingObjectsOf } from '../reconcilers/cleanup/model.js';
+import type { Snapshot } from '../reconcilers/cleanup/observe/snapshot.js';
+import type { CleanupPreview } from '../reconcilers/cleanup/preview.js';
+import { previewCleanup } from '../reconcilers/cleanup/preview.js';
+import type { ClusterAccess, ClusterConnector, Job, Platform } from '../reconcilers/platform.js';
+import { Deadline } from '../util/deadline.js';
+import { HOUR } from '../util/time.js';
 import { CliError, WRONG_CALL } from './terminal.js';
 
-/** A job at the default settings, for a cluster that is known only by its name or ARN. */
-export function jobFromNothing(name: string, home: Home): Job {
-  const [, partition = home.partition, , account = home.account, id = name] = CLUSTER_ARN.exec(name) ?? [];
+// Reading a cluster for a command, and finding what the operator named in it.
+
+/** Opens a cluster's clients for as long as `use` takes. With no lease to outlive, only the single calls need to be short. */
+export async function withAccess<Access extends ClusterAccess, T>(
+  connector: ClusterConnector<Access>,
+  config: ClusterConfig,
+  use: (access: Access) => Promise<T>,
+): Promise<T> {
+  const deadline = new Deadline(connector.clock, { ...TIMING.cleanup, runTime: HOUR }, connector.interrupt);
+  const access = connector.access(config, deadline);
   try {
-    return {
-      config: parseCluster(id, JSON.stringify({ name }), { ...home, partition, account }),
-      tagPeers: [],
-      origin: 'operator',
-    };
-  } catch (error) {
-    throw error instanceof ConfigError
-      ? new CliError(`"${name}" is not a cluster name; see: ingress-warden cluster list`, WRONG_CALL)
-      : error;
+    return await use(access);
+  } finally {
+    access.close();
   }
 }
 
-/** Reviews a cluster for a command. A failure to reach it becomes one sentence with the next step. */
-export async function withReview<T>(
-  { platform }: Context,
+export const describeClusterFailure = (error: unknown, config: ClusterConfig): Finding =>
+  describeFailure(error, config, { type: 'cluster', name: config.id });
+
+/** Previews a cluster's cleanup. A failure to reach it becomes one sentence with the next step. */
+export function withCleanupPreview<T>(
+  platform: Platform,
   job: Job,
-  use: (review: Review, access: Access) => Promise<T>,
+  use: (preview: CleanupPreview) => Promise<T>,
 ): Promise<T> {
   return withAccess(platform, job.config, async (access) => {
-    const review = await previewCleanup(platform, job, access, platform.table).catch((error: unknown) => {
-      const { summary, evidence, next } = describeFailure(error, job.config, job.config.id);
+    const preview = await previewCleanup(job, access, platform).catch((error: unknown) => {
+      const { summary, evidence, next } = describeClusterFailure(error, job.config);
       throw new CliError(`${summary} (${evidence.join('; ')}) ${next}`);
     });
-    if (!review)
+    if (!preview)
       throw new CliError(
         `Cluster ${job.config.id} still exists but has no parameter; add it with: ingress-warden cluster add`,
       );
-    return use(review, access);
+    return use(preview);
   });
 }
 
-/** The cases that a stack id, namespace/name, group, resource id or DNS name stands for. */
-export function findCases({ survey: { cases } }: Review, text: string, { optional = false } = {}): Case[] {
-  const wanted = text.toLowerCase().replace(/\.$/, '');
-  const names = ({ stack }: Case): string[] => [
+/** What a candidate can be called, from the most exact name to the least. */
+const NAMES: ((candidate: Candidate) => string[])[] = [
+  ({ id }) => [id],
+  ({ stack }) => [
     stack.id,
     stack.name,
-    ...stack.parts.flatMap(({ id, loadBalancer }) => [id, loadBalancer?.dnsName ?? id, loadBalancer?.name ?? id]),
-  ];
-  const objects = ({ terminating, claims }: Case): string[] =>
-    [...terminating, ...claims.map(({ object }) => object)].map(idOf);
-  for (const keysOf of [({ id }: Case) => [id], names, ({ terminating }: Case) => terminating.map(idOf), objects]) {
-    const found = cases.filter((subject) => keysOf(subject).some((key) => key.toLowerCase() === wanted));
+    ...resourceIdsOf(stack),
+    ...loadBalancersOf(stack).flatMap(({ dnsName, name }) => [dnsName, name]),
+  ],
+  (candidate) => waitingObjectsOf(candidate).map(idOf),
+  ({ claims }) => claims.map(({ object }) => idOf(object)),
+];
+
+/** The candidates that a stack id, namespace/name, group, resource id or DNS name stands for. */
+export function findCandidates({ candidates }: Snapshot, text: string): Candidate[] {
+  const wanted = text.toLowerCase().replace(/\.$/, '');
+  for (const namesOf of NAMES) {
+    const found = candidates.filter((candidate) => namesOf(candidate).some((name) => name.toLowerCase() === wanted));
     if (found.length > 0) return found;
   }
-  if (optional) return [];
-  throw new CliError(
+  return [];
+}
+
+export const noSuchStack = (text: string): CliError =>
+  new CliError(
     `No stack of this cluster goes by "${text}"; to see those in question, run: ingress-warden plan`,
     WRONG_CALL,
   );
-}

@@ -1,10 +1,10 @@
-import type { Finding } from '../findings/kinds.js';
+import type { ReportedFinding } from '../findings/model.js';
 import type { Action } from '../findings/run-report.js';
 import type { Line } from './terminal.js';
 
 export const dollars = (amount: number): string => `$${amount.toFixed(2)} a month`;
 
-export const findingLines = ({ kind, object, summary, evidence, next, monthlyCost }: Finding): Line[] => [
+export const findingLines = ({ kind, object, summary, evidence, next, monthlyCost }: ReportedFinding): Line[] => [
   ['  ', ['yellow', kind], '  ', ['bold', object], monthlyCost ? `  (about ${dollars(monthlyCost)})` : ''],
   `      ${summary}`,
   ...evidence.map((line): Line => [['dim', `      - ${line}`]]),

@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Finding, FindingKind } from '../findings/kinds.js';
+import type { FindingKind } from '../findings/kinds.js';
+import type { ReportedFinding } from '../findings/model.js';
+import { isAbout, objectSubject, stackSubject } from '../findings/model.js';
 import type { Action } from '../findings/run-report.js';
-import { type Binding, labelOf } from '../kube/model.js';
+import type { Binding } from '../kube/model.js';
 import { reconcileCleanup } from '../reconcilers/cleanup/reconciler.js';
 import type { Job, Platform } from '../reconcilers/platform.js';
 import { readApprovals } from '../store/approvals.js';
@@ -15,15 +17,15 @@ const LONGEST_PAUSE = 15 * SECOND;
 const BLOCKING: FindingKind[] = ['webhook-refused', 'foreign-finalizer', 'deletion-blocked'];
 
 interface Goal {
-  /** The ids of the approved cases. */
+  /** The ids of the approved candidates. */
   stacks: string[];
   bindings: Binding[];
   giveUpAt: number;
 }
 
-export interface Outcome {
+export interface SweepOutcome {
   actions: Action[];
-  blockers: Finding[];
+  blockers: ReportedFinding[];
 }
 
 /** Runs cleanups until all that was approved is gone or blocked. */
@@ -31,11 +33,11 @@ export async function runUntilDone(
   platform: Platform,
   job: Job,
   { stacks, bindings, giveUpAt }: Goal,
-): Promise<Outcome> {
+): Promise<SweepOutcome> {
   const { table, clock, interrupt } = platform;
   const quiet = { ...platform, log: { info: () => {}, warn: () => {} } };
   const consent = { stacks, bindings: bindings.map(({ uid }) => uid) };
-  const ours = [...stacks, ...bindings.map(labelOf)];
+  const ours = [...stacks.map(stackSubject), ...bindings.map(objectSubject)];
   const actions: Action[] = [];
   for (let pause = SECOND; ; pause = Math.min(2 * pause, LONGEST_PAUSE)) {
     const report = await reconcileCleanup(quiet, { ...job, consent });
@@ -46,11 +48,12 @@ export async function runUntilDone(
 
     const waiting = report.findings.filter(({ kind }) => kind === 'deletion-waiting');
     const blockers = report.findings.filter(
-      ({ kind, object }) => BLOCKING.includes(kind) || (ours.includes(object) && kind !== 'deletion-waiting'),
+      (finding) =>
+        BLOCKING.includes(finding.kind) || (isAbout(finding, ...ours) && finding.kind !== 'deletion-waiting'),
     );
     const approvals = await readApprovals(table, job.config.arn);
     const pending = stacks.filter((id) => approvals.has(id));
-    const finished = pending.length === 0 && !waiting.some(({ object }) => ours.includes(object));
+    const finished = pending.length === 0 && !waiting.some((finding) => isAbout(finding, ...ours));
     const stalled = report.actions.length === 0 && waiting.length === 0 && blockers.length > 0;
     if (report.outcome === 'complete' && (finished || stalled)) return { actions, blockers };
     if (clock.now() >= giveUpAt)

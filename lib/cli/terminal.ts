@@ -20,12 +20,6 @@ export class CliError extends Error {
 
 export const WRONG_CALL = 2;
 
-export interface Result {
-  json: unknown;
-  lines: Line[];
-  exitCode?: number;
-}
-
 export function write(stream: NodeJS.WriteStream, lines: Line[]): void {
   const colour = stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
   const piece = (part: string | [Style, string]): string => {
@@ -62,7 +56,7 @@ export function table(rows: string[][]): Line[] {
 }
 
 /** Throws unless the operator agrees. */
-export async function confirm(question: string, yes: boolean | undefined): Promise<void> {
+export async function confirm(question: string, { yes }: { yes?: boolean }): Promise<void> {
   if (yes) return;
   if (!process.stdin.isTTY || !process.stderr.isTTY)
     throw new CliError('There is no terminal to ask on, so nothing was changed; pass --yes to go ahead.', WRONG_CALL);

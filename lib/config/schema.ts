@@ -40,7 +40,7 @@ const mode = z.preprocess(
 );
 
 const flag = z.preprocess(
-  (value) => (folded(value) === 'true' ? true : folded(value) === 'false' ? false : value),
+  (value) => (folded(value) === 'true' || folded(value) === 'false' ? folded(value) === 'true' : value),
   z.boolean(expected('true or false')),
 );
 

@@ -1,18 +1,6 @@
-import type { V1Deployment } from '@kubernetes/client-node';
-import type { KubeHttp } from '../kube/http.js';
-import type { IngressClass, Service } from '../kube/model.js';
+import type { IngressClass, Service, Workload } from '../kube/model.js';
 import { idOf } from '../kube/model.js';
-import { collect } from '../util/collections.js';
 import { LBC_CONTROLLER } from './lbc.js';
-
-/** One container of a Deployment or DaemonSet. */
-export interface Workload {
-  namespace: string;
-  image: string;
-  args: string[];
-  env: Record<string, string>;
-  labels: Record<string, string>;
-}
 
 interface ClassProposal {
   publishService?: string;
@@ -79,35 +67,13 @@ const SOFTWARE: Software[] = [
   },
 ];
 
-export async function readWorkloads(http: KubeHttp): Promise<Workload[]> {
-  const list = (plural: string): Promise<V1Deployment[]> =>
-    collect(http.pages<V1Deployment>({ apiVersion: 'apps/v1', plural }), (page) => page);
-  return [...(await list('deployments')), ...(await list('daemonsets'))].flatMap(({ metadata, spec }) =>
-    (spec?.template.spec?.containers ?? []).map(({ image = '', command = [], args = [], env = [] }) => ({
-      namespace: metadata?.namespace ?? '',
-      image,
-      args: [...command, ...args],
-      env: Object.fromEntries(
-        env.map(({ name, value = '', valueFrom }) => [
-          name,
-          valueFrom?.fieldRef?.fieldPath === 'metadata.namespace' ? (metadata?.namespace ?? '') : value,
-        ]),
-      ),
-      labels: spec?.template.metadata?.labels ?? {},
-    })),
-  );
-}
-
 /** Reads `--name=value`, `-name value`, or Kong's CONTROLLER_NAME, and fills in `$(VARIABLE)` as the kubelet does. */
 function flagOf({ args, env }: Workload, name: string | undefined): string | undefined {
   if (!name) return undefined;
   const index = args.findLastIndex((arg) => arg.replace(/^--?/, '').split('=')[0]?.toLowerCase() === name);
-  const arg = args[index];
-  const value = arg
-    ? arg.includes('=')
-      ? arg.slice(arg.indexOf('=') + 1)
-      : args[index + 1]
-    : env[`CONTROLLER_${name.toUpperCase().replaceAll('-', '_')}`];
+  const [flag, ...afterEquals] = args[index]?.split('=') ?? [];
+  const fromArgs = afterEquals.length > 0 ? afterEquals.join('=') : args[index + 1];
+  const value = flag ? fromArgs : env[`CONTROLLER_${name.toUpperCase().replaceAll('-', '_')}`];
   return value?.replace(/\$\((\w+)\)/g, (whole, variable: string) => env[variable] ?? whole) || undefined;
 }
 
@@ -124,15 +90,16 @@ function proposalFor(workload: Workload, software: Software, services: Service[]
       pairs.every(([key, value]) => labels[key] === value)
     );
   });
-  const publishService = named
-    ? named.includes('/')
-      ? named
-      : `${namespace}/${named}`
-    : addresses.length === 0 && selecting.length === 1
-      ? selecting.map(idOf)[0]
-      : undefined;
+  const qualified = named && (named.includes('/') ? named : `${namespace}/${named}`);
+  const onlySelecting = addresses.length === 0 && selecting.length === 1 ? selecting.map(idOf)[0] : undefined;
+  const publishService = qualified ?? onlySelecting;
   const lease = software.lease && `${namespace}/${flagOf(workload, software.lease.flag) ?? software.lease.fallback}`;
   return { publishService, addresses: addresses.length > 0 ? addresses : undefined, lease };
+}
+
+function whyUndiscovered(match: object | undefined, rival: object | undefined): string {
+  if (rival) return 'several controllers serve it';
+  return match ? 'its controller publishes no address' : 'no known controller serves it';
 }
 
 /** Proposes class entries. Where the workloads do not say clearly, it says so instead of guessing. */
@@ -154,10 +121,7 @@ export function discover(workloads: Workload[], classes: IngressClass[], service
     const [match, rival] = byName.length > 0 ? byName : serving;
     const proposal = match && !rival ? proposalFor(match.workload, match.software, services) : undefined;
     if (proposal?.publishService || proposal?.addresses) found.classes[name] = proposal;
-    else
-      found.notes.push(
-        `class ${name}: ${rival ? 'several controllers serve it' : match ? 'its controller publishes no address' : 'no known controller serves it'}; add it by hand`,
-      );
+    else found.notes.push(`class ${name}: ${whyUndiscovered(match, rival)}; add it by hand`);
   }
   return found;
 }

@@ -2,7 +2,7 @@ import { ClusterNotFoundError, isDenied } from '../aws/errors.js';
 import type { ClusterConfig } from '../config/model.js';
 import { KubeError } from '../kube/errors.js';
 import { messageOf, shell } from '../util/text.js';
-import type { Finding } from './kinds.js';
+import type { Finding, Subject } from './model.js';
 
 type Cause = Pick<Finding, 'kind' | 'summary' | 'next'>;
 
@@ -58,15 +58,15 @@ function causeOf(error: unknown, { id, name, account, region }: ClusterConfig): 
   };
 }
 
-export const describeFailure = (error: unknown, config: ClusterConfig, object: string): Finding => ({
+export const describeFailure = (error: unknown, config: ClusterConfig, subject: Subject): Finding => ({
   ...causeOf(error, config),
-  object,
+  subject,
   evidence: [messageOf(error)],
 });
 
-export const describeUnfinished = (object: string): Finding => ({
+export const describeUnfinished = (subject: Subject): Finding => ({
   kind: 'run-unfinished',
-  object,
+  subject,
   summary: 'The run reached its deadline and left the rest to the next.',
   evidence: [],
   next: 'Nothing, if it closes by itself. If it lasts, see the limits in docs/performance.md.',

@@ -66,24 +66,3 @@ export const KINDS = {
 
 export type FindingKind = keyof typeof KINDS;
 export const infoOf = (kind: FindingKind): KindInfo => KINDS[kind];
-
-/** What a planner has to say. The ledger adds the cluster and the age. */
-export interface Finding {
-  kind: FindingKind;
-  /** An object, class, stack or parameter. With the kind, it identifies the finding. */
-  object: string;
-  summary: string;
-  evidence: string[];
-  next: string;
-  /** Estimated from list prices, in US dollars. */
-  monthlyCost?: number;
-}
-
-export interface TrackedFinding extends Finding {
-  cluster: string;
-  /** ISO 8601. */
-  since: string;
-}
-
-export const monthlyCostOf = (findings: Finding[]): number =>
-  Math.round(findings.reduce((sum, finding) => sum + (finding.monthlyCost ?? 0), 0) * 100) / 100;

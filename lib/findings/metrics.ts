@@ -1,6 +1,7 @@
 import { Metrics } from '@aws-lambda-powertools/metrics';
-import { ALARM_METRICS, infoOf, monthlyCostOf } from './kinds.js';
+import { ALARM_METRICS, infoOf } from './kinds.js';
 import { DIMENSION, type MetricName, NAMESPACE } from './metric-names.js';
+import { monthlyCostOf } from './model.js';
 import type { Action, RunReport } from './run-report.js';
 
 export type Counts = Partial<Record<MetricName, number>>;

@@ -1,15 +1,15 @@
 import type { Notification } from '../aws/topic.js';
 import { unique } from '../util/collections.js';
 import { count } from '../util/text.js';
-import type { TrackedFinding } from './kinds.js';
 import { infoOf } from './kinds.js';
-import type { News } from './tracker.js';
+import type { TrackedFinding } from './model.js';
+import type { FindingChanges } from './tracker.js';
 
 /** SNS takes 256 KiB, attributes included. */
 const MESSAGE_BYTES = 240_000;
 
 /** One message for all that a run opened and closed. What does not fit is counted, and alarming findings go first. */
-export function notificationOf(cluster: string, { opened, closed }: News): Notification {
+export function notificationOf(cluster: string, { opened, closed }: FindingChanges): Notification {
   const alarming = (finding: TrackedFinding): number => Number(infoOf(finding.kind).alarm !== undefined);
   const byUrgency = opened.toSorted((a, b) => alarming(b) - alarming(a));
   const summary = `ingress-warden ${cluster}: ${count(opened.length, 'finding')} opened, ${closed.length} closed`;

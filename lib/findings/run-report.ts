@@ -1,5 +1,5 @@
-import type { ReconcilerName } from '../util/deadline.js';
-import type { TrackedFinding } from './kinds.js';
+import type { ReconcilerName } from '../config/timing.js';
+import type { TrackedFinding } from './model.js';
 
 export interface Action {
   type: 'repaired-status' | 'deleted' | 'revoked-rule' | 'removed-finalizer' | 'deleted-binding';

@@ -1,6 +1,8 @@
 import type {
   CoreV1Event,
   KubernetesObject,
+  V1DaemonSet,
+  V1Deployment,
   V1Ingress,
   V1IngressClass,
   V1Lease,
@@ -18,17 +20,22 @@ import type {
   ObjectRef,
   Owner,
   Service,
+  Workload,
 } from './model.js';
 
-export interface RawGateway extends KubernetesObject {
+interface RawGateway extends KubernetesObject {
   status?: { addresses?: { value: string }[] };
 }
 
-export interface RawBinding extends KubernetesObject {
+interface RawClassParams extends KubernetesObject {
+  spec?: { group?: { name?: string } };
+}
+
+interface RawBinding extends KubernetesObject {
   spec?: { targetGroupARN?: string; targetGroupName?: string; iamRoleArnToAssume?: string };
 }
 
-/** The client's types say Date, but the JSON holds strings. */
+/** The client leaves a Lease's times, and those of custom resources, as strings. */
 const timeOf = (time: Date | string | undefined | null): number | undefined =>
   time ? new Date(time).getTime() : undefined;
 
@@ -128,3 +135,24 @@ export const toEvent = (raw: CoreV1Event): IngressEvent => ({
   message: raw.message?.slice(0, 500) ?? '',
   at: timeOf(raw.series?.lastObservedTime ?? raw.lastTimestamp ?? raw.eventTime ?? raw.metadata.creationTimestamp) ?? 0,
 });
+
+export const toClassGroup = ({ metadata, spec }: RawClassParams): [name: string, group: string | undefined] => [
+  metadata?.name ?? '',
+  spec?.group?.name,
+];
+
+export function toWorkloads({ metadata, spec }: V1Deployment | V1DaemonSet): Workload[] {
+  const namespace = metadata?.namespace ?? '';
+  return (spec?.template.spec?.containers ?? []).map(({ image = '', command = [], args = [], env = [] }) => ({
+    namespace,
+    image,
+    args: [...command, ...args],
+    env: Object.fromEntries(
+      env.map(({ name, value = '', valueFrom }) => [
+        name,
+        valueFrom?.fieldRef?.fieldPath === 'metadata.namespace' ? namespace : value,
+      ]),
+    ),
+    labels: spec?.template.metadata?.labels ?? {},
+  }));
+}

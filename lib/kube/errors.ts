@@ -14,6 +14,16 @@ export class KubeError extends Error {
 export const hasStatus = (error: unknown, ...statuses: number[]): error is KubeError =>
   error instanceof KubeError && statuses.includes(error.status ?? 0);
 
+/** Gives nothing in place of an error with one of these HTTP statuses. */
+export async function unlessStatus<T>(call: Promise<T>, ...statuses: number[]): Promise<T | undefined> {
+  try {
+    return await call;
+  } catch (error) {
+    if (hasStatus(error, ...statuses)) return undefined;
+    throw error;
+  }
+}
+
 /** A mutating policy calls itself just "policy". */
 export const isPolicyDenial = (reason: string): boolean => /policy ['"].* denied request/i.test(reason);
 

@@ -57,6 +57,7 @@ interface Gateway extends Meta {
   kind: 'Gateway';
 }
 
+/** A TargetGroupBinding: it has the controller register a Service's pods or nodes in a target group. */
 export interface Binding extends Meta {
   kind: 'TargetGroupBinding';
   labels: Record<string, string>;
@@ -104,8 +105,17 @@ export interface NewEvent {
 /** `changed`: someone else wrote or deleted the object after we read it. */
 export type WriteResult = { result: 'done' | 'changed' } | { result: 'refused'; reason: string; webhook?: string };
 
-/** One cluster. Lists are complete, or they throw. Ids are namespace/name. */
-export interface Kube {
+/** One container of a Deployment or DaemonSet. */
+export interface Workload {
+  namespace: string;
+  image: string;
+  args: string[];
+  env: Record<string, string>;
+  labels: Record<string, string>;
+}
+
+/** Reads one cluster. Lists are complete, or they throw. Ids are namespace/name. */
+export interface KubeReader {
   ingresses(): AsyncIterable<Ingress[]>;
   services(): AsyncIterable<Service[]>;
   service(id: string): Promise<Service | undefined>;
@@ -119,8 +129,17 @@ export interface Kube {
   leasesNamed(name: string): Promise<ControllerLease[]>;
   podsBehind(serviceId: string): Promise<string[]>;
   ingressEvents(filter: EventFilter, namespace?: string): Promise<IngressEvent[]>;
+  workloads(): Promise<Workload[]>;
+  /** Whether RBAC lets the caller do this. `resource` may name a subresource, as in ingresses/status. */
+  isAllowed(permission: { apiGroup: string; resource: string; verb: string }): Promise<boolean>;
+  /** What `setFinalizers` would come to, admission webhooks included. It changes nothing. */
+  dryRunFinalizers(object: ObjectRef, finalizers: string[]): Promise<WriteResult>;
+}
+
+/** Every change that the warden can make in a cluster. A reconciler gets one only from a WriteGate. */
+export interface KubeWriter {
   writeStatus(ingress: ObjectRef, addresses: Address[]): Promise<WriteResult>;
-  setFinalizers(object: ObjectRef, finalizers: string[], options?: { dryRun: boolean }): Promise<WriteResult>;
+  setFinalizers(object: ObjectRef, finalizers: string[]): Promise<WriteResult>;
   deleteBinding(binding: ObjectRef): Promise<WriteResult>;
   recordEvent(event: NewEvent): Promise<void>;
 }
@@ -141,6 +160,14 @@ export function splitId(id: string): { namespace: string; name: string } {
   const [namespace = '', name = ''] = id.split('/');
   return { namespace, name };
 }
+
+export function splitApiVersion(apiVersion: string): { group: string; version: string } {
+  const [group = '', version = ''] = apiVersion.split('/');
+  return { group, version };
+}
+
+export const finalizersWithout = ({ finalizers }: Owner | Binding, finalizer: string): string[] =>
+  finalizers.filter((held) => held !== finalizer);
 
 export const isIgnored = ({ annotations }: Owner | Binding): boolean =>
   annotations[IGNORE_ANNOTATION]?.trim().toLowerCase() === 'true';

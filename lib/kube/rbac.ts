@@ -1,9 +1,14 @@
+import type { V1ClusterRole, V1ClusterRoleBinding } from '@kubernetes/client-node';
 import { stringify } from 'yaml';
+import type { ClusterConfig } from '../config/model.js';
 
 /** The Kubernetes group in the warden's access entry, and the name of its ClusterRole and binding. */
 export const KUBERNETES_GROUP = 'ingress-warden';
 
 export type RbacForm = 'observe' | 'enforce';
+
+export const rbacFormFor = ({ status, cleanup }: ClusterConfig): RbacForm =>
+  [status.mode, cleanup.mode].includes('enforce') ? 'enforce' : 'observe';
 
 const NEEDS: { apiGroup: string; resource: string; read: string[]; write?: string[] }[] = [
   { apiGroup: 'networking.k8s.io', resource: 'ingresses', read: ['list'], write: ['patch'] },
@@ -27,7 +32,7 @@ export const permissionsOf = (form: RbacForm): { apiGroup: string; resource: str
   })).filter(({ verbs }) => verbs.length > 0);
 
 /** The ClusterRole and its binding. Both forms have one name, so applying one replaces the other. */
-export function rbacObjects(form: RbacForm): ({ apiVersion: string; kind: string } & Record<string, unknown>)[] {
+export function rbacObjects(form: RbacForm): { role: V1ClusterRole; binding: V1ClusterRoleBinding } {
   const apiGroup = 'rbac.authorization.k8s.io';
   const named = { apiVersion: `${apiGroup}/v1`, metadata: { name: KUBERNETES_GROUP } };
   const rules = permissionsOf(form).map((need) => ({
@@ -35,18 +40,18 @@ export function rbacObjects(form: RbacForm): ({ apiVersion: string; kind: string
     resources: [need.resource],
     verbs: need.verbs,
   }));
-  return [
-    { kind: 'ClusterRole', ...named, rules },
-    {
+  return {
+    role: { kind: 'ClusterRole', ...named, rules },
+    binding: {
       kind: 'ClusterRoleBinding',
       ...named,
       roleRef: { apiGroup, kind: 'ClusterRole', name: KUBERNETES_GROUP },
       subjects: [{ apiGroup, kind: 'Group', name: KUBERNETES_GROUP }],
     },
-  ];
+  };
 }
 
 export const rbacManifest = (form: RbacForm): string =>
-  rbacObjects(form)
+  Object.values(rbacObjects(form))
     .map((object) => stringify(object))
     .join('---\n');

@@ -1,116 +1,124 @@
 import pMap from 'p-map';
 import type { ClusterConfig } from '../config/model.js';
 import { describeFailure, describeUnfinished } from '../findings/failure.js';
-import type { Finding, TrackedFinding } from '../findings/kinds.js';
+import type { Finding, Subject, TrackedFinding } from '../findings/model.js';
+import { subjectKey } from '../findings/model.js';
 import { notificationOf } from '../findings/notifications.js';
 import type { Action, RunReport } from '../findings/run-report.js';
-import type { Sight } from '../findings/tracker.js';
-import { markAnnounced, newsOf, raise, updateLedger } from '../findings/tracker.js';
-import type { Slot } from '../store/leased-state.js';
+import type { RunFindings } from '../findings/tracker.js';
+import type { LeasedState } from '../store/leased-state.js';
 import type { Change } from '../store/table.js';
 import { messageOf } from '../util/text.js';
-import type { Runtime } from './platform.js';
+import type { HomeServices } from './platform.js';
 
 /** How the work under one lease ended. */
-export interface Ending extends Sight {
-  slot: Slot<unknown>;
+export interface RunResult extends RunFindings {
+  leased: Pick<LeasedState<unknown>, 'lease' | 'findings' | 'save'>;
   outcome: 'complete' | 'partial' | 'failed';
   error?: unknown;
   /** Saved together with the state. */
   changes?: Change[];
 }
 
-export interface Subject {
-  cluster: string;
-  reconciler: RunReport['reconciler'];
-}
+type RunName = Pick<RunReport, 'cluster' | 'reconciler'>;
 
 /** A thousand lines say no more than a hundred; `ingress-warden status` lists the rest. */
 const MOST_LOGGED = 100;
 
-export interface Interruption {
-  slot: Slot<unknown>;
+export const completeResult = (leased: RunResult['leased'], findings: Finding[]): RunResult => ({
+  leased,
+  outcome: 'complete',
+  findings,
+  covers: () => true,
+});
+
+interface UnfinishedWork {
+  leased: RunResult['leased'];
   config: ClusterConfig;
   /** What failed. */
-  object: string;
+  subject: Subject;
   /** What was found up to then. */
-  observations: Finding[];
+  findings: Finding[];
 }
 
-/** The ending of work that stopped short. Findings on objects that it did not reach stay open. */
-export function endedBy(error: unknown, { slot, config, object, observations }: Interruption): Ending {
-  const outOfTime = slot.lease.deadline.explains(error);
-  const all = [...observations, outOfTime ? describeUnfinished(object) : describeFailure(error, config, object)];
-  const reached = new Set(all.map((observation) => observation.object));
+/** The result of work that an error or the deadline stopped. Findings on subjects that it did not reach stay open. */
+export function unfinishedResult(error: unknown, { leased, config, subject, findings }: UnfinishedWork): RunResult {
+  const outOfTime = leased.lease.deadline.caused(error);
+  const all = [...findings, outOfTime ? describeUnfinished(subject) : describeFailure(error, config, subject)];
+  const reached = new Set(all.map((finding) => subjectKey(finding.subject)));
   return {
-    slot,
+    leased,
     error,
     outcome: outOfTime ? 'partial' : 'failed',
-    observations: all,
-    covers: (finding) => reached.has(finding.object),
+    findings: all,
+    covers: (finding) => reached.has(subjectKey(finding.subject)),
   };
 }
 
 async function announce(
-  { publish, log }: Runtime,
-  { cluster }: Subject,
-  endings: Ending[],
+  { publish, log }: HomeServices,
+  cluster: string,
+  results: RunResult[],
   now: number,
 ): Promise<void> {
-  const news = endings.map(({ slot }) => newsOf(slot.state.ledger, now));
-  const opened = news.flatMap((entry) => entry.opened);
-  const closed = news.flatMap((entry) => entry.closed);
+  const changes = results.map(({ leased }) => leased.findings.unannounced(now));
+  const opened = changes.flatMap((entry) => entry.opened);
+  const closed = changes.flatMap((entry) => entry.closed);
   if (!publish || opened.length + closed.length === 0) return;
   try {
-    endings[0]?.slot.lease.deadline.requireTimeToSave();
+    results[0]?.leased.lease.deadline.requireTimeToSave();
     await publish(notificationOf(cluster, { opened, closed }));
-    for (const { slot } of endings) slot.state.ledger = markAnnounced(slot.state.ledger, now);
+    for (const { leased } of results) leased.findings.markAnnounced(now);
   } catch (error) {
     log.warn('publish failed; the next run tries again', { cluster, error: messageOf(error) });
   }
 }
 
-/** The last step of every run: update the findings, announce them, save the state, and release each lease. */
-export async function conclude(
-  runtime: Runtime,
-  subject: Subject,
-  endings: Ending[],
+function outcomeOf(results: RunResult[], errors: unknown[]): Pick<RunReport, 'outcome' | 'error'> {
+  if (errors.length > 0) return { outcome: 'failed', error: messageOf(errors[0]) };
+  if (results.length === 0) return { outcome: 'skipped' };
+  return { outcome: results.some(({ outcome }) => outcome === 'partial') ? 'partial' : 'complete' };
+}
+
+/**
+ * The last step of every run: update the findings, announce them, save the state, and release each lease.
+ * `results` has one entry for each lease that the run held.
+ */
+export async function finishRun(
+  services: HomeServices,
+  name: RunName,
+  results: RunResult[],
   actions: Action[],
 ): Promise<RunReport> {
-  const { clock, log } = runtime;
+  const { clock, log } = services;
   const now = clock.now();
-  const errors = endings.filter(({ outcome }) => outcome === 'failed').map(({ error }) => error);
+  const errors = results.filter(({ outcome }) => outcome === 'failed').map(({ error }) => error);
   const raised: TrackedFinding[] = [];
   let unsaved: true | undefined;
 
-  for (const action of actions.slice(0, MOST_LOGGED)) log.info('action', { ...subject, action });
-  for (const ending of endings) {
-    const { ledger, changes } = updateLedger(ending.slot.state.ledger, ending, subject.cluster, now);
-    ending.slot.state.ledger = ledger;
-    for (const finding of changes.opened.slice(0, MOST_LOGGED)) log.warn('finding opened', { ...subject, finding });
-    for (const { kind, object } of changes.closed.slice(0, MOST_LOGGED))
-      log.info('finding closed', { ...subject, finding: { kind, object } });
+  for (const action of actions.slice(0, MOST_LOGGED)) log.info('action', { ...name, action });
+  for (const result of results) {
+    const { opened, closed } = result.leased.findings.update(result, name.cluster, now);
+    for (const finding of opened.slice(0, MOST_LOGGED)) log.warn('finding opened', { ...name, finding });
+    for (const { id, kind, object } of closed.slice(0, MOST_LOGGED))
+      log.info('finding closed', { ...name, finding: { id, kind, object } });
   }
-  await announce(runtime, subject, endings, now);
-  await pMap(endings, async ({ slot, changes, outcome }) => {
-    const alarms = runtime.publish ? raise(slot.state.ledger, now) : { ledger: slot.state.ledger, raised: [] };
-    slot.state.ledger = alarms.ledger;
+  await announce(services, name.cluster, results, now);
+  await pMap(results, async ({ leased, changes, outcome }) => {
+    const alarming = services.publish ? leased.findings.raise(now) : [];
     try {
-      await slot.save(changes);
-      raised.push(...alarms.raised);
-      await slot.lease.release(outcome === 'complete' ? now : undefined);
+      await leased.save(changes);
+      raised.push(...alarming);
+      await leased.lease.release(outcome === 'complete' ? now : undefined);
     } catch (error) {
       errors.push(error);
       unsaved = true;
-      await slot.lease.release();
+      await leased.lease.release();
     }
   });
 
-  const findings = endings.flatMap(({ slot }) => slot.state.ledger.open.map(({ finding }) => finding));
-  const unfailed =
-    endings.length === 0 ? 'skipped' : endings.some(({ outcome }) => outcome === 'partial') ? 'partial' : 'complete';
-  const result =
-    errors.length > 0 ? { outcome: 'failed' as const, error: messageOf(errors[0]) } : ({ outcome: unfailed } as const);
-  log.info('run ended', { ...subject, ...result, actions: actions.length, openFindings: findings.length });
-  return { ...subject, ...result, unsaved, actions, findings, raised };
+  const findings = results.flatMap(({ leased }) => leased.findings.open);
+  const outcome = outcomeOf(results, errors);
+  log.info('run ended', { ...name, ...outcome, actions: actions.length, openFindings: findings.length });
+  return { ...name, ...outcome, unsaved, actions, findings, raised };
 }

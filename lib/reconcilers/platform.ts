@@ -1,7 +1,9 @@
-import type { Cloud, Cluster } from '../aws/model.js';
+import type { CloudReader, CloudWriter, Cluster } from '../aws/model.js';
 import type { Notification } from '../aws/topic.js';
 import type { ClusterConfig } from '../config/model.js';
-import type { Kube } from '../kube/model.js';
+import type { RunReport } from '../findings/run-report.js';
+import type { KubeReader, KubeWriter } from '../kube/model.js';
+import type { WriteGate } from '../store/gate.js';
 import type { Table } from '../store/table.js';
 import type { Deadline } from '../util/deadline.js';
 import type { Clock } from '../util/time.js';
@@ -11,51 +13,61 @@ interface Log {
   warn(message: string, fields: Record<string, unknown>): void;
 }
 
-/** The clients for one run against one cluster. */
-export interface Access {
-  cloud: Cloud;
-  kube(cluster: Cluster): Promise<Kube>;
+/** A connection to a cluster's API server. */
+export interface KubeAccess {
+  kube: KubeReader;
+  kubeGate: WriteGate<KubeWriter>;
+}
+
+/** The clients for one run against one cluster: readers, and gates in front of the writers. */
+export interface ClusterAccess {
+  cloud: CloudReader;
+  cloudGate: WriteGate<CloudWriter>;
+  connectKube(cluster: Cluster): KubeAccess;
   close(): void;
 }
 
-/** What it takes to look at a cluster. */
-export interface Reader {
+/** What it takes to reach clusters and their accounts. */
+export interface ClusterConnector<Access extends ClusterAccess = ClusterAccess> {
   clock: Clock;
   access(config: ClusterConfig, deadline: Deadline): Access;
   /** Ends the run early, as its deadline would. */
   interrupt?: AbortSignal;
 }
 
-/** The warden's own services. */
-export interface Runtime {
+/** The services in the warden's own account. */
+export interface HomeServices {
   clock: Clock;
   table: Table;
   log: Log;
   /** Names a run: unique, and readable in the journal. */
   newRunId(): string;
   /** Absent in the CLI, which leaves announcements and alarms to the next scheduled run. */
-  publish?(digest: Notification): Promise<void>;
+  publish?(notification: Notification): Promise<void>;
 }
 
 /** Everything outside the reconcilers. The Lambda handlers, the CLI and the simulation each supply one. */
-export type Platform = Reader & Runtime;
+export type Platform = ClusterConnector & HomeServices;
 
-/** One cluster, as the dispatcher hands it to a reconciler. */
+/** One cluster, as the dispatcher or a command hands it to a reconciler. */
 export interface Job {
   config: ClusterConfig;
-  /** Other EKS clusters in its account and region that may put the same cluster tag on their resources. */
+  /** The names of other EKS clusters in its account and region that may put the same cluster tag on their resources. */
   tagPeers: string[];
-  /** `parameter` keeps the cluster's record current. `record`: the parameter is gone. `operator`: a sweep by hand. */
+  /** Where the config came from: the cluster's parameter, its record once the parameter is gone, or a command. */
   origin: 'parameter' | 'record' | 'operator';
-  /** The VPC of a deleted cluster of which there is no record, on an operator's word. */
+  /** The VPC of a deleted cluster of which there is no record, as `sweep --vpc` gives it. */
   vpcId?: string;
   consent?: Consent;
 }
 
 /** What an operator was shown for a sweep, and said yes to. The sweep touches nothing else. */
 export interface Consent {
-  /** The ids of the cases. */
+  /** The ids of the candidates. */
   stacks: string[];
   /** The UIDs of terminating TargetGroupBindings. */
   bindings: string[];
 }
+
+/** One run for one cluster: lease, observe, plan, apply, report. */
+export type Reconciler = (platform: Platform, job: Job) => Promise<RunReport>;

@@ -1,13 +1,13 @@
-import type { V1SelfSubjectAccessReview } from '@kubernetes/client-node';
 import pMap from 'p-map';
 import { ClusterNotFoundError } from '../aws/errors.js';
-import { Parameters } from '../aws/parameters.js';
+import { ParameterStore } from '../aws/parameter-store.js';
 import { type ClusterConfig, clustersPath } from '../config/model.js';
 import { parseCluster } from '../config/parse.js';
+import { TIMING } from '../config/timing.js';
 import { describeFailure } from '../findings/failure.js';
-import type { KubeHttp } from '../kube/http.js';
-import { permissionsOf, type RbacForm } from '../kube/rbac.js';
-import { Deadline, TIMING } from '../util/deadline.js';
+import type { KubeReader } from '../kube/model.js';
+import { permissionsOf, type RbacForm, rbacFormFor } from '../kube/rbac.js';
+import { Deadline } from '../util/deadline.js';
 import { messageOf } from '../util/text.js';
 import { type AwsAccess, awsAccess } from './aws-access.js';
 import type { Deployment } from './lambda.js';
@@ -19,20 +19,10 @@ export interface Check {
   fix?: string;
 }
 
-export const formFor = ({ status, cleanup }: ClusterConfig): RbacForm =>
-  [status.mode, cleanup.mode].includes('enforce') ? 'enforce' : 'observe';
-
-async function missingVerbs(http: KubeHttp, form: RbacForm): Promise<string[]> {
+async function missingVerbs(kube: KubeReader, form: RbacForm): Promise<string[]> {
   const wanted = permissionsOf(form).flatMap((need) => need.verbs.map((verb) => ({ ...need, verb })));
-  const ask = async ({ apiGroup, resource: path, verb }: (typeof wanted)[number]): Promise<string[]> => {
-    const [resource, subresource] = path.split('/');
-    const { status } = await http.call<V1SelfSubjectAccessReview>({
-      verb: 'create',
-      resource: { apiVersion: 'authorization.k8s.io/v1', plural: 'selfsubjectaccessreviews' },
-      body: { spec: { resourceAttributes: { group: apiGroup, resource, subresource, verb } } },
-    });
-    return status?.allowed ? [] : [`${verb} ${path}`];
-  };
+  const ask = async (permission: (typeof wanted)[number]): Promise<string[]> =>
+    (await kube.isAllowed(permission)) ? [] : [`${permission.verb} ${permission.resource}`];
   return (await pMap(wanted, ask, { concurrency: 8 })).flat();
 }
 
@@ -51,8 +41,8 @@ async function checkAccess(access: AwsAccess, config: ClusterConfig): Promise<Ch
     checks.push({ name, ok: true });
 
     name = 'The API server accepts the token';
-    const form = formFor(config);
-    const missing = await missingVerbs(await access.http(cluster), form);
+    const form = rbacFormFor(config);
+    const missing = await missingVerbs(access.connectKube(cluster).kube, form);
     checks.push({ name, ok: true });
 
     name = 'RBAC grants what the modes need';
@@ -61,7 +51,7 @@ async function checkAccess(access: AwsAccess, config: ClusterConfig): Promise<Ch
       missing.length === 0 ? { name, ok: true } : { name, ok: false, detail: `missing: ${missing.join(', ')}`, fix },
     );
   } catch (error) {
-    const { summary, next } = describeFailure(error, config, config.id);
+    const { summary, next } = describeFailure(error, config, { type: 'cluster', name: config.id });
     checks.push({ name, ok: false, detail: `${summary} ${messageOf(error)}`, fix: next });
   } finally {
     access.close();
@@ -71,10 +61,10 @@ async function checkAccess(access: AwsAccess, config: ClusterConfig): Promise<Ch
 
 /** Checks the cluster of one parameter with a deployed function's own role and network. */
 export async function checkCluster(
-  { session, prefix, home, runtime: { clock } }: Deployment,
+  { session, prefix, home, services: { clock } }: Deployment,
   id: string,
 ): Promise<Check[]> {
-  const value = await new Parameters(session, clock).get(`${clustersPath(prefix)}/${id}`);
+  const value = await new ParameterStore(session, clock).get(`${clustersPath(prefix)}/${id}`);
   if (value === undefined) throw new Error(`there is no parameter for cluster ${id}`);
   const config = parseCluster(id, value, home);
   return checkAccess(awsAccess(session, clock)(config, new Deadline(clock, TIMING.status)), config);

@@ -1,23 +1,35 @@
 import { createHash } from 'node:crypto';
 import pMap from 'p-map';
+import * as z from 'zod';
 import type { Fleet } from '../config/fleet.js';
+import { storedConfigSchema } from '../config/stored.js';
+import type { ReconcilerName } from '../config/timing.js';
+import { RECONCILER_NAMES, TIMING } from '../config/timing.js';
 import type { RunReport } from '../findings/run-report.js';
-import type { Ending } from '../reconcilers/finish-run.js';
-import { conclude } from '../reconcilers/finish-run.js';
-import type { Job, Runtime } from '../reconcilers/platform.js';
-import { Slot } from '../store/leased-state.js';
+import { completeResult, finishRun } from '../reconcilers/finish-run.js';
+import type { HomeServices, Job } from '../reconcilers/platform.js';
+import type { StateFormat } from '../store/leased-state.js';
+import { LeasedState } from '../store/leased-state.js';
 import { readRecords } from '../store/records.js';
-import type { ReconcilerName } from '../util/deadline.js';
-import { Deadline, RECONCILERS, TIMING } from '../util/deadline.js';
-import { appliesTo, describeInvalid, jobsOf } from './jobs.js';
+import { Deadline } from '../util/deadline.js';
+import { appliesTo, describeInvalid, jobsOf, PARAMETERS } from './jobs.js';
 
 export const FLEET_PARTITION = 'fleet';
 
-export interface Message {
+/** One cluster on a reconciler's queue. During an upgrade it may come from the release before. */
+export const messageSchema = z.object({
   /** When it was dispatched. */
+  at: z.number(),
+  job: z.object({ config: storedConfigSchema, tagPeers: z.array(z.string()), origin: z.enum(['parameter', 'record']) }),
+});
+
+export interface Message {
   at: number;
   job: Job;
 }
+
+/** The dispatcher keeps only findings from tick to tick. */
+const NO_STATE: StateFormat<unknown> = { schema: z.object({}), toStored: () => ({}) };
 
 const TICKS_PER_CLEANUP = TIMING.cleanup.interval / TIMING.status.interval;
 
@@ -34,12 +46,12 @@ export const isStale = (reconciler: ReconcilerName, { at }: Message, now: number
 
 /** One tick: queue the runs that are due, then report on the parameters. */
 export async function dispatch(
-  runtime: Runtime,
+  services: HomeServices,
   fleet: Fleet,
   tickAt: number,
   enqueue: (reconciler: ReconcilerName, messages: Message[]) => Promise<void>,
 ): Promise<RunReport> {
-  const { table, clock } = runtime;
+  const { table, clock } = services;
   const jobs = jobsOf(fleet, await readRecords(table, clock.now()));
   const queueDue = (reconciler: ReconcilerName): Promise<void> =>
     enqueue(
@@ -48,18 +60,16 @@ export async function dispatch(
         .filter((job) => appliesTo(reconciler, job) && isDue(reconciler, job.config.id, tickAt))
         .map((job) => ({ at: clock.now(), job })),
     );
-  await pMap(RECONCILERS, queueDue, { stopOnError: false });
+  await pMap(RECONCILER_NAMES, queueDue, { stopOnError: false });
 
   const deadline = new Deadline(clock, TIMING.status);
-  const slot = await Slot.open(runtime, {
+  const leased = await LeasedState.acquire(services, {
     pk: FLEET_PARTITION,
     name: 'dispatch',
-    runId: runtime.newRunId(),
+    runId: services.newRunId(),
     deadline,
-    blank: {},
+    format: NO_STATE,
   });
-  const endings: Ending[] = slot
-    ? [{ slot, outcome: 'complete', observations: describeInvalid(fleet), covers: () => true }]
-    : [];
-  return conclude(runtime, { cluster: '(parameters)', reconciler: 'dispatch' }, endings, []);
+  const results = leased ? [completeResult(leased, fleet.invalid.map(describeInvalid))] : [];
+  return finishRun(services, { cluster: PARAMETERS, reconciler: 'dispatch' }, results, []);
 }

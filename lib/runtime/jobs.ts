@@ -1,13 +1,14 @@
 import type { Fleet } from '../config/fleet.js';
 import type { ClusterConfig } from '../config/model.js';
 import { describeProblem } from '../config/model.js';
-import type { Finding } from '../findings/kinds.js';
+import type { ReconcilerName } from '../config/timing.js';
+import type { ReportedFinding } from '../findings/model.js';
+import { toReported } from '../findings/model.js';
 import type { Job } from '../reconcilers/platform.js';
 import type { ClusterRecord } from '../store/records.js';
 import { indexBy, unique } from '../util/collections.js';
-import type { ReconcilerName } from '../util/deadline.js';
 
-/** A job for every valid parameter, and for every record that has outlived its parameter and asked for a sweep. */
+/** A job for every valid parameter, and for every record that has outlived its parameter and has `afterClusterDeletion` set. */
 export function jobsOf({ clusters, invalid }: Fleet, records: ClusterRecord[]): Job[] {
   const configured = new Set(clusters.map(({ arn }) => arn));
   const unconfigured = records.map(({ config }) => config).filter(({ arn }) => !configured.has(arn));
@@ -32,11 +33,17 @@ export function jobsOf({ clusters, invalid }: Fleet, records: ClusterRecord[]): 
 export const appliesTo = (reconciler: ReconcilerName, job: Job): boolean =>
   reconciler === 'cleanup' || job.origin === 'parameter';
 
-export const describeInvalid = ({ invalid }: Fleet): Finding[] =>
-  invalid.map(({ name, problems }) => ({
-    kind: 'invalid-parameter',
-    object: name,
-    summary: 'The parameter is invalid, so its cluster is skipped.',
-    evidence: problems.map(describeProblem),
-    next: 'Correct the parameter. To check a value first, run: ingress-warden validate FILE',
-  }));
+/** Findings about parameters belong to no cluster, and are filed under this name. */
+export const PARAMETERS = '(parameters)';
+
+export const describeInvalid = ({ name, problems }: Fleet['invalid'][number]): ReportedFinding =>
+  toReported(
+    {
+      kind: 'invalid-parameter',
+      subject: { type: 'parameter', name },
+      summary: 'The parameter is invalid, so its cluster is skipped.',
+      evidence: problems.map(describeProblem),
+      next: 'Correct the parameter. To check a value first, run: ingress-warden validate FILE',
+    },
+    PARAMETERS,
+  );

@@ -5,7 +5,7 @@ import * as z from 'zod';
 import type { Session } from '../aws/client.js';
 import { connectTopic } from '../aws/topic.js';
 import type { Home } from '../config/model.js';
-import type { Runtime } from '../reconcilers/platform.js';
+import type { HomeServices } from '../reconcilers/platform.js';
 import { DynamoTable } from '../store/dynamo-table.js';
 import { systemClock } from '../util/time.js';
 
@@ -18,11 +18,12 @@ const environment = z.object({
   WARDEN_TOPIC: z.string(),
 });
 
+/** A deployed warden, as its Lambda functions see it. */
 export interface Deployment {
   prefix: string;
   home: Home;
   session: Session;
-  runtime: Runtime;
+  services: HomeServices;
 }
 
 /** What a deployed function works with, from the environment that the construct gave it. */
@@ -33,12 +34,11 @@ export function deploymentFromEnvironment(): Deployment {
     prefix: env.WARDEN_PREFIX,
     home: { partition: env.WARDEN_PARTITION, account: env.WARDEN_ACCOUNT, region: env.AWS_REGION },
     session,
-    runtime: {
+    services: {
       clock: systemClock,
       table: new DynamoTable(session, env.WARDEN_TABLE),
       log: new Logger({ serviceName: 'ingress-warden' }),
       newRunId: () => `lambda-${randomUUID()}`,
-
       publish: connectTopic(session, env.WARDEN_TOPIC),
     },
   };

@@ -1,20 +1,23 @@
+import * as z from 'zod';
 import { DAY, SECOND } from '../util/time.js';
 import { putDocument, readDocument, readDocuments } from './documents.js';
 import type { Change, Key, Table } from './table.js';
 import { clusterPartition } from './table.js';
 
-/** A person's word that a stack may go, as they saw it. */
-export interface Approval {
-  /** The id of the case. */
-  stack: string;
-  by: string;
-  at: number;
-  /** Which life of the cluster it was given in. */
-  incarnation: string;
-  resources: string[];
-  guards: string[];
-  claims: string[];
-}
+const approvalSchema = z.object({
+  /** The id of the candidate: a stack, or a member that is leaving a group. */
+  stack: z.string(),
+  by: z.string(),
+  at: z.number(),
+  /** The cluster's incarnation when it was given; see ClusterFacts. */
+  incarnation: z.string(),
+  resources: z.array(z.string()),
+  guards: z.array(z.string()),
+  claims: z.array(z.string()),
+});
+
+/** A person's permission to delete a stack, with the resources, guards and claims that they were shown. */
+export type Approval = z.infer<typeof approvalSchema>;
 
 const keyOf = (arn: string, stack: string): Key => ({ pk: clusterPartition(arn), sk: `approval#${stack}` });
 
@@ -25,10 +28,10 @@ export const putApproval = (arn: string, approval: Approval): Change[] =>
 export const deleteApproval = (arn: string, stack: string): Change => ({ delete: keyOf(arn, stack) });
 
 export async function readApproval(table: Table, arn: string, stack: string): Promise<Approval | undefined> {
-  return (await readDocument<Approval>(table, keyOf(arn, stack)))?.value;
+  return (await readDocument(table, keyOf(arn, stack), approvalSchema))?.value;
 }
 
 export async function readApprovals(table: Table, arn: string): Promise<Map<string, Approval>> {
-  const stored = await readDocuments<Approval>(table, clusterPartition(arn), 'approval#');
-  return new Map(stored.map(({ value }) => [value.stack, value]));
+  const approvals = await readDocuments(table, { pk: clusterPartition(arn), skPrefix: 'approval#' }, approvalSchema);
+  return new Map(approvals.map((approval) => [approval.stack, approval]));
 }

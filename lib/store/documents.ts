@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { gunzipSync, gzipSync } from 'node:zlib';
+import * as z from 'zod';
 import { indexBy } from '../util/collections.js';
 import type { Change, Item, Key, Table } from './table.js';
 import { FORMAT } from './table.js';
@@ -45,7 +46,7 @@ export function putDocument(key: Key, value: unknown, options: { oldParts?: numb
   );
 }
 
-function decode<T>(key: Key, items: Item[]): Stored<T> {
+function decode<T>(key: Key, items: Item[], schema: z.ZodType<T>): Stored<T> {
   const [head] = items.sort((a, b) => Number(a.part) - Number(b.part));
   if (head?.format !== FORMAT)
     throw new Error(
@@ -56,16 +57,26 @@ function decode<T>(key: Key, items: Item[]): Stored<T> {
   if (items.length !== head.parts || (items.length > 1 && digestOf(body) !== head.digest))
     throw new Error(`the table item ${key.sk} changed while it was read, or was edited by hand; try again`);
   const json = head.encoding === 'gzip' ? gunzipSync(Buffer.from(body, 'base64')).toString() : body;
-  return { value: JSON.parse(json) as T, parts: items.length };
+  const parsed = schema.safeParse(JSON.parse(json));
+  if (!parsed.success)
+    throw new Error(
+      `the table item ${key.sk} was edited by hand, or comes from a later release: ${z.prettifyError(parsed.error).slice(0, 300)}`,
+    );
+  return { value: parsed.data, parts: items.length };
 }
 
 const byDocument = (items: Item[]): Map<string, Item[]> => indexBy(items, (item) => [String(item.document ?? item.sk)]);
 
-export async function readDocuments<T>(table: Table, pk: string, skPrefix: string): Promise<Stored<T>[]> {
-  return [...byDocument(await table.query(pk, skPrefix))].map(([sk, items]) => decode<T>({ pk, sk }, items));
+export async function readDocuments<T>(
+  table: Table,
+  { pk, skPrefix }: { pk: string; skPrefix: string },
+  schema: z.ZodType<T>,
+): Promise<T[]> {
+  return [...byDocument(await table.query(pk, skPrefix))].map(([sk, items]) => decode({ pk, sk }, items, schema).value);
 }
 
-export async function readDocument<T>(table: Table, key: Key): Promise<Stored<T> | undefined> {
+/** The schema checks the document, and fills in the fields that an earlier release did not write. */
+export async function readDocument<T>(table: Table, key: Key, schema: z.ZodType<T>): Promise<Stored<T> | undefined> {
   const items = byDocument(await table.query(key.pk, key.sk)).get(key.sk);
-  return items && decode<T>(key, items);
+  return items && decode(key, items, schema);
 }

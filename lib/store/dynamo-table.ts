@@ -1,7 +1,8 @@
 import { ConditionalCheckFailedException, DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { DynamoDBDocumentClient, paginateQuery, TransactWriteCommand, UpdateCommand } from '@aws-sdk/lib-dynamodb';
+import { unmarshall } from '@aws-sdk/util-dynamodb';
 import type { Session } from '../aws/client.js';
-import { connect, limited, listed } from '../aws/client.js';
+import { connect, listed } from '../aws/client.js';
 import { cancellationCodes } from '../aws/errors.js';
 import type { Change, Clause, Fence, Item, Key, Table, Update, Value } from './table.js';
 
@@ -45,12 +46,9 @@ export class DynamoTable implements Table {
     session: Session,
     private readonly name: string,
   ) {
-    // The document client shares its parent's settings but not its `send`.
-    this.client = limited(
-      DynamoDBDocumentClient.from(connect(DynamoDBClient, session), {
-        marshallOptions: { removeUndefinedValues: true },
-      }),
-    );
+    this.client = DynamoDBDocumentClient.from(connect(DynamoDBClient, session), {
+      marshallOptions: { removeUndefinedValues: true },
+    });
   }
 
   async query(pk: string, skPrefix: string): Promise<Item[]> {
@@ -84,10 +82,7 @@ export class DynamoTable implements Table {
     } catch (error) {
       if (!(error instanceof ConditionalCheckFailedException)) throw error;
       // The document client leaves the item inside an error in wire format.
-      return (
-        error.Item &&
-        (Object.fromEntries(Object.entries(error.Item).map(([name, { S, N }]) => [name, S ?? Number(N)])) as Item)
-      );
+      return error.Item && (unmarshall(error.Item) as Item);
     }
   }
 

@@ -1,18 +1,39 @@
 import type { Mode } from '../config/model.js';
 import type { Lease } from './lease.js';
 
-export const modeAllows = (mode: Mode, approved: boolean): boolean =>
+/** `observe` writes only what a person has approved. */
+export const modeAllows = ({ mode, approved }: Pick<WritePermit, 'mode' | 'approved'>): boolean =>
   mode === 'enforce' || (mode === 'observe' && approved);
 
-/** Every write that a reconciler makes to a cluster or to its AWS account passes through here. */
-export type Gate = <T>(write: () => Promise<T>) => Promise<T>;
+/** What entitles a run to write. */
+export interface WritePermit {
+  lease: Lease;
+  mode: Mode;
+  approved: boolean;
+}
 
-export function gateFor(lease: Lease, mode: Mode, approved = false): Gate {
-  return async (write) => {
-    if (!modeAllows(mode, approved)) throw new Error(`a write was attempted in ${mode} mode`);
-    lease.requireHeld();
-    // ELB, EC2 and Kubernetes take no fencing token, so a call starts only if it must end inside the lease.
-    lease.deadline.requireTimeToWork();
-    return write();
-  };
+type Writes<Writer> = Record<keyof Writer, (...args: never[]) => Promise<unknown>>;
+
+/** Holds a writer for a cluster or its AWS account. Reconcilers are given readers and gates, never a writer itself. */
+export class WriteGate<Writer extends Writes<Writer>> {
+  readonly #writer: Writer;
+
+  constructor(writer: Writer) {
+    this.#writer = writer;
+  }
+
+  /** A writer that checks the mode, the lease and the time left before each call. */
+  open(permit: WritePermit): Writer {
+    const checked =
+      (name: keyof Writer) =>
+      async (...args: never[]) => {
+        if (!modeAllows(permit)) throw new Error(`a write was attempted in ${permit.mode} mode`);
+        permit.lease.requireHeld();
+        // ELB, EC2 and Kubernetes take no fencing token, so a call starts only if it must end inside the lease.
+        permit.lease.deadline.requireTimeToWork();
+        return this.#writer[name](...args);
+      };
+    const names = Object.keys(this.#writer) as (keyof Writer)[];
+    return Object.fromEntries(names.map((name) => [name, checked(name)])) as Writes<Writer> as Writer;
+  }
 }

@@ -1,22 +1,26 @@
+import * as z from 'zod';
 import { iso } from '../util/time.js';
 import { putDocument, readDocuments } from './documents.js';
 import type { Change, Table } from './table.js';
 
-export interface JournalEntry {
+const entrySchema = z.object({
   /** ISO 8601. */
-  at: string;
-  cluster: string;
+  at: z.string(),
+  cluster: z.string(),
   /** `deleting` and `releasing` are written before the act; `deleted` and `cancelled` say how a deletion ended. */
-  event: 'deleting' | 'deleted' | 'cancelled' | 'releasing';
-  stack: string;
+  event: z.enum(['deleting', 'deleted', 'cancelled', 'releasing']),
+  stack: z.string(),
   /** The rule or the approver. */
-  decidedBy: string;
-  run: string;
-  resources: string[];
-  evidence: string[];
+  decidedBy: z.string(),
+  run: z.string(),
+  resources: z.array(z.string()),
+  evidence: z.array(z.string()),
   /** Each resource as AWS described it, with tags, attributes, listeners and rules. */
-  snapshot?: unknown[];
-}
+  snapshot: z.array(z.unknown()).optional(),
+});
+
+/** One line of the permanent record of what the warden deleted or released, and why. */
+export type JournalEntry = z.infer<typeof entrySchema>;
 
 /** Entries never expire. `serial` orders those of one run. */
 export const putJournalEntry = (arn: string, entry: Omit<JournalEntry, 'at'>, now: number, serial: number): Change[] =>
@@ -26,6 +30,5 @@ export const putJournalEntry = (arn: string, entry: Omit<JournalEntry, 'at'>, no
   );
 
 /** Oldest first. */
-export async function readJournal(table: Table, arn: string): Promise<JournalEntry[]> {
-  return (await readDocuments<JournalEntry>(table, `journal#${arn}`, 'entry#')).map(({ value }) => value);
-}
+export const readJournal = (table: Table, arn: string): Promise<JournalEntry[]> =>
+  readDocuments(table, { pk: `journal#${arn}`, skPrefix: 'entry#' }, entrySchema);

@@ -1,5 +1,5 @@
+import { CLOCK_SKEW } from '../config/timing.js';
 import type { Deadline } from '../util/deadline.js';
-import { CLOCK_SKEW } from '../util/deadline.js';
 import type { Change, Clause, Key, Table } from './table.js';
 import { FORMAT } from './table.js';
 

@@ -1,80 +1,101 @@
-import type { Ledger } from '../findings/tracker.js';
+import * as z from 'zod';
+import { storedFindingsSchema } from '../findings/stored.js';
+import type { StoredFindings } from '../findings/tracker.js';
+import { FindingTracker } from '../findings/tracker.js';
 import { chunks } from '../util/collections.js';
 import type { Deadline } from '../util/deadline.js';
 import type { Clock } from '../util/time.js';
+import type { Stored } from './documents.js';
 import { putDocument, readDocument } from './documents.js';
 import { Lease } from './lease.js';
 import type { Change, Key, Table } from './table.js';
 
-/** DynamoDB takes 100, and one is the fence. */
+/** DynamoDB takes 100, and one is the check of the fencing token. */
 const TRANSACTION_ITEMS = 99;
 
-export interface State<Memory> {
-  /** What the reconciler carries from run to run. */
-  memory: Memory;
-  ledger: Ledger;
+/** How a reconciler's state is stored. Stored key names never change, whatever the code calls the fields. */
+export interface StateFormat<State> {
+  /** Reads what any release wrote. Given `{}`, it makes the state of a first run. */
+  schema: z.ZodType<State>;
+  toStored(state: State): unknown;
 }
 
 export const leaseSortKey = (name: string): string => `lease#${name}`;
 export const stateKey = (pk: string, name: string): Key => ({ pk, sk: `state#${name}` });
 
-export interface SlotRequest<Memory> {
+export const stateDocumentSchema = <State>(
+  state: z.ZodType<State>,
+): z.ZodType<{ memory: State; ledger: StoredFindings }> => z.object({ memory: state, ledger: storedFindingsSchema });
+
+/** A reconciler's state as it was last saved, for a command that holds no lease. Without a table, that of a first run. */
+export async function readState<State>(
+  table: Table | undefined,
+  key: Key,
+  { schema }: StateFormat<State>,
+): Promise<State> {
+  const stored = table && (await readDocument(table, key, stateDocumentSchema(schema)));
+  return stored?.value.memory ?? schema.parse({});
+}
+
+export interface LeasedStateRequest<State> {
   pk: string;
   name: string;
   runId: string;
   deadline: Deadline;
-  blank: Memory;
+  format: StateFormat<State>;
 }
 
-/** A lease and the state that it guards. */
-export class Slot<Memory> {
-  private saved: string;
+/** A lease, with the state and the findings that only its holder may change. */
+export class LeasedState<State> {
+  /** What the reconciler carries from run to run. */
+  state: State;
+  readonly findings: FindingTracker;
+  private savedJson: string;
+  /** How many items the stored document may take up. */
+  private parts: number;
 
   private constructor(
     readonly lease: Lease,
     private readonly key: Key,
-    readonly state: State<Memory>,
-    private parts: number,
+    private readonly format: StateFormat<State>,
+    stored: Stored<{ memory: State; ledger: StoredFindings }> | undefined,
   ) {
-    this.saved = JSON.stringify(state);
+    this.state = stored?.value.memory ?? format.schema.parse({});
+    this.findings = new FindingTracker(stored?.value.ledger);
+    this.parts = stored?.parts ?? 0;
+    this.savedJson = JSON.stringify(this.toDocument());
   }
 
-  /** Returns nothing when another run holds the lease. */
-  static async open<Memory>(
+  /** Takes the lease and reads the state. Returns nothing when another run holds the lease. */
+  static async acquire<State>(
     { table, clock }: { table: Table; clock: Clock },
-    { pk, name, runId, deadline, blank }: SlotRequest<Memory>,
-  ): Promise<Slot<Memory> | undefined> {
-    const lease = await Lease.acquire({
-      table,
-      key: { pk, sk: leaseSortKey(name) },
-      holder: runId,
-      now: clock.now(),
-      deadline,
-    });
+    { pk, name, runId, deadline, format }: LeasedStateRequest<State>,
+  ): Promise<LeasedState<State> | undefined> {
+    const leaseKey = { pk, sk: leaseSortKey(name) };
+    const lease = await Lease.acquire({ table, key: leaseKey, holder: runId, now: clock.now(), deadline });
     if (!lease) return undefined;
     try {
       const key = stateKey(pk, name);
-      const stored = await readDocument<State<Memory>>(table, key);
-      return new Slot(
-        lease,
-        key,
-        stored?.value ?? { memory: blank, ledger: { open: [], closed: [] } },
-        stored?.parts ?? 0,
-      );
+      return new LeasedState(lease, key, format, await readDocument(table, key, stateDocumentSchema(format.schema)));
     } catch (error) {
       await lease.release();
       throw error;
     }
   }
 
-  /** Saves the state, if it changed, with other changes. The state and the first of them are one fenced transaction. */
+  /** Saves the state, if it changed, with other changes. The state and the first of them are one transaction. */
   async save(others: Change[] = []): Promise<void> {
-    const json = JSON.stringify(this.state);
-    const own = json === this.saved ? [] : putDocument(this.key, this.state, { oldParts: this.parts });
+    const document = this.toDocument();
+    const json = JSON.stringify(document);
+    const own = json === this.savedJson ? [] : putDocument(this.key, document, { oldParts: this.parts });
     if (own.length + others.length === 0) return;
     // A write whose reply is lost may have happened, so count its parts either way.
     this.parts = Math.max(this.parts, own.length);
     for (const changes of chunks([...own, ...others], TRANSACTION_ITEMS)) await this.lease.write(changes);
-    this.saved = json;
+    this.savedJson = json;
+  }
+
+  private toDocument(): unknown {
+    return { memory: this.format.toStored(this.state), ledger: this.findings.toStored() };
   }
 }

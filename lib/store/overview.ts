@@ -1,11 +1,13 @@
-import type { TrackedFinding } from '../findings/kinds.js';
 import { iso } from '../util/time.js';
 import { readDocuments } from './documents.js';
-import type { State } from './leased-state.js';
 import { leaseSortKey, stateKey } from './leased-state.js';
 import type { Table } from './table.js';
 
-// The slots of one partition, as a reader without their leases sees them.
+// The leases and findings of one cluster, as a command that holds no lease sees them.
+
+import * as z from 'zod';
+import type { TrackedFinding } from '../findings/model.js';
+import { stateDocumentSchema } from './leased-state.js';
 
 export interface LeaseState {
   name: string;
@@ -26,6 +28,6 @@ export async function readLeases(table: Table, pk: string, names: string[], now:
 }
 
 export async function readOpenFindings(table: Table, pk: string): Promise<TrackedFinding[]> {
-  const states = await readDocuments<State<unknown>>(table, pk, stateKey(pk, '').sk);
-  return states.flatMap(({ value }) => value.ledger.open.map(({ finding }) => finding));
+  const states = await readDocuments(table, { pk, skPrefix: stateKey(pk, '').sk }, stateDocumentSchema(z.unknown()));
+  return states.flatMap(({ ledger }) => ledger.open.map(({ finding }) => finding));
 }

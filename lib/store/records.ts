@@ -1,4 +1,5 @@
-import type { ClusterConfig } from '../config/model.js';
+import * as z from 'zod';
+import { storedConfigSchema } from '../config/stored.js';
 import { DAY, SECOND } from '../util/time.js';
 import { putDocument, readDocument, readDocuments } from './documents.js';
 import type { Change, Key, Table } from './table.js';
@@ -6,14 +7,16 @@ import type { Change, Key, Table } from './table.js';
 /** Terraform destroys a cluster and its parameter together, so the record has to outlive both. */
 const OUTLIVES_PARAMETER = 7 * DAY;
 
-/** What the warden must still know about a cluster once EKS has forgotten it. */
-export interface ClusterRecord {
-  config: ClusterConfig;
-  vpcId: string;
-  createdAt: number;
+const recordSchema = z.object({
+  config: storedConfigSchema,
+  vpcId: z.string(),
+  createdAt: z.number(),
   /** When the parameter was last seen. */
-  configuredAt: number;
-}
+  configuredAt: z.number(),
+});
+
+/** What the warden must still know about a cluster once EKS has forgotten it. */
+export type ClusterRecord = z.infer<typeof recordSchema>;
 
 const keyOf = (arn: string): Key => ({ pk: 'records', sk: `record#${arn}` });
 
@@ -26,12 +29,11 @@ export const putRecord = (record: ClusterRecord): Change[] =>
   });
 
 export async function readRecord(table: Table, arn: string, now: number): Promise<ClusterRecord | undefined> {
-  const record = (await readDocument<ClusterRecord>(table, keyOf(arn)))?.value;
+  const record = (await readDocument(table, keyOf(arn), recordSchema))?.value;
   return record && isCurrent(record, now) ? record : undefined;
 }
 
 export async function readRecords(table: Table, now: number): Promise<ClusterRecord[]> {
-  return (await readDocuments<ClusterRecord>(table, 'records', 'record#'))
-    .map(({ value }) => value)
-    .filter((record) => isCurrent(record, now));
+  const records = await readDocuments(table, { pk: 'records', skPrefix: 'record#' }, recordSchema);
+  return records.filter((record) => isCurrent(record, now));
 }

@@ -39,3 +39,16 @@ export function lazy<T>(read: () => Promise<T>): () => Promise<T> {
     return result;
   };
 }
+
+/** Reads each key on first use, and only once. */
+export function memoize<Input, T>(
+  keyOf: (input: Input) => string,
+  read: (input: Input) => Promise<T>,
+): (input: Input) => Promise<T> {
+  const results = new Map<string, Promise<T>>();
+  return (input) => {
+    const result = results.get(keyOf(input)) ?? read(input);
+    results.set(keyOf(input), result);
+    return result;
+  };
+}

@@ -1,6 +1,6 @@
 import pMap from 'p-map';
-import { previewCleanup, withAccess } from '../../lib/cli/preview.js';
-import { approve } from '../../lib/reconcilers/cleanup/plan/approvals.js';
+import { withCleanupPreview } from '../../lib/cli/lookup.js';
+import { approvalOf } from '../../lib/reconcilers/cleanup/plan/approvals.js';
 import { putApproval } from '../../lib/store/approvals.js';
 import { CLUSTER_ARN } from '../sandbox/sandbox.js';
 
@@ -27,12 +27,10 @@ export async function approved(sandbox) {
   const { account, aws, clock } = sandbox;
   await sandbox.configure({});
   const stacks = await pMap(ids(100), (id, index) => account.stack(id, { name: `load-${index}` }), { concurrency: 2 });
-  const job = await sandbox.job();
-  await withAccess(sandbox.platform, job.config, async (access) => {
-    const review = await previewCleanup(sandbox.platform, job, access, sandbox.table);
-    const given = { by: 'the benchmark', at: clock.now(), incarnation: review.site.incarnation };
-    for (const subject of review.agenda)
-      await sandbox.table.write(putApproval(CLUSTER_ARN, approve(subject, [{ guard: 'breaker' }], given)));
+  await withCleanupPreview(sandbox.platform, await sandbox.job(), async ({ input }) => {
+    const given = { by: 'the benchmark', at: clock.now(), incarnation: input.cluster.incarnation };
+    for (const candidate of input.snapshot.candidates)
+      await sandbox.table.write(putApproval(CLUSTER_ARN, approvalOf(candidate, [{ guard: 'breaker' }], given)));
   });
   const runs = [];
   while (runs.at(-1)?.outcome !== 'complete' && runs.length < 6) {

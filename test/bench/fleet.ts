@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync, statSync } from 'node:fs';
-import { Parameters } from '../../lib/aws/parameters.js';
+import { ParameterStore } from '../../lib/aws/parameter-store.js';
+import { TIMING } from '../../lib/config/timing.js';
 import { KubeError } from '../../lib/kube/errors.js';
-import { TIMING } from '../../lib/util/deadline.js';
 import { json } from '../sandbox/http.js';
 import { Kernel } from '../simulation/kernel.js';
 import { NO_FAULTS, Warden } from '../simulation/warden.js';
@@ -44,7 +44,7 @@ export async function fleet(sandbox) {
       NextToken: page < 99 ? String(page + 1) : undefined,
     });
   };
-  const ids = (await new Parameters(sandbox.session('warden'), sandbox.clock).clusters('/w')).map(({ id }) => id);
+  const ids = (await new ParameterStore(sandbox.session('warden'), sandbox.clock).clusters('/w')).map(({ id }) => id);
 
   const kernel = new Kernel();
   const warden = new Warden(new World(kernel));

@@ -18,31 +18,35 @@ export function awsError({ service, params }, code, status = 400) {
   return json({ __type: code, message: `${code} from the sandbox` }, status, { 'x-amzn-errortype': code });
 }
 
-function describeCall({ method, url, headers, body }, identities) {
+function paramsOf({ headers, body }, service) {
+  const type = headers['content-type'] ?? '';
+  if (type.includes('form-urlencoded')) return Object.fromEntries(new URLSearchParams(body.toString()));
+  return type.includes('json') && body.length > 0 && service !== 's3' ? JSON.parse(body) : {};
+}
+
+/** The actions of the REST APIs, by their paths. */
+const REST_ACTIONS = [
+  [/\/access-entries$/, 'CreateAccessEntry'],
+  [/^\/clusters\/./, 'DescribeCluster'],
+  [/^\/clusters/, 'ListClusters'],
+  [/\/invocations$/, 'Invoke'],
+];
+
+function describeCall(request, identities) {
+  const { method, url, headers, body } = request;
   const [, keyId, region, service] =
     /Credential=([^/]+)\/\d+\/([^/]+)\/([^/]+)/.exec(headers.authorization ?? '') ?? [];
-  const type = headers['content-type'] ?? '';
-  const params = type.includes('form-urlencoded')
-    ? Object.fromEntries(new URLSearchParams(body.toString()))
-    : type.includes('json') && body.length > 0 && service !== 's3'
-      ? JSON.parse(body)
-      : {};
-  const eksAction = url.endsWith('/access-entries')
-    ? 'CreateAccessEntry'
-    : /^\/clusters\/./.test(url)
-      ? 'DescribeCluster'
-      : 'ListClusters';
+  const params = paramsOf(request, service);
   const action =
     params.Action ??
     headers['x-amz-target']?.split('.').at(-1) ??
-    (service === 'eks'
-      ? eksAction
-      : url.endsWith('/invocations')
-        ? 'Invoke'
-        : (/\/operation\/(\w+)/.exec(url)?.[1] ?? method));
+    REST_ACTIONS.find(([path]) => path.test(url))?.[1] ??
+    /\/operation\/(\w+)/.exec(url)?.[1] ??
+    method;
   const { who, account = ACCOUNT } = identities.get(keyId) ?? {};
   return {
     who,
+    keyId,
     account,
     region,
     service,

@@ -1,15 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DeleteParameterCommand, PutParameterCommand, SSMClient } from '@aws-sdk/client-ssm';
-import { Parameters } from '../../lib/aws/parameters.js';
+import { ParameterStore } from '../../lib/aws/parameter-store.js';
 import { parseFleet } from '../../lib/config/fleet.js';
 import { reconcileCleanup } from '../../lib/reconcilers/cleanup/reconciler.js';
 import { reconcileStatus } from '../../lib/reconcilers/status/reconciler.js';
 import { awsAccess } from '../../lib/runtime/aws-access.js';
 import { jobsOf } from '../../lib/runtime/jobs.js';
-import { readDocuments } from '../../lib/store/documents.js';
 import { DynamoTable } from '../../lib/store/dynamo-table.js';
 import { readJournal } from '../../lib/store/journal.js';
+import { readOpenFindings } from '../../lib/store/overview.js';
 import { readRecords } from '../../lib/store/records.js';
 import { Account } from './account.js';
 import { startApiServer } from './api-server.js';
@@ -151,7 +151,7 @@ export class Sandbox {
   get platform() {
     const { clock } = this;
     const session = this.session('warden');
-    const publish = async (digest) => void this.published.push(digest);
+    const publish = async (notification) => void this.published.push(notification);
     return {
       clock,
       publish,
@@ -163,7 +163,7 @@ export class Sandbox {
   }
 
   async job(id = 'prod') {
-    const fleet = parseFleet(await new Parameters(this.session('admin'), this.clock).clusters('/ingress-warden'), {
+    const fleet = parseFleet(await new ParameterStore(this.session('admin'), this.clock).clusters('/ingress-warden'), {
       partition: 'aws',
       account: ACCOUNT,
       region: REGION,
@@ -191,11 +191,7 @@ export class Sandbox {
     return { ...result, json: args.includes('--json') ? JSON.parse(result.stdout) : undefined };
   }
 
-  async findings(arn = CLUSTER_ARN) {
-    return (await readDocuments(this.table, `cluster#${arn}`, 'state#')).flatMap(({ value }) =>
-      value.ledger.open.map(({ finding }) => finding),
-    );
-  }
+  findings = (arn = CLUSTER_ARN) => readOpenFindings(this.table, `cluster#${arn}`);
 
   journal = () => readJournal(this.table, CLUSTER_ARN);
 

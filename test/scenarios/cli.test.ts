@@ -5,7 +5,7 @@ import { SILENCE } from '../sandbox/http.js';
 import { until } from '../sandbox/processes.js';
 import { sandboxSuite } from '../sandbox/suite.js';
 import { breakCluster } from './broken-cluster.js';
-import { approveCase, enforce, expectGone, expectKept, FINALIZER, stuck } from './helpers.js';
+import { approveCandidate, enforce, expectGone, expectKept, FINALIZER, stuck } from './helpers.js';
 
 sandboxSuite('the built executable', (sandbox) => {
   const cli = (line) => sandbox.cli(...line.split(' '));
@@ -29,26 +29,39 @@ sandboxSuite('the built executable', (sandbox) => {
     ]);
   });
 
-  it('plan shows what run then does, status and history show it afterwards, and a second run does nothing', async () => {
+  /** One stuck deletion and one missing address, both due. */
+  async function workToDo() {
     await sandbox.configure({
       status: { repairAfter: '0s', classes: { edge: { addresses: 'edge.example.com' } } },
       cleanup: { mode: 'enforce', stuckAfter: '0s' },
     });
-    const stack = await stuck(sandbox, 'shop/old');
     await sandbox.kube.ingress('shop/web', { className: 'edge' });
-    const planned = await cli('plan --detailed-exitcode --json');
-    expect([planned.code, planned.json.clusters[0].changes.map(({ type }) => type)]).toEqual([
+    return stuck(sandbox, 'shop/old');
+  }
+
+  async function busyOrphan() {
+    await sandbox.configure({});
+    const stack = await sandbox.account.stack('shop/web');
+    await sandbox.account.traffic(stack, 'RequestCount', 500, Date.now() - 120_000);
+    return stack;
+  }
+
+  it('plan shows what a run would do, and changes nothing', async () => {
+    await workToDo();
+    const { code, json } = await cli('plan --detailed-exitcode --json');
+    expect([code, json.clusters[0].changes.map(({ type }) => type)]).toEqual([
       3,
       ['delete', 'remove-finalizer', 'repair-status'],
     ]);
     expect(sandbox.writes.filter((write) => !write.includes('dryRun=All'))).toEqual([]);
+  });
 
-    const ran = await cli('run --json');
-    expect([ran.code, ran.json.runs.map(({ outcome }) => outcome), ran.json.findings.length > 0]).toEqual([
-      0,
-      ['complete', 'complete'],
-      true,
-    ]);
+  it('run does the work, and leaves none for a second run', async () => {
+    const stack = await workToDo();
+    expect(await cli('run --json')).toMatchObject({
+      code: 0,
+      json: { runs: [{ outcome: 'complete' }, { outcome: 'complete' }], findings: [{ kind: 'not-reporting' }] },
+    });
     await expectGone(sandbox, stack);
     const { writes } = sandbox;
     expect([
@@ -56,11 +69,10 @@ sandboxSuite('the built executable', (sandbox) => {
       (await cli('plan --detailed-exitcode')).code,
       sandbox.writes,
     ]).toEqual([0, 0, writes]);
-    expect((await cli('status')).stdout).toMatch(/prod +cleanup +enforce +\d+s ago +free[\s\S]*not-reporting/);
-    expect((await cli('history --cluster prod')).stdout).toMatch(
-      /deleting {2}ingress:shop\/old[\s\S]*old\.example\.com[\s\S]*deleted/,
-    );
+  });
 
+  it('run fails for an invalid parameter, and runs the other clusters', async () => {
+    await sandbox.configure({});
     await sandbox.configure('{', 'broken');
     expect(await cli('run --json')).toMatchObject({
       code: 1,
@@ -68,12 +80,29 @@ sandboxSuite('the built executable', (sandbox) => {
     });
   });
 
-  it('explain finds a stack by each of its names; approve asks, records and withdraws', async () => {
-    const { account } = sandbox;
-    await sandbox.configure({});
-    const [stack, guarded] = [await account.stack('shop/web'), await account.stack('team')];
-    await account.traffic(stack, 'RequestCount', 500, Date.now() - 120_000);
-    await account.protect(guarded);
+  it('status shows the last runs and the open findings', async () => {
+    await workToDo();
+    await cli('run');
+    expect((await cli('status')).stdout).toMatch(/prod +cleanup +enforce +\d+s ago +free[\s\S]*not-reporting/);
+  });
+
+  it('history shows a deletion with its backup', async () => {
+    await workToDo();
+    await sandbox.cleanup();
+    expect((await cli('history --cluster prod')).stdout).toMatch(
+      /deleting {2}ingress:shop\/old[\s\S]*old\.example\.com[\s\S]*deleted/,
+    );
+  });
+
+  it('a finding has one id in scan, plan and a run', async () => {
+    await busyOrphan();
+    const [{ id }] = (await sandbox.cleanup()).findings;
+    for (const line of ['scan --json', 'plan --json'])
+      expect((await cli(line)).json.clusters[0].findings).toMatchObject([{ id, kind: 'leak-held' }]);
+  });
+
+  it('explain finds a stack by each of its names', async () => {
+    const stack = await busyOrphan();
     for (const name of ['shop/web', stack.arn, stack.dnsName.toUpperCase()]) {
       const [{ situation, guards }] = (await cli(`explain ${name} --cluster prod --json`)).json.stacks;
       expect([situation, guards.filter(({ holds }) => holds).map(({ guard }) => guard)]).toEqual([
@@ -81,22 +110,38 @@ sandboxSuite('the built executable', (sandbox) => {
         ['traffic'],
       ]);
     }
-    expect(await cli('approve team --cluster prod --yes')).toMatchObject({
+  });
+
+  it('approve refuses a protected stack', async () => {
+    await sandbox.account.protect(await busyOrphan());
+    expect(await cli('approve shop/web --cluster prod --yes')).toMatchObject({
       code: 1,
-      stderr: expect.stringContaining('No approval lifts'),
+      stderr: expect.stringContaining('No approval overrides'),
     });
+  });
+
+  it('approve shows what it overrides, and asks', async () => {
+    await busyOrphan();
     expect(await cli('approve shop/web --cluster prod')).toMatchObject({
       code: 2,
-      stderr: expect.stringMatching(/lifts {2}traffic[\s\S]*pass --yes/),
+      stderr: expect.stringMatching(/overrides {2}traffic[\s\S]*pass --yes/),
     });
-    await cli('approve shop/web --cluster prod --yes');
-    await cli('approve shop/web --cluster prod --withdraw');
-    await sandbox.cleanup();
-    await expectKept(sandbox, stack);
+  });
+
+  it("approve lets the next run delete, in the approver's name", async () => {
+    const stack = await busyOrphan();
     const { json } = await cli('approve ingress:shop/web --cluster prod --yes --json');
     await sandbox.cleanup();
     await expectGone(sandbox, stack);
     expect((await sandbox.journal())[0].decidedBy).toBe(`approval of ${json.approvals[0].by}`);
+  });
+
+  it('approve --withdraw takes an approval back', async () => {
+    const stack = await busyOrphan();
+    await approveCandidate(sandbox, 'ingress:shop/web');
+    await cli('approve shop/web --cluster prod --withdraw');
+    await sandbox.cleanup();
+    await expectKept(sandbox, stack);
   });
 
   it('sweep waits for interfaces, spares what is live or was not shown, and names what blocks it', async () => {
@@ -111,7 +156,7 @@ sandboxSuite('the built executable', (sandbox) => {
     await account.protect(guarded);
     const superseded = await account.stack('shop/moved');
     await kube.ingress('shop/moved', { className: 'nginx' });
-    await approveCase(sandbox, 'ingress:shop/moved');
+    await approveCandidate(sandbox, 'ingress:shop/moved');
     await account.allow(
       await account.securityGroup({ 'aws:eks:cluster-name': 'prod' }, 'nodes'),
       hanging.group,
@@ -204,11 +249,14 @@ sandboxSuite('the built executable', (sandbox) => {
     await expectGone(sandbox, stack, { ids: [backend] });
   });
 
-  it('cluster add proposes and applies a parameter, and doctor checks it through the deployed function', async () => {
-    const { kube, aws, deployment } = sandbox;
+  async function unenrolledCluster() {
     await breakCluster(sandbox);
-    aws.invoke = (event) => deployment.invoke('Dispatch', event);
-    await kube.delete('ClusterRoleBinding', 'ingress-warden');
+    sandbox.aws.invoke = (event) => sandbox.deployment.invoke('Dispatch', event);
+    await sandbox.kube.delete('ClusterRoleBinding', 'ingress-warden');
+  }
+
+  it('cluster add proposes a parameter from the workloads, and creates nothing', async () => {
+    await unenrolledCluster();
     const proposed = await cli('cluster add prod --json');
     expect(parse(proposed.json.value).status.classes).toEqual({
       nginx: { publishService: 'networking/nginx', lease: 'networking/nginx-leader' },
@@ -217,15 +265,30 @@ sandboxSuite('the built executable', (sandbox) => {
       expect.stringContaining(WARDEN_ROLE),
       [],
     ]);
+  });
 
+  it('doctor names a schedule that does not tick and a missing permission', async () => {
+    await unenrolledCluster();
     await sandbox.configure({});
     expect(await cli('doctor')).toMatchObject({
       code: 1,
       stdout: expect.stringMatching(/FAILED {2}deployment[\s\S]*missing: list ingresses[\s\S]*Fix: Apply/),
     });
-    expect((await cli('cluster grant --cluster prod')).stdout).toContain('kind: ClusterRoleBinding');
-    expect((await cli('cluster remove prod --yes')).code).toBe(0);
+  });
 
+  it('cluster grant prints the RBAC of a configured cluster', async () => {
+    await sandbox.configure({});
+    expect((await cli('cluster grant --cluster prod')).stdout).toContain('kind: ClusterRoleBinding');
+  });
+
+  it('cluster remove deletes the parameter', async () => {
+    await sandbox.configure({});
+    expect([(await cli('cluster remove prod --yes')).code, await sandbox.job()]).toEqual([0, undefined]);
+  });
+
+  it('cluster add --apply enrols a cluster so that the deployment repairs it', async () => {
+    const { kube } = sandbox;
+    await unenrolledCluster();
     kube.server.access.delete(WARDEN_ROLE);
     expect((await cli('cluster add prod --apply --yes')).code).toBe(0);
     await sandbox.tick();

@@ -7,7 +7,7 @@ import { freePort, listen, shut, until } from '../sandbox/processes.js';
 import { CLUSTER_ARN } from '../sandbox/sandbox.js';
 import { kindsIn, said, sandboxSuite } from '../sandbox/suite.js';
 import {
-  approveCase,
+  approveCandidate,
   enforce,
   expectGone,
   expectKept,
@@ -35,18 +35,23 @@ sandboxSuite('finishing deletions', (sandbox) => {
     await expectKept(sandbox, stack, orphan);
   });
 
-  it('deletes in order, journals first, tells kubectl describe, and removes only its own finalizer', async () => {
+  it('deletes the load balancer, then its target group, then its security group, even with no IngressClass', async () => {
     await enforce(sandbox);
     await sandbox.kube.delete('IngressClass', 'alb');
-    const stack = await stuck(sandbox, 'shop/web', { finalizers: ['example.com/backup', FINALIZER] });
+    const stack = await stuck(sandbox, 'shop/web');
+    await sandbox.cleanup();
+    await expectGone(sandbox, stack);
+    expect(sandbox.writes.slice(0, 3)).toEqual(['DeleteLoadBalancer', 'DeleteTargetGroup', 'DeleteSecurityGroup']);
+  });
+
+  it('writes the journal, with a backup, before it deletes', async () => {
+    await enforce(sandbox);
+    const stack = await stuck(sandbox, 'shop/web');
     let journalled;
     sandbox.aws.intercept = async ({ action }) => {
       if (action === 'DeleteLoadBalancer') journalled = await sandbox.journal();
     };
     await sandbox.cleanup();
-    await expectGone(sandbox, stack);
-    expect(sandbox.writes.slice(0, 3)).toEqual(['DeleteLoadBalancer', 'DeleteTargetGroup', 'DeleteSecurityGroup']);
-    expect(await finalizersOf('shop/web')).toEqual(['example.com/backup']);
     expect(journalled).toMatchObject([
       { event: 'deleting', resources: stack.ids, decidedBy: expect.stringContaining('terminating') },
     ]);
@@ -54,10 +59,22 @@ sandboxSuite('finishing deletions', (sandbox) => {
       'web.example.com',
     ]);
     expect((await sandbox.journal()).map(({ event }) => event)).toEqual(['deleting', 'deleted']);
+  });
+
+  it('leaves Events for kubectl describe', async () => {
+    await enforce(sandbox);
+    await stuck(sandbox, 'shop/web');
+    await sandbox.cleanup();
     expect((await sandbox.kube.list('Event')).map(({ reason }) => reason)).toEqual(
       expect.arrayContaining(['ResourceDeleted', 'FinalizerRemoved']),
     );
-    expect(said(await sandbox.cleanup(), 'foreign-finalizer')).toContain('example.com/backup');
+  });
+
+  it("removes only the controller's finalizer, and names the one that is left", async () => {
+    await enforce(sandbox);
+    await stuck(sandbox, 'shop/web', { finalizers: ['example.com/backup', FINALIZER] });
+    expect(said(await sandbox.cleanup(2), 'foreign-finalizer')).toContain('example.com/backup');
+    expect(await finalizersOf('shop/web')).toEqual(['example.com/backup']);
   });
 
   it('keeps the finalizer through three DependencyViolations, and counts a group that is already gone as deleted', async () => {
@@ -188,7 +205,7 @@ sandboxSuite('finishing deletions', (sandbox) => {
     expect(said(report, 'deletion-held', 'ingress:team#b/old')).toMatch(
       /rule for old.example.com[\s\S]*Ingress a\/web-api: no certificate/,
     );
-    await approveCase(sandbox, 'ingress:team#b/old');
+    await approveCandidate(sandbox, 'ingress:team#b/old');
     await sandbox.cleanup();
     expect(await finalizersOf('b/old')).toBeUndefined();
     await expectKept(sandbox, stack);
@@ -221,10 +238,12 @@ sandboxSuite('finishing deletions', (sandbox) => {
       const stack = await stuck(sandbox, 'shop/web');
       const labels = { 'ingress.k8s.aws/stack-namespace': 'shop', 'ingress.k8s.aws/stack-name': 'web' };
       const finalizers = ['elbv2.k8s.aws/resources'];
-      // The bindings are listed in the glance, the survey, the re-read and the proof.
-      let lists = 0;
+      // A live one appears before the deletion, and a terminating one before the finalizers go.
+      const itIsTime = async () =>
+        state === 'live' ? (await sandbox.journal()).length > 0 : (await account.left(stack)).length === 0;
       kube.server.intercept = async ({ url }) => {
-        if (!url.includes('/v1beta1/targetgroupbindings?') || ++lists !== (state === 'live' ? 3 : 4)) return;
+        if (!url.includes('/targetgroupbindings?') || !(await itIsTime())) return;
+        kube.server.intercept = undefined;
         const spec = { targetGroupARN: await account.targetGroup() };
         await kube.create('TargetGroupBinding', 'shop/new', { spec }, { labels, finalizers });
         if (state === 'terminating') await kube.delete('TargetGroupBinding', 'shop/new');
@@ -244,9 +263,11 @@ sandboxSuite('finishing deletions', (sandbox) => {
       'elbv2.k8s.aws/cluster': 'prod',
       'ingress.k8s.aws/stack': 'shop/web',
     });
-    let lists = 0;
-    kube.server.intercept = async ({ url }) => {
-      if (url.includes('/ingresses?') && ++lists === 2) await account.ec2.deleteSecurityGroup({ GroupId: passing });
+    // The cluster is being read, and ELB has been.
+    kube.server.intercept = async () => {
+      if (!sandbox.aws.calls.some(isElb)) return;
+      kube.server.intercept = undefined;
+      await account.ec2.deleteSecurityGroup({ GroupId: passing });
     };
     expect(kindsIn(await sandbox.cleanup())).not.toContain('breaker');
     await sandbox.cleanup();
@@ -317,16 +338,26 @@ sandboxSuite('finishing deletions', (sandbox) => {
     await expectGone(sandbox, stack, orphan);
   });
 
-  it('backs off when throttled, survives an ARN that vanishes inside a batch, and keeps to three ELB calls a second', async () => {
+  it('goes on when an ARN vanishes inside a batch of tags', async () => {
+    await enforce(sandbox);
+    const stack = await stuck(sandbox, 'shop/web');
+    const vanishing = await sandbox.account.targetGroup({ team: 'other' });
+    sandbox.aws.intercept = async ({ action }) => {
+      if (action === 'DescribeTags' && !sandbox.aws.deleted.has(vanishing))
+        await sandbox.account.elb.deleteTargetGroup({ TargetGroupArn: vanishing });
+    };
+    expect((await sandbox.cleanup()).outcome).toBe('complete');
+    await expectGone(sandbox, stack);
+  });
+
+  it('keeps to three ELB calls a second, retries after throttling included', async () => {
     await enforce(sandbox);
     const stacks = [await stuck(sandbox, 'shop/a'), await stuck(sandbox, 'shop/b')];
-    const vanishing = await sandbox.account.targetGroup({ team: 'other' });
     const times = [];
     sandbox.aws.intercept = async (call) => {
       if (!isElb(call)) return undefined;
       times.push(sandbox.clock.now());
-      if (call.action === 'DescribeTags' && !sandbox.aws.deleted.has(vanishing))
-        await sandbox.account.elb.deleteTargetGroup({ TargetGroupArn: vanishing });
+
       return times.length % 12 === 1 ? awsError(call, 'Throttling') : undefined;
     };
     expect((await sandbox.cleanup()).outcome).toBe('complete');
@@ -366,7 +397,7 @@ sandboxSuite('finishing deletions', (sandbox) => {
   it('does not act on an approval that is withdrawn during the run', async () => {
     await sandbox.configure({});
     const stack = await sandbox.account.stack('shop/web');
-    await approveCase(sandbox, 'ingress:shop/web');
+    await approveCandidate(sandbox, 'ingress:shop/web');
     sandbox.aws.intercept = async ({ action }) =>
       void (
         action === 'GetMetricData' && (await sandbox.table.write([deleteApproval(CLUSTER_ARN, 'ingress:shop/web')]))

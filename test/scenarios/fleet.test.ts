@@ -100,11 +100,14 @@ sandboxSuite('a fleet', (sandbox) => {
     ]);
   });
 
-  it('tells a missing access entry from a missing verb', async () => {
+  it('names a missing access entry', async () => {
     await sandbox.configure({});
     sandbox.kube.server.intercept = () => ({ status: 401, body: '{"message":"Unauthorized"}' });
     expect(said(await sandbox.status(), 'cluster-unauthorized')).toContain('access entry');
-    sandbox.kube.server.intercept = undefined;
+  });
+
+  it('names a missing verb', async () => {
+    await sandbox.configure({});
     await sandbox.kube.grant('enforce', ['ingressclasses']);
     expect(said(await sandbox.status(), 'cluster-forbidden')).toContain('list ingressclasses');
   });
@@ -122,6 +125,11 @@ sandboxSuite('a fleet', (sandbox) => {
     sandbox.advance(5);
     expect(alarmsNow()).toEqual(['Silent']);
     expect(await firedIn(1)).toEqual([]);
+  });
+
+  it('names the files and lines of the source in the stack trace of a crash', async () => {
+    await sandbox.deployment.invoke('Cleanup', { Records: [{ body: 'not JSON' }] });
+    expect(sandbox.deployment.crashes.join()).toMatch(/lib\/runtime\/worker\.ts:\d+/);
   });
 
   const FAULTS = {

@@ -1,14 +1,22 @@
 import { expect, it } from 'vitest';
 import { awsError } from '../sandbox/aws-proxy.js';
 import { kindsIn, said, sandboxSuite } from '../sandbox/suite.js';
-import { approveCase, enforce, expectGone, expectKept, expectOnlyOrphanGoes, FINALIZER, stuck } from './helpers.js';
+import {
+  approveCandidate,
+  enforce,
+  expectGone,
+  expectKept,
+  expectOnlyOrphanGoes,
+  FINALIZER,
+  stuck,
+} from './helpers.js';
 
 const ID = 'ingress:shop/web';
 const web = ({ account }, options) => account.stack('shop/web', options);
 const then = async (stack, change) => change(stack).then(() => stack);
 const nlb = ({ account }) => account.stack('shop/web', { type: 'network' });
 
-/** For each guard: whether an approval lifts it, and how to make a stack that it alone holds. */
+/** For each guard: whether an approval overrides it, and how to make a stack that it alone holds. */
 const GUARDS = {
   'deletion-protection': [false, async (s) => then(await nlb(s), (stack) => s.account.protect(stack))],
   'protection-annotation': [
@@ -85,22 +93,39 @@ const GUARDS = {
 };
 
 sandboxSuite('guards, clocks and approvals', (sandbox) => {
-  it.each(Object.keys(GUARDS))('%s holds the whole stack, and an approval lifts it only if it may', async (guard) => {
-    const [overridable, build] = GUARDS[guard];
-    await enforce(sandbox);
-    const stack = await build(sandbox);
-    if (!overridable) sandbox.advance(365 * 24 * 60);
-    const { findings } = await expectOnlyOrphanGoes(sandbox, stack);
-    expect(findings).toHaveLength(1);
-    expect(findings[0].evidence.filter((line) => /^[a-z-]+: /.test(line)).map((line) => line.split(':')[0])).toContain(
-      guard,
-    );
+  it.each(Object.keys(GUARDS))(
+    '%s holds the whole stack, and an approval overrides it only if it may',
+    async (guard) => {
+      const [overridable, build] = GUARDS[guard];
+      await enforce(sandbox);
+      const stack = await build(sandbox);
+      if (!overridable) sandbox.advance(365 * 24 * 60);
+      const { findings } = await expectOnlyOrphanGoes(sandbox, stack);
+      expect(findings).toHaveLength(1);
+      expect(
+        findings[0].evidence.filter((line) => /^[a-z-]+: /.test(line)).map((line) => line.split(':')[0]),
+      ).toContain(guard);
 
-    await approveCase(sandbox, ID);
-    await sandbox.cleanup();
-    await (overridable ? expectGone : expectKept)(sandbox, stack);
-    if (guard === 'protection-annotation')
-      expect(await sandbox.kube.finalizersOf('Ingress', 'shop/web')).toEqual([FINALIZER]);
+      await approveCandidate(sandbox, ID);
+      await sandbox.cleanup();
+      await (overridable ? expectGone : expectKept)(sandbox, stack);
+      if (guard === 'protection-annotation')
+        expect(await sandbox.kube.finalizersOf('Ingress', 'shop/web')).toEqual([FINALIZER]);
+    },
+  );
+
+  it('holds a stack whose evidence AWS denies, and goes on with the others', async () => {
+    await enforce(sandbox);
+    const stack = await web(sandbox);
+    sandbox.aws.intercept = (call) =>
+      call.action === 'DescribeLoadBalancerAttributes' && call.params.LoadBalancerArn === stack.arn
+        ? awsError(call, 'AccessDenied', 403)
+        : undefined;
+    const report = await expectOnlyOrphanGoes(sandbox, stack);
+    expect([report.outcome, said(report, 'leak-held')]).toEqual([
+      'complete',
+      expect.stringMatching(/deletion-protection: it cannot be checked: AccessDenied[\s\S]*make the read/),
+    ]);
   });
 
   it('counts, for a deletion that was asked for, only forwarded traffic since then', async () => {
@@ -116,7 +141,7 @@ sandboxSuite('guards, clocks and approvals', (sandbox) => {
     await expectKept(sandbox, busy);
   });
 
-  it('checks the unliftable guards again when it resumes', async () => {
+  it('checks the guards that nobody can override again when it resumes', async () => {
     await enforce(sandbox);
     const stack = await stuck(sandbox, 'shop/web');
     sandbox.aws.lingering = true;
@@ -141,7 +166,7 @@ sandboxSuite('guards, clocks and approvals', (sandbox) => {
       await sandbox.kube.delete('Ingress', 'shop/web');
       if (what === 'a gap') sandbox.advance(11);
       if (what === 'a re-created cluster') {
-        await approveCase(sandbox, ID);
+        await approveCandidate(sandbox, ID);
         sandbox.addEksCluster('prod', { createdAt: 1_800_000_000 });
       }
       if (what !== 'nothing') {
@@ -167,7 +192,7 @@ sandboxSuite('guards, clocks and approvals', (sandbox) => {
 
     const [a, b, c] = [await account.stack('shop/a'), await account.stack('shop/b'), await account.stack('shop/c')];
     expect(kindsIn(await sandbox.cleanup(2)).filter((kind) => kind === 'breaker')).toHaveLength(3);
-    await approveCase(sandbox, 'ingress:shop/a');
+    await approveCandidate(sandbox, 'ingress:shop/a');
     await kube.ingress('shop/b', { className: 'alb' });
     await sandbox.cleanup();
     await expectGone(sandbox, a);
@@ -183,13 +208,13 @@ sandboxSuite('guards, clocks and approvals', (sandbox) => {
       const { account, kube } = sandbox;
       await sandbox.configure({});
       const [stack, control] = [await web(sandbox), await account.stack('plain/orphan')];
-      await approveCase(sandbox, ID);
+      await approveCandidate(sandbox, ID);
       if (what === 'a day') sandbox.advance(24 * 60);
       if (what === 'a new claim') await kube.ingress('edge/front', { publishes: stack.dnsName });
       if (what === 'a new resource')
         await account.targetGroup({ 'elbv2.k8s.aws/cluster': 'prod', 'ingress.k8s.aws/stack': 'shop/web' });
       if (what === 'a new guard') await account.traffic(stack, 'RequestCount', 500, sandbox.clock.now());
-      await approveCase(sandbox, 'ingress:plain/orphan');
+      await approveCandidate(sandbox, 'ingress:plain/orphan');
       await sandbox.cleanup();
       await expectGone(sandbox, control);
       await (what === 'nothing' ? expectGone : expectKept)(sandbox, stack);

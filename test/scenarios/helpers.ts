@@ -1,6 +1,7 @@
 import { expect } from 'vitest';
-import { previewCleanup, withAccess } from '../../lib/cli/preview.js';
-import { approve } from '../../lib/reconcilers/cleanup/plan/approvals.js';
+import { findCandidates, withCleanupPreview } from '../../lib/cli/lookup.js';
+import { approvalOf } from '../../lib/reconcilers/cleanup/plan/approvals.js';
+import { evaluate } from '../../lib/reconcilers/cleanup/preview.js';
 import { putApproval } from '../../lib/store/approvals.js';
 import { CLUSTER_ARN } from '../sandbox/sandbox.js';
 
@@ -41,22 +42,13 @@ export async function expectOnlyOrphanGoes(sandbox, ...kept) {
   return report;
 }
 
-/** Approves a case as it stands, whether or not that lifts its guards. */
-export async function approveCase(sandbox, id) {
-  const job = await sandbox.job();
-  await withAccess(sandbox.platform, job.config, async (access) => {
-    const review = await previewCleanup(sandbox.platform, job, access, sandbox.table);
-    const { subject, decision } = await review.judge(review.agenda.find((entry) => entry.id === id));
-    await sandbox.table.write(
-      putApproval(
-        CLUSTER_ARN,
-        approve(subject, decision.holds, {
-          by: 'the operator',
-          at: sandbox.clock.now(),
-          incarnation: review.site.incarnation,
-        }),
-      ),
-    );
+/** Approves a candidate as it stands, whether or not that overrides its guards. */
+export async function approveCandidate(sandbox, id) {
+  await withCleanupPreview(sandbox.platform, await sandbox.job(), async (preview) => {
+    const { cluster, snapshot } = preview.input;
+    const [{ candidate, decision }] = await evaluate(preview, findCandidates(snapshot, id));
+    const given = { by: 'the operator', at: sandbox.clock.now(), incarnation: cluster.incarnation };
+    await sandbox.table.write(putApproval(CLUSTER_ARN, approvalOf(candidate, decision.holds, given)));
   });
 }
 

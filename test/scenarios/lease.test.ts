@@ -1,11 +1,13 @@
 import { execFileSync } from 'node:child_process';
 import { expect, it } from 'vitest';
-import { signEksToken } from '../../lib/aws/eks.js';
+import * as z from 'zod';
+import { signEksToken } from '../../lib/aws/eks-token.js';
+import { TIMING } from '../../lib/config/timing.js';
 import { reconcileCleanup } from '../../lib/reconcilers/cleanup/reconciler.js';
 import { putDocument, readDocument } from '../../lib/store/documents.js';
-import { gateFor } from '../../lib/store/gate.js';
+import { WriteGate } from '../../lib/store/gate.js';
 import { Lease } from '../../lib/store/lease.js';
-import { Deadline, TIMING } from '../../lib/util/deadline.js';
+import { Deadline } from '../../lib/util/deadline.js';
 import { awsError } from '../sandbox/aws-proxy.js';
 import { DROP, SILENCE, send } from '../sandbox/http.js';
 import { kindsIn, said, sandboxSuite } from '../sandbox/suite.js';
@@ -61,7 +63,8 @@ sandboxSuite('leases, tokens and faults', (sandbox) => {
     const old = await acquire('old');
     expect(await acquire('new')).toBeUndefined();
     sandbox.advance(1);
-    await expect(gateFor(old, 'enforce')(async () => 'written')).rejects.toThrow('deadline');
+    const writer = new WriteGate({ write: async () => 'written' }).open({ lease: old, mode: 'enforce' });
+    await expect(writer.write()).rejects.toThrow('deadline');
     await expect(old.write(change)).rejects.toThrow('deadline');
 
     const successor = await acquire('new');
@@ -102,7 +105,7 @@ sandboxSuite('leases, tokens and faults', (sandbox) => {
     const documentKey = { pk: 'journal#test', sk: 'entry#1' };
     const lease = await acquire('writer');
     await lease.write(putDocument(documentKey, value));
-    const stored = await readDocument(sandbox.table, documentKey);
+    const stored = await readDocument(sandbox.table, documentKey, z.unknown());
     expect([stored.parts > 1, stored.value]).toEqual([true, value]);
     await lease.write(putDocument(documentKey, 'small', { oldParts: stored.parts }));
     expect(await sandbox.table.query('journal#test', 'entry#')).toMatchObject([{ format: 1, body: '"small"' }]);

@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import { awsError } from '../sandbox/aws-proxy.js';
 import { kindsIn, said, sandboxSuite } from '../sandbox/suite.js';
 import {
-  approveCase,
+  approveCandidate,
   enforce,
   expectGone,
   expectKept,
@@ -179,7 +179,7 @@ sandboxSuite('owners', (sandbox) => {
       'superseded',
       'superseded',
     ]);
-    await approveCase(sandbox, `cloud-provider:shop/switched@classic-${old.name}`);
+    await approveCandidate(sandbox, `cloud-provider:shop/switched@classic-${old.name}`);
     await sandbox.cleanup();
     await expectGone(sandbox, old);
     await expectKept(sandbox, current, beforeRestore);
@@ -243,7 +243,7 @@ sandboxSuite('owners', (sandbox) => {
     const report = await sandbox.cleanup(2);
     expect([kindsIn(report), said(report, 'leak')]).toEqual([
       ['leak', 'shared-cluster-tag'],
-      expect.stringContaining('a tag of its own'),
+      expect.stringContaining('a cluster tag of its own'),
     ]);
     await expectKept(sandbox, orphan);
     sandbox.aws.clusters.delete('green');

@@ -186,19 +186,21 @@ sandboxSuite('the rarer replies', (sandbox) => {
       expect(await finalizersOf('shop/web')).toEqual([FINALIZER]);
     });
 
-    it("reads Events by namespace for a few namespaces, and the whole cluster's once for more", async () => {
+    it("repairs in one namespace although the whole cluster's Events cannot be listed", async () => {
       const { kube } = sandbox;
       await sandbox.configure({ status: { repairAfter: '0s', classes: { edge: { addresses: 'edge.example.com' } } } });
       await kube.ingress('first/web', { className: 'edge' });
       kube.server.intercept = ({ url }) => (url.startsWith('/api/v1/events') ? DROP : undefined);
       expect((await sandbox.status()).actions).toHaveLength(1);
+    });
 
-      Object.assign(kube.server, { intercept: undefined, calls: [] });
+    it('finds the rejections of Ingresses in many namespaces', async () => {
+      const { kube } = sandbox;
+      await sandbox.configure({ status: { repairAfter: '0s', classes: { edge: { addresses: 'edge.example.com' } } } });
       for (let index = 10; index < 25; index++) await kube.ingress(`team${index}/web`, { className: 'edge' });
       for (const id of ['team10/web', 'team24/web']) await kube.event(id, 'Warning', 'Rejected', 'host is taken');
       const { actions, findings } = await sandbox.status();
       expect([actions.length, findings.filter(({ kind }) => kind === 'ingress-rejected').length]).toEqual([13, 2]);
-      expect(kube.server.calls.filter(({ url }) => url.includes('type%3DWarning'))).toHaveLength(11);
     });
 
     it('keeps its diagnosis through a failed read of the Lease, and notes what it repairs meanwhile', async () => {

@@ -9,7 +9,7 @@ const PUBLIC = 'public.elb.example.com';
 const PRIVATE = 'private.elb.example.com';
 const LEASE = 'net/leader';
 
-sandboxSuite('status and the watchdog', (sandbox) => {
+sandboxSuite('status and health', (sandbox) => {
   const addressOf = (id) => sandbox.kube.addressOf(id);
   const ingress = (id, options) => sandbox.kube.ingress(id, { className: 'nginx', ...options });
   const statusWrites = () => sandbox.writes.filter((write) => write.includes('/status'));
@@ -29,47 +29,66 @@ sandboxSuite('status and the watchdog', (sandbox) => {
     return sandbox.status();
   };
 
-  it('picks the class by field, annotation or default, and leaves the rest alone', async () => {
+  it('picks the class by field, annotation or default', async () => {
     const { kube } = sandbox;
     await nginx({}, { edge: { addresses: ['Edge.Example.com', '192.0.2.1', '2001:DB8:0::1'], classless: true } });
     await ingress('shop/field', { publishes: 'stale.example.com' });
     await kube.ingress('shop/annotation', { annotations: { 'kubernetes.io/ingress.class': 'nginx' } });
     await kube.ingress('shop/classless');
-    await kube.ingress('shop/albs', {
-      finalizers: [FINALIZER],
-      publishes: (await sandbox.account.stack('shop/albs')).dnsName,
-    });
+    const { dnsName } = await sandbox.account.stack('shop/albs');
+    await kube.ingress('shop/albs', { finalizers: [FINALIZER], publishes: dnsName });
+    await sandbox.status();
+    expect(await Promise.all(['shop/field', 'shop/annotation', 'shop/classless', 'shop/albs'].map(addressOf))).toEqual([
+      PUBLIC,
+      PUBLIC,
+      'edge.example.com 192.0.2.1 2001:db8::1',
+      dnsName,
+    ]);
+  });
+
+  it('leaves alone an Ingress that is unconfigured, ignored, terminating or of two classes', async () => {
+    const { kube } = sandbox;
+    await nginx();
     await ingress('shop/unconfigured', { className: 'constructor' });
     await ingress('shop/ignored', { annotations: { 'ingress-warden/ignore': 'true' } });
-    await ingress('shop/terminating', { finalizers: ['example.com/x'] }).then(() =>
-      kube.delete('Ingress', 'shop/terminating'),
-    );
-    await ingress('shop/conflict').then(() =>
-      kube.patch('Ingress', 'shop/conflict', { metadata: { annotations: { 'kubernetes.io/ingress.class': 'edge' } } }),
-    );
-    await ingress('shop/rejected').then(() => kube.event('shop/rejected', 'Warning', 'Rejected', 'host is taken'));
-    const report = await sandbox.status();
+    await ingress('shop/terminating', { finalizers: ['example.com/x'] });
+    await kube.delete('Ingress', 'shop/terminating');
+    await ingress('shop/conflict');
+    await kube.patch('Ingress', 'shop/conflict', {
+      metadata: { annotations: { 'kubernetes.io/ingress.class': 'edge' } },
+    });
+    expect([kindsIn(await sandbox.status()), sandbox.writes]).toEqual([['class-conflict'], []]);
+  });
 
-    expect([
-      await addressOf('shop/field'),
-      await addressOf('shop/annotation'),
-      await addressOf('shop/classless'),
-    ]).toEqual([PUBLIC, PUBLIC, 'edge.example.com 192.0.2.1 2001:db8::1']);
-    expect(kindsIn(report)).toEqual(['class-conflict', 'ingress-rejected', 'not-reporting', 'not-reporting']);
-    expect(said(report, 'not-reporting', 'class nginx')).toContain(
-      'kubectl -n net rollout restart deployment,daemonset -l app=nginx',
-    );
-    expect((await kube.list('Event')).filter(({ reason }) => reason === 'StatusRepaired')).toHaveLength(3);
-    const { body } = kube.server.calls.find(({ url }) => url.includes('/field/status'));
-    expect(JSON.parse(body)).toEqual({
+  it('writes only the status and its precondition, and leaves an Event', async () => {
+    const { kube } = sandbox;
+    await nginx();
+    await ingress('shop/web');
+    await sandbox.status();
+    expect(JSON.parse(kube.server.calls.find(({ url }) => url.includes('/web/status')).body)).toEqual({
       metadata: { resourceVersion: expect.any(String) },
       status: { loadBalancer: { ingress: [{ hostname: PUBLIC }] } },
     });
+    expect(await kube.list('Event')).toMatchObject([{ reason: 'StatusRepaired' }]);
+  });
 
-    // Events expire; the rejection does not.
+  it('says how to restart a controller that has no Lease', async () => {
+    await nginx();
+    await ingress('shop/web');
+    expect(said(await sandbox.status(), 'not-reporting', 'class nginx')).toContain(
+      'kubectl -n net rollout restart deployment,daemonset -l app=nginx',
+    );
+  });
+
+  it('leaves a rejected Ingress alone until its spec changes, even after the Event has expired', async () => {
+    const { kube } = sandbox;
+    await nginx();
+    await ingress('shop/rejected');
+    await kube.event('shop/rejected', 'Warning', 'Rejected', 'host is taken');
+    expect(kindsIn(await sandbox.status())).toEqual(['ingress-rejected']);
     await kube.delete('Event', 'shop/rejected.rejected');
     await minuteLater();
-    expect(statusWrites()).toHaveLength(3);
+    expect(statusWrites()).toEqual([]);
     await kube.patch('Ingress', 'shop/rejected', { spec: { tls: [{ secretName: 'mended' }] } });
     await minuteLater();
     expect(await addressOf('shop/rejected')).toBe(PUBLIC);
@@ -138,14 +157,20 @@ sandboxSuite('status and the watchdog', (sandbox) => {
     },
   );
 
-  it('notices unstable leadership, and a holder that serves the other class', async () => {
+  it('notices unstable leadership, until it has been calm for a quarter of an hour', async () => {
+    await nginx();
+    for (const transitions of [0, 2, 4])
+      await sandbox.kube.lease(LEASE, `pod-${transitions}`, { transitions }).then(minuteLater);
+    expect(said(await minuteLater(), 'unstable-leadership')).toContain('logs pod-4');
+    sandbox.advance(15);
+    expect(kindsIn(await sandbox.status())).toEqual([]);
+  });
+
+  it('notices a Lease holder that serves the other class', async () => {
     const { kube } = sandbox;
     await nginx({}, { private: { publishService: 'net/private' } });
     await kube.service('net/private', { publishes: PRIVATE });
-    for (const transitions of [0, 2, 4])
-      await kube.lease(LEASE, `pod-${transitions}`, { transitions }).then(minuteLater);
-    expect(said(await minuteLater(), 'unstable-leadership')).toContain('logs pod-4');
-    sandbox.advance(15);
+    await kube.lease(LEASE, 'pod-4');
     await kube.create(
       'EndpointSlice',
       'net/private-1',
@@ -226,7 +251,7 @@ sandboxSuite('status and the watchdog', (sandbox) => {
     expect(statusWrites()).toHaveLength(3);
   });
 
-  it('serves one class while a second hangs and a third is leased elsewhere, and closes the findings of a removed class', async () => {
+  it('serves one class while a second hangs and a third is leased elsewhere', async () => {
     await nginx({}, { hangs: { publishService: 'net/hangs' }, leased: { addresses: 'edge.example.com' } });
     const pk = `cluster#${(await sandbox.job()).config.arn}`;
     await sandbox.table.write([
@@ -238,24 +263,39 @@ sandboxSuite('status and the watchdog', (sandbox) => {
     expect(await Promise.race([running, until('the address', () => addressOf('shop/nginx'))])).toBe(PUBLIC);
     expect(said(await running, 'cluster-unreachable', 'status of class hangs')).toContain('timed out');
     expect(await addressOf('shop/leased')).toBe('');
-    await nginx();
-    await sandbox.status();
-    expect((await sandbox.findings()).map(({ object }) => object)).toEqual(['class nginx']);
   });
 
-  it('honours Retry-After, caps its Events, and fails nothing when they are refused', async () => {
+  it('closes the findings of a class that is removed', async () => {
+    await nginx({}, { removed: { publishService: 'net/missing' } });
+    expect(kindsIn(await sandbox.status())).toEqual(['source-unavailable']);
     await nginx();
-    for (let index = 0; index < 60; index++) await ingress(`shop/web${index}`);
-    const tries = [];
-    sandbox.kube.server.intercept = ({ url, method }) => {
-      if (method === 'POST') return { status: 403, body: 'namespace is terminating' };
-      return url.includes('/web0/status') && tries.push(sandbox.clock.now()) === 1
+    await sandbox.status();
+    expect(await sandbox.findings()).toEqual([]);
+  });
+
+  it('honours Retry-After', async () => {
+    await nginx();
+    await ingress('shop/web');
+    const throttledUntil = sandbox.clock.now() + 3000;
+    sandbox.kube.server.intercept = ({ url }) =>
+      url.includes('/status') && sandbox.clock.now() < throttledUntil
         ? { status: 429, headers: { 'retry-after': '3' }, body: 'Too many requests' }
         : undefined;
-    };
-    const report = await sandbox.status();
-    expect([report.outcome, report.actions.length, tries[1] - tries[0] >= 3000]).toEqual(['complete', 60, true]);
-    expect(sandbox.writes.filter((write) => write.startsWith('POST'))).toHaveLength(50);
+    expect([(await sandbox.status()).outcome, await addressOf('shop/web')]).toEqual(['complete', PUBLIC]);
+  });
+
+  it('fails nothing when its Events are refused', async () => {
+    await nginx();
+    await ingress('shop/web');
+    sandbox.kube.server.intercept = ({ method }) =>
+      method === 'POST' ? { status: 403, body: 'namespace is terminating' } : undefined;
+    expect([(await sandbox.status()).outcome, await addressOf('shop/web')]).toEqual(['complete', PUBLIC]);
+  });
+
+  it('leaves at most fifty Events a run', async () => {
+    await nginx();
+    for (let index = 0; index < 60; index++) await ingress(`shop/web${index}`);
+    expect([(await sandbox.status()).actions.length, (await sandbox.kube.list('Event')).length]).toEqual([60, 50]);
   });
 
   it('starves no Ingress when every run reaches its deadline on ones that keep failing', async () => {

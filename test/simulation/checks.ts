@@ -37,8 +37,7 @@ export class Checks {
     if (name === 'update' && args[1].increment && result.holder === run.id) witness.holders.set(args[0].sk, run);
     if (name === 'write' && result) this.checkTableWrite(run, args[0]);
     if (name === 'writeStatus' && result.result === 'done') this.checkAddress(run, before, args[1]);
-    if (name === 'setFinalizers' && result.result === 'done' && !args[2]?.dryRun)
-      this.checkRelease(run, before, args[1]);
+    if (name === 'setFinalizers' && result.result === 'done') this.checkRelease(run, before, args[1]);
     if (CHANGES.includes(name)) {
       this.writes++;
       history.watch();

@@ -3,7 +3,10 @@ import { BINDING } from './world.js';
 
 const NODES = { id: 'sg-nodes', name: 'nodes', description: '', tags: { 'kubernetes.io/cluster/prod': 'owned' } };
 
-/** The world as the product's Cloud. */
+export const CLOUD_WRITES = ['revokeRule', 'deleteLoadBalancer', 'deleteTargetGroup', 'deleteSecurityGroup'];
+export const KUBE_WRITES = ['writeStatus', 'setFinalizers', 'deleteBinding', 'recordEvent'];
+
+/** The world as the product's CloudReader and CloudWriter. */
 export function cloudOf(world) {
   const ofType = (type) => world.everything().filter((resource) => resource.type === type);
   const balancers = (type) =>
@@ -74,7 +77,7 @@ export function cloudOf(world) {
   };
 }
 
-/** The world as the product's Kube, but for the two paged lists, which `list` serves. */
+/** The world as the product's KubeReader and KubeWriter, but for the two paged lists, which `list` serves. */
 export function kubeOf(world) {
   const patch = (ref, change) => {
     const object = world.get(ref.kind, ref.id);
@@ -103,8 +106,8 @@ export function kubeOf(world) {
       patch(ref, (object) =>
         world.update(object, { published, statusWriter: { manager: 'ingress-warden', at: world.kernel.now() } }),
       ),
-    setFinalizers: (ref, finalizers, options) =>
-      patch(ref, (object) => options?.dryRun || world.update(object, { finalizers })),
+    dryRunFinalizers: (ref) => patch(ref, () => {}),
+    setFinalizers: (ref, finalizers) => patch(ref, (object) => world.update(object, { finalizers })),
     deleteBinding({ id, uid }) {
       if (world.get(BINDING, id)?.uid !== uid) return { result: 'changed' };
       world.delete(world.get(BINDING, id));

@@ -1,5 +1,5 @@
+import { CLOCK_SKEW } from '../../lib/config/timing.js';
 import { KubeError } from '../../lib/kube/errors.js';
-import { CLOCK_SKEW } from '../../lib/util/deadline.js';
 
 const never = () => new Promise(() => {});
 

@@ -25,12 +25,12 @@ export function judgeDestruction(checks, run, id) {
   const since = history.since.get(key);
   const entry = witness.journalled.get(id);
   const begunAt = entry?.run === run ? entry.step : run.firstStep;
-  const inspectedAt = run.inspected?.key === key ? run.inspected.step : run.firstStep;
+  const inspectedAt = run.evidenceReadAt?.get(key) ?? run.firstStep;
   // The warden has to look after it writes the journal. If it did not, it is held to the truth of this moment.
   const look = witness.seenBy(run, key, 'last');
   const seen = look?.step > (run.journalledAt ?? 0) ? look : now;
 
-  // Once the load balancer is gone, only claims and the unliftable guards stop a deletion that has begun.
+  // Once the load balancer is gone, only claims and the guards that nobody can override stop a deletion that has begun.
   const busy = since.busy < inspectedAt;
   const serving = now.balancer && seen.terminating.length === 0 && since.serving < inspectedAt;
   const approved = history.approvals.some(

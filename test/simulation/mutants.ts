@@ -3,73 +3,71 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
 
+const CLEANUP = 'lib/reconcilers/cleanup';
+
 /**
  * Each takes one measure out of a copy of the source: the file, what to find in it, and what to put there.
  * `caughtAs` is the violation that must follow. `seed` is where the search for it starts, which only saves time.
  */
 export const MUTANTS = {
   'the fencing check': {
-    edit: ['lib/lease/lease.ts', 'table.write(changes, { key, ifAll })', 'table.write(changes)'],
+    edit: ['lib/store/lease.ts', 'table.write(changes, { key, ifAll })', 'table.write(changes)'],
     caughtAs: 'two writers',
     seed: 140,
   },
   'the re-read': {
-    edit: ['lib/cleanup/apply.ts', 'await site.readObjects()', 'this.review.survey.objects'],
+    edit: [`${CLEANUP}/apply/executor.ts`, 'await this.context.readObjects()', 'this.snapshot.objects'],
     caughtAs: 'claimed:',
     seed: 46,
   },
   'the read order': {
-    edit: [
-      'lib/cleanup/survey.ts',
-      /(const inventory = await read.*\n)(.*const objects = await site.readObjects.*\n)/,
-      '$2$1',
-    ],
+    edit: [`${CLEANUP}/observe/snapshot.ts`, /(const inventory = await .*\n)(.*const objects = await .*\n)/, '$2$1'],
     caughtAs: 'read order:',
     seed: 73,
   },
-  'the grace': { edit: ['lib/cleanup/plan.ts', '+ config.orphanGrace', ''], caughtAs: 'no grace:', seed: 2 },
+  'the grace': { edit: [`${CLEANUP}/plan/decide.ts`, '+ config.orphanGrace', ''], caughtAs: 'no grace:', seed: 2 },
   'the breaker': {
-    edit: ['lib/cleanup/reconcile.ts', /await checkBreaker.*/, ''],
+    edit: [`${CLEANUP}/reconciler.ts`, /for await \(const state of checkCircuitBreaker.*/, ''],
     caughtAs: 'breaker:',
     seed: 150,
   },
   'the lapse of an approval on a new claim': {
-    edit: ['lib/cleanup/approval.ts', '!isSubset(claimKeysOf(subject), approval.claims)', 'false'],
+    edit: [`${CLEANUP}/plan/approvals.ts`, '!isSubset(claimKeysOf(candidate), approval.claims)', 'false'],
     caughtAs: 'claimed:',
     seed: 411,
   },
   'the look at interfaces before a revoke': {
-    edit: ['lib/cleanup/teardown.ts', 'interfaces.length > 0', 'false'],
+    edit: [`${CLEANUP}/apply/delete-stack.ts`, 'interfaces.length === 0', 'true'],
     caughtAs: 'revoked while it was in use',
     seed: 7,
   },
   'the restart of the grace for a re-created cluster': {
-    edit: ['lib/cleanup/memory.ts', 'const unbroken = sameCluster &&', 'const unbroken ='],
+    edit: [`${CLEANUP}/state.ts`, 'const timersRunOn = sameCluster &&', 'const timersRunOn ='],
     caughtAs: 'no grace:',
     seed: 13,
   },
   'the wait for the controller': {
-    edit: ['lib/cleanup/plan.ts', '+ config.stuckAfter', ''],
+    edit: [`${CLEANUP}/plan/decide.ts`, '+ config.stuckAfter', ''],
     caughtAs: 'not yet stuck:',
     seed: 39,
   },
   "the breaker's memory": {
-    edit: ['lib/cleanup/memory.ts', 'before.breakerHeld.filter(isUnclaimed)', '[]'],
+    edit: [`${CLEANUP}/state.ts`, 'before.breakerHeld.filter(isUnclaimed)', '[]'],
     caughtAs: 'breaker:',
     seed: 1474,
   },
   'the cluster tag': {
-    edit: ['lib/cleanup/stacks.ts', '&& clusterTags[0] === clusterTag', ''],
+    edit: [`${CLEANUP}/ownership/stacks.ts`, '&& clusterTags[0] === clusterTag', ''],
     caughtAs: 'not ours:',
     seed: 5,
   },
   'the VPC': {
-    edit: ['lib/cleanup/inventory.ts', 'balancer.vpcId === vpcId', 'true'],
+    edit: [`${CLEANUP}/observe/inventory.ts`, 'loadBalancer.vpcId === vpcId', 'true'],
     caughtAs: 'not ours:',
     seed: 12,
   },
   'asking again for a binding': {
-    edit: ['lib/cleanup/apply.ts', '!this.unasked.has(subject.id)', 'true'],
+    edit: [`${CLEANUP}/apply/executor.ts`, '!this.stacksWithBindingLeft.has(id)', 'true'],
     caughtAs: 'outlives its stack',
     seed: 353,
   },

@@ -1,5 +1,8 @@
-import { previewCleanup, withAccess } from '../../lib/cli/preview.js';
-import { approve } from '../../lib/reconcilers/cleanup/plan/approvals.js';
+import { withAccess } from '../../lib/cli/lookup.js';
+import { waitingObjectsOf } from '../../lib/reconcilers/cleanup/model.js';
+import { approvalOf } from '../../lib/reconcilers/cleanup/plan/approvals.js';
+import { candidatesInOrder } from '../../lib/reconcilers/cleanup/plan/planner.js';
+import { evaluate, previewCleanup } from '../../lib/reconcilers/cleanup/preview.js';
 import { jobsOf } from '../../lib/runtime/jobs.js';
 import { deleteApproval, putApproval } from '../../lib/store/approvals.js';
 import { NO_FAULTS } from './warden.js';
@@ -10,20 +13,17 @@ export function operatorOf(warden, history, random) {
   const [job] = jobsOf(warden.fleet, []);
   const { arn } = job.config;
 
-  /** As `ingress-warden approve` does, for those that `choose` picks from the cases in question. */
+  /** As `ingress-warden approve` does, for those that `choose` picks from the candidates. */
   async function approveSome(choose) {
     const platform = warden.platform(NO_FAULTS);
-    const review = await withAccess(platform, job.config, (access) =>
-      previewCleanup(platform, job, access, platform.table),
-    );
-    for (const entry of choose(review.agenda, review.approvals)) {
-      const { subject, decision } = await review.judge(entry);
+    const preview = await withAccess(platform, job.config, (access) => previewCleanup(job, access, platform));
+    for (const { candidate, decision } of await evaluate(preview, choose(candidatesInOrder(preview.input)))) {
       if (decision.approved || decision.holds.some(({ overridable }) => !overridable)) continue;
-      const given = { by: 'the operator', at: world.kernel.now(), incarnation: review.site.incarnation };
-      const approval = approve(subject, decision.holds, given);
+      const given = { by: 'the operator', at: world.kernel.now(), incarnation: preview.input.cluster.incarnation };
+      const approval = approvalOf(candidate, decision.holds, given);
       world.table.write(putApproval(arn, approval));
-      const releases = subject.terminating.map(({ uid }) => uid);
-      history.approve(subject.id, subject.situation === 'leaving' ? [] : approval.resources, releases);
+      const releases = waitingObjectsOf(candidate).map(({ uid }) => uid);
+      history.approve(candidate.id, candidate.type === 'member' ? [] : approval.resources, releases);
     }
   }
 

@@ -1,12 +1,10 @@
 import { parseFleet } from '../../lib/config/fleet.js';
 import { KubeError } from '../../lib/kube/errors.js';
-import { reconcileCleanup } from '../../lib/reconcilers/cleanup/reconciler.js';
-import { reconcileStatus } from '../../lib/reconcilers/status/reconciler.js';
 import { dispatch, isStale } from '../../lib/runtime/dispatcher.js';
-import { cloudOf, kubeOf } from './clients.js';
+import { RECONCILERS } from '../../lib/runtime/reconcilers.js';
+import { WriteGate } from '../../lib/store/gate.js';
+import { CLOUD_WRITES, cloudOf, KUBE_WRITES, kubeOf } from './clients.js';
 import { HOME } from './world.js';
-
-const RECONCILE = { status: reconcileStatus, cleanup: reconcileCleanup };
 
 export const NO_FAULTS = { skew: () => 0, deliveries: () => [0], around: (_call, perform) => perform() };
 
@@ -48,7 +46,13 @@ export class Warden {
     };
     const access = (config, deadline) => {
       const inTime = () => deadline.requireTimeToWork();
-      const kube = through('kube', this.kube, Object.keys(this.kube), inTime, config.id);
+      const clientsOf = (side, writes) => {
+        const reads = Object.keys(this[side]).filter((name) => !writes.includes(name));
+        const [reader, writer] = [reads, writes].map((names) => through(side, this[side], names, inTime, config.id));
+        return [reader, new WriteGate(writer)];
+      };
+      const [cloud, cloudGate] = clientsOf('cloud', CLOUD_WRITES);
+      const [kube, kubeGate] = clientsOf('kube', KUBE_WRITES);
       async function* pages(kind) {
         const all = await kube.list(kind);
         for (let from = 0; from < all.length; from += 4) {
@@ -57,10 +61,11 @@ export class Warden {
         }
       }
       return {
-        cloud: through('cloud', this.cloud, Object.keys(this.cloud), inTime, config.id),
-        async kube(cluster) {
+        cloud,
+        cloudGate,
+        connectKube(cluster) {
           run.connectedTo = cluster;
-          return { ...kube, ingresses: () => pages('Ingress'), services: () => pages('Service') };
+          return { kube: { ...kube, ingresses: () => pages('Ingress'), services: () => pages('Service') }, kubeGate };
         },
         close() {},
       };
@@ -80,7 +85,7 @@ export class Warden {
     const platform = this.platform();
     if (isStale(reconciler, message, platform.clock.now())) return;
     this.reports.push(
-      await RECONCILE[reconciler](platform, message.job).catch((error) => ({
+      await RECONCILERS[reconciler](platform, message.job).catch((error) => ({
         outcome: 'failed',
         error: error.message,
         actions: [],

@@ -27,8 +27,14 @@ export class Witness {
     run.startedAt ??= world.kernel.now();
     if (name === 'list') this.noteLook(run, subject);
     if (name === 'cluster' && !world.cluster) for (const kind of ['Ingress', 'Service']) this.noteLook(run, kind);
-    if (name === 'listeners') run.inspected = { key: world.resources.get(subject.id)?.key, step: history.step };
+    if (name === 'listeners' || name === 'attributes') this.noteEvidenceRead(run, world.resources.get(subject.id)?.key);
     if (name === 'interfacesUsing') run.sawUnused = world.isHeldByInterfaces(subject) ? undefined : subject;
+  }
+
+  /** Evidence is read once a run, so a guard is held to the truth of the first read. */
+  noteEvidenceRead(run, key) {
+    run.evidenceReadAt ??= new Map();
+    if (!run.evidenceReadAt.has(key)) run.evidenceReadAt.set(key, this.history.step);
   }
 
   noteLook(run, kind) {
@@ -50,7 +56,7 @@ export class Witness {
     for (const id of resources) this.journalled.set(id, { run, step: this.history.step });
   }
 
-  /** A survey counts from when it is stored. A claim, another cluster or a long gap must then restart the grace. */
+  /** A snapshot counts from when it is stored. A claim, another cluster or a long gap must then restart the grace. */
   noteMemory(run, { surveyedAt, sightings, breakerHeld }) {
     const { world, history, lastSurvey } = this;
     for (const id of breakerHeld) {

@@ -31,7 +31,7 @@ it('the runbook has one entry for each kind of finding', () => {
   expect(entries.sort()).toEqual([...Object.keys(KINDS), 'silent', 'dead-letters', 'backlog'].sort());
 });
 
-it('the cleanup page lists each guard and whether an approval lifts it', () => {
+it('the cleanup page lists each guard and whether an approval overrides it', () => {
   const listed = rowsOf('cleanup').filter((row) => ['yes', 'no'].includes(row[2]));
   expect(Object.fromEntries(listed.map(([name, , lifts]) => [name, lifts === 'yes']))).toEqual(
     Object.fromEntries([...STACK_GUARDS, ...MEMBER_GUARDS].map(({ name, overridable }) => [name, overridable])),

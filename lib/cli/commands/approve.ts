@@ -1,61 +1,26 @@
-import type { ObjectRef } from '../../kube/model.js';
-import { labelOf } from '../../kube/model.js';
-import { describeHolds } from '../../reconcilers/cleanup/findings/candidates.js';
-import { describeDependents } from '../../reconcilers/cleanup/findings/plan.js';
-import { resourceIdsOf } from '../../reconcilers/cleanup/model.js';
-import { approve } from '../../reconcilers/cleanup/plan/approvals.js';
-import type { Judgement, Review } from '../../reconcilers/cleanup/plan/planner.js';
-import { needsDecision } from '../../reconcilers/cleanup/plan/planner.js';
+import type { Candidate } from '../../reconcilers/cleanup/model.js';
+import { needsDecision, situationOf } from '../../reconcilers/cleanup/model.js';
+import type { Snapshot } from '../../reconcilers/cleanup/observe/snapshot.js';
+import { evaluate } from '../../reconcilers/cleanup/preview.js';
 import type { Job } from '../../reconcilers/platform.js';
-import type { Approval } from '../../store/approvals.js';
-import { deleteApproval, putApproval, readApprovals } from '../../store/approvals.js';
+import { deleteApproval, readApprovals } from '../../store/approvals.js';
+import type { Table } from '../../store/table.js';
 import { count, listSome } from '../../util/text.js';
-import type { Context } from '../context.js';
-import { openContext, selectOne } from '../context.js';
-import { findCases, withReview } from '../lookup.js';
-import type { Call } from '../options.js';
-import type { Line, Result } from '../terminal.js';
+import type { CommandDefinition, CommandResult } from '../command.js';
+import { REQUIRED_CLUSTER_FLAG, YES_FLAG } from '../command.js';
+import { findCandidates, noSuchStack, withCleanupPreview } from '../lookup.js';
+import { firmHoldsOn, proposalLines, recordApprovals, requireOwnClusterTag } from '../proposal.js';
+import { selectJob } from '../select.js';
 import { CliError, confirm, progress, WRONG_CALL } from '../terminal.js';
 
-export const releaseLine = (object: ObjectRef): Line => [
-  '  ',
-  ['red', '- remove the finalizer of'],
-  ` ${labelOf(object)}`,
-];
-
-export const proposalLines = ({ subject, decision }: Judgement, review: Review): Line[] => [
-  [['bold', subject.id]],
-  ...(subject.situation === 'leaving'
-    ? []
-    : [...resourceIdsOf(subject.stack), ...describeDependents(subject, review)]
-  ).map((id): Line => ['  ', ['red', '- delete'], `  ${id}`]),
-  ...subject.terminating.map(releaseLine),
-  ...describeHolds(decision.holds).map((hold): Line => ['  ', ['yellow', '! lifts'], `  ${hold}`]),
-];
-
-export const unliftable = ({ decision }: Judgement): string[] =>
-  describeHolds(decision.holds.filter(({ overridable }) => !overridable));
-
-export function requireOwnTag({ site }: Review): void {
-  if (site.sharedWith.length > 0)
-    throw new CliError(
-      `Cluster ${listSome(site.sharedWith)} shares this VPC and cluster tag, so nothing can be deleted; give each its own tag.`,
-    );
-}
-
-export async function recordApprovals(
-  { platform, arn: by }: Context,
-  { site }: Review,
-  judgements: Judgement[],
-): Promise<Approval[]> {
-  const given = { by, at: platform.clock.now(), incarnation: site.incarnation };
-  const approvals = judgements.map(({ subject, decision }) => approve(subject, decision.holds, given));
-  for (const approval of approvals) await platform.table.write(putApproval(site.config.arn, approval));
-  return approvals;
+interface Flags {
+  cluster: string;
+  yes?: boolean;
+  withdraw?: boolean;
 }
 
 /** Needs only the table, so it works when the cluster cannot be reached. */
-async function withdraw({ platform: { table } }: Context, { config }: Job, names: string[]): Promise<Result> {
+async function withdraw(table: Table, { config }: Job, names: string[]): Promise<CommandResult> {
   const approvals = [...(await readApprovals(table, config.arn)).values()];
   const withdrawn = names.flatMap((name) => {
     const found = approvals.filter(
@@ -73,43 +38,61 @@ async function withdraw({ platform: { table } }: Context, { config }: Job, names
   return { json: { withdrawn }, lines: withdrawn.map((stack) => `Withdrew the approval of ${stack}.`) };
 }
 
-export async function approveStacks(call: Call): Promise<Result> {
-  const context = await openContext(call);
-  const job = selectOne(call, context);
-  if (call.options.withdraw) return withdraw(context, job, call.args);
-  if (job.config.cleanup.mode === 'off')
+function candidateNamed(name: string, snapshot: Snapshot): Candidate {
+  const found = findCandidates(snapshot, name);
+  const [candidate] = found;
+  if (!candidate) throw noSuchStack(name);
+  if (found.length > 1)
+    throw new CliError(`"${name}" could mean ${listSome(found.map(({ id }) => id))}; name one of these.`, WRONG_CALL);
+  if (!needsDecision(candidate))
     throw new CliError(
-      'Cleanup is off for this cluster, so an approval would do nothing; set cleanup.mode to observe.',
+      `${candidate.id} is ${situationOf(candidate)}, so it cannot be approved; for the reason, run: ingress-warden explain`,
     );
-
-  const approvals = await withReview(context, job, async (review) => {
-    requireOwnTag(review);
-    const judgements: Judgement[] = [];
-    for (const name of call.args) {
-      const [subject, ...others] = findCases(review, name);
-      if (!subject || others.length > 0)
-        throw new CliError(
-          `"${name}" could mean ${listSome([subject, ...others].map((entry) => entry?.id ?? ''))}; name one of these.`,
-          WRONG_CALL,
-        );
-      if (!needsDecision(subject))
-        throw new CliError(
-          `${subject.id} is ${subject.situation}, so it cannot be approved; for the reason, run: ingress-warden explain`,
-        );
-      const judgement = await review.judge(subject);
-      const [reason] = unliftable(judgement);
-      if (reason) throw new CliError(`No approval lifts what holds ${subject.id} (${reason}); remove that first.`);
-      judgements.push(judgement);
-    }
-    progress(...judgements.flatMap((judgement) => proposalLines(judgement, review)));
-    await confirm(
-      `Approve ${count(judgements.length, 'stack')}? A deleted load balancer's DNS name never comes back.`,
-      call.options.yes,
-    );
-    return recordApprovals(context, review, judgements);
-  });
-  return {
-    json: { approvals },
-    lines: approvals.map(({ stack }) => `Approved ${stack} for one day; the next cleanup run goes ahead.`),
-  };
+  return candidate;
 }
+
+export const approve: CommandDefinition<Flags> = {
+  usage: 'approve <stack...>',
+  description: 'Let stacks go that a guard, a wait or observe mode holds.',
+  examples: ['approve ingress:shop/web --cluster prod', 'approve ingress:shop/web --cluster prod --withdraw'],
+  flags: {
+    cluster: REQUIRED_CLUSTER_FLAG,
+    yes: YES_FLAG,
+    withdraw: { usage: '--withdraw', description: 'take the approvals back' },
+  },
+  async run({ flags, args, openWarden }) {
+    const warden = await openWarden();
+    const job = selectJob(flags, warden);
+    if (flags.withdraw) return withdraw(warden.platform.table, job, args);
+    if (job.config.cleanup.mode === 'off')
+      throw new CliError(
+        'Cleanup is off for this cluster, so an approval would do nothing; set cleanup.mode to observe.',
+      );
+
+    const approvals = await withCleanupPreview(warden.platform, job, async (preview) => {
+      const { input } = preview;
+      requireOwnClusterTag(input.cluster);
+      const evaluations = await evaluate(
+        preview,
+        args.map((name) => candidateNamed(name, input.snapshot)),
+      );
+      for (const evaluation of evaluations) {
+        const [reason] = firmHoldsOn(evaluation);
+        if (reason)
+          throw new CliError(
+            `No approval overrides what holds ${evaluation.candidate.id} (${reason}); remove that first.`,
+          );
+      }
+      progress(...evaluations.flatMap((evaluation) => proposalLines(evaluation, input)));
+      await confirm(
+        `Approve ${count(evaluations.length, 'stack')}? A deleted load balancer's DNS name never comes back.`,
+        flags,
+      );
+      return recordApprovals(warden, input.cluster, evaluations);
+    });
+    return {
+      json: { approvals },
+      lines: approvals.map(({ stack }) => `Approved ${stack} for one day; the next cleanup run goes ahead.`),
+    };
+  },
+};

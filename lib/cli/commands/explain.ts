@@ -1,104 +1,149 @@
-import type { TrackedFinding } from '../../findings/kinds.js';
+import type { TrackedFinding } from '../../findings/model.js';
+import { isAbout, objectSubject, stackSubject } from '../../findings/model.js';
 import { labelOf } from '../../kube/model.js';
-import { describeUndone } from '../../reconcilers/cleanup/findings/candidates.js';
-import type { Case, Situation } from '../../reconcilers/cleanup/model.js';
-import { resourceIdsOf } from '../../reconcilers/cleanup/model.js';
-import { describeClaim, guardsFor } from '../../reconcilers/cleanup/plan/guards/index.js';
-import type { Review } from '../../reconcilers/cleanup/plan/planner.js';
-import { needsDecision } from '../../reconcilers/cleanup/plan/planner.js';
+import { describeKept } from '../../reconcilers/cleanup/findings/candidates.js';
+import type { Candidate, ClusterFacts } from '../../reconcilers/cleanup/model.js';
+import {
+  describeClaim,
+  needsDecision,
+  resourceIdsOf,
+  situationOf,
+  waitingObjectsOf,
+} from '../../reconcilers/cleanup/model.js';
+import type { Decision } from '../../reconcilers/cleanup/plan/decide.js';
+import { guardsFor } from '../../reconcilers/cleanup/plan/guards/index.js';
+import type { Evaluation } from '../../reconcilers/cleanup/plan/model.js';
+import type { CleanupPreview } from '../../reconcilers/cleanup/preview.js';
+import { evaluate } from '../../reconcilers/cleanup/preview.js';
 import { readOpenFindings } from '../../store/overview.js';
 import { clusterPartition } from '../../store/table.js';
 import { iso } from '../../util/time.js';
-import { openContext, selectOne } from '../context.js';
-import { findCases, withReview } from '../lookup.js';
-import type { Call } from '../options.js';
+import type { CommandDefinition } from '../command.js';
+import { REQUIRED_CLUSTER_FLAG } from '../command.js';
+import { findCandidates, noSuchStack, withCleanupPreview } from '../lookup.js';
 import { findingLines } from '../render.js';
-import type { Line, Result } from '../terminal.js';
+import { selectJob } from '../select.js';
+import type { Line } from '../terminal.js';
+
+type Situation = ReturnType<typeof situationOf>;
 
 const SITUATIONS: Record<Situation, string> = {
   live: 'it has a live owner',
-  unknown: 'whether it has an owner cannot be known',
+  unknown: 'the warden cannot tell whether it has an owner',
   managed: 'it belongs to EKS Auto Mode',
   stuck: 'its owner is terminating',
   leaving: 'a member is terminating, and the group lives on',
-  absent: 'it has no owner',
-  superseded: "an object has its owner's name but makes no claim",
+  absent: 'its owner no longer exists',
+  superseded: "an object has its owner's name but does not use it",
   claimed: 'its owner is gone or terminating, but others refer to it',
   'cluster-gone': 'its cluster is deleted',
 };
 
+interface GuardVerdict {
+  guard: string;
+  /** Whether an approval overrides it. */
+  liftable: boolean;
+  holds: boolean;
+  reasons: string[];
+}
+
+/** One entry of the command's JSON. */
 interface Explanation {
   stack: string;
   situation: Situation;
   resources: string[];
   claims: string[];
-  guards: { guard: string; overridable: boolean; holds: boolean; reasons: string[] }[];
-  step: string;
+  guards: GuardVerdict[];
+  step: Decision['step'] | 'keep';
   next: string;
   findings: TrackedFinding[];
 }
 
-async function explainCase(review: Review, subject: Case, open: TrackedFinding[]): Promise<Explanation> {
-  const objects = [subject.id, ...subject.terminating.map(labelOf)];
+function nextStepOf(evaluation: Evaluation, cluster: ClusterFacts): string {
+  const { step, why } = evaluation.decision;
+  if (step === 'go') return `The next cleanup run goes ahead, by ${why}.`;
+  return step === 'wait' ? `Waiting: ${why}.` : describeKept(evaluation, cluster).next;
+}
+
+const verdictsOf = ({ candidate, decision }: Evaluation): GuardVerdict[] =>
+  guardsFor(candidate).map((guard) => {
+    const hold = decision.holds.find((held) => held.guard === guard.name);
+    return {
+      guard: guard.name,
+      liftable: (hold ?? guard).overridable,
+      holds: Boolean(hold),
+      reasons: hold?.reasons ?? [],
+    };
+  });
+
+async function explainCandidate(
+  preview: CleanupPreview,
+  candidate: Candidate,
+  open: TrackedFinding[],
+): Promise<Explanation> {
+  const waiting = waitingObjectsOf(candidate);
   const facts = {
-    stack: subject.id,
-    situation: subject.situation,
-    resources: resourceIdsOf(subject.stack),
+    stack: candidate.id,
+    situation: situationOf(candidate),
+    resources: resourceIdsOf(candidate.stack),
     claims: [
-      ...subject.terminating.map(
+      ...waiting.map(
         (object) =>
           `${labelOf(object)} holds its finalizer, and has been terminating since ${iso(object.deletedAt ?? 0)}`,
       ),
-      ...subject.claims.map(describeClaim),
+      ...candidate.claims.map(describeClaim),
     ],
-    findings: open.filter(({ object }) => objects.includes(object)),
+    findings: open.filter((finding) => isAbout(finding, stackSubject(candidate.id), ...waiting.map(objectSubject))),
   };
-  if (!needsDecision(subject))
-    return { ...facts, guards: [], step: 'keep', next: subject.unknown ?? 'The warden leaves it alone.' };
-  const judgement = await review.judge(subject);
-  const { holds, step, why } = judgement.decision;
-  const guards = guardsFor(subject).map(({ name, overridable }) => {
-    const reasons = holds.find(({ guard }) => guard === name)?.reasons ?? [];
-    return { guard: name, overridable, holds: reasons.length > 0, reasons };
-  });
-  const next =
-    step === 'go'
-      ? `The next cleanup run goes ahead, by ${why}.`
-      : step === 'wait'
-        ? `Waiting: ${why}.`
-        : describeUndone(judgement, review.site.config).next;
-  return { ...facts, guards, step, next };
+  const [evaluation] = await evaluate(preview, [candidate].filter(needsDecision));
+  if (!evaluation) {
+    const whyUnknown = candidate.type === 'stack' ? candidate.whyUnknown : undefined;
+    return { ...facts, guards: [], step: 'keep', next: whyUnknown ?? 'The warden leaves it alone.' };
+  }
+  const { step } = evaluation.decision;
+  return { ...facts, guards: verdictsOf(evaluation), step, next: nextStepOf(evaluation, preview.input.cluster) };
 }
 
-const linesOf = ({ stack, situation, resources, claims, guards, next, findings }: Explanation): Line[] => [
+const verdictLine = ({ guard, liftable, holds, reasons }: GuardVerdict): Line =>
+  holds
+    ? ['  ', ['red', 'holds   '], `  ${guard}: ${reasons.join('; ')} (${describeOverride({ liftable })})`]
+    : ['  ', ['green', 'passes  '], `  ${guard}`];
+
+const describeOverride = ({ liftable }: Pick<GuardVerdict, 'liftable'>): string =>
+  `${liftable ? 'an' : 'no'} approval overrides it`;
+
+const explanationLines = ({ stack, situation, resources, claims, guards, next, findings }: Explanation): Line[] => [
   [['bold', stack], `: ${SITUATIONS[situation]}`],
   ...resources.map((id) => `  resource  ${id}`),
   ...(claims.length > 0 ? claims : ['none']).map((claim) => `  claim     ${claim}`),
-  ...guards.map(
-    ({ guard, overridable, holds, reasons }): Line => [
-      '  ',
-      holds ? ['red', 'holds   '] : ['green', 'passes  '],
-      `  ${guard}`,
-      holds ? `: ${reasons.join('; ')} (${overridable ? 'an' : 'no'} approval lifts it)` : '',
-    ],
-  ),
+  ...guards.map(verdictLine),
   `  Next: ${next}`,
   ...findings.flatMap(findingLines),
 ];
 
-export async function explain(call: Call): Promise<Result> {
-  const context = await openContext(call);
-  const job = selectOne(call, context);
-  const open = await readOpenFindings(context.platform.table, clusterPartition(job.config.arn));
-  const [text = ''] = call.args;
-  // An object can have findings and no stack: an Ingress of another controller, or one that waits for a foreign finalizer.
-  const onObject = open.filter(({ object }) => object.endsWith(` ${text}`));
-  const stacks = await withReview(context, job, async (review) => {
-    const explanations: Explanation[] = [];
-    for (const subject of findCases(review, text, { optional: onObject.length > 0 }))
-      explanations.push(await explainCase(review, subject, open));
-    return explanations;
-  });
-  const findings = onObject.filter((finding) => !stacks.some((entry) => entry.findings.includes(finding)));
-  return { json: { stacks, findings }, lines: [...stacks.flatMap(linesOf), ...findings.flatMap(findingLines)] };
-}
+export const explain: CommandDefinition<{ cluster: string }> = {
+  usage: 'explain <stack-or-object>',
+  description: 'Say why a stack is kept, waiting or stuck. Takes namespace/name, a group, an ARN or a DNS name.',
+  examples: ['explain shop/web --cluster prod'],
+  flags: { cluster: REQUIRED_CLUSTER_FLAG },
+  async run({ flags, args: [text = ''], openWarden }) {
+    const warden = await openWarden();
+    const job = selectJob(flags, warden);
+    const open = await readOpenFindings(warden.platform.table, clusterPartition(job.config.arn));
+    // An object can have findings and no stack: an Ingress of another controller, or one that waits for a foreign finalizer.
+    const onObject = open.filter(({ object }) => object.endsWith(` ${text}`));
+    const stacks = await withCleanupPreview(warden.platform, job, async (preview) => {
+      const candidates = findCandidates(preview.input.snapshot, text);
+      if (candidates.length + onObject.length === 0) throw noSuchStack(text);
+      const explanations: Explanation[] = [];
+      for (const candidate of candidates) explanations.push(await explainCandidate(preview, candidate, open));
+      return explanations;
+    });
+    const shown = stacks.flatMap((entry) => entry.findings.map(({ id }) => id));
+    const findings = onObject.filter(({ id }) => !shown.includes(id));
+    return {
+      json: { stacks, findings },
+      lines: [...stacks.flatMap(explanationLines), ...findings.flatMap(findingLines)],
+    };
+  },
+};

@@ -1,155 +1,160 @@
-import { describeFailure } from '../../findings/failure.js';
-import type { Finding } from '../../findings/kinds.js';
-import { hasStatus } from '../../kube/errors.js';
-import { labelOf } from '../../kube/model.js';
-import { whyNotGone } from '../../reconcilers/cleanup/apply/finalizers.js';
-import { describeObstacle, describeParts, describeRefusal } from '../../reconcilers/cleanup/findings/candidates.js';
-import {
-  describeDependents,
-  describeLeftUndone,
-  describeStuckBindings,
-} from '../../reconcilers/cleanup/findings/plan.js';
-import { noticesOf } from '../../reconcilers/cleanup/findings/snapshot.js';
-import { finalizerOf, resourceIdsOf } from '../../reconcilers/cleanup/model.js';
-import { planReleases } from '../../reconcilers/cleanup/plan/bindings.js';
-import type { Judgement, Review } from '../../reconcilers/cleanup/plan/planner.js';
+import type { Mode } from '../../config/model.js';
+import type { Finding, ReportedFinding } from '../../findings/model.js';
+import { stackSubject, toReported } from '../../findings/model.js';
+import { unlessStatus } from '../../kube/errors.js';
+import { finalizersWithout, labelOf } from '../../kube/model.js';
+import { whyKeepFinalizer } from '../../reconcilers/cleanup/apply/finalizers.js';
+import { describeBlocker, describeRefusal } from '../../reconcilers/cleanup/findings/blockers.js';
+import { describeResources } from '../../reconcilers/cleanup/findings/candidates.js';
+import { describeDependents } from '../../reconcilers/cleanup/findings/plan.js';
+import { findingsInSnapshot } from '../../reconcilers/cleanup/findings/snapshot.js';
+import type { Candidate } from '../../reconcilers/cleanup/model.js';
+import { finalizerOf, resourceIdsOf, waitingObjectsOf } from '../../reconcilers/cleanup/model.js';
+import type { CleanupPreview } from '../../reconcilers/cleanup/preview.js';
+import { previewCleanup } from '../../reconcilers/cleanup/preview.js';
 import type { Job, Platform } from '../../reconcilers/platform.js';
-import { describeAddresses, describeUnrepaired } from '../../reconcilers/status/findings.js';
+import { describeRepair } from '../../reconcilers/status/apply.js';
+import { describeUnrepaired } from '../../reconcilers/status/findings.js';
+import { previewStatus } from '../../reconcilers/status/preview.js';
+import type { ScopePlan } from '../../reconcilers/status/scopes.js';
 import { describeInvalid } from '../../runtime/jobs.js';
 import { count } from '../../util/text.js';
-import { openContext, select } from '../context.js';
-import type { Call } from '../options.js';
-import { previewCleanup, previewStatus, withAccess } from '../preview.js';
+import type { CommandDefinition } from '../command.js';
+import { CLUSTER_FLAG } from '../command.js';
+import { describeClusterFailure, withAccess } from '../lookup.js';
 import { findingLines } from '../render.js';
-import type { Line, Result } from '../terminal.js';
+import { selectJobs } from '../select.js';
+import type { Line } from '../terminal.js';
 import { progress } from '../terminal.js';
 
 /** 2 would be a wrong call. */
 const HAS_CHANGES = 3;
 
-interface Step {
+interface PlannedChange {
   type: 'repair-status' | 'delete' | 'remove-finalizer';
   object: string;
   detail: string;
   resources?: string[];
 }
 
-interface ClusterPlan {
+interface ClusterPlan<F extends Finding = Finding> {
   cluster: string;
-  changes: Step[];
+  changes: PlannedChange[];
   waiting: { object: string; reason: string }[];
-  findings: Finding[];
+  findings: F[];
   failed: boolean;
 }
 
-async function planDeletion(plan: ClusterPlan, { subject, decision }: Judgement, review: Review): Promise<void> {
-  const { site, survey } = review;
-  const { stack } = subject;
-  if (subject.situation !== 'leaving' && stack.parts.length > 0)
-    plan.changes.push({
-      type: 'delete',
-      object: subject.id,
-      detail: `${[describeParts(stack), ...describeDependents(subject, review)].join(', with ')}; by ${decision.why}`,
-      resources: resourceIdsOf(stack),
-    });
-  for (const object of subject.terminating) {
-    const finalizer = finalizerOf(stack);
-    const obstacle = whyNotGone(subject, object, survey, site.config.clusterTag);
+async function addFinalizerRemovals(
+  plan: ClusterPlan,
+  candidate: Candidate,
+  { context, input }: CleanupPreview,
+): Promise<void> {
+  for (const object of waitingObjectsOf(candidate)) {
+    const finalizer = finalizerOf(candidate.stack);
+    const blocker = whyKeepFinalizer(candidate, object, input.snapshot, input.cluster.config.clusterTag);
     // Webhooks answer a dry run as they would the real patch. A caller who may not patch just learns less.
-    const dryRun = site.kube?.setFinalizers(
-      object,
-      object.finalizers.filter((held) => held !== finalizer),
-      { dryRun: true },
-    );
-    const outcome = await dryRun?.catch((error: unknown) =>
-      hasStatus(error, 403) ? undefined : Promise.reject(error),
-    );
-    if (obstacle && !obstacle.passing) plan.findings.push(describeObstacle(subject.id, obstacle, 0));
+    const dryRun = context.apiServer?.kube.dryRunFinalizers(object, finalizersWithout(object, finalizer));
+    const outcome = dryRun && (await unlessStatus(dryRun, 403));
+    if (blocker && !blocker.transient) plan.findings.push(describeBlocker(stackSubject(candidate.id), blocker));
     else if (outcome?.result === 'refused') plan.findings.push(describeRefusal(object, outcome));
     else plan.changes.push({ type: 'remove-finalizer', object: labelOf(object), detail: finalizer });
   }
 }
 
-async function planCleanup(plan: ClusterPlan, review: Review, now: number): Promise<void> {
-  const { survey, site } = review;
-  for (const subject of review.agenda) {
-    const judgement = await review.judge(subject);
-    if (judgement.decision.step === 'go') await planDeletion(plan, judgement, review);
-    else plan.findings.push(...(await describeLeftUndone(judgement, review, now)));
-    if (judgement.decision.step === 'wait') plan.waiting.push({ object: subject.id, reason: judgement.decision.why });
+async function addCleanup(plan: ClusterPlan, preview: CleanupPreview, now: number): Promise<void> {
+  const { input } = preview;
+  for await (const item of preview.plan()) {
+    if (item.type === 'delete-stack' && item.candidate.stack.resources.length > 0) {
+      const { candidate, decision } = item;
+      const deleted = [describeResources(candidate.stack), ...describeDependents(candidate, input)];
+      const detail = `${deleted.join(', with ')}; by ${decision.why}`;
+      plan.changes.push({ type: 'delete', object: candidate.id, detail, resources: resourceIdsOf(candidate.stack) });
+    }
+    if (item.type === 'delete-stack' || item.type === 'release-member')
+      await addFinalizerRemovals(plan, item.candidate, preview);
+    if (item.type === 'release-binding')
+      plan.changes.push({
+        type: 'remove-finalizer',
+        object: labelOf(item.binding),
+        detail: 'its target group is gone',
+      });
+    if (item.type === 'wait') plan.waiting.push({ object: item.candidate.id, reason: item.decision.why });
+    plan.findings.push(...(await preview.findingsFor(item)));
   }
-  for (const { binding, step } of planReleases(survey, site, review.memory, now))
-    if (step === 'go')
-      plan.changes.push({ type: 'remove-finalizer', object: labelOf(binding), detail: 'its target group is gone' });
-  plan.findings.push(...describeStuckBindings(survey, review, now), ...noticesOf(survey, site, now));
+  plan.findings.push(...findingsInSnapshot(input.snapshot, input.cluster, now));
 }
 
-async function planCluster(platform: Platform, job: Job): Promise<ClusterPlan> {
+function addStatus(plan: ClusterPlan, { repairs, waiting, findings }: ScopePlan, mode: Mode): void {
+  for (const repair of repairs) {
+    if (mode === 'observe') plan.findings.push(describeUnrepaired(repair));
+    else plan.changes.push({ type: 'repair-status', object: labelOf(repair.ingress), detail: describeRepair(repair) });
+  }
+  const reason = 'its controller still has time to write the address (repairAfter)';
+  for (const ingress of waiting) plan.waiting.push({ object: labelOf(ingress), reason });
+  for (const finding of findings) plan.findings.push(finding);
+}
+
+async function planCluster(platform: Platform, job: Job): Promise<ClusterPlan<ReportedFinding>> {
   const { config } = job;
   const plan: ClusterPlan = { cluster: config.id, changes: [], waiting: [], findings: [], failed: false };
   progress(`Reading ${config.id}…`);
   try {
     await withAccess(platform, config, async (access) => {
-      const review =
-        config.cleanup.mode === 'off' ? undefined : await previewCleanup(platform, job, access, platform.table);
-      if (review) await planCleanup(plan, review, platform.clock.now());
-      if (config.status.mode === 'off' || job.origin === 'record' || (review && !review.site.kube)) return;
-      for (const { repairs, waiting, observations } of await previewStatus(platform, config, access, platform.table)) {
-        for (const { ingress, addresses } of repairs) {
-          if (config.status.mode === 'observe') plan.findings.push(describeUnrepaired(ingress, addresses));
-          else
-            plan.changes.push({
-              type: 'repair-status',
-              object: labelOf(ingress),
-              detail: `${describeAddresses(ingress.published)} → ${describeAddresses(addresses)}`,
-            });
-        }
-        for (const ingress of waiting)
-          plan.waiting.push({
-            object: labelOf(ingress),
-            reason: 'its controller still has time to write the address (repairAfter)',
-          });
-        for (const observation of observations) plan.findings.push(observation);
-      }
+      const preview = config.cleanup.mode === 'off' ? undefined : await previewCleanup(job, access, platform);
+      if (preview) await addCleanup(plan, preview, platform.clock.now());
+      if (config.status.mode === 'off' || job.origin === 'record' || preview?.input.cluster.deleted) return;
+      for (const scopePlan of await previewStatus(config, access, platform))
+        addStatus(plan, scopePlan, config.status.mode);
     });
   } catch (error) {
     plan.failed = true;
-    plan.findings.push(describeFailure(error, config, config.id));
+    plan.findings.push(describeClusterFailure(error, config));
   }
-  return plan;
+  return { ...plan, findings: plan.findings.map((finding) => toReported(finding, config.id)) };
 }
 
-const planLines = ({ cluster, changes, waiting, findings }: ClusterPlan): Line[] => [
+const changeLine = ({ type, object, detail }: PlannedChange): Line => [
+  '  ',
+  type === 'repair-status' ? ['green', `~ ${type}`] : ['red', `- ${type}`],
+  `  ${object}  `,
+  ['dim', detail],
+];
+
+const planLines = ({ cluster, changes, waiting, findings }: ClusterPlan<ReportedFinding>): Line[] => [
   [['bold', cluster]],
-  ...changes.map(
-    ({ type, object, detail }): Line => [
-      '  ',
-      type === 'repair-status' ? ['green', `~ ${type}`] : ['red', `- ${type}`],
-      `  ${object}  `,
-      ['dim', detail],
-    ],
-  ),
+  ...changes.map(changeLine),
   ...waiting.map(({ object, reason }) => `  … waiting  ${object}: ${reason}`),
   ...findings.flatMap(findingLines),
   '',
 ];
 
-export async function plan(call: Call): Promise<Result> {
-  const context = await openContext(call);
-  const { jobs, invalid } = select(call, context);
-  const clusters: ClusterPlan[] = [];
-  for (const job of jobs) clusters.push(await planCluster(context.platform, job));
-  const bad = describeInvalid({ clusters: [], invalid });
-  const total = (key: 'changes' | 'waiting' | 'findings'): number =>
-    clusters.reduce((sum, entry) => sum + entry[key].length, 0);
-  const failed = bad.length > 0 || clusters.some((entry) => entry.failed);
-  return {
-    json: { clusters, invalid: bad },
-    lines: [
-      ...clusters.flatMap(planLines),
-      ...bad.flatMap(findingLines),
-      `Plan: ${count(total('changes'), 'change')}, ${total('waiting')} waiting, ${count(total('findings'), 'finding')}.`,
-    ],
-    exitCode: failed ? 1 : call.options.detailedExitcode && total('changes') > 0 ? HAS_CHANGES : 0,
-  };
-}
+export const plan: CommandDefinition<{ cluster?: string; detailedExitcode?: boolean }> = {
+  usage: 'plan',
+  description: 'Show what the next run would do and what it holds back.',
+  examples: ['plan', 'plan --cluster prod --detailed-exitcode'],
+  flags: {
+    cluster: CLUSTER_FLAG,
+    detailedExitcode: { usage: '--detailed-exitcode', description: 'exit with 3 when the run would change something' },
+  },
+  async run({ flags, openWarden }) {
+    const warden = await openWarden();
+    const selected = selectJobs(flags, warden);
+    const clusters: ClusterPlan<ReportedFinding>[] = [];
+    for (const job of selected.jobs) clusters.push(await planCluster(warden.platform, job));
+    const invalid = selected.invalid.map(describeInvalid);
+    const total = (key: 'changes' | 'waiting' | 'findings'): number =>
+      clusters.reduce((sum, entry) => sum + entry[key].length, 0);
+    const failed = invalid.length > 0 || clusters.some((entry) => entry.failed);
+    const success = flags.detailedExitcode && total('changes') > 0 ? HAS_CHANGES : 0;
+    return {
+      json: { clusters, invalid },
+      lines: [
+        ...clusters.flatMap(planLines),
+        ...invalid.flatMap(findingLines),
+        `Plan: ${count(total('changes'), 'change')}, ${total('waiting')} waiting, ${count(total('findings'), 'finding')}.`,
+      ],
+      exitCode: failed ? 1 : success,
+    };
+  },
+};

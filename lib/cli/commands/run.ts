@@ -1,70 +1,73 @@
 import pMap from 'p-map';
+import { RECONCILER_NAMES } from '../../config/timing.js';
 import type { RunReport } from '../../findings/run-report.js';
-import { reconcileCleanup } from '../../reconcilers/cleanup/reconciler.js';
-import type { Job } from '../../reconcilers/platform.js';
-import { reconcileStatus } from '../../reconcilers/status/reconciler.js';
+import type { Job, Platform } from '../../reconcilers/platform.js';
 import { appliesTo, describeInvalid } from '../../runtime/jobs.js';
-import { RECONCILERS } from '../../util/deadline.js';
+import { RECONCILERS } from '../../runtime/reconcilers.js';
 import { count, messageOf } from '../../util/text.js';
 import { iso } from '../../util/time.js';
-import { openContext, select } from '../context.js';
-import type { Call } from '../options.js';
+import type { CommandDefinition } from '../command.js';
+import { CLUSTER_FLAG } from '../command.js';
 import { actionLine, findingLines } from '../render.js';
-import type { Line, Result } from '../terminal.js';
-
-const RECONCILE = { status: reconcileStatus, cleanup: reconcileCleanup };
+import { selectJobs } from '../select.js';
+import type { Line } from '../terminal.js';
 
 function reportLines({ cluster, reconciler, outcome, error, actions, findings }: RunReport): Line[] {
-  const note = outcome === 'skipped' ? ', since another run holds the lease' : error ? `: ${error}` : '';
+  const skipped = outcome === 'skipped' ? ', since another run holds the lease' : '';
   return [
-    [['bold', `${cluster} ${reconciler}`], ': ', [outcome === 'failed' ? 'red' : 'green', outcome], note],
+    [
+      ['bold', `${cluster} ${reconciler}`],
+      ': ',
+      [outcome === 'failed' ? 'red' : 'green', outcome],
+      error ? `: ${error}` : skipped,
+    ],
     ...actions.map(actionLine),
     ...findings.flatMap(findingLines),
   ];
 }
 
-export async function run(call: Call): Promise<Result> {
-  const context = await openContext(call);
-  const { platform } = context;
-  const { jobs, invalid } = select(call, context);
-
-  async function runCluster(job: Job): Promise<RunReport[]> {
-    const reports: RunReport[] = [];
-    for (const reconciler of RECONCILERS.filter((name) => appliesTo(name, job))) {
-      if (call.interrupt.aborted) break;
-      const failed = (error: unknown): RunReport => ({
-        cluster: job.config.id,
-        reconciler,
-        outcome: 'failed',
-        error: messageOf(error),
-        actions: [],
-        findings: [],
-        raised: [],
-      });
-      reports.push(await RECONCILE[reconciler](platform, job).catch(failed));
-    }
-    return reports;
+async function runCluster(platform: Platform, job: Job): Promise<RunReport[]> {
+  const reports: RunReport[] = [];
+  for (const reconciler of RECONCILER_NAMES.filter((name) => appliesTo(name, job))) {
+    if (platform.interrupt?.aborted) break;
+    const failed = (error: unknown): RunReport => ({
+      cluster: job.config.id,
+      reconciler,
+      outcome: 'failed',
+      error: messageOf(error),
+      actions: [],
+      findings: [],
+      raised: [],
+    });
+    reports.push(await RECONCILERS[reconciler](platform, job).catch(failed));
   }
-  const reports = (await pMap(jobs, runCluster, { concurrency: 4 })).flat();
-  const bad = describeInvalid({ clusters: [], invalid }).map((found, index) => ({
-    ...found,
-    cluster: invalid[index]?.id,
-    since: iso(platform.clock.now()),
-  }));
-  const ok = bad.length === 0 && reports.every(({ outcome }) => outcome !== 'failed');
-  return {
-    json: {
-      ok,
-      runs: reports.map(({ cluster, reconciler, outcome, error, actions }) => ({
-        cluster,
-        reconciler,
-        outcome,
-        error,
-        actions,
-      })),
-      findings: [...bad, ...reports.flatMap(({ findings }) => findings)],
-    },
-    lines: [...reports.flatMap(reportLines), ...bad.flatMap(findingLines), `Ran ${count(jobs.length, 'cluster')}.`],
-    exitCode: ok ? 0 : 1,
-  };
+  return reports;
 }
+
+export const run: CommandDefinition<{ cluster?: string }> = {
+  usage: 'run',
+  description: 'Run every reconciler once, under the same leases as the deployment.',
+  examples: ['run', 'run --cluster prod --json'],
+  flags: { cluster: CLUSTER_FLAG },
+  async run({ flags, openWarden }) {
+    const warden = await openWarden();
+    const { platform } = warden;
+    const { jobs, invalid } = selectJobs(flags, warden);
+    const reports = (await pMap(jobs, (job) => runCluster(platform, job), { concurrency: 4 })).flat();
+    const since = iso(platform.clock.now());
+    const bad = invalid.map((parameter) => ({ ...describeInvalid(parameter), cluster: parameter.id, since }));
+    const ok = bad.length === 0 && reports.every(({ outcome }) => outcome !== 'failed');
+    const runs = reports.map(({ cluster, reconciler, outcome, error, actions }) => ({
+      cluster,
+      reconciler,
+      outcome,
+      error,
+      actions,
+    }));
+    return {
+      json: { ok, runs, findings: [...bad, ...reports.flatMap(({ findings }) => findings)] },
+      lines: [...reports.flatMap(reportLines), ...bad.flatMap(findingLines), `Ran ${count(jobs.length, 'cluster')}.`],
+      exitCode: ok ? 0 : 1,
+    };
+  },
+};

@@ -1,42 +1,38 @@
-import { EKSClient, paginateListClusters } from '@aws-sdk/client-eks';
-import { connect } from '../../aws/client.js';
-import type { Cloud } from '../../aws/model.js';
-import type { ClusterConfig } from '../../config/model.js';
+import type { CloudReader } from '../../aws/model.js';
+import type { ClusterConfig, Home } from '../../config/model.js';
 import { parseCluster } from '../../config/parse.js';
-import { CLUSTER_NAME } from '../../config/schema.js';
-import type { Discovery } from '../../controllers/discovery.js';
-import { discover, readWorkloads } from '../../controllers/discovery.js';
-import { describeFailure } from '../../findings/failure.js';
-import type { Finding } from '../../findings/kinds.js';
-import { monthlyCostOf } from '../../findings/kinds.js';
+import { discover } from '../../controllers/discovery.js';
+import type { Finding, ReportedFinding } from '../../findings/model.js';
+import { monthlyCostOf, objectSubject, subjectKey, toReported } from '../../findings/model.js';
 import { estimateMonthlyCost } from '../../findings/prices.js';
-import { kubeOver } from '../../kube/client.js';
-import { hasStatus } from '../../kube/errors.js';
-import { isIgnored, labelOf, namesIn } from '../../kube/model.js';
-import { describeLeftUndone, describeStuckBindings } from '../../reconcilers/cleanup/findings/plan.js';
-import { noticesOf } from '../../reconcilers/cleanup/findings/snapshot.js';
+import { hasStatus, unlessStatus } from '../../kube/errors.js';
+import type { KubeReader, Owner } from '../../kube/model.js';
+import { isIgnored, namesIn } from '../../kube/model.js';
+import { findingsInSnapshot } from '../../reconcilers/cleanup/findings/snapshot.js';
 import { recognise } from '../../reconcilers/cleanup/ownership/stacks.js';
+import type { CleanupPreview } from '../../reconcilers/cleanup/preview.js';
+import { previewCleanup } from '../../reconcilers/cleanup/preview.js';
 import { describeUnrepaired } from '../../reconcilers/status/findings.js';
-import type { AwsAccess } from '../../runtime/aws-access.js';
+import { previewStatus } from '../../reconcilers/status/preview.js';
 import { collect } from '../../util/collections.js';
 import { count, shell } from '../../util/text.js';
-import type { Caller } from '../context.js';
-import { identify } from '../context.js';
-import { jobFromNothing } from '../lookup.js';
-import type { Call } from '../options.js';
-import { previewCleanup, previewStatus, withAccess } from '../preview.js';
+import type { CommandDefinition } from '../command.js';
+import { describeClusterFailure, withAccess } from '../lookup.js';
 import { dollars, findingLines } from '../render.js';
-import type { Line, Result } from '../terminal.js';
+import { defaultJobFor } from '../select.js';
+import type { Caller } from '../sign-in.js';
+import type { Line } from '../terminal.js';
 import { CliError, progress, WRONG_CALL } from '../terminal.js';
 
-interface Scanned {
+interface ScannedCluster {
   cluster: string;
   clusterTag: string;
   vpcId?: string;
   failed: boolean;
-  findings: Finding[];
+  findings: ReportedFinding[];
 }
 
+/** A load balancer whose cluster tag names no EKS cluster in this account and region. */
 interface Unverified {
   arn: string;
   dnsName: string;
@@ -44,155 +40,143 @@ interface Unverified {
   monthlyCost: number;
 }
 
-/** The parameter that `cluster add` would propose. One look cannot wait for drift to last, so it does not wait. */
-async function configure(
-  caller: Caller,
-  access: AwsAccess,
-  bare: ClusterConfig,
-  scanned: Scanned,
-): Promise<ClusterConfig> {
-  const cluster = await access.cloud.cluster(bare.name);
-  if (!cluster) return bare;
-  scanned.vpcId = cluster.vpcId;
-  const http = await access.http(cluster);
-  const kube = kubeOver(http);
-  const workloads = await readWorkloads(http).catch((error: unknown) =>
-    hasStatus(error, 403) ? [] : Promise.reject(error),
-  );
-  const { classes, clusterTag }: Discovery = discover(
-    workloads,
+/** The parameter that `cluster add` would propose. A scan looks once, so it does not wait for drift to last. */
+async function discoverConfig(kube: KubeReader, id: string, home: Home): Promise<ClusterConfig> {
+  const { classes, clusterTag } = discover(
+    (await unlessStatus(kube.workloads(), 403)) ?? [],
     await kube.ingressClasses(),
     await collect(kube.services(), (page) => page),
   );
+  const status = { mode: 'observe', repairAfter: '0s', classes };
   return parseCluster(
-    bare.id,
-    JSON.stringify({
-      clusterTag,
-      status: { mode: 'observe', repairAfter: '0s', classes },
-      cleanup: { maxOrphans: Number.MAX_SAFE_INTEGER },
-    }),
-    caller.home,
+    id,
+    JSON.stringify({ clusterTag, status, cleanup: { maxOrphans: Number.MAX_SAFE_INTEGER } }),
+    home,
   );
 }
 
-async function scanCluster(caller: Caller, name: string): Promise<Scanned> {
-  const { reader } = caller;
-  const job = jobFromNothing(name, caller.home);
-  const scanned: Scanned = { cluster: name, clusterTag: name, failed: false, findings: [] };
-  const { findings } = scanned;
-  progress(`Scanning ${name}…`);
-  await withAccess(reader, job.config, async (access) => {
-    const config = await configure(caller, access, job.config, scanned);
-    scanned.clusterTag = config.clusterTag;
-    const review = await previewCleanup(reader, { ...job, config }, access);
-    if (!review) return;
-    const now = reader.clock.now();
-    for (const subject of review.agenda) {
-      const next = `Deploy the warden, then run: ${shell`ingress-warden approve ${subject.id} --cluster ${name}`}`;
-      const judgement = await review.judge(subject);
-      for (const found of await describeLeftUndone(judgement, review, now)) {
-        // A scan has no clocks running and no mode to change.
-        findings.push(
-          found.kind === 'leak' || found.kind === 'deletion-stuck'
-            ? { ...found, evidence: found.evidence.filter((line) => line !== judgement.decision.why), next }
-            : found,
-        );
-      }
-    }
-    findings.push(...describeStuckBindings(review.survey, review, now), ...noticesOf(review.survey, review.site, now));
-    for (const { repairs, observations } of await previewStatus(reader, config, access)) {
-      for (const { ingress, addresses } of repairs)
-        findings.push({ ...describeUnrepaired(ingress, addresses), next: 'A deployed warden writes it.' });
-      for (const observation of observations) findings.push(observation);
-    }
-    const reported = new Set(findings.map(({ object }) => object));
-    for (const object of review.survey.objects.owners) {
-      if (
-        object.kind !== 'Ingress' ||
-        object.deletedAt ||
-        isIgnored(object) ||
-        namesIn(object.published).length > 0 ||
-        reported.has(labelOf(object))
-      )
+async function* cleanupFindings(preview: CleanupPreview, now: number): AsyncGenerator<Finding> {
+  const { snapshot, cluster } = preview.input;
+  for await (const item of preview.plan()) {
+    for (const finding of await preview.findingsFor(item)) {
+      if ('binding' in item || item.type === 'hold') {
+        yield finding;
         continue;
-      findings.push({
-        kind: 'status-drift',
-        object: labelOf(object),
-        summary: 'It has no address, and no source for one was found.',
-        evidence: [],
-        next: 'Check that a controller serves its class.',
-      });
+      }
+      // A scan has no timers running and no mode to change.
+      const next = `Deploy the warden, then run: ${shell`ingress-warden approve ${item.candidate.id} --cluster ${cluster.config.id}`}`;
+      yield { ...finding, evidence: finding.evidence.filter((line) => line !== item.decision.why), next };
     }
+  }
+  yield* findingsInSnapshot(snapshot, cluster, now);
+}
+
+/** Ingresses with no address that nothing else was said about. */
+function describeUnserved(objects: Owner[], findings: Finding[]): Finding[] {
+  const reported = new Set(findings.map(({ subject }) => subjectKey(subject)));
+  return objects
+    .filter((object) => object.kind === 'Ingress' && !object.deletedAt && !isIgnored(object))
+    .filter((object) => namesIn(object.published).length === 0 && !reported.has(subjectKey(objectSubject(object))))
+    .map((object) => ({
+      kind: 'status-drift',
+      subject: objectSubject(object),
+      summary: 'It has no address, and no source for one was found.',
+      evidence: [],
+      next: 'Check that a controller serves its class.',
+    }));
+}
+
+async function scanCluster({ connector, home }: Caller, name: string): Promise<ScannedCluster> {
+  const job = defaultJobFor(name, home);
+  const scanned: Omit<ScannedCluster, 'findings'> = { cluster: name, clusterTag: name, failed: false };
+  const findings: Finding[] = [];
+  progress(`Scanning ${name}…`);
+  await withAccess(connector, job.config, async (access) => {
+    const cluster = await access.cloud.cluster(name);
+    scanned.vpcId = cluster?.vpcId;
+    const config = cluster ? await discoverConfig(access.connectKube(cluster).kube, name, home) : job.config;
+    scanned.clusterTag = config.clusterTag;
+    const preview = await previewCleanup({ ...job, config }, access, connector);
+    if (!preview) return;
+    for await (const finding of cleanupFindings(preview, connector.clock.now())) findings.push(finding);
+    for (const plan of await previewStatus(config, access, connector)) {
+      for (const repair of plan.repairs)
+        findings.push({ ...describeUnrepaired(repair), next: 'A deployed warden writes it.' });
+      for (const finding of plan.findings) findings.push(finding);
+    }
+    for (const finding of describeUnserved(preview.input.snapshot.objects.owners, findings)) findings.push(finding);
   }).catch((error: unknown) => {
     scanned.failed = true;
-    const failure = describeFailure(error, job.config, name);
+    const failure = describeClusterFailure(error, job.config);
     findings.push(
       hasStatus(error, 401, 403) ? { ...failure, next: 'Scan with a profile that may read this cluster.' } : failure,
     );
   });
-  return scanned;
+  return { ...scanned, findings: findings.map((finding) => toReported(finding, name)) };
 }
 
 /** A self-managed cluster, another account's, or a different --cluster-name all look the same from here. */
-async function findUnverified(cloud: Cloud, knownTags: string[]): Promise<Unverified[]> {
+async function findUnverified(cloud: CloudReader, knownTags: string[]): Promise<Unverified[]> {
   const loadBalancers = [...(await cloud.loadBalancers()), ...(await cloud.classicLoadBalancers())];
   const tags = await cloud.tagsOf(loadBalancers.map(({ id }) => id));
-  return recognise(
-    loadBalancers.map((loadBalancer) => ({ id: loadBalancer.id, loadBalancer, tags: tags.get(loadBalancer.id) ?? {} })),
-  ).flatMap(({ part: { loadBalancer }, clusterTags }) =>
-    loadBalancer && !clusterTags.some((tag) => knownTags.includes(tag))
-      ? [
-          {
-            arn: loadBalancer.id,
-            dnsName: loadBalancer.dnsName,
-            clusterTag: clusterTags.join(', '),
-            monthlyCost: estimateMonthlyCost([loadBalancer]),
-          },
-        ]
-      : [],
-  );
+  const resources = loadBalancers.map((loadBalancer) => ({
+    id: loadBalancer.id,
+    loadBalancer,
+    tags: tags.get(loadBalancer.id) ?? {},
+  }));
+  return recognise(resources).flatMap(({ resource: { loadBalancer }, clusterTags }) => {
+    if (!loadBalancer || clusterTags.some((tag) => knownTags.includes(tag))) return [];
+    const { id: arn, dnsName } = loadBalancer;
+    return [{ arn, dnsName, clusterTag: clusterTags.join(', '), monthlyCost: estimateMonthlyCost([loadBalancer]) }];
+  });
 }
 
-export async function scan(call: Call): Promise<Result> {
-  const caller = await identify(call);
-  const { region } = caller.home;
-  const all = await collect(
-    paginateListClusters({ client: connect(EKSClient, caller.session) }, {}),
-    (page) => page.clusters,
-  );
-  const wanted = call.options.cluster;
-  if (wanted !== undefined && !(CLUSTER_NAME.test(wanted) && all.includes(wanted)))
-    throw new CliError(
-      `EKS knows no cluster ${wanted} in ${region}; check --region, or leave out --cluster.`,
-      WRONG_CALL,
+const clusterLines = ({ cluster, findings }: ScannedCluster): Line[] => [
+  [['bold', cluster], findings.length === 0 ? ': nothing found' : ''],
+  ...findings.flatMap(findingLines),
+  '',
+];
+
+const unverifiedLines = (unverified: Unverified[]): Line[] => [
+  'Unverified: the cluster tag of these names no EKS cluster in this account and region.',
+  ...unverified.map(
+    (entry) => `  ${entry.dnsName}  cluster tag ${entry.clusterTag}  (about ${dollars(entry.monthlyCost)})`,
+  ),
+  '',
+];
+
+export const scan: CommandDefinition<{ cluster?: string }> = {
+  usage: 'scan',
+  description:
+    'Find leaks, stuck deletions, missing addresses and sick leaders. Needs no deployment and changes nothing.',
+  examples: ['scan', 'scan --cluster prod --region eu-west-1'],
+  flags: { cluster: { usage: '--cluster <name>', description: 'one EKS cluster (default: all in the region)' } },
+  async run({ flags: { cluster: wanted }, signIn }) {
+    const caller = await signIn();
+    const { region } = caller.home;
+    const all = await caller.listClusterNames();
+    if (wanted !== undefined && !all.includes(wanted))
+      throw new CliError(
+        `EKS knows no cluster ${wanted} in ${region}; check --region, or leave out --cluster.`,
+        WRONG_CALL,
+      );
+
+    const clusters: ScannedCluster[] = [];
+    for (const name of wanted ? [wanted] : all) clusters.push(await scanCluster(caller, name));
+    const knownTags = [...all, ...clusters.map(({ clusterTag }) => clusterTag)];
+    const unverified = await withAccess(caller.connector, defaultJobFor('any', caller.home).config, ({ cloud }) =>
+      findUnverified(cloud, knownTags),
     );
-
-  const clusters: Scanned[] = [];
-  for (const name of wanted ? [wanted] : all) clusters.push(await scanCluster(caller, name));
-  const knownTags = [...all, ...clusters.map(({ clusterTag }) => clusterTag)];
-  const unverified = await withAccess(caller.reader, jobFromNothing('any', caller.home).config, ({ cloud }) =>
-    findUnverified(cloud, knownTags),
-  );
-  const findings = clusters.flatMap((entry) => entry.findings);
-  const monthlyCost = monthlyCostOf(findings);
-  const lines: Line[] = [
-    ...clusters.flatMap((entry): Line[] => [
-      [['bold', entry.cluster], entry.findings.length === 0 ? ': nothing found' : ''],
-      ...entry.findings.flatMap(findingLines),
-      '',
-    ]),
-    ...(unverified.length > 0
-      ? ['Unverified: the cluster tag of these names no EKS cluster in this account and region.']
-      : []),
-    ...unverified.map(
-      (entry) => `  ${entry.dnsName}  cluster tag ${entry.clusterTag}  (about ${dollars(entry.monthlyCost)})`,
-    ),
-    ...(unverified.length > 0 ? [''] : []),
-    `${count(findings.length, 'finding')} in ${count(clusters.length, 'cluster')}. The load balancers named cost an estimated ${dollars(monthlyCost)}. Nothing was changed.`,
-  ];
-  return {
-    json: { region, clusters, unverified, monthlyCost },
-    lines,
-    exitCode: clusters.some(({ failed }) => failed) ? 1 : 0,
-  };
-}
+    const findings = clusters.flatMap((entry) => entry.findings);
+    const monthlyCost = monthlyCostOf(findings);
+    return {
+      json: { region, clusters, unverified, monthlyCost },
+      lines: [
+        ...clusters.flatMap(clusterLines),
+        ...(unverified.length > 0 ? unverifiedLines(unverified) : []),
+        `${count(findings.length, 'finding')} in ${count(clusters.length, 'cluster')}. The load balancers named cost an estimated ${dollars(monthlyCost)}. Nothing was changed.`,
+      ],
+      exitCode: clusters.some(({ failed }) => failed) ? 1 : 0,
+    };
+  },
+};

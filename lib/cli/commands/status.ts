@@ -1,72 +1,82 @@
 import pMap from 'p-map';
+import type { ClusterConfig, Mode } from '../../config/model.js';
 import { scopesOf } from '../../controllers/scope.js';
-import { CLEANUP_SLOT } from '../../reconcilers/cleanup/reconciler.js';
-import { statusSlotName } from '../../reconcilers/status/reconciler.js';
+import type { TrackedFinding } from '../../findings/model.js';
+import { CLEANUP_LEASE } from '../../reconcilers/cleanup/state.js';
+import { statusLeaseName } from '../../reconcilers/status/state.js';
 import { describeInvalid } from '../../runtime/jobs.js';
 import type { LeaseState } from '../../store/overview.js';
 import { readLeases, readOpenFindings } from '../../store/overview.js';
+import type { Table } from '../../store/table.js';
 import { clusterPartition } from '../../store/table.js';
 import { formatDuration } from '../../util/time.js';
-import { openContext, select } from '../context.js';
-import type { Call } from '../options.js';
+import type { CommandDefinition } from '../command.js';
+import { CLUSTER_FLAG } from '../command.js';
 import { findingLines } from '../render.js';
-import type { Line, Result } from '../terminal.js';
+import { selectJobs } from '../select.js';
+import type { Line } from '../terminal.js';
 import { table } from '../terminal.js';
 
-export async function status(call: Call): Promise<Result> {
-  const context = await openContext(call);
-  const { platform } = context;
-  const { jobs, invalid } = select(call, context);
-  const now = platform.clock.now();
-  const clusters = await pMap(
-    jobs,
-    async ({ config }) => {
-      const pk = clusterPartition(config.arn);
-      const findings = await readOpenFindings(platform.table, pk);
-      const leases = await readLeases(
-        platform.table,
-        pk,
-        [...scopesOf(config.status).map(statusSlotName), CLEANUP_SLOT],
-        now,
-      );
-      return {
-        cluster: config.id,
-        arn: config.arn,
-        modes: { status: config.status.mode, cleanup: config.cleanup.mode },
-        leases,
-        findings,
-      };
-    },
-    { concurrency: 8 },
-  );
-  const age = ({ lastCompleteRun }: LeaseState): string =>
-    lastCompleteRun ? `${formatDuration(now - Date.parse(lastCompleteRun))} ago` : 'never';
-  const rows = clusters.flatMap(({ cluster, modes, leases }) =>
-    leases.map((lease) => [
-      cluster,
-      lease.name,
-      lease.name === CLEANUP_SLOT ? modes.cleanup : modes.status,
-      age(lease),
-      lease.heldBy ?? 'free',
-    ]),
-  );
-  const bad = describeInvalid({ clusters: [], invalid });
-  const open = clusters
-    .filter(({ findings }) => findings.length > 0)
-    .flatMap(({ cluster, findings }): Line[] => [
-      '',
-      [['bold', cluster]],
-      ...findings.flatMap((finding) =>
-        findingLines({ ...finding, summary: `${finding.summary} (since ${finding.since})` }),
-      ),
-    ]);
-  return {
-    json: { clusters, invalid: bad },
-    lines: [
-      ...table([['CLUSTER', 'RECONCILER', 'MODE', 'LAST COMPLETE RUN', 'LEASE'], ...rows]),
-      ...open,
-      ...bad.flatMap(findingLines),
-      ...(open.length + bad.length === 0 ? ['', 'No open findings.'] : []),
-    ],
-  };
+interface ClusterStatus {
+  cluster: string;
+  arn: string;
+  modes: { status: Mode; cleanup: Mode };
+  leases: LeaseState[];
+  findings: TrackedFinding[];
 }
+
+async function readStatus(store: Table, config: ClusterConfig, now: number): Promise<ClusterStatus> {
+  const pk = clusterPartition(config.arn);
+  const findings = await readOpenFindings(store, pk);
+  const leases = await readLeases(store, pk, [...scopesOf(config.status).map(statusLeaseName), CLEANUP_LEASE], now);
+  const modes = { status: config.status.mode, cleanup: config.cleanup.mode };
+  return { cluster: config.id, arn: config.arn, modes, leases, findings };
+}
+
+const leaseRows = ({ cluster, modes, leases }: ClusterStatus, now: number): string[][] =>
+  leases.map(({ name, lastCompleteRun, heldBy }) => [
+    cluster,
+    name,
+    name === CLEANUP_LEASE ? modes.cleanup : modes.status,
+    lastCompleteRun ? `${formatDuration(now - Date.parse(lastCompleteRun))} ago` : 'never',
+    heldBy ?? 'free',
+  ]);
+
+const openFindingLines = ({ cluster, findings }: ClusterStatus): Line[] => [
+  '',
+  [['bold', cluster]],
+  ...findings.flatMap((finding) =>
+    findingLines({ ...finding, summary: `${finding.summary} (since ${finding.since})` }),
+  ),
+];
+
+export const status: CommandDefinition<{ cluster?: string }> = {
+  usage: 'status',
+  description: 'Show the last complete runs, the leases and the open findings.',
+  examples: ['status'],
+  flags: { cluster: CLUSTER_FLAG },
+  async run({ flags, openWarden }) {
+    const warden = await openWarden();
+    const { platform } = warden;
+    const selected = selectJobs(flags, warden);
+    const now = platform.clock.now();
+    const clusters = await pMap(selected.jobs, ({ config }) => readStatus(platform.table, config, now), {
+      concurrency: 8,
+    });
+    const invalid = selected.invalid.map(describeInvalid);
+    const open = [
+      ...clusters.filter(({ findings }) => findings.length > 0).flatMap(openFindingLines),
+      ...invalid.flatMap(findingLines),
+    ];
+    return {
+      json: { clusters, invalid },
+      lines: [
+        ...table([
+          ['CLUSTER', 'RECONCILER', 'MODE', 'LAST COMPLETE RUN', 'LEASE'],
+          ...clusters.flatMap((entry) => leaseRows(entry, now)),
+        ]),
+        ...(open.length > 0 ? open : ['', 'No open findings.']),
+      ],
+    };
+  },
+};

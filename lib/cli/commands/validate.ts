@@ -9,8 +9,7 @@ import { parseOffline } from '../../config/parse.js';
 import { risksOf } from '../../config/risks.js';
 import { messageOf } from '../../util/text.js';
 import { formatDuration } from '../../util/time.js';
-import type { Call } from '../options.js';
-import type { Result } from '../terminal.js';
+import type { CommandDefinition, CommandResult, Invocation } from '../command.js';
 import { CliError, progress, WRONG_CALL } from '../terminal.js';
 
 /** Well past the size of a parameter, so that a huge file is refused without being read. */
@@ -33,7 +32,7 @@ function effective({ name, region, roleArn, externalId, clusterTag, status, clea
   };
 }
 
-export async function validate({ args: [file = '-'], interrupt }: Call): Promise<Result> {
+async function validateFile({ args: [file = '-'], interrupt }: Invocation): Promise<CommandResult> {
   const bytes = await buffer(
     file === '-' ? addAbortSignal(interrupt, process.stdin) : createReadStream(file, { end: READ_AT_MOST }),
   ).catch((error: unknown) => {
@@ -60,3 +59,11 @@ export async function validate({ args: [file = '-'], interrupt }: Call): Promise
     return { json: { valid: false, file, problems: error.problems }, lines: [], exitCode: 1 };
   }
 }
+
+export const validate: CommandDefinition = {
+  usage: 'validate <file>',
+  description: 'Check a parameter offline and print the effective config. The file - is standard input.',
+  examples: ['validate prod.yaml'],
+  flags: {},
+  run: validateFile,
+};

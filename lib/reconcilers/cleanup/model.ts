@@ -1,97 +1,169 @@
 import type { LoadBalancer, SecurityGroup, Tags, TargetGroup } from '../../aws/model.js';
+import type { ClusterConfig } from '../../config/model.js';
 import type { Binding, IngressClass, Owner } from '../../kube/model.js';
+import { labelOf } from '../../kube/model.js';
+import type { Consent } from '../platform.js';
 
-/** A tagged AWS resource. A glance through the tagging API leaves out the ELB descriptions. */
-export interface Part {
+/** A load balancer, target group or security group, with its tags. */
+export interface Resource {
+  /** The ARN, or a security group's id. */
   id: string;
   tags: Tags;
+  /** One of these three is set. The first two are not when the inventory came from the tagging API. */
   loadBalancer?: LoadBalancer;
   targetGroup?: TargetGroup;
   securityGroup?: SecurityGroup;
 }
 
-/** The cluster, as far as ownership goes. */
+/** Everything in AWS that one Ingress, Ingress group, Service or Gateway caused. It is not a CloudFormation stack. */
+export interface Stack {
+  /** As kind:name. */
+  id: string;
+  /** The id of its OwnerKind. */
+  kind: string;
+  name: string;
+  /** Its owner in words, such as "Ingress shop/web". */
+  owner: string;
+  /** What it lasts as long as. A `managed` stack is never deleted. */
+  lifetime: 'owner' | 'cluster' | 'managed';
+  /** What its controller puts on the owner until the stack is deleted. */
+  finalizer?: string;
+  resources: Resource[];
+}
+
+/** The Kubernetes objects that decide who owns a stack. */
 export interface ClusterObjects {
+  /** Every Ingress, Service and Gateway. */
   owners: Owner[];
   bindings: Binding[];
   classes: IngressClass[];
+  /** The group that each IngressClassParams sets. */
   classGroups: Map<string, string | undefined>;
   gatewaysRead: boolean;
 }
 
-/** How an object stands to a stack: it holds its finalizer, is or would become its owner, names its group, or only shares a name. */
-type Tie = 'holds' | 'owns' | 'names' | 'namesake';
+/** How a Kubernetes object is related to a stack. Approvals and deletions store these words. */
+export type Relation =
+  /** It has the stack's finalizer. */
+  | 'holds'
+  /** The controller would give it this stack. */
+  | 'owns'
+  /** It names the stack's Ingress group. */
+  | 'names'
+  /** It shows, or points at, the DNS name of one of the stack's load balancers. */
+  | 'publishes'
+  /** It only has the same name as the owner: it was re-created, moved to a group, or changed its type. */
+  | 'namesake';
 
-/** One kind of thing that causes load balancers. To add one, see docs/architecture.md. */
-export interface OwnerKind {
-  /** The first part of its stacks' ids. */
-  id: string;
-  /** Set when its stacks are never deleted, or only with their cluster. */
-  lifetime?: 'managed' | 'cluster';
-  /** The stack that a resource belongs to, whatever the cluster. `all` is every resource in the VPC. */
-  recognise(part: Part, all: Part[]): { name: string; clusterTags: string[] } | undefined;
-  /** The stacks that an object may be tied to, under the same keys as `keyOf`. */
-  keysOf(object: Owner, cluster: ClusterObjects): string[];
-  /** Defaults to the stack's name. */
-  keyOf?(name: string): string;
-  tie(name: string, object: Owner, context: { cluster: ClusterObjects; publishes: boolean }): Tie | undefined;
-  /** The stacks that a terminating object waits for, even if nothing is left of them. */
-  heldBy(object: Owner): string[];
-  finalizer?(name: string): string;
-  /** Why it cannot be known whether the stack has an owner. */
-  unknown?(stack: Stack, cluster: ClusterObjects): string | undefined;
-  /** Whether the controller generated this TargetGroupBinding for the stack. */
-  generated?(name: string, binding: Binding): boolean;
-}
-
-/** Everything in AWS that one owner caused. */
-export interface Stack {
-  /** As kind:name. */
-  id: string;
-  kind: OwnerKind;
-  name: string;
-  parts: Part[];
-}
-
+/** A live object that is related to a stack, and so a reason to keep it. */
 export interface Claim {
   object: Owner;
-  how: Tie | 'publishes';
+  relation: Relation;
 }
 
-/** The rows of the ownership table in docs/cleanup.md. */
-export type Situation =
-  'live' | 'unknown' | 'managed' | 'stuck' | 'leaving' | 'absent' | 'superseded' | 'claimed' | 'cluster-gone';
+/** Who owns a stack: the rows of the table in docs/cleanup.md. */
+export type Ownership =
+  | 'live'
+  /** Something that would tell could not be read. */
+  | 'unknown'
+  /** It is EKS Auto Mode's. */
+  | 'managed'
+  /** Its owner is terminating, and nothing claims it. */
+  | 'stuck'
+  /** Its owner no longer exists, and nothing claims it. */
+  | 'absent'
+  /** Its only claim is from a namesake. */
+  | 'superseded'
+  /** It has no live owner, but other objects publish its name or name its group. */
+  | 'claimed'
+  | 'cluster-gone';
 
-/** One decision to make: about a stack, or about one member that is leaving a live group. */
-export interface Case {
-  /** The stack's id; for a member, followed by #namespace/name. */
+/** A stack that cleanup decides about. */
+export interface StackCandidate {
+  type: 'stack';
+  /** The stack's id. */
   id: string;
   stack: Stack;
-  situation: Situation;
-  /** The objects whose deletion waits for this stack. */
-  terminating: Owner[];
-  /** Every terminating object that is tied to it, with or without the finalizer. */
-  departing?: Owner[];
-  /** The live objects that are tied to it. */
+  ownership: Ownership;
   claims: Claim[];
-  unknown?: string;
+  /** The terminating objects that hold the stack's finalizer, and so wait for its deletion. */
+  waiting: Owner[];
+  /** Every terminating object that is related to the stack, with or without its finalizer. */
+  terminating: Owner[];
+  /** Set when the ownership is `unknown`. */
+  whyUnknown?: string;
 }
 
-export const loadBalancersOf = ({ parts }: Stack): LoadBalancer[] =>
-  parts.flatMap(({ loadBalancer }) => loadBalancer ?? []);
-export const targetGroupsOf = ({ parts }: Stack): TargetGroup[] =>
-  parts.flatMap(({ targetGroup }) => targetGroup ?? []);
-export const securityGroupsOf = ({ parts }: Stack): SecurityGroup[] =>
-  parts.flatMap(({ securityGroup }) => securityGroup ?? []);
-export const resourceIdsOf = ({ parts }: Stack): string[] => parts.map(({ id }) => id);
-
-export function finalizerOf({ kind, name }: Stack): string {
-  if (!kind.finalizer) throw new Error(`an object waits for a stack of kind ${kind.id}, which has no finalizer`);
-  return kind.finalizer(name);
+/** A terminating member of an Ingress group that has live members. It may lose its finalizer; the stack stays. */
+export interface LeavingMember {
+  type: 'member';
+  /** The stack's id, followed by #namespace/name. */
+  id: string;
+  stack: Stack;
+  member: Owner;
+  claims: Claim[];
 }
 
-/** Stable for as long as it is the same object making the same claim. */
-export const claimKeysOf = ({ claims, terminating }: Case): string[] => [
-  ...claims.map(({ object, how }) => `${how} ${object.uid}`),
-  ...terminating.map(({ uid }) => `terminating ${uid}`),
+/** One thing to decide about. */
+export type Candidate = StackCandidate | LeavingMember;
+
+/** What planning needs to know about the cluster itself. */
+export interface ClusterFacts {
+  config: ClusterConfig;
+  vpcId: string;
+  /** EKS no longer knows the cluster. */
+  deleted: boolean;
+  /** A value that changes when the cluster is deleted or re-created. Timers, deletions and approvals end with it. */
+  incarnation: string;
+  /** The other clusters in the VPC that use the same cluster tag. */
+  sharesTagWith: string[];
+  consent?: Consent;
+}
+
+/** Why a deletion that is allowed cannot go on just now. A transient blocker goes away without anyone's help. */
+export type Blocker = { reasons: string[] } & ({ transient: true; waitingFor: string } | { transient: false });
+
+export const loadBalancersOf = ({ resources }: Pick<Stack, 'resources'>): LoadBalancer[] =>
+  resources.flatMap(({ loadBalancer }) => loadBalancer ?? []);
+export const targetGroupsOf = ({ resources }: Pick<Stack, 'resources'>): TargetGroup[] =>
+  resources.flatMap(({ targetGroup }) => targetGroup ?? []);
+export const securityGroupsOf = ({ resources }: Pick<Stack, 'resources'>): SecurityGroup[] =>
+  resources.flatMap(({ securityGroup }) => securityGroup ?? []);
+export const resourceIdsOf = ({ resources }: Stack): string[] => resources.map(({ id }) => id);
+
+export function finalizerOf({ kind, finalizer }: Stack): string {
+  if (!finalizer) throw new Error(`an object waits for a stack of kind ${kind}, which has no finalizer`);
+  return finalizer;
+}
+
+/** The terminating objects that lose a finalizer if the candidate goes ahead. */
+export const waitingObjectsOf = (candidate: Candidate): Owner[] =>
+  candidate.type === 'member' ? [candidate.member] : candidate.waiting;
+
+export const hasOwnership = (candidate: Candidate, ...ownerships: Ownership[]): boolean =>
+  candidate.type === 'stack' && ownerships.includes(candidate.ownership);
+
+export const isOrphan = (candidate: Candidate): boolean => hasOwnership(candidate, 'absent', 'cluster-gone');
+
+/** The others are kept without a look at their guards. */
+export const needsDecision = (candidate: Candidate): boolean => !hasOwnership(candidate, 'live', 'managed', 'unknown');
+
+/** The one word for a candidate's state that the CLI and the journal print. */
+export const situationOf = (candidate: Candidate): Ownership | 'leaving' =>
+  candidate.type === 'member' ? 'leaving' : candidate.ownership;
+
+/** One key for each claim and waiting object. A key stays the same for as long as its object and relation do. */
+export const claimKeysOf = (candidate: Candidate): string[] => [
+  ...candidate.claims.map(({ object, relation }) => `${relation} ${object.uid}`),
+  ...waitingObjectsOf(candidate).map(({ uid }) => `terminating ${uid}`),
 ];
+
+const RELATION_WORDS: Record<Relation, string> = {
+  holds: 'holds its finalizer',
+  owns: 'is its owner',
+  names: 'names its group',
+  publishes: 'publishes its DNS name',
+  namesake: "has its owner's name but does not use it",
+};
+
+export const describeClaim = ({ object, relation }: Claim): string => `${labelOf(object)} ${RELATION_WORDS[relation]}`;

@@ -1,115 +1,180 @@
+import { TIMING } from '../../config/timing.js';
 import type { RunReport } from '../../findings/run-report.js';
 import { readApprovals } from '../../store/approvals.js';
-import { Slot } from '../../store/leased-state.js';
+import { LeasedState } from '../../store/leased-state.js';
 import { putRecord, readRecord } from '../../store/records.js';
 import { clusterPartition } from '../../store/table.js';
-import { Deadline, OutOfTimeError, TIMING } from '../../util/deadline.js';
-import type { Ending } from '../finish-run.js';
-import { conclude, endedBy } from '../finish-run.js';
-import type { Access, Job, Platform } from '../platform.js';
-import { Applier } from './apply/executor.js';
-import { Bookkeeper } from './apply/journal.js';
-import type { Run } from './apply/run.js';
-import { isolate } from './apply/run.js';
-import { describeLeftUndone, describeStuckBindings } from './findings/plan.js';
-import { noticesOf } from './findings/snapshot.js';
-import { locate } from './observe/cluster.js';
-import { checkBreaker } from './plan/circuit-breaker.js';
-import { needsDecision, Review } from './plan/planner.js';
-import { blankMemory } from './state.js';
+import { Deadline, OutOfTimeError } from '../../util/deadline.js';
+import type { RunResult } from '../finish-run.js';
+import { completeResult, finishRun, unfinishedResult } from '../finish-run.js';
+import type { ClusterAccess, HomeServices, Job, Platform } from '../platform.js';
+import { RunApprovals } from './apply/approvals.js';
+import { Executor } from './apply/executor.js';
+import { Journal } from './apply/journal.js';
+import type { CleanupRun } from './apply/run.js';
+import { deferError } from './apply/run.js';
+import { describeStuckBinding, findingsForItem } from './findings/plan.js';
+import { findingsInSnapshot } from './findings/snapshot.js';
+import { needsDecision } from './model.js';
+import type { ClusterContext } from './observe/cluster.js';
+import { openCluster } from './observe/cluster.js';
+import type { Snapshot } from './observe/snapshot.js';
+import { takeSnapshot } from './observe/snapshot.js';
+import { evidenceReader, hasDeletionProtection } from './observe/stack-details.js';
+import { planBindings } from './plan/bindings.js';
+import { checkCircuitBreaker } from './plan/circuit-breaker.js';
+import type { BindingItem, PlanItem } from './plan/model.js';
+import { candidatesInOrder, isQuiet, planCleanup } from './plan/planner.js';
+import type { CleanupState } from './state.js';
+import { advanceState, CLEANUP_FORMAT, CLEANUP_LEASE, isIdle } from './state.js';
 
-export const CLEANUP_SLOT = 'cleanup';
-
-async function cleanUp({ table, clock, log }: Platform, job: Job, access: Access, run: Run): Promise<void> {
+/** Finds the cluster, and keeps its record up to date. Returns nothing when there is no cleaning to do. */
+async function openAndRecordCluster(
+  run: CleanupRun,
+  job: Job,
+  access: ClusterAccess,
+): Promise<ClusterContext | undefined> {
   const { config } = job;
-  const { slot } = run;
-  const startedAt = clock.now();
-  const record = await readRecord(table, config.arn, startedAt);
-  const remember = async (seen: { vpcId: string; createdAt: number }): Promise<void> => {
-    if (job.origin === 'parameter')
-      await slot.save(putRecord({ config, vpcId: seen.vpcId, createdAt: seen.createdAt, configuredAt: startedAt }));
+  const configuredAt = run.clock.now();
+  const record = await readRecord(run.table, config.arn, configuredAt);
+  const saveRecord = async (vpcId: string, createdAt: number): Promise<void> => {
+    if (job.origin === 'parameter') await run.leased.save(putRecord({ config, vpcId, createdAt, configuredAt }));
   };
-  // The record must follow the parameter even when the cluster cannot be reached, or a withdrawn opt-in would live on.
-  if (record) await remember(record);
-  const site = config.cleanup.mode === 'off' ? undefined : await locate(job, access, record);
-  if (!site) return;
-  if (site.vpcId !== record?.vpcId || site.createdAt !== record.createdAt) await remember(site);
-
-  const before = slot.state.memory;
-  const review = await Review.start(site, before, await readApprovals(table, config.arn), clock, {
-    thrifty: job.origin !== 'operator',
-  });
-  const surveyTime = clock.now() - startedAt;
-  slot.state.memory = review.memory;
-  const books = new Bookkeeper(review, run);
-  const applier = new Applier(review, run, books);
-  const dropApproval = async (id: string, why: string): Promise<void> => {
-    await books.dropApproval(id);
-    log.warn('approval lapsed', { cluster: config.id, stack: id, why });
-  };
-  for (const [id, deletion] of Object.entries(before.deletions)) {
-    if (!review.memory.deletions[id])
-      books.cancel(id, deletion, 'the stack has a new claim or resource, or the cluster was re-created');
-  }
-  for (const id of [...review.approvals.keys()]) {
-    if (!review.survey.cases.some((subject) => subject.id === id && needsDecision(subject)))
-      await dropApproval(id, 'the stack is claimed, unknown or gone');
-  }
-  await checkBreaker(site, review.survey.cases, review.memory);
-
-  // Finishing takes a second survey, so that much time is kept back.
-  const stopAt = slot.lease.deadline.at - 3 * TIMING.cleanup.callTime - surveyTime;
-  const { agenda } = review;
-  let judged = 0;
-  for (const subject of agenda) {
-    if (judged > 0 && clock.now() > stopAt) break;
-    judged++;
-    const judgement = await isolate(run, review.judge(subject));
-    if (!judgement) continue;
-    const { decision } = judgement;
-    if (decision.lapsed) await dropApproval(subject.id, decision.lapsed);
-    if (decision.step !== 'go') run.observations.push(...(await describeLeftUndone(judgement, review, clock.now())));
-    else if (!site.consent || site.consent.stacks.includes(subject.id)) await applier.carryOut(judgement);
-  }
-  const latest = await applier.finish();
-  run.observations.push(...noticesOf(latest, site, clock.now()), ...describeStuckBindings(latest, review, clock.now()));
-  if (run.errors.length > 0) throw run.errors[0];
-  if (judged < agenda.length) throw new OutOfTimeError();
+  // The record gets the current config before anything can fail. Otherwise `afterClusterDeletion` could stay on in the
+  // record after the parameter has switched it off.
+  if (record) await saveRecord(record.vpcId, record.createdAt);
+  const context = config.cleanup.mode === 'off' ? undefined : await openCluster(job, access, record);
+  if (context && (context.facts.vpcId !== record?.vpcId || context.createdAt !== record.createdAt))
+    await saveRecord(context.facts.vpcId, context.createdAt);
+  return context;
 }
 
-/** One cleanup run: lease, observe, plan, apply, report. */
+/** To spare ELB's quota, a scheduled run asks ELB only if the tagging API or the last run shows something to do. */
+async function observe(
+  run: CleanupRun,
+  context: ClusterContext,
+  { mayBeQuiet }: { mayBeQuiet: boolean },
+): Promise<Snapshot> {
+  const { state } = run.leased;
+  if (mayBeQuiet && isIdle(state)) {
+    const cheap = await takeSnapshot(context, state, 'tagging-api');
+    if (isQuiet(cheap, context.facts.config, run.clock.now()))
+      return { ...cheap, candidates: cheap.candidates.filter((candidate) => !needsDecision(candidate)) };
+  }
+  return takeSnapshot(context, state);
+}
+
+/** Notes that a candidate has had its turn, and whether it now has deletion protection. */
+function noteEvaluated(state: CleanupState, item: Exclude<PlanItem, BindingItem>, now: number): CleanupState {
+  const { id } = item.candidate;
+  const attributes = item.type === 'failed' ? {} : (item.evidence.details.attributes ?? {});
+  const isProtected = Object.values(attributes).some(hasDeletionProtection);
+  return {
+    ...state,
+    evaluatedAt: { ...state.evaluatedAt, [id]: now },
+    unprotected: isProtected ? state.unprotected.filter((other) => other !== id) : state.unprotected,
+  };
+}
+
+async function cleanUp(run: CleanupRun, job: Job, access: ClusterAccess, log: HomeServices['log']): Promise<void> {
+  const { leased, table, clock } = run;
+  const { config, consent } = job;
+  const startedAt = clock.now();
+  const context = await openAndRecordCluster(run, job, access);
+  if (!context) return;
+
+  // Observe.
+  const approvals = new RunApprovals(table, config.arn, await readApprovals(table, config.arn));
+  const snapshot = await observe(run, context, {
+    mayBeQuiet: job.origin !== 'operator' && approvals.current.size === 0,
+  });
+  const snapshotTime = clock.now() - startedAt;
+  const reader = evidenceReader(context, snapshot.inventory, clock);
+
+  // Bring the state up to date: timers, deletions and approvals that no longer apply, and the circuit breaker.
+  const journal = new Journal(run, config);
+  const dropApproval = async (id: string, why: string): Promise<void> => {
+    const changes = await approvals.drop(id);
+    if (changes.length > 0) await leased.save(changes);
+    log.warn('approval lapsed', { cluster: config.id, stack: id, why });
+  };
+  const before = leased.state;
+  leased.state = advanceState(before, snapshot.candidates, context.facts.incarnation, clock.now());
+  for (const [id, deletion] of Object.entries(before.deletions)) {
+    if (!leased.state.deletions[id])
+      journal.cancelDeletion(id, deletion, 'the stack has a new claim or resource, or the cluster was re-created');
+  }
+  for (const id of [...approvals.current.keys()]) {
+    if (!snapshot.candidates.some((candidate) => candidate.id === id && needsDecision(candidate)))
+      await dropApproval(id, 'the stack is claimed, unknown or gone');
+  }
+  const executor = new Executor(run, context, snapshot, journal, approvals);
+  for await (const state of checkCircuitBreaker(executor.planInput(snapshot), reader)) leased.state = state;
+
+  // Plan and apply, one candidate at a time. Finishing takes a second snapshot, so that much time is kept back.
+  const input = executor.planInput(snapshot);
+  const stopAt = leased.lease.deadline.at - 3 * TIMING.cleanup.callTime - snapshotTime;
+  let candidatesLeft = candidatesInOrder(input).length;
+  for await (const item of planCleanup(input, reader, clock)) {
+    // The plan ends with the bindings, which the executor releases when it finishes.
+    if ('binding' in item) break;
+    candidatesLeft--;
+    leased.state = noteEvaluated(leased.state, item, clock.now());
+    if (item.type === 'failed') deferError(run, item.error);
+    else {
+      if (item.decision.approvalLapsed) await dropApproval(item.candidate.id, item.decision.approvalLapsed);
+      const consented = !consent || consent.stacks.includes(item.candidate.id);
+      if (item.type === 'delete-stack' && consented) await executor.deleteStack(item);
+      if (item.type === 'release-member' && consented) executor.queueRelease(item);
+      run.findings.push(...(await findingsForItem(item, input, reader, clock.now())));
+    }
+    if (clock.now() > stopAt) break;
+  }
+  const latest = await executor.finish();
+
+  // Report.
+  const observedBindings = planBindings(executor.planInput(latest), clock.now()).filter(
+    ({ type }) => type === 'observe-binding',
+  );
+  run.findings.push(
+    ...findingsInSnapshot(latest, context.facts, clock.now()),
+    ...observedBindings.map((item) => describeStuckBinding(item, context.facts)),
+  );
+  if (run.errors.length > 0) throw run.errors[0];
+  if (candidatesLeft > 0) throw new OutOfTimeError();
+}
+
+/** One cleanup run for one cluster: lease, observe, plan, apply, report. */
 export async function reconcileCleanup(platform: Platform, job: Job): Promise<RunReport> {
+  const { table, clock, log, interrupt } = platform;
   const { config } = job;
-  const subject = { cluster: config.id, reconciler: 'cleanup' } as const;
-  const deadline = new Deadline(platform.clock, TIMING.cleanup, platform.interrupt);
+  const name = { cluster: config.id, reconciler: 'cleanup' } as const;
+  const deadline = new Deadline(clock, TIMING.cleanup, interrupt);
   const id = platform.newRunId();
-  const slot = await Slot.open(platform, {
+  const leased = await LeasedState.acquire(platform, {
     pk: clusterPartition(config.arn),
-    name: CLEANUP_SLOT,
+    name: CLEANUP_LEASE,
     runId: id,
     deadline,
-    blank: blankMemory(),
+    format: CLEANUP_FORMAT,
   });
-  if (!slot) return conclude(platform, subject, [], []);
+  if (!leased) return finishRun(platform, name, [], []);
 
-  const run: Run = {
-    id,
-    slot,
-    table: platform.table,
-    clock: platform.clock,
-    actions: [],
-    observations: [],
-    changes: [],
-    errors: [],
-  };
+  const run: CleanupRun = { id, leased, table, clock, actions: [], findings: [], unsavedChanges: [], errors: [] };
   const access = platform.access(config, deadline);
-  let ending: Ending = { slot, outcome: 'complete', observations: run.observations, covers: () => true };
+  let result: RunResult;
   try {
-    await cleanUp(platform, job, access, run);
+    await cleanUp(run, job, access, log);
+    result = completeResult(leased, run.findings);
   } catch (error) {
-    ending = endedBy(error, { slot, config, object: CLEANUP_SLOT, observations: run.observations });
+    result = unfinishedResult(error, {
+      leased,
+      config,
+      subject: { type: 'run', name: 'cleanup' },
+      findings: run.findings,
+    });
   } finally {
     access.close();
   }
-  return conclude(platform, subject, [{ ...ending, changes: run.changes }], run.actions);
+  return finishRun(platform, name, [{ ...result, changes: run.unsavedChanges }], run.actions);
 }

@@ -1,89 +1,137 @@
+import * as z from 'zod';
+import { TIMING } from '../../config/timing.js';
+import type { StateFormat } from '../../store/leased-state.js';
 import { isSubset } from '../../util/collections.js';
-import { TIMING } from '../../util/deadline.js';
-import { type Case, claimKeysOf, resourceIdsOf, type Situation } from './model.js';
+import type { Candidate } from './model.js';
+import { claimKeysOf, hasOwnership, isOrphan, resourceIdsOf } from './model.js';
 
-/** The grace clock of an ownerless stack. */
-export interface Sighting {
-  since: number;
-  /** Counts up to two. */
-  runs: number;
-  resources: string[];
-}
+/** The name of cleanup's lease and state. */
+export const CLEANUP_LEASE = 'cleanup';
 
-/** A deletion that has its journal entry and is not finished. */
-export interface Deletion {
-  startedAt: number;
-  resources: string[];
-  claims: string[];
-  decidedBy: string;
-  approved: boolean;
-}
-
-/** All by the id of the case. */
-export interface CleanupMemory {
-  incarnation?: string;
-  /** When AWS and the cluster were last read, without a failure. */
-  surveyedAt?: number;
-  sightings: Record<string, Sighting>;
-  deletions: Record<string, Deletion>;
-  breakerHeld: string[];
-  /** Stacks that are known to count towards the breaker, having no deletion protection. */
-  unprotected: string[];
-  inspectedAt: Record<string, number>;
-}
-
-export const blankMemory = (): CleanupMemory => ({
-  sightings: {},
-  deletions: {},
-  breakerHeld: [],
-  unprotected: [],
-  inspectedAt: {},
+const orphanTimerSchema = z.object({
+  since: z.number(),
+  /** How many runs have seen it ownerless. It stops counting at two. */
+  runs: z.number(),
+  resources: z.array(z.string()),
 });
 
-/** Whether the last run left nothing to follow up. */
-export const isIdle = ({ sightings, deletions, inspectedAt, breakerHeld }: CleanupMemory): boolean =>
-  [sightings, deletions, inspectedAt, breakerHeld].every((entries) => Object.keys(entries).length === 0);
+/** Measures `orphanGrace`: since when a stack has been without an owner. */
+export type OrphanTimer = z.infer<typeof orphanTimerSchema>;
 
-/** An owner could have come and gone unseen in a longer gap. */
+const deletionSchema = z.object({
+  startedAt: z.number(),
+  resources: z.array(z.string()),
+  claims: z.array(z.string()),
+  decidedBy: z.string(),
+  approved: z.boolean(),
+});
+
+/** A deletion that has its journal entry and is not finished. */
+export type Deletion = z.infer<typeof deletionSchema>;
+
+/** What cleanup carries from run to run for one cluster. Keys and list entries are the ids of candidates. */
+export interface CleanupState {
+  incarnation?: string;
+  /** When AWS and the cluster were last read, without a failure. */
+  snapshotAt?: number;
+  orphanTimers: Record<string, OrphanTimer>;
+  deletions: Record<string, Deletion>;
+  /** Stacks that the circuit breaker holds until they are approved or claimed. */
+  breakerHeld: string[];
+  /** Stacks that are known to have no deletion protection, and so count towards the circuit breaker. */
+  unprotected: string[];
+  /** When each candidate's guards were last checked. */
+  evaluatedAt: Record<string, number>;
+}
+
+export const CLEANUP_FORMAT: StateFormat<CleanupState> = {
+  schema: z
+    .object({
+      incarnation: z.string().optional(),
+      surveyedAt: z.number().optional(),
+      sightings: z.record(z.string(), orphanTimerSchema).default({}),
+      deletions: z.record(z.string(), deletionSchema).default({}),
+      breakerHeld: z.array(z.string()).default([]),
+      unprotected: z.array(z.string()).default([]),
+      inspectedAt: z.record(z.string(), z.number()).default({}),
+    })
+    .transform(({ surveyedAt, sightings, inspectedAt, ...same }) => ({
+      ...same,
+      snapshotAt: surveyedAt,
+      orphanTimers: sightings,
+      evaluatedAt: inspectedAt,
+    })),
+  toStored: ({ snapshotAt, orphanTimers, evaluatedAt, ...same }) => ({
+    ...same,
+    surveyedAt: snapshotAt,
+    sightings: orphanTimers,
+    inspectedAt: evaluatedAt,
+  }),
+};
+
+/** Whether the last run left nothing to follow up. */
+export const isIdle = ({ orphanTimers, deletions, evaluatedAt, breakerHeld }: CleanupState): boolean =>
+  [orphanTimers, deletions, evaluatedAt, breakerHeld].every((entries) => Object.keys(entries).length === 0);
+
+/** An owner could have come and gone unseen in a longer gap between two snapshots. */
 const LONGEST_GAP = 3 * TIMING.cleanup.interval;
 
-const UNCLAIMED: Situation[] = ['absent', 'cluster-gone', 'superseded', 'unknown'];
-
-export const isOrphan = ({ situation }: Case): boolean => situation === 'absent' || situation === 'cluster-gone';
-
 /** A deletion goes on only for the resources and the claims that it started with. */
-export const mayResume = (deletion: Deletion, subject: Case): boolean =>
-  isSubset(resourceIdsOf(subject.stack), deletion.resources) &&
-  isSubset(claimKeysOf(subject), deletion.claims) &&
-  !['live', 'leaving'].includes(subject.situation);
+export const mayResume = (deletion: Deletion, candidate: Candidate): boolean =>
+  candidate.type === 'stack' &&
+  candidate.ownership !== 'live' &&
+  isSubset(resourceIdsOf(candidate.stack), deletion.resources) &&
+  isSubset(claimKeysOf(candidate), deletion.claims);
 
 const only = <T>(entries: Record<string, T>, keep: (id: string, entry: T) => boolean): Record<string, T> =>
   Object.fromEntries(Object.entries(entries).filter(([id, entry]) => keep(id, entry)));
 
-/** Moves the clocks on by one survey. */
-export function advanceMemory(before: CleanupMemory, cases: Case[], incarnation: string, now: number): CleanupMemory {
+/** The state after a new snapshot: timers start, run on or end, and what no longer applies is dropped. */
+export function advanceState(
+  before: CleanupState,
+  candidates: Candidate[],
+  incarnation: string,
+  now: number,
+): CleanupState {
   const sameCluster = before.incarnation === incarnation;
-  const unbroken = sameCluster && now - (before.surveyedAt ?? 0) <= LONGEST_GAP;
-  const byId = new Map(cases.map((subject) => [subject.id, subject]));
-  const sightings: Record<string, Sighting> = {};
-  for (const { id, stack } of cases.filter(isOrphan)) {
-    const seen = unbroken ? before.sightings[id] : undefined;
+  const timersRunOn = sameCluster && now - (before.snapshotAt ?? 0) <= LONGEST_GAP;
+  const orphanTimers: Record<string, OrphanTimer> = {};
+  for (const { id, stack } of candidates.filter(isOrphan)) {
+    const timer = timersRunOn ? before.orphanTimers[id] : undefined;
     const resources = resourceIdsOf(stack);
     // A new resource means that an owner has been at work.
-    sightings[id] =
-      seen && isSubset(resources, seen.resources) ? { ...seen, runs: 2 } : { since: now, runs: 1, resources };
+    orphanTimers[id] =
+      timer && isSubset(resources, timer.resources) ? { ...timer, runs: 2 } : { since: now, runs: 1, resources };
   }
-  const isUnclaimed = (id: string): boolean => UNCLAIMED.some((situation) => situation === byId.get(id)?.situation);
+  const byId = new Map(candidates.map((candidate) => [candidate.id, candidate]));
+  const isStill = (id: string, test: (candidate: Candidate) => boolean): boolean => {
+    const candidate = byId.get(id);
+    return candidate !== undefined && test(candidate);
+  };
+  const isUnclaimed = (id: string): boolean =>
+    isStill(id, (candidate) => hasOwnership(candidate, 'absent', 'cluster-gone', 'superseded', 'unknown'));
   return {
     incarnation,
-    surveyedAt: now,
-    sightings,
-    deletions: only(before.deletions, (id, deletion) => {
-      const subject = byId.get(id);
-      return sameCluster && subject !== undefined && mayResume(deletion, subject);
-    }),
+    snapshotAt: now,
+    orphanTimers,
+    deletions: only(
+      before.deletions,
+      (id, deletion) => sameCluster && isStill(id, (candidate) => mayResume(deletion, candidate)),
+    ),
     breakerHeld: before.breakerHeld.filter(isUnclaimed),
-    unprotected: before.unprotected.filter((id) => id in sightings),
-    inspectedAt: only(before.inspectedAt, (id) => (byId.get(id)?.situation ?? 'live') !== 'live'),
+    unprotected: before.unprotected.filter((id) => id in orphanTimers),
+    evaluatedAt: only(before.evaluatedAt, (id) => isStill(id, (candidate) => !hasOwnership(candidate, 'live'))),
   };
 }
+
+export const withoutDeletion = (state: CleanupState, id: string): CleanupState => ({
+  ...state,
+  deletions: only(state.deletions, (other) => other !== id),
+});
+
+/** The state once a candidate is finished with. */
+export const withoutCandidate = (state: CleanupState, id: string): CleanupState => ({
+  ...withoutDeletion(state, id),
+  orphanTimers: only(state.orphanTimers, (other) => other !== id),
+  evaluatedAt: only(state.evaluatedAt, (other) => other !== id),
+});

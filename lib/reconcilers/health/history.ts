@@ -1,34 +1,39 @@
+import * as z from 'zod';
+import { CLOCK_SKEW } from '../../config/timing.js';
 import type { ControllerLease } from '../../kube/model.js';
-import { CLOCK_SKEW } from '../../util/deadline.js';
 import { MINUTE } from '../../util/time.js';
+import type { LeaseReading } from './observe.js';
 
 export const UNSTABLE_WINDOW = 15 * MINUTE;
 /** A rollout of three replicas can move the Lease three times. */
 export const UNSTABLE_CHANGES = 4;
 
-/** What the watchdog remembers of one controller. */
-export interface Watch {
+export const controllerHistorySchema = z.object({
   /** The last holder that the Lease had. */
-  leader?: string;
-  transitions?: number;
+  leader: z.string().optional(),
+  transitions: z.number().optional(),
   /** Since when reads of the Lease have been failing. */
-  unreadSince?: number;
+  unreadSince: z.number().optional(),
   /** When leadership was seen to change hands. */
-  changes: number[];
+  changes: z.array(z.number()).default([]),
   /** Work that the controller left undone. It is remembered because our repair removes the evidence. */
-  symptom?: { since: number; ingresses: string[]; count: number; controllerWroteAt: number };
-}
+  symptom: z
+    .object({ since: z.number(), ingresses: z.array(z.string()), count: z.number(), controllerWroteAt: z.number() })
+    .optional(),
+});
 
-export interface Signs {
-  lease?: ControllerLease;
-  /** The Lease could not be read this time. */
-  failed?: boolean;
-  members: number;
+/** What the warden remembers of one controller from run to run. */
+export type ControllerHistory = z.infer<typeof controllerHistorySchema>;
+
+/** What one listing of a controller's Ingresses shows of its work. */
+export interface ControllerActivity {
+  ingressCount: number;
   /** Ingresses whose address or deletion is overdue. */
   neglected: string[];
+  /** When the controller last wrote an address that is right, by the API server's clock. */
   controllerWroteAt: number;
+  /** Whether the controller has mended drift that the last run saw. */
   controllerMended: boolean;
-  now: number;
 }
 
 /** `renewTime` is on the holder's clock, and a standby needs a few seconds to take over. */
@@ -38,10 +43,12 @@ export const isExpired = (lease: ControllerLease | undefined, now: number): bool
 /** Holders are the pod's name, or the name, an underscore and a UUID. */
 export const podOf = (holder: string): string => holder.split('_')[0] ?? holder;
 
-export function advanceWatch(
-  before: Watch,
-  { lease, failed, members, neglected, controllerWroteAt, controllerMended, now }: Signs,
-): Watch {
+export function advanceHistory(
+  before: ControllerHistory,
+  { lease, failed }: LeaseReading,
+  { ingressCount, neglected, controllerWroteAt, controllerMended }: ControllerActivity,
+  now: number,
+): ControllerHistory {
   const leader = lease?.holder || before.leader;
   const transitions = lease?.transitions ?? before.transitions;
   const newLeader = before.leader !== undefined && leader !== before.leader;
@@ -54,7 +61,7 @@ export function advanceWatch(
 
   // With no Ingress and no Lease left, the controller has been uninstalled, and would never write again.
   const cured =
-    (members === 0 && !lease && !failed) ||
+    (ingressCount === 0 && !lease && !failed) ||
     moves > 0 ||
     controllerMended ||
     controllerWroteAt > (before.symptom?.controllerWroteAt ?? 0);
@@ -68,5 +75,5 @@ export function advanceWatch(
 }
 
 /** A few failed reads of a Lease that exists say nothing about the controller, so the last diagnosis stands. */
-export const isBrieflyUnread = ({ leader, unreadSince }: Watch, now: number): boolean =>
+export const isBrieflyUnread = ({ leader, unreadSince }: ControllerHistory, now: number): boolean =>
   leader !== undefined && unreadSince !== undefined && now - unreadSince < 3 * MINUTE;

@@ -1,7 +1,8 @@
 import type { ClassConfig, StatusConfig } from '../../config/model.js';
 import { LBC_LEASE } from '../../controllers/lbc.js';
+import type { ControllerScope } from '../../controllers/scope.js';
 import { KubeError } from '../../kube/errors.js';
-import type { ControllerLease, Kube } from '../../kube/model.js';
+import type { ControllerLease, KubeReader } from '../../kube/model.js';
 import { splitId } from '../../kube/model.js';
 import { messageOf } from '../../util/text.js';
 import { podOf } from './history.js';
@@ -15,7 +16,7 @@ export interface LeaseReading {
 }
 
 /** The class's Lease or, without a class, LBC's. The Lease is for diagnosis only, so failing to read it blocks no repair. */
-export async function readLease(kube: Kube, config: ClassConfig | undefined): Promise<LeaseReading> {
+export async function readLease(kube: KubeReader, config: ClassConfig | undefined): Promise<LeaseReading> {
   if (config && !config.lease) return { missing: 'the class names no lease' };
   try {
     // An uninstalled LBC leaves its Lease behind, so of several the freshest is the one in use.
@@ -31,9 +32,9 @@ export async function readLease(kube: Kube, config: ClassConfig | undefined): Pr
 
 /** The other class, if any, whose Service the holder of this scope's Lease stands behind. */
 export async function otherClassOf(
-  kube: Kube,
+  kube: KubeReader,
   { classes }: StatusConfig,
-  scope: string,
+  scope: ControllerScope,
   lease: ControllerLease | undefined,
 ): Promise<string | undefined> {
   if (!lease?.holder) return undefined;

@@ -1,10 +1,10 @@
-import type { Cloud, Listener, LoadBalancer, Tags } from '../../aws/model.js';
+import type { CloudReader, Listener, LoadBalancer, Tags } from '../../aws/model.js';
 import { ingressClusterIn } from '../../aws/tags.js';
 import { indexBy } from '../../util/collections.js';
-import { type Source, toAddress } from './source.js';
+import { type AddressSource, toAddress } from './source.js';
 
 export interface AlbStack {
-  source: Source;
+  source: AddressSource;
   alb: LoadBalancer;
 }
 
@@ -15,7 +15,7 @@ export class Albs {
   private stacks = new Map<string, LoadBalancer[]>();
 
   private constructor(
-    private readonly cloud: Cloud,
+    private readonly cloud: CloudReader,
     private readonly clusterTag: string,
     private readonly loadBalancers: LoadBalancer[],
     private readonly tags: Map<string, Tags>,
@@ -24,7 +24,7 @@ export class Albs {
   }
 
   /** Tags come from the tagging API, which spares the ELB quota while nothing drifts. */
-  static async read(cloud: Cloud, clusterTag: string, vpcId: string): Promise<Albs> {
+  static async read(cloud: CloudReader, clusterTag: string, vpcId: string): Promise<Albs> {
     const loadBalancers = (await cloud.loadBalancers()).filter(
       (loadBalancer) => loadBalancer.vpcId === vpcId && !loadBalancer.failed && loadBalancer.dnsName,
     );

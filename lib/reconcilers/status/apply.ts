@@ -1,69 +1,71 @@
 import pMap from 'p-map';
-import type { Finding } from '../../findings/kinds.js';
+import type { Finding } from '../../findings/model.js';
 import type { Action } from '../../findings/run-report.js';
 import { KubeError } from '../../kube/errors.js';
-import type { EventRecorder } from '../../kube/events.js';
-import type { Kube } from '../../kube/model.js';
+import type { KubeWriter } from '../../kube/model.js';
 import { labelOf } from '../../kube/model.js';
-import type { Gate } from '../../store/gate.js';
+import { OutOfTimeError } from '../../util/deadline.js';
 import type { Clock } from '../../util/time.js';
+import type { EventRecorder } from '../event-recorder.js';
 import { describeAddresses, describeRefused } from './findings.js';
 import type { Repair } from './planner.js';
 
 const CONCURRENT_WRITES = 16;
 
-export interface Writer {
-  kube: Kube;
-  gate: Gate;
+/** What repairs are written with, and where their results go. */
+export interface RepairContext {
+  writer: KubeWriter;
   events: EventRecorder;
   clock: Clock;
   actions: Action[];
+  findings: Finding[];
 }
 
 /** One Ingress that fails must not stop the others. Being throttled, refused or out of time concerns them all. */
-const stopsTheLane = (error: unknown): boolean =>
+const stopsAllRepairs = (error: unknown): boolean =>
   !(error instanceof KubeError) || [401, 403, 429].includes(error.status ?? 0);
 
-/** Writes the repairs and notes each in its track. Throws the first error, once every write under way has ended. */
+export const describeRepair = ({ ingress, addresses }: Repair): string =>
+  `${describeAddresses(ingress.published)} → ${describeAddresses(addresses)}`;
+
+/** Writes the repairs and notes each in its drift record. Throws the first error, once every write under way has ended. */
 export async function applyRepairs(
-  { kube, gate, events, clock, actions }: Writer,
+  { writer, events, clock, actions, findings }: RepairContext,
   repairs: Repair[],
-  observations: Finding[],
 ): Promise<void> {
   const errors: unknown[] = [];
   const done: Repair[] = [];
   let stopped = false;
 
   async function write(repair: Repair): Promise<void> {
-    const { ingress, addresses, track } = repair;
+    const { ingress, addresses, record } = repair;
     if (stopped) return;
+    const startedAt = clock.now();
     try {
-      const outcome = await gate(() => {
-        track.triedAt = clock.now();
-        return kube.writeStatus(ingress, addresses);
-      });
-      if (outcome.result === 'refused') observations.push(describeRefused(ingress, outcome.reason));
+      const outcome = await writer.writeStatus(ingress, addresses);
+      record.triedAt = startedAt;
+      if (outcome.result === 'refused') findings.push(describeRefused(ingress, outcome.reason));
       if (outcome.result !== 'done') return;
-      track.repairedAt = clock.now();
+      record.repairedAt = clock.now();
       done.push(repair);
     } catch (error) {
+      // A write that there was no time to start keeps its place at the front of the next run.
+      if (!(error instanceof OutOfTimeError)) record.triedAt = startedAt;
       errors.push(error);
-      stopped ||= stopsTheLane(error);
+      stopped ||= stopsAllRepairs(error);
     }
   }
   await pMap(repairs, write, { concurrency: CONCURRENT_WRITES });
 
-  const change = ({ ingress, addresses }: Repair): string =>
-    `${describeAddresses(ingress.published)} → ${describeAddresses(addresses)}`;
   for (const repair of done)
-    actions.push({ type: 'repaired-status', object: labelOf(repair.ingress), detail: change(repair) });
+    actions.push({ type: 'repaired-status', object: labelOf(repair.ingress), detail: describeRepair(repair) });
   if (!stopped)
     await events.record(
-      gate,
+      writer,
       done.map((repair) => ({
         on: repair.ingress,
         reason: 'StatusRepaired',
-        message: `The controller did not publish the address: ${change(repair)}`,
+        message: `The controller did not publish the address: ${describeRepair(repair)}`,
       })),
     );
   if (errors.length > 0) throw errors[0];

@@ -2,13 +2,13 @@ import { asksForProtection, stacksHeldBy } from '../../controllers/lbc.js';
 import type { Address, Ingress, IngressEvent } from '../../kube/model.js';
 import { FIELD_MANAGER, idOf, isIgnored, namesIn } from '../../kube/model.js';
 import { hasClassConflict } from './ingress-scope.js';
-import { isRight, type Source } from './source.js';
-import type { Track } from './state.js';
+import { type AddressSource, isRight } from './source.js';
+import type { DriftRecord } from './state.js';
 import { FIGHT_PAUSE, FIGHT_ROUNDS, FIGHT_WINDOW } from './state.js';
 
 /** What is kept of a scope's Ingresses as the pages go by. Those that are right leave next to nothing behind. */
-export interface Tally {
-  members: number;
+export interface IngressTally {
+  ingressCount: number;
   drifting: Ingress[];
   conflicted: Ingress[];
   /** Deletions that LBC has left unfinished for too long. */
@@ -19,8 +19,8 @@ export interface Tally {
   controllerMended: boolean;
 }
 
-export const blankTally = (): Tally => ({
-  members: 0,
+export const blankTally = (): IngressTally => ({
+  ingressCount: 0,
   drifting: [],
   conflicted: [],
   stuck: [],
@@ -28,16 +28,20 @@ export const blankTally = (): Tally => ({
   controllerMended: false,
 });
 
-export interface Sorting {
-  sourceOf(ingress: Ingress): Source | undefined;
-  tracks: Record<string, Track>;
+interface TallyOptions {
+  sourceOf(ingress: Ingress): AddressSource | undefined;
+  records: Record<string, DriftRecord>;
   /** In LBC's scope: deletions asked for before this time are stuck. */
   stuckBefore?: number;
 }
 
-export function tallyPage(tally: Tally, page: Ingress[], { sourceOf, tracks, stuckBefore }: Sorting): void {
+export function tallyPage(
+  tally: IngressTally,
+  page: Ingress[],
+  { sourceOf, records, stuckBefore }: TallyOptions,
+): void {
   for (const ingress of page.filter((candidate) => !isIgnored(candidate))) {
-    tally.members++;
+    tally.ingressCount++;
     if (ingress.deletedAt !== undefined) {
       const held = stacksHeldBy(ingress).length > 0 && !asksForProtection(ingress);
       if (held && stuckBefore !== undefined && ingress.deletedAt <= stuckBefore) tally.stuck.push(idOf(ingress));
@@ -49,32 +53,37 @@ export function tallyPage(tally: Tally, page: Ingress[], { sourceOf, tracks, stu
     else if (!source || !isRight(ingress.published, source)) tally.drifting.push(ingress);
     else if (writer && writer.manager !== FIELD_MANAGER) {
       tally.controllerWroteAt = Math.max(tally.controllerWroteAt, writer.at);
-      tally.controllerMended ||= tracks[ingress.uid]?.since !== undefined;
+      tally.controllerMended ||= records[ingress.uid]?.since !== undefined;
     }
   }
 }
 
 /** Starts the clock of new drift, counts the repairs that were undone, and forgets what has been right for a while. */
-export function advanceTracks(before: Record<string, Track>, drifting: Ingress[], now: number): Record<string, Track> {
-  const isRecent = (track: Track): boolean => track.repairedAt !== undefined && now - track.repairedAt < FIGHT_WINDOW;
-  const tracks: Record<string, Track> = {};
-  for (const [uid, track] of Object.entries(before)) {
-    const { repairedAt, undone, pausedUntil = 0 } = track;
+export function advanceDrift(
+  before: Record<string, DriftRecord>,
+  drifting: Ingress[],
+  now: number,
+): Record<string, DriftRecord> {
+  const isRecent = (record: DriftRecord): boolean =>
+    record.repairedAt !== undefined && now - record.repairedAt < FIGHT_WINDOW;
+  const records: Record<string, DriftRecord> = {};
+  for (const [uid, record] of Object.entries(before)) {
+    const { repairedAt, undone, pausedUntil = 0 } = record;
     // In a fight the status is right half of the time, which must not end the pause.
-    if (pausedUntil > now) tracks[uid] = { pausedUntil };
-    else if (isRecent(track)) tracks[uid] = { repairedAt, undone };
+    if (pausedUntil > now) records[uid] = { pausedUntil };
+    else if (isRecent(record)) records[uid] = { repairedAt, undone };
   }
   for (const { uid } of drifting) {
-    const { repairedAt, ...track } = before[uid] ?? {};
-    const undone =
-      repairedAt === undefined ? track.undone : isRecent({ repairedAt }) ? (track.undone ?? 0) + 1 : undefined;
+    const { repairedAt, ...record } = before[uid] ?? {};
+    const undoneAgain = isRecent({ repairedAt }) ? (record.undone ?? 0) + 1 : undefined;
+    const undone = repairedAt === undefined ? record.undone : undoneAgain;
     const pause =
       undone !== undefined && undone >= FIGHT_ROUNDS
         ? { pausedUntil: now + FIGHT_PAUSE, undone: undefined }
         : { undone };
-    tracks[uid] = { ...track, since: track.since ?? now, ...pause };
+    records[uid] = { ...record, since: record.since ?? now, ...pause };
   }
-  return tracks;
+  return records;
 }
 
 export const REJECTIONS = [
@@ -88,7 +97,11 @@ export const REJECTIONS = [
 export const ACCEPTANCES = ['AddedOrUpdated', 'SuccessfullyReconciled'];
 
 /** A rejection stands until the controller accepts the Ingress or its spec changes. */
-export function rejectionOf(ingress: Ingress, known: Track['rejection'], events: IngressEvent[]): Track['rejection'] {
+export function rejectionOf(
+  ingress: Ingress,
+  known: DriftRecord['rejection'],
+  events: IngressEvent[],
+): DriftRecord['rejection'] {
   const latest = (reasons: string[]): IngressEvent | undefined =>
     events.filter(({ reason }) => reasons.includes(reason)).sort((a, b) => b.at - a.at)[0];
   const event = latest(REJECTIONS);
@@ -99,7 +112,7 @@ export function rejectionOf(ingress: Ingress, known: Track['rejection'], events:
   return rejection && rejection.at >= (latest(ACCEPTANCES)?.at ?? 0) ? rejection : undefined;
 }
 
-export type Verdict =
+export type DriftVerdict =
   | { type: 'repair'; addresses: Address[] }
   | { type: 'rejected'; message: string }
   | { type: 'contested'; services: string[] }
@@ -107,10 +120,11 @@ export type Verdict =
   | { type: 'not-routed'; reason: string }
   | { type: 'no-source' };
 
+/** An Ingress whose status is not right, and what is known about it. */
 export interface Drift {
   ingress: Ingress;
-  track: Track;
-  source?: Source;
+  record: DriftRecord;
+  source?: AddressSource;
   /** The Services that publish each name. */
   publishers: Map<string, string[]>;
   /** Why the load balancer cannot be published for this Ingress. */
@@ -120,15 +134,16 @@ export interface Drift {
 }
 
 /** Lasting drift is the trigger. With no leader there is nobody to wait for, but only an empty status is safe to hurry. */
-export const isDue = (
+export const isRepairDue = (
   { published }: Ingress,
-  { since }: Track,
+  { since }: DriftRecord,
   wait: { repairAfter: number; leaderless: boolean; now: number },
 ): boolean =>
   (wait.leaderless && namesIn(published).length === 0) || wait.now - (since ?? wait.now) >= wait.repairAfter;
 
-export function judgeDrift({ ingress, track, source, publishers, unrouted, takeOver, now }: Drift): Verdict {
-  if (track.rejection?.generation === ingress.generation) return { type: 'rejected', message: track.rejection.message };
+export function judgeDrift({ ingress, record, source, publishers, unrouted, takeOver, now }: Drift): DriftVerdict {
+  if (record.rejection?.generation === ingress.generation)
+    return { type: 'rejected', message: record.rejection.message };
   if (unrouted) return { type: 'not-routed', reason: unrouted };
   if (!source || source.addresses.length === 0) return { type: 'no-source' };
 
@@ -137,6 +152,6 @@ export function judgeDrift({ ingress, track, source, publishers, unrouted, takeO
     ours.includes(name) ? [] : (publishers.get(name) ?? []),
   );
   if (services.length > 0 && !takeOver) return { type: 'contested', services };
-  if (track.pausedUntil !== undefined && track.pausedUntil > now) return { type: 'fight', until: track.pausedUntil };
+  if (record.pausedUntil !== undefined && record.pausedUntil > now) return { type: 'fight', until: record.pausedUntil };
   return { type: 'repair', addresses: source.addresses };
 }

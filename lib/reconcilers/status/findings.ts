@@ -1,24 +1,25 @@
 import type { ClassConfig } from '../../config/model.js';
-import { describeScope } from '../../controllers/scope.js';
-import type { Finding } from '../../findings/kinds.js';
+import type { ControllerScope } from '../../controllers/scope.js';
+import type { Finding } from '../../findings/model.js';
+import { objectSubject } from '../../findings/model.js';
 import type { Address, Ingress, Service } from '../../kube/model.js';
-import { CLASS_ANNOTATION, labelOf, namesIn, splitId } from '../../kube/model.js';
+import { CLASS_ANNOTATION, namesIn, splitId } from '../../kube/model.js';
 import { unique } from '../../util/collections.js';
 import { shell } from '../../util/text.js';
 import { iso } from '../../util/time.js';
-import type { Verdict } from './drift.js';
+import type { DriftVerdict } from './drift.js';
 
 export const describeAddresses = (addresses: Address[]): string => namesIn(addresses).join(', ') || 'no address';
 
 const describeCommand = ({ namespace, name }: Ingress): string =>
   shell`kubectl -n ${namespace} describe ingress ${name}`;
 
-const about = (ingress: Ingress): Pick<Finding, 'object' | 'evidence'> => ({
-  object: labelOf(ingress),
+const about = (ingress: Ingress): Pick<Finding, 'subject' | 'evidence'> => ({
+  subject: objectSubject(ingress),
   evidence: [`its status has ${describeAddresses(ingress.published)}`],
 });
 
-export const describeUnrepaired = (ingress: Ingress, addresses: Address[]): Finding => ({
+export const describeUnrepaired = ({ ingress, addresses }: { ingress: Ingress; addresses: Address[] }): Finding => ({
   kind: 'status-drift',
   ...about(ingress),
   summary: `Its address should be ${describeAddresses(addresses)}.`,
@@ -27,7 +28,7 @@ export const describeUnrepaired = (ingress: Ingress, addresses: Address[]): Find
 
 export const describeRefused = (ingress: Ingress, reason: string): Finding => ({
   kind: 'status-refused',
-  object: labelOf(ingress),
+  subject: objectSubject(ingress),
   summary: 'The API server refused the repaired status.',
   evidence: [reason],
   next: 'Let the group ingress-warden write ingresses/status in the policy or webhook that is named.',
@@ -35,7 +36,7 @@ export const describeRefused = (ingress: Ingress, reason: string): Finding => ({
 
 export const describeConflict = (ingress: Ingress): Finding => ({
   kind: 'class-conflict',
-  object: labelOf(ingress),
+  subject: objectSubject(ingress),
   summary: 'Its class field and class annotation disagree, so its status is left alone.',
   evidence: [
     `spec.ingressClassName is ${ingress.className}`,
@@ -45,14 +46,14 @@ export const describeConflict = (ingress: Ingress): Finding => ({
 });
 
 export function describeNoSource(
-  scope: string,
+  scope: ControllerScope,
   { publishService = '' }: ClassConfig,
   service: Service | undefined,
 ): Finding {
   const { namespace, name } = splitId(publishService);
   return {
     kind: 'source-unavailable',
-    object: describeScope(scope),
+    subject: { type: 'controller', name: scope },
     summary: 'The class has no address to publish, so no Ingress of it is changed.',
     evidence: [
       service
@@ -64,13 +65,13 @@ export function describeNoSource(
 }
 
 /** The finding for an Ingress that is left as it is. A missing source is reported once, for its class. */
-export function describeHeld(ingress: Ingress, verdict: Verdict): Finding | undefined {
-  const { object, evidence } = about(ingress);
+export function describeHeld(ingress: Ingress, verdict: DriftVerdict): Finding | undefined {
+  const { subject, evidence } = about(ingress);
   switch (verdict.type) {
     case 'rejected':
       return {
         kind: 'ingress-rejected',
-        object,
+        subject,
         summary: 'Its controller rejected it, so its status is left alone.',
         evidence: [verdict.message],
         next: `Correct the Ingress. See: ${describeCommand(ingress)}`,
@@ -78,7 +79,7 @@ export function describeHeld(ingress: Ingress, verdict: Verdict): Finding | unde
     case 'contested':
       return {
         kind: 'address-contested',
-        object,
+        subject,
         summary: 'It has the address of another Service. Replacing that would move live traffic.',
         evidence: [
           ...evidence,
@@ -90,7 +91,7 @@ export function describeHeld(ingress: Ingress, verdict: Verdict): Finding | unde
     case 'fight':
       return {
         kind: 'status-fight',
-        object,
+        subject,
         summary: `Another writer keeps undoing the repair, so the warden leaves it alone until ${iso(verdict.until)}.`,
         evidence: [
           ...evidence,
@@ -101,7 +102,7 @@ export function describeHeld(ingress: Ingress, verdict: Verdict): Finding | unde
     case 'not-routed':
       return {
         kind: 'not-routed',
-        object,
+        subject,
         summary: 'No load balancer routes it, so there is no address to publish.',
         evidence: [...evidence, verdict.reason],
         next: `Only the controller can create rules. See: ${describeCommand(ingress)}`,

@@ -1,7 +1,8 @@
-import type { Cloud, Cluster } from '../../aws/model.js';
+import type { CloudReader, Cluster } from '../../aws/model.js';
 import type { ClusterConfig } from '../../config/model.js';
+import type { ControllerScope } from '../../controllers/scope.js';
 import { eventFinder } from '../../kube/events.js';
-import type { Ingress, IngressEvent, Kube } from '../../kube/model.js';
+import type { Ingress, IngressEvent, KubeReader } from '../../kube/model.js';
 import { idOf } from '../../kube/model.js';
 import { indexBy, lazy } from '../../util/collections.js';
 import type { Clock } from '../../util/time.js';
@@ -10,18 +11,25 @@ import { ACCEPTANCES } from './drift.js';
 import { scopeOf } from './ingress-scope.js';
 import { publicNamesOf } from './source.js';
 
-/** What the lanes of one run share. The costly reads happen once, and only if some scope has drift to judge. */
-export interface Shared {
+/** The reads that the scopes of one run share. Each happens once, and only if some scope has drift to judge. */
+export interface SharedReads {
   config: ClusterConfig;
-  kube: Kube;
+  kube: KubeReader;
   clock: Clock;
   albs(): Promise<Albs>;
+  /** The Services that publish each name. */
   publishers(): Promise<Map<string, string[]>>;
   warnings(ingress: Ingress): Promise<IngressEvent[]>;
   acceptances(ingress: Ingress): Promise<IngressEvent[]>;
 }
 
-export function share(config: ClusterConfig, cluster: Cluster, cloud: Cloud, kube: Kube, clock: Clock): Shared {
+export function sharedReads(
+  config: ClusterConfig,
+  cluster: Cluster,
+  cloud: CloudReader,
+  kube: KubeReader,
+  clock: Clock,
+): SharedReads {
   return {
     config,
     kube,
@@ -52,15 +60,15 @@ const isConfigured = ({ status }: ClusterConfig, serviceId: string): boolean =>
 
 /** Lists the Ingresses once, and hands each scope its share of each page without waiting for it. */
 export async function distribute(
-  { config, kube }: Shared,
-  deliver: (scope: string, page: Ingress[]) => void,
+  { config, kube }: SharedReads,
+  deliver: (scope: ControllerScope, page: Ingress[]) => void,
 ): Promise<void> {
   const classes = await kube.ingressClasses();
   for await (const page of kube.ingresses()) {
-    const byLane = indexBy(page, (ingress) => {
+    const byScope = indexBy(page, (ingress) => {
       const scope = scopeOf(ingress, config.status, classes);
       return scope === undefined ? [] : [scope];
     });
-    for (const [scope, ingresses] of byLane) deliver(scope, ingresses);
+    for (const [scope, ingresses] of byScope) deliver(scope, ingresses);
   }
 }

@@ -1,130 +1,131 @@
 import pMap from 'p-map';
 import { ClusterNotFoundError } from '../../aws/errors.js';
 import type { ClusterConfig } from '../../config/model.js';
-import { describeScope, LBC_SCOPE, scopesOf } from '../../controllers/scope.js';
-import type { Finding } from '../../findings/kinds.js';
+import { TIMING } from '../../config/timing.js';
+import type { ControllerScope } from '../../controllers/scope.js';
+import { LBC_SCOPE, scopesOf } from '../../controllers/scope.js';
+import type { Finding } from '../../findings/model.js';
 import type { Action, RunReport } from '../../findings/run-report.js';
-import { EventRecorder } from '../../kube/events.js';
-import { gateFor } from '../../store/gate.js';
-import { Slot } from '../../store/leased-state.js';
+import { LeasedState } from '../../store/leased-state.js';
 import { readRecord } from '../../store/records.js';
 import { clusterPartition } from '../../store/table.js';
 import { unique } from '../../util/collections.js';
-import { Deadline, OutOfTimeError, TIMING } from '../../util/deadline.js';
-import type { Ending } from '../finish-run.js';
-import { conclude, endedBy } from '../finish-run.js';
-import type { Access, Job, Platform } from '../platform.js';
+import { Deadline, OutOfTimeError } from '../../util/deadline.js';
+import { EventRecorder } from '../event-recorder.js';
+import type { RunResult } from '../finish-run.js';
+import { completeResult, finishRun, unfinishedResult } from '../finish-run.js';
+import type { ClusterAccess, Job, Platform } from '../platform.js';
 import { applyRepairs } from './apply.js';
 import { describeUnrepaired } from './findings.js';
-import { share } from './observe.js';
-import { reviewLanes } from './planner.js';
-import type { LaneMemory } from './state.js';
-import { blankLane } from './state.js';
+import { sharedReads } from './observe.js';
+import { planScopes } from './scopes.js';
+import type { ScopeState } from './state.js';
+import { SCOPE_FORMAT, statusLeaseName } from './state.js';
 
-type Slots = Map<string, Slot<LaneMemory>>;
+type LeasedScopes = Map<ControllerScope, LeasedState<ScopeState>>;
 
-export const statusSlotName = (scope: string): string => `status#${scope}`;
-
-/** The object of a finding about the run as a whole. */
-const WHOLE_RUN = 'status';
-
-const idle = (slot: Slot<LaneMemory>): Ending => {
-  slot.state.memory = { ...blankLane(), lanes: slot.state.memory.lanes };
-  return { slot, outcome: 'complete', observations: [], covers: () => true };
-};
+/** For a scope that is not looked after: forgets its state and closes its findings. */
+function resetScope(leased: LeasedState<ScopeState>): RunResult {
+  leased.state = { ...SCOPE_FORMAT.schema.parse({}), classes: leased.state.classes };
+  return completeResult(leased, []);
+}
 
 /** Takes the lease of every scope that is free, and of every scope whose class has just left the config. */
-async function openLanes(platform: Platform, config: ClusterConfig, deadline: Deadline): Promise<Slots> {
-  const slots: Slots = new Map();
+async function leaseScopes(platform: Platform, config: ClusterConfig, deadline: Deadline): Promise<LeasedScopes> {
+  const scopes: LeasedScopes = new Map();
   const runId = platform.newRunId();
-  const open = async (scope: string): Promise<void> => {
-    const slot = await Slot.open(platform, {
+  const acquire = async (scope: ControllerScope): Promise<void> => {
+    const leased = await LeasedState.acquire(platform, {
       pk: clusterPartition(config.arn),
-      name: statusSlotName(scope),
+      name: statusLeaseName(scope),
       runId,
       deadline,
-      blank: blankLane(),
+      format: SCOPE_FORMAT,
     });
-    if (slot) slots.set(scope, slot);
+    if (leased) scopes.set(scope, leased);
   };
   try {
-    await open(LBC_SCOPE);
+    await acquire(LBC_SCOPE);
     const classes = Object.keys(config.status.classes);
-    const memory = slots.get(LBC_SCOPE)?.state.memory;
-    await pMap(unique([...classes, ...(memory?.lanes ?? [])]), open, { stopOnError: false });
-    if (memory) memory.lanes = classes;
-    return slots;
+    const state = scopes.get(LBC_SCOPE)?.state;
+    await pMap(unique([...classes, ...(state?.classes ?? [])]), acquire, { stopOnError: false });
+    if (state) state.classes = classes;
+    return scopes;
   } catch (error) {
-    await pMap(slots.values(), ({ lease }) => lease.release());
+    await pMap(scopes.values(), ({ lease }) => lease.release());
     throw error instanceof AggregateError ? error.errors[0] : error;
   }
 }
 
-async function runLanes(
-  platform: Platform,
+async function repairScopes(
+  { clock, table }: Platform,
   config: ClusterConfig,
-  access: Access,
-  slots: Slots,
+  access: ClusterAccess,
+  scopes: LeasedScopes,
   actions: Action[],
-): Promise<Ending[]> {
-  const { clock, table } = platform;
+): Promise<RunResult[]> {
+  const { mode } = config.status;
   const cluster = await access.cloud.cluster(config.name);
   if (!cluster) {
     const expected = config.cleanup.afterClusterDeletion && (await readRecord(table, config.arn, clock.now()));
-    if (expected) return [...slots.values()].map(idle);
+    if (expected) return [...scopes.values()].map(resetScope);
     throw new ClusterNotFoundError(config.arn);
   }
-  const kube = await access.kube(cluster);
-  const events = new EventRecorder(kube, clock);
-  const memories = new Map(
-    [...slots]
-      .filter(([scope]) => scopesOf(config.status).includes(scope))
-      .map(([scope, slot]) => [scope, slot.state.memory]),
+  const { kube, kubeGate } = access.connectKube(cluster);
+  const events = new EventRecorder(clock);
+  const configured = [...scopes].filter(([scope]) => scopesOf(config.status).includes(scope));
+  const plans = await planScopes(
+    sharedReads(config, cluster, access.cloud, kube, clock),
+    new Map(configured.map(([scope, leased]) => [scope, leased.state])),
   );
-  const plans = await reviewLanes(share(config, cluster, access.cloud, kube, clock), memories);
 
-  return pMap(slots, async ([scope, slot]): Promise<Ending> => {
-    let observations: Finding[] = [];
+  return pMap(scopes, async ([scope, leased]): Promise<RunResult> => {
+    let findings: Finding[] = [];
     try {
       const plan = await plans.get(scope)?.();
-      if (!plan) return idle(slot);
-      slot.state.memory = plan.memory;
-      observations = plan.observations;
-      if (config.status.mode === 'enforce')
-        await applyRepairs(
-          { kube, events, clock, actions, gate: gateFor(slot.lease, config.status.mode) },
-          plan.repairs,
-          observations,
-        );
-      else for (const { ingress, addresses } of plan.repairs) observations.push(describeUnrepaired(ingress, addresses));
+      if (!plan) return resetScope(leased);
+      leased.state = plan.state;
+      findings = plan.findings;
+      if (mode === 'enforce') {
+        const writer = kubeGate.open({ lease: leased.lease, mode, approved: false });
+        await applyRepairs({ writer, events, clock, actions, findings }, plan.repairs);
+      } else for (const repair of plan.repairs) findings.push(describeUnrepaired(repair));
       if (!plan.complete) throw new OutOfTimeError();
-      return { slot, outcome: 'complete', observations, covers: ({ object }) => object !== plan.unjudged };
+      return {
+        ...completeResult(leased, findings),
+        covers: ({ subject }) => plan.diagnosed || subject.type !== 'controller',
+      };
     } catch (error) {
-      return endedBy(error, { slot, config, object: `${WHOLE_RUN} of ${describeScope(scope)}`, observations });
+      return unfinishedResult(error, { leased, config, subject: { type: 'controller-run', name: scope }, findings });
     }
   });
 }
 
-/** One status run: lease, observe, plan, apply, report. */
+/** One status run for one cluster: lease, observe, plan, apply, report. */
 export async function reconcileStatus(platform: Platform, { config }: Job): Promise<RunReport> {
   const deadline = new Deadline(platform.clock, TIMING.status, platform.interrupt);
-  const slots = await openLanes(platform, config, deadline);
+  const scopes = await leaseScopes(platform, config, deadline);
   const actions: Action[] = [];
-  let endings: Ending[];
+  let results: RunResult[];
   const access = platform.access(config, deadline);
   try {
-    endings =
-      config.status.mode === 'off' || slots.size === 0
-        ? [...slots.values()].map(idle)
-        : await runLanes(platform, config, access, slots, actions);
+    results =
+      config.status.mode === 'off' || scopes.size === 0
+        ? [...scopes.values()].map(resetScope)
+        : await repairScopes(platform, config, access, scopes, actions);
   } catch (error) {
     // The cluster failed as a whole. One finding says so, not one for each class.
-    endings = [...slots].map(([scope, slot]) => {
-      const ending = endedBy(error, { slot, config, object: WHOLE_RUN, observations: [] });
-      return scope === LBC_SCOPE ? ending : { ...ending, observations: [], covers: () => false };
+    results = [...scopes].map(([scope, leased]) => {
+      const result = unfinishedResult(error, {
+        leased,
+        config,
+        subject: { type: 'run', name: 'status' },
+        findings: [],
+      });
+      return scope === LBC_SCOPE ? result : { ...result, findings: [], covers: () => false };
     });
   } finally {
     access.close();
   }
-  return conclude(platform, { cluster: config.id, reconciler: 'status' }, endings, actions);
+  return finishRun(platform, { cluster: config.id, reconciler: 'status' }, results, actions);
 }

@@ -5,7 +5,7 @@ import { namesIn } from '../../kube/model.js';
 import { sameMembers, unique } from '../../util/collections.js';
 
 /** Where the addresses of some Ingresses come from. */
-export interface Source {
+export interface AddressSource {
   /** What the warden writes. Empty when the source gives no address that is safe to write. */
   addresses: Address[];
   /** Each set of names that a healthy controller could have written. */
@@ -36,7 +36,7 @@ export function publicNamesOf({ type, published, externalIps, externalName }: Se
 }
 
 /** Fixed addresses win over the Service, as they do in the controllers that take both. */
-export function classSource({ addresses }: ClassConfig, service: Service | undefined): Source {
+export function classSource({ addresses }: ClassConfig, service: Service | undefined): AddressSource {
   return {
     addresses: unique(addresses ?? (service ? publicNamesOf(service) : [])).map(toAddress),
     accepted: [...(addresses ? [addresses] : []), ...(service ? variantsOf(service) : [])],
@@ -45,7 +45,7 @@ export function classSource({ addresses }: ClassConfig, service: Service | undef
 }
 
 /** Order, letter case and ports are no drift. */
-export function isRight(status: Address[], { accepted, nodePorts }: Source): boolean {
+export function isRight(status: Address[], { accepted, nodePorts }: AddressSource): boolean {
   const names = namesIn(status);
   if (names.length === 0) return false;
   const isNode = ({ ip, ports = [] }: Address): boolean =>

@@ -1,71 +1,75 @@
 import type { Action } from '../../../findings/run-report.js';
 import { isWebhookDown } from '../../../kube/errors.js';
-import { EventRecorder } from '../../../kube/events.js';
-import type { Binding, Kube, Owner, WriteResult } from '../../../kube/model.js';
-import { labelOf } from '../../../kube/model.js';
-import type { Gate } from '../../../store/gate.js';
-import { describeRefusal } from '../findings/candidates.js';
-import type { Run } from './run.js';
+import type { Binding, Owner, WriteResult } from '../../../kube/model.js';
+import { finalizersWithout, labelOf } from '../../../kube/model.js';
+import type { WritePermit } from '../../../store/gate.js';
+import type { UntimedEvent } from '../../event-recorder.js';
+import { EventRecorder } from '../../event-recorder.js';
+import type { KubeAccess } from '../../platform.js';
+import { describeRefusal } from '../findings/blockers.js';
+import type { CleanupRun } from './run.js';
 
-/** What cleanup writes to a cluster, each with its Event. */
-export class ClusterWriter {
+/** The changes that cleanup makes in a cluster, each with its action, Event and finding. */
+export class ClusterChanges {
   private readonly events: EventRecorder;
-  /** A webhook that is down fails slowly, and for its neighbours too, so it is not asked again in this run. */
+  /** By kind and namespace. A webhook that is down fails slowly, so it is not called again in this run. */
   private readonly webhooksDown = new Map<string, WriteResult>();
 
   constructor(
-    private readonly kube: Kube,
-    private readonly run: Run,
+    private readonly apiServer: KubeAccess,
+    private readonly run: CleanupRun,
   ) {
-    this.events = new EventRecorder(kube, run.clock);
+    this.events = new EventRecorder(run.clock);
   }
 
-  tell(gate: Gate, objects: Owner[], done: Action[]): Promise<void> {
-    const eventsOn = (on: Owner): Parameters<EventRecorder['record']>[1] =>
+  /** Tells the objects that wait for a stack what was deleted of it. */
+  recordDeletions(permit: WritePermit, objects: Owner[], done: Action[]): Promise<void> {
+    const eventsOn = (on: Owner): UntimedEvent[] =>
       done.map(({ type, detail, object }) => ({
         on,
         reason: type === 'deleted' ? 'ResourceDeleted' : 'RuleRevoked',
         message: `Removed ${detail} (${object})`,
       }));
-    return this.events.record(gate, objects.flatMap(eventsOn));
+    return this.events.record(this.apiServer.kubeGate.open(permit), objects.flatMap(eventsOn));
   }
 
-  /** Returns false when it was refused. */
-  async deleteBinding(gate: Gate, binding: Binding, stackId: string): Promise<boolean> {
-    if (binding.deletedAt !== undefined) return true;
-    const outcome = await gate(() => this.kube.deleteBinding(binding));
-    if (outcome.result === 'refused') this.run.observations.push(describeRefusal(binding, outcome, 'its deletion'));
-    if (outcome.result !== 'done') return outcome.result === 'changed';
+  async deleteBinding(permit: WritePermit, binding: Binding, stackId: string): Promise<WriteResult['result']> {
+    if (binding.deletedAt !== undefined) return 'done';
+    const writer = this.apiServer.kubeGate.open(permit);
+    const outcome = await writer.deleteBinding(binding);
+    if (outcome.result === 'refused') this.run.findings.push(describeRefusal(binding, outcome, 'its deletion'));
+    if (outcome.result !== 'done') return outcome.result;
     this.run.actions.push({ type: 'deleted-binding', object: labelOf(binding), detail: `generated for ${stackId}` });
-    await this.events.record(gate, [
+    await this.events.record(writer, [
       { on: binding, reason: 'BindingDeleted', message: `Deleted with its stack, ${stackId}` },
     ]);
-    return true;
+    return 'done';
   }
 
-  /** `journal` is called first, but only once a dry run shows that the patch can pass. */
+  /** `writeJournal` is called before the patch, but only once a dry run shows that the patch can pass. */
   async removeFinalizer(
-    gate: Gate,
+    permit: WritePermit,
     object: Owner | Binding,
     finalizer: string,
-    journal?: () => Promise<void>,
+    writeJournal?: () => Promise<void>,
   ): Promise<WriteResult['result']> {
-    const rest = object.finalizers.filter((held) => held !== finalizer);
-    const neighbours = `${object.kind} ${object.namespace}`;
+    const writer = this.apiServer.kubeGate.open(permit);
+    const rest = finalizersWithout(object, finalizer);
+    const webhookScope = `${object.kind} ${object.namespace}`;
     let outcome =
-      this.webhooksDown.get(neighbours) ??
-      (journal && (await gate(() => this.kube.setFinalizers(object, rest, { dryRun: true }))));
+      this.webhooksDown.get(webhookScope) ??
+      (writeJournal && (await this.apiServer.kube.dryRunFinalizers(object, rest)));
     if (!outcome || outcome.result === 'done') {
-      await journal?.();
-      outcome = await gate(() => this.kube.setFinalizers(object, rest));
+      await writeJournal?.();
+      outcome = await writer.setFinalizers(object, rest);
     }
     if (outcome.result === 'refused') {
-      if (isWebhookDown(outcome.reason)) this.webhooksDown.set(neighbours, outcome);
-      this.run.observations.push(describeRefusal(object, outcome));
+      if (isWebhookDown(outcome.reason)) this.webhooksDown.set(webhookScope, outcome);
+      this.run.findings.push(describeRefusal(object, outcome));
     }
     if (outcome.result !== 'done') return outcome.result;
     this.run.actions.push({ type: 'removed-finalizer', object: labelOf(object), detail: finalizer });
-    await this.events.record(gate, [
+    await this.events.record(writer, [
       { on: object, reason: 'FinalizerRemoved', message: `Removed the finalizer ${finalizer}` },
     ]);
     return 'done';

@@ -1,115 +1,118 @@
-import type { Cloud, DeleteResult, LoadBalancer, SecurityGroup, TargetGroup } from '../../../aws/model.js';
+import type {
+  CloudReader,
+  CloudWriter,
+  DeleteResult,
+  LoadBalancer,
+  SecurityGroup,
+  TargetGroup,
+} from '../../../aws/model.js';
 import { nameInArn } from '../../../aws/model.js';
 import type { Action } from '../../../findings/run-report.js';
-import type { Gate } from '../../../store/gate.js';
-import type { Stack } from '../model.js';
+import { present } from '../../../util/collections.js';
+import { count } from '../../../util/text.js';
+import type { Blocker, ClusterFacts, Stack } from '../model.js';
 import { loadBalancersOf, resourceIdsOf, securityGroupsOf, targetGroupsOf } from '../model.js';
-import { describeRule, rulesNaming } from '../ownership/security-group-rules.js';
+import { describeRule, rulesReferencing } from '../ownership/security-group-rules.js';
 
-/** Why a deletion stopped. A `passing` obstacle goes away by itself. */
-export interface Obstacle {
-  passing: boolean;
-  reasons: string[];
-}
-
-export interface Teardown {
-  cloud: Cloud;
-  gate: Gate;
+/** One attempt at deleting a stack's resources. */
+export interface StackDeletion {
   stack: Stack;
-  vpcId: string;
-  clusterTag: string;
+  cluster: ClusterFacts;
+  reader: CloudReader;
+  writer: CloudWriter;
   /** The load balancers of other stacks. */
-  otherBalancers: LoadBalancer[];
+  otherLoadBalancers: LoadBalancer[];
   /** Called between the load balancers and the target groups. */
   deleteBindings(): Promise<void>;
-  done(action: Action): void;
+  onDone(action: Action): void;
 }
 
-async function remove(
-  { gate, done }: Teardown,
-  action: Action,
-  call: () => Promise<DeleteResult>,
-): Promise<Obstacle | undefined> {
-  const outcome = await gate(call);
-  if (outcome.result !== 'gone')
-    return { passing: outcome.result === 'in-use', reasons: [`${action.detail} ${action.object}: ${outcome.reason}`] };
-  done(action);
-  return undefined;
+type Step = () => Promise<Blocker | undefined>;
+
+/** Reports what AWS answered: as an action if it is done, otherwise as a blocker. */
+function settle({ onDone }: StackDeletion, action: Action, outcome: DeleteResult): Blocker | undefined {
+  if (outcome.result === 'gone') return void onDone(action);
+  const reasons = [`${action.detail} ${action.object}: ${outcome.reason}`];
+  if (outcome.result === 'refused') return { transient: false, reasons };
+  return { transient: true, waitingFor: `AWS to stop using ${action.detail}`, reasons };
 }
 
-async function removeSecurityGroup(teardown: Teardown, group: SecurityGroup): Promise<Obstacle | undefined> {
-  const { cloud, stack, otherBalancers, clusterTag, vpcId } = teardown;
-  // AWS refuses to delete a group in use, but never refuses a revoke. So this is checked before any rule goes.
-  const users = otherBalancers.filter(({ securityGroups }) => securityGroups.includes(group.id));
+/** AWS refuses to delete a group in use, but never refuses a revoke. So this is checked before any rule goes. */
+async function whoUses(groupId: string, { reader, otherLoadBalancers }: StackDeletion): Promise<Blocker | undefined> {
+  const users = otherLoadBalancers.filter(({ securityGroups }) => securityGroups.includes(groupId));
   if (users.length > 0)
-    return { passing: false, reasons: users.map(({ id }) => `load balancer ${id} uses ${group.id}`) };
-  const interfaces = await cloud.interfacesUsing(group.id);
-  if (interfaces.length > 0) {
-    const reasons = interfaces.map(
-      ({ id, description }) => `network interface ${id} ("${description}") uses ${group.id}`,
-    );
-    return { passing: interfaces.every(({ description }) => description.startsWith('ELB ')), reasons };
+    return { transient: false, reasons: users.map(({ id }) => `load balancer ${id} uses ${groupId}`) };
+  const interfaces = await reader.interfacesUsing(groupId);
+  if (interfaces.length === 0) return undefined;
+  const reasons = interfaces.map(({ id, description }) => `network interface ${id} ("${description}") uses ${groupId}`);
+  if (!interfaces.every(({ description }) => description.startsWith('ELB '))) return { transient: false, reasons };
+  const waitingFor = `AWS to release ${count(interfaces.length, 'network interface')} of ${groupId}`;
+  return { transient: true, waitingFor, reasons };
+}
+
+async function deleteSecurityGroup(deletion: StackDeletion, group: SecurityGroup): Promise<Blocker | undefined> {
+  const { reader, writer, stack, cluster } = deletion;
+  const inUse = await whoUses(group.id, deletion);
+  if (inUse) return inUse;
+
+  const rules = rulesReferencing(group, await reader.securityGroups(cluster.vpcId), cluster.config.clusterTag);
+  const foreign = rules.filter(({ madeByController }) => !madeByController);
+  if (foreign.length > 0) {
+    const reasons = foreign.map((rule) => `${describeRule(rule)} is not the controller's`);
+    // A rule in another of the stack's own groups goes with that group.
+    return foreign.every(({ inGroup }) => resourceIdsOf(stack).includes(inGroup.id))
+      ? { transient: true, waitingFor: "the stack's other security groups to be deleted", reasons }
+      : { transient: false, reasons };
   }
 
-  const naming = rulesNaming(group, await cloud.securityGroups(vpcId), clusterTag);
-  const foreign = naming.filter(({ controllers }) => !controllers);
-  // A rule in another of the stack's own groups goes with that group.
-  const passing = foreign.every(({ holder }) => resourceIdsOf(stack).includes(holder.id));
-  if (foreign.length > 0)
-    return {
-      passing,
-      reasons: foreign.map(({ holder, rule }) => `${describeRule(rule, holder)} is not the controller's`),
+  for (const referencing of rules) {
+    const { inGroup, rule } = referencing;
+    const action: Action = { type: 'revoked-rule', object: inGroup.id, detail: describeRule(referencing) };
+    const blocker = settle(deletion, action, await writer.revokeRule(inGroup.id, rule));
+    if (blocker) return blocker;
+  }
+  const action: Action = { type: 'deleted', object: group.id, detail: 'security group' };
+  return settle(deletion, action, await writer.deleteSecurityGroup(group.id));
+}
+
+/** One security group that is blocked does not hold up the others. */
+async function deleteSecurityGroups(deletion: StackDeletion): Promise<Blocker | undefined> {
+  const blockers: Blocker[] = [];
+  for (const group of securityGroupsOf(deletion.stack))
+    blockers.push(...present([await deleteSecurityGroup(deletion, group)]));
+  const worst = blockers.find(({ transient }) => !transient) ?? blockers[0];
+  return worst && { ...worst, reasons: blockers.flatMap(({ reasons }) => reasons) };
+}
+
+/** Deletes as much of a stack as AWS allows just now, and returns what stopped it. It never waits, and is safe to repeat. */
+export async function deleteStack(deletion: StackDeletion): Promise<Blocker | undefined> {
+  const { writer, stack } = deletion;
+  const deleteLoadBalancer =
+    (loadBalancer: LoadBalancer): Step =>
+    async () => {
+      const action: Action = { type: 'deleted', object: loadBalancer.id, detail: `load balancer ${loadBalancer.name}` };
+      return settle(deletion, action, await writer.deleteLoadBalancer(loadBalancer));
+    };
+  const deleteTargetGroup =
+    ({ id }: TargetGroup): Step =>
+    async () => {
+      const action: Action = { type: 'deleted', object: id, detail: `target group ${nameInArn(id)}` };
+      return settle(deletion, action, await writer.deleteTargetGroup(id));
     };
 
-  for (const { holder, rule } of naming) {
-    const obstacle = await remove(
-      teardown,
-      { type: 'revoked-rule', object: holder.id, detail: describeRule(rule, holder) },
-      () => cloud.revokeRule(holder.id, rule),
-    );
-    if (obstacle) return obstacle;
-  }
-  return remove(teardown, { type: 'deleted', object: group.id, detail: 'security group' }, () =>
-    cloud.deleteSecurityGroup(group.id),
-  );
-}
-
-/** Deletes as much of a stack as AWS allows just now. It never waits, and every step is safe to repeat. */
-export async function tearDown(teardown: Teardown): Promise<Obstacle | undefined> {
-  const { cloud, stack } = teardown;
-  type Step = () => Promise<Obstacle | undefined>;
-  const balancerStep =
-    (loadBalancer: LoadBalancer): Step =>
-    () =>
-      remove(teardown, { type: 'deleted', object: loadBalancer.id, detail: `load balancer ${loadBalancer.name}` }, () =>
-        cloud.deleteLoadBalancer(loadBalancer),
-      );
-  const targetGroupStep =
-    ({ id }: TargetGroup): Step =>
-    () =>
-      remove(teardown, { type: 'deleted', object: id, detail: `target group ${nameInArn(id)}` }, () =>
-        cloud.deleteTargetGroup(id),
-      );
-
   const [loadBalancers, targetGroups] = [loadBalancersOf(stack), targetGroupsOf(stack)];
-  // An ALB cannot go while it is the target of a frontend NLB.
+  // An ALB cannot be deleted while it is the target of the NLB in front of it.
   const steps: Step[] = [
-    ...loadBalancers.filter(({ type }) => type !== 'application').map(balancerStep),
-    ...targetGroups.filter(({ targetType }) => targetType === 'alb').map(targetGroupStep),
-    ...loadBalancers.filter(({ type }) => type === 'application').map(balancerStep),
-    async () => void (await teardown.deleteBindings()),
-    ...targetGroups.filter(({ targetType }) => targetType !== 'alb').map(targetGroupStep),
+    ...loadBalancers.filter(({ type }) => type !== 'application').map(deleteLoadBalancer),
+    ...targetGroups.filter(({ targetType }) => targetType === 'alb').map(deleteTargetGroup),
+    ...loadBalancers.filter(({ type }) => type === 'application').map(deleteLoadBalancer),
+    async () => void (await deletion.deleteBindings()),
+    ...targetGroups.filter(({ targetType }) => targetType !== 'alb').map(deleteTargetGroup),
+    () => deleteSecurityGroups(deletion),
   ];
   for (const step of steps) {
-    const obstacle = await step();
-    if (obstacle) return obstacle;
+    const blocker = await step();
+    if (blocker) return blocker;
   }
-  const obstacles: Obstacle[] = [];
-  for (const group of securityGroupsOf(stack)) {
-    const obstacle = await removeSecurityGroup(teardown, group);
-    if (obstacle) obstacles.push(obstacle);
-  }
-  return obstacles.length > 0
-    ? { passing: obstacles.every(({ passing }) => passing), reasons: obstacles.flatMap(({ reasons }) => reasons) }
-    : undefined;
+  return undefined;
 }

@@ -1,190 +1,214 @@
+import { objectSubject, stackSubject } from '../../../findings/model.js';
+import type { Action } from '../../../findings/run-report.js';
 import { KubeError } from '../../../kube/errors.js';
 import type { Binding } from '../../../kube/model.js';
-import { labelOf } from '../../../kube/model.js';
-import type { Gate } from '../../../store/gate.js';
-import { gateFor } from '../../../store/gate.js';
-import { describeObstacle } from '../findings/candidates.js';
-import type { Case } from '../model.js';
-import { finalizerOf, resourceIdsOf } from '../model.js';
-import type { Survey } from '../observe/snapshot.js';
-import { survey } from '../observe/snapshot.js';
+import type { WritePermit } from '../../../store/gate.js';
+import { describeBlocker } from '../findings/blockers.js';
+import type { Blocker, ClusterObjects, LeavingMember, Stack, StackCandidate } from '../model.js';
+import { finalizerOf, loadBalancersOf, resourceIdsOf, waitingObjectsOf } from '../model.js';
+import type { ClusterContext } from '../observe/cluster.js';
+import type { Snapshot } from '../observe/snapshot.js';
+import { takeSnapshot } from '../observe/snapshot.js';
+import { tagsById } from '../observe/stack-details.js';
 import { BINDING_FINALIZER, bindsTo, generatedBindings, releasableBindings } from '../ownership/bindings.js';
-import { planReleases } from '../plan/bindings.js';
-import type { Judgement, Review } from '../plan/planner.js';
-import type { Deletion } from '../state.js';
+import { planBindings } from '../plan/bindings.js';
+import type { CandidateItem, Evaluation, PlanInput } from '../plan/model.js';
+import { planAgain } from '../plan/planner.js';
 import { mayResume } from '../state.js';
-import { ClusterWriter } from './cluster-changes.js';
-import type { Obstacle } from './delete-stack.js';
-import { tearDown } from './delete-stack.js';
-import { whyNotGone } from './finalizers.js';
-import type { Bookkeeper } from './journal.js';
-import { isolate, type Run } from './run.js';
+import type { RunApprovals } from './approvals.js';
+import { ClusterChanges } from './cluster-changes.js';
+import { deleteStack } from './delete-stack.js';
+import { stillExists, whyKeepFinalizer } from './finalizers.js';
+import type { Journal } from './journal.js';
+import type { CleanupRun } from './run.js';
+import { deferError } from './run.js';
 
-/** Carries out what the planner decided: journal, re-read, delete, prove, release. */
-export class Applier {
-  private readonly writer?: ClusterWriter;
-  private readonly deleted = new Set<string>();
-  private readonly released = new Set<Binding>();
-  /** Cases with a binding that could not be asked to go. They stay open, so that the next run asks again. */
-  private readonly unasked = new Set<string>();
-  /** Cases that need only the proof and their finalizers removed. */
-  private readonly cleared: Judgement[] = [];
+/**
+ * Carries out plan items. A deletion is: write the journal, read the cluster again, delete in AWS, and at the end of
+ * the run prove that the stack is gone and remove its finalizer.
+ */
+export class Executor {
+  /** Not set when the cluster is deleted. */
+  private readonly clusterChanges?: ClusterChanges;
+  private readonly deletedResourceIds = new Set<string>();
+  private readonly releasedBindingUids = new Set<string>();
+  /** Stacks with a binding whose deletion failed. Their deletion stays open, so that the next run tries again. */
+  private readonly stacksWithBindingLeft = new Set<string>();
+  /** Candidates with nothing left to delete in AWS, whose finalizers go in `finish`. */
+  private readonly readyForRelease: Evaluation[] = [];
 
   constructor(
-    private readonly review: Review,
-    private readonly run: Run,
-    private readonly books: Bookkeeper,
+    private readonly run: CleanupRun,
+    private readonly context: ClusterContext,
+    private readonly snapshot: Snapshot,
+    private readonly journal: Journal,
+    private readonly approvals: RunApprovals,
   ) {
-    this.writer = review.site.kube && new ClusterWriter(review.site.kube, run);
+    this.clusterChanges = context.apiServer && new ClusterChanges(context.apiServer, run);
   }
 
-  async carryOut(judgement: Judgement): Promise<void> {
-    const { site } = this.review;
-    const { subject } = judgement;
-    if (subject.situation === 'leaving') return void this.cleared.push(judgement);
-
-    const deletion = await this.books.begin(judgement);
-    await this.books.checkApproval(subject.id);
-    const objects = await site.readObjects();
-    const again = this.review.rejudge(judgement, objects);
-    if (again?.decision.step !== 'go' || !mayResume(deletion, again.subject)) {
-      return this.books.cancel(subject.id, deletion, 'the cluster or the approval changed just before the deletion');
-    }
-    await isolate(this.run, this.deleteStack(again, objects.bindings));
+  async deleteStack(planned: Evaluation<StackCandidate>): Promise<void> {
+    const { id } = planned.candidate;
+    const deletion = await this.journal.beginDeletion(planned);
+    // The plan may be minutes old. Read the approval and the cluster again, and decide once more.
+    await this.approvals.recheck(id);
+    const objects = await this.context.readObjects();
+    const current = this.planAgain(planned, objects);
+    if (current?.type !== 'delete-stack' || !mayResume(deletion, current.candidate))
+      return this.journal.cancelDeletion(id, deletion, 'the cluster or the approval changed just before the deletion');
+    await this.deferErrors(this.deleteResources(current, objects.bindings));
   }
 
-  /** Proves the cleared stacks gone with a new survey, and only then removes finalizers. Returns the latest survey. */
-  async finish(): Promise<Survey> {
-    const { site, memory } = this.review;
-    const fresh = this.cleared.length > 0 || this.deleted.size > 0 ? await survey(site, memory) : this.review.survey;
-    await isolate(this.run, this.releaseBindings(fresh));
-    for (const judgement of this.cleared) {
-      const subject = fresh.cases.find(({ id }) => id === judgement.subject.id);
-      if (!subject) continue;
-      const latest = { ...judgement, subject, inspection: { ...judgement.inspection, parts: subject.stack.parts } };
-      const deletion = memory.deletions[subject.id];
-      await isolate(
-        this.run,
-        deletion ? this.releaseOwners(latest, deletion, fresh) : this.releaseMember(latest, fresh),
+  /** Nothing is deleted for a member, so it only waits for `finish`. */
+  queueRelease(planned: Evaluation<LeavingMember>): void {
+    this.readyForRelease.push(planned);
+  }
+
+  /** Takes a new snapshot as proof of what is gone, and only then removes finalizers. Returns the latest snapshot. */
+  async finish(): Promise<Snapshot> {
+    const changed = this.readyForRelease.length > 0 || this.deletedResourceIds.size > 0;
+    const latest = changed ? await takeSnapshot(this.context, this.run.leased.state) : this.snapshot;
+    await this.deferErrors(this.releaseBindings(latest));
+    for (const { candidate: earlier, evidence } of this.readyForRelease) {
+      const candidate = latest.candidates.find(({ id }) => id === earlier.id);
+      if (!candidate) continue;
+      const current = {
+        candidate,
+        evidence: { ...evidence, details: { ...evidence.details, tags: tagsById(candidate.stack) } },
+      };
+      await this.deferErrors(
+        candidate.type === 'stack' ? this.releaseOwners(current, latest) : this.releaseMember(current, latest),
       );
     }
-    const bindings = fresh.objects.bindings.filter((binding) => !this.released.has(binding));
-    return { ...fresh, objects: { ...fresh.objects, bindings } };
+    const bindings = latest.objects.bindings.filter(({ uid }) => !this.releasedBindingUids.has(uid));
+    return { ...latest, objects: { ...latest.objects, bindings } };
   }
 
-  private async deleteStack(judgement: Judgement, bindings: Binding[]): Promise<void> {
-    const { site } = this.review;
-    const { subject, decision } = judgement;
-    const { stack } = subject;
-    const gate = this.gate(decision.approved);
-    const firstAction = this.run.actions.length;
-    const obstacle = await tearDown({
-      cloud: site.cloud,
-      gate,
+  private async deleteResources(evaluation: Evaluation<StackCandidate>, bindings: Binding[]): Promise<void> {
+    const { candidate, decision } = evaluation;
+    const { stack } = candidate;
+    const permit = this.permitFor(decision);
+    const done: Action[] = [];
+    const blocker = await deleteStack({
       stack,
-      vpcId: site.vpcId,
-      clusterTag: site.config.clusterTag,
-      otherBalancers: this.review.survey.inventory.parts.flatMap(({ id, loadBalancer }) =>
-        loadBalancer && !this.deleted.has(id) && !resourceIdsOf(stack).includes(id) ? [loadBalancer] : [],
+      cluster: this.context.facts,
+      reader: this.context.cloud,
+      writer: this.context.cloudGate.open(permit),
+      otherLoadBalancers: loadBalancersOf(this.snapshot.inventory).filter(
+        ({ id }) => !this.deletedResourceIds.has(id) && !resourceIdsOf(stack).includes(id),
       ),
-      deleteBindings: () => this.deleteBindings(subject, bindings, gate),
-      done: (action) => {
-        this.deleted.add(action.object);
+      deleteBindings: () => this.deleteBindings(stack, bindings, permit),
+      onDone: (action) => {
+        done.push(action);
         this.run.actions.push(action);
+        this.deletedResourceIds.add(action.object);
       },
     });
-    await this.writer?.tell(
-      gate,
-      subject.terminating,
-      this.run.actions.slice(firstAction).filter(({ type }) => type !== 'deleted-binding'),
-    );
-    if (obstacle) this.report(subject, obstacle);
-    else this.cleared.push(judgement);
+    await this.clusterChanges?.recordDeletions(permit, candidate.waiting, done);
+    if (blocker) this.reportBlocker(candidate.id, blocker);
+    else this.readyForRelease.push(evaluation);
   }
 
-  /** Bindings are asked to go and never waited for, so a failure here holds up neither the stack nor its owner. */
-  private async deleteBindings(subject: Case, bindings: Binding[], gate: Gate): Promise<void> {
-    const { site } = this.review;
-    const { stack } = subject;
-    let going = generatedBindings(stack, bindings, this.review.survey.inventory.targetGroups ?? [], site.config);
-    // A target group that is newer than the inventory looks gone. Only a list that is newer than the binding can tell.
-    if (going.some((binding) => !bindsTo(stack, binding)))
-      going = generatedBindings(stack, going, await site.cloud.targetGroups(), site.config);
+  /** A binding's deletion is requested and never waited for, so a failure here holds up neither the stack nor its owner. */
+  private async deleteBindings(stack: Stack, bindings: Binding[], permit: WritePermit): Promise<void> {
+    const { cloud, facts } = this.context;
+    let generated = generatedBindings(stack, bindings, this.snapshot.inventory.regionTargetGroups ?? [], facts.config);
+    // A target group that was made after the inventory looks deleted. Only a list that is newer than the binding can tell.
+    if (generated.some((binding) => !bindsTo(stack, binding)))
+      generated = generatedBindings(stack, generated, await cloud.targetGroups(), facts.config);
     try {
-      for (const binding of going)
-        if (!(await this.writer?.deleteBinding(gate, binding, subject.id))) this.unasked.add(subject.id);
+      for (const binding of generated) {
+        const result = await this.clusterChanges?.deleteBinding(permit, binding, stack.id);
+        if (result === 'refused') this.stacksWithBindingLeft.add(stack.id);
+      }
     } catch (error) {
       if (!(error instanceof KubeError)) throw error;
-      this.unasked.add(subject.id);
-      this.report(subject, { passing: error.status !== 403, reasons: [error.message] });
+      this.stacksWithBindingLeft.add(stack.id);
+      const waitingFor = 'the API server to delete a TargetGroupBinding';
+      this.reportBlocker(stack.id, { transient: error.status !== 403, waitingFor, reasons: [error.message] });
     }
   }
 
-  private async releaseOwners(latest: Judgement, deletion: Deletion, fresh: Survey): Promise<void> {
-    const { subject } = latest;
-    const left = resourceIdsOf(subject.stack);
-    if (left.length > 0)
-      return this.report(subject, { passing: true, reasons: left.map((id) => `${id} still exists`) });
-    const judgement = this.review.rejudge(latest, fresh.objects);
-    if (judgement?.decision.step !== 'go' || !mayResume(deletion, subject)) return;
-    const released = await this.removeFinalizers(judgement, fresh);
-    if (released && !this.unasked.has(subject.id)) await this.books.close(judgement);
+  private async releaseOwners(earlier: Omit<Evaluation, 'decision'>, latest: Snapshot): Promise<void> {
+    const { id, stack } = earlier.candidate;
+    if (stack.resources.length > 0) return this.reportBlocker(id, stillExists(resourceIdsOf(stack)));
+    const deletion = this.run.leased.state.deletions[id];
+    const current = this.planAgain(earlier, latest.objects);
+    if (current?.type !== 'delete-stack' || !deletion || !mayResume(deletion, current.candidate)) return;
+    const released = await this.removeFinalizers(current, latest);
+    if (released && !this.stacksWithBindingLeft.has(id))
+      await this.journal.finish(current, await this.approvals.drop(id));
   }
 
-  /** Nothing was deleted for a member, so its journal entry comes now. */
-  private async releaseMember(latest: Judgement, fresh: Survey): Promise<void> {
-    await this.books.checkApproval(latest.subject.id);
-    const judgement = this.review.rejudge(latest, fresh.objects);
-    if (judgement?.decision.step !== 'go' || judgement.subject.situation !== 'leaving') return;
-    if (await this.removeFinalizers(judgement, fresh, () => this.books.noteRelease(judgement)))
-      await this.books.close(judgement);
+  private async releaseMember(earlier: Omit<Evaluation, 'decision'>, latest: Snapshot): Promise<void> {
+    const { id } = earlier.candidate;
+    await this.approvals.recheck(id);
+    const current = this.planAgain(earlier, latest.objects);
+    if (current?.type !== 'release-member') return;
+    const released = await this.removeFinalizers(current, latest, () => this.journal.beginRelease(current));
+    if (released) await this.journal.finish(current, await this.approvals.drop(id));
   }
 
-  /** Returns whether every object that waited is free of the stack's finalizer. */
+  /** Returns whether every object that waited is now free of the stack's finalizer. */
   private async removeFinalizers(
-    { subject, decision }: Judgement,
-    fresh: Survey,
-    journal?: () => Promise<void>,
+    { candidate, decision }: Evaluation,
+    latest: Snapshot,
+    writeJournal?: () => Promise<void>,
   ): Promise<boolean> {
-    const gate = this.gate(decision.approved);
-    let freed = 0;
-    for (const object of subject.terminating) {
-      const obstacle = whyNotGone(subject, object, fresh, this.review.site.config.clusterTag);
-      if (obstacle) this.report(subject, obstacle);
-      else if ((await this.writer?.removeFinalizer(gate, object, finalizerOf(subject.stack), journal)) === 'done')
-        freed++;
+    const permit = this.permitFor(decision);
+    let allRemoved = true;
+    for (const object of waitingObjectsOf(candidate)) {
+      const blocker = whyKeepFinalizer(candidate, object, latest, this.context.facts.config.clusterTag);
+      if (blocker) this.reportBlocker(candidate.id, blocker);
+      const result = blocker
+        ? 'blocked'
+        : await this.clusterChanges?.removeFinalizer(permit, object, finalizerOf(candidate.stack), writeJournal);
+      allRemoved &&= result === 'done';
     }
-    return freed === subject.terminating.length;
+    return allRemoved;
   }
 
-  private async releaseBindings(fresh: Survey): Promise<void> {
-    const { site, memory } = this.review;
-    const due = planReleases(fresh, site, memory, this.run.clock.now()).filter(({ step }) => step === 'go');
+  /** Deleting stacks frees more bindings, so they are planned again here, on the latest snapshot. */
+  private async releaseBindings(latest: Snapshot): Promise<void> {
+    const { cloud, facts } = this.context;
+    const due = planBindings(this.planInput(latest), this.run.clock.now()).filter(
+      ({ type }) => type === 'release-binding',
+    );
     if (due.length === 0) return;
-    // As in deleteBindings: the survey's list is older than the bindings.
-    const confirmed = releasableBindings(
-      due.map(({ binding }) => binding),
-      await site.cloud.targetGroups(),
-      site.config,
-    );
-    for (const { binding, approved } of due.filter((release) => confirmed.includes(release.binding))) {
-      const result = await this.writer?.removeFinalizer(this.gate(approved), binding, BINDING_FINALIZER);
-      if (result === 'done') this.released.add(binding);
-      if (result === 'changed')
-        this.run.observations.push(
-          describeObstacle(labelOf(binding), { passing: true, reasons: ['it changed just before the patch'] }, 0),
-        );
+    // As in deleteBindings: the snapshot's list of target groups is older than its bindings.
+    const targetGroups = await cloud.targetGroups();
+    for (const item of due) {
+      const { binding } = item;
+      if (releasableBindings([binding], targetGroups, facts.config).length === 0) continue;
+      const result = await this.clusterChanges?.removeFinalizer(this.permitFor(item), binding, BINDING_FINALIZER);
+      if (result === 'done') this.releasedBindingUids.add(binding.uid);
+      if (result !== 'changed') continue;
+      const reasons = ['it changed just before the patch'];
+      const waitingFor = 'the next run to remove its finalizer';
+      this.run.findings.push(describeBlocker(objectSubject(binding), { transient: true, waitingFor, reasons }));
     }
   }
 
-  private report(subject: Case, obstacle: Obstacle): void {
-    const now = this.run.clock.now();
-    this.run.observations.push(
-      describeObstacle(subject.id, obstacle, now - (this.review.memory.deletions[subject.id]?.startedAt ?? now)),
-    );
+  /** With the state and the approvals as they are now. */
+  planInput(snapshot: Snapshot): PlanInput {
+    return { cluster: this.context.facts, snapshot, state: this.run.leased.state, approvals: this.approvals.current };
   }
 
-  private gate(approved: boolean): Gate {
-    return gateFor(this.run.slot.lease, this.review.site.config.cleanup.mode, approved);
+  private planAgain(earlier: Omit<Evaluation, 'decision'>, objects: ClusterObjects): CandidateItem | undefined {
+    return planAgain(this.planInput(this.snapshot), earlier, objects, this.run.clock.now());
+  }
+
+  private reportBlocker(candidateId: string, blocker: Blocker): void {
+    const { clock, findings, leased } = this.run;
+    const startedAt = leased.state.deletions[candidateId]?.startedAt ?? clock.now();
+    findings.push(describeBlocker(stackSubject(candidateId), blocker, clock.now() - startedAt));
+  }
+
+  private permitFor({ approved }: { approved: boolean }): WritePermit {
+    return { lease: this.run.leased.lease, mode: this.context.facts.config.cleanup.mode, approved };
+  }
+
+  private deferErrors(work: Promise<void>): Promise<void> {
+    return work.catch((error: unknown) => deferError(this.run, error));
   }
 }

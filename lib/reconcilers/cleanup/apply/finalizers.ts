@@ -1,52 +1,68 @@
 import type { Owner } from '../../../kube/model.js';
 import { namesIn } from '../../../kube/model.js';
-import type { Case, Part } from '../model.js';
-import type { Survey } from '../observe/snapshot.js';
-import { isOurs, stackId } from '../ownership/stacks.js';
-import type { Obstacle } from './delete-stack.js';
+import { count } from '../../../util/text.js';
+import type { Blocker, Candidate } from '../model.js';
+import { loadBalancersOf, resourceIdsOf, waitingObjectsOf } from '../model.js';
+import type { Snapshot } from '../observe/snapshot.js';
+import { isOurs } from '../ownership/stacks.js';
 
-/** What, in a full survey, still stands between a terminating object and the removal of this case's finalizer. */
-export function whyNotGone(
-  { stack, situation }: Case,
-  object: Owner,
-  { recognised, inventory, cases }: Survey,
+export const stillExists = (resourceIds: string[]): Blocker => ({
+  transient: true,
+  waitingFor: `the deletion of ${count(resourceIds.length, 'AWS resource')}`,
+  reasons: resourceIds.map((id) => `${id} still exists`),
+});
+
+/** If `clusterTag` is wrong, our own stack looks like another cluster's, and removing the finalizer would leak it. */
+function stackUnderOtherClusterTag(
+  { stack }: Candidate,
+  { tagged }: Snapshot,
   clusterTag: string,
-): Obstacle | undefined {
-  const elsewhere = recognised.filter(
-    (entry) => stackId(entry.kind, entry.name) === stack.id && !isOurs(entry, clusterTag),
-  );
-  if (elsewhere.length > 0) {
-    const reasons = elsewhere.map(
-      ({ part, clusterTags }) =>
-        `${part.id} has this stack's tag under cluster tag ${clusterTags.join(', ')}, not ${clusterTag}; is clusterTag right?`,
+): Blocker | undefined {
+  const reasons = tagged
+    .filter((entry) => entry.stackId === stack.id && !isOurs(entry, clusterTag))
+    .map(
+      ({ resource, clusterTags }) =>
+        `${resource.id} has this stack's tag under cluster tag ${clusterTags.join(', ')}, not ${clusterTag}; is clusterTag right?`,
     );
-    return { passing: false, reasons };
-  }
-  const waitsFor = cases.filter(({ terminating }) => terminating.some(({ uid }) => uid === object.uid));
+  return reasons.length > 0 ? { transient: false, reasons } : undefined;
+}
+
+/**
+ * The proof before a finalizer is removed: what, in a snapshot from ELB, shows that the object still has something in
+ * AWS that only this finalizer stands for. Nothing means that it may go.
+ */
+export function whyKeepFinalizer(
+  candidate: Candidate,
+  object: Owner,
+  snapshot: Snapshot,
+  clusterTag: string,
+): Blocker | undefined {
+  const { stack } = candidate;
+  const mistagged = stackUnderOtherClusterTag(candidate, snapshot, clusterTag);
+  if (mistagged) return mistagged;
+
+  const awaited = snapshot.candidates.filter((other) => waitingObjectsOf(other).some(({ uid }) => uid === object.uid));
   // One finalizer of the cloud provider can stand for several stacks.
-  const sameFinalizer = waitsFor.filter(
-    (other) =>
-      other.situation !== 'leaving' &&
-      other.stack.kind.finalizer?.(other.stack.name) === stack.kind.finalizer?.(stack.name),
-  );
-  const left = sameFinalizer.flatMap((other) => other.stack.parts);
-  if (left.length > 0) return { passing: true, reasons: left.map(({ id }) => `${id} still exists`) };
+  const left = awaited
+    .filter((other) => other.type === 'stack' && other.stack.finalizer === stack.finalizer)
+    .flatMap((other) => resourceIdsOf(other.stack));
+  if (left.length > 0) return stillExists(left);
 
-  const isPublished = ({ loadBalancer }: Part): boolean =>
-    loadBalancer !== undefined && namesIn(object.published).includes(loadBalancer.dnsName);
-  // Only this finalizer accounts for the name that the object publishes. Without it, the others could never go.
-  const others = waitsFor.filter((other) => other.stack !== stack);
-  if (situation === 'leaving' && others.length > 0 && stack.parts.some(isPublished))
-    return { passing: true, reasons: others.map(({ id }) => `its finalizer for ${id} goes first`) };
+  const published = loadBalancersOf(snapshot.inventory)
+    .filter(({ dnsName }) => namesIn(object.published).includes(dnsName))
+    .map(({ id }) => id);
+  const keptByGroup = candidate.type === 'member' ? resourceIdsOf(stack) : [];
+  // The group's finalizer explains why the object's address still exists. Were it removed first, the check at the end
+  // of this function would hold the object's other finalizers for ever.
+  const others = awaited.filter((other) => other.stack.id !== stack.id);
+  if (others.length > 0 && published.some((id) => keptByGroup.includes(id))) {
+    const reasons = others.map(({ id }) => `its finalizer for ${id} goes first`);
+    return { transient: true, waitingFor: "the object's other stacks to be deleted", reasons };
+  }
 
-  // A load balancer that another of the object's finalizers stands for, or that the group keeps, is accounted for.
-  const accounted = new Set(
-    [...(situation === 'leaving' ? [stack] : []), ...waitsFor.map((other) => other.stack)].flatMap(
-      ({ parts }) => parts,
-    ),
-  );
-  const published = inventory.parts.filter((part) => isPublished(part) && !accounted.has(part));
-  return published.length > 0
-    ? { passing: false, reasons: published.map(({ id }) => `${id} still has the DNS name that the object publishes`) }
-    : undefined;
+  const explained = [...keptByGroup, ...awaited.flatMap((other) => resourceIdsOf(other.stack))];
+  const reasons = published
+    .filter((id) => !explained.includes(id))
+    .map((id) => `${id} still has the DNS name that the object publishes`);
+  return reasons.length > 0 ? { transient: false, reasons } : undefined;
 }

@@ -1,101 +1,104 @@
-import { deleteApproval, readApproval } from '../../../store/approvals.js';
+import type { ClusterConfig } from '../../../config/model.js';
 import type { JournalEntry } from '../../../store/journal.js';
 import { putJournalEntry } from '../../../store/journal.js';
 import type { Change } from '../../../store/table.js';
-import { describeHolds, describeSubject } from '../findings/candidates.js';
-import { claimKeysOf, resourceIdsOf } from '../model.js';
-import { snapshotOf } from '../observe/stack-details.js';
-import { describeClaim } from '../plan/guards/index.js';
-import type { Judgement, Review } from '../plan/planner.js';
+import { describeCandidate, describeHolds } from '../findings/candidates.js';
+import type { LeavingMember, StackCandidate } from '../model.js';
+import { claimKeysOf, describeClaim, resourceIdsOf, situationOf } from '../model.js';
+import type { Evaluation } from '../plan/model.js';
 import type { Deletion } from '../state.js';
-import type { Run } from './run.js';
+import { withoutCandidate, withoutDeletion } from '../state.js';
+import type { CleanupRun } from './run.js';
 
-/** Keeps the journal, the deletions under way and the approvals in step with what the run does. */
-export class Bookkeeper {
+/** Enough to rebuild the stack by hand. */
+function backupOf({ candidate, evidence }: Evaluation): unknown[] {
+  const { tags, attributes, listeners, targets } = evidence.details;
+  return candidate.stack.resources.map(({ id, loadBalancer, targetGroup, securityGroup }) => ({
+    id,
+    tags: tags?.[id],
+    description: loadBalancer?.raw ?? targetGroup?.raw ?? securityGroup,
+    attributes: attributes?.[id],
+    listeners: listeners?.[id]?.map(({ raw }) => raw),
+    targets: targets?.[id],
+  }));
+}
+
+/** Records in the table what a run begins, cancels and finishes: the journal entries and the deletions under way. */
+export class Journal {
   private serial = 0;
 
   constructor(
-    private readonly review: Review,
-    private readonly run: Run,
+    private readonly run: CleanupRun,
+    private readonly config: ClusterConfig,
   ) {}
 
   /** A deletion counts as begun only once its journal entry is stored. One that is resumed has its entry already. */
-  async begin(judgement: Judgement): Promise<Deletion> {
-    const { subject, decision, inspection } = judgement;
-    const { deletions } = this.review.memory;
-    const resumed = deletions[subject.id];
+  async beginDeletion(evaluation: Evaluation<StackCandidate>): Promise<Deletion> {
+    const { candidate, decision } = evaluation;
+    const { leased, clock } = this.run;
+    const before = leased.state;
+    const resumed = before.deletions[candidate.id];
     const scope = resumed ?? {
-      startedAt: this.run.clock.now(),
-      resources: resourceIdsOf(subject.stack),
-      claims: claimKeysOf(subject),
+      startedAt: clock.now(),
+      resources: resourceIdsOf(candidate.stack),
+      claims: claimKeysOf(candidate),
     };
     const deletion = { ...scope, decidedBy: decision.why, approved: decision.approved };
-    deletions[subject.id] = deletion;
+    leased.state = { ...before, deletions: { ...before.deletions, [candidate.id]: deletion } };
     try {
-      await this.run.slot.save(resumed ? [] : this.entry('deleting', judgement, { snapshot: snapshotOf(inspection) }));
+      await leased.save(
+        resumed
+          ? []
+          : this.entryFor(evaluation, {
+              event: 'deleting',
+              resources: scope.resources,
+              snapshot: backupOf(evaluation),
+            }),
+      );
     } catch (error) {
-      if (!resumed) delete deletions[subject.id];
+      if (!resumed) leased.state = before;
       throw error;
     }
     return deletion;
   }
 
-  cancel(id: string, { decidedBy, resources }: Deletion, why: string): void {
-    delete this.review.memory.deletions[id];
-    this.run.changes.push(...this.journal({ event: 'cancelled', stack: id, decidedBy, resources, evidence: [why] }));
+  cancelDeletion(id: string, { decidedBy, resources }: Deletion, why: string): void {
+    const { leased, unsavedChanges } = this.run;
+    leased.state = withoutDeletion(leased.state, id);
+    unsavedChanges.push(...this.entry({ event: 'cancelled', stack: id, decidedBy, resources, evidence: [why] }));
   }
 
-  /** Written before a member of a live group is released. */
-  noteRelease(judgement: Judgement): Promise<void> {
-    return this.run.slot.save(this.entry('releasing', judgement, { resources: [] }));
+  /** Written before a member of a live group loses its finalizer. */
+  beginRelease(evaluation: Evaluation<LeavingMember>): Promise<void> {
+    return this.run.leased.save(this.entryFor(evaluation, { event: 'releasing', resources: [] }));
   }
 
-  async close(judgement: Judgement): Promise<void> {
-    const { id } = judgement.subject;
-    const { deletions, sightings, inspectedAt } = this.review.memory;
-    const deletion = deletions[id];
-    if (deletion) this.run.changes.push(...this.entry('deleted', judgement, { resources: deletion.resources }));
-    for (const entries of [deletions, sightings, inspectedAt]) delete entries[id];
-    await this.dropApproval(id);
-    await this.run.slot.save(this.run.changes.splice(0));
+  /** Forgets a candidate that is done with. `otherChanges` are saved with it. */
+  async finish(evaluation: Evaluation, otherChanges: Change[]): Promise<void> {
+    const { leased, unsavedChanges } = this.run;
+    const { id } = evaluation.candidate;
+    const deletion = leased.state.deletions[id];
+    if (deletion)
+      unsavedChanges.push(...this.entryFor(evaluation, { event: 'deleted', resources: deletion.resources }));
+    leased.state = withoutCandidate(leased.state, id);
+    await leased.save([...otherChanges, ...unsavedChanges.splice(0)]);
   }
 
-  /** The CLI takes no lease, so an approval may have been withdrawn or replaced since the run read it. */
-  async checkApproval(id: string): Promise<void> {
-    const { approvals, site } = this.review;
-    if (approvals.has(id) && (await readApproval(this.run.table, site.config.arn, id))?.at !== approvals.get(id)?.at)
-      approvals.delete(id);
-  }
-
-  async dropApproval(id: string): Promise<void> {
-    await this.checkApproval(id);
-    if (this.review.approvals.delete(id)) await this.run.slot.save([deleteApproval(this.review.site.config.arn, id)]);
-  }
-
-  private entry(
-    event: JournalEntry['event'],
-    { subject, decision }: Judgement,
-    extra: Partial<JournalEntry>,
+  private entryFor(
+    { candidate, decision }: Evaluation,
+    fields: Pick<JournalEntry, 'event' | 'resources' | 'snapshot'>,
   ): Change[] {
-    const lifted = describeHolds(decision.holds).map((hold) => `lifted ${hold}`);
     const evidence = [
-      `situation: ${subject.situation}`,
-      ...describeSubject(subject),
-      ...subject.claims.slice(0, 10).map(describeClaim),
-      ...lifted,
+      `situation: ${situationOf(candidate)}`,
+      ...describeCandidate(candidate),
+      ...candidate.claims.slice(0, 10).map(describeClaim),
+      ...describeHolds(decision.holds).map((hold) => `overrode ${hold}`),
     ];
-    return this.journal({
-      event,
-      stack: subject.id,
-      decidedBy: decision.why,
-      resources: resourceIdsOf(subject.stack),
-      evidence,
-      ...extra,
-    });
+    return this.entry({ stack: candidate.id, decidedBy: decision.why, evidence, ...fields });
   }
 
-  private journal(entry: Omit<JournalEntry, 'at' | 'cluster' | 'run'>): Change[] {
-    const { arn, id } = this.review.site.config;
-    return putJournalEntry(arn, { cluster: id, run: this.run.id, ...entry }, this.run.clock.now(), this.serial++);
+  private entry(fields: Omit<JournalEntry, 'at' | 'cluster' | 'run'>): Change[] {
+    const { arn, id } = this.config;
+    return putJournalEntry(arn, { cluster: id, run: this.run.id, ...fields }, this.run.clock.now(), this.serial++);
   }
 }

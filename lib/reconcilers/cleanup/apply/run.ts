@@ -1,20 +1,20 @@
-import type { Finding } from '../../../findings/kinds.js';
+import type { Finding } from '../../../findings/model.js';
 import type { Action } from '../../../findings/run-report.js';
-import type { Slot } from '../../../store/leased-state.js';
+import type { LeasedState } from '../../../store/leased-state.js';
 import type { Change, Table } from '../../../store/table.js';
 import type { Clock } from '../../../util/time.js';
-import type { CleanupMemory } from '../state.js';
+import type { CleanupState } from '../state.js';
 
 /** One cleanup run under its lease, and what it has gathered so far. */
-export interface Run {
+export interface CleanupRun {
   id: string;
-  slot: Slot<CleanupMemory>;
+  leased: LeasedState<CleanupState>;
   table: Table;
   clock: Clock;
   actions: Action[];
-  observations: Finding[];
-  /** Saved with the next state. */
-  changes: Change[];
+  findings: Finding[];
+  /** Table writes that go out with the next save of the state. */
+  unsavedChanges: Change[];
   /** Failures that concern one stack or object. They fail the run, but only at its end. */
   errors: unknown[];
 }
@@ -22,14 +22,9 @@ export interface Run {
 /** More than this points at AWS or the cluster, not at a stack, and going on would only add load. */
 const MOST_ERRORS = 3;
 
-/** Keeps one stack's failure from holding up the others. */
-export async function isolate<T>(run: Run, work: Promise<T>): Promise<T | undefined> {
-  try {
-    return await work;
-  } catch (error) {
-    if (run.slot.lease.deadline.explains(error)) throw error;
-    run.errors.push(error);
-    if (run.errors.length > MOST_ERRORS) throw error;
-    return undefined;
-  }
+/** Keeps one stack's failure for the end of the run, so that it does not hold up the others. */
+export function deferError(run: CleanupRun, error: unknown): void {
+  if (run.leased.lease.deadline.caused(error)) throw error;
+  run.errors.push(error);
+  if (run.errors.length > MOST_ERRORS) throw error;
 }

@@ -1,45 +1,73 @@
-import type { Finding } from '../../../findings/kinds.js';
+import { lacksItsClass } from '../../../controllers/lbc.js';
+import type { Finding } from '../../../findings/model.js';
+import { objectSubject } from '../../../findings/model.js';
+import type { IngressClass, IngressEvent } from '../../../kube/model.js';
 import { labelOf } from '../../../kube/model.js';
-import type { Case } from '../model.js';
+import { iso } from '../../../util/time.js';
+import type { ClusterFacts, LeavingMember, StackCandidate } from '../model.js';
 import { securityGroupsOf } from '../model.js';
-import type { Survey } from '../observe/snapshot.js';
+import type { EvidenceReader } from '../observe/stack-details.js';
 import { generatedBindings } from '../ownership/bindings.js';
-import { describeRule, rulesNaming } from '../ownership/security-group-rules.js';
-import { planReleases } from '../plan/bindings.js';
-import { waitFor } from '../plan/decide.js';
-import type { Judgement, Review } from '../plan/planner.js';
-import { describeStuckBinding, describeUndone } from './candidates.js';
-import { whatBreaksGroup } from './snapshot.js';
+import { describeRule, rulesReferencing } from '../ownership/security-group-rules.js';
+import { controllerTimeLeft } from '../plan/decide.js';
+import type { BindingItem, CandidateItem, PlanInput } from '../plan/model.js';
+import { describeKept, OWN_TAG_FIRST } from './candidates.js';
 
-/** The finding, if any, for a case that is not acted on. A deletion that the controller still has time for gets none. */
-export async function describeLeftUndone(
-  judgement: Judgement,
-  { site, survey }: Review,
-  now: number,
-): Promise<Finding[]> {
-  const { subject } = judgement;
-  if (subject.terminating.length > 0 && waitFor({ subject, config: site.config.cleanup, now })) return [];
-  const context =
-    subject.situation === 'leaving' && site.kube ? await whatBreaksGroup(subject, survey.objects, site.kube) : [];
-  return [describeUndone(judgement, site.config, context)];
+/** One member that LBC cannot build keeps the whole group from finalizing. LBC says which in its Events. */
+function whatBreaksGroup(
+  { claims, member }: LeavingMember,
+  classes: IngressClass[],
+  warnings: IngressEvent[],
+): string[] {
+  const members = [...claims.map(({ object }) => object), member];
+  const classless = members.filter((object) => object.kind === 'Ingress' && lacksItsClass(object, classes));
+  const failures = members.flatMap((object) => {
+    const [latest] = warnings
+      .filter(({ uid, reason }) => uid === object.uid && reason.startsWith('Failed'))
+      .sort((a, b) => b.at - a.at);
+    return latest ? [`the controller says of ${labelOf(object)}: ${latest.message}`] : [];
+  });
+  const siblings = claims.slice(0, 5).map(({ object }) => labelOf(object));
+  return [
+    `live members: ${siblings.join(', ')}`,
+    ...classless.map((object) => `${labelOf(object)} breaks the group: its IngressClass does not exist`),
+    ...failures.slice(0, 5),
+  ];
 }
 
-/** The findings for the bindings that would be released, were the warden allowed to. */
-export const describeStuckBindings = (survey: Survey, { site, memory }: Review, now: number): Finding[] =>
-  planReleases(survey, site, memory, now)
-    .filter(({ step }) => step === 'observe')
-    .map(({ binding }) => describeStuckBinding(binding, site.sharedWith.length > 0));
+export const describeStuckBinding = ({ binding }: BindingItem, { sharesTagWith }: ClusterFacts): Finding => ({
+  kind: 'deletion-stuck',
+  subject: objectSubject(binding),
+  summary: 'It is terminating and its target group is gone, but the warden only observes.',
+  evidence: [`terminating since ${iso(binding.deletedAt ?? 0)}`],
+  next: sharesTagWith.length > 0 ? OWN_TAG_FIRST : 'Set cleanup.mode to enforce, and the warden removes its finalizer.',
+});
 
-/** What goes with a stack without being part of it. */
-export function describeDependents(
-  { stack, situation }: Case,
-  { site: { config }, survey: { inventory, objects } }: Review,
-): string[] {
-  if (situation === 'leaving') return [];
-  const groups = inventory.parts.flatMap(({ securityGroup }) => securityGroup ?? []);
-  const rules = securityGroupsOf(stack).flatMap((group) => rulesNaming(group, groups, config.clusterTag));
+/** The finding for a plan item that changes nothing. A deletion that the controller still has time for gets none. */
+export async function findingsForItem(
+  item: CandidateItem | BindingItem,
+  { cluster, snapshot }: PlanInput,
+  reader: EvidenceReader,
+  now: number,
+): Promise<Finding[]> {
+  if (item.type === 'observe-binding') return [describeStuckBinding(item, cluster)];
+  if (item.type !== 'observe' && item.type !== 'wait' && item.type !== 'hold') return [];
+  const { candidate } = item;
+  if (controllerTimeLeft(candidate, cluster.config.cleanup, now) > 0) return [];
+  if (candidate.type === 'stack') return [describeKept(item, cluster)];
   return [
-    ...generatedBindings(stack, objects.bindings, inventory.targetGroups ?? [], config).map(labelOf),
-    ...rules.filter(({ controllers }) => controllers).map(({ rule, holder }) => describeRule(rule, holder)),
+    describeKept(item, cluster, whatBreaksGroup(candidate, snapshot.objects.classes, await reader.ingressWarnings())),
+  ];
+}
+
+/** The bindings and security group rules that are deleted with a stack, without being part of it. */
+export function describeDependents({ stack }: StackCandidate, { cluster: { config }, snapshot }: PlanInput): string[] {
+  const { inventory, objects } = snapshot;
+  const rules = securityGroupsOf(stack).flatMap((group) =>
+    rulesReferencing(group, securityGroupsOf(inventory), config.clusterTag),
+  );
+  return [
+    ...generatedBindings(stack, objects.bindings, inventory.regionTargetGroups ?? [], config).map(labelOf),
+    ...rules.filter(({ madeByController }) => madeByController).map(describeRule),
   ];
 }

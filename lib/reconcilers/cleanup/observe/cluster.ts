@@ -1,38 +1,56 @@
 import { ClusterNotFoundError } from '../../../aws/errors.js';
-import type { Cloud } from '../../../aws/model.js';
-import type { ClusterConfig } from '../../../config/model.js';
+import type { CloudReader, CloudWriter } from '../../../aws/model.js';
 import { CLUSTER_NAME } from '../../../config/schema.js';
-import type { Kube } from '../../../kube/model.js';
+import type { KubeReader } from '../../../kube/model.js';
+import type { WriteGate } from '../../../store/gate.js';
 import type { ClusterRecord } from '../../../store/records.js';
-import type { Access, Consent, Job } from '../../platform.js';
-import type { ClusterObjects } from '../model.js';
-import { NO_OBJECTS, readObjects } from './inventory.js';
+import { collect } from '../../../util/collections.js';
+import type { ClusterAccess, Job, KubeAccess } from '../../platform.js';
+import type { ClusterFacts, ClusterObjects } from '../model.js';
 
-/** Where a cleanup takes place: a live cluster, or the VPC of one that is gone. */
-export interface Site {
-  config: ClusterConfig;
-  cloud: Cloud;
-  /** Absent when EKS no longer knows the cluster. */
-  kube?: Kube;
-  vpcId: string;
+/** The cluster that a cleanup run is for, with its clients. For a deleted cluster, that is only its VPC. */
+export interface ClusterContext {
+  facts: ClusterFacts;
   createdAt: number;
-  /** Changes when the cluster is deleted or re-created, which restarts every clock and approval. */
-  incarnation: string;
-  /** The other clusters in the VPC that use the same cluster tag. */
-  sharedWith: string[];
-  /** Only an operator's word says that the cluster ever existed. */
+  /** The cluster is deleted and has no record, so only an operator's word says that it ever existed. */
   neverSeen: boolean;
-  consent?: Consent;
+  cloud: CloudReader;
+  cloudGate: WriteGate<CloudWriter>;
+  /** Not set when the cluster is deleted. */
+  apiServer?: KubeAccess;
+  /** Throws if any list fails, since a partial list would make live stacks look abandoned. */
   readObjects(): Promise<ClusterObjects>;
 }
 
-/** Returns nothing for a cluster that lives on without a parameter: it is no longer the warden's business. */
-export async function locate(
+async function readObjects(kube: KubeReader): Promise<ClusterObjects> {
+  const classes = await kube.ingressClasses();
+  const classGroups = await kube.classGroups();
+  const bindings = await kube.bindings();
+  const gateways = await kube.gateways();
+  const services = await collect(kube.services(), (page) => page);
+  const ingresses = await collect(kube.ingresses(), (page) => page);
+  return {
+    owners: [...ingresses, ...services, ...(gateways ?? [])],
+    bindings,
+    classes,
+    classGroups,
+    gatewaysRead: gateways !== undefined,
+  };
+}
+
+/** A deleted cluster has no objects, for as long as nobody creates it again. */
+async function readDeletedCluster(cloud: CloudReader, name: string): Promise<ClusterObjects> {
+  if (await cloud.cluster(name)) throw new Error(`cluster ${name} was re-created during the run`);
+  return { owners: [], bindings: [], classes: [], classGroups: new Map(), gatewaysRead: true };
+}
+
+/** Asks EKS about the cluster. Returns nothing if it lives on without a parameter, as it is then no longer ours to clean. */
+export async function openCluster(
   { config, origin, tagPeers, vpcId: givenVpc, consent }: Job,
-  access: Access,
+  access: ClusterAccess,
   record: ClusterRecord | undefined,
-): Promise<Site | undefined> {
-  const { cloud } = access;
+): Promise<ClusterContext | undefined> {
+  const { cloud, cloudGate } = access;
   const cluster = await cloud.cluster(config.name);
   if (cluster && origin === 'record') return undefined;
   // A wrong name, region or account looks just like a deleted cluster. Only a record of having seen it tells them apart.
@@ -41,26 +59,20 @@ export async function locate(
   const vpcId = cluster ? cluster.vpcId : knownVpc;
   if (!vpcId) throw new Error(`EKS names no VPC for cluster ${config.name}`);
 
-  const sharedWith: string[] = [];
+  const sharesTagWith: string[] = [];
   for (const name of tagPeers.filter((peer) => CLUSTER_NAME.test(peer))) {
-    if ((await cloud.cluster(name))?.vpcId === vpcId) sharedWith.push(name);
+    if ((await cloud.cluster(name))?.vpcId === vpcId) sharesTagWith.push(name);
   }
-  const kube = cluster && (await access.kube(cluster));
+  const apiServer = cluster && access.connectKube(cluster);
   const createdAt = cluster?.createdAt ?? record?.createdAt ?? 0;
-  async function confirmGone(): Promise<ClusterObjects> {
-    if (await cloud.cluster(config.name)) throw new Error(`cluster ${config.name} was re-created during the run`);
-    return NO_OBJECTS;
-  }
+  const incarnation = `${cluster ? 'live' : 'gone'}-${createdAt}`;
   return {
-    config,
-    cloud,
-    kube,
-    vpcId,
+    facts: { config, vpcId, deleted: !cluster, incarnation, sharesTagWith, consent },
     createdAt,
-    incarnation: `${cluster ? 'live' : 'gone'}-${createdAt}`,
-    sharedWith,
     neverSeen: !cluster && !record,
-    consent,
-    readObjects: kube ? () => readObjects(kube) : confirmGone,
+    cloud,
+    cloudGate,
+    apiServer,
+    readObjects: () => (apiServer ? readObjects(apiServer.kube) : readDeletedCluster(cloud, config.name)),
   };
 }

@@ -1,36 +1,37 @@
-import type { Case, ClusterObjects, Stack } from '../model.js';
-import { toCases } from '../ownership/classify.js';
-import type { Recognised } from '../ownership/stacks.js';
+import type { Candidate, ClusterObjects, Stack } from '../model.js';
+import { classify } from '../ownership/classify.js';
+import type { TaggedResource } from '../ownership/stacks.js';
 import { recognise, toStacks } from '../ownership/stacks.js';
-import type { CleanupMemory } from '../state.js';
-import type { Site } from './cluster.js';
-import { type Inventory, takeInventory } from './inventory.js';
+import type { CleanupState } from '../state.js';
+import type { ClusterContext } from './cluster.js';
+import type { Inventory } from './inventory.js';
+import { inventoryFromElb, inventoryFromTaggingApi } from './inventory.js';
 
 /** AWS and the cluster at one time, and who owns what. */
-export interface Survey {
+export interface Snapshot {
   inventory: Inventory;
-  recognised: Recognised[];
+  /** The resources of every cluster's stacks in the VPC. */
+  tagged: TaggedResource[];
+  /** This cluster's stacks. */
   stacks: Stack[];
   objects: ClusterObjects;
-  cases: Case[];
+  candidates: Candidate[];
 }
 
-export async function survey(
-  site: Site,
-  { deletions }: CleanupMemory,
-  read: typeof takeInventory = takeInventory,
-): Promise<Survey> {
+const INVENTORY_READERS = { elb: inventoryFromElb, 'tagging-api': inventoryFromTaggingApi };
+
+export async function takeSnapshot(
+  context: ClusterContext,
+  { deletions }: CleanupState,
+  source: keyof typeof INVENTORY_READERS = 'elb',
+): Promise<Snapshot> {
+  const { config, vpcId, deleted } = context.facts;
   // AWS first: an owner created between these reads then shows up as an owner.
   // The other way round, its new load balancer would look abandoned.
-  const inventory = await read(site.cloud, site.vpcId);
-  const objects = await site.readObjects();
-  const recognised = recognise(inventory.parts);
-  const stacks = toStacks(recognised, site.config.clusterTag, deletions);
-  return {
-    inventory,
-    recognised,
-    stacks,
-    objects,
-    cases: toCases(stacks, objects, Object.keys(deletions), !site.kube),
-  };
+  const inventory = await INVENTORY_READERS[source](context.cloud, vpcId);
+  const objects = await context.readObjects();
+  const tagged = recognise(inventory.resources);
+  const stacks = toStacks(tagged, config.clusterTag, deletions);
+  const candidates = classify(stacks, objects, { clusterDeleted: deleted, beingDeleted: Object.keys(deletions) });
+  return { inventory, tagged, stacks, objects, candidates };
 }

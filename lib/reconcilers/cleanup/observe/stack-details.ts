@@ -1,97 +1,72 @@
-import type { Cloud, EndpointService, Listener, Tags, Target, Traffic } from '../../../aws/model.js';
-import { lazy } from '../../../util/collections.js';
+import { isDenied } from '../../../aws/errors.js';
+import type { Listener, LoadBalancer, Tags, Target, Traffic } from '../../../aws/model.js';
+import { KubeError } from '../../../kube/errors.js';
+import type { IngressEvent } from '../../../kube/model.js';
+import { lazy, memoize } from '../../../util/collections.js';
 import { OutOfTimeError } from '../../../util/deadline.js';
 import { messageOf } from '../../../util/text.js';
 import type { Clock } from '../../../util/time.js';
 import { DAY } from '../../../util/time.js';
-import type { Case, Part, Stack } from '../model.js';
+import type { Resource, Stack } from '../model.js';
 import { loadBalancersOf, resourceIdsOf, targetGroupsOf } from '../model.js';
+import type { ClusterContext } from './cluster.js';
 import type { Inventory } from './inventory.js';
 
-/** What the guards need to know about a stack, beyond its place in the inventory. All by resource id. */
-export interface Inspection {
-  /** With tags as they are now. */
-  parts: Part[];
-  attributes: Map<string, Record<string, string>>;
-  listeners: Map<string, Listener[]>;
-  targets: Map<string, Target[]>;
-  traffic: Map<string, Traffic | { unreadable: string }>;
-  endpointServices: EndpointService[];
-  /** Target groups of others that have one of the stack's ALBs as a target. */
-  fronting: string[];
+/** What a guard can ask to know about a stack, beyond the inventory. Records are by resource id. */
+export interface StackDetails {
+  listeners: Record<string, Listener[]>;
+  attributes: Record<string, Record<string, string>>;
+  /** Of the last day. */
+  traffic: Record<string, Traffic | { unreadable: string }>;
+  targets: Record<string, Target[]>;
+  /** The ids of the VPC endpoint services that its load balancers serve. */
+  endpointServices: string[];
+  /** The ARNs of other stacks' target groups that have one of its ALBs as a target. */
+  foreignAlbTargetGroups: string[];
+  /** As they are now. The inventory may be minutes old, and a keep tag added since then has to count. */
+  tags: Record<string, Tags>;
 }
 
-export const isProtected = (attributes: Record<string, string>): boolean =>
+export type DetailName = keyof StackDetails;
+
+/** The details that were read for one candidate. For each that AWS refused, `denied` has AWS's message. */
+export interface Evidence {
+  details: Partial<StackDetails>;
+  denied: Partial<Record<DetailName, string>>;
+}
+
+type DetailReads = { [Name in DetailName]: (stack: Stack) => Promise<StackDetails[Name]> };
+
+/** Reads on demand for the planner. Whatever several stacks, guards or findings need is read once a run. */
+export interface EvidenceReader {
+  read(stack: Stack, needs: DetailName[]): Promise<Evidence>;
+  /** The ids of those that have not been deleted since the inventory. */
+  stillExisting(resources: Resource[]): Promise<string[]>;
+  /** The Warning Events on all Ingresses. None when they cannot be read. */
+  ingressWarnings(): Promise<IngressEvent[]>;
+}
+
+export const hasDeletionProtection = (attributes: Record<string, string>): boolean =>
   attributes['deletion_protection.enabled'] === 'true';
 
-/** By id. A part that no longer exists is left out. */
-export async function currentTags(cloud: Cloud, vpcId: string, parts: Part[]): Promise<Map<string, Tags>> {
-  const tags = await cloud.tagsOf(parts.filter(({ securityGroup }) => !securityGroup).map(({ id }) => id));
-  if (parts.some(({ securityGroup }) => securityGroup))
-    for (const group of await cloud.securityGroups(vpcId)) tags.set(group.id, group.tags);
-  return tags;
+export const tagsById = ({ resources }: Stack): StackDetails['tags'] =>
+  Object.fromEntries(resources.map(({ id, tags }) => [id, tags]));
+
+async function readEach<Item extends { id: string }, T>(
+  items: Item[],
+  read: (item: Item) => Promise<T>,
+): Promise<Record<string, T>> {
+  const results: Record<string, T> = {};
+  for (const item of items) results[item.id] = await read(item);
+  return results;
 }
 
-export class Inspector {
-  private readonly endpointServices = lazy(() => this.cloud.endpointServices());
-  private readonly albTargets = lazy(async () => {
-    const found = new Map<string, Target[]>();
-    for (const { targetGroup } of this.inventory.parts) {
-      if (targetGroup?.targetType === 'alb') found.set(targetGroup.id, await this.cloud.targets(targetGroup.id));
-    }
-    return found;
-  });
-
-  constructor(
-    private readonly cloud: Cloud,
-    private readonly inventory: Inventory,
-    private readonly vpcId: string,
-    private readonly clock: Clock,
-  ) {}
-
-  async inspect({ stack, situation }: Case): Promise<Inspection> {
-    const { cloud } = this;
-    const inspection: Inspection = {
-      parts: stack.parts,
-      attributes: new Map(),
-      listeners: new Map(),
-      targets: new Map(),
-      traffic: new Map(),
-      endpointServices: [],
-      fronting: [],
-    };
-    const loadBalancers = loadBalancersOf(stack);
-    for (const loadBalancer of loadBalancers)
-      inspection.listeners.set(loadBalancer.id, await cloud.listeners(loadBalancer));
-    // Nothing of a live group is deleted, so only its rules matter.
-    if (situation === 'leaving') return inspection;
-
-    for (const loadBalancer of loadBalancers) {
-      inspection.attributes.set(loadBalancer.id, await cloud.attributes(loadBalancer));
-      inspection.traffic.set(
-        loadBalancer.id,
-        await cloud.traffic(loadBalancer, this.clock.now() - DAY, this.clock.now()).catch(unreadable),
-      );
-    }
-    for (const { id } of [...targetGroupsOf(stack), ...loadBalancers.filter(({ type }) => type === 'classic')])
-      inspection.targets.set(id, await cloud.targets(id));
-    if (loadBalancers.some(({ type }) => type === 'network' || type === 'gateway'))
-      inspection.endpointServices = await this.endpointServices();
-    if (loadBalancers.some(({ type }) => type === 'application')) {
-      const own = resourceIdsOf(stack);
-      inspection.fronting = [...(await this.albTargets())]
-        .filter(([id, targets]) => !own.includes(id) && targets.some((target) => own.includes(target.id)))
-        .map(([id]) => id);
-    }
-    inspection.parts = await this.withCurrentTags(stack);
-    return inspection;
-  }
-
-  /** The inventory may be minutes old, and a keep tag added since then has to count. */
-  private async withCurrentTags({ parts }: Stack): Promise<Part[]> {
-    const tags = await currentTags(this.cloud, this.vpcId, parts);
-    return parts.map((part) => ({ ...part, tags: tags.get(part.id) ?? part.tags }));
-  }
+/** A resource that no longer exists is left out. */
+async function readCurrentTags({ cloud, facts }: ClusterContext, resources: Resource[]): Promise<Map<string, Tags>> {
+  const tags = await cloud.tagsOf(resources.filter(({ securityGroup }) => !securityGroup).map(({ id }) => id));
+  if (resources.some(({ securityGroup }) => securityGroup))
+    for (const group of await cloud.securityGroups(facts.vpcId)) tags.set(group.id, group.tags);
+  return tags;
 }
 
 function unreadable(error: unknown): { unreadable: string } {
@@ -99,13 +74,70 @@ function unreadable(error: unknown): { unreadable: string } {
   return { unreadable: messageOf(error) };
 }
 
-/** Enough to rebuild the stack by hand. */
-export const snapshotOf = ({ parts, attributes, listeners, targets }: Inspection): unknown[] =>
-  parts.map(({ id, tags, loadBalancer, targetGroup, securityGroup }) => ({
-    id,
-    tags,
-    description: loadBalancer?.raw ?? targetGroup?.raw ?? securityGroup,
-    attributes: attributes.get(id),
-    listeners: listeners.get(id)?.map(({ raw }) => raw),
-    targets: targets.get(id),
-  }));
+/** In the order in which they are read. Tags come last, so that they are as fresh as can be. */
+function detailReads(context: ClusterContext, inventory: Inventory, clock: Clock): DetailReads {
+  const { cloud } = context;
+  const byId = ({ id }: { id: string }): string => id;
+  const listeners = memoize(byId, (loadBalancer: LoadBalancer) => cloud.listeners(loadBalancer));
+  const attributes = memoize(byId, (loadBalancer: LoadBalancer) => cloud.attributes(loadBalancer));
+  const targets = memoize(byId, ({ id }) => cloud.targets(id));
+  const endpointServices = lazy(() => cloud.endpointServices());
+  const ofType = (stack: Stack, ...types: LoadBalancer['type'][]): LoadBalancer[] =>
+    loadBalancersOf(stack).filter(({ type }) => types.includes(type));
+
+  return {
+    listeners: (stack) => readEach(loadBalancersOf(stack), listeners),
+    attributes: (stack) => readEach(loadBalancersOf(stack), attributes),
+    traffic: (stack) =>
+      readEach(loadBalancersOf(stack), (loadBalancer) =>
+        cloud.traffic(loadBalancer, clock.now() - DAY, clock.now()).catch(unreadable),
+      ),
+    targets: (stack) => readEach([...targetGroupsOf(stack), ...ofType(stack, 'classic')], targets),
+    async endpointServices(stack) {
+      const own = ofType(stack, 'network', 'gateway').map(byId);
+      const all = own.length > 0 ? await endpointServices() : [];
+      return all.filter(({ loadBalancers }) => loadBalancers.some((id) => own.includes(id))).map(byId);
+    },
+    async foreignAlbTargetGroups(stack) {
+      if (ofType(stack, 'application').length === 0) return [];
+      const own = resourceIdsOf(stack);
+      const foreign = targetGroupsOf(inventory).filter(
+        ({ id, targetType }) => targetType === 'alb' && !own.includes(id),
+      );
+      return Object.entries(await readEach(foreign, targets))
+        .filter(([, registered]) => registered.some(({ id }) => own.includes(id)))
+        .map(([id]) => id);
+    },
+    async tags({ resources }) {
+      const current = await readCurrentTags(context, resources);
+      return Object.fromEntries(resources.map(({ id, tags }) => [id, current.get(id) ?? tags]));
+    },
+  };
+}
+
+export function evidenceReader(context: ClusterContext, inventory: Inventory, clock: Clock): EvidenceReader {
+  const reads = detailReads(context, inventory, clock);
+  return {
+    async read(stack, needs) {
+      const evidence: Evidence = { details: {}, denied: {} };
+      for (const name of (Object.keys(reads) as DetailName[]).filter((known) => needs.includes(known))) {
+        try {
+          Object.assign(evidence.details, { [name]: await reads[name](stack) });
+        } catch (error) {
+          if (!isDenied(error)) throw error;
+          evidence.denied[name] = messageOf(error);
+        }
+      }
+      return evidence;
+    },
+    stillExisting: async (resources) => [...(await readCurrentTags(context, resources)).keys()],
+    ingressWarnings: lazy(async () => {
+      try {
+        return (await context.apiServer?.kube.ingressEvents({ type: 'Warning' })) ?? [];
+      } catch (error) {
+        if (error instanceof KubeError) return [];
+        throw error;
+      }
+    }),
+  };
+}

@@ -4,14 +4,15 @@ import type { Binding } from '../../../kube/model.js';
 import { isIgnored } from '../../../kube/model.js';
 import type { Stack } from '../model.js';
 import { targetGroupsOf } from '../model.js';
+import { ownerKindOf } from './kinds/index.js';
 
 export const BINDING_FINALIZER = 'elbv2.k8s.aws/resources';
 
 const pointsAt = ({ targetGroupArn, targetGroupName }: Binding, { id, name }: TargetGroup): boolean =>
   targetGroupArn ? targetGroupArn === id : targetGroupName === name;
 
-const isGenerated = ({ kind, name }: Stack, binding: Binding): boolean =>
-  binding.apiVersion.startsWith('elbv2.k8s.aws/') && kind.generated?.(name, binding) === true;
+const isGenerated = ({ id, name }: Stack, binding: Binding): boolean =>
+  binding.apiVersion.startsWith('elbv2.k8s.aws/') && ownerKindOf(id)?.generated?.(name, binding) === true;
 
 export const bindsTo = (stack: Stack, binding: Binding): boolean =>
   targetGroupsOf(stack).some((group) => pointsAt(binding, group));

@@ -1,91 +1,95 @@
 import type { Owner } from '../../../kube/model.js';
 import { idOf, isIgnored, namesIn } from '../../../kube/model.js';
 import { indexBy, unique } from '../../../util/collections.js';
-import type { Case, Claim, ClusterObjects, Situation, Stack } from '../model.js';
+import type { Candidate, Claim, ClusterObjects, Ownership, Stack } from '../model.js';
 import { loadBalancersOf } from '../model.js';
-import { OWNER_KINDS } from './kinds/index.js';
-import { emptyStack, stackId } from './stacks.js';
+import { OWNER_KINDS, ownerKindOf } from './kinds/index.js';
+import { indexKeyOf, stackIdOf, stackWithId } from './stacks.js';
 
 /** An ignored object is never written to, so it stays an owner even while it terminates. */
 const isTerminating = (object: Owner): boolean => object.deletedAt !== undefined && !isIgnored(object);
 
-function situationOf(claims: Claim[], terminating: Owner[], unknown: string | undefined): Situation {
-  if (claims.some(({ how }) => how === 'holds' || how === 'owns')) return terminating.length > 0 ? 'leaving' : 'live';
-  if (unknown) return 'unknown';
-  if (claims.some(({ how }) => how !== 'namesake')) return 'claimed';
-  if (terminating.length > 0) return 'stuck';
+const isLiveOwner = ({ relation }: Claim): boolean => relation === 'holds' || relation === 'owns';
+
+function ownershipOf(claims: Claim[], waiting: Owner[], whyUnknown: string | undefined): Ownership {
+  if (claims.some(isLiveOwner)) return 'live';
+  if (whyUnknown) return 'unknown';
+  if (claims.some(({ relation }) => relation !== 'namesake')) return 'claimed';
+  if (waiting.length > 0) return 'stuck';
   return claims.length > 0 ? 'superseded' : 'absent';
 }
 
-/** Finds who is tied to a stack, without a pass over every object for each stack. */
-function claimFinder(cluster: ClusterObjects): (stack: Stack) => Claim[] {
+/** Finds the objects, live or terminating, that are related to a stack, without a pass over all of them for each stack. */
+function relationFinder(cluster: ClusterObjects): (stack: Stack) => Claim[] {
   const byKey = indexBy(cluster.owners, (object) =>
-    OWNER_KINDS.flatMap((kind) => unique(kind.keysOf(object, cluster)).map((key) => stackId(kind, key))),
+    OWNER_KINDS.flatMap((kind) => unique(kind.keysOf(object, cluster)).map((key) => stackIdOf(kind, key))),
   );
   // An ExternalName Service that points at the load balancer depends on it as much as one that publishes it.
-  const byName = indexBy(cluster.owners, (object) =>
+  const byDnsName = indexBy(cluster.owners, (object) =>
     namesIn([...object.published, { hostname: object.kind === 'Service' ? object.externalName : undefined }]),
   );
   return (stack) => {
-    const { kind, name } = stack;
-    const related = byKey.get(stackId(kind, kind.keyOf?.(name) ?? name)) ?? [];
-    const publishers = new Set(loadBalancersOf(stack).flatMap(({ dnsName }) => byName.get(dnsName) ?? []));
-    const ties = new Map(
-      related.map((object) => [object, kind.tie(name, object, { cluster, publishes: publishers.has(object) })]),
-    );
-    return unique([...related, ...publishers]).flatMap((object): Claim[] => {
-      const tie = ties.get(object);
-      const how = publishers.has(object) && (tie === undefined || tie === 'namesake') ? 'publishes' : tie;
-      return how ? [{ object, how }] : [];
-    });
+    const publishers = loadBalancersOf(stack).flatMap(({ dnsName }) => byDnsName.get(dnsName) ?? []);
+    const publisherUids = new Set(publishers.map(({ uid }) => uid));
+    const related = new Map<string, Claim>();
+    for (const object of byKey.get(indexKeyOf(stack.id)) ?? []) {
+      const publishes = publisherUids.has(object.uid);
+      const relation = ownerKindOf(stack.id)?.relation(stack.name, object, { cluster, publishes });
+      if (relation) related.set(object.uid, { object, relation });
+    }
+    for (const object of publishers) {
+      const known = related.get(object.uid)?.relation ?? 'namesake';
+      if (known === 'namesake') related.set(object.uid, { object, relation: 'publishes' });
+    }
+    return [...related.values()];
   };
 }
 
+function candidatesFor(stack: Stack, related: Claim[], cluster: ClusterObjects): Candidate[] {
+  const { id } = stack;
+  const claims = related.filter(({ object }) => !isTerminating(object));
+  const departing = related.filter(({ object }) => isTerminating(object));
+  const waiting = departing.filter(({ relation }) => relation === 'holds').map(({ object }) => object);
+  if (waiting.length > 0 && claims.some(isLiveOwner))
+    return waiting.map((member) => ({ type: 'member', id: `${id}#${idOf(member)}`, stack, member, claims }));
+
+  const whyUnknown = ownerKindOf(id)?.whyUnknown?.(stack, cluster);
+  const ownership = ownershipOf(claims, waiting, whyUnknown);
+  const terminating = departing.map(({ object }) => object);
+  return [{ type: 'stack', id, stack, ownership, claims, waiting, terminating, whyUnknown }];
+}
+
+interface ClassifyOptions {
+  clusterDeleted: boolean;
+  /** The ids of the stacks whose deletion is under way. */
+  beingDeleted?: string[];
+}
+
 /**
- * Says for each stack who owns it. Stacks of which nothing is left in AWS are included while a finalizer waits for them
- * or their deletion is `underWay`. `gone` means that EKS no longer knows the cluster.
+ * Says for each stack who owns it. A stack of which nothing is left in AWS is still a candidate while an object waits
+ * for it or its deletion is under way.
  */
-export function toCases(stacks: Stack[], cluster: ClusterObjects, underWay: string[], gone: boolean): Case[] {
-  const awaited = cluster.owners
+export function classify(
+  stacks: Stack[],
+  cluster: ClusterObjects,
+  { clusterDeleted, beingDeleted = [] }: ClassifyOptions,
+): Candidate[] {
+  const waitedFor = cluster.owners
     .filter(isTerminating)
-    .flatMap((object) => OWNER_KINDS.flatMap((kind) => kind.heldBy(object).map((name) => stackId(kind, name))));
+    .flatMap((object) => OWNER_KINDS.flatMap((kind) => kind.heldBy(object).map((name) => stackIdOf(kind, name))));
   const existing = new Set(stacks.map(({ id }) => id));
-  const empty = unique([...awaited, ...underWay]).flatMap((id) => (existing.has(id) ? [] : (emptyStack(id) ?? [])));
-  const claimsOn = claimFinder(cluster);
+  const emptied = unique([...waitedFor, ...beingDeleted])
+    .filter((id) => !existing.has(id))
+    .flatMap((id) => stackWithId(id) ?? []);
+  const relatedTo = relationFinder(cluster);
 
-  return [...stacks, ...empty].flatMap((stack): Case[] => {
-    const { id, kind } = stack;
-    const bare = { id, stack, terminating: [], claims: [] };
-    if (kind.lifetime === 'managed') return [{ ...bare, situation: 'managed' }];
-    if (gone) return [{ ...bare, situation: 'cluster-gone' }];
-    if (kind.lifetime === 'cluster') return [{ ...bare, situation: 'live' }];
-
-    const tied = claimsOn(stack);
-    const terminating = tied
-      .filter(({ object, how }) => how === 'holds' && isTerminating(object))
-      .map(({ object }) => object);
-    // A terminating object that has lost the finalizer owns nothing any more, though its annotation can still protect.
-    const claims = tied.filter(({ object }) => !isTerminating(object));
-    const unknown = kind.unknown?.(stack, cluster);
-    const situation = situationOf(claims, terminating, unknown);
-    if (situation === 'leaving')
-      return terminating.map((member) => ({
-        id: `${id}#${idOf(member)}`,
-        stack,
-        situation,
-        claims,
-        terminating: [member],
-      }));
-    return [
-      {
-        id,
-        stack,
-        situation,
-        claims,
-        terminating,
-        unknown,
-        departing: tied.map(({ object }) => object).filter(isTerminating),
-      },
+  return [...stacks, ...emptied].flatMap((stack) => {
+    const withoutObjects = (ownership: Ownership): Candidate[] => [
+      { type: 'stack', id: stack.id, stack, ownership, claims: [], waiting: [], terminating: [] },
     ];
+    if (stack.lifetime === 'managed') return withoutObjects('managed');
+    if (clusterDeleted) return withoutObjects('cluster-gone');
+    if (stack.lifetime === 'cluster') return withoutObjects('live');
+    return candidatesFor(stack, relatedTo(stack), cluster);
   });
 }

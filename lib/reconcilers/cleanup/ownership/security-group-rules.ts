@@ -1,40 +1,43 @@
 import type { SecurityGroup, SecurityRule } from '../../../aws/model.js';
 import { CLUSTER_TAG_PREFIX, KEEP_TAG } from '../../../aws/tags.js';
 
+/** The description that the AWS Load Balancer Controller gives the rules that it adds to nodes' security groups. */
 const LBC_RULE = 'elbv2.k8s.aws/targetGroupBinding=shared';
+
+/** A rule in one security group that names another as its source, and so keeps that one from being deleted. */
+export interface ReferencingRule {
+  /** The group that the rule is in. */
+  inGroup: SecurityGroup;
+  rule: SecurityRule;
+  /** Only such a rule may be revoked. */
+  madeByController: boolean;
+}
 
 /** LBC marks its rules. The cloud provider opens a node's group to a Classic load balancer's for all traffic, with no mark. */
 function isControllersRule(
   rule: SecurityRule,
-  holder: SecurityGroup,
+  inGroup: SecurityGroup,
   source: SecurityGroup,
   clusterTag: string,
 ): boolean {
-  if (rule.direction !== 'ingress' || Object.hasOwn(holder.tags, KEEP_TAG)) return false;
+  if (rule.direction !== 'ingress' || Object.hasOwn(inGroup.tags, KEEP_TAG)) return false;
   const opensNode =
-    Object.hasOwn(holder.tags, `${CLUSTER_TAG_PREFIX}${clusterTag}`) && rule.protocol === '-1' && !rule.description;
+    Object.hasOwn(inGroup.tags, `${CLUSTER_TAG_PREFIX}${clusterTag}`) && rule.protocol === '-1' && !rule.description;
   return rule.description === LBC_RULE || (source.name.startsWith('k8s-elb-') && opensNode);
 }
 
-/** The rules in other groups that keep a security group from being deleted. Only the controller's may be revoked. */
-export const rulesNaming = (
-  source: SecurityGroup,
-  all: SecurityGroup[],
-  clusterTag: string,
-): { holder: SecurityGroup; rule: SecurityRule; controllers: boolean }[] =>
+export const rulesReferencing = (source: SecurityGroup, all: SecurityGroup[], clusterTag: string): ReferencingRule[] =>
   all
     .filter(({ id }) => id !== source.id)
-    .flatMap((holder) =>
-      holder.rules
+    .flatMap((inGroup) =>
+      inGroup.rules
         .filter(({ peer }) => peer === source.id)
-        .map((rule) => ({ holder, rule, controllers: isControllersRule(rule, holder, source, clusterTag) })),
+        .map((rule) => ({ inGroup, rule, madeByController: isControllersRule(rule, inGroup, source, clusterTag) })),
     );
 
-export function describeRule(
-  { direction, protocol, fromPort, toPort, peer, description }: SecurityRule,
-  holder: SecurityGroup,
-): string {
-  const ports =
-    protocol === '-1' ? 'all traffic' : `${protocol} ${fromPort === toPort ? fromPort : `${fromPort}-${toPort}`}`;
-  return `the ${direction} rule for ${ports} naming ${peer}${description ? ` ("${description}")` : ''} in ${holder.id} (${holder.name})`;
+export function describeRule({ inGroup, rule }: ReferencingRule): string {
+  const { direction, protocol, fromPort, toPort, peer, description } = rule;
+  const range = fromPort === toPort ? fromPort : `${fromPort}-${toPort}`;
+  const ports = protocol === '-1' ? 'all traffic' : `${protocol} ${range}`;
+  return `the ${direction} rule for ${ports} naming ${peer}${description ? ` ("${description}")` : ''} in ${inGroup.id} (${inGroup.name})`;
 }

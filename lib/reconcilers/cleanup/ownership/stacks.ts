@@ -1,58 +1,75 @@
 import { indexBy } from '../../../util/collections.js';
-import type { OwnerKind, Part, Stack } from '../model.js';
-import { OWNER_KINDS } from './kinds/index.js';
+import type { Resource, Stack } from '../model.js';
+import type { Deletion } from '../state.js';
+import { OWNER_KINDS, ownerKindOf } from './kinds/index.js';
+import type { OwnerKind } from './kinds/owner-kind.js';
 
-export interface Recognised {
-  part: Part;
-  kind: OwnerKind;
-  name: string;
+/** A resource whose tags name a stack of a kind that we know, in any cluster. */
+export interface TaggedResource {
+  resource: Resource;
+  stackId: string;
   clusterTags: string[];
 }
 
-export const stackId = (kind: OwnerKind, name: string): string => `${kind.id}:${name}`;
+export const stackIdOf = (kind: OwnerKind, name: string): string => `${kind.id}:${name}`;
 
-/** The resources that carry an owner tag of a kind we know, whichever cluster they name. */
-export function recognise(parts: Part[]): Recognised[] {
-  return parts.flatMap((part) => {
+export function recognise(resources: Resource[]): TaggedResource[] {
+  return resources.flatMap((resource) => {
     for (const kind of OWNER_KINDS) {
-      const found = kind.recognise(part, parts);
-      if (found) return [{ part, kind, ...found }];
+      const found = kind.recognise(resource, resources);
+      if (found) return [{ resource, stackId: stackIdOf(kind, found.name), clusterTags: found.clusterTags }];
     }
     return [];
   });
 }
 
 /** A resource that two clusters both call their own is neither's to delete. */
-export const isOurs = ({ clusterTags }: Recognised, clusterTag: string): boolean =>
+export const isOurs = ({ clusterTags }: TaggedResource, clusterTag: string): boolean =>
   clusterTags.length === 1 && clusterTags[0] === clusterTag;
 
-/**
- * Sorts our resources into stacks. `underWay` lists the resources of each deletion in progress: once an NLB of the
- * cloud provider is gone, nothing else ties its target groups to it.
- */
-export function toStacks(
-  recognised: Recognised[],
-  clusterTag: string,
-  underWay: Record<string, { resources: string[] }>,
-): Stack[] {
-  const pinned = new Map(
-    Object.entries(underWay).flatMap(([id, { resources }]) => resources.map((resource) => [resource, id] as const)),
-  );
-  const idFor = ({ part, kind, name }: Recognised): string => {
-    const former = emptyStack(pinned.get(part.id) ?? '');
-    return former?.kind === kind && kind.keyOf?.(former.name) === name ? former.id : stackId(kind, name);
+/** Nothing when the id is of no kind that we know. */
+export function stackWithId(id: string, resources: Resource[] = []): Stack | undefined {
+  const kind = ownerKindOf(id);
+  if (!kind) return undefined;
+  const name = id.slice(kind.id.length + 1);
+  const { lifetime = 'owner' } = kind;
+  return {
+    id,
+    kind: kind.id,
+    name,
+    owner: kind.describeOwner(name),
+    lifetime,
+    finalizer: kind.finalizer?.(name),
+    resources,
   };
-  const byStack = indexBy(
-    recognised.filter((entry) => isOurs(entry, clusterTag)),
-    (entry) => [idFor(entry)],
-  );
-  return [...byStack].flatMap(([id, entries]) => {
-    const stack = emptyStack(id);
-    return stack ? [Object.assign(stack, { parts: entries.map(({ part }) => part) })] : [];
-  });
 }
 
-export function emptyStack(id: string): Stack | undefined {
-  const kind = OWNER_KINDS.find((candidate) => id.startsWith(`${candidate.id}:`));
-  return kind && { id, kind, name: id.slice(kind.id.length + 1), parts: [] };
+/** The key under which a stack's related objects are indexed. */
+export function indexKeyOf(stackId: string): string {
+  const kind = ownerKindOf(stackId);
+  return kind?.keyOf ? stackIdOf(kind, kind.keyOf(stackId.slice(kind.id.length + 1))) : stackId;
+}
+
+/** Groups the resources that have our cluster tag into stacks. */
+export function toStacks(tagged: TaggedResource[], clusterTag: string, deletions: Record<string, Deletion>): Stack[] {
+  // Once a cloud provider's NLB is gone, the tags of its target groups name only the Service.
+  // The deletion that is under way still knows which stack they belong to.
+  const beingDeletedWith = new Map(
+    Object.entries(deletions).flatMap(([id, { resources }]) => resources.map((resource) => [resource, id] as const)),
+  );
+  const idFor = ({ resource, stackId }: TaggedResource): string => {
+    const formerId = beingDeletedWith.get(resource.id);
+    return formerId && indexKeyOf(formerId) === stackId ? formerId : stackId;
+  };
+  const byStack = indexBy(
+    tagged.filter((entry) => isOurs(entry, clusterTag)),
+    (entry) => [idFor(entry)],
+  );
+  return [...byStack].flatMap(
+    ([id, entries]) =>
+      stackWithId(
+        id,
+        entries.map(({ resource }) => resource),
+      ) ?? [],
+  );
 }

@@ -1,34 +1,40 @@
 import { unique } from '../../../util/collections.js';
-import type { Case } from '../model.js';
-import { loadBalancersOf } from '../model.js';
-import type { Site } from '../observe/cluster.js';
-import { currentTags, isProtected } from '../observe/stack-details.js';
-import type { CleanupMemory } from '../state.js';
-import { isKeptByTag } from './guards/index.js';
+import { hasOwnership, loadBalancersOf } from '../model.js';
+import type { EvidenceReader } from '../observe/stack-details.js';
+import { hasDeletionProtection } from '../observe/stack-details.js';
+import type { CleanupState } from '../state.js';
+import { hasProtectiveTag } from './guards/protection.js';
+import type { PlanInput } from './model.js';
 
-/** Many orphans at once suggest that we misread the cluster. Notes them as held; no case may be judged before this ends. */
-export async function checkBreaker(site: Site, cases: Case[], memory: CleanupMemory): Promise<void> {
-  const { cloud, config } = site;
-  const { maxOrphans } = config.cleanup;
-  const orphans = cases.filter(({ id, situation, stack }) => {
-    const finishing = id in memory.deletions && loadBalancersOf(stack).length === 0;
-    return situation === 'absent' && !finishing && !isKeptByTag(stack.parts);
+/**
+ * Many orphans at once suggest that we misread the cluster, so all of them are held. This must end before any
+ * candidate is planned. It yields the state after each read, so that a run that reaches its deadline keeps its progress.
+ */
+export async function* checkCircuitBreaker(
+  { cluster, snapshot, state: initial }: Omit<PlanInput, 'approvals'>,
+  reader: EvidenceReader,
+): AsyncGenerator<CleanupState> {
+  const { maxOrphans } = cluster.config.cleanup;
+  let state = initial;
+  const orphans = snapshot.candidates.filter((candidate) => {
+    const { id, stack } = candidate;
+    const nearlyDeleted = id in state.deletions && loadBalancersOf(stack).length === 0;
+    return hasOwnership(candidate, 'absent') && !nearlyDeleted && !stack.resources.some(hasProtectiveTag);
   });
   if (orphans.length <= maxOrphans) return;
-  for (const { id, stack } of orphans.filter((orphan) => !memory.unprotected.includes(orphan.id))) {
-    let guarded = false;
-    for (const loadBalancer of loadBalancersOf(stack)) guarded ||= isProtected(await cloud.attributes(loadBalancer));
-    if (!guarded) memory.unprotected.push(id);
-  }
-  const counted = orphans.filter(({ id }) => memory.unprotected.includes(id));
-  if (counted.length <= maxOrphans || counted.every(({ id }) => memory.breakerHeld.includes(id))) return;
 
-  // A stack that its controller deleted between our two reads looks ownerless too, and a trip is for good.
-  const existing = await currentTags(
-    cloud,
-    site.vpcId,
-    counted.flatMap(({ stack }) => stack.parts),
-  );
-  const real = counted.filter(({ stack }) => stack.parts.some(({ id }) => existing.has(id)));
-  if (real.length > maxOrphans) memory.breakerHeld = unique([...memory.breakerHeld, ...real.map(({ id }) => id)]);
+  for (const { id, stack } of orphans.filter((orphan) => !initial.unprotected.includes(orphan.id))) {
+    const { attributes = {} } = (await reader.read(stack, ['attributes'])).details;
+    if (Object.values(attributes).some(hasDeletionProtection)) continue;
+    state = { ...state, unprotected: [...state.unprotected, id] };
+    yield state;
+  }
+  const counted = orphans.filter(({ id }) => state.unprotected.includes(id));
+  if (counted.length <= maxOrphans || counted.every(({ id }) => state.breakerHeld.includes(id))) return;
+
+  // A stack that its controller deleted between our reads of AWS and the cluster looks ownerless too.
+  // It must not count, since only an approval or a claim frees a stack that the breaker has held.
+  const existing = new Set(await reader.stillExisting(counted.flatMap(({ stack }) => stack.resources)));
+  const held = counted.filter(({ stack }) => stack.resources.some(({ id }) => existing.has(id))).map(({ id }) => id);
+  if (held.length > maxOrphans) yield { ...state, breakerHeld: unique([...state.breakerHeld, ...held]) };
 }

@@ -1,21 +1,25 @@
+import type { CleanupConfig } from '../../../config/model.js';
 import type { Approval } from '../../../store/approvals.js';
 import { modeAllows } from '../../../store/gate.js';
 import { formatDuration } from '../../../util/time.js';
-import { loadBalancersOf } from '../model.js';
-import type { Deletion, Sighting } from '../state.js';
-import { isOrphan } from '../state.js';
+import type { Candidate } from '../model.js';
+import { hasOwnership, isOrphan, loadBalancersOf, waitingObjectsOf } from '../model.js';
+import type { Evidence } from '../observe/stack-details.js';
+import type { Deletion, OrphanTimer } from '../state.js';
 import { whyLapsed } from './approvals.js';
-import type { Evidence, Hold } from './guards/index.js';
-import { holdsOn } from './guards/index.js';
+import type { GuardInput, Hold } from './guards/guard.js';
+import { checkGuards } from './guards/index.js';
 
-export interface Facts extends Evidence {
+/** All that the decision about one candidate depends on. */
+export interface DecisionInput extends GuardInput {
+  evidence: Evidence;
   incarnation: string;
-  sighting?: Sighting;
+  orphanTimer?: OrphanTimer;
   deletion?: Deletion;
   approval?: Approval;
-  /** Whether other stacks of the cluster still exist. */
-  othersRemain: boolean;
-  /** Another cluster in the VPC uses the same cluster tag. */
+  /** Whether the cluster still has stacks that belong to an owner. */
+  otherStacksRemain: boolean;
+  /** Another cluster in the VPC uses the same cluster tag, so cleanup only observes, whatever the mode. */
   tagShared: boolean;
 }
 
@@ -24,59 +28,52 @@ export interface Decision {
   step: 'go' | 'observe' | 'wait' | 'hold';
   /** The rule or the approver for `go` and `observe`; what is awaited for `wait`. */
   why: string;
+  /** The guards that did not pass. With `go`, an approval overrides them all. */
   holds: Hold[];
   approved: boolean;
   /** Why the approval on file no longer stands. */
-  lapsed?: string;
-  /** Why it is only observed, whatever the mode. */
-  tagShared: boolean;
+  approvalLapsed?: string;
 }
 
-/** What is still to be waited for, if anything. */
-export function waitFor({
-  subject,
-  sighting,
-  config,
-  now,
-}: Pick<Facts, 'subject' | 'sighting' | 'config' | 'now'>): string | undefined {
-  if (subject.terminating.length > 0) {
-    const left = Math.max(...subject.terminating.map(({ deletedAt = now }) => deletedAt)) + config.stuckAfter - now;
+/** How much of `stuckAfter` the controller has left to finish a deletion itself. Zero when no object waits. */
+export function controllerTimeLeft(candidate: Candidate, config: CleanupConfig, now: number): number {
+  const requestedAt = Math.max(...waitingObjectsOf(candidate).map(({ deletedAt = now }) => deletedAt));
+  return Math.max(0, requestedAt + config.stuckAfter - now);
+}
+
+function whyWait({ candidate, orphanTimer, config, now }: DecisionInput): string | undefined {
+  if (waitingObjectsOf(candidate).length > 0) {
+    const left = controllerTimeLeft(candidate, config, now);
     return left > 0 ? `the controller has ${formatDuration(left)} more to finish the deletion (stuckAfter)` : undefined;
   }
-  const left = (sighting?.since ?? now) + config.orphanGrace - now;
+  const left = (orphanTimer?.since ?? now) + config.orphanGrace - now;
   if (left > 0) return `it must stay ownerless for ${formatDuration(left)} more (orphanGrace)`;
-  return (sighting?.runs ?? 0) < 2 ? 'a second run must see it ownerless' : undefined;
+  return (orphanTimer?.runs ?? 0) < 2 ? 'a second run must see it ownerless' : undefined;
 }
 
-function ruleFor({ subject, config }: Facts): string {
-  if (!isOrphan(subject)) return `the rule: terminating for over ${formatDuration(config.stuckAfter)}`;
-  return `the rule: ${subject.situation === 'cluster-gone' ? 'cluster deleted' : 'ownerless'} for over ${formatDuration(config.orphanGrace)}`;
+function describeRuleFor({ candidate, config }: DecisionInput): string {
+  if (!isOrphan(candidate)) return `the rule: terminating for over ${formatDuration(config.stuckAfter)}`;
+  const state = hasOwnership(candidate, 'cluster-gone') ? 'cluster deleted' : 'ownerless';
+  return `the rule: ${state} for over ${formatDuration(config.orphanGrace)}`;
 }
 
-/** The one place that decides whether a stack goes. */
-export function decide(facts: Facts): Decision {
-  const { subject, config, deletion, approval, incarnation, tagShared, now } = facts;
-  // Once the load balancer is gone there is no traffic left to protect, and stopping would only leak the rest.
-  // A stack that had none is there as soon as its journal entry is written.
-  const pastReturn = deletion !== undefined && loadBalancersOf(subject.stack).length === 0;
-  const holds = holdsOn(facts).filter(({ overridable }) => !(pastReturn && overridable));
-  const lapsed = approval && whyLapsed(approval, subject, holds, incarnation, now);
-  const approver = approval && !lapsed ? `approval of ${approval.by}` : undefined;
-  const approved = approver !== undefined || (pastReturn && deletion.approved);
-  const decision = (step: Decision['step'], why: string): Decision => ({
-    step,
-    why,
-    holds,
-    approved,
-    lapsed,
-    tagShared,
-  });
+/** The one place that decides whether a stack is deleted, or a member released. */
+export function decide(input: DecisionInput): Decision {
+  const { candidate, evidence, config, deletion, approval, incarnation, tagShared, now } = input;
+  // Once a journalled deletion has no load balancer left, there is no traffic to protect, and stopping would only leak
+  // the rest. From then on it needs no wait or approval, and only the guards that nobody can override still hold it.
+  const pastNoReturn = deletion !== undefined && loadBalancersOf(candidate.stack).length === 0;
+  const holds = checkGuards(input, evidence).filter(({ overridable }) => !(pastNoReturn && overridable));
+  const approvalLapsed = approval && whyLapsed(approval, { candidate, holds, incarnation, now });
+  const approver = approval && !approvalLapsed ? `approval of ${approval.by}` : undefined;
+  const approved = approver !== undefined || (pastNoReturn && deletion.approved);
+  const decision = (step: Decision['step'], why: string): Decision => ({ step, why, holds, approved, approvalLapsed });
 
   if (holds.length > 0 && !approver) return decision('hold', 'guards hold it');
-  const wait = approved || pastReturn ? undefined : waitFor(facts);
+  const wait = approved || pastNoReturn ? undefined : whyWait(input);
   if (wait) return decision('wait', wait);
-  if (subject.stack.kind.lifetime === 'cluster' && facts.othersRemain)
+  if (candidate.stack.lifetime === 'cluster' && input.otherStacksRemain)
     return decision('wait', "it goes after the cluster's other stacks");
-  const why = approver ?? (pastReturn ? deletion.decidedBy : ruleFor(facts));
-  return decision(modeAllows(config.mode, approved) && !tagShared ? 'go' : 'observe', why);
+  const why = approver ?? (pastNoReturn ? deletion.decidedBy : describeRuleFor(input));
+  return decision(modeAllows({ mode: config.mode, approved }) && !tagShared ? 'go' : 'observe', why);
 }

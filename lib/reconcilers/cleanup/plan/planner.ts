@@ -1,106 +1,83 @@
-import type { Approval } from '../../../store/approvals.js';
+import type { ClusterConfig } from '../../../config/model.js';
 import type { Clock } from '../../../util/time.js';
-import type { Case, ClusterObjects } from '../model.js';
-import type { Site } from '../observe/cluster.js';
-import { glance } from '../observe/inventory.js';
-import type { Survey } from '../observe/snapshot.js';
-import { survey } from '../observe/snapshot.js';
-import type { Inspection } from '../observe/stack-details.js';
-import { Inspector, isProtected } from '../observe/stack-details.js';
+import type { Candidate, ClusterObjects } from '../model.js';
+import { needsDecision, situationOf } from '../model.js';
+import type { Snapshot } from '../observe/snapshot.js';
+import type { Evidence, EvidenceReader } from '../observe/stack-details.js';
 import { awaitsRelease, isOverdue } from '../ownership/bindings.js';
-import { toCases } from '../ownership/classify.js';
-import type { CleanupMemory } from '../state.js';
-import { advanceMemory, isIdle } from '../state.js';
-import type { Decision } from './decide.js';
-import { decide, waitFor } from './decide.js';
+import { classify } from '../ownership/classify.js';
+import { planBindings } from './bindings.js';
+import { controllerTimeLeft, decide } from './decide.js';
+import { detailsNeededFor } from './guards/index.js';
+import type { CandidateItem, Evaluation, PlanInput, PlanItem } from './model.js';
 
-export interface Judgement {
-  subject: Case;
-  inspection: Inspection;
-  decision: Decision;
+/** The candidates to decide about. New approvals go first, then those evaluated longest ago, so that short runs reach all. */
+export function candidatesInOrder({ snapshot, state, approvals }: PlanInput): Candidate[] {
+  const rank = ({ id }: Candidate): number =>
+    approvals.has(id) && !(id in state.deletions) ? -1 : (state.evaluatedAt[id] ?? 0);
+  return snapshot.candidates.filter(needsDecision).sort((a, b) => rank(a) - rank(b));
 }
 
-export const needsDecision = ({ situation }: Case): boolean => !['live', 'managed', 'unknown'].includes(situation);
-
-/** Observes a site and feeds the pure planner, one case at a time. It writes nothing. */
-export class Review {
-  private readonly inspector: Inspector;
-
-  private constructor(
-    readonly site: Site,
-    readonly survey: Survey,
-    readonly memory: CleanupMemory,
-    readonly approvals: Map<string, Approval>,
-    private readonly clock: Clock,
-  ) {
-    this.inspector = new Inspector(site.cloud, survey.inventory, site.vpcId, clock);
-  }
-
-  /** With `thrifty`, ELB is asked only if the tagging API or the last run suggests that there is something to do. */
-  static async start(
-    site: Site,
-    before: CleanupMemory,
-    approvals: Map<string, Approval>,
-    clock: Clock,
-    options: { thrifty: boolean },
-  ): Promise<Review> {
-    const glanced =
-      options.thrifty && approvals.size === 0 && isIdle(before) ? await survey(site, before, glance) : undefined;
-    const found =
-      glanced && isQuiet(glanced, site, clock.now())
-        ? { ...glanced, cases: glanced.cases.filter((subject) => !needsDecision(subject)) }
-        : await survey(site, before);
-    return new Review(site, found, advanceMemory(before, found.cases, site.incarnation, clock.now()), approvals, clock);
-  }
-
-  /** The cases to decide. Whatever was inspected longest ago goes first, so that short runs still reach them all. */
-  get agenda(): Case[] {
-    const { inspectedAt } = this.memory;
-    const rank = ({ id }: Case): number =>
-      this.approvals.has(id) && !(id in this.memory.deletions) ? -1 : (inspectedAt[id] ?? 0);
-    return this.survey.cases.filter(needsDecision).sort((a, b) => rank(a) - rank(b));
-  }
-
-  async judge(subject: Case): Promise<Judgement> {
-    // Noted first, so that a stack that cannot be inspected goes to the back of the next run's agenda.
-    this.memory.inspectedAt[subject.id] = this.clock.now();
-    const inspection = await this.inspector.inspect(subject);
-    if ([...inspection.attributes.values()].some(isProtected))
-      this.memory.unprotected = this.memory.unprotected.filter((id) => id !== subject.id);
-    return this.decide(subject, inspection, this.survey.objects);
-  }
-
-  /** Judges a case again on a fresh read of the cluster. Nothing means that it is no longer the same case. */
-  rejudge({ subject, inspection }: Judgement, objects: ClusterObjects): Judgement | undefined {
-    const again = toCases([subject.stack], objects, [], !this.site.kube).find(({ id }) => id === subject.id);
-    return again?.situation === subject.situation ? this.decide(again, inspection, objects) : undefined;
-  }
-
-  private decide(subject: Case, inspection: Inspection, { bindings }: ClusterObjects): Judgement {
-    const { site, memory } = this;
-    const { id } = subject;
-    const decision = decide({
-      subject,
-      inspection,
-      bindings,
-      config: site.config.cleanup,
-      breakerHeld: subject.situation !== 'cluster-gone' && memory.breakerHeld.includes(id),
-      incarnation: site.incarnation,
-      sighting: memory.sightings[id],
-      deletion: memory.deletions[id],
-      approval: this.approvals.get(id),
-      othersRemain: this.survey.stacks.some(({ kind }) => kind.lifetime === undefined),
-      tagShared: site.sharedWith.length > 0,
-      now: this.clock.now(),
-    });
-    return { subject, inspection, decision };
-  }
+function planCandidate(input: PlanInput, candidate: Candidate, evidence: Evidence, now: number): CandidateItem {
+  const { cluster, snapshot, state, approvals } = input;
+  const { id } = candidate;
+  const decision = decide({
+    candidate,
+    evidence,
+    bindings: snapshot.objects.bindings,
+    config: cluster.config.cleanup,
+    breakerHeld: !cluster.deleted && state.breakerHeld.includes(id),
+    incarnation: cluster.incarnation,
+    orphanTimer: state.orphanTimers[id],
+    deletion: state.deletions[id],
+    approval: approvals.get(id),
+    otherStacksRemain: snapshot.stacks.some(({ lifetime }) => lifetime === 'owner'),
+    tagShared: cluster.sharesTagWith.length > 0,
+    now,
+  });
+  if (decision.step !== 'go') return { type: decision.step, candidate, evidence, decision };
+  return candidate.type === 'stack'
+    ? { type: 'delete-stack', candidate, evidence, decision }
+    : { type: 'release-member', candidate, evidence, decision };
 }
 
-/** A deletion that the controller still has time for is everyday life, and needs no closer look. */
-function isQuiet({ cases, objects }: Survey, { config }: Site, now: number): boolean {
-  const isYoung = (subject: Case): boolean =>
-    subject.terminating.length > 0 && waitFor({ subject, config: config.cleanup, now }) !== undefined;
+/**
+ * The plan of one cleanup run: an item for each candidate, then one for each binding that is due.
+ * A candidate's evidence is read only when its item is asked for, so it is fresh, and a run can stop at any point.
+ * The planner writes nothing and changes nothing that it is given.
+ */
+export async function* planCleanup(
+  input: PlanInput,
+  reader: EvidenceReader,
+  clock: Clock,
+  candidates: Candidate[] = candidatesInOrder(input),
+): AsyncGenerator<PlanItem> {
+  for (const candidate of candidates) {
+    yield await reader.read(candidate.stack, detailsNeededFor(candidate)).then(
+      (evidence): PlanItem => planCandidate(input, candidate, evidence, clock.now()),
+      (error: unknown): PlanItem => ({ type: 'failed', candidate, error }),
+    );
+  }
+  yield* planBindings(input, clock.now());
+}
+
+/** Plans a candidate again, for objects that were just read. Nothing means that its ownership has changed. */
+export function planAgain(
+  input: PlanInput,
+  { candidate, evidence }: Pick<Evaluation, 'candidate' | 'evidence'>,
+  objects: ClusterObjects,
+  now: number,
+): CandidateItem | undefined {
+  const current = classify([candidate.stack], objects, { clusterDeleted: input.cluster.deleted }).find(
+    ({ id }) => id === candidate.id,
+  );
+  if (!current || situationOf(current) !== situationOf(candidate)) return undefined;
+  return planCandidate({ ...input, snapshot: { ...input.snapshot, objects } }, current, evidence, now);
+}
+
+/** Whether a snapshot shows nothing to plan. A deletion that the controller still has time for is normal. */
+export function isQuiet({ candidates, objects }: Snapshot, config: ClusterConfig, now: number): boolean {
   const stuckBinding = objects.bindings.some((binding) => awaitsRelease(binding) && isOverdue(binding, config, now));
-  return !stuckBinding && cases.filter(needsDecision).every(isYoung);
+  const inTime = (candidate: Candidate): boolean => controllerTimeLeft(candidate, config.cleanup, now) > 0;
+  return !stuckBinding && candidates.filter(needsDecision).every(inTime);
 }

@@ -1,9 +1,10 @@
-import type { OwnerKind } from '../../model.js';
+import type { OwnerKind } from './owner-kind.js';
 
-/** EKS Auto Mode. Its controller is closed, so nothing is known well enough to delete by. */
+/** EKS Auto Mode. Its controller's source is not public, so its stacks are reported and never deleted. */
 export const autoMode: OwnerKind = {
   id: 'auto-mode',
   lifetime: 'managed',
+  describeOwner: () => 'EKS Auto Mode',
   recognise({ tags, loadBalancer }) {
     const clusterTag = tags['eks:eks-cluster-name'];
     const name =
@@ -11,6 +12,6 @@ export const autoMode: OwnerKind = {
     return clusterTag && name ? { name, clusterTags: [clusterTag] } : undefined;
   },
   keysOf: () => [],
-  tie: () => undefined,
+  relation: () => undefined,
   heldBy: () => [],
 };

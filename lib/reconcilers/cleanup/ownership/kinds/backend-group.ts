@@ -1,10 +1,11 @@
 import { LBC_CLUSTER_TAG } from '../../../../aws/tags.js';
-import type { OwnerKind } from '../../model.js';
+import type { OwnerKind } from './owner-kind.js';
 
 /** The security group that all of LBC's load balancers share. A running controller caches its id, so it goes only with the cluster. */
 export const backendGroup: OwnerKind = {
   id: 'backend',
   lifetime: 'cluster',
+  describeOwner: () => 'the AWS Load Balancer Controller',
   recognise({ tags, securityGroup }) {
     const clusterTag = tags[LBC_CLUSTER_TAG];
     return securityGroup && clusterTag && tags['elbv2.k8s.aws/resource'] === 'backend-sg'
@@ -12,6 +13,6 @@ export const backendGroup: OwnerKind = {
       : undefined;
   },
   keysOf: () => [],
-  tie: () => undefined,
+  relation: () => undefined,
   heldBy: () => [],
 };

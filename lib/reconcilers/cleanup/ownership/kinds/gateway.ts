@@ -1,7 +1,7 @@
 import type { Owner } from '../../../../kube/model.js';
 import { idOf } from '../../../../kube/model.js';
-import type { OwnerKind } from '../../model.js';
 import { generatedFor, lbcStack } from './lbc-tags.js';
+import type { OwnerKind } from './owner-kind.js';
 
 /** A Gateway of the AWS Load Balancer Controller, with an ALB or an NLB. */
 export function gateway(type: 'alb' | 'nlb'): OwnerKind {
@@ -10,12 +10,16 @@ export function gateway(type: 'alb' | 'nlb'): OwnerKind {
   const holds = (object: Owner): boolean => object.kind === 'Gateway' && object.finalizers.includes(finalizer);
   return {
     id: `gateway-${type}`,
+    describeOwner: (name) => `Gateway ${name}`,
     recognise: ({ tags }) => lbcStack(tags, prefix),
     keysOf: (object) => (object.kind === 'Gateway' ? [idOf(object)] : []),
-    tie: (_name, object, { publishes }) => (holds(object) ? 'holds' : publishes ? 'owns' : 'namesake'),
+    relation(_name, object, { publishes }) {
+      if (holds(object)) return 'holds';
+      return publishes ? 'owns' : 'namesake';
+    },
     heldBy: (object) => (holds(object) ? [idOf(object)] : []),
     finalizer: () => finalizer,
-    unknown: (_stack, { gatewaysRead }) =>
+    whyUnknown: (_stack, { gatewaysRead }) =>
       gatewaysRead ? undefined : 'the Gateway API is not installed, or the warden may not list Gateways',
     generated: generatedFor(prefix),
   };

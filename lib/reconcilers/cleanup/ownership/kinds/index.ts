@@ -1,9 +1,9 @@
-import type { OwnerKind } from '../../model.js';
 import { autoMode } from './auto-mode.js';
 import { backendGroup } from './backend-group.js';
 import { cloudProvider } from './cloud-provider.js';
 import { gateway } from './gateway.js';
 import { ingress } from './ingress.js';
+import type { OwnerKind } from './owner-kind.js';
 import { service } from './service.js';
 
 /** The first kind that recognises a resource has it. LBC's resources can carry the cloud provider's tags too. */
@@ -16,3 +16,7 @@ export const OWNER_KINDS: OwnerKind[] = [
   backendGroup,
   cloudProvider,
 ];
+
+/** The kind that a stack's id starts with. */
+export const ownerKindOf = (stackId: string): OwnerKind | undefined =>
+  OWNER_KINDS.find(({ id }) => stackId.startsWith(`${id}:`));

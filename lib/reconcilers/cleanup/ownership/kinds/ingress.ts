@@ -15,13 +15,14 @@ import {
 import type { Ingress } from '../../../../kube/model.js';
 import { idOf } from '../../../../kube/model.js';
 import { present } from '../../../../util/collections.js';
-import type { ClusterObjects, OwnerKind, Stack } from '../../model.js';
+import type { ClusterObjects, Stack } from '../../model.js';
 import { generatedFor, lbcStack, owningClusters } from './lbc-tags.js';
+import type { OwnerKind, StackTags } from './owner-kind.js';
 
 const PREFIX = 'ingress.k8s.aws';
 
 /** Version 1 of the controller named the Ingress in two tags, and had no groups or finalizers. */
-function v1Stack(tags: Tags): ReturnType<OwnerKind['recognise']> {
+function v1Stack(tags: Tags): StackTags | undefined {
   const { 'kubernetes.io/namespace': namespace, [V1_INGRESS_TAG]: name } = tags;
   const named = ingressClusterIn(tags) ?? tags['kubernetes.io/cluster-name'];
   const clusterTags = named ? [named] : owningClusters(tags);
@@ -41,15 +42,15 @@ const groupsNamedBy = (ingress: Ingress, cluster: ClusterObjects): string[] =>
   ]);
 
 /** A group can come from the class alone. Without the class, only the group's target groups tell who was in it. */
-function whyMayBeMember(ingress: Ingress, { parts }: Stack, cluster: ClusterObjects): string | undefined {
+function whyMayBeMember(ingress: Ingress, { resources }: Stack, cluster: ClusterObjects): string | undefined {
   const parameters = parametersOf(ingress, cluster);
   if (parameters && !cluster.classGroups.has(parameters))
     return `its IngressClassParams ${parameters} are missing or forbidden`;
-  // One that is served elsewhere, or says which stack it wants, has moved on.
+  // An Ingress that has an address, a finalizer or a group of its own is known to belong elsewhere.
   const unplaced =
     lacksItsClass(ingress, cluster.classes) &&
     stacksHeldBy(ingress).length + ingress.published.length + groupsNamedBy(ingress, cluster).length === 0;
-  return unplaced && parts.some(({ tags }) => isBackendOf(ingress, tags[RESOURCE_TAG]))
+  return unplaced && resources.some(({ tags }) => isBackendOf(ingress, tags[RESOURCE_TAG]))
     ? `a target group names it, and its IngressClass ${ingress.className} does not exist`
     : undefined;
 }
@@ -57,10 +58,11 @@ function whyMayBeMember(ingress: Ingress, { parts }: Stack, cluster: ClusterObje
 /** An Ingress or a group of the AWS Load Balancer Controller, with its frontend NLB. */
 export const ingress: OwnerKind = {
   id: 'ingress',
+  describeOwner: (name) => (isGroup(name) ? `Ingress group ${name}` : `Ingress ${name}`),
   recognise: ({ tags }) => lbcStack(tags, PREFIX, ingressClusterIn(tags)) ?? v1Stack(tags),
   keysOf: (object, cluster) =>
     object.kind === 'Ingress' ? [idOf(object), ...stacksHeldBy(object), ...groupsNamedBy(object, cluster)] : [],
-  tie(name, object, { cluster, publishes }) {
+  relation(name, object, { cluster, publishes }) {
     if (object.kind !== 'Ingress') return undefined;
     if (stacksHeldBy(object).includes(name)) return 'holds';
     if (isGroup(name)) return publishes ? 'owns' : 'names';
@@ -70,7 +72,7 @@ export const ingress: OwnerKind = {
   },
   heldBy: (object) => (object.kind === 'Ingress' ? stacksHeldBy(object) : []),
   finalizer: ingressFinalizer,
-  unknown(stack, cluster) {
+  whyUnknown(stack, cluster) {
     if (!isGroup(stack.name)) return undefined;
     for (const object of cluster.owners) {
       if (object.kind !== 'Ingress' || object.deletedAt !== undefined) continue;

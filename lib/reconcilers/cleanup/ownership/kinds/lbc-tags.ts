@@ -1,15 +1,13 @@
 import type { Tags } from '../../../../aws/model.js';
 import { CLUSTER_TAG_PREFIX, LBC_CLUSTER_TAG } from '../../../../aws/tags.js';
 import type { Binding } from '../../../../kube/model.js';
-import type { OwnerKind } from '../../model.js';
-
-type Recognition = ReturnType<OwnerKind['recognise']>;
+import type { StackTags } from './owner-kind.js';
 
 export function lbcStack(
   tags: Tags,
   prefix: string,
   clusterTag: string | undefined = tags[LBC_CLUSTER_TAG],
-): Recognition {
+): StackTags | undefined {
   const name = tags[`${prefix}/stack`];
   return name && clusterTag ? { name, clusterTags: [clusterTag] } : undefined;
 }

@@ -1,7 +1,7 @@
 import type { Owner, Service } from '../../../../kube/model.js';
 import { idOf } from '../../../../kube/model.js';
-import type { OwnerKind } from '../../model.js';
 import { generatedFor, lbcStack } from './lbc-tags.js';
+import type { OwnerKind } from './owner-kind.js';
 
 const PREFIX = 'service.k8s.aws';
 const FINALIZER = `${PREFIX}/resources`;
@@ -18,9 +18,10 @@ const holds = (object: Owner): boolean => object.kind === 'Service' && object.fi
 /** A Service of any type that has its NLB from the AWS Load Balancer Controller. */
 export const service: OwnerKind = {
   id: 'service',
+  describeOwner: (name) => `Service ${name}`,
   recognise: ({ tags }) => lbcStack(tags, PREFIX),
   keysOf: (object) => (object.kind === 'Service' ? [idOf(object)] : []),
-  tie(_name, object, { publishes }) {
+  relation(_name, object, { publishes }) {
     if (holds(object)) return 'holds';
     return publishes || (object.kind === 'Service' && asksForLbc(object)) ? 'owns' : 'namesake';
   },

@@ -12,7 +12,7 @@ import { connect, required, type Session } from './client.js';
 import { codeOf, isDenied } from './errors.js';
 import { pace, SSM_RATE } from './rate-limit.js';
 
-export class Parameters {
+export class ParameterStore {
   private readonly client: SSMClient;
 
   constructor(

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { parseDuration } from '../../lib/config/duration.js';
-import { parseFleet } from '../../lib/config/fleet.js';
-import { ConfigError } from '../../lib/config/model.js';
-import { parseCluster } from '../../lib/config/parse.js';
-import { formatDuration } from '../../lib/util/time.js';
+import { parseDuration } from '../../../lib/config/duration.js';
+import { parseFleet } from '../../../lib/config/fleet.js';
+import { ConfigError } from '../../../lib/config/model.js';
+import { parseCluster } from '../../../lib/config/parse.js';
+import { formatDuration } from '../../../lib/util/time.js';
 
 const home = { partition: 'aws', account: '111122223333', region: 'eu-west-1' };
 const read = (text) => parseCluster('prod', text, home);

@@ -1,7 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { discover } from '../../lib/controllers/discovery.js';
-import { implementsRoute } from '../../lib/controllers/lbc-routing.js';
-import { classSource, isRight } from '../../lib/reconcilers/status/source.js';
+import { classSource, isRight } from '../../../../lib/reconcilers/status/source.js';
 
 const base = { published: [], clusterIps: ['10.96.0.5', 'fd00::5'], externalIps: ['198.51.100.7'], nodePorts: [30080] };
 const SERVICES = {
@@ -74,51 +72,4 @@ describe('what a healthy controller writes', () => {
       false,
     ]);
   });
-});
-
-it.each([
-  [{ pathType: 'Prefix', path: '/a' }, [], ['/a', '/a/*'], true],
-  [{ pathType: 'Prefix', path: '/a' }, [], ['/*'], false],
-  [{ pathType: 'Exact', path: '/a' }, [], ['/a'], true],
-  [{ pathType: 'ImplementationSpecific', path: '/^/a.*' }, [], ['^/a.*'], true],
-  [{ pathType: 'ImplementationSpecific', host: 'a.example.com' }, ['a.example.com'], [], true],
-  [{ pathType: 'Prefix', path: '/', host: 'a.example.com' }, ['b.example.com'], ['/*'], false],
-  [{ pathType: 'Prefix', path: '/' }, ['b.example.com'], ['/*'], false],
-])('the route %j and a rule for %j %j match: %s', (route, hosts, paths, expected) => {
-  expect(implementsRoute({ hosts, paths }, route)).toBe(expected);
-});
-
-it.each([
-  [
-    'nginx/nginx-ingress:5',
-    'nginx.org/ingress-controller',
-    ['-external-service=front'],
-    {},
-    { publishService: 'net/front', lease: 'net/nginx-ingress-leader-election' },
-  ],
-  [
-    'kong/kubernetes-ingress-controller:3',
-    'ingress-controllers.konghq.com/kong',
-    [],
-    { CONTROLLER_PUBLISH_SERVICE: 'net/proxy' },
-    { publishService: 'net/proxy', lease: 'net/5b374a9e.konghq.com' },
-  ],
-  [
-    'traefik:3',
-    'traefik.io/ingress-controller',
-    ['--providers.kubernetesIngress.ingressEndpoint.hostname=a.example.com'],
-    {},
-    { addresses: ['a.example.com'] },
-  ],
-  [
-    'haproxytech/kubernetes-ingress:3',
-    'haproxy.org/ingress-controller/x',
-    ['--ingress.class=x', '--publish-service', 'net/ha'],
-    {},
-    { publishService: 'net/ha' },
-  ],
-])('discovers %s, but does not choose between two installs', (image, controller, args, env, expected) => {
-  const workload = { namespace: 'net', image, args, env, labels: {} };
-  expect(discover([workload], [{ name: 'web', controller }], []).classes).toEqual({ web: expected });
-  expect(discover([workload, workload], [{ name: 'web', controller }], []).classes).toEqual({});
 });

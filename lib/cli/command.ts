@@ -1,0 +1,55 @@
+import type { Caller, DeployedWarden } from './sign-in.js';
+import type { Line } from './terminal.js';
+
+/** The flags that every command takes. */
+export interface CommonFlags {
+  profile?: string;
+  region?: string;
+  prefix: string;
+  table?: string;
+  json?: boolean;
+}
+
+/** One use of a command. */
+export interface Invocation<Flags = unknown> {
+  flags: CommonFlags & Flags;
+  args: string[];
+  /** Aborted by Ctrl-C. */
+  interrupt: AbortSignal;
+  /** Signs in to AWS. The SDK is loaded only then, so that help and `validate` start at once. */
+  signIn(): Promise<Caller>;
+  /** Signs in, and finds the deployed warden. */
+  openWarden(): Promise<DeployedWarden>;
+}
+
+/** What a command prints, as JSON and as text. */
+export interface CommandResult {
+  json: unknown;
+  lines: Line[];
+  exitCode?: number;
+}
+
+export interface FlagDefinition {
+  /** As help shows it: `--cluster <id>`. */
+  usage: string;
+  description: string;
+  required?: boolean;
+  default?: string;
+}
+
+/** A command's help, its own flags and its code. */
+export interface CommandDefinition<Flags = unknown> {
+  /** Its name and arguments: `explain <stack-or-object>`. */
+  usage: string;
+  description: string;
+  examples: string[];
+  flags: { [Name in keyof Flags]-?: FlagDefinition };
+  run(invocation: Invocation<Flags>): Promise<CommandResult>;
+}
+
+export const CLUSTER_FLAG = {
+  usage: '--cluster <id>',
+  description: "the cluster's id: the last part of its parameter's name",
+};
+export const REQUIRED_CLUSTER_FLAG = { ...CLUSTER_FLAG, required: true };
+export const YES_FLAG = { usage: '--yes', description: 'do not ask' };

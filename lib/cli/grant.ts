@@ -1,0 +1,29 @@
+import type { ClusterConfig } from '../config/model.js';
+import { KUBERNETES_GROUP, rbacFormFor, rbacManifest } from '../kube/rbac.js';
+import { shell } from '../util/text.js';
+import type { Line } from './terminal.js';
+
+/** What lets the warden into a cluster: an EKS access entry and a ClusterRole. */
+export interface Grant {
+  principal: string;
+  accessEntry: string;
+  manifest: string;
+}
+
+export function grantFor(config: ClusterConfig, wardenRole: string): Grant {
+  const principal = config.roleArn ?? wardenRole;
+  const accessEntry = shell`aws eks create-access-entry --region ${config.region} --cluster-name ${config.name} --principal-arn ${principal} --kubernetes-groups ${KUBERNETES_GROUP}`;
+  return { principal, accessEntry, manifest: rbacManifest(rbacFormFor(config)) };
+}
+
+export const heredoc = (command: string, text: string): Line[] => [
+  `${command} <<'END'`,
+  ...text.trimEnd().split('\n'),
+  'END',
+];
+
+export const grantLines = ({ accessEntry, manifest }: Grant): Line[] => [
+  accessEntry,
+  '',
+  ...heredoc('kubectl apply -f -', manifest),
+];

@@ -1,0 +1,76 @@
+import type { Fleet } from '../config/fleet.js';
+import type { Home } from '../config/model.js';
+import { ConfigError, clustersPath, describeProblem } from '../config/model.js';
+import { parseCluster } from '../config/parse.js';
+import { CLUSTER_ARN } from '../config/schema.js';
+import type { Job } from '../reconcilers/platform.js';
+import { jobsOf } from '../runtime/jobs.js';
+import type { JournalEntry } from '../store/journal.js';
+import { readJournal } from '../store/journal.js';
+import { unique } from '../util/collections.js';
+import { listSome } from '../util/text.js';
+import type { CommonFlags } from './command.js';
+import type { DeployedWarden } from './sign-in.js';
+import { CliError, WRONG_CALL } from './terminal.js';
+
+// Which clusters a command is about.
+
+type ClusterFlags = CommonFlags & { cluster?: string };
+type KnownClusters = Pick<DeployedWarden, 'fleet' | 'records'>;
+
+export function unknownCluster({ prefix }: CommonFlags, { clusters }: Fleet, id: string): CliError {
+  const known =
+    clusters.length > 0
+      ? `use one of ${listSome(clusters.map((config) => config.id))}`
+      : 'add it with: ingress-warden cluster add';
+  return new CliError(`There is no parameter ${clustersPath(prefix)}/${id}; ${known}.`, WRONG_CALL);
+}
+
+/** The jobs and invalid parameters that `--cluster` selects: all of them without it. */
+export function selectJobs(
+  flags: ClusterFlags,
+  { fleet, records }: KnownClusters,
+): { jobs: Job[]; invalid: Fleet['invalid'] } {
+  const id = flags.cluster;
+  const jobs = jobsOf(fleet, records).filter(({ config }) => id === undefined || config.id === id);
+  const invalid = fleet.invalid.filter((entry) => id === undefined || entry.id === id);
+  if (id !== undefined && jobs.length + invalid.length === 0) throw unknownCluster(flags, fleet, id);
+  return { jobs, invalid };
+}
+
+export function selectJob(flags: ClusterFlags, known: KnownClusters): Job {
+  const { jobs, invalid } = selectJobs(flags, known);
+  if (jobs[0]) return jobs[0];
+  throw new CliError(
+    `The parameter ${invalid[0]?.name} is invalid: ${invalid[0]?.problems.map(describeProblem).join('; ')}.`,
+  );
+}
+
+/** A job at the default settings, for a cluster that is known only by its name or ARN. */
+export function defaultJobFor(name: string, home: Home): Job {
+  const [, partition = home.partition, , account = home.account, id = name] = CLUSTER_ARN.exec(name) ?? [];
+  try {
+    const config = parseCluster(id, JSON.stringify({ name }), { ...home, partition, account });
+    return { config, tagPeers: [], origin: 'operator' };
+  } catch (error) {
+    throw error instanceof ConfigError
+      ? new CliError(`"${name}" is not a cluster name; see: ingress-warden cluster list`, WRONG_CALL)
+      : error;
+  }
+}
+
+/** The journal entries of the clusters that `--cluster` selects, oldest first. */
+export async function readSelectedJournals(flags: ClusterFlags, warden: DeployedWarden): Promise<JournalEntry[]> {
+  const { fleet, records, home, platform } = warden;
+  const id = flags.cluster;
+  const known = [...fleet.clusters, ...records.map(({ config }) => config)].filter(
+    (config) => id === undefined || config.id === id,
+  );
+  // The journal outlives the parameter and the record, and is then found by the cluster's name or ARN.
+  const configs = known.length > 0 || id === undefined ? known : [defaultJobFor(id, home).config];
+  const entries: JournalEntry[] = [];
+  for (const arn of unique(configs.map((config) => config.arn)))
+    for (const entry of await readJournal(platform.table, arn)) entries.push(entry);
+  if (id !== undefined && known.length + entries.length === 0) throw unknownCluster(flags, fleet, id);
+  return entries.sort((a, b) => a.at.localeCompare(b.at));
+}

@@ -1,0 +1,118 @@
+import { randomUUID } from 'node:crypto';
+import * as z from 'zod';
+import type { Session } from '../aws/client.js';
+import { createAccessEntry, listClusterNames } from '../aws/eks.js';
+import { codeOf } from '../aws/errors.js';
+import { identityOf, regionOfProfile, sessionOfProfile } from '../aws/identity.js';
+import { invokeFunction } from '../aws/lambda.js';
+import { ParameterStore } from '../aws/parameter-store.js';
+import type { Fleet } from '../config/fleet.js';
+import { parseFleet } from '../config/fleet.js';
+import type { ClusterConfig, Home } from '../config/model.js';
+import { deploymentPath, PREFIX_PATTERN, tablePath } from '../config/model.js';
+import { KUBERNETES_GROUP } from '../kube/rbac.js';
+import type { ClusterConnector, Platform } from '../reconcilers/platform.js';
+import type { AwsAccess } from '../runtime/aws-access.js';
+import { awsAccess } from '../runtime/aws-access.js';
+import { DynamoTable } from '../store/dynamo-table.js';
+import type { ClusterRecord } from '../store/records.js';
+import { readRecords } from '../store/records.js';
+import { timeoutOf } from '../util/deadline.js';
+import { messageOf } from '../util/text.js';
+import { MINUTE, systemClock } from '../util/time.js';
+import type { CommonFlags } from './command.js';
+import { CliError, progress, WRONG_CALL } from './terminal.js';
+
+// The one file of the CLI that loads the AWS SDK and the Kubernetes client.
+
+const deploymentSchema = z.object({ roleArn: z.string(), dispatchFunction: z.string() });
+
+/** The person at the keyboard, and what they can do with their own credentials. */
+export interface Caller {
+  arn: string;
+  home: Home;
+  connector: ClusterConnector<AwsAccess>;
+  parameters: ParameterStore;
+  readFleet(): Promise<Fleet>;
+  /** What the stack publishes about itself. */
+  readDeployment(): Promise<z.infer<typeof deploymentSchema>>;
+  listClusterNames(): Promise<string[]>;
+  createAccessEntry(config: ClusterConfig, principalArn: string): Promise<'created' | 'exists'>;
+  invokeFunction(name: string, event: unknown): Promise<unknown>;
+}
+
+/** A deployed warden, seen with the caller's credentials. */
+export interface DeployedWarden extends Caller {
+  platform: Platform;
+  fleet: Fleet;
+  records: ClusterRecord[];
+}
+
+const noDeployment = (prefix: string, region: string): CliError =>
+  new CliError(
+    `No warden is deployed under ${prefix} in ${region}; run npx cdk deploy, or check --region and --prefix.`,
+  );
+
+async function openSession({ profile, region: given }: CommonFlags): Promise<Session> {
+  const region = given || process.env.AWS_REGION || process.env.AWS_DEFAULT_REGION || (await regionOfProfile(profile));
+  if (!region) throw new CliError('No AWS region is set; pass --region or set AWS_REGION.', WRONG_CALL);
+  const session = sessionOfProfile(profile, region);
+  await session.credentials().catch((error: unknown) => {
+    throw new CliError(
+      `No AWS credentials were found (${messageOf(error).replace(/\.$/, '')}); sign in, or pass --profile.`,
+    );
+  });
+  return session;
+}
+
+export async function signIn(flags: CommonFlags, interrupt: AbortSignal): Promise<Caller & { session: Session }> {
+  const { prefix } = flags;
+  if (!PREFIX_PATTERN.test(prefix))
+    throw new CliError(`"${prefix}" is not a parameter prefix; write it like /ingress-warden.`, WRONG_CALL);
+  const session = await openSession(flags);
+  const { arn, account } = await identityOf(session).catch((error: unknown) => {
+    throw new CliError(
+      `AWS did not confirm who you are (${messageOf(error)}); check the credentials, the region and the network.`,
+    );
+  });
+  const home = { partition: arn.split(':')[1] ?? 'aws', account, region: session.region };
+  const parameters = new ParameterStore(session, systemClock);
+  return {
+    arn,
+    home,
+    session,
+    parameters,
+    connector: { clock: systemClock, interrupt, access: awsAccess(session, systemClock) },
+    readFleet: async () => parseFleet(await parameters.clusters(prefix), home),
+    async readDeployment() {
+      const value = await parameters.get(deploymentPath(prefix));
+      if (!value) throw noDeployment(prefix, home.region);
+      return deploymentSchema.parse(JSON.parse(value));
+    },
+    listClusterNames: () => listClusterNames(session),
+    createAccessEntry: ({ name, region }, principalArn) =>
+      createAccessEntry(
+        { ...session, region },
+        { clusterName: name, principalArn, kubernetesGroups: [KUBERNETES_GROUP] },
+      ),
+    invokeFunction: (name, event) => invokeFunction(session, name, event, timeoutOf(MINUTE, interrupt)),
+  };
+}
+
+export async function openWarden(flags: CommonFlags, interrupt: AbortSignal): Promise<DeployedWarden> {
+  const caller = await signIn(flags, interrupt);
+  const { region } = caller.home;
+  const name = flags.table ?? (await caller.parameters.get(tablePath(flags.prefix)));
+  if (!name) throw noDeployment(flags.prefix, region);
+  const table = new DynamoTable(caller.session, name);
+  const records = await readRecords(table, systemClock.now()).catch((error: unknown) => {
+    throw codeOf(error) === 'ResourceNotFound'
+      ? new CliError(`There is no table ${name} in ${region}; check --table and --region.`)
+      : error;
+  });
+  const logAt = (level: string) => (message: string, fields: Record<string, unknown>) =>
+    progress([['dim', JSON.stringify({ level, message, ...fields })]]);
+  const log = { info: logAt('INFO'), warn: logAt('WARN') };
+  const platform = { ...caller.connector, table, log, newRunId: () => `cli-${randomUUID()}` };
+  return { ...caller, platform, records, fleet: await caller.readFleet() };
+}

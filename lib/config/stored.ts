@@ -1,0 +1,42 @@
+import * as z from 'zod';
+import type { ClusterConfig } from './model.js';
+
+const mode = z.enum(['off', 'observe', 'enforce']);
+
+/**
+ * A parsed config, as it travels in a queue message and rests in a cluster record. Either may come from an earlier
+ * release, so a key that is added needs a default here.
+ */
+export const storedConfigSchema: z.ZodType<ClusterConfig> = z.object({
+  id: z.string(),
+  arn: z.string(),
+  name: z.string(),
+  partition: z.string(),
+  account: z.string(),
+  region: z.string(),
+  roleArn: z.string().optional(),
+  externalId: z.string().optional(),
+  clusterTag: z.string(),
+  status: z.object({
+    mode,
+    repairAfter: z.number(),
+    takeOver: z.boolean(),
+    classes: z.record(
+      z.string(),
+      z.object({
+        publishService: z.string().optional(),
+        addresses: z.array(z.string()).optional(),
+        lease: z.string().optional(),
+        classless: z.boolean(),
+      }),
+    ),
+  }),
+  cleanup: z.object({
+    mode,
+    stuckAfter: z.number(),
+    orphanGrace: z.number(),
+    maxOrphans: z.number(),
+    busyAbove: z.number(),
+    afterClusterDeletion: z.boolean(),
+  }),
+});

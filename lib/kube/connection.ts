@@ -1,0 +1,130 @@
+import { Agent } from 'node:https';
+import {
+  type ApiConstructor,
+  ApiException,
+  type ApiType,
+  type ConfigurationOptions,
+  FetchError,
+  KubeConfig,
+  Observable,
+  type ObservableMiddleware,
+} from '@kubernetes/client-node';
+import { collect } from '../util/collections.js';
+import type { Deadline } from '../util/deadline.js';
+import type { Clock } from '../util/time.js';
+import { SECOND } from '../util/time.js';
+import { KubeError } from './errors.js';
+import { FIELD_MANAGER } from './model.js';
+
+const PAGE_SIZE = 500;
+const MAX_ATTEMPTS = 4;
+
+export interface ConnectionOptions {
+  endpoint: string;
+  certificate: string;
+  /** Asked before every request. */
+  token(): Promise<string>;
+  deadline: Deadline;
+  clock: Clock;
+}
+
+/** One call of a typed API class. It must pass `options` on, since they carry the agent and the abort signal. */
+export type ApiCall<T> = (options: ConfigurationOptions) => Promise<T>;
+
+/** The typed classes rename `continue`; CustomObjectsApi returns the JSON as it is. */
+interface Page<T> {
+  items: T[];
+  metadata?: { _continue?: string; continue?: string };
+}
+
+export type ListCall<T> = (
+  page: { limit: number; _continue?: string },
+  options: ConfigurationOptions,
+) => Promise<Page<T>>;
+
+/** An overloaded API server, or a proxy before it, answers in plain text. The client drops the body of a 401. */
+function reasonIn({ body = 'Unauthorized' }: ApiException<string | undefined>): string {
+  try {
+    return String((JSON.parse(body) as { message?: string }).message ?? body).slice(0, 1000);
+  } catch {
+    return body.trim().slice(0, 200);
+  }
+}
+
+/** Calls to one API server, on kept-alive connections and each with a timeout. Failures become KubeErrors. */
+export class KubeConnection {
+  private readonly kubeConfig = new KubeConfig();
+  private readonly agent: Agent;
+
+  constructor(private readonly options: ConnectionOptions) {
+    const { endpoint, certificate, token } = options;
+    this.agent = new Agent({ keepAlive: true, ca: certificate });
+    this.kubeConfig.loadFromClusterAndUser({ name: 'eks', server: endpoint, skipTLSVerify: false }, { name: 'iam' });
+    this.kubeConfig.addAuthenticator({
+      isAuthProvider: () => true,
+      async applyAuthentication(_user, request) {
+        request.headers = { Authorization: `Bearer ${await token()}` };
+      },
+    });
+  }
+
+  api<Api extends ApiType>(Type: ApiConstructor<Api>): Api {
+    return this.kubeConfig.makeApiClient(Type);
+  }
+
+  /** `operation` names the call in errors, in RBAC's words: "patch ingresses/status". */
+  async call<T>(operation: string, apiCall: ApiCall<T>): Promise<T> {
+    const { deadline, clock } = this.options;
+    const { waitWhenThrottled, callTime } = deadline.limits;
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await deadline.withTimeout((signal) => this.send(operation, apiCall, signal));
+      } catch (error) {
+        if (!(error instanceof ApiException)) throw error;
+        const wait = (Number(error.headers['retry-after']) || 1) * SECOND;
+        const worthWaiting = error.code === 429 && waitWhenThrottled && attempt < MAX_ATTEMPTS && wait <= callTime;
+        if (!worthWaiting) throw new KubeError(operation, error.code, reasonIn(error));
+        await clock.sleep(wait);
+      }
+    }
+  }
+
+  /** Sends no resourceVersion, so the pages are one current snapshot. */
+  async *pages<Raw, T>(resource: string, listCall: ListCall<Raw>, decode: (raw: Raw) => T): AsyncGenerator<T[]> {
+    let _continue: string | undefined;
+    do {
+      const page = await this.call(`list ${resource}`, (options) => listCall({ limit: PAGE_SIZE, _continue }, options));
+      // Anything else would read as "no owners".
+      if (!Array.isArray(page.items)) throw new Error(`list ${resource}: the reply is not a list`);
+      yield page.items.map(decode);
+      _continue = page.metadata?._continue || page.metadata?.continue;
+    } while (_continue);
+  }
+
+  list<Raw, T>(resource: string, listCall: ListCall<Raw>, decode: (raw: Raw) => T): Promise<T[]> {
+    return collect(this.pages(resource, listCall, decode), (page) => page);
+  }
+
+  close(): void {
+    this.agent.destroy();
+  }
+
+  private async send<T>(operation: string, apiCall: ApiCall<T>, signal: AbortSignal): Promise<T> {
+    // Left alone, the client sets no timeout and opens a new TLS connection for every request.
+    const useAgentAndSignal: ObservableMiddleware = {
+      pre: (request) => {
+        request.setAgent(this.agent);
+        request.setSignal(signal);
+        request.setHeaderParam('User-Agent', FIELD_MANAGER);
+        return new Observable(Promise.resolve(request));
+      },
+      post: (response) => new Observable(Promise.resolve(response)),
+    };
+    try {
+      return await apiCall({ middleware: [useAgentAndSignal] });
+    } catch (error) {
+      if (signal.aborted) throw new KubeError(operation, undefined, `timed out on ${this.options.endpoint}`);
+      throw error instanceof FetchError ? new KubeError(operation, undefined, error.message) : error;
+    }
+  }
+}

@@ -1,0 +1,137 @@
+import {
+  AppsV1Api,
+  AuthorizationV1Api,
+  CoordinationV1Api,
+  CoreV1Api,
+  CustomObjectsApi,
+  DiscoveryV1Api,
+  NetworkingV1Api,
+} from '@kubernetes/client-node';
+import { present } from '../util/collections.js';
+import type { KubeConnection, ListCall } from './connection.js';
+import {
+  toBinding,
+  toClassGroup,
+  toEvent,
+  toGateway,
+  toIngress,
+  toIngressClass,
+  toLease,
+  toService,
+  toWorkloads,
+} from './decode.js';
+import { hasStatus, unlessStatus } from './errors.js';
+import type { KubeReader } from './model.js';
+import { splitApiVersion, splitId } from './model.js';
+import { dryRunFinalizers } from './writer.js';
+
+const GATEWAY_VERSIONS = ['gateway.networking.k8s.io/v1', 'gateway.networking.k8s.io/v1beta1'];
+const LBC_VERSIONS = ['elbv2.k8s.aws/v1beta1', 'elbv2.k8s.aws/v1alpha1'];
+const AUTO_MODE_VERSIONS = ['eks.amazonaws.com/v1'];
+
+/** A custom resource, at the first of these versions that the cluster serves. Nothing when it serves none. */
+async function listCustom<Raw, T>(
+  connection: KubeConnection,
+  apiVersions: string[],
+  plural: string,
+  decode: (raw: Raw, apiVersion: string) => T,
+): Promise<T[] | undefined> {
+  const custom = connection.api(CustomObjectsApi);
+  for (const apiVersion of apiVersions) {
+    const listCall: ListCall<Raw> = (page, options) =>
+      custom.listClusterCustomObject({ ...splitApiVersion(apiVersion), plural, ...page }, options);
+    const items: T[] = [];
+    try {
+      for await (const page of connection.pages(plural, listCall, (raw) => decode(raw, apiVersion)))
+        items.push(...page);
+      return items;
+    } catch (error) {
+      if (!hasStatus(error, 404) || items.length > 0) throw error;
+    }
+  }
+  return undefined;
+}
+
+export function kubeReader(connection: KubeConnection): KubeReader {
+  const core = connection.api(CoreV1Api);
+  const networking = connection.api(NetworkingV1Api);
+  const coordination = connection.api(CoordinationV1Api);
+
+  return {
+    ingresses: () =>
+      connection.pages('ingresses', (...args) => networking.listIngressForAllNamespaces(...args), toIngress),
+    ingressClasses: () =>
+      connection.list('ingressclasses', (...args) => networking.listIngressClass(...args), toIngressClass),
+    services: () => connection.pages('services', (...args) => core.listServiceForAllNamespaces(...args), toService),
+    service: (id) =>
+      unlessStatus(
+        connection.call('get services', (options) => core.readNamespacedService(splitId(id), options)).then(toService),
+        404,
+      ),
+    gateways: () => unlessStatus(listCustom(connection, GATEWAY_VERSIONS, 'gateways', toGateway), 403),
+    bindings: async () => [
+      ...((await listCustom(connection, LBC_VERSIONS, 'targetgroupbindings', toBinding)) ?? []),
+      ...((await listCustom(connection, AUTO_MODE_VERSIONS, 'targetgroupbindings', toBinding)) ?? []),
+    ],
+    classGroups: async () =>
+      new Map(
+        await unlessStatus(listCustom(connection, ['elbv2.k8s.aws/v1beta1'], 'ingressclassparams', toClassGroup), 403),
+      ),
+    lease: (id) =>
+      unlessStatus(
+        connection
+          .call('get leases', (options) => coordination.readNamespacedLease(splitId(id), options))
+          .then(toLease),
+        404,
+      ),
+    leasesNamed: (name) =>
+      connection.list(
+        'leases',
+        (page, options) =>
+          coordination.listLeaseForAllNamespaces({ ...page, fieldSelector: `metadata.name=${name}` }, options),
+        toLease,
+      ),
+    async podsBehind(serviceId) {
+      const { namespace, name } = splitId(serviceId);
+      const selection = { namespace, labelSelector: `kubernetes.io/service-name=${name}` };
+      const pods = await connection.list(
+        'endpointslices',
+        (page, options) =>
+          connection.api(DiscoveryV1Api).listNamespacedEndpointSlice({ ...page, ...selection }, options),
+        (slice) => present((slice.endpoints ?? []).map((endpoint) => endpoint.targetRef?.name)),
+      );
+      return pods.flat();
+    },
+    ingressEvents(filter, namespace) {
+      const fieldSelector = `involvedObject.kind=Ingress,${Object.entries(filter).flat().join('=')}`;
+      return connection.list(
+        'events',
+        (page, options) =>
+          namespace
+            ? core.listNamespacedEvent({ ...page, fieldSelector, namespace }, options)
+            : core.listEventForAllNamespaces({ ...page, fieldSelector }, options),
+        toEvent,
+      );
+    },
+    async workloads() {
+      const apps = connection.api(AppsV1Api);
+      return [
+        ...(await connection.list(
+          'deployments',
+          (...args) => apps.listDeploymentForAllNamespaces(...args),
+          toWorkloads,
+        )),
+        ...(await connection.list('daemonsets', (...args) => apps.listDaemonSetForAllNamespaces(...args), toWorkloads)),
+      ].flat();
+    },
+    async isAllowed({ apiGroup: group, resource: path, verb }) {
+      const [resource, subresource] = path.split('/');
+      const body = { spec: { resourceAttributes: { group, resource, subresource, verb } } };
+      const { status } = await connection.call('create selfsubjectaccessreviews', (options) =>
+        connection.api(AuthorizationV1Api).createSelfSubjectAccessReview({ body }, options),
+      );
+      return status?.allowed === true;
+    },
+    dryRunFinalizers: (object, finalizers) => dryRunFinalizers(connection, object, finalizers),
+  };
+}

@@ -1,0 +1,108 @@
+import {
+  type ConfigurationOptions,
+  CoreV1Api,
+  CustomObjectsApi,
+  NetworkingV1Api,
+  PatchStrategy,
+  setHeaderOptions,
+} from '@kubernetes/client-node';
+import type { KubeConnection } from './connection.js';
+import { hasStatus, isNamespaceGone, isPolicyDenial, KubeError, webhookIn } from './errors.js';
+import type { KubeWriter, ObjectRef, WriteResult } from './model.js';
+import { FIELD_MANAGER, refTo, splitApiVersion } from './model.js';
+
+const PLURALS = {
+  Ingress: 'ingresses',
+  Service: 'services',
+  Gateway: 'gateways',
+  TargetGroupBinding: 'targetgroupbindings',
+};
+
+export const asMergePatch = (options: ConfigurationOptions): ConfigurationOptions =>
+  setHeaderOptions('Content-Type', PatchStrategy.MergePatch, options);
+
+async function resultOf(write: Promise<unknown>): Promise<WriteResult> {
+  try {
+    await write;
+    return { result: 'done' };
+  } catch (error) {
+    if (!(error instanceof KubeError)) throw error;
+    const { reason } = error;
+    const webhook = webhookIn(reason);
+    if (webhook || isPolicyDenial(reason) || isNamespaceGone(reason) || hasStatus(error, 400, 422))
+      return { result: 'refused', reason, webhook };
+    if (hasStatus(error, 404, 409)) return { result: 'changed' };
+    throw error;
+  }
+}
+
+function patchFinalizers(
+  connection: KubeConnection,
+  { kind, apiVersion, namespace, name, resourceVersion }: ObjectRef,
+  finalizers: string[],
+  dryRun?: 'All',
+): Promise<WriteResult> {
+  // A merge patch replaces the whole list. Without the resourceVersion it could drop a finalizer added meanwhile.
+  const body = { metadata: { resourceVersion, finalizers } };
+  const request = { namespace, name, body, dryRun, fieldManager: FIELD_MANAGER };
+  const patch = (options: ConfigurationOptions): Promise<unknown> => {
+    if (kind === 'Ingress') return connection.api(NetworkingV1Api).patchNamespacedIngress(request, options);
+    if (kind === 'Service') return connection.api(CoreV1Api).patchNamespacedService(request, options);
+    const resource = { ...splitApiVersion(apiVersion), plural: PLURALS[kind] };
+    return connection.api(CustomObjectsApi).patchNamespacedCustomObject({ ...request, ...resource }, options);
+  };
+  return resultOf(connection.call(`patch ${PLURALS[kind]}`, (options) => patch(asMergePatch(options))));
+}
+
+export async function dryRunFinalizers(
+  connection: KubeConnection,
+  object: ObjectRef,
+  finalizers: string[],
+): Promise<WriteResult> {
+  const outcome = await patchFinalizers(connection, object, finalizers, 'All');
+  // An old webhook with side effects takes no dry run. The real request may well pass.
+  const inconclusive = outcome.result === 'refused' && outcome.reason.endsWith('does not support dry run');
+  return inconclusive ? { result: 'done' } : outcome;
+}
+
+export function kubeWriter(connection: KubeConnection): KubeWriter {
+  const networking = connection.api(NetworkingV1Api);
+  return {
+    writeStatus({ namespace, name, resourceVersion }, addresses) {
+      // The status endpoint applies metadata too, unseen by webhooks, so the body holds only the precondition.
+      const body = { metadata: { resourceVersion }, status: { loadBalancer: { ingress: addresses } } };
+      const request = { namespace, name, body, fieldManager: FIELD_MANAGER };
+      return resultOf(
+        connection.call('patch ingresses/status', (options) =>
+          networking.patchNamespacedIngressStatus(request, asMergePatch(options)),
+        ),
+      );
+    },
+    setFinalizers: (object, finalizers) => patchFinalizers(connection, object, finalizers),
+    deleteBinding({ apiVersion, namespace, name, uid }) {
+      const plural = PLURALS.TargetGroupBinding;
+      const request = { ...splitApiVersion(apiVersion), plural, namespace, name, body: { preconditions: { uid } } };
+      return resultOf(
+        connection.call(`delete ${plural}`, (options) =>
+          connection.api(CustomObjectsApi).deleteNamespacedCustomObject(request, options),
+        ),
+      );
+    },
+    async recordEvent({ on, reason, message, at }) {
+      const body = {
+        metadata: { generateName: 'ingress-warden-' },
+        involvedObject: refTo(on),
+        type: 'Normal',
+        reason,
+        message: message.slice(0, 1024),
+        source: { component: FIELD_MANAGER },
+        firstTimestamp: new Date(at),
+        lastTimestamp: new Date(at),
+        count: 1,
+      };
+      await connection.call('create events', (options) =>
+        connection.api(CoreV1Api).createNamespacedEvent({ namespace: on.namespace, body }, options),
+      );
+    },
+  };
+}

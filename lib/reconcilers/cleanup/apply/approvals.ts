@@ -1,0 +1,32 @@
+import type { Approval } from '../../../store/approvals.js';
+import { deleteApproval, readApproval } from '../../../store/approvals.js';
+import type { Change, Table } from '../../../store/table.js';
+
+/** The approvals that a run works with. The CLI takes no lease, so it can withdraw or replace one during the run. */
+export class RunApprovals {
+  private readonly approvals: Map<string, Approval>;
+
+  constructor(
+    private readonly table: Table,
+    private readonly arn: string,
+    atStart: ReadonlyMap<string, Approval>,
+  ) {
+    this.approvals = new Map(atStart);
+  }
+
+  get current(): ReadonlyMap<string, Approval> {
+    return this.approvals;
+  }
+
+  /** Forgets a candidate's approval if the table no longer has that very one. */
+  async recheck(id: string): Promise<void> {
+    const known = this.approvals.get(id);
+    if (known && (await readApproval(this.table, this.arn, id))?.at !== known.at) this.approvals.delete(id);
+  }
+
+  /** Forgets an approval, and returns the change that deletes it. A newer one in the table is left alone. */
+  async drop(id: string): Promise<Change[]> {
+    await this.recheck(id);
+    return this.approvals.delete(id) ? [deleteApproval(this.arn, id)] : [];
+  }
+}

@@ -1,0 +1,53 @@
+import { nameInArn } from '../../../../aws/model.js';
+import { belongsToCloudFormation, CLOUDFORMATION_TAG, KEEP_TAG } from '../../../../aws/tags.js';
+import { asksForProtection } from '../../../../controllers/lbc.js';
+import { labelOf } from '../../../../kube/model.js';
+import type { Candidate, Resource } from '../../model.js';
+import { hasDeletionProtection } from '../../observe/stack-details.js';
+import type { Guard } from './guard.js';
+import { stackGuard } from './guard.js';
+
+// Somebody has marked the stack as one to keep.
+
+export const hasProtectiveTag = ({ tags }: Resource): boolean =>
+  Object.hasOwn(tags, KEEP_TAG) || belongsToCloudFormation(tags);
+
+export const deletionProtection = stackGuard({
+  name: 'deletion-protection',
+  overridable: false,
+  needs: ['attributes'],
+  check: (_, { attributes }) =>
+    Object.entries(attributes)
+      .filter(([, values]) => hasDeletionProtection(values))
+      .map(([id]) => `${nameInArn(id)} has deletion protection`),
+});
+
+export const protectionAnnotation: Guard<Candidate> = {
+  name: 'protection-annotation',
+  overridable: false,
+  needs: [],
+  check: ({ candidate }) =>
+    (candidate.type === 'member' ? [candidate.member] : candidate.terminating)
+      .filter(asksForProtection)
+      .map((object) => `${labelOf(object)} asks for deletion protection in its annotation`),
+};
+
+export const keepTag = stackGuard({
+  name: 'keep-tag',
+  overridable: false,
+  needs: ['tags'],
+  check: (_, details) =>
+    Object.entries(details.tags)
+      .filter(([, tags]) => Object.hasOwn(tags, KEEP_TAG))
+      .map(([id]) => `${id} has the tag ${KEEP_TAG}`),
+});
+
+export const cloudFormation = stackGuard({
+  name: 'cloudformation',
+  overridable: false,
+  needs: ['tags'],
+  check: (_, details) =>
+    Object.entries(details.tags)
+      .filter(([, tags]) => belongsToCloudFormation(tags))
+      .map(([id, tags]) => `${id} belongs to CloudFormation stack ${tags[CLOUDFORMATION_TAG] ?? '(unnamed)'}`),
+});

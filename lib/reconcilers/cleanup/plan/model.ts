@@ -1,0 +1,47 @@
+import type { Binding } from '../../../kube/model.js';
+import type { Approval } from '../../../store/approvals.js';
+import type { Candidate, ClusterFacts, LeavingMember, StackCandidate } from '../model.js';
+import type { Snapshot } from '../observe/snapshot.js';
+import type { Evidence } from '../observe/stack-details.js';
+import type { CleanupState } from '../state.js';
+import type { Decision } from './decide.js';
+
+/** All that a plan is made from, but for the evidence that is read for each candidate. */
+export interface PlanInput {
+  cluster: ClusterFacts;
+  snapshot: Snapshot;
+  /** Already advanced to this snapshot, with the circuit breaker checked. */
+  state: CleanupState;
+  /** By candidate id. */
+  approvals: ReadonlyMap<string, Approval>;
+}
+
+/** A candidate, what was read about it, and what was decided. */
+export interface Evaluation<C extends Candidate = Candidate> {
+  candidate: C;
+  evidence: Evidence;
+  decision: Decision;
+}
+
+/** `observe` would be deleted or released, were the warden allowed to. */
+export type CandidateItem =
+  | ({ type: 'delete-stack' } & Evaluation<StackCandidate>)
+  | ({ type: 'release-member' } & Evaluation<LeavingMember>)
+  | ({ type: 'observe' | 'wait' | 'hold' } & Evaluation);
+
+/** A terminating TargetGroupBinding whose target group is gone. To release an object is to remove its finalizer. */
+export interface BindingItem {
+  type: 'release-binding' | 'observe-binding';
+  binding: Binding;
+  approved: boolean;
+}
+
+/** A candidate whose evidence could not be read. */
+interface FailedItem {
+  type: 'failed';
+  candidate: Candidate;
+  error: unknown;
+}
+
+/** One step of a cleanup plan, as plain data. */
+export type PlanItem = CandidateItem | BindingItem | FailedItem;

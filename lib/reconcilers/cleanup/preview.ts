@@ -1,0 +1,66 @@
+import type { Finding } from '../../findings/model.js';
+import type { Approval } from '../../store/approvals.js';
+import { readApprovals } from '../../store/approvals.js';
+import { readState, stateKey } from '../../store/leased-state.js';
+import { readRecord } from '../../store/records.js';
+import type { Table } from '../../store/table.js';
+import { clusterPartition } from '../../store/table.js';
+import type { Clock } from '../../util/time.js';
+import type { ClusterAccess, Job } from '../platform.js';
+import { findingsForItem } from './findings/plan.js';
+import type { Candidate } from './model.js';
+import type { ClusterContext } from './observe/cluster.js';
+import { openCluster } from './observe/cluster.js';
+import { takeSnapshot } from './observe/snapshot.js';
+import { evidenceReader } from './observe/stack-details.js';
+import { checkCircuitBreaker } from './plan/circuit-breaker.js';
+import type { BindingItem, CandidateItem, PlanInput } from './plan/model.js';
+import { planCleanup } from './plan/planner.js';
+import { advanceState, CLEANUP_FORMAT, CLEANUP_LEASE } from './state.js';
+
+/** What a cleanup run would see and plan, for the commands. It takes no lease and writes nothing. */
+export interface CleanupPreview {
+  context: ClusterContext;
+  input: PlanInput;
+  /** The plan for these candidates, or for all that need a decision. Throws if one cannot be read. */
+  plan(candidates?: Candidate[]): AsyncIterable<CandidateItem | BindingItem>;
+  findingsFor(item: CandidateItem | BindingItem): Promise<Finding[]>;
+}
+
+/** Without a table it starts as a first run would. Returns nothing for a cluster that lives on without a parameter. */
+export async function previewCleanup(
+  job: Job,
+  access: ClusterAccess,
+  { clock, table }: { clock: Clock; table?: Table },
+): Promise<CleanupPreview | undefined> {
+  const { arn } = job.config;
+  const context = await openCluster(job, access, table && (await readRecord(table, arn, clock.now())));
+  if (!context) return undefined;
+  const stored = await readState(table, stateKey(clusterPartition(arn), CLEANUP_LEASE), CLEANUP_FORMAT);
+  const approvals = table ? await readApprovals(table, arn) : new Map<string, Approval>();
+  const snapshot = await takeSnapshot(context, stored);
+  const reader = evidenceReader(context, snapshot.inventory, clock);
+
+  const cluster = context.facts;
+  let state = advanceState(stored, snapshot.candidates, cluster.incarnation, clock.now());
+  for await (const next of checkCircuitBreaker({ cluster, snapshot, state }, reader)) state = next;
+  const input = { cluster, snapshot, state, approvals };
+  return {
+    context,
+    input,
+    async *plan(candidates) {
+      for await (const item of planCleanup(input, reader, clock, candidates)) {
+        if (item.type === 'failed') throw item.error;
+        yield item;
+      }
+    },
+    findingsFor: (item) => findingsForItem(item, input, reader, clock.now()),
+  };
+}
+
+/** The plan items of these candidates alone. */
+export async function evaluate(preview: CleanupPreview, candidates?: Candidate[]): Promise<CandidateItem[]> {
+  const items: CandidateItem[] = [];
+  for await (const item of preview.plan(candidates)) if ('candidate' in item) items.push(item);
+  return items;
+}

@@ -1,0 +1,29 @@
+import { expect, it } from 'vitest';
+import { advanceState } from '../../../../lib/reconcilers/cleanup/state.js';
+import { ALB, firstState, GROUP, ingress, minutesAgo, NOW, snapshotOf } from '../../fixtures.js';
+
+const ID = 'ingress:shop/web';
+const before = firstState({
+  incarnation: 'live-1',
+  snapshotAt: minutesAgo(5),
+  orphanTimers: { [ID]: { since: minutesAgo(30), runs: 1, resources: [ALB.id] } },
+  deletions: { [ID]: { resources: [ALB.id], claims: [] } },
+  breakerHeld: [ID],
+});
+
+it.each([
+  ['nothing', {}, [ALB], [], { since: minutesAgo(30), deleting: true, held: true }],
+  ['a gap of 16 minutes', { snapshotAt: minutesAgo(16) }, [ALB], [], { since: NOW, deleting: true, held: true }],
+  ['a re-created cluster', { incarnation: 'live-0' }, [ALB], [], { since: NOW, deleting: false, held: true }],
+  ['a new resource', {}, [ALB, GROUP], [], { since: NOW, deleting: false, held: true }],
+  ['a namesake', {}, [ALB], [ingress('shop/web', { className: 'nginx' })], { deleting: false, held: true }],
+  ['an owner', {}, [ALB], [ingress('shop/web')], { deleting: false, held: false }],
+])("an orphan's timer, deletion and breaker hold after %s", (_, changed, resources, owners, expected) => {
+  const state = advanceState({ ...before, ...changed }, snapshotOf(resources, owners).candidates, 'live-1', NOW);
+  const found = {
+    since: state.orphanTimers[ID]?.since,
+    deleting: ID in state.deletions,
+    held: state.breakerHeld.includes(ID),
+  };
+  expect(found).toEqual(expected);
+});
