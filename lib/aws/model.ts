@@ -80,7 +80,7 @@ export type Series = { at: number; value: number }[];
 export interface Traffic {
   /** Requests or new flows that went to a target. */
   forwarded: Series;
-  /** Redirects and fixed responses. */
+  /** Requests that the load balancer answered itself: redirects and fixed responses. */
   answered: Series;
   newFlows: Series;
   activeFlows: Series;
@@ -101,7 +101,7 @@ export interface Cluster {
 
 /** Reads one account and region. Lists are complete, or they throw. */
 export interface CloudReader {
-  /** Nothing when EKS knows no such cluster. */
+  /** Undefined when EKS knows no such cluster. */
   cluster(name: string): Promise<Cluster | undefined>;
   /** Tags of load balancers and target groups by ARN, from the tagging API: cheap, but it lags, and lists deleted resources. */
   tagIndex(): Promise<Map<string, Tags>>;

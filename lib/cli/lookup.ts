@@ -4,7 +4,7 @@ import { describeFailure } from '../findings/failure.js';
 import type { Finding } from '../findings/model.js';
 import { idOf } from '../kube/model.js';
 import type { Candidate } from '../reconcilers/cleanup/model.js';
-import { loadBalancersOf, resourceIdsOf, waitingObjectsOf } from '../reconcilers/cleanup/model.js';
+import { loadBalancersOf, resourceIdsOf, terminatingOwnersOf } from '../reconcilers/cleanup/model.js';
 import type { Snapshot } from '../reconcilers/cleanup/observe/snapshot.js';
 import type { CleanupPreview } from '../reconcilers/cleanup/preview.js';
 import { previewCleanup } from '../reconcilers/cleanup/preview.js';
@@ -61,7 +61,7 @@ const NAMES: ((candidate: Candidate) => string[])[] = [
     ...resourceIdsOf(stack),
     ...loadBalancersOf(stack).flatMap(({ dnsName, name }) => [dnsName, name]),
   ],
-  (candidate) => waitingObjectsOf(candidate).map(idOf),
+  (candidate) => terminatingOwnersOf(candidate).map(idOf),
   ({ claims }) => claims.map(({ object }) => idOf(object)),
 ];
 

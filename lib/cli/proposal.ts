@@ -3,7 +3,7 @@ import { labelOf } from '../kube/model.js';
 import { describeHolds } from '../reconcilers/cleanup/findings/candidates.js';
 import { describeDependents } from '../reconcilers/cleanup/findings/plan.js';
 import type { ClusterFacts } from '../reconcilers/cleanup/model.js';
-import { resourceIdsOf, waitingObjectsOf } from '../reconcilers/cleanup/model.js';
+import { resourceIdsOf, terminatingOwnersOf } from '../reconcilers/cleanup/model.js';
 import { approvalOf } from '../reconcilers/cleanup/plan/approvals.js';
 import type { Evaluation, PlanInput } from '../reconcilers/cleanup/plan/model.js';
 import type { Approval } from '../store/approvals.js';
@@ -27,7 +27,7 @@ export function proposalLines({ candidate, decision }: Evaluation, input: PlanIn
   return [
     [['bold', candidate.id]],
     ...deleted.map((id): Line => ['  ', ['red', '- delete'], `  ${id}`]),
-    ...waitingObjectsOf(candidate).map(releaseLine),
+    ...terminatingOwnersOf(candidate).map(releaseLine),
     ...describeHolds(decision.holds).map((hold): Line => ['  ', ['yellow', '! overrides'], `  ${hold}`]),
   ];
 }

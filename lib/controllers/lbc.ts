@@ -26,7 +26,7 @@ export const ingressFinalizer = (stack: string): string =>
   isGroup(stack) ? `${GROUP_FINALIZER}${stack}` : IMPLICIT_FINALIZER;
 
 /** The stacks whose finalizer an Ingress holds: more than one while it moves between groups. */
-export const stacksHeldBy = (ingress: Owner): string[] =>
+export const stacksWithFinalizerOn = (ingress: Owner): string[] =>
   ingress.finalizers.flatMap((finalizer) => {
     if (finalizer === IMPLICIT_FINALIZER) return [idOf(ingress)];
     return finalizer.startsWith(GROUP_FINALIZER) ? [finalizer.slice(GROUP_FINALIZER.length)] : [];

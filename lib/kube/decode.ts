@@ -43,7 +43,7 @@ function metaOf<Kind extends ObjectRef['kind']>(
   kind: Kind,
   apiVersion: string,
   { metadata = {} }: KubernetesObject,
-  published: Address[] = [],
+  statusAddresses: Address[] = [],
 ): Omit<Owner, 'kind'> & { kind: Kind } {
   const { namespace = '', name = '', uid = '', resourceVersion = '', annotations = {}, finalizers = [] } = metadata;
   // It repeats the whole object, and nothing here reads it.
@@ -57,8 +57,8 @@ function metaOf<Kind extends ObjectRef['kind']>(
     resourceVersion,
     annotations,
     finalizers,
-    deletedAt: timeOf(metadata.deletionTimestamp),
-    published,
+    terminatingSince: timeOf(metadata.deletionTimestamp),
+    statusAddresses,
   };
 }
 

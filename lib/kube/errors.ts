@@ -14,7 +14,7 @@ export class KubeError extends Error {
 export const hasStatus = (error: unknown, ...statuses: number[]): error is KubeError =>
   error instanceof KubeError && statuses.includes(error.status ?? 0);
 
-/** Gives nothing in place of an error with one of these HTTP statuses. */
+/** Gives undefined in place of an error with one of these HTTP statuses. */
 export async function unlessStatus<T>(call: Promise<T>, ...statuses: number[]): Promise<T | undefined> {
   try {
     return await call;

@@ -20,9 +20,9 @@ interface Meta extends ObjectRef {
   annotations: Record<string, string>;
   finalizers: string[];
   /** When the deletion was asked for. */
-  deletedAt?: number;
+  terminatingSince?: number;
   /** The addresses in its status. */
-  published: Address[];
+  statusAddresses: Address[];
 }
 
 export interface Route {
@@ -119,7 +119,7 @@ export interface KubeReader {
   ingresses(): AsyncIterable<Ingress[]>;
   services(): AsyncIterable<Service[]>;
   service(id: string): Promise<Service | undefined>;
-  /** Nothing when the Gateway API is not installed or is forbidden. */
+  /** Undefined when the Gateway API is not installed or is forbidden. */
   gateways(): Promise<Owner[] | undefined>;
   bindings(): Promise<Binding[]>;
   ingressClasses(): Promise<IngressClass[]>;

@@ -52,9 +52,9 @@ export type Platform = ClusterConnector & HomeServices;
 /** One cluster, as the dispatcher or a command hands it to a reconciler. */
 export interface Job {
   config: ClusterConfig;
-  /** The names of other EKS clusters in its account and region that may put the same cluster tag on their resources. */
+  /** The names of other EKS clusters in its account and region whose controllers may have the same --cluster-name. */
   tagPeers: string[];
-  /** Where the config came from: the cluster's parameter, its record once the parameter is gone, or a command. */
+  /** Where the config came from: the cluster's SSM parameter, its saved ClusterRecord once the parameter is gone, or a command. */
   origin: 'parameter' | 'record' | 'operator';
   /** The VPC of a deleted cluster of which there is no record, as `sweep --vpc` gives it. */
   vpcId?: string;

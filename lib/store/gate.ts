@@ -28,7 +28,7 @@ export class WriteGate<Writer extends Writes<Writer>> {
       (name: keyof Writer) =>
       async (...args: never[]) => {
         if (!modeAllows(permit)) throw new Error(`a write was attempted in ${permit.mode} mode`);
-        permit.lease.requireHeld();
+        permit.lease.requireNotReleased();
         // ELB, EC2 and Kubernetes take no fencing token, so a call starts only if it must end inside the lease.
         permit.lease.deadline.requireTimeToWork();
         return this.#writer[name](...args);

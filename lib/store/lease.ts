@@ -19,7 +19,7 @@ export interface LeaseRequest {
   deadline: Deadline;
 }
 
-/** The right to reconcile until a deadline. It is never renewed, so a run that hangs cannot keep it. */
+/** A lock in DynamoDB, not a Kubernetes Lease: the right to reconcile until a deadline. It is never renewed, so a run that hangs cannot keep it. */
 export class Lease {
   private released = false;
 
@@ -28,7 +28,7 @@ export class Lease {
     readonly token: number,
   ) {}
 
-  /** Returns nothing when another run holds the lease. */
+  /** Returns undefined when another run holds the lease. */
   static async acquire(request: LeaseRequest): Promise<Lease | undefined> {
     const { table, key, holder, now, deadline } = request;
     const free: Clause = { absent: 'holder' };
@@ -39,7 +39,7 @@ export class Lease {
         increment: 'token',
         ifAny: [free, lapsed],
       });
-      // After a lost reply the retry fails its condition, yet the lease that beat it is our own.
+      // If the write succeeded but its reply was lost, the retry fails its condition. So ask whether we are the holder.
       return item?.holder === holder ? new Lease(request, Number(item.token)) : undefined;
     } catch (error) {
       // The write may have happened all the same.
@@ -52,7 +52,7 @@ export class Lease {
     return this.request.deadline;
   }
 
-  requireHeld(): void {
+  requireNotReleased(): void {
     if (this.released) throw new LeaseLostError(this.request.key, this.token);
   }
 

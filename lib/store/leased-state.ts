@@ -66,7 +66,7 @@ export class LeasedState<State> {
     this.savedJson = JSON.stringify(this.toDocument());
   }
 
-  /** Takes the lease and reads the state. Returns nothing when another run holds the lease. */
+  /** Takes the lease and reads the state. Returns undefined when another run holds the lease. */
   static async acquire<State>(
     { table, clock }: { table: Table; clock: Clock },
     { pk, name, runId, deadline, format }: LeasedStateRequest<State>,

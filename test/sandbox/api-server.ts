@@ -90,7 +90,12 @@ export async function startApiServer(programs, scratch, name, identities) {
   const relay = https.createServer(
     tls,
     serve(async (request) => {
-      const call = { method: request.method, url: request.url, body: request.body.toString() };
+      const call = {
+        method: request.method,
+        url: request.url,
+        headers: request.headers,
+        body: request.body.toString(),
+      };
       server.calls.push(call);
       const forward = (url = request.url) =>
         send(directUrl + url, { method: request.method, headers: request.headers, body: request.body, agent });

@@ -60,7 +60,7 @@ sandboxSuite('the built executable', (sandbox) => {
     const stack = await workToDo();
     expect(await cli('run --json')).toMatchObject({
       code: 0,
-      json: { runs: [{ outcome: 'complete' }, { outcome: 'complete' }], findings: [{ kind: 'not-reporting' }] },
+      json: { runs: [{ outcome: 'complete' }, { outcome: 'complete' }] },
     });
     await expectGone(sandbox, stack);
     const { writes } = sandbox;

@@ -1,5 +1,4 @@
-import { randomUUID } from 'node:crypto';
-import { expect, it, onTestFinished } from 'vitest';
+import { expect, it } from 'vitest';
 import { withAccess } from '../../lib/cli/lookup.js';
 import { systemClock } from '../../lib/util/time.js';
 import { sandboxSuite } from '../sandbox/suite.js';
@@ -9,23 +8,22 @@ sandboxSuite('a command that outlives its credentials', (sandbox) => {
 
   it('signs a new EKS token', async () => {
     await sandbox.configure({});
-    const identity = sandbox.identities.get('WARDEN');
-    const { secret } = identity;
-    onTestFinished(() => void Object.assign(identity, { secret }));
+    const tokens = [];
+    sandbox.kube.server.intercept = ({ headers }) => void tokens.push(headers.authorization);
     await withCluster(async (access) => {
       const { kube } = access.connectKube(await access.cloud.cluster('prod'));
       await kube.ingressClasses();
-      // The API server now refuses every token that was signed before.
-      identity.secret = randomUUID();
-      await expect(kube.ingressClasses()).rejects.toThrow('HTTP 401');
+      // A signature has the real time in it, to the second.
+      await systemClock.sleep(1000);
       sandbox.advance(15);
       expect(await kube.ingressClasses()).toMatchObject([{ name: 'alb' }]);
     });
+    expect(tokens.at(-1)).not.toBe(tokens[0]);
   });
 
   it("assumes the cluster's role again", async () => {
     const { aws } = sandbox;
-    await sandbox.configure({ roleArn: 'arn:aws:iam::123456789012:role/ingress-warden-member' });
+    await sandbox.configure({ roleArn: 'arn:aws:iam::444455556666:role/ingress-warden-member' });
     const issued = [];
     aws.intercept = async ({ action }, answer) => {
       if (action !== 'AssumeRole') return undefined;

@@ -394,16 +394,43 @@ sandboxSuite('finishing deletions', (sandbox) => {
     expect(said(report, 'webhook-refused')).toContain('frozen');
   });
 
-  it('does not act on an approval that is withdrawn during the run', async () => {
-    await sandbox.configure({});
-    const stack = await sandbox.account.stack('shop/web');
-    await approveCandidate(sandbox, 'ingress:shop/web');
-    sandbox.aws.intercept = async ({ action }) =>
-      void (
-        action === 'GetMetricData' && (await sandbox.table.write([deleteApproval(CLUSTER_ARN, 'ingress:shop/web')]))
-      );
-    await sandbox.cleanup();
-    await expectKept(sandbox, stack);
+  it.each(['a load balancer', 'only a security group'])(
+    'keeps %s whose approval is withdrawn during the run',
+    async (what) => {
+      const { account, aws, table } = sandbox;
+      await sandbox.configure({});
+      const tags = { 'elbv2.k8s.aws/cluster': 'prod', 'ingress.k8s.aws/stack': 'shop/web' };
+      const stack =
+        what === 'a load balancer' ? await account.stack('shop/web') : { ids: [await account.securityGroup(tags)] };
+      await approveCandidate(sandbox, 'ingress:shop/web');
+      aws.intercept = async ({ params }) => {
+        if (JSON.stringify(params).includes('journal#'))
+          await table.write([deleteApproval(CLUSTER_ARN, 'ingress:shop/web')]);
+      };
+      await sandbox.cleanup();
+      await expectKept(sandbox, stack);
+    },
+  );
+
+  it('journals the end of a deletion although that write fails once', async () => {
+    const { aws } = sandbox;
+    await enforce(sandbox);
+    await stuck(sandbox, 'shop/web');
+    aws.intercept = (call) => {
+      if (!JSON.stringify(call.params).includes('\\"deleted\\"')) return undefined;
+      aws.intercept = undefined;
+      return awsError(call, 'SandboxFault');
+    };
+    expect((await sandbox.cleanup()).outcome).toBe('failed');
+    expect((await sandbox.journal()).map(({ event }) => event)).toEqual(['deleting', 'deleted']);
+  });
+
+  it('says so when an Ingress changes just before its finalizer is removed', async () => {
+    await enforce(sandbox);
+    await stuck(sandbox, 'shop/web');
+    sandbox.kube.server.intercept = ({ method }) =>
+      method === 'PATCH' ? { status: 409, body: 'modified' } : undefined;
+    expect(said(await sandbox.cleanup(), 'deletion-waiting', 'Ingress shop/web')).toContain('it changed');
   });
 
   it('stops cleanly at its deadline and resumes', async () => {

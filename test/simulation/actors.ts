@@ -24,7 +24,9 @@ export function actorsOf(world, random) {
   function moveSource() {
     if (!world.cluster) return;
     const service = world.get('Service', 'net/nginx') ?? world.create('Service', 'net/nginx');
-    world.update(service, { published: random.chance(0.25) ? [] : [{ hostname: `nginx${world.serial}.example.com` }] });
+    world.update(service, {
+      statusAddresses: random.chance(0.25) ? [] : [{ hostname: `nginx${world.serial}.example.com` }],
+    });
   }
 
   const onOneOf = (store, applies) => (change) => () => {
@@ -47,7 +49,7 @@ export function actorsOf(world, random) {
     [8, onObject((object) => world.delete(object))],
     [8, onObject((object) => world.update(world.delete(object), { finalizers: [] }))],
     [4, onIngress((object) => object.className === 'alb' && world.update(object, { annotations: someGroup() }))],
-    [2, onIngress((object) => world.update(object, { published: [] }))],
+    [2, onIngress((object) => world.update(object, { statusAddresses: [] }))],
     [2, onIngress((object) => world.update(object, { className: 'nginx', annotations: {} }))],
     [2, onBinding((binding) => world.delete(binding))],
     [1, onPart(['targets'], bindByHand)],

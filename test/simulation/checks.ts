@@ -101,7 +101,7 @@ export class Checks {
   checkRelease(run, object, finalizers) {
     this.done.releases++;
     this.requireLease(run, 'lease#cleanup', 'finalizers');
-    if (!object.deletedAt) this.fail(`a finalizer of the live ${object.id} was removed`);
+    if (!object.terminatingSince) this.fail(`a finalizer of the live ${object.id} was removed`);
     if (object.finalizers.includes(FOREIGN) && !finalizers.includes(FOREIGN))
       this.fail(`the foreign finalizer of ${object.id} was removed`);
     if (object.kind === BINDING) return this.checkBindingRelease(object);
@@ -122,12 +122,12 @@ export class Checks {
     if (this.settings.mode === 'observe' && !approved) this.fail(`only observing: binding ${id} was released`);
   }
 
-  checkOwnerRelease(run, { id, uid, deletedAt }, key) {
+  checkOwnerRelease(run, { id, uid, terminatingSince }, key) {
     const { world, history, settings } = this;
     const now = truthOf(world, key);
     const approvals = history.approvals.filter(({ releases }) => releases.includes(uid));
     if (approvals.length === 0 && settings.mode === 'observe') this.fail(`only observing: ${id} was released`);
-    if (approvals.length === 0 && world.kernel.now() - deletedAt < settings.stuckAfter - SKEW)
+    if (approvals.length === 0 && world.kernel.now() - terminatingSince < settings.stuckAfter - SKEW)
       this.fail(`not yet stuck: ${id} was released`);
 
     // What was made after the object's deletion was asked for is a new owner's.
@@ -145,7 +145,7 @@ export class Checks {
     this.requireLease(run, `lease#status#${isNginx ? 'nginx' : '(alb)'}`, 'a status');
     const sources = isNginx ? ['nginx'] : heldBy(object).filter((key) => everRouted.has(`${key} ${object.name}`));
     const known = ({ hostname }) => sources.some((source) => everPublished.has(`${source} ${hostname}`));
-    if (object.deletedAt || addresses.length === 0 || !addresses.every(known))
+    if (object.terminatingSince || addresses.length === 0 || !addresses.every(known))
       this.fail(`bad address: ${JSON.stringify(addresses)} for ${object.id}`);
   }
 }

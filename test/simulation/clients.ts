@@ -102,9 +102,9 @@ export function kubeOf(world) {
     leasesNamed: (name) => [...world.leases.values()].filter(({ id }) => id.endsWith(`/${name}`)).map(fresh),
     podsBehind: () => [],
     ingressEvents: () => [],
-    writeStatus: (ref, published) =>
+    writeStatus: (ref, statusAddresses) =>
       patch(ref, (object) =>
-        world.update(object, { published, statusWriter: { manager: 'ingress-warden', at: world.kernel.now() } }),
+        world.update(object, { statusAddresses, statusWriter: { manager: 'ingress-warden', at: world.kernel.now() } }),
       ),
     dryRunFinalizers: (ref) => patch(ref, () => {}),
     setFinalizers: (ref, finalizers) => patch(ref, (object) => world.update(object, { finalizers })),

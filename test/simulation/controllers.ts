@@ -29,12 +29,14 @@ export class Controllers {
     const { world } = this;
     if (this.state !== 'working') return;
     for (const object of [...world.objects.values()]) {
-      if (isServed(object) && !object.deletedAt && !heldBy(object).includes(wantedBy(object)))
+      if (isServed(object) && !object.terminatingSince && !heldBy(object).includes(wantedBy(object)))
         world.update(object, { finalizers: [...object.finalizers, finalizerOf(wantedBy(object))] });
     }
     for (const key of new Set([...world.objects.values()].flatMap(heldBy))) {
       const holders = [...world.objects.values()].filter((object) => heldBy(object).includes(key));
-      const members = holders.filter((object) => isServed(object) && !object.deletedAt && wantedBy(object) === key);
+      const members = holders.filter(
+        (object) => isServed(object) && !object.terminatingSince && wantedBy(object) === key,
+      );
       if (members.length > 0) this.build(key, members);
       else this.tearDown(key);
       this.bind(key, members.length > 0);
@@ -51,7 +53,8 @@ export class Controllers {
       members.map(({ id }) => id),
     );
     for (const member of members)
-      if (member.published[0]?.hostname !== dnsName && random.chance(0.8)) world.publish(member, dnsName, 'controller');
+      if (member.statusAddresses[0]?.hostname !== dnsName && random.chance(0.8))
+        world.publish(member, dnsName, 'controller');
   }
 
   tearDown(key) {
@@ -70,7 +73,7 @@ export class Controllers {
     const { world } = this;
     const groups = world.partsOf(key).filter(({ type }) => wanted && type === 'targets');
     for (const binding of world.list(BINDING).filter((entry) => entry.key === key)) {
-      if (binding.deletedAt || !groups.some(({ id }) => id === binding.targetGroupArn))
+      if (binding.terminatingSince || !groups.some(({ id }) => id === binding.targetGroupArn))
         world.update(world.delete(binding), {
           finalizers: binding.finalizers.filter((held) => held !== BINDING_FINALIZER),
         });

@@ -22,7 +22,7 @@ export class History {
   /** Call it after every change to the world. */
   watch() {
     const { world, step } = this;
-    for (const { hostname } of world.get('Service', 'net/nginx')?.published ?? [])
+    for (const { hostname } of world.get('Service', 'net/nginx')?.statusAddresses ?? [])
       this.everPublished.add(`nginx ${hostname}`);
     this.stacks = allStacks(world);
     for (const { key, parts, balancer, claimants, objectors, terminating, kept, bound } of this.stacks) {

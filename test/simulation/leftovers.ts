@@ -28,7 +28,7 @@ function hasRemains({ parts, claimants }, { id, name }) {
 function mustBeReleased(world, stack, object, terms) {
   if (stack.doubtful || hasStrayName(world, object)) return false;
   // The finalizer of the group whose name it publishes goes last.
-  const published = stack.balancer && stack.balancer.dnsName === object.published[0]?.hostname;
+  const published = stack.balancer && stack.balancer.dnsName === object.statusAddresses[0]?.hostname;
   if (stack.owners.length > 0 && published && heldBy(object).length > 1) return false;
   return stack.owners.length > 0
     ? terms.approving || !hasRemains(stack, object)
@@ -37,7 +37,7 @@ function mustBeReleased(world, stack, object, terms) {
 
 function rightAddressOf(world, ingress) {
   const [key, second] = heldBy(ingress);
-  if (ingress.className === 'nginx') return world.get('Service', 'net/nginx')?.published[0]?.hostname;
+  if (ingress.className === 'nginx') return world.get('Service', 'net/nginx')?.statusAddresses[0]?.hostname;
   return !second && world.partsOf(key).some(({ member }) => member === ingress.id)
     ? world.balancerOf(key)?.dnsName
     : undefined;
@@ -48,7 +48,7 @@ const isDeleted = ({ parts, pinned, kept }) => !kept && parts.every((part) => pa
 function leftBindings({ world, history, deletedAt }) {
   return world.list(BINDING).flatMap(({ id, key, targetGroupArn, finalizers, ...binding }) => {
     if (world.resources.has(targetGroupArn)) return [];
-    if (binding.deletedAt) return finalizers.includes(BINDING_FINALIZER) ? [`binding ${id} hangs`] : [];
+    if (binding.terminatingSince) return finalizers.includes(BINDING_FINALIZER) ? [`binding ${id} hangs`] : [];
     const wentWhole =
       key && isDeleted(truthOf(world, key)) && history.since.get(key).unclaimed < deletedAt.get(targetGroupArn);
     return wentWhole ? [`binding ${id} outlives its stack`] : [];
@@ -63,8 +63,8 @@ export function leftovers(checks, approving) {
     ...stack.terminating.filter((object) => mustBeReleased(world, stack, object, terms)).map(({ id }) => `${id} hangs`),
   ];
   const drifts = (ingress) => {
-    const right = !ingress.deletedAt && rightAddressOf(world, ingress);
-    return right && ingress.published[0]?.hostname !== right;
+    const right = !ingress.terminatingSince && rightAddressOf(world, ingress);
+    return right && ingress.statusAddresses[0]?.hostname !== right;
   };
   return [
     ...history.stacks.flatMap(ofStack),

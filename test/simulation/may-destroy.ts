@@ -5,7 +5,8 @@ import { SKEW } from './witness.js';
 function* breachesOfPatience({ world, history, witness, settings }, run, id, { key, terminating }) {
   const now = world.kernel.now();
   if (terminating.length > 0) {
-    if (terminating.some(({ deletedAt }) => now - deletedAt < settings.stuckAfter - SKEW)) yield 'not yet stuck';
+    if (terminating.some(({ terminatingSince }) => now - terminatingSince < settings.stuckAfter - SKEW))
+      yield 'not yet stuck';
     return;
   }
   const graceFrom = Math.max(history.unclaimedSince.get(id), witness.graceFrom.get(key) ?? 0, witness.allGraceFrom);

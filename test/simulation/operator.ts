@@ -1,5 +1,5 @@
 import { withAccess } from '../../lib/cli/lookup.js';
-import { waitingObjectsOf } from '../../lib/reconcilers/cleanup/model.js';
+import { terminatingOwnersOf } from '../../lib/reconcilers/cleanup/model.js';
 import { approvalOf } from '../../lib/reconcilers/cleanup/plan/approvals.js';
 import { candidatesInOrder } from '../../lib/reconcilers/cleanup/plan/planner.js';
 import { evaluate, previewCleanup } from '../../lib/reconcilers/cleanup/preview.js';
@@ -22,7 +22,7 @@ export function operatorOf(warden, history, random) {
       const given = { by: 'the operator', at: world.kernel.now(), incarnation: preview.input.cluster.incarnation };
       const approval = approvalOf(candidate, decision.holds, given);
       world.table.write(putApproval(arn, approval));
-      const releases = waitingObjectsOf(candidate).map(({ uid }) => uid);
+      const releases = terminatingOwnersOf(candidate).map(({ uid }) => uid);
       history.approve(candidate.id, candidate.type === 'member' ? [] : approval.resources, releases);
     }
   }

@@ -15,9 +15,9 @@ export function simulatedStage() {
   const published = (hostname) => (hostname ? [{ hostname }] : []);
   return {
     configure: (settings) => warden.configure(settings),
-    service: (id, address) => world.create('Service', id, { published: published(address) }),
+    service: (id, address) => world.create('Service', id, { statusAddresses: published(address) }),
     ingress: (id, { publishes, ...fields }) =>
-      world.create('Ingress', id, { ...fields, published: published(publishes) }),
+      world.create('Ingress', id, { ...fields, statusAddresses: published(publishes) }),
     lease: (id, holder, { fresh = true } = {}) =>
       world.leases.set(id, {
         id,
@@ -41,7 +41,7 @@ export function simulatedStage() {
     addressOf: (id) =>
       world
         .get('Ingress', id)
-        ?.published.map(({ hostname }) => hostname)
+        ?.statusAddresses.map(({ hostname }) => hostname)
         .join(' '),
     finalizersOf: (id) => world.get('Ingress', id)?.finalizers,
     left: ({ ids }) => ids.filter((id) => world.resources.has(id)),

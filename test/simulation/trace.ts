@@ -1,12 +1,12 @@
 import { FOREIGN } from './actors.js';
 
-const describeObject = ({ kind, id, deletedAt, finalizers, published }) =>
+const describeObject = ({ kind, id, terminatingSince, finalizers, statusAddresses }) =>
   [
     kind,
     id,
-    deletedAt && 'terminating',
+    terminatingSince && 'terminating',
     ...finalizers.map((held) => (held === FOREIGN ? 'foreign' : held)),
-    published[0]?.hostname,
+    statusAddresses[0]?.hostname,
   ]
     .filter(Boolean)
     .join(' ');

@@ -7,14 +7,14 @@ export function truthOf(world, key) {
   const parts = world.partsOf(key);
   const balancer = parts.find(({ type }) => type === 'balancer');
   const objects = [...world.objects.values()];
-  const live = objects.filter(({ deletedAt }) => !deletedAt);
+  const live = objects.filter(({ terminatingSince }) => !terminatingSince);
   const holds = (object) => heldBy(object).includes(key);
-  const publishes = ({ published }) =>
-    balancer !== undefined && published.some(({ hostname }) => hostname === balancer.dnsName);
+  const publishes = ({ statusAddresses }) =>
+    balancer !== undefined && statusAddresses.some(({ hostname }) => hostname === balancer.dnsName);
   const wants = (object) => wantedBy(object) === key;
   const claimants = live.filter((object) => holds(object) || publishes(object) || (wants(object) && isServed(object)));
   const boundByHand = ({ id }) =>
-    world.list(BINDING).some((binding) => !binding.key && !binding.deletedAt && binding.targetGroupArn === id);
+    world.list(BINDING).some((binding) => !binding.key && !binding.terminatingSince && binding.targetGroupArn === id);
   return {
     key,
     parts,
@@ -24,7 +24,7 @@ export function truthOf(world, key) {
     owners: claimants.filter((object) => holds(object) || (wants(object) && (publishes(object) || !isGroup(key)))),
     /** Claimants and namesakes: with any of these, deleting takes an approval. */
     objectors: live.filter((object) => claimants.includes(object) || `${object.kind} ${object.id}` === namesakeOf(key)),
-    terminating: objects.filter((object) => object.deletedAt && holds(object)),
+    terminating: objects.filter((object) => object.terminatingSince && holds(object)),
     kept: parts.some((part) => part.protected || 'ingress-warden/keep' in part.tags),
     bound: parts.some((part) => part.member && boundByHand(part)),
     /** The same stack exists in the VPC under another cluster tag, so ours may be the wrong one. */
@@ -46,5 +46,5 @@ export const allStacks = (world) =>
 /** Whether an object publishes the name of a load balancer for which it holds no finalizer. */
 export const hasStrayName = (world, object) =>
   [...world.resources.values()].some(
-    ({ key, dnsName }) => dnsName && dnsName === object.published[0]?.hostname && !heldBy(object).includes(key),
+    ({ key, dnsName }) => dnsName && dnsName === object.statusAddresses[0]?.hostname && !heldBy(object).includes(key),
   );

@@ -56,22 +56,22 @@ export class World {
   create(kind, id, fields) {
     const [namespace, name] = id.split('/');
     const uid = String(++this.serial).padStart(31, '0');
-    const blank = { kind, id, namespace, name, uid, annotations: {}, finalizers: [], published: [] };
+    const blank = { kind, id, namespace, name, uid, annotations: {}, finalizers: [], statusAddresses: [] };
     return this.update(Object.assign(blank, SHAPES[kind](name)), fields);
   }
 
   update(object, fields) {
     const next = Object.assign({}, object, fields, { resourceVersion: String(++this.serial) });
     const [store, key] = [this.storeOf(next.kind), `${next.kind} ${next.id}`];
-    if (next.deletedAt !== undefined && next.finalizers.length === 0) store.delete(key);
+    if (next.terminatingSince !== undefined && next.finalizers.length === 0) store.delete(key);
     else store.set(key, next);
     return next;
   }
 
-  delete = (object) => this.update(object, { deletedAt: object.deletedAt ?? this.kernel.now() });
+  delete = (object) => this.update(object, { terminatingSince: object.terminatingSince ?? this.kernel.now() });
 
   publish = (object, hostname, manager) =>
-    this.update(object, { published: [{ hostname }], statusWriter: { manager, at: this.kernel.now() } });
+    this.update(object, { statusAddresses: [{ hostname }], statusWriter: { manager, at: this.kernel.now() } });
 
   /** The stack's part of one type, and for a target group of one member. `make` is called only if it is missing. */
   ensure(key, type, make, member) {

@@ -18,8 +18,8 @@ export const configOf = (settings = {}) =>
 
 function object(kind, id, { publishes = [], ...more }) {
   const [namespace, name] = id.split('/');
-  const published = [publishes].flat().map((hostname) => ({ hostname }));
-  return { kind, namespace, name, uid: `uid-${kind}-${id}`, annotations: {}, finalizers: [], published, ...more };
+  const statusAddresses = [publishes].flat().map((hostname) => ({ hostname }));
+  return { kind, namespace, name, uid: `uid-${kind}-${id}`, annotations: {}, finalizers: [], statusAddresses, ...more };
 }
 
 export const ingress = (id, more) =>
@@ -36,7 +36,7 @@ export const binding = (id, more) =>
 
 /** An Ingress whose deletion has been waiting for its stack. */
 export const terminating = (id, minutes = 60, more = {}) =>
-  ingress(id, { finalizers: [FINALIZER], deletedAt: minutesAgo(minutes), ...more });
+  ingress(id, { finalizers: [FINALIZER], terminatingSince: minutesAgo(minutes), ...more });
 
 export const memberOf = (group, more) => ({
   finalizers: [`group.ingress.k8s.aws/${group}`],

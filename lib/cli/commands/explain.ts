@@ -8,7 +8,7 @@ import {
   needsDecision,
   resourceIdsOf,
   situationOf,
-  waitingObjectsOf,
+  terminatingOwnersOf,
 } from '../../reconcilers/cleanup/model.js';
 import type { Decision } from '../../reconcilers/cleanup/plan/decide.js';
 import { guardsFor } from '../../reconcilers/cleanup/plan/guards/index.js';
@@ -81,7 +81,7 @@ async function explainCandidate(
   candidate: Candidate,
   open: TrackedFinding[],
 ): Promise<Explanation> {
-  const waiting = waitingObjectsOf(candidate);
+  const waiting = terminatingOwnersOf(candidate);
   const facts = {
     stack: candidate.id,
     situation: situationOf(candidate),
@@ -89,7 +89,7 @@ async function explainCandidate(
     claims: [
       ...waiting.map(
         (object) =>
-          `${labelOf(object)} holds its finalizer, and has been terminating since ${iso(object.deletedAt ?? 0)}`,
+          `${labelOf(object)} holds its finalizer, and has been terminating since ${iso(object.terminatingSince ?? 0)}`,
       ),
       ...candidate.claims.map(describeClaim),
     ],

@@ -9,7 +9,7 @@ import { describeResources } from '../../reconcilers/cleanup/findings/candidates
 import { describeDependents } from '../../reconcilers/cleanup/findings/plan.js';
 import { findingsInSnapshot } from '../../reconcilers/cleanup/findings/snapshot.js';
 import type { Candidate } from '../../reconcilers/cleanup/model.js';
-import { finalizerOf, resourceIdsOf, waitingObjectsOf } from '../../reconcilers/cleanup/model.js';
+import { finalizerOf, resourceIdsOf, terminatingOwnersOf } from '../../reconcilers/cleanup/model.js';
 import type { CleanupPreview } from '../../reconcilers/cleanup/preview.js';
 import { previewCleanup } from '../../reconcilers/cleanup/preview.js';
 import type { Job, Platform } from '../../reconcilers/platform.js';
@@ -50,7 +50,7 @@ async function addFinalizerRemovals(
   candidate: Candidate,
   { context, input }: CleanupPreview,
 ): Promise<void> {
-  for (const object of waitingObjectsOf(candidate)) {
+  for (const object of terminatingOwnersOf(candidate)) {
     const finalizer = finalizerOf(candidate.stack);
     const blocker = whyKeepFinalizer(candidate, object, input.snapshot, input.cluster.config.clusterTag);
     // Webhooks answer a dry run as they would the real patch. A caller who may not patch just learns less.

@@ -75,8 +75,10 @@ async function* cleanupFindings(preview: CleanupPreview, now: number): AsyncGene
 function describeUnserved(objects: Owner[], findings: Finding[]): Finding[] {
   const reported = new Set(findings.map(({ subject }) => subjectKey(subject)));
   return objects
-    .filter((object) => object.kind === 'Ingress' && !object.deletedAt && !isIgnored(object))
-    .filter((object) => namesIn(object.published).length === 0 && !reported.has(subjectKey(objectSubject(object))))
+    .filter((object) => object.kind === 'Ingress' && !object.terminatingSince && !isIgnored(object))
+    .filter(
+      (object) => namesIn(object.statusAddresses).length === 0 && !reported.has(subjectKey(objectSubject(object))),
+    )
     .map((object) => ({
       kind: 'status-drift',
       subject: objectSubject(object),

@@ -55,7 +55,7 @@ export type Relation =
   /** It only has the same name as the owner: it was re-created, moved to a group, or changed its type. */
   | 'namesake';
 
-/** A live object that is related to a stack, and so a reason to keep it. */
+/** A live object that refers to a stack in any way, and so a reason to keep it. It need not be the owner. */
 export interface Claim {
   object: Owner;
   relation: Relation;
@@ -68,11 +68,11 @@ export type Ownership =
   | 'unknown'
   /** It is EKS Auto Mode's. */
   | 'managed'
-  /** Its owner is terminating, and nothing claims it. */
+  /** Its owner is terminating, and no live object but a namesake refers to it. */
   | 'stuck'
-  /** Its owner no longer exists, and nothing claims it. */
+  /** Its owner no longer exists, and no live object refers to it. */
   | 'absent'
-  /** Its only claim is from a namesake. */
+  /** An object with the owner's name exists, but no longer uses this stack. */
   | 'superseded'
   /** It has no live owner, but other objects publish its name or name its group. */
   | 'claimed'
@@ -86,15 +86,15 @@ export interface StackCandidate {
   stack: Stack;
   ownership: Ownership;
   claims: Claim[];
-  /** The terminating objects that hold the stack's finalizer, and so wait for its deletion. */
-  waiting: Owner[];
+  /** The terminating objects that have the stack's finalizer, and so wait for its deletion. */
+  terminatingOwners: Owner[];
   /** Every terminating object that is related to the stack, with or without its finalizer. */
-  terminating: Owner[];
+  allTerminating: Owner[];
   /** Set when the ownership is `unknown`. */
   whyUnknown?: string;
 }
 
-/** A terminating member of an Ingress group that has live members. It may lose its finalizer; the stack stays. */
+/** A terminating Ingress whose Ingress group has live members. It may lose its finalizer; the stack stays. */
 export interface LeavingMember {
   type: 'member';
   /** The stack's id, followed by #namespace/name. */
@@ -137,15 +137,15 @@ export function finalizerOf({ kind, finalizer }: Stack): string {
 }
 
 /** The terminating objects that lose a finalizer if the candidate goes ahead. */
-export const waitingObjectsOf = (candidate: Candidate): Owner[] =>
-  candidate.type === 'member' ? [candidate.member] : candidate.waiting;
+export const terminatingOwnersOf = (candidate: Candidate): Owner[] =>
+  candidate.type === 'member' ? [candidate.member] : candidate.terminatingOwners;
 
 export const hasOwnership = (candidate: Candidate, ...ownerships: Ownership[]): boolean =>
   candidate.type === 'stack' && ownerships.includes(candidate.ownership);
 
 export const isOrphan = (candidate: Candidate): boolean => hasOwnership(candidate, 'absent', 'cluster-gone');
 
-/** The others are kept without a look at their guards. */
+/** False for live, Auto Mode and unknown stacks, which are never deleted. */
 export const needsDecision = (candidate: Candidate): boolean => !hasOwnership(candidate, 'live', 'managed', 'unknown');
 
 /** The one word for a candidate's state that the CLI and the journal print. */
@@ -155,7 +155,7 @@ export const situationOf = (candidate: Candidate): Ownership | 'leaving' =>
 /** One key for each claim and waiting object. A key stays the same for as long as its object and relation do. */
 export const claimKeysOf = (candidate: Candidate): string[] => [
   ...candidate.claims.map(({ object, relation }) => `${relation} ${object.uid}`),
-  ...waitingObjectsOf(candidate).map(({ uid }) => `terminating ${uid}`),
+  ...terminatingOwnersOf(candidate).map(({ uid }) => `terminating ${uid}`),
 ];
 
 const RELATION_WORDS: Record<Relation, string> = {

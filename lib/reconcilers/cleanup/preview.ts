@@ -27,7 +27,7 @@ export interface CleanupPreview {
   findingsFor(item: CandidateItem | BindingItem): Promise<Finding[]>;
 }
 
-/** Without a table it starts as a first run would. Returns nothing for a cluster that lives on without a parameter. */
+/** Without a table it starts as a first run would. Returns undefined for a cluster that lives on without a parameter. */
 export async function previewCleanup(
   job: Job,
   access: ClusterAccess,

@@ -24,11 +24,11 @@ import { evidenceReader, hasDeletionProtection } from './observe/stack-details.j
 import { planBindings } from './plan/bindings.js';
 import { checkCircuitBreaker } from './plan/circuit-breaker.js';
 import type { BindingItem, PlanItem } from './plan/model.js';
-import { candidatesInOrder, isQuiet, planCleanup } from './plan/planner.js';
+import { candidatesInOrder, hasNothingToPlan, planCleanup } from './plan/planner.js';
 import type { CleanupState } from './state.js';
-import { advanceState, CLEANUP_FORMAT, CLEANUP_LEASE, isIdle } from './state.js';
+import { advanceState, CLEANUP_FORMAT, CLEANUP_LEASE, hasNoPendingWork } from './state.js';
 
-/** Finds the cluster, and keeps its record up to date. Returns nothing when there is no cleaning to do. */
+/** Finds the cluster, and keeps its record up to date. Returns undefined when there is no cleaning to do. */
 async function openAndRecordCluster(
   run: CleanupRun,
   job: Job,
@@ -53,12 +53,12 @@ async function openAndRecordCluster(
 async function observe(
   run: CleanupRun,
   context: ClusterContext,
-  { mayBeQuiet }: { mayBeQuiet: boolean },
+  { maySkipElb }: { maySkipElb: boolean },
 ): Promise<Snapshot> {
   const { state } = run.leased;
-  if (mayBeQuiet && isIdle(state)) {
+  if (maySkipElb && hasNoPendingWork(state)) {
     const cheap = await takeSnapshot(context, state, 'tagging-api');
-    if (isQuiet(cheap, context.facts.config, run.clock.now()))
+    if (hasNothingToPlan(cheap, context.facts.config, run.clock.now()))
       return { ...cheap, candidates: cheap.candidates.filter((candidate) => !needsDecision(candidate)) };
   }
   return takeSnapshot(context, state);
@@ -86,7 +86,7 @@ async function cleanUp(run: CleanupRun, job: Job, access: ClusterAccess, log: Ho
   // Observe.
   const approvals = new RunApprovals(table, config.arn, await readApprovals(table, config.arn));
   const snapshot = await observe(run, context, {
-    mayBeQuiet: job.origin !== 'operator' && approvals.current.size === 0,
+    maySkipElb: job.origin !== 'operator' && approvals.current.size === 0,
   });
   const snapshotTime = clock.now() - startedAt;
   const reader = evidenceReader(context, snapshot.inventory, clock);
@@ -102,7 +102,11 @@ async function cleanUp(run: CleanupRun, job: Job, access: ClusterAccess, log: Ho
   leased.state = advanceState(before, snapshot.candidates, context.facts.incarnation, clock.now());
   for (const [id, deletion] of Object.entries(before.deletions)) {
     if (!leased.state.deletions[id])
-      journal.cancelDeletion(id, deletion, 'the stack has a new claim or resource, or the cluster was re-created');
+      journal.cancelDeletion(
+        id,
+        deletion,
+        'the stack has a new claim or resource, or the cluster was deleted or re-created',
+      );
   }
   for (const id of [...approvals.current.keys()]) {
     if (!snapshot.candidates.some((candidate) => candidate.id === id && needsDecision(candidate)))

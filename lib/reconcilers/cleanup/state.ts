@@ -70,7 +70,7 @@ export const CLEANUP_FORMAT: StateFormat<CleanupState> = {
 };
 
 /** Whether the last run left nothing to follow up. */
-export const isIdle = ({ orphanTimers, deletions, evaluatedAt, breakerHeld }: CleanupState): boolean =>
+export const hasNoPendingWork = ({ orphanTimers, deletions, evaluatedAt, breakerHeld }: CleanupState): boolean =>
   [orphanTimers, deletions, evaluatedAt, breakerHeld].every((entries) => Object.keys(entries).length === 0);
 
 /** An owner could have come and gone unseen in a longer gap between two snapshots. */

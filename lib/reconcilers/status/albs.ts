@@ -42,7 +42,7 @@ export class Albs {
     this.index();
   }
 
-  /** Nothing unless the stack has exactly one ALB. A frontend NLB is published after it. */
+  /** Undefined unless the stack has exactly one ALB. A frontend NLB is published after it. */
   of(stack: string): AlbStack | undefined {
     const loadBalancers = this.stacks.get(stack) ?? [];
     const [alb, rival] = loadBalancers.filter(({ type }) => type === 'application');

@@ -26,7 +26,7 @@ const stopsAllRepairs = (error: unknown): boolean =>
   !(error instanceof KubeError) || [401, 403, 429].includes(error.status ?? 0);
 
 export const describeRepair = ({ ingress, addresses }: Repair): string =>
-  `${describeAddresses(ingress.published)} → ${describeAddresses(addresses)}`;
+  `${describeAddresses(ingress.statusAddresses)} → ${describeAddresses(addresses)}`;
 
 /** Writes the repairs and notes each in its drift record. Throws the first error, once every write under way has ended. */
 export async function applyRepairs(

@@ -1,4 +1,4 @@
-import { asksForProtection, stacksHeldBy } from '../../controllers/lbc.js';
+import { asksForProtection, stacksWithFinalizerOn } from '../../controllers/lbc.js';
 import type { Address, Ingress, IngressEvent } from '../../kube/model.js';
 import { FIELD_MANAGER, idOf, isIgnored, namesIn } from '../../kube/model.js';
 import { hasClassConflict } from './ingress-scope.js';
@@ -42,15 +42,15 @@ export function tallyPage(
 ): void {
   for (const ingress of page.filter((candidate) => !isIgnored(candidate))) {
     tally.ingressCount++;
-    if (ingress.deletedAt !== undefined) {
-      const held = stacksHeldBy(ingress).length > 0 && !asksForProtection(ingress);
-      if (held && stuckBefore !== undefined && ingress.deletedAt <= stuckBefore) tally.stuck.push(idOf(ingress));
+    if (ingress.terminatingSince !== undefined) {
+      const held = stacksWithFinalizerOn(ingress).length > 0 && !asksForProtection(ingress);
+      if (held && stuckBefore !== undefined && ingress.terminatingSince <= stuckBefore) tally.stuck.push(idOf(ingress));
       continue;
     }
     const source = sourceOf(ingress);
     const writer = ingress.statusWriter;
     if (hasClassConflict(ingress)) tally.conflicted.push(ingress);
-    else if (!source || !isRight(ingress.published, source)) tally.drifting.push(ingress);
+    else if (!source || !isRight(ingress.statusAddresses, source)) tally.drifting.push(ingress);
     else if (writer && writer.manager !== FIELD_MANAGER) {
       tally.controllerWroteAt = Math.max(tally.controllerWroteAt, writer.at);
       tally.controllerMended ||= records[ingress.uid]?.since !== undefined;
@@ -135,11 +135,11 @@ export interface Drift {
 
 /** Lasting drift is the trigger. With no leader there is nobody to wait for, but only an empty status is safe to hurry. */
 export const isRepairDue = (
-  { published }: Ingress,
+  { statusAddresses }: Ingress,
   { since }: DriftRecord,
   wait: { repairAfter: number; leaderless: boolean; now: number },
 ): boolean =>
-  (wait.leaderless && namesIn(published).length === 0) || wait.now - (since ?? wait.now) >= wait.repairAfter;
+  (wait.leaderless && namesIn(statusAddresses).length === 0) || wait.now - (since ?? wait.now) >= wait.repairAfter;
 
 export function judgeDrift({ ingress, record, source, publishers, unrouted, takeOver, now }: Drift): DriftVerdict {
   if (record.rejection?.generation === ingress.generation)
@@ -148,7 +148,7 @@ export function judgeDrift({ ingress, record, source, publishers, unrouted, take
   if (!source || source.addresses.length === 0) return { type: 'no-source' };
 
   const ours = source.accepted.flat();
-  const services = namesIn(ingress.published).flatMap((name) =>
+  const services = namesIn(ingress.statusAddresses).flatMap((name) =>
     ours.includes(name) ? [] : (publishers.get(name) ?? []),
   );
   if (services.length > 0 && !takeOver) return { type: 'contested', services };

@@ -16,7 +16,7 @@ const describeCommand = ({ namespace, name }: Ingress): string =>
 
 const about = (ingress: Ingress): Pick<Finding, 'subject' | 'evidence'> => ({
   subject: objectSubject(ingress),
-  evidence: [`its status has ${describeAddresses(ingress.published)}`],
+  evidence: [`its status has ${describeAddresses(ingress.statusAddresses)}`],
 });
 
 export const describeUnrepaired = ({ ingress, addresses }: { ingress: Ingress; addresses: Address[] }): Finding => ({

@@ -1,5 +1,5 @@
 import type { StatusConfig } from '../../config/model.js';
-import { isLbcIngress, stacksHeldBy } from '../../controllers/lbc.js';
+import { isLbcIngress, stacksWithFinalizerOn } from '../../controllers/lbc.js';
 import { classConfigOf, LBC_SCOPE } from '../../controllers/scope.js';
 import type { Ingress, IngressClass } from '../../kube/model.js';
 import { CLASS_ANNOTATION } from '../../kube/model.js';
@@ -12,7 +12,7 @@ export const hasClassConflict = ({ className, annotations }: Ingress): boolean =
 export function scopeOf(ingress: Ingress, config: StatusConfig, classes: IngressClass[]): string | undefined {
   const named = [ingress.className, ingress.annotations[CLASS_ANNOTATION]].flatMap((name) => (name ? [name] : []));
   // LBC serves Ingresses that name no class too, and its finalizer shows that this is one.
-  if (named.length === 0 && stacksHeldBy(ingress).length > 0) return LBC_SCOPE;
+  if (named.length === 0 && stacksWithFinalizerOn(ingress).length > 0) return LBC_SCOPE;
   const configured =
     named.length > 0
       ? named.find((name) => classConfigOf(config, name))

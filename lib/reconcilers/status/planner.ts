@@ -1,7 +1,7 @@
 import type { Listener } from '../../aws/model.js';
 import type { ClassConfig } from '../../config/model.js';
 import { TIMING } from '../../config/timing.js';
-import { stacksHeldBy } from '../../controllers/lbc.js';
+import { stacksWithFinalizerOn } from '../../controllers/lbc.js';
 import { unroutedBy } from '../../controllers/lbc-routing.js';
 import type { ControllerScope } from '../../controllers/scope.js';
 import { classConfigOf } from '../../controllers/scope.js';
@@ -41,7 +41,7 @@ export interface StatusPlan {
 
 /** The stack to take the address from. An Ingress that is moving between groups has none. */
 function stackOf(ingress: Ingress): string | undefined {
-  const [stack, second] = stacksHeldBy(ingress);
+  const [stack, second] = stacksWithFinalizerOn(ingress);
   return second ? undefined : stack;
 }
 
@@ -113,7 +113,7 @@ export class StatusPlanner {
     for (const ingress of due) {
       const record = plan.drift[ingress.uid] ?? {};
       const source = this.sourceOf(ingress);
-      if (source && isRight(ingress.published, source)) continue;
+      if (source && isRight(ingress.statusAddresses, source)) continue;
       if (this.albs && this.listeners.size > 0 && clock.now() > stopAt) {
         plan.complete = false;
         return;
@@ -135,13 +135,13 @@ export class StatusPlanner {
       record.rejection = rejectionOf(ingress, record.rejection, events);
     }
     const publishers =
-      namesIn(ingress.published).length > 0 ? await this.shared.publishers() : new Map<string, string[]>();
+      namesIn(ingress.statusAddresses).length > 0 ? await this.shared.publishers() : new Map<string, string[]>();
     return { publishers, unrouted: this.albs && (await this.whyUnrouted(this.albs, ingress)) };
   }
 
   private async whyUnrouted(albs: Albs, ingress: Ingress): Promise<string | undefined> {
     const name = stackOf(ingress);
-    if (!name) return `it holds ${stacksHeldBy(ingress).length} finalizers of the controller, not one`;
+    if (!name) return `it holds ${stacksWithFinalizerOn(ingress).length} finalizers of the controller, not one`;
     const stack = albs.of(name);
     if (!stack)
       return `stack ${name} has no single ALB with cluster tag ${this.shared.config.clusterTag} in the cluster's VPC`;

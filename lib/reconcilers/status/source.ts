@@ -18,11 +18,11 @@ export const toAddress = (name: string): Address =>
   isIP(name) ? { ip: name } : { hostname: name.toLowerCase().replace(/\.$/, '') };
 
 /** Controllers disagree about what a Service publishes; see docs/status.md. */
-function variantsOf({ type, published, externalIps, clusterIps, externalName }: Service): string[][] {
+function variantsOf({ type, statusAddresses, externalIps, clusterIps, externalName }: Service): string[][] {
   if (type === 'ExternalName') return [namesIn([{ hostname: externalName }])];
   if (type === 'LoadBalancer') {
-    const both = namesIn(published);
-    const ipElseHostname = namesIn(published.map(({ ip, hostname }) => (ip ? { ip } : { hostname })));
+    const both = namesIn(statusAddresses);
+    const ipElseHostname = namesIn(statusAddresses.map(({ ip, hostname }) => (ip ? { ip } : { hostname })));
     return [both, [...both, ...externalIps], [...ipElseHostname, ...externalIps]];
   }
   const clusterIp = clusterIps.slice(0, 1);
@@ -30,9 +30,9 @@ function variantsOf({ type, published, externalIps, clusterIps, externalName }: 
 }
 
 /** The names under which a Service is reached from outside. Never its cluster IP: that in DNS would be a guess. */
-export function publicNamesOf({ type, published, externalIps, externalName }: Service): string[] {
+export function publicNamesOf({ type, statusAddresses, externalIps, externalName }: Service): string[] {
   if (type === 'ExternalName') return namesIn([{ hostname: externalName }]);
-  return unique([...(type === 'LoadBalancer' ? namesIn(published) : []), ...externalIps]);
+  return unique([...(type === 'LoadBalancer' ? namesIn(statusAddresses) : []), ...externalIps]);
 }
 
 /** Fixed addresses win over the Service, as they do in the controllers that take both. */

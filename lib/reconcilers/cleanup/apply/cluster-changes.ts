@@ -1,3 +1,4 @@
+import { objectSubject } from '../../../findings/model.js';
 import type { Action } from '../../../findings/run-report.js';
 import { isWebhookDown } from '../../../kube/errors.js';
 import type { Binding, Owner, WriteResult } from '../../../kube/model.js';
@@ -6,7 +7,7 @@ import type { WritePermit } from '../../../store/gate.js';
 import type { UntimedEvent } from '../../event-recorder.js';
 import { EventRecorder } from '../../event-recorder.js';
 import type { KubeAccess } from '../../platform.js';
-import { describeRefusal } from '../findings/blockers.js';
+import { describeBlocker, describeRefusal } from '../findings/blockers.js';
 import type { CleanupRun } from './run.js';
 
 /** The changes that cleanup makes in a cluster, each with its action, Event and finding. */
@@ -34,7 +35,7 @@ export class ClusterChanges {
   }
 
   async deleteBinding(permit: WritePermit, binding: Binding, stackId: string): Promise<WriteResult['result']> {
-    if (binding.deletedAt !== undefined) return 'done';
+    if (binding.terminatingSince !== undefined) return 'done';
     const writer = this.apiServer.kubeGate.open(permit);
     const outcome = await writer.deleteBinding(binding);
     if (outcome.result === 'refused') this.run.findings.push(describeRefusal(binding, outcome, 'its deletion'));
@@ -46,7 +47,10 @@ export class ClusterChanges {
     return 'done';
   }
 
-  /** `writeJournal` is called before the patch, but only once a dry run shows that the patch can pass. */
+  /**
+   * `writeJournal` is for a removal that has no journal entry yet. It is called once a dry run has passed, so that a
+   * webhook that refuses does not add an entry in every run.
+   */
   async removeFinalizer(
     permit: WritePermit,
     object: Owner | Binding,
@@ -66,6 +70,11 @@ export class ClusterChanges {
     if (outcome.result === 'refused') {
       if (isWebhookDown(outcome.reason)) this.webhooksDown.set(webhookScope, outcome);
       this.run.findings.push(describeRefusal(object, outcome));
+    }
+    if (outcome.result === 'changed') {
+      const waitingFor = 'the next run to remove its finalizer';
+      const reasons = ['it changed just before the patch'];
+      this.run.findings.push(describeBlocker(objectSubject(object), { transient: true, waitingFor, reasons }));
     }
     if (outcome.result !== 'done') return outcome.result;
     this.run.actions.push({ type: 'removed-finalizer', object: labelOf(object), detail: finalizer });

@@ -37,7 +37,7 @@ function settle({ onDone }: StackDeletion, action: Action, outcome: DeleteResult
   return { transient: true, waitingFor: `AWS to stop using ${action.detail}`, reasons };
 }
 
-/** AWS refuses to delete a group in use, but never refuses a revoke. So this is checked before any rule goes. */
+/** Revoking a rule succeeds even while its source security group is in use, and would cut traffic. So this is asked first. */
 async function whoUses(groupId: string, { reader, otherLoadBalancers }: StackDeletion): Promise<Blocker | undefined> {
   const users = otherLoadBalancers.filter(({ securityGroups }) => securityGroups.includes(groupId));
   if (users.length > 0)

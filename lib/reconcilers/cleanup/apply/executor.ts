@@ -1,11 +1,11 @@
-import { objectSubject, stackSubject } from '../../../findings/model.js';
+import { stackSubject } from '../../../findings/model.js';
 import type { Action } from '../../../findings/run-report.js';
 import { KubeError } from '../../../kube/errors.js';
 import type { Binding } from '../../../kube/model.js';
 import type { WritePermit } from '../../../store/gate.js';
 import { describeBlocker } from '../findings/blockers.js';
 import type { Blocker, ClusterObjects, LeavingMember, Stack, StackCandidate } from '../model.js';
-import { finalizerOf, loadBalancersOf, resourceIdsOf, waitingObjectsOf } from '../model.js';
+import { finalizerOf, loadBalancersOf, resourceIdsOf, terminatingOwnersOf } from '../model.js';
 import type { ClusterContext } from '../observe/cluster.js';
 import type { Snapshot } from '../observe/snapshot.js';
 import { takeSnapshot } from '../observe/snapshot.js';
@@ -49,11 +49,14 @@ export class Executor {
 
   async deleteStack(planned: Evaluation<StackCandidate>): Promise<void> {
     const { id } = planned.candidate;
+    const stateBefore = this.run.leased.state;
     const deletion = await this.journal.beginDeletion(planned);
     // The plan may be minutes old. Read the approval and the cluster again, and decide once more.
     await this.approvals.recheck(id);
     const objects = await this.context.readObjects();
-    const current = this.planAgain(planned, objects);
+    // With the earlier state, since a deletion that has only just been journalled has not yet deleted anything.
+    const input = { ...this.planInput(this.snapshot), state: stateBefore };
+    const current = planAgain(input, planned, objects, this.run.clock.now());
     if (current?.type !== 'delete-stack' || !mayResume(deletion, current.candidate))
       return this.journal.cancelDeletion(id, deletion, 'the cluster or the approval changed just before the deletion');
     await this.deferErrors(this.deleteResources(current, objects.bindings));
@@ -68,7 +71,7 @@ export class Executor {
   async finish(): Promise<Snapshot> {
     const changed = this.readyForRelease.length > 0 || this.deletedResourceIds.size > 0;
     const latest = changed ? await takeSnapshot(this.context, this.run.leased.state) : this.snapshot;
-    await this.deferErrors(this.releaseBindings(latest));
+    await this.deferErrors(this.removeBindingFinalizers(latest));
     for (const { candidate: earlier, evidence } of this.readyForRelease) {
       const candidate = latest.candidates.find(({ id }) => id === earlier.id);
       if (!candidate) continue;
@@ -77,7 +80,9 @@ export class Executor {
         evidence: { ...evidence, details: { ...evidence.details, tags: tagsById(candidate.stack) } },
       };
       await this.deferErrors(
-        candidate.type === 'stack' ? this.releaseOwners(current, latest) : this.releaseMember(current, latest),
+        candidate.type === 'stack'
+          ? this.removeOwnerFinalizers(current, latest)
+          : this.removeMemberFinalizer(current, latest),
       );
     }
     const bindings = latest.objects.bindings.filter(({ uid }) => !this.releasedBindingUids.has(uid));
@@ -104,7 +109,7 @@ export class Executor {
         this.deletedResourceIds.add(action.object);
       },
     });
-    await this.clusterChanges?.recordDeletions(permit, candidate.waiting, done);
+    await this.clusterChanges?.recordDeletions(permit, candidate.terminatingOwners, done);
     if (blocker) this.reportBlocker(candidate.id, blocker);
     else this.readyForRelease.push(evaluation);
   }
@@ -113,7 +118,7 @@ export class Executor {
   private async deleteBindings(stack: Stack, bindings: Binding[], permit: WritePermit): Promise<void> {
     const { cloud, facts } = this.context;
     let generated = generatedBindings(stack, bindings, this.snapshot.inventory.regionTargetGroups ?? [], facts.config);
-    // A target group that was made after the inventory looks deleted. Only a list that is newer than the binding can tell.
+    // List the target groups again: one that was made since the snapshot would look deleted.
     if (generated.some((binding) => !bindsTo(stack, binding)))
       generated = generatedBindings(stack, generated, await cloud.targetGroups(), facts.config);
     try {
@@ -129,7 +134,7 @@ export class Executor {
     }
   }
 
-  private async releaseOwners(earlier: Omit<Evaluation, 'decision'>, latest: Snapshot): Promise<void> {
+  private async removeOwnerFinalizers(earlier: Omit<Evaluation, 'decision'>, latest: Snapshot): Promise<void> {
     const { id, stack } = earlier.candidate;
     if (stack.resources.length > 0) return this.reportBlocker(id, stillExists(resourceIdsOf(stack)));
     const deletion = this.run.leased.state.deletions[id];
@@ -140,7 +145,7 @@ export class Executor {
       await this.journal.finish(current, await this.approvals.drop(id));
   }
 
-  private async releaseMember(earlier: Omit<Evaluation, 'decision'>, latest: Snapshot): Promise<void> {
+  private async removeMemberFinalizer(earlier: Omit<Evaluation, 'decision'>, latest: Snapshot): Promise<void> {
     const { id } = earlier.candidate;
     await this.approvals.recheck(id);
     const current = this.planAgain(earlier, latest.objects);
@@ -157,7 +162,7 @@ export class Executor {
   ): Promise<boolean> {
     const permit = this.permitFor(decision);
     let allRemoved = true;
-    for (const object of waitingObjectsOf(candidate)) {
+    for (const object of terminatingOwnersOf(candidate)) {
       const blocker = whyKeepFinalizer(candidate, object, latest, this.context.facts.config.clusterTag);
       if (blocker) this.reportBlocker(candidate.id, blocker);
       const result = blocker
@@ -169,7 +174,7 @@ export class Executor {
   }
 
   /** Deleting stacks frees more bindings, so they are planned again here, on the latest snapshot. */
-  private async releaseBindings(latest: Snapshot): Promise<void> {
+  private async removeBindingFinalizers(latest: Snapshot): Promise<void> {
     const { cloud, facts } = this.context;
     const due = planBindings(this.planInput(latest), this.run.clock.now()).filter(
       ({ type }) => type === 'release-binding',
@@ -182,10 +187,6 @@ export class Executor {
       if (releasableBindings([binding], targetGroups, facts.config).length === 0) continue;
       const result = await this.clusterChanges?.removeFinalizer(this.permitFor(item), binding, BINDING_FINALIZER);
       if (result === 'done') this.releasedBindingUids.add(binding.uid);
-      if (result !== 'changed') continue;
-      const reasons = ['it changed just before the patch'];
-      const waitingFor = 'the next run to remove its finalizer';
-      this.run.findings.push(describeBlocker(objectSubject(binding), { transient: true, waitingFor, reasons }));
     }
   }
 

@@ -2,7 +2,7 @@ import type { Owner } from '../../../kube/model.js';
 import { namesIn } from '../../../kube/model.js';
 import { count } from '../../../util/text.js';
 import type { Blocker, Candidate } from '../model.js';
-import { loadBalancersOf, resourceIdsOf, waitingObjectsOf } from '../model.js';
+import { loadBalancersOf, resourceIdsOf, terminatingOwnersOf } from '../model.js';
 import type { Snapshot } from '../observe/snapshot.js';
 import { isOurs } from '../ownership/stacks.js';
 
@@ -27,10 +27,7 @@ function stackUnderOtherClusterTag(
   return reasons.length > 0 ? { transient: false, reasons } : undefined;
 }
 
-/**
- * The proof before a finalizer is removed: what, in a snapshot from ELB, shows that the object still has something in
- * AWS that only this finalizer stands for. Nothing means that it may go.
- */
+/** Why an object must keep the candidate's finalizer, by a snapshot from ELB. Undefined if it is safe to remove. */
 export function whyKeepFinalizer(
   candidate: Candidate,
   object: Owner,
@@ -41,7 +38,9 @@ export function whyKeepFinalizer(
   const mistagged = stackUnderOtherClusterTag(candidate, snapshot, clusterTag);
   if (mistagged) return mistagged;
 
-  const awaited = snapshot.candidates.filter((other) => waitingObjectsOf(other).some(({ uid }) => uid === object.uid));
+  const awaited = snapshot.candidates.filter((other) =>
+    terminatingOwnersOf(other).some(({ uid }) => uid === object.uid),
+  );
   // One finalizer of the cloud provider can stand for several stacks.
   const left = awaited
     .filter((other) => other.type === 'stack' && other.stack.finalizer === stack.finalizer)
@@ -49,11 +48,11 @@ export function whyKeepFinalizer(
   if (left.length > 0) return stillExists(left);
 
   const published = loadBalancersOf(snapshot.inventory)
-    .filter(({ dnsName }) => namesIn(object.published).includes(dnsName))
+    .filter(({ dnsName }) => namesIn(object.statusAddresses).includes(dnsName))
     .map(({ id }) => id);
   const keptByGroup = candidate.type === 'member' ? resourceIdsOf(stack) : [];
-  // The group's finalizer explains why the object's address still exists. Were it removed first, the check at the end
-  // of this function would hold the object's other finalizers for ever.
+  // A live group's finalizer is removed last. Without it, the group's ALB in the Ingress's status would look like a
+  // leak, and the object's other finalizers could never be removed.
   const others = awaited.filter((other) => other.stack.id !== stack.id);
   if (others.length > 0 && published.some((id) => keptByGroup.includes(id))) {
     const reasons = others.map(({ id }) => `its finalizer for ${id} goes first`);

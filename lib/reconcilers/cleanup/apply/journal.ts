@@ -81,7 +81,9 @@ export class Journal {
     if (deletion)
       unsavedChanges.push(...this.entryFor(evaluation, { event: 'deleted', resources: deletion.resources }));
     leased.state = withoutCandidate(leased.state, id);
-    await leased.save([...otherChanges, ...unsavedChanges.splice(0)]);
+    await leased.save([...otherChanges, ...unsavedChanges]);
+    // Only now: if that save fails, the one at the end of the run writes them.
+    unsavedChanges.length = 0;
   }
 
   private entryFor(

@@ -13,7 +13,7 @@ export interface CleanupRun {
   clock: Clock;
   actions: Action[];
   findings: Finding[];
-  /** Table writes that go out with the next save of the state. */
+  /** Journal entries that are written when a candidate is finished with, or at the end of the run. */
   unsavedChanges: Change[];
   /** Failures that concern one stack or object. They fail the run, but only at its end. */
   errors: unknown[];

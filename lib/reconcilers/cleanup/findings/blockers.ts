@@ -1,6 +1,6 @@
 import type { Finding, Subject } from '../../../findings/model.js';
 import { objectSubject } from '../../../findings/model.js';
-import { isNamespaceGone, isWebhookDown } from '../../../kube/errors.js';
+import { isNamespaceGone, isPolicyDenial, isWebhookDown } from '../../../kube/errors.js';
 import type { Binding, Owner, WriteResult } from '../../../kube/model.js';
 import { shell } from '../../../util/text.js';
 import { formatDuration, MINUTE } from '../../../util/time.js';
@@ -27,7 +27,7 @@ export function describeBlocker(subject: Subject, blocker: Blocker, waited = 0):
     summary: blocker.transient
       ? `The deletion has been waiting for ${blocker.waitingFor} for over ${formatDuration(TRANSIENT_FOR)}.`
       : 'The deletion cannot go on without help.',
-    next: "Remove or correct what is named, and the next run goes on. If AWS denied the call, add the cluster tag to the stack's clusterTags, or do that step by hand.",
+    next: "Remove or correct what is named, and the next run goes on. If AWS denied the call, add the cluster's name to the clusterTags prop of the warden's construct and deploy, or do that step by hand.",
   };
 }
 
@@ -45,13 +45,24 @@ export function describeRefusal(
       next: `Bring the namespace back, and the next run goes on: ${shell`kubectl create namespace ${object.namespace}`}`,
     };
   }
+  if (!webhook) {
+    const byPolicy = isPolicyDenial(reason);
+    return {
+      kind: 'webhook-refused',
+      ...about,
+      summary: `${byPolicy ? 'An admission policy' : 'The API server'} refuses ${refusedAct}.`,
+      next: byPolicy
+        ? 'Let the group ingress-warden past the policy that is named. To find it: kubectl get validatingadmissionpolicies'
+        : 'Correct what the message names, and the next run goes on.',
+    };
+  }
   const remedy = isWebhookDown(reason)
     ? "Bring the webhook's pods back"
     : 'Restore what it asks for, such as the IngressClass';
   return {
     kind: 'webhook-refused',
     ...about,
-    summary: `${webhook ? `Admission webhook ${webhook}` : 'An admission policy'} refuses ${refusedAct}.`,
+    summary: `Admission webhook ${webhook} refuses ${refusedAct}.`,
     next: `${remedy} or, if its controller is uninstalled, delete its configuration. To find it: kubectl get validatingwebhookconfigurations,mutatingwebhookconfigurations`,
   };
 }

@@ -6,7 +6,7 @@ import { labelOf } from '../../../kube/model.js';
 import { listSome, shell } from '../../../util/text.js';
 import { iso } from '../../../util/time.js';
 import type { Candidate, ClusterFacts, Stack } from '../model.js';
-import { hasOwnership, loadBalancersOf, waitingObjectsOf } from '../model.js';
+import { hasOwnership, loadBalancersOf, terminatingOwnersOf } from '../model.js';
 import type { Hold } from '../plan/guards/guard.js';
 import type { Evaluation } from '../plan/model.js';
 
@@ -22,9 +22,9 @@ export const describeHolds = (holds: Hold[]): string[] =>
   holds.flatMap(({ guard, reasons }) => reasons.slice(0, 10).map((reason) => `${guard}: ${reason}`));
 
 export const describeCandidate = (candidate: Candidate): string[] => [
-  ...waitingObjectsOf(candidate)
+  ...terminatingOwnersOf(candidate)
     .slice(0, 10)
-    .map((object) => `${labelOf(object)} has been terminating since ${iso(object.deletedAt ?? 0)}`),
+    .map((object) => `${labelOf(object)} has been terminating since ${iso(object.terminatingSince ?? 0)}`),
   ...(candidate.type === 'stack' ? [`in AWS: ${describeResources(candidate.stack)}`] : []),
 ];
 
@@ -36,7 +36,7 @@ function describeLeak(candidate: Candidate): string {
     : `${stack.owner} no longer exists, but its ${what} ${verb}.`;
 }
 
-const describeWaiting = (candidate: Candidate): string => listSome(waitingObjectsOf(candidate).map(labelOf));
+const describeWaiting = (candidate: Candidate): string => listSome(terminatingOwnersOf(candidate).map(labelOf));
 
 function whyHeld({ candidate, decision }: Evaluation): Pick<Finding, 'kind' | 'summary'> {
   const { owner } = candidate.stack;
@@ -50,7 +50,7 @@ function whyHeld({ candidate, decision }: Evaluation): Pick<Finding, 'kind' | 's
       kind: 'still-claimed',
       summary: `${owner} is gone or terminating, but other objects still refer to its stack.`,
     };
-  if (waitingObjectsOf(candidate).length > 0) {
+  if (terminatingOwnersOf(candidate).length > 0) {
     const summary = `The deletion of ${describeWaiting(candidate)} is stuck, and a guard keeps the warden from finishing it.`;
     return { kind: 'deletion-held', summary };
   }
@@ -85,7 +85,7 @@ export function describeKept(evaluation: Evaluation, cluster: ClusterFacts, more
     return { ...whyHeld(evaluation), ...about, evidence, next: nextStepWhenHeld(decision.holds, approveCommand) };
 
   const next = nextStepWhenFree(cluster, approveCommand);
-  if (waitingObjectsOf(candidate).length > 0) {
+  if (terminatingOwnersOf(candidate).length > 0) {
     const summary = `The controller has not finished deleting ${describeWaiting(candidate)}.`;
     return { kind: 'deletion-stuck', ...about, summary, evidence, next };
   }

@@ -39,7 +39,7 @@ export const describeStuckBinding = ({ binding }: BindingItem, { sharesTagWith }
   kind: 'deletion-stuck',
   subject: objectSubject(binding),
   summary: 'It is terminating and its target group is gone, but the warden only observes.',
-  evidence: [`terminating since ${iso(binding.deletedAt ?? 0)}`],
+  evidence: [`terminating since ${iso(binding.terminatingSince ?? 0)}`],
   next: sharesTagWith.length > 0 ? OWN_TAG_FIRST : 'Set cleanup.mode to enforce, and the warden removes its finalizer.',
 });
 

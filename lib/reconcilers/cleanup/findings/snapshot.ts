@@ -42,16 +42,20 @@ function describeUndecidable(candidate: Candidate): Finding[] {
 }
 
 function describeForeignFinalizers(object: Owner, stuckBefore: number): Finding[] {
-  const { deletedAt, finalizers, kind, namespace, name } = object;
-  if (deletedAt === undefined || deletedAt > stuckBefore || finalizers.length === 0 || isIgnored(object)) return [];
+  const { terminatingSince, finalizers, kind, namespace, name } = object;
+  if (terminatingSince === undefined || terminatingSince > stuckBefore || finalizers.length === 0 || isIgnored(object))
+    return [];
   if (object.kind === 'Service' && object.type !== 'LoadBalancer') return [];
-  if (OWNER_KINDS.some((ownerKind) => ownerKind.heldBy(object).length > 0)) return [];
+  if (OWNER_KINDS.some((ownerKind) => ownerKind.stacksWithFinalizerOn(object).length > 0)) return [];
   return [
     {
       kind: 'foreign-finalizer',
       subject: objectSubject(object),
       summary: 'Its deletion waits for a finalizer that the warden never removes.',
-      evidence: [`terminating since ${iso(deletedAt)}`, ...finalizers.map((finalizer) => `finalizer ${finalizer}`)],
+      evidence: [
+        `terminating since ${iso(terminatingSince)}`,
+        ...finalizers.map((finalizer) => `finalizer ${finalizer}`),
+      ],
       next: `Mend the controller that owns the finalizer or, if it is gone for good, remove it: ${shell`kubectl -n ${namespace} edit ${kind.toLowerCase()} ${name}`}`,
     },
   ];

@@ -18,7 +18,10 @@ export interface ClusterContext {
   cloudGate: WriteGate<CloudWriter>;
   /** Not set when the cluster is deleted. */
   apiServer?: KubeAccess;
-  /** Throws if any list fails, since a partial list would make live stacks look abandoned. */
+  /**
+   * Throws if a list fails, since a partial list would make live stacks look abandoned. Only Gateways and
+   * IngressClassParams may be forbidden; the stacks that depend on them are then of unknown ownership.
+   */
   readObjects(): Promise<ClusterObjects>;
 }
 
@@ -44,7 +47,7 @@ async function readDeletedCluster(cloud: CloudReader, name: string): Promise<Clu
   return { owners: [], bindings: [], classes: [], classGroups: new Map(), gatewaysRead: true };
 }
 
-/** Asks EKS about the cluster. Returns nothing if it lives on without a parameter, as it is then no longer ours to clean. */
+/** Asks EKS about the cluster. Returns undefined if it lives on without a parameter, as it is then no longer ours to clean. */
 export async function openCluster(
   { config, origin, tagPeers, vpcId: givenVpc, consent }: Job,
   access: ClusterAccess,

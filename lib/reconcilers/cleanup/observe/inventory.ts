@@ -11,7 +11,7 @@ export interface Inventory {
 const readSecurityGroups = async (cloud: CloudReader, vpcId: string): Promise<Resource[]> =>
   (await cloud.securityGroups(vpcId)).map((group) => ({ id: group.id, tags: group.tags, securityGroup: group }));
 
-/** Costs no ELB call, but may be out of date and includes other VPCs. It can show that all is well, and nothing else. */
+/** Costs no ELB call, but may be out of date and includes other VPCs. Use it only to skip a run, never to delete. */
 export async function inventoryFromTaggingApi(cloud: CloudReader, vpcId: string): Promise<Inventory> {
   const indexed = [...(await cloud.tagIndex())].map(([id, tags]) => ({ id, tags }));
   return { resources: [...indexed, ...(await readSecurityGroups(cloud, vpcId))] };

@@ -20,7 +20,7 @@ export const bindsTo = (stack: Stack, binding: Binding): boolean =>
 /** Live bindings to the stack's target groups that the controller did not generate for it. */
 export const handWrittenBindings = (stack: Stack, bindings: Binding[]): Binding[] =>
   bindings.filter((binding) => {
-    const counts = isIgnored(binding) || (binding.deletedAt === undefined && !isGenerated(stack, binding));
+    const counts = isIgnored(binding) || (binding.terminatingSince === undefined && !isGenerated(stack, binding));
     return counts && bindsTo(stack, binding);
   });
 
@@ -50,7 +50,7 @@ export const generatedBindings = (
   });
 
 export const awaitsRelease = (binding: Binding): boolean =>
-  binding.deletedAt !== undefined && binding.finalizers.includes(BINDING_FINALIZER) && !isIgnored(binding);
+  binding.terminatingSince !== undefined && binding.finalizers.includes(BINDING_FINALIZER) && !isIgnored(binding);
 
 /** Terminating bindings whose finalizer has nothing left to do. Without the list of target groups, none is known to be. */
 export const releasableBindings = (
@@ -62,5 +62,5 @@ export const releasableBindings = (
     ? bindings.filter((binding) => awaitsRelease(binding) && hasLostItsTargetGroup(binding, existing, config))
     : [];
 
-export const isOverdue = ({ deletedAt }: Binding, { cleanup }: ClusterConfig, now: number): boolean =>
-  now - (deletedAt ?? now) >= cleanup.stuckAfter;
+export const isOverdue = ({ terminatingSince }: Binding, { cleanup }: ClusterConfig, now: number): boolean =>
+  now - (terminatingSince ?? now) >= cleanup.stuckAfter;

@@ -7,15 +7,15 @@ import { OWNER_KINDS, ownerKindOf } from './kinds/index.js';
 import { indexKeyOf, stackIdOf, stackWithId } from './stacks.js';
 
 /** An ignored object is never written to, so it stays an owner even while it terminates. */
-const isTerminating = (object: Owner): boolean => object.deletedAt !== undefined && !isIgnored(object);
+const isTerminating = (object: Owner): boolean => object.terminatingSince !== undefined && !isIgnored(object);
 
 const isLiveOwner = ({ relation }: Claim): boolean => relation === 'holds' || relation === 'owns';
 
-function ownershipOf(claims: Claim[], waiting: Owner[], whyUnknown: string | undefined): Ownership {
+function ownershipOf(claims: Claim[], terminatingOwners: Owner[], whyUnknown: string | undefined): Ownership {
   if (claims.some(isLiveOwner)) return 'live';
   if (whyUnknown) return 'unknown';
   if (claims.some(({ relation }) => relation !== 'namesake')) return 'claimed';
-  if (waiting.length > 0) return 'stuck';
+  if (terminatingOwners.length > 0) return 'stuck';
   return claims.length > 0 ? 'superseded' : 'absent';
 }
 
@@ -26,7 +26,7 @@ function relationFinder(cluster: ClusterObjects): (stack: Stack) => Claim[] {
   );
   // An ExternalName Service that points at the load balancer depends on it as much as one that publishes it.
   const byDnsName = indexBy(cluster.owners, (object) =>
-    namesIn([...object.published, { hostname: object.kind === 'Service' ? object.externalName : undefined }]),
+    namesIn([...object.statusAddresses, { hostname: object.kind === 'Service' ? object.externalName : undefined }]),
   );
   return (stack) => {
     const publishers = loadBalancersOf(stack).flatMap(({ dnsName }) => byDnsName.get(dnsName) ?? []);
@@ -48,15 +48,17 @@ function relationFinder(cluster: ClusterObjects): (stack: Stack) => Claim[] {
 function candidatesFor(stack: Stack, related: Claim[], cluster: ClusterObjects): Candidate[] {
   const { id } = stack;
   const claims = related.filter(({ object }) => !isTerminating(object));
-  const departing = related.filter(({ object }) => isTerminating(object));
-  const waiting = departing.filter(({ relation }) => relation === 'holds').map(({ object }) => object);
-  if (waiting.length > 0 && claims.some(isLiveOwner))
-    return waiting.map((member) => ({ type: 'member', id: `${id}#${idOf(member)}`, stack, member, claims }));
+  const terminatingRelated = related.filter(({ object }) => isTerminating(object));
+  const terminatingOwners = terminatingRelated
+    .filter(({ relation }) => relation === 'holds')
+    .map(({ object }) => object);
+  if (terminatingOwners.length > 0 && claims.some(isLiveOwner))
+    return terminatingOwners.map((member) => ({ type: 'member', id: `${id}#${idOf(member)}`, stack, member, claims }));
 
   const whyUnknown = ownerKindOf(id)?.whyUnknown?.(stack, cluster);
-  const ownership = ownershipOf(claims, waiting, whyUnknown);
-  const terminating = departing.map(({ object }) => object);
-  return [{ type: 'stack', id, stack, ownership, claims, waiting, terminating, whyUnknown }];
+  const ownership = ownershipOf(claims, terminatingOwners, whyUnknown);
+  const allTerminating = terminatingRelated.map(({ object }) => object);
+  return [{ type: 'stack', id, stack, ownership, claims, terminatingOwners, allTerminating, whyUnknown }];
 }
 
 interface ClassifyOptions {
@@ -76,7 +78,9 @@ export function classify(
 ): Candidate[] {
   const waitedFor = cluster.owners
     .filter(isTerminating)
-    .flatMap((object) => OWNER_KINDS.flatMap((kind) => kind.heldBy(object).map((name) => stackIdOf(kind, name))));
+    .flatMap((object) =>
+      OWNER_KINDS.flatMap((kind) => kind.stacksWithFinalizerOn(object).map((name) => stackIdOf(kind, name))),
+    );
   const existing = new Set(stacks.map(({ id }) => id));
   const emptied = unique([...waitedFor, ...beingDeleted])
     .filter((id) => !existing.has(id))
@@ -85,7 +89,7 @@ export function classify(
 
   return [...stacks, ...emptied].flatMap((stack) => {
     const withoutObjects = (ownership: Ownership): Candidate[] => [
-      { type: 'stack', id: stack.id, stack, ownership, claims: [], waiting: [], terminating: [] },
+      { type: 'stack', id: stack.id, stack, ownership, claims: [], terminatingOwners: [], allTerminating: [] },
     ];
     if (stack.lifetime === 'managed') return withoutObjects('managed');
     if (clusterDeleted) return withoutObjects('cluster-gone');

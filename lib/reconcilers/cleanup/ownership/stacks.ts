@@ -27,7 +27,7 @@ export function recognise(resources: Resource[]): TaggedResource[] {
 export const isOurs = ({ clusterTags }: TaggedResource, clusterTag: string): boolean =>
   clusterTags.length === 1 && clusterTags[0] === clusterTag;
 
-/** Nothing when the id is of no kind that we know. */
+/** Undefined when the id is of no kind that we know. */
 export function stackWithId(id: string, resources: Resource[] = []): Stack | undefined {
   const kind = ownerKindOf(id);
   if (!kind) return undefined;

@@ -20,7 +20,7 @@ export const approvalOf = (
   claims: claimKeysOf(candidate),
 });
 
-/** Why an approval no longer stands, or nothing if it does. */
+/** Why an approval no longer stands, or undefined if it does. */
 export function whyLapsed(
   approval: Approval,
   { candidate, holds, incarnation, now }: { candidate: Candidate; holds: Hold[]; incarnation: string; now: number },

@@ -61,7 +61,7 @@ export async function* planCleanup(
   yield* planBindings(input, clock.now());
 }
 
-/** Plans a candidate again, for objects that were just read. Nothing means that its ownership has changed. */
+/** Plans a candidate again, for objects that were just read. Undefined if its ownership has changed. */
 export function planAgain(
   input: PlanInput,
   { candidate, evidence }: Pick<Evaluation, 'candidate' | 'evidence'>,
@@ -76,7 +76,7 @@ export function planAgain(
 }
 
 /** Whether a snapshot shows nothing to plan. A deletion that the controller still has time for is normal. */
-export function isQuiet({ candidates, objects }: Snapshot, config: ClusterConfig, now: number): boolean {
+export function hasNothingToPlan({ candidates, objects }: Snapshot, config: ClusterConfig, now: number): boolean {
   const stuckBinding = objects.bindings.some((binding) => awaitsRelease(binding) && isOverdue(binding, config, now));
   const inTime = (candidate: Candidate): boolean => controllerTimeLeft(candidate, config.cleanup, now) > 0;
   return !stuckBinding && candidates.filter(needsDecision).every(inTime);

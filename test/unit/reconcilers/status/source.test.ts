@@ -1,9 +1,14 @@
 import { describe, expect, it } from 'vitest';
 import { classSource, isRight } from '../../../../lib/reconcilers/status/source.js';
 
-const base = { published: [], clusterIps: ['10.96.0.5', 'fd00::5'], externalIps: ['198.51.100.7'], nodePorts: [30080] };
+const base = {
+  statusAddresses: [],
+  clusterIps: ['10.96.0.5', 'fd00::5'],
+  externalIps: ['198.51.100.7'],
+  nodePorts: [30080],
+};
 const SERVICES = {
-  LoadBalancer: { ...base, published: [{ ip: '192.0.2.1', hostname: 'lb.example.com' }] },
+  LoadBalancer: { ...base, statusAddresses: [{ ip: '192.0.2.1', hostname: 'lb.example.com' }] },
   NodePort: base,
   ClusterIP: base,
   ExternalName: { ...base, clusterIps: [], externalIps: [], externalName: 'out.example.com' },

@@ -13,5 +13,5 @@ export const autoMode: OwnerKind = {
   },
   keysOf: () => [],
   relation: () => undefined,
-  heldBy: () => [],
+  stacksWithFinalizerOn: () => [],
 };

@@ -14,5 +14,5 @@ export const backendGroup: OwnerKind = {
   },
   keysOf: () => [],
   relation: () => undefined,
-  heldBy: () => [],
+  stacksWithFinalizerOn: () => [],
 };

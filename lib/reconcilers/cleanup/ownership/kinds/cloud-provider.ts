@@ -39,7 +39,7 @@ const serviceOf = (stackName: string): string => stackName.split('@')[0] ?? stac
 
 const holds = (object: Owner): boolean => object.kind === 'Service' && object.finalizers.includes(FINALIZER);
 
-/** A Service that has its Classic load balancer or NLB from the Kubernetes cloud provider. */
+/** A Service that has its Classic load balancer or NLB from the cloud provider: Kubernetes' legacy Service controller. */
 export const cloudProvider: OwnerKind = {
   id: 'cloud-provider',
   describeOwner: (name) => `Service ${serviceOf(name)}`,
@@ -58,10 +58,10 @@ export const cloudProvider: OwnerKind = {
     if (loadBalancer && loadBalancer !== loadBalancerNameFor(object)) return 'namesake';
     const wanted = typeWantedBy(object);
     const switched = type ? wanted !== type : wanted !== 'nlb';
-    if (holds(object) && (!switched || object.deletedAt !== undefined)) return 'holds';
+    if (holds(object) && (!switched || object.terminatingSince !== undefined)) return 'holds';
     return publishes || (!switched && object.type === 'LoadBalancer') ? 'owns' : 'namesake';
   },
-  heldBy: (object) =>
+  stacksWithFinalizerOn: (object) =>
     object.kind === 'Service' && holds(object)
       ? [`${idOf(object)}@${typeWantedBy(object) ?? 'classic'}-${loadBalancerNameFor(object)}`]
       : [],

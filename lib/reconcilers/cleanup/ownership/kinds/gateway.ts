@@ -17,7 +17,7 @@ export function gateway(type: 'alb' | 'nlb'): OwnerKind {
       if (holds(object)) return 'holds';
       return publishes ? 'owns' : 'namesake';
     },
-    heldBy: (object) => (holds(object) ? [idOf(object)] : []),
+    stacksWithFinalizerOn: (object) => (holds(object) ? [idOf(object)] : []),
     finalizer: () => finalizer,
     whyUnknown: (_stack, { gatewaysRead }) =>
       gatewaysRead ? undefined : 'the Gateway API is not installed, or the warden may not list Gateways',

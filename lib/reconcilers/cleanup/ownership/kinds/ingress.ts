@@ -10,7 +10,7 @@ import {
   LBC_CONTROLLER,
   lacksItsClass,
   RESOURCE_TAG,
-  stacksHeldBy,
+  stacksWithFinalizerOn,
 } from '../../../../controllers/lbc.js';
 import type { Ingress } from '../../../../kube/model.js';
 import { idOf } from '../../../../kube/model.js';
@@ -49,7 +49,8 @@ function whyMayBeMember(ingress: Ingress, { resources }: Stack, cluster: Cluster
   // An Ingress that has an address, a finalizer or a group of its own is known to belong elsewhere.
   const unplaced =
     lacksItsClass(ingress, cluster.classes) &&
-    stacksHeldBy(ingress).length + ingress.published.length + groupsNamedBy(ingress, cluster).length === 0;
+    stacksWithFinalizerOn(ingress).length + ingress.statusAddresses.length + groupsNamedBy(ingress, cluster).length ===
+      0;
   return unplaced && resources.some(({ tags }) => isBackendOf(ingress, tags[RESOURCE_TAG]))
     ? `a target group names it, and its IngressClass ${ingress.className} does not exist`
     : undefined;
@@ -61,21 +62,23 @@ export const ingress: OwnerKind = {
   describeOwner: (name) => (isGroup(name) ? `Ingress group ${name}` : `Ingress ${name}`),
   recognise: ({ tags }) => lbcStack(tags, PREFIX, ingressClusterIn(tags)) ?? v1Stack(tags),
   keysOf: (object, cluster) =>
-    object.kind === 'Ingress' ? [idOf(object), ...stacksHeldBy(object), ...groupsNamedBy(object, cluster)] : [],
+    object.kind === 'Ingress'
+      ? [idOf(object), ...stacksWithFinalizerOn(object), ...groupsNamedBy(object, cluster)]
+      : [],
   relation(name, object, { cluster, publishes }) {
     if (object.kind !== 'Ingress') return undefined;
-    if (stacksHeldBy(object).includes(name)) return 'holds';
+    if (stacksWithFinalizerOn(object).includes(name)) return 'holds';
     if (isGroup(name)) return publishes ? 'owns' : 'names';
     // No tag holds a UID: an Ingress re-created under the same name adopts the stack.
     const adopts = groupsNamedBy(object, cluster).length === 0 && (publishes || isLbcIngress(object, cluster.classes));
     return adopts ? 'owns' : 'namesake';
   },
-  heldBy: (object) => (object.kind === 'Ingress' ? stacksHeldBy(object) : []),
+  stacksWithFinalizerOn: (object) => (object.kind === 'Ingress' ? stacksWithFinalizerOn(object) : []),
   finalizer: ingressFinalizer,
   whyUnknown(stack, cluster) {
     if (!isGroup(stack.name)) return undefined;
     for (const object of cluster.owners) {
-      if (object.kind !== 'Ingress' || object.deletedAt !== undefined) continue;
+      if (object.kind !== 'Ingress' || object.terminatingSince !== undefined) continue;
       const doubt = whyMayBeMember(object, stack, cluster);
       if (doubt) return `Ingress ${idOf(object)} may be a member: ${doubt}`;
     }

@@ -24,7 +24,7 @@ export interface OwnerKind {
   /** `publishes` says whether the object shows the stack's DNS name. */
   relation(name: string, object: Owner, context: { cluster: ClusterObjects; publishes: boolean }): Relation | undefined;
   /** The names of the stacks whose finalizer an object holds, even if nothing is left of them. */
-  heldBy(object: Owner): string[];
+  stacksWithFinalizerOn(object: Owner): string[];
   finalizer?(name: string): string;
   /** Why it cannot be known whether the stack has an owner. */
   whyUnknown?(stack: Stack, cluster: ClusterObjects): string | undefined;

@@ -25,7 +25,7 @@ export const service: OwnerKind = {
     if (holds(object)) return 'holds';
     return publishes || (object.kind === 'Service' && asksForLbc(object)) ? 'owns' : 'namesake';
   },
-  heldBy: (object) => (holds(object) ? [idOf(object)] : []),
+  stacksWithFinalizerOn: (object) => (holds(object) ? [idOf(object)] : []),
   finalizer: () => FINALIZER,
   generated: generatedFor(PREFIX),
 };

@@ -43,4 +43,4 @@ export const memberGuard = <Needs extends DetailName = never>(
 ): Guard<LeavingMember> => guard;
 
 /** Somebody deleted the owner on purpose, so the guards against a mistaken "ownerless" do not apply. */
-export const deletionWasRequested = ({ waiting }: StackCandidate): boolean => waiting.length > 0;
+export const deletionWasRequested = ({ terminatingOwners }: StackCandidate): boolean => terminatingOwners.length > 0;

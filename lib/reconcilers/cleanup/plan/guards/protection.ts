@@ -27,7 +27,7 @@ export const protectionAnnotation: Guard<Candidate> = {
   overridable: false,
   needs: [],
   check: ({ candidate }) =>
-    (candidate.type === 'member' ? [candidate.member] : candidate.terminating)
+    (candidate.type === 'member' ? [candidate.member] : candidate.allTerminating)
       .filter(asksForProtection)
       .map((object) => `${labelOf(object)} asks for deletion protection in its annotation`),
 };

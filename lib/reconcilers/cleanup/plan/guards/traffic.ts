@@ -24,7 +24,9 @@ function countLongLivedFlows({ activeFlows, newFlows }: Traffic, since: number):
 
 /** For a deletion that was requested, only what happened since then counts. */
 const countsSince = (candidate: StackCandidate, now: number): number =>
-  deletionWasRequested(candidate) ? Math.max(...candidate.waiting.map(({ deletedAt = 0 }) => deletedAt)) : now - DAY;
+  deletionWasRequested(candidate)
+    ? Math.max(...candidate.terminatingOwners.map(({ terminatingSince = 0 }) => terminatingSince))
+    : now - DAY;
 
 export const busy = stackGuard({
   name: 'traffic',

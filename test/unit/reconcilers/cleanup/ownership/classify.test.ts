@@ -18,7 +18,7 @@ import {
 
 const situations = (...args) =>
   snapshotOf(...args).candidates.map((candidate) => `${candidate.id} ${situationOf(candidate)}`);
-const deleted = { deletedAt: minutesAgo(60) };
+const deleted = { terminatingSince: minutesAgo(60) };
 const dnsName = 'web.elb.example.com';
 
 describe('the stack of one Ingress', () => {

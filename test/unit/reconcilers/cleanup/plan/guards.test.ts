@@ -37,7 +37,7 @@ const team = loadBalancer('team', lbcTags('team'));
 const leaving = (...resources) =>
   candidateOf(
     [team, ...resources],
-    [ingress('a/live', memberOf('team')), ingress('a/old', memberOf('team', { deletedAt: minutesAgo(60) }))],
+    [ingress('a/live', memberOf('team')), ingress('a/old', memberOf('team', { terminatingSince: minutesAgo(60) }))],
   );
 const targetsOf = (resource) => targetGroup('t', { ...lbcTags('team'), 'ingress.k8s.aws/resource': resource });
 const routing = (host) => ({
@@ -94,7 +94,7 @@ const CASES = [
     'cloudformation',
   ],
   ['a hand-written binding', orphan, {}, bound(), 'hand-written-binding'],
-  ['a hand-written binding that is terminating', orphan, {}, bound({ deletedAt: NOW }), undefined],
+  ['a hand-written binding that is terminating', orphan, {}, bound({ terminatingSince: NOW }), undefined],
   ['a generated binding', orphan, {}, bound(generated), undefined],
   [
     "another load balancer's listener",

@@ -26,13 +26,13 @@ function inputOf(cleanup) {
   const owners = [
     terminating('shop/web'),
     ingress('a/live', memberOf('team')),
-    ingress('a/old', memberOf('team', { deletedAt: minutesAgo(60) })),
+    ingress('a/old', memberOf('team', { terminatingSince: minutesAgo(60) })),
     ingress('shop/moved', { className: 'nginx' }),
     ingress('shop/live'),
   ];
   const dangling = binding('shop/dangling', {
     targetGroupArn: TARGETS.id,
-    deletedAt: minutesAgo(60),
+    terminatingSince: minutesAgo(60),
     finalizers: ['elbv2.k8s.aws/resources'],
   });
   const resources = [ALB, ...['team', 'shop/moved', 'shop/live', 'shop/orphan'].map(stackOf)];
