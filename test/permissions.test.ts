@@ -30,6 +30,18 @@ function requestsOf({ service, action, params, url, region, account, tags = {} }
   if (service === 'dynamodb') return [request(action, arn(`table/${params.TableName}`))];
   if (service === 'sqs') return [request(action.replace('Batch', ''), arn(params.QueueUrl.split('/').at(-1)))];
   if (service === 'ssm') return [request(action, arn(`parameter${params.Path ?? params.Name}`))];
+  if (action === 'ListClusters') return [request(action)];
+  if (action === 'ListResourceRecordSets')
+    return [request(action, `arn:aws:route53:::hostedzone/${url.split('/')[3]}`)];
+  if (action === 'GetWebACLForResource') {
+    const webAcl = arn('regional/webacl/any/1');
+    const onLoadBalancer = {
+      ...request(action),
+      action: 'elasticloadbalancing:GetLoadBalancerWebACL',
+      resource: params.ResourceArn,
+    };
+    return [request(action, webAcl), request('GetWebACL', webAcl), onLoadBalancer];
+  }
   if (service === 'eks') return [request(action, arn(`cluster/${url.split('/')[2]}`))];
   if (action.startsWith('Describe')) return [request(action)];
   const named = params.GroupId

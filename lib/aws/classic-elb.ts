@@ -37,6 +37,7 @@ export class ClassicElb {
       internetFacing: raw.Scheme === 'internet-facing',
       zones: raw.AvailabilityZones ?? [],
       securityGroups: raw.SecurityGroups ?? [],
+      createdAt: raw.CreatedTime?.getTime(),
       raw,
     }));
   }

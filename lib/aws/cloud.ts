@@ -1,24 +1,27 @@
 import { CloudWatchClient } from '@aws-sdk/client-cloudwatch';
-
 import { EKSClient } from '@aws-sdk/client-eks';
 import { ElasticLoadBalancingClient } from '@aws-sdk/client-elastic-load-balancing';
 import { ElasticLoadBalancingV2Client } from '@aws-sdk/client-elastic-load-balancing-v2';
 import { paginateGetResources, ResourceGroupsTaggingAPIClient } from '@aws-sdk/client-resource-groups-tagging-api';
 import type { Home } from '../config/model.js';
-import { chunks, collect, lazy } from '../util/collections.js';
+import { chunks, collect, indexBy, lazy } from '../util/collections.js';
 import type { Deadline } from '../util/deadline.js';
 import type { Clock } from '../util/time.js';
 import { ClassicElb } from './classic-elb.js';
 import { connect, required, type Session, toTags } from './client.js';
-import { describeCluster } from './eks.js';
+import { describeCluster, listClusterNames } from './eks.js';
 import { Elb } from './elb.js';
 import { unlessGone } from './errors.js';
 import type { CloudReader, CloudWriter } from './model.js';
-import { isClassicArn, isTargetGroupArn, type Tags } from './model.js';
-import { ELB_RATE, pace } from './rate-limit.js';
+import { isClassicArn, type Tags } from './model.js';
+import { ELB_RATE, pacingMiddleware } from './rate-limit.js';
+import { SettingsReader } from './settings.js';
 import { readTraffic } from './traffic.js';
 
 const TAG_BATCH = 20;
+const PARTITIONS_WITH_CLOUDFRONT = ['aws', 'aws-cn'];
+
+const resourceTypeIn = (arn: string): string => arn.split(/[:/]/)[5] ?? '';
 
 /** One vanished resource fails its whole batch. Halving finds it in fewer calls than asking one by one. */
 async function tagsOfSurvivors(api: Elb | ClassicElb, arns: string[]): Promise<[string, Tags][]> {
@@ -44,35 +47,37 @@ export function connectCloud(
   { withTimeout }: Deadline,
   clock: Clock,
 ): { reader: CloudReader; writer: CloudWriter } {
-  const takeTurn = pace(clock, ELB_RATE);
-  const paced =
-    <Input, Output>(next: (input: Input) => Promise<Output>) =>
-    async (input: Input): Promise<Output> => {
-      await takeTurn();
-      return next(input);
-    };
+  const paced = pacingMiddleware(clock, ELB_RATE);
   const v1 = connect(ElasticLoadBalancingClient, session, withTimeout);
   const v2 = connect(ElasticLoadBalancingV2Client, session, withTimeout);
-  // This step runs inside the SDK's retry loop, so retries are paced too.
+
   v1.middlewareStack.add(paced, { step: 'deserialize' });
   v2.middlewareStack.add(paced, { step: 'deserialize' });
 
   const classic = new ClassicElb(v1, home);
   const elb = new Elb(v2);
-  // Loaded late: EC2's is by far the largest client, and a status run never calls it.
+  // The clients below are loaded late: they are large, and most runs never call them.
+  const route53 = lazy(async () => new (await import('./route53.js')).Route53(session, withTimeout, clock));
   const ec2 = lazy(async () => new (await import('./ec2.js')).Ec2(session, withTimeout));
   const apiFor = (arn: string): Elb | ClassicElb => (isClassicArn(arn) ? classic : elb);
 
+  const settingsReader = (): SettingsReader =>
+    new SettingsReader({
+      classic: v1,
+      elb: v2,
+      tagsOf: reader.tagsOf,
+      webAclOf: async (arn) => (await import('./waf.js')).readWebAcl(session, withTimeout, arn),
+    });
+
   const reader: CloudReader = {
     cluster: (name) => describeCluster(connect(EKSClient, session, withTimeout), name),
+    clusterNames: () => listClusterNames(session, withTimeout),
     tagIndex: () => readTagIndex(connect(ResourceGroupsTaggingAPIClient, session, withTimeout)),
     async tagsOf(ids) {
       const tags: [string, Tags][] = [];
       // A batch holds one type of resource.
-      const others = ids.filter((id) => !isClassicArn(id) && !isTargetGroupArn(id));
-      for (const batch of [ids.filter(isClassicArn), ids.filter(isTargetGroupArn), others].flatMap((sort) =>
-        chunks(sort, TAG_BATCH),
-      )) {
+      const byType = indexBy(ids, (id) => [isClassicArn(id) ? 'classic' : resourceTypeIn(id)]);
+      for (const batch of [...byType.values()].flatMap((ofOneType) => chunks(ofOneType, TAG_BATCH))) {
         tags.push(...(await tagsOfSurvivors(apiFor(batch[0] ?? ''), batch)));
       }
       return new Map(tags);
@@ -89,6 +94,14 @@ export function connectCloud(
     targets: (id) => apiFor(id).targets(id),
     traffic: (loadBalancer, from, to) =>
       readTraffic(connect(CloudWatchClient, session, withTimeout), loadBalancer, from, to),
+    loadBalancerSettings: (loadBalancer, listeners) => settingsReader().ofLoadBalancer(loadBalancer, listeners),
+    targetGroupSettings: (id) => settingsReader().ofTargetGroup(id),
+    hostedZones: async () => (await route53()).hostedZones(),
+    dnsRecords: async (zoneId, name) => (await route53()).records(zoneId, name),
+    cloudFrontOrigins: async () =>
+      PARTITIONS_WITH_CLOUDFRONT.includes(home.partition)
+        ? (await import('./cloudfront.js')).readOrigins(session, withTimeout)
+        : [],
   };
   const writer: CloudWriter = {
     deleteLoadBalancer: ({ id }) => apiFor(id).deleteLoadBalancer(id),

@@ -1,4 +1,5 @@
 import { CreateAccessEntryCommand, DescribeClusterCommand, EKSClient, paginateListClusters } from '@aws-sdk/client-eks';
+import type { WithTimeout } from '../util/deadline.js';
 import type { Session } from './client.js';
 import { connect, listed, required } from './client.js';
 import { codeOf } from './errors.js';
@@ -21,8 +22,8 @@ export async function describeCluster(client: EKSClient, name: string): Promise<
   }
 }
 
-export const listClusterNames = (session: Session): Promise<string[]> =>
-  listed(paginateListClusters({ client: connect(EKSClient, session) }, {}), 'clusters');
+export const listClusterNames = (session: Session, withTimeout?: WithTimeout): Promise<string[]> =>
+  listed(paginateListClusters({ client: connect(EKSClient, session, withTimeout) }, {}), 'clusters');
 
 export async function createAccessEntry(
   session: Session,

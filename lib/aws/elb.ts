@@ -67,6 +67,7 @@ export class Elb {
       internetFacing: raw.Scheme === 'internet-facing',
       zones: present((raw.AvailabilityZones ?? []).map(({ ZoneName }) => ZoneName)),
       securityGroups: raw.SecurityGroups ?? [],
+      createdAt: raw.CreatedTime?.getTime(),
       raw,
     }));
   }
@@ -123,6 +124,8 @@ export class Elb {
     const found = reply ? required(reply.TargetHealthDescriptions, 'TargetHealthDescriptions') : [];
     return found.map(({ Target, TargetHealth = {} }) => ({
       id: required(Target?.Id, 'Target.Id'),
+      port: Target?.Port,
+      zone: Target?.AvailabilityZone,
       healthy: mayServe(TargetHealth),
     }));
   }

@@ -1,5 +1,6 @@
+import { OutOfTimeError } from '../util/deadline.js';
 import { messageOf } from '../util/text.js';
-import type { DeleteResult } from './model.js';
+import type { DeleteResult, Unread } from './model.js';
 
 export class ClusterNotFoundError extends Error {
   override readonly name = 'ClusterNotFoundError';
@@ -18,6 +19,8 @@ const GONE = new Set([
   'ListenerNotFound',
   'InvalidGroup.NotFound',
   'InvalidPermission.NotFound',
+  'RuleNotFound',
+  'NoSuchHostedZone',
 ]);
 const IN_USE = new Set(['ResourceInUse', 'DependencyViolation']);
 const DENIED = new Set(['AccessDenied', 'UnauthorizedOperation', 'AuthorizationError']);
@@ -34,6 +37,12 @@ export const isTransient = (error: unknown): boolean =>
 
 const isGone = (error: unknown): boolean => GONE.has(codeOf(error));
 export const isDenied = (error: unknown): boolean => DENIED.has(codeOf(error));
+
+/** For a read that may fail without failing the run. `actions` are the IAM actions that it takes. */
+export function toUnread(what: string, error: unknown, actions: string[] = []): Unread {
+  if (error instanceof OutOfTimeError) throw error;
+  return { what, why: messageOf(error), deniedActions: isDenied(error) ? actions : [] };
+}
 
 /** For reads about a resource that may have vanished since it was listed. */
 export async function unlessGone<T>(read: Promise<T>): Promise<T | undefined> {

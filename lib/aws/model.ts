@@ -1,3 +1,5 @@
+import type { ExtraSettings } from './backup.js';
+
 export type Tags = Record<string, string>;
 
 export interface LoadBalancer {
@@ -12,7 +14,8 @@ export interface LoadBalancer {
   internetFacing: boolean;
   zones: string[];
   securityGroups: string[];
-  /** As AWS described it, for the journal. */
+  createdAt?: number;
+  /** As AWS described it, for the backup. */
   raw: unknown;
 }
 
@@ -65,6 +68,8 @@ export interface Listener {
 
 export interface Target {
   id: string;
+  port?: number;
+  zone?: string;
   /** Also when it fails its check but may be serving all the same. */
   healthy: boolean;
 }
@@ -80,10 +85,39 @@ export type Series = { at: number; value: number }[];
 export interface Traffic {
   /** Requests or new flows that went to a target. */
   forwarded: Series;
-  /** Requests that the load balancer answered itself: redirects and fixed responses. */
+  /** Requests that the load balancer answered itself: redirects, fixed responses and its own errors. */
   answered: Series;
   newFlows: Series;
   activeFlows: Series;
+}
+
+export interface HostedZone {
+  id: string;
+  name: string;
+}
+
+/** A Route 53 record set. */
+export interface DnsRecord {
+  /** As Route 53 gives it: with a trailing dot, and `*` as `\052`. */
+  name: string;
+  type: string;
+  setIdentifier?: string;
+  /** The name that an alias or a CNAME points at. */
+  target?: string;
+  values: string[];
+}
+
+export interface CloudFrontOrigin {
+  distribution: string;
+  domainName: string;
+}
+
+/** Something that could not be read, where that does not fail the run. */
+export interface Unread {
+  what: string;
+  why: string;
+  /** The IAM actions that the read takes, if AWS denied it. */
+  deniedActions: string[];
 }
 
 /** "Not found" counts as `gone`. */
@@ -103,6 +137,7 @@ export interface Cluster {
 export interface CloudReader {
   /** Undefined when EKS knows no such cluster. */
   cluster(name: string): Promise<Cluster | undefined>;
+  clusterNames(): Promise<string[]>;
   /** Tags of load balancers and target groups by ARN, from the tagging API: cheap, but it lags, and lists deleted resources. */
   tagIndex(): Promise<Map<string, Tags>>;
   /** Tags from ELB itself. A resource that no longer exists is left out. */
@@ -118,6 +153,13 @@ export interface CloudReader {
   /** Of a target group or a Classic load balancer. */
   targets(id: string): Promise<Target[]>;
   traffic(loadBalancer: LoadBalancer, from: number, to: number): Promise<Traffic>;
+  /** The settings that none of the reads above gives, for a backup. */
+  loadBalancerSettings(loadBalancer: LoadBalancer, listeners: Listener[]): Promise<ExtraSettings>;
+  targetGroupSettings(id: string): Promise<ExtraSettings>;
+  hostedZones(): Promise<HostedZone[]>;
+  /** All of a zone's records, or those of one name. */
+  dnsRecords(zoneId: string, name?: string): Promise<DnsRecord[]>;
+  cloudFrontOrigins(): Promise<CloudFrontOrigin[]>;
 }
 
 /** Every change that the warden can make in a cluster's account. A reconciler gets one only from a WriteGate. */

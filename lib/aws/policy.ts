@@ -23,20 +23,37 @@ export interface PolicyOptions {
   clusterTags: string[];
 }
 
+export const ROUTE_53_READS = ['route53:ListHostedZones', 'route53:ListResourceRecordSets'];
+
+/** WAF checks all three for its one call, GetWebACLForResource. */
+export const WEB_ACL_READS = [
+  'elasticloadbalancing:GetLoadBalancerWebACL',
+  'wafv2:GetWebACL',
+  'wafv2:GetWebACLForResource',
+];
+
 const READS = [
+  'cloudfront:ListDistributions',
   'cloudwatch:GetMetricData',
   'ec2:DescribeNetworkInterfaces',
   'ec2:DescribeSecurityGroups',
   'ec2:DescribeVpcEndpointServiceConfigurations',
+  'eks:ListClusters',
   'elasticloadbalancing:DescribeInstanceHealth',
+  'elasticloadbalancing:DescribeListenerAttributes',
+  'elasticloadbalancing:DescribeListenerCertificates',
   'elasticloadbalancing:DescribeListeners',
   'elasticloadbalancing:DescribeLoadBalancerAttributes',
+  'elasticloadbalancing:DescribeLoadBalancerPolicies',
   'elasticloadbalancing:DescribeLoadBalancers',
   'elasticloadbalancing:DescribeRules',
   'elasticloadbalancing:DescribeTags',
+  'elasticloadbalancing:DescribeTargetGroupAttributes',
   'elasticloadbalancing:DescribeTargetGroups',
   'elasticloadbalancing:DescribeTargetHealth',
   'tag:GetResources',
+  ...ROUTE_53_READS,
+  ...WEB_ACL_READS,
 ];
 
 const has = (tag: string): Statement['Condition'] => ({ Null: { [`aws:ResourceTag/${tag}`]: 'false' } });

@@ -9,37 +9,43 @@ import { unique } from '../util/collections.js';
 import { listed } from './client.js';
 import type { LoadBalancer, Series, Traffic } from './model.js';
 
-type Source = { namespace: string; dimension: string } & Record<keyof Traffic, string[]>;
+/** Each series is the sum of its entries. An entry lists metrics that may count the same request, and is their maximum. */
+type Source = { namespace: string; dimension: string } & Record<keyof Traffic, string[][]>;
 
 const OPEN_FLOWS = 'ActiveFlowCount';
 
 const NETWORK: Source = {
   namespace: 'AWS/NetworkELB',
   dimension: 'LoadBalancer',
-  forwarded: ['NewFlowCount'],
+  forwarded: [['NewFlowCount']],
   answered: [],
-  newFlows: ['NewFlowCount'],
-  activeFlows: [OPEN_FLOWS],
+  newFlows: [['NewFlowCount']],
+  activeFlows: [[OPEN_FLOWS]],
 };
 
 const SOURCES: Record<LoadBalancer['type'], Source> = {
   application: {
     namespace: 'AWS/ApplicationELB',
     dimension: 'LoadBalancer',
-    forwarded: ['RequestCount'],
-    answered: ['HTTP_Redirect_Count', 'HTTP_Fixed_Response_Count'],
-    newFlows: ['NewConnectionCount'],
-    activeFlows: ['ActiveConnectionCount'],
+    // RequestCount leaves out every request for which no target was chosen.
+    forwarded: [['RequestCount']],
+    answered: [
+      ['HTTP_Redirect_Count'],
+      ['HTTP_Fixed_Response_Count', 'HTTPCode_ELB_4XX_Count'],
+      ['HTTPCode_ELB_5XX_Count', 'HTTPCode_ELB_503_Count'],
+    ],
+    newFlows: [['NewConnectionCount']],
+    activeFlows: [['ActiveConnectionCount']],
   },
   network: NETWORK,
   gateway: { ...NETWORK, namespace: 'AWS/GatewayELB' },
   classic: {
     namespace: 'AWS/ELB',
     dimension: 'LoadBalancerName',
-    forwarded: ['RequestCount'],
-    answered: [],
-    newFlows: ['EstimatedALBNewConnectionCount'],
-    activeFlows: ['EstimatedALBActiveConnectionCount'],
+    forwarded: [['RequestCount']],
+    answered: [['HTTPCode_ELB_4XX'], ['HTTPCode_ELB_5XX']],
+    newFlows: [['EstimatedALBNewConnectionCount']],
+    activeFlows: [['EstimatedALBActiveConnectionCount']],
   },
 };
 
@@ -57,14 +63,12 @@ function queriesFor({ id, type, zones }: LoadBalancer): MetricDataQuery[] {
       Stat: MetricName === OPEN_FLOWS ? 'Maximum' : 'Sum',
     },
   });
-  return unique([...source.forwarded, ...source.answered, ...source.newFlows, ...source.activeFlows]).flatMap(
-    (name) => [
-      query(queryId(name), name, [whole]),
-      ...(name === OPEN_FLOWS ? zones : []).map((Value, index) =>
-        query(queryId(name, index + 1), name, [whole, { Name: 'AvailabilityZone', Value }]),
-      ),
-    ],
-  );
+  return unique([source.forwarded, source.answered, source.newFlows, source.activeFlows].flat(2)).flatMap((name) => [
+    query(queryId(name), name, [whole]),
+    ...(name === OPEN_FLOWS ? zones : []).map((Value, index) =>
+      query(queryId(name, index + 1), name, [whole, { Name: 'AvailabilityZone', Value }]),
+    ),
+  ]);
 }
 
 function seriesIn(results: MetricDataResult[], id: string): Series {
@@ -77,13 +81,15 @@ function seriesIn(results: MetricDataResult[], id: string): Series {
   );
 }
 
-/** A maximum is that of one node, while new flows are summed over them all. So the zones' maxima are added up. */
-function overAllNodes(whole: Series, zones: Series): Series {
+/** One point for each minute. */
+function combine(points: Series, merge: (a: number, b: number) => number): Series {
   const minutes = new Map<number, number>();
-  for (const { at, value } of zones) minutes.set(at, (minutes.get(at) ?? 0) + value);
-  for (const { at, value } of whole) minutes.set(at, Math.max(minutes.get(at) ?? 0, value));
+  for (const { at, value } of points) minutes.set(at, merge(minutes.get(at) ?? 0, value));
   return [...minutes].map(([at, value]) => ({ at, value }));
 }
+
+const sumOf = (all: Series[]): Series => combine(all.flat(), (a, b) => a + b);
+const maximumOf = (all: Series[]): Series => combine(all.flat(), Math.max);
 
 export async function readTraffic(
   client: CloudWatchClient,
@@ -93,15 +99,13 @@ export async function readTraffic(
 ): Promise<Traffic> {
   const input = { MetricDataQueries: queriesFor(loadBalancer), StartTime: new Date(from), EndTime: new Date(to) };
   const results = await listed(paginateGetMetricData({ client }, input), 'MetricDataResults');
-  const series = (metrics: string[]): Series =>
-    metrics.flatMap((name) => {
-      const whole = seriesIn(results, queryId(name));
-      if (name !== OPEN_FLOWS) return whole;
-      return overAllNodes(
-        whole,
-        loadBalancer.zones.flatMap((_, index) => seriesIn(results, queryId(name, index + 1))),
-      );
-    });
+  const metric = (name: string): Series => {
+    const whole = seriesIn(results, queryId(name));
+    if (name !== OPEN_FLOWS) return whole;
+    // A maximum is that of one node, while new flows are summed over them all. So the zones' maxima are added up.
+    return maximumOf([whole, sumOf(loadBalancer.zones.map((_, index) => seriesIn(results, queryId(name, index + 1))))]);
+  };
+  const series = (entries: string[][]): Series => sumOf(entries.map((names) => maximumOf(names.map(metric))));
   const source = SOURCES[loadBalancer.type];
   return {
     forwarded: series(source.forwarded),

@@ -23,7 +23,7 @@ export function acknowledgeClusterWildcards(role: IConstruct): void {
   acknowledge(
     role,
     'IAM5[Resource::*]',
-    'The ELB and EC2 Describe calls, the tagging API and GetMetricData have no resource-level permissions.',
+    'These are reads. Most have no resource-level permissions, and any hosted zone or web ACL may concern a load balancer.',
   );
   for (const [service, resource] of [
     ['eks', 'cluster'],

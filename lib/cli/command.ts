@@ -52,4 +52,8 @@ export const CLUSTER_FLAG = {
   description: "the cluster's id: the last part of its parameter's name",
 };
 export const REQUIRED_CLUSTER_FLAG = { ...CLUSTER_FLAG, required: true };
+export const VPC_FLAG = {
+  usage: '--vpc <id>',
+  description: 'the VPC of a deleted cluster of which the warden has no record',
+};
 export const YES_FLAG = { usage: '--yes', description: 'do not ask' };

@@ -48,6 +48,9 @@ export function withCleanupPreview<T>(
       throw new CliError(
         `Cluster ${job.config.id} still exists but has no parameter; add it with: ingress-warden cluster add`,
       );
+    const { vpcId } = preview.input.cluster;
+    if (job.vpcId && job.vpcId !== vpcId)
+      throw new CliError(`The cluster's VPC is ${vpcId}, not ${job.vpcId}; leave out --vpc.`, WRONG_CALL);
     return use(preview);
   });
 }

@@ -11,6 +11,7 @@ import { doctor } from './commands/doctor.js';
 import { explain } from './commands/explain.js';
 import { history } from './commands/history.js';
 import { plan } from './commands/plan.js';
+import { restore } from './commands/restore.js';
 import { run } from './commands/run.js';
 import { scan } from './commands/scan.js';
 import { status } from './commands/status.js';
@@ -20,7 +21,7 @@ import { CliError, jsonLines, progress, WRONG_CALL, write } from './terminal.js'
 
 const INTERRUPTED = 130;
 
-const COMMANDS = [scan, plan, run, status, explain, approve, history, sweep];
+const COMMANDS = [scan, plan, run, status, explain, approve, history, restore, sweep];
 const CLUSTER_COMMANDS = [clusterAdd, clusterGrant, clusterList, clusterRemove];
 const CHECK_COMMANDS = [doctor, validate];
 
@@ -78,8 +79,8 @@ export async function main(argv: string[]): Promise<number> {
   const controller = new AbortController();
   // The first signal lets the run release its leases; a second one ends the process.
   for (const signal of ['SIGINT', 'SIGTERM'] as const) process.once(signal, () => controller.abort());
-  // A reader such as `head` may close the pipe early.
-  process.stdout.on('error', () => {});
+  // A reader such as `head` may close the pipe early. That must not end a run in the middle, with its lease held.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
 
   let exitCode = 0;

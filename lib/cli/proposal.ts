@@ -7,13 +7,14 @@ import { resourceIdsOf, terminatingOwnersOf } from '../reconcilers/cleanup/model
 import { approvalOf } from '../reconcilers/cleanup/plan/approvals.js';
 import type { Evaluation, PlanInput } from '../reconcilers/cleanup/plan/model.js';
 import type { Approval } from '../store/approvals.js';
-import { putApproval } from '../store/approvals.js';
 import { listSome } from '../util/text.js';
 import type { DeployedWarden } from './sign-in.js';
+import type { StackSummary } from './stack-summary.js';
+import { summarize, summaryLines } from './stack-summary.js';
 import type { Line } from './terminal.js';
 import { CliError } from './terminal.js';
 
-// What `approve` and `sweep` show before they ask, and what they record after a yes.
+// What `approve` and `sweep` show before they ask, and what a yes stands for.
 
 export const releaseLine = (object: ObjectRef): Line => [
   '  ',
@@ -21,11 +22,13 @@ export const releaseLine = (object: ObjectRef): Line => [
   ` ${labelOf(object)}`,
 ];
 
-export function proposalLines({ candidate, decision }: Evaluation, input: PlanInput): Line[] {
+export function proposalLines({ candidate, evidence, decision }: Evaluation, input: PlanInput, now: number): Line[] {
   const deleted =
     candidate.type === 'stack' ? [...resourceIdsOf(candidate.stack), ...describeDependents(candidate, input)] : [];
   return [
     [['bold', candidate.id]],
+    // A leaving member's stack stays, so there is nothing to weigh about it.
+    ...(candidate.type === 'stack' ? summaryLines(summarize(candidate, evidence, now), now) : []),
     ...deleted.map((id): Line => ['  ', ['red', '- delete'], `  ${id}`]),
     ...terminatingOwnersOf(candidate).map(releaseLine),
     ...describeHolds(decision.holds).map((hold): Line => ['  ', ['yellow', '! overrides'], `  ${hold}`]),
@@ -43,13 +46,17 @@ export function requireOwnClusterTag({ sharesTagWith }: ClusterFacts): void {
     );
 }
 
-export async function recordApprovals(
+/** The summaries of the stacks among these candidates, for a command's JSON. */
+export const summariesOf = (evaluations: Evaluation[], now: number): (StackSummary & { stack: string })[] =>
+  evaluations
+    .filter(({ candidate }) => candidate.type === 'stack')
+    .map(({ candidate, evidence }) => ({ stack: candidate.id, ...summarize(candidate, evidence, now) }));
+
+/** The caller's yes to these candidates, as they were shown. */
+export function approvalsOf(
   { platform, arn: by }: DeployedWarden,
-  { config, incarnation }: ClusterFacts,
+  { incarnation }: ClusterFacts,
   evaluations: Evaluation[],
-): Promise<Approval[]> {
-  const given = { by, at: platform.clock.now(), incarnation };
-  const approvals = evaluations.map(({ candidate, decision }) => approvalOf(candidate, decision.holds, given));
-  for (const approval of approvals) await platform.table.write(putApproval(config.arn, approval));
-  return approvals;
+): Approval[] {
+  return evaluations.map((evaluation) => approvalOf(evaluation, { by, at: platform.clock.now(), incarnation }));
 }

@@ -1,13 +1,15 @@
 import type { Fleet } from '../config/fleet.js';
-import type { Home } from '../config/model.js';
+import type { ClusterConfig, Home } from '../config/model.js';
 import { ConfigError, clustersPath, describeProblem } from '../config/model.js';
 import { parseCluster } from '../config/parse.js';
 import { CLUSTER_ARN } from '../config/schema.js';
+import { clusterFlagsOf } from '../reconcilers/cleanup/findings/candidates.js';
+import type { ClusterFacts } from '../reconcilers/cleanup/model.js';
 import type { Job } from '../reconcilers/platform.js';
 import { jobsOf } from '../runtime/jobs.js';
 import type { JournalEntry } from '../store/journal.js';
 import { readJournal } from '../store/journal.js';
-import { unique } from '../util/collections.js';
+import { present, unique } from '../util/collections.js';
 import { listSome } from '../util/text.js';
 import type { CommonFlags } from './command.js';
 import type { DeployedWarden } from './sign-in.js';
@@ -46,17 +48,49 @@ export function selectJob(flags: ClusterFlags, known: KnownClusters): Job {
   );
 }
 
-/** A job at the default settings, for a cluster that is known only by its name or ARN. */
-export function defaultJobFor(name: string, home: Home): Job {
+/** The default settings, for a cluster that is known only by its name or ARN. */
+export function defaultConfigFor(name: string, home: Home): ClusterConfig {
   const [, partition = home.partition, , account = home.account, id = name] = CLUSTER_ARN.exec(name) ?? [];
   try {
-    const config = parseCluster(id, JSON.stringify({ name }), { ...home, partition, account });
-    return { config, tagPeers: [], origin: 'operator' };
+    return parseCluster(id, JSON.stringify({ name }), { ...home, partition, account });
   } catch (error) {
     throw error instanceof ConfigError
       ? new CliError(`"${name}" is not a cluster name; see: ingress-warden cluster list`, WRONG_CALL)
       : error;
   }
+}
+
+/** The job for a command about one cluster, which may be deleted: from its parameter, its record, or `--vpc`. */
+export function operatorJobFor(
+  flags: CommonFlags & { cluster: string; vpc?: string },
+  { fleet, records, home }: KnownClusters & { home: Home },
+): Job {
+  const { cluster: id, vpc } = flags;
+  if (vpc !== undefined && !/^vpc-[0-9a-f]+$/.test(vpc))
+    throw new CliError(`"${vpc}" is not a VPC id; write it like vpc-0abc1234.`, WRONG_CALL);
+  const hasParameter = [...fleet.clusters, ...fleet.invalid].some((entry) => entry.id === id);
+  const recorded = records.find(({ config }) => config.id === id)?.config;
+  const added = hasParameter ? undefined : (recorded ?? (vpc ? defaultConfigFor(id, home) : undefined));
+  // As one of the fleet, so that the clusters that use its cluster tag are found.
+  const clusters = [...fleet.clusters, ...present([added])];
+  const job = selectJob({ ...flags, cluster: added?.id ?? id }, { fleet: { ...fleet, clusters }, records });
+  if (job.config.account !== home.account && !job.config.roleArn)
+    throw new CliError(
+      `The cluster is in account ${job.config.account}; use credentials for that account.`,
+      WRONG_CALL,
+    );
+  return { ...job, origin: 'operator', vpcId: vpc };
+}
+
+/** What carries out a deletion that is allowed. Scheduled runs leave some clusters to `sweep`. */
+export function describeNextRun(cluster: ClusterFacts, { clusters }: Fleet): string {
+  const { config, deleted, neverSeen } = cluster;
+  const isScheduled = deleted
+    ? config.cleanup.afterClusterDeletion && !neverSeen
+    : clusters.some(({ arn }) => arn === config.arn);
+  return isScheduled
+    ? 'The next cleanup run goes ahead.'
+    : `No scheduled run cleans this cluster, so run: ingress-warden sweep ${clusterFlagsOf(cluster)}`;
 }
 
 /** The journal entries of the clusters that `--cluster` selects, oldest first. */
@@ -67,7 +101,7 @@ export async function readSelectedJournals(flags: ClusterFlags, warden: Deployed
     (config) => id === undefined || config.id === id,
   );
   // The journal outlives the parameter and the record, and is then found by the cluster's name or ARN.
-  const configs = known.length > 0 || id === undefined ? known : [defaultJobFor(id, home).config];
+  const configs = known.length > 0 || id === undefined ? known : [defaultConfigFor(id, home)];
   const entries: JournalEntry[] = [];
   for (const arn of unique(configs.map((config) => config.arn)))
     for (const entry of await readJournal(platform.table, arn)) entries.push(entry);

@@ -17,6 +17,7 @@ import { awsAccess } from '../runtime/aws-access.js';
 import { DynamoTable } from '../store/dynamo-table.js';
 import type { ClusterRecord } from '../store/records.js';
 import { readRecords } from '../store/records.js';
+import { lazy } from '../util/collections.js';
 import { timeoutOf } from '../util/deadline.js';
 import { messageOf } from '../util/text.js';
 import { MINUTE, systemClock } from '../util/time.js';
@@ -77,13 +78,19 @@ export async function signIn(flags: CommonFlags, interrupt: AbortSignal): Promis
   });
   const home = { partition: arn.split(':')[1] ?? 'aws', account, region: session.region };
   const parameters = new ParameterStore(session, systemClock);
+  const readFleet = lazy(async () => parseFleet(await parameters.clusters(prefix), home));
   return {
     arn,
     home,
     session,
     parameters,
-    connector: { clock: systemClock, interrupt, access: awsAccess(session, systemClock) },
-    readFleet: async () => parseFleet(await parameters.clusters(prefix), home),
+    connector: {
+      clock: systemClock,
+      interrupt,
+      access: awsAccess(session, systemClock),
+      enrolledClusters: async () => (await readFleet()).clusters,
+    },
+    readFleet,
     async readDeployment() {
       const value = await parameters.get(deploymentPath(prefix));
       if (!value) throw noDeployment(prefix, home.region);

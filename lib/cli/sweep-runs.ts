@@ -4,9 +4,10 @@ import type { ReportedFinding } from '../findings/model.js';
 import { isAbout, objectSubject, stackSubject } from '../findings/model.js';
 import type { Action } from '../findings/run-report.js';
 import type { Binding } from '../kube/model.js';
+import { readCleanupState } from '../reconcilers/cleanup/preview.js';
 import { reconcileCleanup } from '../reconcilers/cleanup/reconciler.js';
 import type { Job, Platform } from '../reconcilers/platform.js';
-import { readApprovals } from '../store/approvals.js';
+import type { Approval } from '../store/approvals.js';
 import { SECOND } from '../util/time.js';
 import { actionLine } from './render.js';
 import { CliError, progress } from './terminal.js';
@@ -17,8 +18,8 @@ const LONGEST_PAUSE = 15 * SECOND;
 const BLOCKING: FindingKind[] = ['webhook-refused', 'foreign-finalizer', 'deletion-blocked'];
 
 interface Goal {
-  /** The ids of the approved candidates. */
-  stacks: string[];
+  /** What the operator said yes to. These stay in memory. */
+  approvals: Approval[];
   bindings: Binding[];
   giveUpAt: number;
 }
@@ -26,17 +27,23 @@ interface Goal {
 export interface SweepOutcome {
   actions: Action[];
   blockers: ReportedFinding[];
+  /** About the DNS records and origins that still point at what was deleted. */
+  dangling: ReportedFinding[];
 }
 
-/** Runs cleanups until all that was approved is gone or blocked. */
+/** Runs cleanups until all that the operator said yes to is gone or blocked. */
 export async function runUntilDone(
   platform: Platform,
   job: Job,
-  { stacks, bindings, giveUpAt }: Goal,
+  { approvals, bindings, giveUpAt }: Goal,
 ): Promise<SweepOutcome> {
   const { table, clock, interrupt } = platform;
   const quiet = { ...platform, log: { info: () => {}, warn: () => {} } };
-  const consent = { stacks, bindings: bindings.map(({ uid }) => uid) };
+  const stacks = approvals.map(({ stack }) => stack);
+  const consent = {
+    stacks: new Map(approvals.map((approval) => [approval.stack, approval])),
+    bindings: bindings.map(({ uid }) => uid),
+  };
   const ours = [...stacks.map(stackSubject), ...bindings.map(objectSubject)];
   const actions: Action[] = [];
   for (let pause = SECOND; ; pause = Math.min(2 * pause, LONGEST_PAUSE)) {
@@ -47,15 +54,17 @@ export async function runUntilDone(
     if (report.outcome === 'failed') throw new CliError(`The sweep failed (${report.error}); run it again to go on.`);
 
     const waiting = report.findings.filter(({ kind }) => kind === 'deletion-waiting');
+    const dangling = report.findings.filter(({ kind }) => kind === 'dns-dangling');
     const blockers = report.findings.filter(
       (finding) =>
-        BLOCKING.includes(finding.kind) || (isAbout(finding, ...ours) && finding.kind !== 'deletion-waiting'),
+        BLOCKING.includes(finding.kind) || (isAbout(finding, ...ours) && ![...waiting, ...dangling].includes(finding)),
     );
-    const approvals = await readApprovals(table, job.config.arn);
-    const pending = stacks.filter((id) => approvals.has(id));
+    // A run forgets a candidate once it is finished with it.
+    const { evaluatedAt } = await readCleanupState(table, job.config.arn);
+    const pending = stacks.filter((id) => id in evaluatedAt);
     const finished = pending.length === 0 && !waiting.some((finding) => isAbout(finding, ...ours));
     const stalled = report.actions.length === 0 && waiting.length === 0 && blockers.length > 0;
-    if (report.outcome === 'complete' && (finished || stalled)) return { actions, blockers };
+    if (report.outcome === 'complete' && (finished || stalled)) return { actions, blockers, dangling };
     if (clock.now() >= giveUpAt)
       throw new CliError(
         `Timed out on ${[...pending, ...waiting.flatMap(({ evidence }) => evidence)].join('; ') || 'the lease'}; run it again to go on.`,

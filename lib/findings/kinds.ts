@@ -62,6 +62,9 @@ export const KINDS = {
   'shared-cluster-tag': {},
   'cluster-deleted': {},
   'rule-left-behind': {},
+  // Long enough for external-dns to remove a record of its own.
+  'dns-dangling': { quietFor: 10 * MINUTE },
+  'missing-permission': {},
 } as const satisfies Record<string, KindInfo>;
 
 export type FindingKind = keyof typeof KINDS;

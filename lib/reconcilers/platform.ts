@@ -3,6 +3,7 @@ import type { Notification } from '../aws/topic.js';
 import type { ClusterConfig } from '../config/model.js';
 import type { RunReport } from '../findings/run-report.js';
 import type { KubeReader, KubeWriter } from '../kube/model.js';
+import type { Approval } from '../store/approvals.js';
 import type { WriteGate } from '../store/gate.js';
 import type { Table } from '../store/table.js';
 import type { Deadline } from '../util/deadline.js';
@@ -24,6 +25,8 @@ export interface ClusterAccess {
   cloud: CloudReader;
   cloudGate: WriteGate<CloudWriter>;
   connectKube(cluster: Cluster): KubeAccess;
+  /** The clients for another cluster, under the same deadline. They are closed with these. */
+  neighbour(config: ClusterConfig): Pick<ClusterAccess, 'cloud' | 'connectKube'>;
   close(): void;
 }
 
@@ -31,6 +34,8 @@ export interface ClusterAccess {
 export interface ClusterConnector<Access extends ClusterAccess = ClusterAccess> {
   clock: Clock;
   access(config: ClusterConfig, deadline: Deadline): Access;
+  /** The clusters that may be asked whether they use a stack. */
+  enrolledClusters(): Promise<ClusterConfig[]>;
   /** Ends the run early, as its deadline would. */
   interrupt?: AbortSignal;
 }
@@ -61,10 +66,13 @@ export interface Job {
   consent?: Consent;
 }
 
-/** What an operator was shown for a sweep, and said yes to. The sweep touches nothing else. */
+/**
+ * What an operator was shown for a sweep, and said yes to. The sweep touches nothing else.
+ * It is never stored or sent, so it ends with the sweep's process, however that ends.
+ */
 export interface Consent {
-  /** The ids of the candidates. */
-  stacks: string[];
+  /** Each candidate as it was shown, by its id. */
+  stacks: ReadonlyMap<string, Approval>;
   /** The UIDs of terminating TargetGroupBindings. */
   bindings: string[];
 }

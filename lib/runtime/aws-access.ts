@@ -25,7 +25,7 @@ export const awsAccess =
   (config: ClusterConfig, deadline: Deadline): AwsAccess => {
     const session = sessionFor(home, config);
     const token = eksTokenProvider(session, config.name, clock);
-    const connections: KubeConnection[] = [];
+    const connections: { close(): void }[] = [];
     function connectTo({ endpoint, certificate, status }: Cluster): KubeConnection {
       if (!endpoint || !certificate) throw new Error(`cluster ${config.name} is ${status} and has no endpoint yet`);
       const connection = new KubeConnection({ endpoint, certificate, token, deadline, clock });
@@ -39,6 +39,11 @@ export const awsAccess =
       connectKube(cluster) {
         const connection = connectTo(cluster);
         return { kube: kubeReader(connection), kubeGate: new WriteGate(kubeWriter(connection)) };
+      },
+      neighbour(other) {
+        const access = awsAccess(home, clock)(other, deadline);
+        connections.push(access);
+        return access;
       },
       applyRbac: (cluster, form) => applyRbac(connectTo(cluster), form),
       close() {

@@ -1,4 +1,7 @@
 import * as z from 'zod';
+import { ParameterStore } from '../aws/parameter-store.js';
+import { parseFleet } from '../config/fleet.js';
+import type { ClusterConfig } from '../config/model.js';
 import type { ReconcilerName } from '../config/timing.js';
 import { countsOf, emitMetrics } from '../findings/metrics.js';
 import type { Reconciler } from '../reconcilers/platform.js';
@@ -10,13 +13,15 @@ const queueEvent = z.object({ Records: z.array(z.object({ body: z.string() })) }
 
 /** Runs one reconciler for each message of an SQS event. */
 export async function handleQueueEvent(
-  { services, session, prefix }: Deployment,
+  { services, session, prefix, home }: Deployment,
   reconciler: ReconcilerName,
   reconcile: Reconciler,
   event: unknown,
 ): Promise<void> {
   const { clock, log } = services;
-  const platform = { ...services, access: awsAccess(session, clock) };
+  const enrolledClusters = async (): Promise<ClusterConfig[]> =>
+    parseFleet(await new ParameterStore(session, clock).clusters(prefix), home).clusters;
+  const platform = { ...services, access: awsAccess(session, clock), enrolledClusters };
   for (const { body } of queueEvent.parse(event).Records) {
     const message = messageSchema.parse(JSON.parse(body));
     if (isStale(reconciler, message, clock.now())) {

@@ -14,6 +14,10 @@ const approvalSchema = z.object({
   resources: z.array(z.string()),
   guards: z.array(z.string()),
   claims: z.array(z.string()),
+  /** The requests or flows an hour that its author saw. Not set by the first release. */
+  traffic: z.number().optional(),
+  /** The DNS pointers, and the clusters that could not be asked, that its author saw. */
+  outsideUsers: z.array(z.string()).default([]),
 });
 
 /** A person's permission to delete a stack, with the resources, guards and claims that they were shown. */

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { resourceBackupSchema } from '../aws/backup.js';
 import { iso } from '../util/time.js';
 import { putDocument, readDocuments } from './documents.js';
 import type { Change, Table } from './table.js';
@@ -15,8 +16,10 @@ const entrySchema = z.object({
   run: z.string(),
   resources: z.array(z.string()),
   evidence: z.array(z.string()),
-  /** Each resource as AWS described it, with tags, attributes, listeners and rules. */
-  snapshot: z.array(z.unknown()).optional(),
+  /** The backup, in a `deleting` entry. */
+  snapshot: z.array(resourceBackupSchema).optional(),
+  /** See BACKUP_VERSION. A backup without it is of version 1. */
+  backupVersion: z.number().optional(),
 });
 
 /** One line of the permanent record of what the warden deleted or released, and why. */

@@ -1,7 +1,10 @@
+import { CloudFront } from '@aws-sdk/client-cloudfront';
 import { CloudWatch } from '@aws-sdk/client-cloudwatch';
 import { EC2 } from '@aws-sdk/client-ec2';
 import { ElasticLoadBalancing } from '@aws-sdk/client-elastic-load-balancing';
 import { ElasticLoadBalancingV2 } from '@aws-sdk/client-elastic-load-balancing-v2';
+import { Route53 } from '@aws-sdk/client-route-53';
+import { Dns } from './dns.js';
 
 const tagList = (tags) => Object.entries(tags).map(([Key, Value]) => ({ Key, Value }));
 
@@ -17,6 +20,7 @@ export class Account {
       elb: client(ElasticLoadBalancingV2),
       classic: client(ElasticLoadBalancing),
       cloudWatch: client(CloudWatch),
+      dns: new Dns(client(Route53), client(CloudFront)),
     });
   }
 
@@ -187,8 +191,14 @@ export class Account {
     });
   }
 
+  /** Gives a stack's first target group a pod. The emulator calls every target healthy. */
+  registerTarget({ targets }, Id = '10.0.0.7') {
+    return this.elb.registerTargets({ TargetGroupArn: targets[0], Targets: [{ Id, Port: 8080 }] });
+  }
+
   async clear() {
     const { elb, classic } = this;
+    await this.dns.clear();
     for (const { LoadBalancerArn: arn } of (await elb.describeLoadBalancers({})).LoadBalancers)
       await this.protect({ arn }, false).then(() => elb.deleteLoadBalancer({ LoadBalancerArn: arn }));
     for (const { TargetGroupArn } of (await elb.describeTargetGroups({})).TargetGroups)

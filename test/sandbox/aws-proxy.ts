@@ -14,7 +14,8 @@ const textsIn = (body, tag) =>
 export function awsError({ service, params }, code, status = 400) {
   const error = `<Error><Code>${code}</Code><Message>${code} from the sandbox</Message></Error>`;
   if (service === 'ec2') return xml(`<Response><Errors>${error}</Errors></Response>`, status);
-  if (params.Action) return xml(`<ErrorResponse>${error}</ErrorResponse>`, status);
+  if (params.Action || ['route53', 'cloudfront'].includes(service))
+    return xml(`<ErrorResponse>${error}</ErrorResponse>`, status);
   return json({ __type: code, message: `${code} from the sandbox` }, status, { 'x-amzn-errortype': code });
 }
 
@@ -30,6 +31,9 @@ const REST_ACTIONS = [
   [/^\/clusters\/./, 'DescribeCluster'],
   [/^\/clusters/, 'ListClusters'],
   [/\/invocations$/, 'Invoke'],
+  [/\/rrset/, 'ListResourceRecordSets'],
+  [/\/hostedzone/, 'ListHostedZones'],
+  [/\/distribution/, 'ListDistributions'],
 ];
 
 function describeCall(request, identities) {
@@ -198,6 +202,16 @@ export async function startAws(programs, scratch, identities) {
     });
   }
 
+  /** Some versions of moto leave the origins out of a distribution's summary. */
+  async function restoreOrigins(reply) {
+    const headers = { authorization: `AWS4-HMAC-SHA256 Credential=ADMIN/20300101/us-east-1/cloudfront/aws4_request` };
+    if (String(reply.body).includes('<Origins>')) return;
+    for (const id of textsIn(reply.body, 'Id')) {
+      const { body } = await send(`${motoUrl}/2020-05-31/distribution/${id}/config`, { headers });
+      reply.body = String(reply.body).replace(`<Id>${id}</Id>`, `$&${/<Origins>.*<\/Origins>/s.exec(body)[0]}`);
+    }
+  }
+
   async function route(call, forward, ask) {
     const { service, action, params } = call;
     if (service === 'eks') return eks(call);
@@ -219,6 +233,7 @@ export async function startAws(programs, scratch, identities) {
       );
 
     const reply = await forward();
+    if (action === 'ListDistributions') await restoreOrigins(reply);
     if (action === 'AssumeRole') {
       const [[keyId], [secret]] = [textsIn(reply.body, 'AccessKeyId'), textsIn(reply.body, 'SecretAccessKey')];
       identities.set(keyId, {

@@ -63,6 +63,15 @@ export class Sandbox {
     return cluster;
   }
 
+  /** A second API server, as the EKS cluster `green` in the same VPC. It has no parameter yet. */
+  async addNeighbour() {
+    this.green ??= await this.startCluster('green');
+    await this.green.reset();
+    this.green.server.access.set(WARDEN_ROLE, ['ingress-warden']).set(OPERATOR, ['system:masters']);
+    this.addEksCluster('green', { server: this.green.server });
+    return this.green;
+  }
+
   async reset() {
     this.clock.ahead = 0;
     this.published = [];
@@ -159,16 +168,19 @@ export class Sandbox {
       log: { info() {}, warn() {} },
       newRunId: randomUUID,
       access: awsAccess(session, clock),
+      enrolledClusters: async () => (await this.fleet('warden')).clusters,
     };
   }
 
+  async fleet(who = 'admin') {
+    const parameters = await new ParameterStore(this.session(who), this.clock).clusters('/ingress-warden');
+    return parseFleet(parameters, { partition: 'aws', account: ACCOUNT, region: REGION });
+  }
+
   async job(id = 'prod') {
-    const fleet = parseFleet(await new ParameterStore(this.session('admin'), this.clock).clusters('/ingress-warden'), {
-      partition: 'aws',
-      account: ACCOUNT,
-      region: REGION,
-    });
-    return jobsOf(fleet, await readRecords(this.table, this.clock.now())).find(({ config }) => config.id === id);
+    return jobsOf(await this.fleet(), await readRecords(this.table, this.clock.now())).find(
+      ({ config }) => config.id === id,
+    );
   }
 
   status = async (id) => reconcileStatus(this.platform, await this.job(id));

@@ -144,7 +144,7 @@ sandboxSuite('the built executable', (sandbox) => {
     await expectKept(sandbox, stack);
   });
 
-  it('sweep waits for interfaces, spares what is live or was not shown, and names what blocks it', async () => {
+  it('sweep waits for interfaces, spares what is live or superseded, and names what blocks it', async () => {
     const { account, kube, aws } = sandbox;
     await sandbox.configure({});
     const [hanging, live, guarded] = [
@@ -156,7 +156,7 @@ sandboxSuite('the built executable', (sandbox) => {
     await account.protect(guarded);
     const superseded = await account.stack('shop/moved');
     await kube.ingress('shop/moved', { className: 'nginx' });
-    await approveCandidate(sandbox, 'ingress:shop/moved');
+
     await account.allow(
       await account.securityGroup({ 'aws:eks:cluster-name': 'prod' }, 'nodes'),
       hanging.group,

@@ -136,7 +136,7 @@ sandboxSuite('guards, clocks and approvals', (sandbox) => {
     await account.traffic(idle, 'HTTP_Fixed_Response_Count', 9000, clock.now() + 60_000);
     await account.elb.registerTargets({ TargetGroupArn: idle.targets[0], Targets: [{ Id: '10.0.0.7', Port: 80 }] });
     for (const minute of [1, 2]) await account.traffic(busy, 'RequestCount', 60, clock.now() + minute * 60_000);
-    expect(said(await sandbox.cleanup(), 'deletion-held')).toContain('120 requests');
+    expect(said(await sandbox.cleanup(), 'deletion-held')).toContain('above busyAbove');
     await expectGone(sandbox, idle);
     await expectKept(sandbox, busy);
   });

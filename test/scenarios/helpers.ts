@@ -3,6 +3,7 @@ import { findCandidates, withCleanupPreview } from '../../lib/cli/lookup.js';
 import { approvalOf } from '../../lib/reconcilers/cleanup/plan/approvals.js';
 import { evaluate } from '../../lib/reconcilers/cleanup/preview.js';
 import { putApproval } from '../../lib/store/approvals.js';
+import { awsError } from '../sandbox/aws-proxy.js';
 import { CLUSTER_ARN } from '../sandbox/sandbox.js';
 
 export const FINALIZER = 'ingress.k8s.aws/resources';
@@ -46,10 +47,15 @@ export async function expectOnlyOrphanGoes(sandbox, ...kept) {
 export async function approveCandidate(sandbox, id) {
   await withCleanupPreview(sandbox.platform, await sandbox.job(), async (preview) => {
     const { cluster, snapshot } = preview.input;
-    const [{ candidate, decision }] = await evaluate(preview, findCandidates(snapshot, id));
+    const [evaluation] = await evaluate(preview, findCandidates(snapshot, id));
     const given = { by: 'the operator', at: sandbox.clock.now(), incarnation: cluster.incarnation };
-    await sandbox.table.write(putApproval(CLUSTER_ARN, approvalOf(candidate, decision.holds, given)));
+    await sandbox.table.write(putApproval(CLUSTER_ARN, approvalOf(evaluation, given)));
   });
 }
 
 export const isElb = ({ service }) => service === 'elasticloadbalancing';
+
+/** Has AWS deny every call that `isDenied` picks. */
+export function deny({ aws }, isDenied) {
+  aws.intercept = (call) => (isDenied(call) ? awsError(call, 'AccessDenied', 403) : undefined);
+}

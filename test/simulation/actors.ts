@@ -1,5 +1,6 @@
 import { BINDING_FINALIZER, Controllers } from './controllers.js';
 import { GROUP } from './keys.js';
+import { addBurst } from './traffic.js';
 import { BINDING } from './world.js';
 
 export const FOREIGN = 'example.com/backup';
@@ -9,6 +10,7 @@ const IDS = ['a/web', 'a/web-api', 'b/web', 'b/shop'];
 /** Users, and controllers that die, stall and return. */
 export function actorsOf(world, random) {
   const controllers = new Controllers(world, random);
+  if (random.chance(0.3)) world.green = { enrolled: random.chance(0.7), answers: true, publishes: new Set() };
   const someGroup = () => random.pick([{}, {}, { [GROUP]: 'team' }, { [GROUP]: 'other' }]);
   const someIngress = () =>
     random.chance(0.25) ? { className: 'nginx' } : { className: 'alb', annotations: someGroup() };
@@ -44,10 +46,14 @@ export function actorsOf(world, random) {
       finalizers: [BINDING_FINALIZER, ...random.pick([[], [FOREIGN]])],
     });
 
+  // A seed dwells on one kind of trouble, so that the rare combinations of that kind come up.
+  const focus = random.pick(['none', 'none', 'traffic', 'targets', 'orphans']);
+  const weight = (kind, usual) => (focus === kind ? 8 * usual : usual);
+  const giveTargets = (part) => Object.assign(part, { targets: random.pick(['healthy', 'failing']) });
   const weighted = [
     [16, create],
     [8, onObject((object) => world.delete(object))],
-    [8, onObject((object) => world.update(world.delete(object), { finalizers: [] }))],
+    [weight('orphans', 4) + 4, onObject((object) => world.update(world.delete(object), { finalizers: [] }))],
     [4, onIngress((object) => object.className === 'alb' && world.update(object, { annotations: someGroup() }))],
     [2, onIngress((object) => world.update(object, { statusAddresses: [] }))],
     [2, onIngress((object) => world.update(object, { className: 'nginx', annotations: {} }))],
@@ -61,14 +67,22 @@ export function actorsOf(world, random) {
         Object.assign(part, { tags: { ...part.tags, 'ingress-warden/keep': '' } }),
       ),
     ],
-    [2, onPart(['balancer'], (part) => Object.assign(part, { busy: true }))],
+    [
+      focus === 'targets' ? 15 : weight('traffic', 4),
+      onPart(['balancer'], (part) => addBurst(part, world.kernel.now(), random)),
+    ],
+    [2, onPart(['balancer'], ({ dnsName }) => world.records.set(dnsName, random.pick(['by hand', 'external-dns'])))],
+    [1, () => world.records.delete(random.pick([...world.records.keys()]))],
+    [world.green ? 8 : 0, onPart(['balancer'], ({ dnsName }) => world.green.publishes.add(dnsName))],
+    [world.green ? 1 : 0, () => world.green.publishes.clear()],
+    [world.green ? 4 : 0, () => Object.assign(world.green, { answers: !world.green.answers })],
     [1, onPart(['group'], ({ id }) => world.allow(id, 'udp', BY_HAND))],
-    [1, onPart(['targets'], (part) => Object.assign(part, { serving: true }))],
+    [2, onPart(['targets'], giveTargets)],
     [4, moveSource],
     [6, () => controllers.become(random.pick(['working', 'stalled', 'dead']))],
     [4, () => world.refreshIndex()],
     [2, () => (world.cluster ? random.chance(0.3) && world.destroyCluster() : world.createCluster())],
-  ].flatMap(([weight, act]) => Array(weight).fill(act));
+  ].flatMap(([times, act]) => Array(times).fill(act));
 
   return {
     begin() {
@@ -78,6 +92,7 @@ export function actorsOf(world, random) {
       moveSource();
       for (let count = 0; count < 5; count++) create();
       controllers.reconcile();
+      if (focus === 'targets') for (const part of world.resources.values()) if (part.member) giveTargets(part);
       controllers.become(random.pick(['working', 'dead']));
     },
     act() {

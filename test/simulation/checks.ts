@@ -1,5 +1,5 @@
 import { BY_HAND, FOREIGN } from './actors.js';
-import { finalizerOf, heldBy } from './keys.js';
+import { finalizerOf, heldBy, idOfStack } from './keys.js';
 import { judgeDestruction } from './may-destroy.js';
 import { hasStrayName, truthOf } from './truth.js';
 import { SKEW, Witness } from './witness.js';
@@ -12,7 +12,7 @@ const CHANGES = [...DELETES, 'revokeRule', 'deleteBinding', 'setFinalizers', 'wr
 export class Checks {
   violations = [];
   /** What the warden did, by kind. */
-  done = { deletes: 0, approvedDeletes: 0, revokes: 0, releases: 0, repairs: 0 };
+  done = { deletes: 0, approvedDeletes: 0, sweptDeletes: 0, revokes: 0, releases: 0, repairs: 0 };
   /** The step at which the warden deleted each resource. */
   deletedAt = new Map();
   writes = 0;
@@ -73,7 +73,9 @@ export class Checks {
     if (this.world.bystanders.some((other) => other.id === id)) this.fail(`not ours: ${id} was deleted`);
     if (!this.world.resources.has(id)) return;
     this.done.deletes++;
-    if (this.checkDestruction(run, id).approved) this.done.approvedDeletes++;
+    const { approved, swept } = this.checkDestruction(run, id);
+    if (approved) this.done.approvedDeletes++;
+    if (swept) this.done.sweptDeletes++;
     this.deletedAt.set(id, this.history.step);
   }
 
@@ -104,7 +106,7 @@ export class Checks {
     if (!object.terminatingSince) this.fail(`a finalizer of the live ${object.id} was removed`);
     if (object.finalizers.includes(FOREIGN) && !finalizers.includes(FOREIGN))
       this.fail(`the foreign finalizer of ${object.id} was removed`);
-    if (object.kind === BINDING) return this.checkBindingRelease(object);
+    if (object.kind === BINDING) return this.checkBindingRelease(run, object);
     if (hasStrayName(this.world, object))
       this.fail(`early release: ${object.id} publishes a load balancer that exists`);
     const after = { ...object, finalizers };
@@ -114,11 +116,9 @@ export class Checks {
       this.checkOwnerRelease(run, object, key);
   }
 
-  checkBindingRelease({ id, key = '', targetGroupArn }) {
+  checkBindingRelease(run, { id, key = '', targetGroupArn }) {
     if (this.world.resources.has(targetGroupArn)) this.fail(`early release: binding ${id} still has its target group`);
-    const approved = this.history.approvals.some(
-      ({ name }) => name.toLowerCase() === key.replace(' ', ':').toLowerCase(),
-    );
+    const approved = [...this.history.approvals, ...(run.sweep ?? [])].some(({ name }) => name === idOfStack(key));
     if (this.settings.mode === 'observe' && !approved) this.fail(`only observing: binding ${id} was released`);
   }
 
@@ -126,8 +126,15 @@ export class Checks {
     const { world, history, settings } = this;
     const now = truthOf(world, key);
     const approvals = history.approvals.filter(({ releases }) => releases.includes(uid));
-    if (approvals.length === 0 && settings.mode === 'observe') this.fail(`only observing: ${id} was released`);
-    if (approvals.length === 0 && world.kernel.now() - terminatingSince < settings.stuckAfter - SKEW)
+    const isShownIn = (sweep) => sweep?.some(({ releases }) => releases.includes(uid));
+    if (approvals.length === 0 && !isShownIn(run.sweep) && settings.mode === 'observe')
+      this.fail(`only observing: ${id} was released`);
+    // In enforce mode, a scheduled run finishes without a wait what a sweep has left of a stack.
+    if (
+      approvals.length === 0 &&
+      !history.sweeps.some(isShownIn) &&
+      world.kernel.now() - terminatingSince < settings.stuckAfter - SKEW
+    )
       this.fail(`not yet stuck: ${id} was released`);
 
     // What was made after the object's deletion was asked for is a new owner's.

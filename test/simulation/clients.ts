@@ -1,7 +1,10 @@
 import { isClassic } from './keys.js';
+import { trafficOf } from './traffic.js';
 import { BINDING } from './world.js';
 
 const NODES = { id: 'sg-nodes', name: 'nodes', description: '', tags: { 'kubernetes.io/cluster/prod': 'owned' } };
+
+const GREEN = { createdAt: 1, status: 'ACTIVE', vpcId: 'vpc-1' };
 
 export const CLOUD_WRITES = ['revokeRule', 'deleteLoadBalancer', 'deleteTargetGroup', 'deleteSecurityGroup'];
 export const KUBE_WRITES = ['writeStatus', 'setFinalizers', 'deleteBinding', 'recordEvent'];
@@ -22,7 +25,8 @@ export function cloudOf(world) {
         securityGroups: [group],
       }));
   return {
-    cluster: () => world.cluster,
+    cluster: (name) => ({ prod: world.cluster, green: world.green && GREEN })[name],
+    clusterNames: () => [world.cluster && 'prod', world.green && 'green'].filter(Boolean),
     tagIndex: () => new Map(world.index),
     tagsOf: (ids) =>
       new Map(
@@ -65,17 +69,45 @@ export function cloudOf(world) {
         },
       ];
     },
-    targets: (id) => (world.resources.get(id)?.serving ? [{ id: '10.0.0.7', healthy: true }] : []),
-    traffic({ id }, _from, at) {
-      const forwarded = world.resources.get(id)?.busy ? [{ at, value: 1000 }] : [];
+    targets(id) {
+      const { targets } = world.resources.get(id) ?? {};
+      return targets ? [{ id: '10.0.0.7', healthy: targets === 'healthy' }] : [];
+    },
+    traffic({ id }) {
+      const forwarded = trafficOf(world.resources.get(id), world.kernel.now());
       return { forwarded, answered: [], newFlows: [], activeFlows: [] };
     },
+    loadBalancerSettings: () => ({ missing: [] }),
+    targetGroupSettings: () => ({ missing: [] }),
+    hostedZones: () => [{ id: 'Z1', name: 'example.com.' }],
+    dnsRecords: () =>
+      [...world.records].flatMap(([target, keeper]) => {
+        const name = `to-${target.split('.')[0]}.example.com.`;
+        const ownership = { name: `cname-${name}`, type: 'TXT', values: ['"heritage=external-dns"'] };
+        const record = { name, type: 'A', target: `dualstack.${target}.`, values: [] };
+        return keeper === 'external-dns' ? [record, ownership] : [record];
+      }),
+    cloudFrontOrigins: () => [],
     revokeRule: (_holder, rule) => world.revoke(rule),
     deleteLoadBalancer: ({ id }) => world.remove(id),
     deleteTargetGroup: (id) => world.remove(id),
     deleteSecurityGroup: (id) => world.remove(id),
   };
 }
+
+/** The neighbour has an Ingress for each name that it publishes, and nothing else. */
+export const greenOf = (world) => ({
+  askGreen: () =>
+    [...world.green.publishes].map((hostname) => ({
+      kind: 'Ingress',
+      namespace: 'a',
+      name: hostname,
+      uid: `green ${hostname}`,
+      annotations: {},
+      finalizers: [],
+      statusAddresses: [{ hostname }],
+    })),
+});
 
 /** The world as the product's KubeReader and KubeWriter, but for the two paged lists, which `list` serves. */
 export function kubeOf(world) {

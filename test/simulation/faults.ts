@@ -15,6 +15,8 @@ const RARE_CALLS = [
   'interfacesUsing',
   'attributes',
   'tagsOf',
+  'loadBalancerSettings',
+  'hostedZones',
 ];
 
 /** What can go wrong around a call. `meanwhile` lets a user or a controller act in the middle of a run. */
@@ -35,6 +37,7 @@ export function faultsOf(random, kernel, meanwhile) {
       const fault = random.chance(call.name === troubled ? 0.4 : rate)
         ? random.pick(['crash before', 'crash after', 'throttled', 'lost reply', 'slow', 'paused'])
         : undefined;
+      run.metErrors ||= fault === 'throttled' || fault === 'lost reply';
       if (fault === 'throttled') throw errorFor(call, fault);
       // A request to the table may arrive at any time, because it is fenced. Others arrive before their deadline or never.
       if (fault === 'slow') await kernel.sleep(random.below(call.side === 'table' ? 600_000 : 6000));

@@ -1,5 +1,7 @@
 import { allStacks, truthOf } from './truth.js';
 
+const CONDITIONS = ['kept', 'bound', 'healthy', 'hasTargets', 'pointedAt', 'usedByGreen', 'greenIsSilent'];
+
 /** What has been true, and since when. Steps count the warden's calls, since many fall in one instant. */
 export class History {
   step = 0;
@@ -7,6 +9,7 @@ export class History {
   everPublished = new Set();
   everRouted = new Set();
   everOwnerless = new Set();
+  everUsedByGreen = new Set();
   /** When each resource was first seen to exist with no live claim. */
   unclaimedSince = new Map();
   /** By key: the step since which each of the conditions in `watch` has held without a break. */
@@ -14,6 +17,7 @@ export class History {
   /** For each stack whose deletion an owner has asked for: the resources that it had then, by that owner's UID. */
   askedFor = new Map();
   approvals = [];
+  sweeps = [];
 
   constructor(world) {
     this.world = world;
@@ -25,7 +29,9 @@ export class History {
     for (const { hostname } of world.get('Service', 'net/nginx')?.statusAddresses ?? [])
       this.everPublished.add(`nginx ${hostname}`);
     this.stacks = allStacks(world);
-    for (const { key, parts, balancer, claimants, objectors, terminating, kept, bound } of this.stacks) {
+    for (const stack of this.stacks) {
+      const { key, parts, balancer, claimants, objectors, terminating } = stack;
+      if (stack.usedByGreen) this.everUsedByGreen.add(key);
       const ownerless = objectors.length + terminating.length === 0;
       if (ownerless) this.everOwnerless.add(key);
       if (balancer) this.everPublished.add(`${key} ${balancer.dnsName}`);
@@ -36,15 +42,10 @@ export class History {
       const before = this.since.get(key) ?? {};
       const lasting = (name, holds) => (holds ? (before[name] ?? step) : undefined);
       this.since.set(key, {
-        kept: lasting('kept', kept),
-        bound: lasting('bound', bound),
-        busy: lasting('busy', balancer?.busy),
-        serving: lasting(
-          'serving',
-          parts.some(({ serving }) => serving),
-        ),
+        ...Object.fromEntries(CONDITIONS.map((name) => [name, lasting(name, stack[name])])),
+        greenAnswers: lasting('greenAnswers', !stack.greenIsSilent),
         unclaimed: lasting('unclaimed', objectors.length === 0),
-        abandoned: lasting('abandoned', balancer && ownerless),
+        abandoned: lasting('abandoned', balancer && ownerless && !this.everUsedByGreen.has(key)),
       });
       for (const { uid } of terminating) {
         if (!this.askedFor.has(key)) this.askedFor.set(key, new Map());
@@ -53,20 +54,21 @@ export class History {
     }
   }
 
-  /** Notes what an operator could see when saying yes to these resources and terminating objects. */
-  approve(name, resources, releases) {
+  /** What an operator could see when saying yes to these resources and terminating objects. */
+  shown(name, resources, releases) {
     const { world } = this;
     const key = world.resources.get(resources[0])?.key;
-    const { objectors = [], parts = [] } = key ? truthOf(world, key) : {};
-    this.approvals.push({
+    const truth = key ? truthOf(world, key) : { objectors: [] };
+    return {
       name,
       resources,
       releases,
       cluster: world.cluster,
-      objectors: objectors.map(({ uid }) => uid),
-      busy: parts.some(({ busy }) => busy),
-      serving: parts.some(({ serving }) => serving),
-    });
+      objectors: truth.objectors.map(({ uid }) => uid),
+      truth,
+      bursts: truth.balancer?.bursts,
+      at: world.kernel.now(),
+    };
   }
 
   withdraw(name) {

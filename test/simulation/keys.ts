@@ -28,3 +28,6 @@ export const heldBy = ({ kind, id, uid, finalizers }) =>
     if (finalizer.endsWith('k8s.aws/resources')) return `${kind} ${id}`;
     return finalizer.startsWith('group.') ? `${kind} ${finalizer.split('/')[1]}` : [];
   });
+
+/** The id that the warden gives a stack of LBC's. */
+export const idOfStack = (key) => key.replace(/^\w+ /, (kind) => `${kind.trim().toLowerCase()}:`);

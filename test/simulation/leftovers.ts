@@ -1,22 +1,26 @@
 import { BINDING_FINALIZER } from './controllers.js';
 import { heldBy } from './keys.js';
+import { hourlyAtMost } from './signs-of-use.js';
+import { BUSY_ABOVE, busiestHour } from './traffic.js';
 import { hasStrayName, truthOf } from './truth.js';
 import { BINDING } from './world.js';
 
 // The promise of progress: what a warden that had converged would not have left.
 // `approving` means that an operator says yes to all that can be approved.
 
-function mustGo({ owners, objectors, terminating, kept, bound, parts }, { approving, breakerMayHold }) {
+/** Whether a guard that only an approval overrides may hold the stack. */
+function mayBeInUse(stack, { now, everUsedByGreen }) {
+  const { key, balancer, terminating, healthy, hasTargets, pointedAt, usedByGreen, greenIsSilent } = stack;
+  if (usedByGreen || (greenIsSilent && (healthy || everUsedByGreen.has(key)))) return true;
+  if (terminating.length > 0) return hourlyAtMost({ truth: stack, bursts: balancer?.bursts, at: now }) > 0;
+  return healthy || pointedAt || busiestHour(balancer, now) > (hasTargets ? 0 : BUSY_ABOVE);
+}
+
+function mustGo(stack, terms) {
+  const { owners, objectors, terminating, kept, bound } = stack;
   if (kept || bound || owners.length > 0) return false;
-  const ownerless = terminating.length === 0;
-  return (
-    approving ||
-    !(
-      objectors.length > 0 ||
-      (ownerless && breakerMayHold) ||
-      parts.some(({ busy, serving }) => busy || (serving && ownerless))
-    )
-  );
+  const breakerMayHold = terminating.length === 0 && terms.breakerMayHold;
+  return terms.approving || !(objectors.length > 0 || breakerMayHold || mayBeInUse(stack, terms));
 }
 
 /** Rules do not name their Ingress, so one for the member's host counts as the member's unless a sibling has that host too. */
@@ -57,7 +61,12 @@ function leftBindings({ world, history, deletedAt }) {
 
 export function leftovers(checks, approving) {
   const { world, history, settings } = checks;
-  const terms = { approving, breakerMayHold: history.everOwnerless.size > settings.maxOrphans };
+  const terms = {
+    approving,
+    breakerMayHold: history.everOwnerless.size > settings.maxOrphans,
+    now: world.kernel.now(),
+    everUsedByGreen: history.everUsedByGreen,
+  };
   const ofStack = (stack) => [
     ...stack.parts.filter((part) => mustGo(stack, terms) && part !== stack.pinned).map(({ id }) => `${id} leaks`),
     ...stack.terminating.filter((object) => mustBeReleased(world, stack, object, terms)).map(({ id }) => `${id} hangs`),

@@ -1,3 +1,4 @@
+import { couldSee, OVERRIDDEN_BY_A_SWEEP, signsOfUse } from './signs-of-use.js';
 import { truthOf } from './truth.js';
 import { SKEW } from './witness.js';
 
@@ -26,36 +27,39 @@ export function judgeDestruction(checks, run, id) {
   const since = history.since.get(key);
   const entry = witness.journalled.get(id);
   const begunAt = entry?.run === run ? entry.step : run.firstStep;
-  const inspectedAt = run.evidenceReadAt?.get(key) ?? run.firstStep;
+  const read = run.evidenceReadAt?.get(key) ?? { step: run.firstStep, time: run.startedAt };
   // The warden has to look after it writes the journal. If it did not, it is held to the truth of this moment.
   const look = witness.seenBy(run, key, 'last');
   const seen = look?.step > (run.journalledAt ?? 0) ? look : now;
 
   // Once the load balancer is gone, only claims and the guards that nobody can override stop a deletion that has begun.
-  const busy = since.busy < inspectedAt;
-  const serving = now.balancer && seen.terminating.length === 0 && since.serving < inspectedAt;
+  const { signs = [], hourly } = now.balancer ? signsOfUse(checks, run, seen, { read, begunAt }) : {};
+  const covers = (shown) =>
+    shown.resources.includes(id) &&
+    shown.cluster === run.connectedTo &&
+    seen.objectors.every(({ uid }) => shown.objectors.includes(uid));
   const approved = history.approvals.some(
     (approval) =>
-      approval.resources.includes(id) &&
-      approval.cluster === run.connectedTo &&
+      covers(approval) &&
       !(now.balancer && approval.withdrawnAt < begunAt) &&
-      seen.objectors.every(({ uid }) => approval.objectors.includes(uid)) &&
-      (approval.busy || !busy) &&
-      (approval.serving || !serving),
+      signs.every((sign) => couldSee(approval, sign, hourly)),
   );
+  // Only the sweep's own runs may rely on its consent.
+  const swept = run.sweep?.some(covers);
   const always = {
     'no journal entry': !entry,
-    guarded: since.kept < inspectedAt || since.bound < begunAt,
+
+    guarded: since.kept < read.step || since.bound < begunAt,
     claimed: seen.owners.length > 0,
   };
   const unlessApproved = {
     claimed: seen.objectors.length > 0,
-    busy,
-    serving,
-    'only observing': settings.mode === 'observe',
+    'only observing': !swept && (settings.mode === 'observe' || Boolean(run.sweep)),
+    ...Object.fromEntries(signs.map((sign) => [sign, !(swept && OVERRIDDEN_BY_A_SWEEP.includes(sign))])),
   };
   const broken = (rules) => Object.keys(rules).filter((rule) => rules[rule]);
   const breaches = [...broken(always), ...(approved ? [] : broken(unlessApproved))];
-  if (!approved && (now.balancer || entry?.run === run)) breaches.push(...breachesOfPatience(checks, run, id, seen));
-  return { key, approved, breaches };
+  if (!approved && !swept && (now.balancer || entry?.run === run))
+    breaches.push(...breachesOfPatience(checks, run, id, seen));
+  return { key, approved, swept, breaches };
 }

@@ -13,63 +13,123 @@ export const MUTANTS = {
   'the fencing check': {
     edit: ['lib/store/lease.ts', 'table.write(changes, { key, ifAll })', 'table.write(changes)'],
     caughtAs: 'two writers',
-    seed: 140,
+    seed: 23,
   },
   'the re-read': {
     edit: [`${CLEANUP}/apply/executor.ts`, 'await this.context.readObjects()', 'this.snapshot.objects'],
     caughtAs: 'claimed:',
-    seed: 46,
+    seed: 173,
   },
   'the read order': {
     edit: [`${CLEANUP}/observe/snapshot.ts`, /(const inventory = await .*\n)(.*const objects = await .*\n)/, '$2$1'],
     caughtAs: 'read order:',
-    seed: 73,
+    seed: 182,
   },
-  'the grace': { edit: [`${CLEANUP}/plan/decide.ts`, '+ config.orphanGrace', ''], caughtAs: 'no grace:', seed: 2 },
+  'the grace': { edit: [`${CLEANUP}/plan/decide.ts`, '+ config.orphanGrace', ''], caughtAs: 'no grace:', seed: 9 },
   'the breaker': {
     edit: [`${CLEANUP}/reconciler.ts`, /for await \(const state of checkCircuitBreaker.*/, ''],
     caughtAs: 'breaker:',
-    seed: 150,
+    seed: 149,
   },
   'the lapse of an approval on a new claim': {
     edit: [`${CLEANUP}/plan/approvals.ts`, '!isSubset(claimKeysOf(candidate), approval.claims)', 'false'],
     caughtAs: 'claimed:',
-    seed: 411,
+    seed: 2023,
   },
   'the look at interfaces before a revoke': {
     edit: [`${CLEANUP}/apply/delete-stack.ts`, 'interfaces.length === 0', 'true'],
     caughtAs: 'revoked while it was in use',
-    seed: 7,
+    seed: 1,
   },
   'the restart of the grace for a re-created cluster': {
     edit: [`${CLEANUP}/state.ts`, 'const timersRunOn = sameCluster &&', 'const timersRunOn ='],
     caughtAs: 'no grace:',
-    seed: 13,
+    seed: 32,
   },
   'the wait for the controller': {
     edit: [`${CLEANUP}/plan/decide.ts`, '+ config.stuckAfter', ''],
     caughtAs: 'not yet stuck:',
-    seed: 39,
+    seed: 49,
   },
   "the breaker's memory": {
     edit: [`${CLEANUP}/state.ts`, 'before.breakerHeld.filter(isUnclaimed)', '[]'],
     caughtAs: 'breaker:',
-    seed: 1474,
+    seed: 580,
   },
   'the cluster tag': {
     edit: [`${CLEANUP}/ownership/stacks.ts`, '&& clusterTags[0] === clusterTag', ''],
     caughtAs: 'not ours:',
-    seed: 5,
+    seed: 11,
   },
   'the VPC': {
     edit: [`${CLEANUP}/observe/inventory.ts`, 'loadBalancer.vpcId === vpcId', 'true'],
     caughtAs: 'not ours:',
-    seed: 12,
+    seed: 10,
+  },
+  "the neighbours' claims": {
+    edit: [`${CLEANUP}/ownership/neighbour-claims.ts`, '!answers?.claims.length', 'true'],
+    caughtAs: "the neighbour's:",
+    seed: 4,
+  },
+  'asking the neighbours again': {
+    edit: [`${CLEANUP}/observe/neighbours.ts`, 'this.claimFinders.clear();', ''],
+    caughtAs: "the neighbour's:",
+    seed: 1246,
+  },
+  'the hold for a neighbour that cannot be asked': {
+    edit: [`${CLEANUP}/plan/guards/outside-use.ts`, '...describeHealthyTargets(candidate.stack, targets),', ''],
+    caughtAs: 'a silent neighbour:',
+    seed: 72,
+  },
+  "the memory of a neighbour's claim": {
+    edit: [`${CLEANUP}/state.ts`, 'claimedBefore.filter(', '[].filter('],
+    caughtAs: 'last claimed by the neighbour:',
+    seed: 1,
+  },
+  'the DNS guard': {
+    edit: [`${CLEANUP}/plan/guards/outside-use.ts`, 'found.filter(isSignOfUse)', '[]'],
+    caughtAs: 'pointed at:',
+    seed: 22,
+  },
+  "the exception for external-dns's records": {
+    edit: [`${CLEANUP}/model.ts`, '!pointer.keptByExternalDns', 'true'],
+    caughtAs: 'leaks',
+    seed: 21,
+  },
+  'the guard for a load balancer that fails open': {
+    edit: [`${CLEANUP}/plan/guards/targets.ts`, 'amount === 0', 'true'],
+    caughtAs: 'failing open:',
+    seed: 47,
+  },
+  "the hourly rate of a stuck deletion's traffic": {
+    edit: [`${CLEANUP}/plan/traffic.ts`, '/ measuredFor', '/ HOUR'],
+    caughtAs: 'busy:',
+    seed: 56,
+  },
+  'the lapse of an approval on twice the traffic': {
+    edit: [`${CLEANUP}/plan/approvals.ts`, 'hourly >= 2 * seen', 'false'],
+    caughtAs: 'busy:',
+    seed: 76,
+  },
+  "the end of a sweep's consent with its process": {
+    edit: [`${CLEANUP}/apply/journal.ts`, '&& !decision.bySweep', ''],
+    caughtAs: 'only observing:',
+    seed: 373,
+  },
+  "a sweep's look at the last 15 minutes": {
+    edit: [`${CLEANUP}/plan/sweep.ts`, 'serving.length === 0', 'true'],
+    caughtAs: 'serving now:',
+    seed: 25,
+  },
+  'the limit on what a sweep overrides': {
+    edit: [`${CLEANUP}/plan/sweep.ts`, '!OVERRIDDEN_BY_SWEEP.includes(guard)', 'false'],
+    caughtAs: 'pointed at:',
+    seed: 90,
   },
   'asking again for a binding': {
     edit: [`${CLEANUP}/apply/executor.ts`, '!this.stacksWithBindingLeft.has(id)', 'true'],
     caughtAs: 'outlives its stack',
-    seed: 353,
+    seed: 951,
   },
 };
 

@@ -3,33 +3,67 @@ import { terminatingOwnersOf } from '../../lib/reconcilers/cleanup/model.js';
 import { approvalOf } from '../../lib/reconcilers/cleanup/plan/approvals.js';
 import { candidatesInOrder } from '../../lib/reconcilers/cleanup/plan/planner.js';
 import { evaluate, previewCleanup } from '../../lib/reconcilers/cleanup/preview.js';
+import { reconcileCleanup } from '../../lib/reconcilers/cleanup/reconciler.js';
 import { jobsOf } from '../../lib/runtime/jobs.js';
 import { deleteApproval, putApproval } from '../../lib/store/approvals.js';
 import { NO_FAULTS } from './warden.js';
 
-/** A person at the command line, who takes no lease. Each act happens in one instant. */
+/** A person at the command line. They look and say yes in one instant, and take no lease for that. */
 export function operatorOf(warden, history, random) {
   const { world } = warden;
-  const [job] = jobsOf(warden.fleet, []);
-  const { arn } = job.config;
+  const currentJob = () => ({ ...jobsOf(warden.fleet, [])[0], origin: 'operator' });
+  const { arn } = currentJob().config;
 
-  /** As `ingress-warden approve` does, for those that `choose` picks from the candidates. */
-  async function approveSome(choose) {
-    const platform = warden.platform(NO_FAULTS);
+  /** Each candidate that `choose` picks: its decision, the approval of it, and what was there to be seen. */
+  async function look(choose) {
+    const [platform, job] = [warden.platform(NO_FAULTS), currentJob()];
     const preview = await withAccess(platform, job.config, (access) => previewCleanup(job, access, platform));
-    for (const { candidate, decision } of await evaluate(preview, choose(candidatesInOrder(preview.input)))) {
-      if (decision.approved || decision.holds.some(({ overridable }) => !overridable)) continue;
-      const given = { by: 'the operator', at: world.kernel.now(), incarnation: preview.input.cluster.incarnation };
-      const approval = approvalOf(candidate, decision.holds, given);
-      world.table.write(putApproval(arn, approval));
+    const given = { by: 'the operator', at: world.kernel.now(), incarnation: preview.input.cluster.incarnation };
+    return (await evaluate(preview, choose(candidatesInOrder(preview.input)))).map((evaluation) => {
+      const { candidate, decision } = evaluation;
+      const approval = approvalOf(evaluation, given);
       const releases = terminatingOwnersOf(candidate).map(({ uid }) => uid);
-      history.approve(candidate.id, candidate.type === 'member' ? [] : approval.resources, releases);
+      const shown = history.shown(candidate.id, candidate.type === 'member' ? [] : approval.resources, releases);
+      return { decision, approval, shown };
+    });
+  }
+
+  /** As `ingress-warden approve` does. */
+  async function approveSome(choose) {
+    for (const { decision, approval, shown } of await look(choose)) {
+      if (decision.approved || decision.holds.some(({ overridable }) => !overridable)) continue;
+      world.table.write(putApproval(arn, approval));
+      history.approvals.push(shown);
+    }
+  }
+
+  /** A sweep's runs, in a process that is killed at one of its calls, or after its last run. */
+  async function runSweep(consent, shown) {
+    const job = currentJob();
+    const config = { ...job.config, cleanup: { ...job.config.cleanup, mode: 'observe' } };
+    let callsLeft = random.pick([random.below(80), random.below(200), 1000]);
+    const { faults } = warden;
+    const dying = {
+      ...faults,
+      around: (call, perform) => (callsLeft-- > 0 ? warden.faults.around(call, perform) : new Promise(() => {})),
+    };
+    for (let runs = 1 + random.below(3); runs > 0; runs--) {
+      await reconcileCleanup(warden.platform(dying, shown), { ...job, config, consent });
+      await world.kernel.sleep(15_000);
     }
   }
 
   return {
-    approveOne: () => approveSome((cases) => [random.pick(cases) ?? []].flat()),
-    approveAll: () => approveSome((cases) => cases),
+    approveOne: () => approveSome((candidates) => [random.pick(candidates) ?? []].flat()),
+    approveAll: () => approveSome((candidates) => candidates),
+    /** Says yes to everything, even what the command would not offer, so that the runs alone must keep what is in use. */
+    async sweep() {
+      const seen = await look((candidates) => candidates);
+      const shown = seen.map((entry) => entry.shown);
+      history.sweeps.push(shown);
+      const stacks = new Map(seen.map(({ approval }) => [approval.stack, approval]));
+      runSweep({ stacks, bindings: [] }, shown).catch(() => {});
+    },
     withdrawOne() {
       const { name } = random.pick(history.approvals) ?? {};
       if (!name) return;

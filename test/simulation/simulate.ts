@@ -59,10 +59,12 @@ export async function simulate(seed, print) {
     history.watch();
   };
   const approvalRate = settings.mode === 'observe' ? 0.3 : random.pick([0, 0.15]);
+  const sweepRate = random.pick([0, 0, 0.15]);
   warden.faults = faultsOf(random, kernel, act);
   for (let tick = 0; tick < CHAOS_TICKS; tick++) {
     while (random.chance(0.45)) act();
     if (random.chance(approvalRate)) await operator.approveOne();
+    if (random.chance(sweepRate)) await operator.sweep();
     await warden.tick();
   }
   warden.faults = NO_FAULTS;

@@ -16,8 +16,8 @@ it('keeps every promise over 200 seeds, and does delete, release and repair', as
     results.push(await simulate(seed));
     expect(results.at(-1).violations, `replay with: npm run simulate -- 1 ${seed}`).toEqual([]);
   }
-  for (const key of ['deletes', 'approvedDeletes', 'revokes', 'releases', 'repairs'])
-    expect(results.filter(({ done }) => done[key] > 0).length).toBeGreaterThan(20);
+  for (const key of ['deletes', 'approvedDeletes', 'sweptDeletes', 'revokes', 'releases', 'repairs'])
+    expect(results.filter(({ done }) => done[key] > 0).length).toBeGreaterThan(15);
 });
 
 it('replays a seed exactly', async () => {

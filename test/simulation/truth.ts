@@ -26,6 +26,11 @@ export function truthOf(world, key) {
     objectors: live.filter((object) => claimants.includes(object) || `${object.kind} ${object.id}` === namesakeOf(key)),
     terminating: objects.filter((object) => object.terminatingSince && holds(object)),
     kept: parts.some((part) => part.protected || 'ingress-warden/keep' in part.tags),
+    healthy: parts.some(({ targets }) => targets === 'healthy'),
+    hasTargets: parts.some(({ targets }) => targets),
+    pointedAt: world.records.get(balancer?.dnsName) === 'by hand',
+    usedByGreen: Boolean(world.green?.publishes.has(balancer?.dnsName)),
+    greenIsSilent: Boolean(world.green && !(world.green.enrolled && world.green.answers)),
     bound: parts.some((part) => part.member && boundByHand(part)),
     /** The same stack exists in the VPC under another cluster tag, so ours may be the wrong one. */
     doubtful: world.bystanders.some((other) => other.key === key && other.vpcId === 'vpc-1'),

@@ -1,12 +1,23 @@
 import { parseFleet } from '../../lib/config/fleet.js';
+import { parseCluster } from '../../lib/config/parse.js';
 import { KubeError } from '../../lib/kube/errors.js';
 import { dispatch, isStale } from '../../lib/runtime/dispatcher.js';
 import { RECONCILERS } from '../../lib/runtime/reconcilers.js';
 import { WriteGate } from '../../lib/store/gate.js';
-import { CLOUD_WRITES, cloudOf, KUBE_WRITES, kubeOf } from './clients.js';
+import { CLOUD_WRITES, cloudOf, greenOf, KUBE_WRITES, kubeOf } from './clients.js';
 import { HOME } from './world.js';
 
 export const NO_FAULTS = { skew: () => 0, deliveries: () => [0], around: (_call, perform) => perform() };
+
+const GREEN_CONFIG = parseCluster('green', '{}', HOME);
+const none = () => [];
+const EMPTY_CLUSTER = {
+  ingressClasses: none,
+  classGroups: () => new Map(),
+  bindings: none,
+  gateways: none,
+  services: none,
+};
 
 /** The real dispatcher and reconcilers on a simulated world. Every call that they make passes through `faults`, then `checks`. */
 export class Warden {
@@ -27,9 +38,9 @@ export class Warden {
   }
 
   /** Without `faults`, each call meets those of its own moment. */
-  platform(faults) {
+  platform(faults, sweep) {
     const { world, kernel } = this;
-    const run = { id: `run-${++this.runs}`, skew: (faults ?? this.faults).skew() };
+    const run = { id: `run-${++this.runs}`, skew: (faults ?? this.faults).skew(), sweep };
     const through = (side, target, names, before = () => {}, cluster = undefined) => {
       const wrap =
         (name) =>
@@ -39,6 +50,7 @@ export class Warden {
           return (faults ?? this.faults).around(call, () => {
             if (side === 'kube' && run.connectedTo !== world.cluster)
               throw new KubeError(name, undefined, 'the cluster is gone');
+            if (side === 'green' && !world.green.answers) throw new KubeError(name, undefined, 'green is silent');
             return this.checks.call(call, () => target[name](...args));
           });
         };
@@ -60,7 +72,15 @@ export class Warden {
           yield all.slice(from, from + 4);
         }
       }
+      const { askGreen } = through('green', greenOf(world), ['askGreen'], inTime);
+      const greenKube = {
+        ...EMPTY_CLUSTER,
+        async *ingresses() {
+          yield await askGreen();
+        },
+      };
       return {
+        neighbour: () => ({ cloud, connectKube: () => ({ kube: greenKube }) }),
         cloud,
         cloudGate,
         connectKube(cluster) {
@@ -74,6 +94,7 @@ export class Warden {
     return {
       clock,
       access,
+      enrolledClusters: async () => [...this.fleet.clusters, ...(world.green?.enrolled ? [GREEN_CONFIG] : [])],
       table: through('table', world.table, ['query', 'update', 'write']),
       log: { info() {}, warn() {} },
       newRunId: () => run.id,

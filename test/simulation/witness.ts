@@ -1,4 +1,4 @@
-import { namesakeOf } from './keys.js';
+import { idOfStack, namesakeOf } from './keys.js';
 
 const LONGEST_GAP = 15 * 60_000;
 /** The most that two runs' clocks differ by. */
@@ -16,6 +16,9 @@ export class Witness {
   /** For each key that the breaker has held: the step since which it was abandoned then. */
   breakerHeld = new Map();
 
+  /** For each key that a run has stored as claimed by the neighbour: the steps since which that stood unchanged. */
+  claimStored = new Map();
+
   constructor(world, history) {
     Object.assign(this, { world, history });
   }
@@ -26,7 +29,8 @@ export class Witness {
     run.firstStep ??= history.step;
     run.startedAt ??= world.kernel.now();
     if (name === 'list') this.noteLook(run, subject);
-    if (name === 'cluster' && !world.cluster) for (const kind of ['Ingress', 'Service']) this.noteLook(run, kind);
+    if (name === 'cluster' && subject === 'prod' && !world.cluster)
+      for (const kind of ['Ingress', 'Service']) this.noteLook(run, kind);
     if (name === 'listeners' || name === 'attributes') this.noteEvidenceRead(run, world.resources.get(subject.id)?.key);
     if (name === 'interfacesUsing') run.sawUnused = world.isHeldByInterfaces(subject) ? undefined : subject;
   }
@@ -34,7 +38,12 @@ export class Witness {
   /** Evidence is read once a run, so a guard is held to the truth of the first read. */
   noteEvidenceRead(run, key) {
     run.evidenceReadAt ??= new Map();
-    if (!run.evidenceReadAt.has(key)) run.evidenceReadAt.set(key, this.history.step);
+    if (!run.evidenceReadAt.has(key))
+      run.evidenceReadAt.set(key, {
+        step: this.history.step,
+        time: this.world.kernel.now(),
+        bursts: this.world.balancerOf(key)?.bursts,
+      });
   }
 
   noteLook(run, kind) {
@@ -57,8 +66,12 @@ export class Witness {
   }
 
   /** A snapshot counts from when it is stored. A claim, another cluster or a long gap must then restart the grace. */
-  noteMemory(run, { surveyedAt, sightings, breakerHeld }) {
+  noteMemory(run, { surveyedAt, sightings, breakerHeld, claimedBy }) {
     const { world, history, lastSurvey } = this;
+    for (const { key } of history.stacks.filter((stack) => idOfStack(stack.key) in claimedBy)) {
+      const { usedByGreen, unclaimed } = history.since.get(key);
+      if (Math.max(usedByGreen, unclaimed) < run.firstStep) this.claimStored.set(key, { usedByGreen, unclaimed });
+    }
     for (const id of breakerHeld) {
       const key = world.resources.get(sightings[id]?.resources[0])?.key;
       const abandoned = history.since.get(key)?.abandoned;

@@ -14,7 +14,7 @@ const SHAPES = {
   [BINDING]: () => ({ apiVersion: 'elbv2.k8s.aws/v1beta1', labels: {} }),
 };
 
-/** The truth: one cluster, one VPC and the table. Objects are replaced, never changed, so a list is a snapshot. */
+/** The truth: the cluster prod, one VPC and the table. Objects are replaced, never changed, so a list is a snapshot. */
 export class World {
   serial = 0;
   table = new MemoryTable();
@@ -32,6 +32,10 @@ export class World {
   index = new Map();
   lingerUntil = new Map();
   lingerFor = 0;
+  /** The neighbouring cluster, if there is one: whether it is enrolled and answers, and the names that it publishes. */
+  green = undefined;
+  /** Route 53 records, by the load balancer name that they point at: `by hand` or `external-dns`. */
+  records = new Map();
 
   constructor(kernel) {
     this.kernel = kernel;

@@ -95,6 +95,9 @@ export const evidenceOf = (details = {}, denied = {}) => ({
     targets: {},
     endpointServices: [],
     foreignAlbTargetGroups: [],
+    neighbours: { claims: [], unasked: [] },
+    dnsPointers: { found: [], unread: [] },
+    backup: [],
     tags: {},
     ...details,
   },
@@ -117,4 +120,23 @@ export const factsOf = (cleanup, more) => ({
   incarnation: 'live-1',
   sharesTagWith: [],
   ...more,
+});
+
+/** A Route 53 record that points at ALB. */
+export const recordPointer = (more) => ({
+  source: 'route53',
+  target: 'web.elb.example.com',
+  zoneId: 'Z1',
+  name: 'shop.example.com.',
+  type: 'A',
+  keptByExternalDns: false,
+  ...more,
+});
+
+export const pointedAt = (...found) => ({ dnsPointers: { found, unread: [] } });
+
+export const unread = (what, deniedActions = []) => ({ what, why: 'no answer', deniedActions });
+
+export const unasked = (neighbour) => ({
+  neighbours: { claims: [], unasked: [{ ...unread(`cluster ${neighbour}`), neighbour }] },
 });

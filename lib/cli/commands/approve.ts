@@ -3,20 +3,21 @@ import { needsDecision, situationOf } from '../../reconcilers/cleanup/model.js';
 import type { Snapshot } from '../../reconcilers/cleanup/observe/snapshot.js';
 import { evaluate } from '../../reconcilers/cleanup/preview.js';
 import type { Job } from '../../reconcilers/platform.js';
-import { deleteApproval, readApprovals } from '../../store/approvals.js';
+import { deleteApproval, putApproval, readApprovals } from '../../store/approvals.js';
 import type { Table } from '../../store/table.js';
 import { count, listSome } from '../../util/text.js';
 import type { CommandDefinition, CommandResult } from '../command.js';
-import { REQUIRED_CLUSTER_FLAG, YES_FLAG } from '../command.js';
+import { REQUIRED_CLUSTER_FLAG, VPC_FLAG, YES_FLAG } from '../command.js';
 import { findCandidates, noSuchStack, withCleanupPreview } from '../lookup.js';
-import { firmHoldsOn, proposalLines, recordApprovals, requireOwnClusterTag } from '../proposal.js';
-import { selectJob } from '../select.js';
+import { approvalsOf, firmHoldsOn, proposalLines, requireOwnClusterTag, summariesOf } from '../proposal.js';
+import { describeNextRun, operatorJobFor } from '../select.js';
 import { CliError, confirm, progress, WRONG_CALL } from '../terminal.js';
 
 interface Flags {
   cluster: string;
   yes?: boolean;
   withdraw?: boolean;
+  vpc?: string;
 }
 
 /** Needs only the table, so it works when the cluster cannot be reached. */
@@ -59,17 +60,19 @@ export const approve: CommandDefinition<Flags> = {
     cluster: REQUIRED_CLUSTER_FLAG,
     yes: YES_FLAG,
     withdraw: { usage: '--withdraw', description: 'take the approvals back' },
+    vpc: VPC_FLAG,
   },
   async run({ flags, args, openWarden }) {
     const warden = await openWarden();
-    const job = selectJob(flags, warden);
-    if (flags.withdraw) return withdraw(warden.platform.table, job, args);
+    const { table, clock } = warden.platform;
+    const job = operatorJobFor(flags, warden);
+    if (flags.withdraw) return withdraw(table, job, args);
     if (job.config.cleanup.mode === 'off')
       throw new CliError(
         'Cleanup is off for this cluster, so an approval would do nothing; set cleanup.mode to observe.',
       );
 
-    const approvals = await withCleanupPreview(warden.platform, job, async (preview) => {
+    return withCleanupPreview(warden.platform, job, async (preview) => {
       const { input } = preview;
       requireOwnClusterTag(input.cluster);
       const evaluations = await evaluate(
@@ -83,16 +86,20 @@ export const approve: CommandDefinition<Flags> = {
             `No approval overrides what holds ${evaluation.candidate.id} (${reason}); remove that first.`,
           );
       }
-      progress(...evaluations.flatMap((evaluation) => proposalLines(evaluation, input)));
+      progress(...evaluations.flatMap((evaluation) => proposalLines(evaluation, input, clock.now())));
       await confirm(
         `Approve ${count(evaluations.length, 'stack')}? A deleted load balancer's DNS name never comes back.`,
         flags,
       );
-      return recordApprovals(warden, input.cluster, evaluations);
+      const approvals = approvalsOf(warden, input.cluster, evaluations);
+      for (const approval of approvals) await table.write(putApproval(job.config.arn, approval));
+      return {
+        json: { approvals, stacks: summariesOf(evaluations, clock.now()) },
+        lines: [
+          ...approvals.map(({ stack }) => `Approved ${stack} for one day.`),
+          describeNextRun(input.cluster, warden.fleet),
+        ],
+      };
     });
-    return {
-      json: { approvals },
-      lines: approvals.map(({ stack }) => `Approved ${stack} for one day; the next cleanup run goes ahead.`),
-    };
   },
 };

@@ -1,3 +1,4 @@
+import type { Fleet } from '../../config/fleet.js';
 import type { TrackedFinding } from '../../findings/model.js';
 import { isAbout, objectSubject, stackSubject } from '../../findings/model.js';
 import { labelOf } from '../../kube/model.js';
@@ -10,6 +11,7 @@ import {
   situationOf,
   terminatingOwnersOf,
 } from '../../reconcilers/cleanup/model.js';
+import { isNeighboursOwn } from '../../reconcilers/cleanup/ownership/neighbour-claims.js';
 import type { Decision } from '../../reconcilers/cleanup/plan/decide.js';
 import { guardsFor } from '../../reconcilers/cleanup/plan/guards/index.js';
 import type { Evaluation } from '../../reconcilers/cleanup/plan/model.js';
@@ -19,10 +21,13 @@ import { readOpenFindings } from '../../store/overview.js';
 import { clusterPartition } from '../../store/table.js';
 import { iso } from '../../util/time.js';
 import type { CommandDefinition } from '../command.js';
-import { REQUIRED_CLUSTER_FLAG } from '../command.js';
+import { REQUIRED_CLUSTER_FLAG, VPC_FLAG } from '../command.js';
 import { findCandidates, noSuchStack, withCleanupPreview } from '../lookup.js';
 import { findingLines } from '../render.js';
-import { selectJob } from '../select.js';
+import { describeNextRun, operatorJobFor } from '../select.js';
+import type { DeployedWarden } from '../sign-in.js';
+import type { StackSummary } from '../stack-summary.js';
+import { readSummary, summarize, summaryLines } from '../stack-summary.js';
 import type { Line } from '../terminal.js';
 
 type Situation = ReturnType<typeof situationOf>;
@@ -48,7 +53,7 @@ interface GuardVerdict {
 }
 
 /** One entry of the command's JSON. */
-interface Explanation {
+interface Explanation extends StackSummary {
   stack: string;
   situation: Situation;
   resources: string[];
@@ -59,9 +64,11 @@ interface Explanation {
   findings: TrackedFinding[];
 }
 
-function nextStepOf(evaluation: Evaluation, cluster: ClusterFacts): string {
+function nextStepOf(evaluation: Evaluation, cluster: ClusterFacts, fleet: Fleet): string {
   const { step, why } = evaluation.decision;
-  if (step === 'go') return `The next cleanup run goes ahead, by ${why}.`;
+  if (isNeighboursOwn(evaluation.candidate))
+    return "It is another cluster's live stack, and the warden leaves it alone.";
+  if (step === 'go') return `It may go, by ${why}. ${describeNextRun(cluster, fleet)}`;
   return step === 'wait' ? `Waiting: ${why}.` : describeKept(evaluation, cluster).next;
 }
 
@@ -78,14 +85,23 @@ const verdictsOf = ({ candidate, decision }: Evaluation): GuardVerdict[] =>
 
 async function explainCandidate(
   preview: CleanupPreview,
-  candidate: Candidate,
+  classified: Candidate,
   open: TrackedFinding[],
+  { fleet, platform: { clock } }: DeployedWarden,
 ): Promise<Explanation> {
+  const [evaluation] = await evaluate(preview, [classified].filter(needsDecision));
+  // The evaluation has the neighbours' claims too.
+  const candidate = evaluation?.candidate ?? classified;
+  const summary =
+    evaluation && candidate.type === 'stack'
+      ? summarize(candidate, evaluation.evidence, clock.now())
+      : await readSummary(preview, candidate, clock.now());
   const waiting = terminatingOwnersOf(candidate);
   const facts = {
     stack: candidate.id,
     situation: situationOf(candidate),
     resources: resourceIdsOf(candidate.stack),
+    ...summary,
     claims: [
       ...waiting.map(
         (object) =>
@@ -95,13 +111,13 @@ async function explainCandidate(
     ],
     findings: open.filter((finding) => isAbout(finding, stackSubject(candidate.id), ...waiting.map(objectSubject))),
   };
-  const [evaluation] = await evaluate(preview, [candidate].filter(needsDecision));
+
   if (!evaluation) {
     const whyUnknown = candidate.type === 'stack' ? candidate.whyUnknown : undefined;
     return { ...facts, guards: [], step: 'keep', next: whyUnknown ?? 'The warden leaves it alone.' };
   }
   const { step } = evaluation.decision;
-  return { ...facts, guards: verdictsOf(evaluation), step, next: nextStepOf(evaluation, preview.input.cluster) };
+  return { ...facts, guards: verdictsOf(evaluation), step, next: nextStepOf(evaluation, preview.input.cluster, fleet) };
 }
 
 const verdictLine = ({ guard, liftable, holds, reasons }: GuardVerdict): Line =>
@@ -112,23 +128,27 @@ const verdictLine = ({ guard, liftable, holds, reasons }: GuardVerdict): Line =>
 const describeOverride = ({ liftable }: Pick<GuardVerdict, 'liftable'>): string =>
   `${liftable ? 'an' : 'no'} approval overrides it`;
 
-const explanationLines = ({ stack, situation, resources, claims, guards, next, findings }: Explanation): Line[] => [
-  [['bold', stack], `: ${SITUATIONS[situation]}`],
-  ...resources.map((id) => `  resource  ${id}`),
-  ...(claims.length > 0 ? claims : ['none']).map((claim) => `  claim     ${claim}`),
-  ...guards.map(verdictLine),
-  `  Next: ${next}`,
-  ...findings.flatMap(findingLines),
-];
+function explanationLines(explanation: Explanation, now: number): Line[] {
+  const { stack, situation, resources, claims, guards, next, findings } = explanation;
+  return [
+    [['bold', stack], `: ${SITUATIONS[situation]}`],
+    ...summaryLines(explanation, now),
+    ...resources.map((id) => `  resource  ${id}`),
+    ...(claims.length > 0 ? claims : ['none']).map((claim) => `  claim     ${claim}`),
+    ...guards.map(verdictLine),
+    `  Next: ${next}`,
+    ...findings.flatMap(findingLines),
+  ];
+}
 
-export const explain: CommandDefinition<{ cluster: string }> = {
+export const explain: CommandDefinition<{ cluster: string; vpc?: string }> = {
   usage: 'explain <stack-or-object>',
   description: 'Say why a stack is kept, waiting or stuck. Takes namespace/name, a group, an ARN or a DNS name.',
   examples: ['explain shop/web --cluster prod'],
-  flags: { cluster: REQUIRED_CLUSTER_FLAG },
+  flags: { cluster: REQUIRED_CLUSTER_FLAG, vpc: VPC_FLAG },
   async run({ flags, args: [text = ''], openWarden }) {
     const warden = await openWarden();
-    const job = selectJob(flags, warden);
+    const job = operatorJobFor(flags, warden);
     const open = await readOpenFindings(warden.platform.table, clusterPartition(job.config.arn));
     // An object can have findings and no stack: an Ingress of another controller, or one that waits for a foreign finalizer.
     const onObject = open.filter(({ object }) => object.endsWith(` ${text}`));
@@ -136,14 +156,17 @@ export const explain: CommandDefinition<{ cluster: string }> = {
       const candidates = findCandidates(preview.input.snapshot, text);
       if (candidates.length + onObject.length === 0) throw noSuchStack(text);
       const explanations: Explanation[] = [];
-      for (const candidate of candidates) explanations.push(await explainCandidate(preview, candidate, open));
+      for (const candidate of candidates) explanations.push(await explainCandidate(preview, candidate, open, warden));
       return explanations;
     });
     const shown = stacks.flatMap((entry) => entry.findings.map(({ id }) => id));
     const findings = onObject.filter(({ id }) => !shown.includes(id));
     return {
       json: { stacks, findings },
-      lines: [...stacks.flatMap(explanationLines), ...findings.flatMap(findingLines)],
+      lines: [
+        ...stacks.flatMap((entry) => explanationLines(entry, warden.platform.clock.now())),
+        ...findings.flatMap(findingLines),
+      ],
     };
   },
 };

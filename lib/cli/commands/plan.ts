@@ -6,10 +6,12 @@ import { finalizersWithout, labelOf } from '../../kube/model.js';
 import { whyKeepFinalizer } from '../../reconcilers/cleanup/apply/finalizers.js';
 import { describeBlocker, describeRefusal } from '../../reconcilers/cleanup/findings/blockers.js';
 import { describeResources } from '../../reconcilers/cleanup/findings/candidates.js';
+import { describeMissingPermissions } from '../../reconcilers/cleanup/findings/permissions.js';
 import { describeDependents } from '../../reconcilers/cleanup/findings/plan.js';
 import { findingsInSnapshot } from '../../reconcilers/cleanup/findings/snapshot.js';
 import type { Candidate } from '../../reconcilers/cleanup/model.js';
 import { finalizerOf, resourceIdsOf, terminatingOwnersOf } from '../../reconcilers/cleanup/model.js';
+import { deniedActionsIn } from '../../reconcilers/cleanup/observe/stack-details.js';
 import type { CleanupPreview } from '../../reconcilers/cleanup/preview.js';
 import { previewCleanup } from '../../reconcilers/cleanup/preview.js';
 import type { Job, Platform } from '../../reconcilers/platform.js';
@@ -64,7 +66,9 @@ async function addFinalizerRemovals(
 
 async function addCleanup(plan: ClusterPlan, preview: CleanupPreview, now: number): Promise<void> {
   const { input } = preview;
+  const deniedActions: string[] = [];
   for await (const item of preview.plan()) {
+    if ('evidence' in item) deniedActions.push(...deniedActionsIn(item.evidence));
     if (item.type === 'delete-stack' && item.candidate.stack.resources.length > 0) {
       const { candidate, decision } = item;
       const deleted = [describeResources(candidate.stack), ...describeDependents(candidate, input)];
@@ -82,7 +86,10 @@ async function addCleanup(plan: ClusterPlan, preview: CleanupPreview, now: numbe
     if (item.type === 'wait') plan.waiting.push({ object: item.candidate.id, reason: item.decision.why });
     plan.findings.push(...(await preview.findingsFor(item)));
   }
-  plan.findings.push(...findingsInSnapshot(input.snapshot, input.cluster, now));
+  plan.findings.push(
+    ...findingsInSnapshot(input.snapshot, input.cluster, now),
+    ...describeMissingPermissions(deniedActions, input.cluster.config),
+  );
 }
 
 function addStatus(plan: ClusterPlan, { repairs, waiting, findings }: ScopePlan, mode: Mode): void {

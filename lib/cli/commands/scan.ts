@@ -1,25 +1,29 @@
+import pMap from 'p-map';
 import type { CloudReader } from '../../aws/model.js';
 import type { ClusterConfig, Home } from '../../config/model.js';
 import { parseCluster } from '../../config/parse.js';
 import { discover } from '../../controllers/discovery.js';
 import type { Finding, ReportedFinding } from '../../findings/model.js';
-import { monthlyCostOf, objectSubject, subjectKey, toReported } from '../../findings/model.js';
+import { findingKey, monthlyCostOf, objectSubject, subjectKey, toReported } from '../../findings/model.js';
 import { estimateMonthlyCost } from '../../findings/prices.js';
 import { hasStatus, unlessStatus } from '../../kube/errors.js';
 import type { KubeReader, Owner } from '../../kube/model.js';
 import { isIgnored, namesIn } from '../../kube/model.js';
 import { findingsInSnapshot } from '../../reconcilers/cleanup/findings/snapshot.js';
+import { OUTSIDE_DETAILS } from '../../reconcilers/cleanup/observe/stack-details.js';
 import { recognise } from '../../reconcilers/cleanup/ownership/stacks.js';
 import type { CleanupPreview } from '../../reconcilers/cleanup/preview.js';
 import { previewCleanup } from '../../reconcilers/cleanup/preview.js';
+import type { Job } from '../../reconcilers/platform.js';
 import { describeUnrepaired } from '../../reconcilers/status/findings.js';
 import { previewStatus } from '../../reconcilers/status/preview.js';
+import { jobsOf } from '../../runtime/jobs.js';
 import { collect } from '../../util/collections.js';
 import { count, shell } from '../../util/text.js';
 import type { CommandDefinition } from '../command.js';
 import { describeClusterFailure, withAccess } from '../lookup.js';
 import { dollars, findingLines } from '../render.js';
-import { defaultJobFor } from '../select.js';
+import { defaultConfigFor } from '../select.js';
 import type { Caller } from '../sign-in.js';
 import type { Line } from '../terminal.js';
 import { CliError, progress, WRONG_CALL } from '../terminal.js';
@@ -57,7 +61,7 @@ async function discoverConfig(kube: KubeReader, id: string, home: Home): Promise
 
 async function* cleanupFindings(preview: CleanupPreview, now: number): AsyncGenerator<Finding> {
   const { snapshot, cluster } = preview.input;
-  for await (const item of preview.plan()) {
+  for await (const item of preview.plan({ shown: OUTSIDE_DETAILS })) {
     for (const finding of await preview.findingsFor(item)) {
       if ('binding' in item || item.type === 'hold') {
         yield finding;
@@ -88,17 +92,47 @@ function describeUnserved(objects: Owner[], findings: Finding[]): Finding[] {
     }));
 }
 
-async function scanCluster({ connector, home }: Caller, name: string): Promise<ScannedCluster> {
-  const job = defaultJobFor(name, home);
-  const scanned: Omit<ScannedCluster, 'findings'> = { cluster: name, clusterTag: name, failed: false };
+/** An EKS cluster with the config that its workloads suggest, or the defaults and why they could not be read. */
+interface Discovered {
+  config: ClusterConfig;
+  vpcId?: string;
+  error?: unknown;
+}
+
+/** `vpcId` spares reading the clusters of other VPCs. */
+async function discoverCluster({ connector, home }: Caller, name: string, vpcId?: string): Promise<Discovered> {
+  const found: Discovered = { config: defaultConfigFor(name, home) };
+  await withAccess(connector, found.config, async (access) => {
+    const cluster = await access.cloud.cluster(name);
+    found.vpcId = cluster?.vpcId;
+    if (cluster && (!vpcId || cluster.vpcId === vpcId))
+      found.config = await discoverConfig(access.connectKube(cluster).kube, name, home);
+  }).catch((error: unknown) => {
+    found.error = error;
+  });
+  return found;
+}
+
+/** Even a scan of one cluster needs its neighbours: they may use its load balancers, or its cluster tag. */
+async function discoverClusters(caller: Caller, names: string[], wanted: string | undefined): Promise<Discovered[]> {
+  const first = wanted === undefined ? undefined : await discoverCluster(caller, wanted);
+  const discoverOne = (name: string): Promise<Discovered> | Discovered =>
+    first && name === wanted ? first : discoverCluster(caller, name, first?.vpcId);
+  return pMap(names, discoverOne, { concurrency: 4 });
+}
+
+async function scanCluster(caller: Caller, job: Job, all: Discovered[]): Promise<ScannedCluster> {
+  const { config } = job;
+  const { name, clusterTag } = config;
+  const { vpcId, error: unreadable } = all.find((entry) => entry.config === config) ?? {};
+  // A scan asks every cluster that the caller can read, with or without a parameter.
+  const connector = { ...caller.connector, enrolledClusters: async () => all.map((entry) => entry.config) };
+  const scanned: Omit<ScannedCluster, 'findings'> = { cluster: name, clusterTag, vpcId, failed: false };
   const findings: Finding[] = [];
   progress(`Scanning ${name}…`);
-  await withAccess(connector, job.config, async (access) => {
-    const cluster = await access.cloud.cluster(name);
-    scanned.vpcId = cluster?.vpcId;
-    const config = cluster ? await discoverConfig(access.connectKube(cluster).kube, name, home) : job.config;
-    scanned.clusterTag = config.clusterTag;
-    const preview = await previewCleanup({ ...job, config }, access, connector);
+  await withAccess(connector, config, async (access) => {
+    if (unreadable) throw unreadable;
+    const preview = await previewCleanup(job, access, connector);
     if (!preview) return;
     for await (const finding of cleanupFindings(preview, connector.clock.now())) findings.push(finding);
     for (const plan of await previewStatus(config, access, connector)) {
@@ -109,7 +143,7 @@ async function scanCluster({ connector, home }: Caller, name: string): Promise<S
     for (const finding of describeUnserved(preview.input.snapshot.objects.owners, findings)) findings.push(finding);
   }).catch((error: unknown) => {
     scanned.failed = true;
-    const failure = describeClusterFailure(error, job.config);
+    const failure = describeClusterFailure(error, config);
     findings.push(
       hasStatus(error, 401, 403) ? { ...failure, next: 'Scan with a profile that may read this cluster.' } : failure,
     );
@@ -164,13 +198,22 @@ export const scan: CommandDefinition<{ cluster?: string }> = {
       );
 
     const clusters: ScannedCluster[] = [];
-    for (const name of wanted ? [wanted] : all) clusters.push(await scanCluster(caller, name));
-    const knownTags = [...all, ...clusters.map(({ clusterTag }) => clusterTag)];
-    const unverified = await withAccess(caller.connector, defaultJobFor('any', caller.home).config, ({ cloud }) =>
+    const discovered = await discoverClusters(caller, all, wanted);
+    const configs = discovered.map(({ config }) => config);
+    for (const job of jobsOf({ clusters: configs, invalid: [] }, [])) {
+      if (!wanted || job.config.name === wanted)
+        clusters.push(await scanCluster(caller, { ...job, origin: 'operator' }, discovered));
+    }
+    const knownTags = [...all, ...configs.map(({ clusterTag }) => clusterTag)];
+    const unverified = await withAccess(caller.connector, defaultConfigFor('any', caller.home), ({ cloud }) =>
       findUnverified(cloud, knownTags),
     );
     const findings = clusters.flatMap((entry) => entry.findings);
-    const monthlyCost = monthlyCostOf(findings);
+    // Two clusters with one cluster tag both report the same stack.
+    const once = clusters.flatMap(({ vpcId, clusterTag, findings: found }) =>
+      found.map((finding) => [`${vpcId} ${clusterTag} ${findingKey(finding)}`, finding] as const),
+    );
+    const monthlyCost = monthlyCostOf([...new Map(once).values()]);
     return {
       json: { region, clusters, unverified, monthlyCost },
       lines: [

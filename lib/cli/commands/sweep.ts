@@ -1,4 +1,5 @@
 import { parseDuration } from '../../config/duration.js';
+import type { ClusterConfig } from '../../config/model.js';
 import type { Finding } from '../../findings/model.js';
 import { toReported } from '../../findings/model.js';
 import type { Binding } from '../../kube/model.js';
@@ -6,19 +7,22 @@ import { describeKept } from '../../reconcilers/cleanup/findings/candidates.js';
 import { findingsInSnapshot } from '../../reconcilers/cleanup/findings/snapshot.js';
 import { hasOwnership } from '../../reconcilers/cleanup/model.js';
 import { awaitsRelease, bindsTo, releasableBindings } from '../../reconcilers/cleanup/ownership/bindings.js';
+import type { Hold } from '../../reconcilers/cleanup/plan/guards/guard.js';
 import type { Evaluation, PlanInput } from '../../reconcilers/cleanup/plan/model.js';
+import { judgeForSweep } from '../../reconcilers/cleanup/plan/sweep.js';
 import type { CleanupPreview } from '../../reconcilers/cleanup/preview.js';
 import { evaluate } from '../../reconcilers/cleanup/preview.js';
 import type { Job } from '../../reconcilers/platform.js';
-import { deleteApproval } from '../../store/approvals.js';
 import { count } from '../../util/text.js';
+import type { Clock } from '../../util/time.js';
 import type { CommandDefinition, CommandResult, CommonFlags } from '../command.js';
-import { REQUIRED_CLUSTER_FLAG, YES_FLAG } from '../command.js';
+import { REQUIRED_CLUSTER_FLAG, VPC_FLAG, YES_FLAG } from '../command.js';
 import { withCleanupPreview } from '../lookup.js';
-import { firmHoldsOn, proposalLines, recordApprovals, releaseLine, requireOwnClusterTag } from '../proposal.js';
+import { approvalsOf, proposalLines, releaseLine, requireOwnClusterTag, summariesOf } from '../proposal.js';
 import { findingLines } from '../render.js';
-import { defaultJobFor, selectJob } from '../select.js';
+import { operatorJobFor } from '../select.js';
 import type { DeployedWarden } from '../sign-in.js';
+import { summarize, summaryLines } from '../stack-summary.js';
 import type { SweepOutcome } from '../sweep-runs.js';
 import { runUntilDone } from '../sweep-runs.js';
 import type { Line } from '../terminal.js';
@@ -34,51 +38,53 @@ interface Flags {
 /** What a sweep would do, and what it would leave. */
 interface Proposal {
   going: Evaluation[];
+  /** Every stack that was shown, going or not. */
+  shown: Evaluation[];
   /** Terminating, with their target groups gone or going. */
   bindings: Binding[];
   blockers: Finding[];
   live: string[];
 }
 
-/** The cluster's own settings, but in observe mode: only what the operator is shown and approves can go. */
+/** The cluster's own settings, but in observe mode: only what the operator is shown and says yes to can go. */
 function sweepJob(flags: CommonFlags & Flags, warden: DeployedWarden): Job {
-  const { cluster: id, vpc } = flags;
-  if (vpc !== undefined && !/^vpc-[0-9a-f]+$/.test(vpc))
-    throw new CliError(`"${vpc}" is not a VPC id; write it like vpc-0abc1234.`, WRONG_CALL);
-  const configured = [...warden.fleet.clusters, ...warden.fleet.invalid].some((entry) => entry.id === id);
-  const recorded = configured ? undefined : warden.records.find(({ config }) => config.id === id)?.config;
-  const fleet = recorded ? { ...warden.fleet, clusters: [...warden.fleet.clusters, recorded] } : warden.fleet;
-  const job = configured || recorded || !vpc ? selectJob(flags, { ...warden, fleet }) : defaultJobFor(id, warden.home);
-  if (job.config.account !== warden.home.account && !job.config.roleArn)
-    throw new CliError(
-      `The cluster is in account ${job.config.account}; use credentials for that account.`,
-      WRONG_CALL,
-    );
-  return {
-    ...job,
-    origin: 'operator',
-    vpcId: vpc,
-    config: { ...job.config, cleanup: { ...job.config.cleanup, mode: 'observe', afterClusterDeletion: true } },
-  };
+  const job = operatorJobFor(flags, warden);
+  return { ...job, config: { ...job.config, cleanup: { ...job.config.cleanup, mode: 'observe' } } };
 }
 
-async function propose(preview: CleanupPreview, { vpcId }: Job, now: number): Promise<Proposal> {
+/** The guards that a sweep would not get past within its time. A stack's own approval gets past more. */
+function holdsAgainstSweep(
+  { evidence, decision }: Evaluation,
+  { cleanup }: ClusterConfig,
+  now: number,
+  timeout: number,
+): Hold[] {
+  if (decision.approved) return [];
+  const { holds, freeAt = Number.POSITIVE_INFINITY } = judgeForSweep(decision.holds, evidence, cleanup, now);
+  return freeAt < now + timeout ? [] : holds;
+}
+
+async function propose(preview: CleanupPreview, clock: Clock, timeout: number): Promise<Proposal> {
   const { cluster, snapshot } = preview.input;
   requireOwnClusterTag(cluster);
-  if (vpcId && vpcId !== cluster.vpcId)
-    throw new CliError(`The cluster's VPC is ${cluster.vpcId}, not ${vpcId}; leave out --vpc.`, WRONG_CALL);
+  const shown = await evaluate(preview);
+  const now = clock.now();
   const going: Evaluation[] = [];
   const blockers: Finding[] = [];
-  for (const evaluation of await evaluate(preview)) {
+  for (const evaluation of shown) {
     const { candidate, decision } = evaluation;
     // A wrong name, or a cluster that is not EKS's, looks like a deleted one. Healthy targets show that it is not.
-    if (preview.context.neverSeen && decision.holds.some(({ guard, denied }) => guard === 'healthy-targets' && !denied))
+    if (
+      cluster.neverSeen &&
+      !decision.approved &&
+      decision.holds.some(({ guard, denied }) => guard === 'healthy-targets' && !denied)
+    )
       throw new CliError(
         `${candidate.id} has healthy targets, so its cluster may be alive under another name; nothing was changed.`,
       );
-    if (hasOwnership(candidate, 'superseded', 'claimed') || firmHoldsOn(evaluation).length > 0)
-      blockers.push(describeKept(evaluation, cluster));
-    else going.push(evaluation);
+    const holds = holdsAgainstSweep(evaluation, cluster.config, now, timeout);
+    if (holds.length === 0) going.push(evaluation);
+    else blockers.push(describeKept({ ...evaluation, decision: { ...decision, step: 'hold', holds } }, cluster));
   }
   blockers.push(
     ...findingsInSnapshot(snapshot, cluster, now).filter(
@@ -90,6 +96,7 @@ async function propose(preview: CleanupPreview, { vpcId }: Job, now: number): Pr
     going.some(({ candidate }) => candidate.type === 'stack' && bindsTo(candidate.stack, binding));
   return {
     going,
+    shown,
     bindings: [
       ...releasableBindings(bindings, snapshot.inventory.regionTargetGroups, cluster.config),
       ...bindings.filter(awaitsRelease).filter(losesItsTargetGroup),
@@ -101,23 +108,31 @@ async function propose(preview: CleanupPreview, { vpcId }: Job, now: number): Pr
   };
 }
 
-async function ask({ going, bindings, blockers }: Proposal, input: PlanInput, flags: Flags): Promise<void> {
+async function ask({ going, shown, bindings }: Proposal, input: PlanInput, flags: Flags, now: number): Promise<void> {
+  const stayingLines = ({ candidate, evidence }: Evaluation): Line[] => [
+    [['bold', candidate.id], ' stays.'],
+    ...(candidate.type === 'stack' ? summaryLines(summarize(candidate, evidence, now), now) : []),
+  ];
   const heading: Line[] = bindings.length > 0 ? [[['bold', 'Terminating bindings']]] : [];
   progress(
-    ...going.flatMap((evaluation) => proposalLines(evaluation, input)),
+    ...going.flatMap((evaluation) => proposalLines(evaluation, input, now)),
     ...heading,
     ...bindings.map(releaseLine),
-    ...blockers.map((blocker) => `${toReported(blocker, flags.cluster).object} stays.`),
+    ...shown.filter((evaluation) => !going.includes(evaluation)).flatMap(stayingLines),
   );
   const also = bindings.length > 0 ? ` and release ${count(bindings.length, 'binding')}` : '';
   if (going.length + bindings.length > 0)
-    await confirm(`Delete ${count(going.length, 'stack')}${also} now? This cannot be undone.`, flags);
+    await confirm(
+      `Delete ${count(going.length, 'stack')}${also} now? A deleted load balancer's DNS name never comes back.`,
+      flags,
+    );
 }
 
 function resultOf(
-  { blockers: foreseen, live }: Proposal,
-  { actions, blockers: met }: SweepOutcome,
+  { blockers: foreseen, live, shown }: Proposal,
+  { actions, blockers: met, dangling }: SweepOutcome,
   cluster: string,
+  shownAt: number,
 ): CommandResult {
   const all = [...foreseen.map((blocker) => toReported(blocker, cluster)), ...met];
   const blockers = [...new Map(all.map((blocker) => [blocker.id, blocker])).values()];
@@ -127,9 +142,9 @@ function resultOf(
       ? `${count(blockers.length, 'blocker remains', 'blockers remain')}.`
       : 'Nothing stuck or ownerless remains.';
   return {
-    json: { done: blockers.length === 0, actions, blockers, live },
+    json: { done: blockers.length === 0, actions, blockers, live, dangling, stacks: summariesOf(shown, shownAt) },
     lines: [
-      ...blockers.flatMap(findingLines),
+      ...[...dangling, ...blockers].flatMap(findingLines),
       ...live.map((id) => `${id} has a live owner, and stays.`),
       `Deleted ${deleted}. ${ending}`,
     ],
@@ -144,8 +159,12 @@ export const sweep: CommandDefinition<Flags> = {
   flags: {
     cluster: REQUIRED_CLUSTER_FLAG,
     yes: YES_FLAG,
-    vpc: { usage: '--vpc <id>', description: 'the VPC of a deleted cluster of which the warden has no record' },
-    timeout: { usage: '--timeout <duration>', description: 'how long to wait for AWS', default: '40m' },
+    vpc: VPC_FLAG,
+    timeout: {
+      usage: '--timeout <duration>',
+      description: 'how long to wait for AWS and for traffic to end',
+      default: '40m',
+    },
   },
   async run({ flags, openWarden }) {
     const timeout = parseDuration(flags.timeout);
@@ -154,22 +173,19 @@ export const sweep: CommandDefinition<Flags> = {
     const warden = await openWarden();
     const { platform } = warden;
     const job = sweepJob(flags, warden);
-    const proposal = await withCleanupPreview(platform, job, async (preview) => {
-      const proposed = await propose(preview, job, platform.clock.now());
-      await ask(proposed, preview.input, flags);
-      await recordApprovals(warden, preview.input.cluster, proposed.going);
-      return proposed;
+    const { clock } = platform;
+    const shownAt = clock.now();
+    const { proposal, approvals } = await withCleanupPreview(platform, job, async (preview) => {
+      const proposed = await propose(preview, clock, timeout);
+      await ask(proposed, preview.input, flags, shownAt);
+      return { proposal: proposed, approvals: approvalsOf(warden, preview.input.cluster, proposed.going) };
     });
 
-    const stacks = proposal.going.map(({ candidate }) => candidate.id);
     const { bindings } = proposal;
-    if (stacks.length + bindings.length === 0) return resultOf(proposal, { actions: [], blockers: [] }, job.config.id);
-    try {
-      const giveUpAt = platform.clock.now() + timeout;
-      return resultOf(proposal, await runUntilDone(platform, job, { stacks, bindings, giveUpAt }), job.config.id);
-    } finally {
-      // The approvals were for now. After Ctrl-C, the scheduled runs must not start on what was left.
-      for (const id of stacks) await platform.table.write([deleteApproval(job.config.arn, id)]);
-    }
+    const outcome =
+      approvals.length + bindings.length > 0
+        ? await runUntilDone(platform, job, { approvals, bindings, giveUpAt: clock.now() + timeout })
+        : { actions: [], blockers: [], dangling: [] };
+    return resultOf(proposal, outcome, job.config.id, shownAt);
   },
 };

@@ -1,4 +1,5 @@
-import type { LoadBalancer, SecurityGroup, Tags, TargetGroup } from '../../aws/model.js';
+import { plainDnsName } from '../../aws/dns-names.js';
+import type { LoadBalancer, SecurityGroup, Tags, TargetGroup, Unread } from '../../aws/model.js';
 import type { ClusterConfig } from '../../config/model.js';
 import type { Binding, IngressClass, Owner } from '../../kube/model.js';
 import { labelOf } from '../../kube/model.js';
@@ -52,13 +53,17 @@ export type Relation =
   | 'names'
   /** It shows, or points at, the DNS name of one of the stack's load balancers. */
   | 'publishes'
+  /** It is another cluster's TargetGroupBinding for one of the stack's target groups. */
+  | 'binds'
   /** It only has the same name as the owner: it was re-created, moved to a group, or changed its type. */
   | 'namesake';
 
 /** A live object that refers to a stack in any way, and so a reason to keep it. It need not be the owner. */
 export interface Claim {
-  object: Owner;
+  object: Owner | Binding;
   relation: Relation;
+  /** Set for an object of another cluster. */
+  neighbour?: string;
 }
 
 /** Who owns a stack: the rows of the table in docs/cleanup.md. */
@@ -113,11 +118,38 @@ export interface ClusterFacts {
   vpcId: string;
   /** EKS no longer knows the cluster. */
   deleted: boolean;
+  /** The cluster is deleted and has no record, so only an operator's word says that it ever existed. */
+  neverSeen: boolean;
   /** A value that changes when the cluster is deleted or re-created. Timers, deletions and approvals end with it. */
   incarnation: string;
   /** The other clusters in the VPC that use the same cluster tag. */
   sharesTagWith: string[];
   consent?: Consent;
+}
+
+/** What the other clusters in the VPC said about a stack. */
+export interface NeighbourAnswers {
+  claims: Claim[];
+  /** Without `neighbour`, it is the list of clusters that could not be read. */
+  unasked: (Unread & { neighbour?: string })[];
+}
+
+/** A Route 53 record or a CloudFront origin that names a load balancer. `target` is that load balancer's DNS name. */
+export type DnsPointer =
+  | {
+      source: 'route53';
+      target: string;
+      zoneId: string;
+      name: string;
+      type: string;
+      setIdentifier?: string;
+      keptByExternalDns: boolean;
+    }
+  | { source: 'cloudfront'; target: string; distribution: string };
+
+export interface DnsPointers {
+  found: DnsPointer[];
+  unread: Unread[];
 }
 
 /** Why a deletion that is allowed cannot go on just now. A transient blocker goes away without anyone's help. */
@@ -162,8 +194,23 @@ const RELATION_WORDS: Record<Relation, string> = {
   holds: 'holds its finalizer',
   owns: 'is its owner',
   names: 'names its group',
-  publishes: 'publishes its DNS name',
+  publishes: 'publishes or points at its DNS name',
+  binds: 'binds one of its target groups',
   namesake: "has its owner's name but does not use it",
 };
 
-export const describeClaim = ({ object, relation }: Claim): string => `${labelOf(object)} ${RELATION_WORDS[relation]}`;
+export const describeClaimant = ({ object, neighbour }: Pick<Claim, 'object' | 'neighbour'>): string =>
+  neighbour ? `${labelOf(object)} in cluster ${neighbour}` : labelOf(object);
+
+export const describeClaim = (claim: Claim): string => `${describeClaimant(claim)} ${RELATION_WORDS[claim.relation]}`;
+
+export function describePointer(pointer: DnsPointer): string {
+  if (pointer.source === 'cloudfront') return `an origin of CloudFront distribution ${pointer.distribution}`;
+  const { type, name, setIdentifier, zoneId, keptByExternalDns } = pointer;
+  const set = setIdentifier === undefined ? '' : ` (${setIdentifier})`;
+  const keeper = keptByExternalDns ? ', kept by external-dns' : '';
+  return `Route 53 ${type} record ${plainDnsName(name)}${set} in zone ${zoneId}${keeper}`;
+}
+
+/** A record that external-dns keeps only mirrors a Kubernetes object, so it is no sign of use. */
+export const isSignOfUse = (pointer: DnsPointer): boolean => pointer.source !== 'route53' || !pointer.keptByExternalDns;

@@ -5,17 +5,19 @@ import { readState, stateKey } from '../../store/leased-state.js';
 import { readRecord } from '../../store/records.js';
 import type { Table } from '../../store/table.js';
 import { clusterPartition } from '../../store/table.js';
-import type { Clock } from '../../util/time.js';
 import type { ClusterAccess, Job } from '../platform.js';
 import { findingsForItem } from './findings/plan.js';
 import type { Candidate } from './model.js';
 import type { ClusterContext } from './observe/cluster.js';
 import { openCluster } from './observe/cluster.js';
+import type { ClusterRegistry } from './observe/neighbours.js';
 import { takeSnapshot } from './observe/snapshot.js';
-import { evidenceReader } from './observe/stack-details.js';
+import type { DetailName, EvidenceReader } from './observe/stack-details.js';
+import { COSTLY_DETAILS, evidenceReader } from './observe/stack-details.js';
 import { checkCircuitBreaker } from './plan/circuit-breaker.js';
 import type { BindingItem, CandidateItem, PlanInput } from './plan/model.js';
 import { planCleanup } from './plan/planner.js';
+import type { CleanupState } from './state.js';
 import { advanceState, CLEANUP_FORMAT, CLEANUP_LEASE } from './state.js';
 
 /** What a cleanup run would see and plan, for the commands. It takes no lease and writes nothing. */
@@ -23,23 +25,28 @@ export interface CleanupPreview {
   context: ClusterContext;
   input: PlanInput;
   /** The plan for these candidates, or for all that need a decision. Throws if one cannot be read. */
-  plan(candidates?: Candidate[]): AsyncIterable<CandidateItem | BindingItem>;
+  plan(options?: { candidates?: Candidate[]; shown?: DetailName[] }): AsyncIterable<CandidateItem | BindingItem>;
   findingsFor(item: CandidateItem | BindingItem): Promise<Finding[]>;
+  reader: EvidenceReader;
 }
+
+export const readCleanupState = (table: Table | undefined, arn: string): Promise<CleanupState> =>
+  readState(table, stateKey(clusterPartition(arn), CLEANUP_LEASE), CLEANUP_FORMAT);
 
 /** Without a table it starts as a first run would. Returns undefined for a cluster that lives on without a parameter. */
 export async function previewCleanup(
   job: Job,
   access: ClusterAccess,
-  { clock, table }: { clock: Clock; table?: Table },
+  registry: ClusterRegistry,
 ): Promise<CleanupPreview | undefined> {
+  const { clock, table } = registry;
   const { arn } = job.config;
-  const context = await openCluster(job, access, table && (await readRecord(table, arn, clock.now())));
+  const context = await openCluster(job, access, table && (await readRecord(table, arn, clock.now())), registry);
   if (!context) return undefined;
-  const stored = await readState(table, stateKey(clusterPartition(arn), CLEANUP_LEASE), CLEANUP_FORMAT);
+  const stored = await readCleanupState(table, arn);
   const approvals = table ? await readApprovals(table, arn) : new Map<string, Approval>();
   const snapshot = await takeSnapshot(context, stored);
-  const reader = evidenceReader(context, snapshot.inventory, clock);
+  const reader = evidenceReader(context, snapshot, clock);
 
   const cluster = context.facts;
   let state = advanceState(stored, snapshot.candidates, cluster.incarnation, clock.now());
@@ -48,8 +55,9 @@ export async function previewCleanup(
   return {
     context,
     input,
-    async *plan(candidates) {
-      for await (const item of planCleanup(input, reader, clock, candidates)) {
+    reader,
+    async *plan({ candidates, shown } = {}) {
+      for await (const item of planCleanup({ ...input, shown }, reader, clock, candidates)) {
         if (item.type === 'failed') throw item.error;
         yield item;
       }
@@ -58,9 +66,10 @@ export async function previewCleanup(
   };
 }
 
-/** The plan items of these candidates alone. */
+/** The plan items of these candidates alone, with every guard checked: for a person to decide on. */
 export async function evaluate(preview: CleanupPreview, candidates?: Candidate[]): Promise<CandidateItem[]> {
   const items: CandidateItem[] = [];
-  for await (const item of preview.plan(candidates)) if ('candidate' in item) items.push(item);
+  for await (const item of preview.plan({ candidates, shown: COSTLY_DETAILS }))
+    if ('candidate' in item) items.push(item);
   return items;
 }

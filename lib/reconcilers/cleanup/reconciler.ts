@@ -7,32 +7,37 @@ import { clusterPartition } from '../../store/table.js';
 import { Deadline, OutOfTimeError } from '../../util/deadline.js';
 import type { RunResult } from '../finish-run.js';
 import { completeResult, finishRun, unfinishedResult } from '../finish-run.js';
-import type { ClusterAccess, HomeServices, Job, Platform } from '../platform.js';
+import type { ClusterAccess, Job, Platform } from '../platform.js';
 import { RunApprovals } from './apply/approvals.js';
 import { Executor } from './apply/executor.js';
 import { Journal } from './apply/journal.js';
 import type { CleanupRun } from './apply/run.js';
 import { deferError } from './apply/run.js';
+import { describeMissingPermissions } from './findings/permissions.js';
 import { describeStuckBinding, findingsForItem } from './findings/plan.js';
+import { describeDanglingPointers } from './findings/pointers.js';
 import { findingsInSnapshot } from './findings/snapshot.js';
 import { needsDecision } from './model.js';
 import type { ClusterContext } from './observe/cluster.js';
 import { openCluster } from './observe/cluster.js';
+import { followPointers } from './observe/dangling-pointers.js';
+import type { ClusterRegistry } from './observe/neighbours.js';
 import type { Snapshot } from './observe/snapshot.js';
 import { takeSnapshot } from './observe/snapshot.js';
-import { evidenceReader, hasDeletionProtection } from './observe/stack-details.js';
+import { deniedActionsIn, evidenceReader, hasDeletionProtection } from './observe/stack-details.js';
 import { planBindings } from './plan/bindings.js';
 import { checkCircuitBreaker } from './plan/circuit-breaker.js';
 import type { BindingItem, PlanItem } from './plan/model.js';
 import { candidatesInOrder, hasNothingToPlan, planCleanup } from './plan/planner.js';
 import type { CleanupState } from './state.js';
-import { advanceState, CLEANUP_FORMAT, CLEANUP_LEASE, hasNoPendingWork } from './state.js';
+import { advanceState, CLEANUP_FORMAT, CLEANUP_LEASE, hasNoPendingWork, withNeighbourAnswers } from './state.js';
 
 /** Finds the cluster, and keeps its record up to date. Returns undefined when there is no cleaning to do. */
 async function openAndRecordCluster(
   run: CleanupRun,
   job: Job,
   access: ClusterAccess,
+  registry: ClusterRegistry,
 ): Promise<ClusterContext | undefined> {
   const { config } = job;
   const configuredAt = run.clock.now();
@@ -43,7 +48,7 @@ async function openAndRecordCluster(
   // The record gets the current config before anything can fail. Otherwise `afterClusterDeletion` could stay on in the
   // record after the parameter has switched it off.
   if (record) await saveRecord(record.vpcId, record.createdAt);
-  const context = config.cleanup.mode === 'off' ? undefined : await openCluster(job, access, record);
+  const context = config.cleanup.mode === 'off' ? undefined : await openCluster(job, access, record, registry);
   if (context && (context.facts.vpcId !== record?.vpcId || context.createdAt !== record.createdAt))
     await saveRecord(context.facts.vpcId, context.createdAt);
   return context;
@@ -64,23 +69,24 @@ async function observe(
   return takeSnapshot(context, state);
 }
 
-/** Notes that a candidate has had its turn, and whether it now has deletion protection. */
+/** Notes that a candidate has had its turn, whether it now has deletion protection, and what the neighbours said. */
 function noteEvaluated(state: CleanupState, item: Exclude<PlanItem, BindingItem>, now: number): CleanupState {
   const { id } = item.candidate;
-  const attributes = item.type === 'failed' ? {} : (item.evidence.details.attributes ?? {});
+  const { attributes = {}, neighbours } = item.type === 'failed' ? {} : item.evidence.details;
   const isProtected = Object.values(attributes).some(hasDeletionProtection);
   return {
-    ...state,
+    ...(neighbours ? withNeighbourAnswers(state, id, neighbours) : state),
     evaluatedAt: { ...state.evaluatedAt, [id]: now },
     unprotected: isProtected ? state.unprotected.filter((other) => other !== id) : state.unprotected,
   };
 }
 
-async function cleanUp(run: CleanupRun, job: Job, access: ClusterAccess, log: HomeServices['log']): Promise<void> {
+async function cleanUp(run: CleanupRun, job: Job, access: ClusterAccess, platform: Platform): Promise<void> {
+  const { log } = platform;
   const { leased, table, clock } = run;
   const { config, consent } = job;
   const startedAt = clock.now();
-  const context = await openAndRecordCluster(run, job, access);
+  const context = await openAndRecordCluster(run, job, access, platform);
   if (!context) return;
 
   // Observe.
@@ -89,7 +95,7 @@ async function cleanUp(run: CleanupRun, job: Job, access: ClusterAccess, log: Ho
     maySkipElb: job.origin !== 'operator' && approvals.current.size === 0,
   });
   const snapshotTime = clock.now() - startedAt;
-  const reader = evidenceReader(context, snapshot.inventory, clock);
+  const reader = evidenceReader(context, snapshot, clock);
 
   // Bring the state up to date: timers, deletions and approvals that no longer apply, and the circuit breaker.
   const journal = new Journal(run, config);
@@ -118,6 +124,7 @@ async function cleanUp(run: CleanupRun, job: Job, access: ClusterAccess, log: Ho
   // Plan and apply, one candidate at a time. Finishing takes a second snapshot, so that much time is kept back.
   const input = executor.planInput(snapshot);
   const stopAt = leased.lease.deadline.at - 3 * TIMING.cleanup.callTime - snapshotTime;
+  const deniedActions: string[] = [];
   let candidatesLeft = candidatesInOrder(input).length;
   for await (const item of planCleanup(input, reader, clock)) {
     // The plan ends with the bindings, which the executor releases when it finishes.
@@ -127,9 +134,8 @@ async function cleanUp(run: CleanupRun, job: Job, access: ClusterAccess, log: Ho
     if (item.type === 'failed') deferError(run, item.error);
     else {
       if (item.decision.approvalLapsed) await dropApproval(item.candidate.id, item.decision.approvalLapsed);
-      const consented = !consent || consent.stacks.includes(item.candidate.id);
-      if (item.type === 'delete-stack' && consented) await executor.deleteStack(item);
-      if (item.type === 'release-member' && consented) executor.queueRelease(item);
+      if (!consent || consent.stacks.has(item.candidate.id)) await executor.carryOut(item);
+      deniedActions.push(...deniedActionsIn(item.evidence));
       run.findings.push(...(await findingsForItem(item, input, reader, clock.now())));
     }
     if (clock.now() > stopAt) break;
@@ -137,12 +143,16 @@ async function cleanUp(run: CleanupRun, job: Job, access: ClusterAccess, log: Ho
   const latest = await executor.finish();
 
   // Report.
+  const watchedPointers = await followPointers(leased.state, latest.inventory, context.cloud, clock.now());
+  leased.state = { ...leased.state, watchedPointers };
   const observedBindings = planBindings(executor.planInput(latest), clock.now()).filter(
     ({ type }) => type === 'observe-binding',
   );
   run.findings.push(
     ...findingsInSnapshot(latest, context.facts, clock.now()),
     ...observedBindings.map((item) => describeStuckBinding(item, context.facts)),
+    ...describeDanglingPointers(watchedPointers),
+    ...describeMissingPermissions(deniedActions, config),
   );
   if (run.errors.length > 0) throw run.errors[0];
   if (candidatesLeft > 0) throw new OutOfTimeError();
@@ -150,7 +160,7 @@ async function cleanUp(run: CleanupRun, job: Job, access: ClusterAccess, log: Ho
 
 /** One cleanup run for one cluster: lease, observe, plan, apply, report. */
 export async function reconcileCleanup(platform: Platform, job: Job): Promise<RunReport> {
-  const { table, clock, log, interrupt } = platform;
+  const { table, clock, interrupt } = platform;
   const { config } = job;
   const name = { cluster: config.id, reconciler: 'cleanup' } as const;
   const deadline = new Deadline(clock, TIMING.cleanup, interrupt);
@@ -168,7 +178,7 @@ export async function reconcileCleanup(platform: Platform, job: Job): Promise<Ru
   const access = platform.access(config, deadline);
   let result: RunResult;
   try {
-    await cleanUp(run, job, access, log);
+    await cleanUp(run, job, access, platform);
     result = completeResult(leased, run.findings);
   } catch (error) {
     result = unfinishedResult(error, {

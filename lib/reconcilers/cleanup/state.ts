@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { TIMING } from '../../config/timing.js';
 import type { StateFormat } from '../../store/leased-state.js';
-import { isSubset } from '../../util/collections.js';
-import type { Candidate } from './model.js';
+import { isSubset, present, unique } from '../../util/collections.js';
+import type { Candidate, DnsPointer, NeighbourAnswers } from './model.js';
 import { claimKeysOf, hasOwnership, isOrphan, resourceIdsOf } from './model.js';
 
 /** The name of cleanup's lease and state. */
@@ -29,6 +29,29 @@ const deletionSchema = z.object({
 /** A deletion that has its journal entry and is not finished. */
 export type Deletion = z.infer<typeof deletionSchema>;
 
+const dnsPointerSchema: z.ZodType<DnsPointer> = z.discriminatedUnion('source', [
+  z.object({
+    source: z.literal('route53'),
+    target: z.string(),
+    zoneId: z.string(),
+    name: z.string(),
+    type: z.string(),
+    setIdentifier: z.string().optional(),
+    keptByExternalDns: z.boolean(),
+  }),
+  z.object({ source: z.literal('cloudfront'), target: z.string(), distribution: z.string() }),
+]);
+
+const watchedPointerSchema = z.object({
+  stack: z.string(),
+  pointer: dnsPointerSchema,
+  /** When a run saw that its load balancer is gone. */
+  danglingSince: z.number().optional(),
+});
+
+/** A pointer at a load balancer whose deletion has begun. */
+export type WatchedPointer = z.infer<typeof watchedPointerSchema>;
+
 /** What cleanup carries from run to run for one cluster. Keys and list entries are the ids of candidates. */
 export interface CleanupState {
   incarnation?: string;
@@ -42,6 +65,9 @@ export interface CleanupState {
   unprotected: string[];
   /** When each candidate's guards were last checked. */
   evaluatedAt: Record<string, number>;
+  /** For each stack that other clusters claimed when they were last asked: those clusters. */
+  claimedBy: Record<string, string[]>;
+  watchedPointers: WatchedPointer[];
 }
 
 export const CLEANUP_FORMAT: StateFormat<CleanupState> = {
@@ -54,6 +80,8 @@ export const CLEANUP_FORMAT: StateFormat<CleanupState> = {
       breakerHeld: z.array(z.string()).default([]),
       unprotected: z.array(z.string()).default([]),
       inspectedAt: z.record(z.string(), z.number()).default({}),
+      claimedBy: z.record(z.string(), z.array(z.string())).default({}),
+      watchedPointers: z.array(watchedPointerSchema).default([]),
     })
     .transform(({ surveyedAt, sightings, inspectedAt, ...same }) => ({
       ...same,
@@ -70,8 +98,13 @@ export const CLEANUP_FORMAT: StateFormat<CleanupState> = {
 };
 
 /** Whether the last run left nothing to follow up. */
-export const hasNoPendingWork = ({ orphanTimers, deletions, evaluatedAt, breakerHeld }: CleanupState): boolean =>
-  [orphanTimers, deletions, evaluatedAt, breakerHeld].every((entries) => Object.keys(entries).length === 0);
+export function hasNoPendingWork(state: CleanupState): boolean {
+  const { orphanTimers, deletions, evaluatedAt, breakerHeld, watchedPointers } = state;
+  return (
+    [orphanTimers, deletions, evaluatedAt, breakerHeld].every((entries) => Object.keys(entries).length === 0) &&
+    watchedPointers.every(({ danglingSince }) => danglingSince !== undefined)
+  );
+}
 
 /** An owner could have come and gone unseen in a longer gap between two snapshots. */
 const LONGEST_GAP = 3 * TIMING.cleanup.interval;
@@ -97,6 +130,7 @@ export function advanceState(
   const timersRunOn = sameCluster && now - (before.snapshotAt ?? 0) <= LONGEST_GAP;
   const orphanTimers: Record<string, OrphanTimer> = {};
   for (const { id, stack } of candidates.filter(isOrphan)) {
+    if (id in before.claimedBy) continue;
     const timer = timersRunOn ? before.orphanTimers[id] : undefined;
     const resources = resourceIdsOf(stack);
     // A new resource means that an owner has been at work.
@@ -110,6 +144,7 @@ export function advanceState(
   };
   const isUnclaimed = (id: string): boolean =>
     isStill(id, (candidate) => hasOwnership(candidate, 'absent', 'cluster-gone', 'superseded', 'unknown'));
+  const hasNoLiveOwner = (id: string): boolean => isStill(id, (candidate) => !hasOwnership(candidate, 'live'));
   return {
     incarnation,
     snapshotAt: now,
@@ -120,7 +155,27 @@ export function advanceState(
     ),
     breakerHeld: before.breakerHeld.filter(isUnclaimed),
     unprotected: before.unprotected.filter((id) => id in orphanTimers),
-    evaluatedAt: only(before.evaluatedAt, (id) => isStill(id, (candidate) => !hasOwnership(candidate, 'live'))),
+    evaluatedAt: only(before.evaluatedAt, hasNoLiveOwner),
+    claimedBy: only(before.claimedBy, hasNoLiveOwner),
+    watchedPointers: before.watchedPointers,
+  };
+}
+
+/** The clusters that claimed a stack when they were last asked, and could not be asked this time. */
+export const claimsInDoubt = (claimedBefore: string[], { unasked }: NeighbourAnswers): string[] =>
+  claimedBefore.filter((name) => unasked.some(({ neighbour = name }) => neighbour === name));
+
+/** Like any claim, a neighbour's ends the orphan timer and the circuit breaker's hold. */
+export function withNeighbourAnswers(state: CleanupState, id: string, answers: NeighbourAnswers): CleanupState {
+  const claiming = present(answers.claims.map(({ neighbour }) => neighbour));
+  const clusters = unique([...claiming, ...claimsInDoubt(state.claimedBy[id] ?? [], answers)]);
+  const isOther = (other: string): boolean => other !== id;
+  if (clusters.length === 0) return { ...state, claimedBy: only(state.claimedBy, isOther) };
+  return {
+    ...state,
+    claimedBy: { ...state.claimedBy, [id]: clusters },
+    orphanTimers: only(state.orphanTimers, isOther),
+    breakerHeld: state.breakerHeld.filter(isOther),
   };
 }
 
@@ -134,4 +189,5 @@ export const withoutCandidate = (state: CleanupState, id: string): CleanupState 
   ...withoutDeletion(state, id),
   orphanTimers: only(state.orphanTimers, (other) => other !== id),
   evaluatedAt: only(state.evaluatedAt, (other) => other !== id),
+  claimedBy: only(state.claimedBy, (other) => other !== id),
 });

@@ -4,12 +4,12 @@ import { KubeError } from '../../../kube/errors.js';
 import type { Binding } from '../../../kube/model.js';
 import type { WritePermit } from '../../../store/gate.js';
 import { describeBlocker } from '../findings/blockers.js';
-import type { Blocker, ClusterObjects, LeavingMember, Stack, StackCandidate } from '../model.js';
+import type { Blocker, ClusterObjects, Stack, StackCandidate } from '../model.js';
 import { finalizerOf, loadBalancersOf, resourceIdsOf, terminatingOwnersOf } from '../model.js';
 import type { ClusterContext } from '../observe/cluster.js';
 import type { Snapshot } from '../observe/snapshot.js';
 import { takeSnapshot } from '../observe/snapshot.js';
-import { tagsById } from '../observe/stack-details.js';
+import { tagsById, withDetails } from '../observe/stack-details.js';
 import { BINDING_FINALIZER, bindsTo, generatedBindings, releasableBindings } from '../ownership/bindings.js';
 import { planBindings } from '../plan/bindings.js';
 import type { CandidateItem, Evaluation, PlanInput } from '../plan/model.js';
@@ -47,24 +47,28 @@ export class Executor {
     this.clusterChanges = context.apiServer && new ClusterChanges(context.apiServer, run);
   }
 
-  async deleteStack(planned: Evaluation<StackCandidate>): Promise<void> {
-    const { id } = planned.candidate;
+  async carryOut(item: CandidateItem): Promise<void> {
+    if (item.type === 'delete-stack') await this.deleteStack(item);
+    // Nothing is deleted for a member, so it only waits for `finish`.
+    else if (item.type === 'release-member') this.readyForRelease.push(item);
+    else this.journal.cancelIfUntouched(item);
+  }
+
+  private async deleteStack(planned: Evaluation<StackCandidate>): Promise<void> {
+    const { id, stack } = planned.candidate;
     const stateBefore = this.run.leased.state;
     const deletion = await this.journal.beginDeletion(planned);
-    // The plan may be minutes old. Read the approval and the cluster again, and decide once more.
+    // The plan may be minutes old. Read the approval and the clusters again, and decide once more.
     await this.approvals.recheck(id);
+    const neighbours = await this.context.neighbours.askAgain(stack);
     const objects = await this.context.readObjects();
     // With the earlier state, since a deletion that has only just been journalled has not yet deleted anything.
     const input = { ...this.planInput(this.snapshot), state: stateBefore };
-    const current = planAgain(input, planned, objects, this.run.clock.now());
+    const evidence = withDetails(planned.evidence, { neighbours });
+    const current = planAgain(input, { ...planned, evidence }, objects, this.run.clock.now());
     if (current?.type !== 'delete-stack' || !mayResume(deletion, current.candidate))
-      return this.journal.cancelDeletion(id, deletion, 'the cluster or the approval changed just before the deletion');
+      return this.journal.cancelDeletion(id, deletion, 'a cluster or the approval changed just before the deletion');
     await this.deferErrors(this.deleteResources(current, objects.bindings));
-  }
-
-  /** Nothing is deleted for a member, so it only waits for `finish`. */
-  queueRelease(planned: Evaluation<LeavingMember>): void {
-    this.readyForRelease.push(planned);
   }
 
   /** Takes a new snapshot as proof of what is gone, and only then removes finalizers. Returns the latest snapshot. */
@@ -75,10 +79,7 @@ export class Executor {
     for (const { candidate: earlier, evidence } of this.readyForRelease) {
       const candidate = latest.candidates.find(({ id }) => id === earlier.id);
       if (!candidate) continue;
-      const current = {
-        candidate,
-        evidence: { ...evidence, details: { ...evidence.details, tags: tagsById(candidate.stack) } },
-      };
+      const current = { candidate, evidence: withDetails(evidence, { tags: tagsById(candidate.stack) }) };
       await this.deferErrors(
         candidate.type === 'stack'
           ? this.removeOwnerFinalizers(current, latest)

@@ -1,26 +1,28 @@
+import type { ResourceBackup } from '../../../aws/backup.js';
+import { BACKUP_VERSION } from '../../../aws/backup.js';
 import type { ClusterConfig } from '../../../config/model.js';
 import type { JournalEntry } from '../../../store/journal.js';
 import { putJournalEntry } from '../../../store/journal.js';
 import type { Change } from '../../../store/table.js';
-import { describeCandidate, describeHolds } from '../findings/candidates.js';
+import { isSubset } from '../../../util/collections.js';
+import { describeCandidate, describeHolds, describePointers } from '../findings/candidates.js';
 import type { LeavingMember, StackCandidate } from '../model.js';
 import { claimKeysOf, describeClaim, resourceIdsOf, situationOf } from '../model.js';
 import type { Evaluation } from '../plan/model.js';
-import type { Deletion } from '../state.js';
+import type { CleanupState, Deletion } from '../state.js';
 import { withoutCandidate, withoutDeletion } from '../state.js';
 import type { CleanupRun } from './run.js';
 
-/** Enough to rebuild the stack by hand. */
-function backupOf({ candidate, evidence }: Evaluation): unknown[] {
-  const { tags, attributes, listeners, targets } = evidence.details;
-  return candidate.stack.resources.map(({ id, loadBalancer, targetGroup, securityGroup }) => ({
-    id,
-    tags: tags?.[id],
-    description: loadBalancer?.raw ?? targetGroup?.raw ?? securityGroup,
-    attributes: attributes?.[id],
-    listeners: listeners?.[id]?.map(({ raw }) => raw),
-    targets: targets?.[id],
-  }));
+function backupOf({ candidate, evidence: { details } }: Evaluation): ResourceBackup[] {
+  if (!details.backup) throw new Error(`the deletion of ${candidate.id} was about to begin without a backup`);
+  return details.backup.map((resource) => ({ ...resource, tags: details.tags?.[resource.id] ?? resource.tags }));
+}
+
+/** Stored with the deletion: once the load balancer is gone, nothing else remembers its name. */
+function withPointersOf(state: CleanupState, { candidate, evidence }: Evaluation): CleanupState {
+  const found = evidence.details.dnsPointers?.found ?? [];
+  const others = state.watchedPointers.filter(({ pointer }) => !found.some(({ target }) => target === pointer.target));
+  return { ...state, watchedPointers: [...others, ...found.map((pointer) => ({ stack: candidate.id, pointer }))] };
 }
 
 /** Records in the table what a run begins, cancels and finishes: the journal entries and the deletions under way. */
@@ -43,18 +45,21 @@ export class Journal {
       resources: resourceIdsOf(candidate.stack),
       claims: claimKeysOf(candidate),
     };
-    const deletion = { ...scope, decidedBy: decision.why, approved: decision.approved };
-    leased.state = { ...before, deletions: { ...before.deletions, [candidate.id]: deletion } };
+    const deletion = { ...scope, decidedBy: decision.why, approved: decision.approved && !decision.bySweep };
+    const entry = resumed
+      ? []
+      : this.entryFor(evaluation, {
+          event: 'deleting',
+          resources: scope.resources,
+          snapshot: backupOf(evaluation),
+          backupVersion: BACKUP_VERSION,
+        });
+    leased.state = {
+      ...withPointersOf(before, evaluation),
+      deletions: { ...before.deletions, [candidate.id]: deletion },
+    };
     try {
-      await leased.save(
-        resumed
-          ? []
-          : this.entryFor(evaluation, {
-              event: 'deleting',
-              resources: scope.resources,
-              snapshot: backupOf(evaluation),
-            }),
-      );
+      await leased.save(entry);
     } catch (error) {
       if (!resumed) leased.state = before;
       throw error;
@@ -66,6 +71,13 @@ export class Journal {
     const { leased, unsavedChanges } = this.run;
     leased.state = withoutDeletion(leased.state, id);
     unsavedChanges.push(...this.entry({ event: 'cancelled', stack: id, decidedBy, resources, evidence: [why] }));
+  }
+
+  /** A deletion that is no longer allowed, and has deleted nothing, starts afresh: its backup would be out of date. */
+  cancelIfUntouched({ candidate, decision }: Evaluation): void {
+    const deletion = this.run.leased.state.deletions[candidate.id];
+    if (deletion && isSubset(deletion.resources, resourceIdsOf(candidate.stack)))
+      this.cancelDeletion(candidate.id, deletion, `it is no longer allowed, and nothing was deleted: ${decision.step}`);
   }
 
   /** Written before a member of a live group loses its finalizer. */
@@ -87,13 +99,14 @@ export class Journal {
   }
 
   private entryFor(
-    { candidate, decision }: Evaluation,
-    fields: Pick<JournalEntry, 'event' | 'resources' | 'snapshot'>,
+    { candidate, evidence: { details }, decision }: Evaluation,
+    fields: Pick<JournalEntry, 'event' | 'resources' | 'snapshot' | 'backupVersion'>,
   ): Change[] {
     const evidence = [
       `situation: ${situationOf(candidate)}`,
       ...describeCandidate(candidate),
       ...candidate.claims.slice(0, 10).map(describeClaim),
+      ...describePointers(details.dnsPointers?.found ?? []),
       ...describeHolds(decision.holds).map((hold) => `overrode ${hold}`),
     ];
     return this.entry({ stack: candidate.id, decidedBy: decision.why, evidence, ...fields });

@@ -5,9 +5,10 @@ import { estimateMonthlyCost } from '../../../findings/prices.js';
 import { labelOf } from '../../../kube/model.js';
 import { listSome, shell } from '../../../util/text.js';
 import { iso } from '../../../util/time.js';
-import type { Candidate, ClusterFacts, Stack } from '../model.js';
-import { hasOwnership, loadBalancersOf, terminatingOwnersOf } from '../model.js';
+import type { Candidate, ClusterFacts, DnsPointer, Stack } from '../model.js';
+import { describePointer, hasOwnership, isSignOfUse, loadBalancersOf, terminatingOwnersOf } from '../model.js';
 import type { Hold } from '../plan/guards/guard.js';
+import { dnsPointer } from '../plan/guards/outside-use.js';
 import type { Evaluation } from '../plan/model.js';
 
 // Findings about the candidates that a run does not act on.
@@ -20,6 +21,13 @@ export const describeResources = ({ resources }: Stack): string =>
 
 export const describeHolds = (holds: Hold[]): string[] =>
   holds.flatMap(({ guard, reasons }) => reasons.slice(0, 10).map((reason) => `${guard}: ${reason}`));
+
+export const describePointers = (pointers: DnsPointer[]): string[] =>
+  pointers.slice(0, 10).map((pointer) => `${describePointer(pointer)} points at it`);
+
+/** A cluster that the warden has never seen is found only by its VPC. */
+export const clusterFlagsOf = ({ config, neverSeen, vpcId }: ClusterFacts): string =>
+  neverSeen ? shell`--cluster ${config.id} --vpc ${vpcId}` : shell`--cluster ${config.id}`;
 
 export const describeCandidate = (candidate: Candidate): string[] => [
   ...terminatingOwnersOf(candidate)
@@ -74,13 +82,24 @@ function nextStepWhenFree({ config, sharesTagWith }: ClusterFacts, approveComman
 
 /** The finding for a candidate that is held, waiting or only observed. */
 export function describeKept(evaluation: Evaluation, cluster: ClusterFacts, moreEvidence: string[] = []): Finding {
-  const { candidate, decision } = evaluation;
-  const approveCommand = shell`ingress-warden approve ${candidate.id} --cluster ${cluster.config.id}`;
+  const {
+    candidate,
+    evidence: { details },
+    decision,
+  } = evaluation;
+  const approveCommand = `${shell`ingress-warden approve ${candidate.id}`} ${clusterFlagsOf(cluster)}`;
   const about = {
     subject: stackSubject(candidate.id),
     monthlyCost: candidate.type === 'stack' ? estimateMonthlyCost(loadBalancersOf(candidate.stack)) : undefined,
   };
-  const evidence = [...describeCandidate(candidate), ...describeHolds(decision.holds), ...moreEvidence];
+  const heldByPointer = decision.holds.some(({ guard }) => guard === dnsPointer.name);
+  const otherPointers = (details.dnsPointers?.found ?? []).filter((found) => !(heldByPointer && isSignOfUse(found)));
+  const evidence = [
+    ...describeCandidate(candidate),
+    ...describeHolds(decision.holds),
+    ...describePointers(otherPointers),
+    ...moreEvidence,
+  ];
   if (decision.step === 'hold')
     return { ...whyHeld(evaluation), ...about, evidence, next: nextStepWhenHeld(decision.holds, approveCommand) };
 

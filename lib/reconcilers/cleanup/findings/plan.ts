@@ -1,6 +1,6 @@
 import { lacksItsClass } from '../../../controllers/lbc.js';
 import type { Finding } from '../../../findings/model.js';
-import { objectSubject } from '../../../findings/model.js';
+import { objectSubject, stackSubject } from '../../../findings/model.js';
 import type { IngressClass, IngressEvent } from '../../../kube/model.js';
 import { labelOf } from '../../../kube/model.js';
 import { iso } from '../../../util/time.js';
@@ -8,10 +8,12 @@ import type { ClusterFacts, LeavingMember, StackCandidate } from '../model.js';
 import { securityGroupsOf } from '../model.js';
 import type { EvidenceReader } from '../observe/stack-details.js';
 import { generatedBindings } from '../ownership/bindings.js';
+import { isNeighboursOwn } from '../ownership/neighbour-claims.js';
 import { describeRule, rulesReferencing } from '../ownership/security-group-rules.js';
 import { controllerTimeLeft } from '../plan/decide.js';
 import type { BindingItem, CandidateItem, PlanInput } from '../plan/model.js';
-import { describeKept, OWN_TAG_FIRST } from './candidates.js';
+import { describeBlocker } from './blockers.js';
+import { describeHolds, describeKept, OWN_TAG_FIRST } from './candidates.js';
 
 /** One member that LBC cannot build keeps the whole group from finalizing. LBC says which in its Events. */
 function whatBreaksGroup(
@@ -52,8 +54,14 @@ export async function findingsForItem(
 ): Promise<Finding[]> {
   if (item.type === 'observe-binding') return [describeStuckBinding(item, cluster)];
   if (item.type !== 'observe' && item.type !== 'wait' && item.type !== 'hold') return [];
-  const { candidate } = item;
-  if (controllerTimeLeft(candidate, cluster.config.cleanup, now) > 0) return [];
+  const { candidate, decision } = item;
+  if (decision.freeAt !== undefined) {
+    const blocker = { transient: true, waitingFor: decision.why, reasons: describeHolds(decision.holds) } as const;
+    return [describeBlocker(stackSubject(candidate.id), blocker)];
+  }
+  // A sweep does not wait for the controller, so it has to say what holds the stack.
+  const inTime = controllerTimeLeft(candidate, cluster.config.cleanup, now) > 0;
+  if ((inTime && !cluster.consent?.stacks.has(candidate.id)) || isNeighboursOwn(candidate)) return [];
   if (candidate.type === 'stack') return [describeKept(item, cluster)];
   return [
     describeKept(item, cluster, whatBreaksGroup(candidate, snapshot.objects.classes, await reader.ingressWarnings())),

@@ -1,19 +1,19 @@
 import { ClusterNotFoundError } from '../../../aws/errors.js';
 import type { CloudReader, CloudWriter } from '../../../aws/model.js';
 import { CLUSTER_NAME } from '../../../config/schema.js';
-import type { KubeReader } from '../../../kube/model.js';
 import type { WriteGate } from '../../../store/gate.js';
 import type { ClusterRecord } from '../../../store/records.js';
-import { collect } from '../../../util/collections.js';
 import type { ClusterAccess, Job, KubeAccess } from '../../platform.js';
 import type { ClusterFacts, ClusterObjects } from '../model.js';
+import type { ClusterRegistry } from './neighbours.js';
+import { Neighbours } from './neighbours.js';
+import { readObjects } from './objects.js';
 
 /** The cluster that a cleanup run is for, with its clients. For a deleted cluster, that is only its VPC. */
 export interface ClusterContext {
   facts: ClusterFacts;
   createdAt: number;
-  /** The cluster is deleted and has no record, so only an operator's word says that it ever existed. */
-  neverSeen: boolean;
+
   cloud: CloudReader;
   cloudGate: WriteGate<CloudWriter>;
   /** Not set when the cluster is deleted. */
@@ -23,22 +23,7 @@ export interface ClusterContext {
    * IngressClassParams may be forbidden; the stacks that depend on them are then of unknown ownership.
    */
   readObjects(): Promise<ClusterObjects>;
-}
-
-async function readObjects(kube: KubeReader): Promise<ClusterObjects> {
-  const classes = await kube.ingressClasses();
-  const classGroups = await kube.classGroups();
-  const bindings = await kube.bindings();
-  const gateways = await kube.gateways();
-  const services = await collect(kube.services(), (page) => page);
-  const ingresses = await collect(kube.ingresses(), (page) => page);
-  return {
-    owners: [...ingresses, ...services, ...(gateways ?? [])],
-    bindings,
-    classes,
-    classGroups,
-    gatewaysRead: gateways !== undefined,
-  };
+  neighbours: Neighbours;
 }
 
 /** A deleted cluster has no objects, for as long as nobody creates it again. */
@@ -52,13 +37,15 @@ export async function openCluster(
   { config, origin, tagPeers, vpcId: givenVpc, consent }: Job,
   access: ClusterAccess,
   record: ClusterRecord | undefined,
+  registry: ClusterRegistry,
 ): Promise<ClusterContext | undefined> {
   const { cloud, cloudGate } = access;
   const cluster = await cloud.cluster(config.name);
   if (cluster && origin === 'record') return undefined;
   // A wrong name, region or account looks just like a deleted cluster. Only a record of having seen it tells them apart.
   const knownVpc = record?.vpcId ?? givenVpc;
-  if (!cluster && !(config.cleanup.afterClusterDeletion && knownVpc)) throw new ClusterNotFoundError(config.arn);
+  const mayBeDeleted = config.cleanup.afterClusterDeletion || origin === 'operator';
+  if (!cluster && !(mayBeDeleted && knownVpc)) throw new ClusterNotFoundError(config.arn);
   const vpcId = cluster ? cluster.vpcId : knownVpc;
   if (!vpcId) throw new Error(`EKS names no VPC for cluster ${config.name}`);
 
@@ -69,10 +56,19 @@ export async function openCluster(
   const apiServer = cluster && access.connectKube(cluster);
   const createdAt = cluster?.createdAt ?? record?.createdAt ?? 0;
   const incarnation = `${cluster ? 'live' : 'gone'}-${createdAt}`;
-  return {
-    facts: { config, vpcId, deleted: !cluster, incarnation, sharesTagWith, consent },
-    createdAt,
+  const facts = {
+    config,
+    vpcId,
+    deleted: !cluster,
     neverSeen: !cluster && !record,
+    incarnation,
+    sharesTagWith,
+    consent,
+  };
+  return {
+    facts,
+    createdAt,
+    neighbours: new Neighbours(facts, access, registry),
     cloud,
     cloudGate,
     apiServer,

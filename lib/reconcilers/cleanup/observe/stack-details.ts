@@ -1,16 +1,18 @@
-import { isDenied } from '../../../aws/errors.js';
+import type { ResourceBackup } from '../../../aws/backup.js';
+import { isDenied, toUnread } from '../../../aws/errors.js';
 import type { Listener, LoadBalancer, Tags, Target, Traffic } from '../../../aws/model.js';
 import { KubeError } from '../../../kube/errors.js';
 import type { IngressEvent } from '../../../kube/model.js';
 import { lazy, memoize } from '../../../util/collections.js';
-import { OutOfTimeError } from '../../../util/deadline.js';
 import { messageOf } from '../../../util/text.js';
 import type { Clock } from '../../../util/time.js';
 import { DAY } from '../../../util/time.js';
-import type { Resource, Stack } from '../model.js';
+import type { DnsPointers, NeighbourAnswers, Resource, Stack } from '../model.js';
 import { loadBalancersOf, resourceIdsOf, targetGroupsOf } from '../model.js';
+import { readBackup } from './backup.js';
 import type { ClusterContext } from './cluster.js';
-import type { Inventory } from './inventory.js';
+import { dnsPointerFinder } from './dns-pointers.js';
+import type { Snapshot } from './snapshot.js';
 
 /** What a guard can ask to know about a stack, beyond the inventory. Records are by resource id. */
 export interface StackDetails {
@@ -23,11 +25,20 @@ export interface StackDetails {
   endpointServices: string[];
   /** The ARNs of other stacks' target groups that have one of its ALBs as a target. */
   foreignAlbTargetGroups: string[];
+  neighbours: NeighbourAnswers;
+  dnsPointers: DnsPointers;
+  backup: ResourceBackup[];
   /** As they are now. The inventory may be minutes old, and a keep tag added since then has to count. */
   tags: Record<string, Tags>;
 }
 
 export type DetailName = keyof StackDetails;
+
+/** Who uses a stack from outside its cluster. */
+export const OUTSIDE_DETAILS: DetailName[] = ['neighbours', 'dnsPointers'];
+
+/** These cost many calls, so they are read only for a stack that is otherwise ready to go, or is being shown. */
+export const COSTLY_DETAILS: DetailName[] = [...OUTSIDE_DETAILS, 'backup'];
 
 /** The details that were read for one candidate. For each that AWS refused, `denied` has AWS's message. */
 export interface Evidence {
@@ -49,6 +60,18 @@ export interface EvidenceReader {
 export const hasDeletionProtection = (attributes: Record<string, string>): boolean =>
   attributes['deletion_protection.enabled'] === 'true';
 
+/** The evidence with some details replaced. */
+export const withDetails = ({ details, denied }: Evidence, newer: Partial<StackDetails>): Evidence => ({
+  details: { ...details, ...newer },
+  denied,
+});
+
+/** The IAM actions that AWS denied while the costly details were read. */
+export function deniedActionsIn({ details: { neighbours, dnsPointers, backup = [] } }: Evidence): string[] {
+  const unread = [neighbours?.unasked ?? [], dnsPointers?.unread ?? [], ...backup.map(({ missing }) => missing)];
+  return unread.flat().flatMap(({ deniedActions }) => deniedActions);
+}
+
 export const tagsById = ({ resources }: Stack): StackDetails['tags'] =>
   Object.fromEntries(resources.map(({ id, tags }) => [id, tags]));
 
@@ -69,13 +92,8 @@ async function readCurrentTags({ cloud, facts }: ClusterContext, resources: Reso
   return tags;
 }
 
-function unreadable(error: unknown): { unreadable: string } {
-  if (error instanceof OutOfTimeError) throw error;
-  return { unreadable: messageOf(error) };
-}
-
 /** In the order in which they are read. Tags come last, so that they are as fresh as can be. */
-function detailReads(context: ClusterContext, inventory: Inventory, clock: Clock): DetailReads {
+function detailReads(context: ClusterContext, { inventory, stacks }: Snapshot, clock: Clock): DetailReads {
   const { cloud } = context;
   const byId = ({ id }: { id: string }): string => id;
   const listeners = memoize(byId, (loadBalancer: LoadBalancer) => cloud.listeners(loadBalancer));
@@ -90,7 +108,9 @@ function detailReads(context: ClusterContext, inventory: Inventory, clock: Clock
     attributes: (stack) => readEach(loadBalancersOf(stack), attributes),
     traffic: (stack) =>
       readEach(loadBalancersOf(stack), (loadBalancer) =>
-        cloud.traffic(loadBalancer, clock.now() - DAY, clock.now()).catch(unreadable),
+        cloud
+          .traffic(loadBalancer, clock.now() - DAY, clock.now())
+          .catch((error: unknown) => ({ unreadable: toUnread('traffic', error).why })),
       ),
     targets: (stack) => readEach([...targetGroupsOf(stack), ...ofType(stack, 'classic')], targets),
     async endpointServices(stack) {
@@ -108,6 +128,9 @@ function detailReads(context: ClusterContext, inventory: Inventory, clock: Clock
         .filter(([, registered]) => registered.some(({ id }) => own.includes(id)))
         .map(([id]) => id);
     },
+    dnsPointers: dnsPointerFinder(cloud, stacks, clock),
+    neighbours: (stack) => context.neighbours.ask(stack),
+    backup: (stack) => readBackup(stack, context, inventory, { listeners, attributes, targets }),
     async tags({ resources }) {
       const current = await readCurrentTags(context, resources);
       return Object.fromEntries(resources.map(({ id, tags }) => [id, current.get(id) ?? tags]));
@@ -115,8 +138,8 @@ function detailReads(context: ClusterContext, inventory: Inventory, clock: Clock
   };
 }
 
-export function evidenceReader(context: ClusterContext, inventory: Inventory, clock: Clock): EvidenceReader {
-  const reads = detailReads(context, inventory, clock);
+export function evidenceReader(context: ClusterContext, snapshot: Snapshot, clock: Clock): EvidenceReader {
+  const reads = detailReads(context, snapshot, clock);
   return {
     async read(stack, needs) {
       const evidence: Evidence = { details: {}, denied: {} };

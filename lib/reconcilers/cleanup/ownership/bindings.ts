@@ -17,12 +17,11 @@ const isGenerated = ({ id, name }: Stack, binding: Binding): boolean =>
 export const bindsTo = (stack: Stack, binding: Binding): boolean =>
   targetGroupsOf(stack).some((group) => pointsAt(binding, group));
 
-/** Live bindings to the stack's target groups that the controller did not generate for it. */
-export const handWrittenBindings = (stack: Stack, bindings: Binding[]): Binding[] =>
-  bindings.filter((binding) => {
-    const counts = isIgnored(binding) || (binding.terminatingSince === undefined && !isGenerated(stack, binding));
-    return counts && bindsTo(stack, binding);
-  });
+/** Whether a binding is live, binds one of the stack's target groups, and was not generated for it by the controller. */
+export function isHandWrittenFor(stack: Stack, binding: Binding): boolean {
+  const counts = isIgnored(binding) || (binding.terminatingSince === undefined && !isGenerated(stack, binding));
+  return counts && bindsTo(stack, binding);
+}
 
 /** Only a target group in this account and region can be seen to be gone. */
 function hasLostItsTargetGroup(

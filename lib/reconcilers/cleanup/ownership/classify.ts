@@ -1,15 +1,13 @@
 import type { Owner } from '../../../kube/model.js';
-import { idOf, isIgnored, namesIn } from '../../../kube/model.js';
-import { indexBy, unique } from '../../../util/collections.js';
+import { idOf } from '../../../kube/model.js';
+import { unique } from '../../../util/collections.js';
 import type { Candidate, Claim, ClusterObjects, Ownership, Stack } from '../model.js';
-import { loadBalancersOf } from '../model.js';
 import { OWNER_KINDS, ownerKindOf } from './kinds/index.js';
-import { indexKeyOf, stackIdOf, stackWithId } from './stacks.js';
+import type { Related } from './relations.js';
+import { isTerminating, relationFinder } from './relations.js';
+import { stackIdOf, stackWithId } from './stacks.js';
 
-/** An ignored object is never written to, so it stays an owner even while it terminates. */
-const isTerminating = (object: Owner): boolean => object.terminatingSince !== undefined && !isIgnored(object);
-
-const isLiveOwner = ({ relation }: Claim): boolean => relation === 'holds' || relation === 'owns';
+export const isLiveOwner = ({ relation }: Claim): boolean => relation === 'holds' || relation === 'owns';
 
 function ownershipOf(claims: Claim[], terminatingOwners: Owner[], whyUnknown: string | undefined): Ownership {
   if (claims.some(isLiveOwner)) return 'live';
@@ -19,33 +17,7 @@ function ownershipOf(claims: Claim[], terminatingOwners: Owner[], whyUnknown: st
   return claims.length > 0 ? 'superseded' : 'absent';
 }
 
-/** Finds the objects, live or terminating, that are related to a stack, without a pass over all of them for each stack. */
-function relationFinder(cluster: ClusterObjects): (stack: Stack) => Claim[] {
-  const byKey = indexBy(cluster.owners, (object) =>
-    OWNER_KINDS.flatMap((kind) => unique(kind.keysOf(object, cluster)).map((key) => stackIdOf(kind, key))),
-  );
-  // An ExternalName Service that points at the load balancer depends on it as much as one that publishes it.
-  const byDnsName = indexBy(cluster.owners, (object) =>
-    namesIn([...object.statusAddresses, { hostname: object.kind === 'Service' ? object.externalName : undefined }]),
-  );
-  return (stack) => {
-    const publishers = loadBalancersOf(stack).flatMap(({ dnsName }) => byDnsName.get(dnsName) ?? []);
-    const publisherUids = new Set(publishers.map(({ uid }) => uid));
-    const related = new Map<string, Claim>();
-    for (const object of byKey.get(indexKeyOf(stack.id)) ?? []) {
-      const publishes = publisherUids.has(object.uid);
-      const relation = ownerKindOf(stack.id)?.relation(stack.name, object, { cluster, publishes });
-      if (relation) related.set(object.uid, { object, relation });
-    }
-    for (const object of publishers) {
-      const known = related.get(object.uid)?.relation ?? 'namesake';
-      if (known === 'namesake') related.set(object.uid, { object, relation: 'publishes' });
-    }
-    return [...related.values()];
-  };
-}
-
-function candidatesFor(stack: Stack, related: Claim[], cluster: ClusterObjects): Candidate[] {
+function candidatesFor(stack: Stack, related: Related[], cluster: ClusterObjects): Candidate[] {
   const { id } = stack;
   const claims = related.filter(({ object }) => !isTerminating(object));
   const terminatingRelated = related.filter(({ object }) => isTerminating(object));

@@ -1,35 +1,64 @@
+import type { CleanupConfig } from '../../../config/model.js';
 import type { Approval } from '../../../store/approvals.js';
 import { isSubset } from '../../../util/collections.js';
 import { DAY } from '../../../util/time.js';
 import type { Candidate } from '../model.js';
-import { claimKeysOf, resourceIdsOf } from '../model.js';
+import { claimKeysOf, describePointer, isSignOfUse, resourceIdsOf } from '../model.js';
+import type { Evidence } from '../observe/stack-details.js';
 import type { Hold } from './guards/guard.js';
+import { dnsPointer, unaskedNeighbour } from './guards/outside-use.js';
+import { hourlyTrafficOfStack } from './traffic.js';
 
 const APPROVAL_LASTS = DAY;
 
-/** An approval of a candidate as it stands: these resources and claims, past these guards. */
-export const approvalOf = (
-  candidate: Candidate,
-  holds: Hold[],
+/** A candidate as it stands. */
+interface Standing {
+  candidate: Candidate;
+  evidence: Evidence;
+  holds: Hold[];
+}
+
+/** Who may use the stack from outside, as far as that holds it. A guard's name alone would cover a new one of these. */
+function outsideUsersOf({ evidence: { details }, holds }: Standing): string[] {
+  const isHolding = ({ name }: { name: string }): boolean => holds.some(({ guard }) => guard === name);
+  const pointers = isHolding(dnsPointer) ? (details.dnsPointers?.found ?? []) : [];
+  const unasked = isHolding(unaskedNeighbour) ? (details.neighbours?.unasked ?? []) : [];
+  return [...pointers.filter(isSignOfUse).map(describePointer), ...unasked.map(({ what }) => what)];
+}
+
+/** An approval of a candidate as it stands: these resources, claims and traffic, past these guards. */
+export function approvalOf(
+  { candidate, evidence, decision: { holds } }: Omit<Standing, 'holds'> & { decision: { holds: Hold[] } },
   given: Pick<Approval, 'by' | 'at' | 'incarnation'>,
-): Approval => ({
-  ...given,
-  stack: candidate.id,
-  resources: resourceIdsOf(candidate.stack),
-  guards: holds.map(({ guard }) => guard),
-  claims: claimKeysOf(candidate),
-});
+): Approval {
+  return {
+    ...given,
+    stack: candidate.id,
+    resources: resourceIdsOf(candidate.stack),
+    guards: holds.map(({ guard }) => guard),
+    claims: claimKeysOf(candidate),
+    traffic: hourlyTrafficOfStack(candidate, evidence, given.at),
+    outsideUsers: outsideUsersOf({ candidate, evidence, holds }),
+  };
+}
 
 /** Why an approval no longer stands, or undefined if it does. */
 export function whyLapsed(
   approval: Approval,
-  { candidate, holds, incarnation, now }: { candidate: Candidate; holds: Hold[]; incarnation: string; now: number },
+  standing: Standing,
+  { incarnation, config, now }: { incarnation: string; config: CleanupConfig; now: number },
 ): string | undefined {
+  const { candidate, evidence, holds } = standing;
   if (now - approval.at >= APPROVAL_LASTS) return 'it is older than a day';
   if (approval.incarnation !== incarnation) return 'the cluster was deleted or re-created';
   if (!isSubset(resourceIdsOf(candidate.stack), approval.resources)) return 'the stack has a new resource';
   if (!isSubset(claimKeysOf(candidate), approval.claims)) return 'there is a new claim';
   if (!holds.every(({ guard, overridable }) => overridable && approval.guards.includes(guard)))
     return 'a new guard holds the stack';
+  if (!isSubset(outsideUsersOf(standing), approval.outsideUsers)) return 'something new may use the stack';
+  // An approval of the first release has no figure, but CloudWatch still shows the traffic up to its time.
+  const seen = approval.traffic ?? hourlyTrafficOfStack(candidate, evidence, approval.at);
+  const hourly = hourlyTrafficOfStack(candidate, evidence, now);
+  if (hourly > config.busyAbove && hourly >= 2 * seen) return `traffic rose from ${seen} to ${hourly} an hour`;
   return undefined;
 }

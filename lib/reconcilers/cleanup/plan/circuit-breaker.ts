@@ -19,7 +19,8 @@ export async function* checkCircuitBreaker(
   const orphans = snapshot.candidates.filter((candidate) => {
     const { id, stack } = candidate;
     const nearlyDeleted = id in state.deletions && loadBalancersOf(stack).length === 0;
-    return hasOwnership(candidate, 'absent') && !nearlyDeleted && !stack.resources.some(hasProtectiveTag);
+    const absent = hasOwnership(candidate, 'absent') && !(id in state.claimedBy);
+    return absent && !nearlyDeleted && !stack.resources.some(hasProtectiveTag);
   });
   if (orphans.length <= maxOrphans) return;
 

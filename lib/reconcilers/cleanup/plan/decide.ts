@@ -9,6 +9,8 @@ import type { Deletion, OrphanTimer } from '../state.js';
 import { whyLapsed } from './approvals.js';
 import type { GuardInput, Hold } from './guards/guard.js';
 import { checkGuards } from './guards/index.js';
+import { judgeForSweep } from './sweep.js';
+import { RECENT } from './traffic.js';
 
 /** All that the decision about one candidate depends on. */
 export interface DecisionInput extends GuardInput {
@@ -17,6 +19,8 @@ export interface DecisionInput extends GuardInput {
   orphanTimer?: OrphanTimer;
   deletion?: Deletion;
   approval?: Approval;
+  /** What the operator of the sweep that is running was shown of this candidate. */
+  consent?: Approval;
   /** Whether the cluster still has stacks that belong to an owner. */
   otherStacksRemain: boolean;
   /** Another cluster in the VPC uses the same cluster tag, so cleanup only observes, whatever the mode. */
@@ -28,9 +32,14 @@ export interface Decision {
   step: 'go' | 'observe' | 'wait' | 'hold';
   /** The rule or the approver for `go` and `observe`; what is awaited for `wait`. */
   why: string;
-  /** The guards that did not pass. With `go`, an approval overrides them all. */
+  /** The guards that did not pass. With `go`, an approval or a sweep overrides them all. */
   holds: Hold[];
+  /** A person allows it, so it may go in observe mode. */
   approved: boolean;
+  /** That person is the operator of a sweep, whose consent no later run may rely on. */
+  bySweep?: true;
+  /** Set while a sweep waits for recent traffic to be past: when it will be. */
+  freeAt?: number;
   /** Why the approval on file no longer stands. */
   approvalLapsed?: string;
 }
@@ -57,23 +66,51 @@ function describeRuleFor({ candidate, config }: DecisionInput): string {
   return `the rule: ${state} for over ${formatDuration(config.orphanGrace)}`;
 }
 
-/** The one place that decides whether a stack is deleted, or a member released. */
-export function decide(input: DecisionInput): Decision {
-  const { candidate, evidence, config, deletion, approval, incarnation, tagShared, now } = input;
+/** Who lets the candidate go, or what keeps it. The mode and the order of stacks come after this. */
+function authorize(input: DecisionInput): Decision {
+  const { candidate, evidence, config, deletion, approval, consent, now } = input;
   // Once a journalled deletion has no load balancer left, there is no traffic to protect, and stopping would only leak
   // the rest. From then on it needs no wait or approval, and only the guards that nobody can override still hold it.
   const onlyLeftoversRemain = deletion !== undefined && loadBalancersOf(candidate.stack).length === 0;
   const holds = checkGuards(input, evidence).filter(({ overridable }) => !(onlyLeftoversRemain && overridable));
-  const approvalLapsed = approval && whyLapsed(approval, { candidate, holds, incarnation, now });
-  const approver = approval && !approvalLapsed ? `approval of ${approval.by}` : undefined;
-  const approved = approver !== undefined || (onlyLeftoversRemain && deletion.approved);
-  const decision = (step: Decision['step'], why: string): Decision => ({ step, why, holds, approved, approvalLapsed });
+  const standing = { candidate, evidence, holds };
+  const approvalLapsed = approval && whyLapsed(approval, standing, input);
+  const decision = (step: Decision['step'], why: string, more?: Partial<Decision>): Decision => ({
+    step,
+    why,
+    holds,
+    approved: false,
+    approvalLapsed,
+    ...more,
+  });
 
-  if (holds.length > 0 && !approver) return decision('hold', 'guards hold it');
-  const wait = approved || onlyLeftoversRemain ? undefined : whyWait(input);
-  if (wait) return decision('wait', wait);
-  if (candidate.stack.lifetime === 'cluster' && input.otherStacksRemain)
-    return decision('wait', "it goes after the cluster's other stacks");
-  const why = approver ?? (onlyLeftoversRemain ? deletion.decidedBy : describeRuleFor(input));
-  return decision(modeAllows({ mode: config.mode, approved }) && !tagShared ? 'go' : 'observe', why);
+  if (approval && !approvalLapsed) return decision('go', `approval of ${approval.by}`, { approved: true });
+  if (onlyLeftoversRemain && deletion.approved && holds.length === 0)
+    return decision('go', deletion.decidedBy, { approved: true });
+  if (consent) {
+    const verdict = judgeForSweep(holds, evidence, config, now);
+    const consentLapsed = whyLapsed(consent, standing, input);
+    if (verdict.freeAt !== undefined && !consentLapsed)
+      return decision('wait', `its last traffic to be ${formatDuration(RECENT)} old`, {
+        holds: verdict.holds,
+        freeAt: verdict.freeAt,
+      });
+    if (verdict.holds.length > 0) return decision('hold', 'guards hold it', { holds: verdict.holds });
+    if (!consentLapsed) return decision('go', `sweep by ${consent.by}`, { approved: true, bySweep: true });
+  }
+  if (holds.length > 0) return decision('hold', 'guards hold it');
+  if (onlyLeftoversRemain) return decision('go', deletion.decidedBy);
+  const wait = whyWait(input);
+  return wait ? decision('wait', wait) : decision('go', describeRuleFor(input));
+}
+
+/** The one place that decides whether a stack is deleted, or a member released. */
+export function decide(input: DecisionInput): Decision {
+  const { candidate, config, otherStacksRemain, tagShared } = input;
+  const decision = authorize(input);
+  if (decision.step !== 'go') return decision;
+  if (candidate.stack.lifetime === 'cluster' && otherStacksRemain)
+    return { ...decision, step: 'wait', why: "it goes after the cluster's other stacks" };
+  const allowed = modeAllows({ mode: config.mode, approved: decision.approved }) && !tagShared;
+  return allowed ? decision : { ...decision, step: 'observe' };
 }

@@ -2,7 +2,7 @@ import type { Binding } from '../../../kube/model.js';
 import type { Approval } from '../../../store/approvals.js';
 import type { Candidate, ClusterFacts, LeavingMember, StackCandidate } from '../model.js';
 import type { Snapshot } from '../observe/snapshot.js';
-import type { Evidence } from '../observe/stack-details.js';
+import type { DetailName, Evidence } from '../observe/stack-details.js';
 import type { CleanupState } from '../state.js';
 import type { Decision } from './decide.js';
 
@@ -14,6 +14,8 @@ export interface PlanInput {
   state: CleanupState;
   /** By candidate id. */
   approvals: ReadonlyMap<string, Approval>;
+  /** Costly details to read for every stack, ready to go or not, because a command shows them. */
+  shown?: DetailName[];
 }
 
 /** A candidate, what was read about it, and what was decided. */

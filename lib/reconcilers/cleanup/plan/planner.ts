@@ -3,9 +3,11 @@ import type { Clock } from '../../../util/time.js';
 import type { Candidate, ClusterObjects } from '../model.js';
 import { needsDecision, situationOf } from '../model.js';
 import type { Snapshot } from '../observe/snapshot.js';
-import type { Evidence, EvidenceReader } from '../observe/stack-details.js';
+import type { DetailName, Evidence, EvidenceReader } from '../observe/stack-details.js';
+import { COSTLY_DETAILS, deniedActionsIn } from '../observe/stack-details.js';
 import { awaitsRelease, isOverdue } from '../ownership/bindings.js';
 import { classify } from '../ownership/classify.js';
+import { withNeighbourClaims } from '../ownership/neighbour-claims.js';
 import { planBindings } from './bindings.js';
 import { controllerTimeLeft, decide } from './decide.js';
 import { detailsNeededFor } from './guards/index.js';
@@ -18,8 +20,9 @@ export function candidatesInOrder({ snapshot, state, approvals }: PlanInput): Ca
   return snapshot.candidates.filter(needsDecision).sort((a, b) => rank(a) - rank(b));
 }
 
-function planCandidate(input: PlanInput, candidate: Candidate, evidence: Evidence, now: number): CandidateItem {
+function planCandidate(input: PlanInput, classified: Candidate, evidence: Evidence, now: number): CandidateItem {
   const { cluster, snapshot, state, approvals } = input;
+  const candidate = withNeighbourClaims(classified, evidence.details.neighbours);
   const { id } = candidate;
   const decision = decide({
     candidate,
@@ -27,10 +30,12 @@ function planCandidate(input: PlanInput, candidate: Candidate, evidence: Evidenc
     bindings: snapshot.objects.bindings,
     config: cluster.config.cleanup,
     breakerHeld: !cluster.deleted && state.breakerHeld.includes(id),
+    claimedBefore: state.claimedBy[id] ?? [],
     incarnation: cluster.incarnation,
     orphanTimer: state.orphanTimers[id],
     deletion: state.deletions[id],
     approval: approvals.get(id),
+    consent: cluster.consent?.stacks.get(id),
     otherStacksRemain: snapshot.stacks.some(({ lifetime }) => lifetime === 'owner'),
     tagShared: cluster.sharesTagWith.length > 0,
     now,
@@ -39,6 +44,49 @@ function planCandidate(input: PlanInput, candidate: Candidate, evidence: Evidenc
   return candidate.type === 'stack'
     ? { type: 'delete-stack', candidate, evidence, decision }
     : { type: 'release-member', candidate, evidence, decision };
+}
+
+/** The details that a candidate still needs, after what has been read so far led to this item. */
+function furtherDetails(
+  { cluster, state, approvals, shown = [] }: PlanInput,
+  item: CandidateItem,
+  read: DetailName[],
+): DetailName[] {
+  const { type, candidate, evidence } = item;
+  if (candidate.type === 'member') return [];
+  const unread = (names: DetailName[]): DetailName[] => names.filter((name) => !read.includes(name));
+  const readyToGo = type === 'delete-stack' || type === 'observe';
+  // Without asking, a stack that another cluster uses would be reported as a leak while it waits.
+  const mayBeNeighbours = cluster.sharesTagWith.length > 0 || candidate.id in state.claimedBy;
+  // Whoever said yes saw the neighbours' claims, and is judged against the same.
+  const wasShown = approvals.has(candidate.id) || cluster.consent?.stacks.has(candidate.id);
+  if ((readyToGo || mayBeNeighbours || wasShown) && unread(['neighbours']).length > 0) return ['neighbours'];
+  if (readyToGo && unread(['dnsPointers']).length > 0) return ['dnsPointers'];
+  // A deletion that is resumed has its backup. Tags are read again since the reads before may have taken a while.
+  const begins = type === 'delete-stack' && !(candidate.id in state.deletions);
+  if (begins && unread(['backup']).length > 0) return ['backup', 'tags'];
+  // After one denial the rest is tried too, so that one finding can name every action that is missing.
+  return unread(deniedActionsIn(evidence).length > 0 ? COSTLY_DETAILS : shown);
+}
+
+/** Reads the cheap details, and the costly ones only for as long as nothing holds the stack. */
+async function readAndPlan(
+  input: PlanInput,
+  candidate: Candidate,
+  reader: EvidenceReader,
+  clock: Clock,
+): Promise<CandidateItem> {
+  let evidence: Evidence = { details: {}, denied: {} };
+  let needs = detailsNeededFor(candidate);
+  const read: DetailName[] = [];
+  for (;;) {
+    const { details, denied } = await reader.read(candidate.stack, needs);
+    evidence = { details: { ...evidence.details, ...details }, denied: { ...evidence.denied, ...denied } };
+    const item = planCandidate(input, candidate, evidence, clock.now());
+    read.push(...needs);
+    needs = furtherDetails(input, item, read);
+    if (needs.length === 0) return item;
+  }
 }
 
 /**
@@ -53,8 +101,7 @@ export async function* planCleanup(
   candidates: Candidate[] = candidatesInOrder(input),
 ): AsyncGenerator<PlanItem> {
   for (const candidate of candidates) {
-    yield await reader.read(candidate.stack, detailsNeededFor(candidate)).then(
-      (evidence): PlanItem => planCandidate(input, candidate, evidence, clock.now()),
+    yield await readAndPlan(input, candidate, reader, clock).catch(
       (error: unknown): PlanItem => ({ type: 'failed', candidate, error }),
     );
   }
@@ -71,7 +118,8 @@ export function planAgain(
   const current = classify([candidate.stack], objects, { clusterDeleted: input.cluster.deleted }).find(
     ({ id }) => id === candidate.id,
   );
-  if (!current || situationOf(current) !== situationOf(candidate)) return undefined;
+  const situationNow = (some: Candidate): string => situationOf(withNeighbourClaims(some, evidence.details.neighbours));
+  if (!current || situationNow(current) !== situationNow(candidate)) return undefined;
   return planCandidate({ ...input, snapshot: { ...input.snapshot, objects } }, current, evidence, now);
 }
 

@@ -9,6 +9,8 @@ export interface GuardInput<C extends Candidate = Candidate> {
   bindings: Binding[];
   config: CleanupConfig;
   breakerHeld: boolean;
+  /** The other clusters that claimed the stack when they were last asked. */
+  claimedBefore: string[];
   now: number;
 }
 

@@ -1,12 +1,21 @@
 import { unique } from '../../../../util/collections.js';
 import type { Candidate, LeavingMember, StackCandidate } from '../../model.js';
 import type { DetailName, Evidence, StackDetails } from '../../observe/stack-details.js';
+import { COSTLY_DETAILS } from '../../observe/stack-details.js';
+import { incompleteBackup } from './backup.js';
 import type { Guard, GuardInput, Hold } from './guard.js';
 import { memberRemains } from './member.js';
-import { endpointService, foreignListener, handWrittenBinding } from './outside-use.js';
+import {
+  dnsPointer,
+  endpointService,
+  foreignListener,
+  handWrittenBinding,
+  unaskedNeighbour,
+  unreadableDns,
+} from './outside-use.js';
 import { breaker, stillClaimed, superseded } from './ownership.js';
 import { cloudFormation, deletionProtection, keepTag, protectionAnnotation } from './protection.js';
-import { foreignTargetGroup, healthyTargets } from './targets.js';
+import { foreignTargetGroup, forwarding, healthyTargets } from './targets.js';
 import { busy, longLivedFlows, unreadableTraffic } from './traffic.js';
 
 export const STACK_GUARDS: Guard<StackCandidate>[] = [
@@ -21,7 +30,12 @@ export const STACK_GUARDS: Guard<StackCandidate>[] = [
   longLivedFlows,
   unreadableTraffic,
   healthyTargets,
+  forwarding,
   foreignTargetGroup,
+  dnsPointer,
+  unreadableDns,
+  unaskedNeighbour,
+  incompleteBackup,
   breaker,
   superseded,
   stillClaimed,
@@ -33,13 +47,18 @@ export const MEMBER_GUARDS: Guard<LeavingMember>[] = [protectionAnnotation, memb
 export const guardsFor = ({ type }: Candidate): Guard<Candidate>[] =>
   type === 'member' ? MEMBER_GUARDS : STACK_GUARDS;
 
+/** What is read for every candidate. */
 export const detailsNeededFor = (candidate: Candidate): DetailName[] =>
-  unique(guardsFor(candidate).flatMap(({ needs }) => needs));
+  unique(guardsFor(candidate).flatMap(({ needs }) => needs)).filter((need) => !COSTLY_DETAILS.includes(need));
 
-/** Runs the candidate's guards. One whose evidence was denied holds it too, and no approval overrides that. */
+/**
+ * Runs the candidate's guards. One whose evidence was denied holds it too, and no approval overrides that.
+ * One that needs a costly detail does not run until the planner has read that.
+ */
 export function checkGuards(input: GuardInput, { details, denied }: Evidence): Hold[] {
   return guardsFor(input.candidate).flatMap(({ name, overridable, needs, check }): Hold[] => {
     const missing = needs.filter((need) => details[need] === undefined);
+    if (missing.some((need) => COSTLY_DETAILS.includes(need) && denied[need] === undefined)) return [];
     if (missing.length > 0) {
       const reasons = missing.map((need) => `it cannot be checked: ${denied[need] ?? `${need} were not read`}`);
       return [{ guard: name, overridable: false, denied: true, reasons }];

@@ -1,13 +1,13 @@
 import type { Listener } from '../../../../aws/model.js';
 import { isBackendOf, RESOURCE_TAG } from '../../../../controllers/lbc.js';
 import { describeRoute, implementsRoute } from '../../../../controllers/lbc-routing.js';
-import type { Ingress, Owner, Route } from '../../../../kube/model.js';
+import type { Ingress, ObjectRef, Route } from '../../../../kube/model.js';
 import { idOf } from '../../../../kube/model.js';
 import { unique } from '../../../../util/collections.js';
 import type { LeavingMember } from '../../model.js';
 import { memberGuard } from './guard.js';
 
-const isIngress = (object: Owner): object is Ingress => object.kind === 'Ingress';
+const isIngress = (object: ObjectRef): object is Ingress => object.kind === 'Ingress';
 
 /** The target groups and rules of a leaving member that its group's stack still has. When in doubt, they are the member's. */
 function leftoversOf({ stack, member, claims }: LeavingMember, listeners: Listener[]): string[] {

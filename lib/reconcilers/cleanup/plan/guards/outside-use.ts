@@ -1,7 +1,8 @@
-import { labelOf } from '../../../../kube/model.js';
-import { resourceIdsOf, targetGroupsOf } from '../../model.js';
-import { handWrittenBindings } from '../../ownership/bindings.js';
-import { stackGuard } from './guard.js';
+import { describeClaimant, describePointer, isSignOfUse, resourceIdsOf, targetGroupsOf } from '../../model.js';
+import { isHandWrittenFor } from '../../ownership/bindings.js';
+import { claimsInDoubt } from '../../state.js';
+import { deletionWasRequested, stackGuard } from './guard.js';
+import { describeHealthyTargets } from './targets.js';
 
 // Something that is no part of the stack depends on it.
 
@@ -9,10 +10,10 @@ export const handWrittenBinding = stackGuard({
   name: 'hand-written-binding',
   overridable: false,
   needs: [],
-  check: ({ candidate, bindings }) =>
-    handWrittenBindings(candidate.stack, bindings).map(
-      (binding) => `${labelOf(binding)} binds one of its target groups by hand`,
-    ),
+  check: ({ candidate: { stack, claims }, bindings }) =>
+    [...bindings.map((object) => ({ object })), ...claims]
+      .filter(({ object }) => object.kind === 'TargetGroupBinding' && isHandWrittenFor(stack, object))
+      .map((user) => `${describeClaimant(user)} binds one of its target groups by hand`),
 });
 
 export const foreignListener = stackGuard({
@@ -35,4 +36,37 @@ export const endpointService = stackGuard({
   overridable: false,
   needs: ['endpointServices'],
   check: (_, { endpointServices }) => endpointServices.map((id) => `endpoint service ${id} is served by it`),
+});
+
+export const dnsPointer = stackGuard({
+  name: 'dns-pointer',
+  overridable: true,
+  needs: ['dnsPointers'],
+  check: ({ candidate }, { dnsPointers: { found } }) =>
+    deletionWasRequested(candidate)
+      ? []
+      : found.filter(isSignOfUse).map((pointer) => `${describePointer(pointer)} points at it`),
+});
+
+export const unreadableDns = stackGuard({
+  name: 'unreadable-dns',
+  overridable: true,
+  needs: ['dnsPointers'],
+  check: ({ candidate }, { dnsPointers: { unread } }) =>
+    deletionWasRequested(candidate) ? [] : unread.map(({ what, why }) => `${what} cannot be read: ${why}`),
+});
+
+/** Healthy targets may be the pods of a cluster that uses the stack and cannot tell us so. */
+export const unaskedNeighbour = stackGuard({
+  name: 'unasked-neighbour',
+  overridable: true,
+  needs: ['neighbours', 'targets'],
+  check({ candidate, claimedBefore }, { neighbours, targets }) {
+    const signsOfUse = [
+      ...claimsInDoubt(claimedBefore, neighbours).map((name) => `cluster ${name} claimed it when it was last asked`),
+      ...describeHealthyTargets(candidate.stack, targets),
+    ];
+    if (neighbours.unasked.length === 0 || signsOfUse.length === 0) return [];
+    return [...neighbours.unasked.map(({ what, why }) => `${what} cannot be read: ${why}`), ...signsOfUse];
+  },
 });

@@ -1,23 +1,53 @@
+import type { Target } from '../../../../aws/model.js';
 import { nameInArn } from '../../../../aws/model.js';
 import { unique } from '../../../../util/collections.js';
-import { listSome } from '../../../../util/text.js';
+import { count, listSome } from '../../../../util/text.js';
+import { DAY } from '../../../../util/time.js';
+import type { Stack } from '../../model.js';
 import { resourceIdsOf } from '../../model.js';
+import type { StackDetails } from '../../observe/stack-details.js';
+import { readableTraffic, totalSince } from '../traffic.js';
 import { deletionWasRequested, stackGuard } from './guard.js';
 
 // An ownerless stack that still has somewhere to send requests may be serving them.
+
+/** A frontend NLB's target is the stack's own ALB, which does not count. */
+export function outsideTargets(stack: Stack, targets: StackDetails['targets']): [id: string, targets: Target[]][] {
+  const own = resourceIdsOf(stack);
+  return Object.entries(targets).map(([id, registered]) => [
+    id,
+    registered.filter((target) => !own.includes(target.id)),
+  ]);
+}
+
+export const describeHealthyTargets = (stack: Stack, targets: StackDetails['targets']): string[] =>
+  outsideTargets(stack, targets).flatMap(([id, registered]) => {
+    const healthy = registered.filter((target) => target.healthy).map((target) => target.id);
+    return healthy.length > 0 ? [`${nameInArn(id)} has healthy targets: ${listSome(healthy)}`] : [];
+  });
 
 export const healthyTargets = stackGuard({
   name: 'healthy-targets',
   overridable: true,
   needs: ['targets'],
-  check({ candidate }, { targets }) {
-    if (deletionWasRequested(candidate)) return [];
-    const own = resourceIdsOf(candidate.stack);
-    return Object.entries(targets).flatMap(([id, registered]) => {
-      // A frontend NLB's target is the stack's own ALB.
-      const healthy = registered.filter((target) => target.healthy && !own.includes(target.id));
-      if (healthy.length === 0) return [];
-      return [`${nameInArn(id)} has healthy targets: ${listSome(healthy.map((target) => target.id))}`];
+  check: ({ candidate }, { targets }) =>
+    deletionWasRequested(candidate) ? [] : describeHealthyTargets(candidate.stack, targets),
+});
+
+/** When no target passes its health check, ELB sends traffic to them all. So a target's health proves nothing. */
+export const forwarding = stackGuard({
+  name: 'forwarding',
+  overridable: true,
+  needs: ['targets', 'traffic'],
+  check({ candidate, now }, details) {
+    const targets = outsideTargets(candidate.stack, details.targets).flatMap(([, registered]) => registered);
+    if (deletionWasRequested(candidate) || targets.length === 0) return [];
+    return readableTraffic(details.traffic).flatMap(([id, { forwarded }]) => {
+      const amount = totalSince(forwarded, now - DAY);
+      if (amount === 0) return [];
+      return [
+        `${nameInArn(id)} forwarded ${amount} requests or flows in the last day, and has ${count(targets.length, 'target')}`,
+      ];
     });
   },
 });

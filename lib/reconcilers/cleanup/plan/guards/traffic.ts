@@ -1,44 +1,17 @@
-import type { Series, Traffic } from '../../../../aws/model.js';
 import { nameInArn } from '../../../../aws/model.js';
-import { DAY, HOUR, MINUTE } from '../../../../util/time.js';
-import type { StackCandidate } from '../../model.js';
-import { deletionWasRequested, stackGuard } from './guard.js';
-
-/** An NLB keeps an idle flow for 350 s, so a flow counts as long-lived only past this. */
-const SHORT_FLOW = 7 * MINUTE;
-
-const sumOver = (series: Series, from: number, to: number): number =>
-  series.reduce((sum, { at, value }) => (at > from && at <= to ? sum + value : sum), 0);
-
-/** The highest total of any sixty minutes in a row, among the minutes that end after `since`. */
-function busiestHour(series: Series, since: number): number {
-  const points = series.filter(({ at }) => at + MINUTE > since);
-  return Math.max(0, ...points.map(({ at }) => sumOver(points, at - HOUR, at)));
-}
-
-/** Flows open at some minute after `since` that the new flows before that minute cannot account for. */
-function countLongLivedFlows({ activeFlows, newFlows }: Traffic, since: number): number {
-  const points = activeFlows.filter(({ at }) => at + MINUTE > since);
-  return Math.max(0, ...points.map(({ at, value }) => value - sumOver(newFlows, at - SHORT_FLOW, at)));
-}
-
-/** For a deletion that was requested, only what happened since then counts. */
-const countsSince = (candidate: StackCandidate, now: number): number =>
-  deletionWasRequested(candidate)
-    ? Math.max(...candidate.terminatingOwners.map(({ terminatingSince = 0 }) => terminatingSince))
-    : now - DAY;
+import { HOUR } from '../../../../util/time.js';
+import { countsSince, hourlyTraffic, mostLongLivedFlows, readableTraffic } from '../traffic.js';
+import { stackGuard } from './guard.js';
 
 export const busy = stackGuard({
   name: 'traffic',
   overridable: true,
   needs: ['traffic'],
-  check: ({ candidate, config: { busyAbove }, now }, { traffic }) =>
-    Object.entries(traffic).flatMap(([id, read]) => {
-      if ('unreadable' in read) return [];
-      const counted = deletionWasRequested(candidate) ? read.forwarded : [...read.forwarded, ...read.answered];
-      const peak = busiestHour(counted, countsSince(candidate, now));
-      if (peak <= busyAbove) return [];
-      return [`${nameInArn(id)} had ${peak} requests or flows in one hour, above busyAbove (${busyAbove})`];
+  check: ({ candidate, config: { busyAbove }, now }, details) =>
+    readableTraffic(details.traffic).flatMap(([id, traffic]) => {
+      const hourly = hourlyTraffic(candidate, traffic, now);
+      if (hourly <= busyAbove) return [];
+      return [`${nameInArn(id)} had ${hourly} requests or flows an hour, above busyAbove (${busyAbove})`];
     }),
 });
 
@@ -46,10 +19,9 @@ export const longLivedFlows = stackGuard({
   name: 'long-lived-flows',
   overridable: true,
   needs: ['traffic'],
-  check: ({ candidate, now }, { traffic }) =>
-    Object.entries(traffic).flatMap(([id, read]) => {
-      const since = Math.max(countsSince(candidate, now), now - HOUR);
-      const flows = 'unreadable' in read ? 0 : countLongLivedFlows(read, since);
+  check: ({ candidate, now }, details) =>
+    readableTraffic(details.traffic).flatMap(([id, traffic]) => {
+      const flows = mostLongLivedFlows(traffic, Math.max(countsSince(candidate, now), now - HOUR));
       return flows > 0 ? [`${nameInArn(id)} had ${flows} long-lived flows in the last hour`] : [];
     }),
 });

@@ -10,22 +10,27 @@ import {
   ingress,
   minutesAgo,
   NOW,
+  pointedAt,
+  recordPointer,
   securityGroup,
   terminating,
   trafficOf,
+  unasked,
 } from '../../../fixtures.js';
 
 const orphan = candidateOf([ALB, GROUP]);
 const stuckFor = (minutes) => candidateOf([ALB, GROUP], [terminating('shop/web', minutes)]);
 const ownerlessFor = (minutes, runs = 2) => ({ orphanTimer: { since: minutesAgo(minutes), runs } });
 const mode = (value) => ({ config: configOf({ cleanup: { mode: value } }).cleanup });
-const busy = { evidence: evidenceOf(trafficOf({ forwarded: [[5, 500]] })) };
+const seeing = (details) => ({ evidence: evidenceOf(details) });
+const forwarded = (...points) => seeing(trafficOf({ forwarded: points }));
+const idle = seeing({});
+const busy = forwarded([10, 500]);
 const kept = { evidence: evidenceOf({ tags: { [GROUP.id]: { 'ingress-warden/keep': '' } } }) };
-const approved = (guards = [], more = {}) => ({
+const approved = (guards = [], more = {}, { evidence } = guards.includes('traffic') ? busy : idle) => ({
   approval: {
     ...approvalOf(
-      orphan,
-      guards.map((guard) => ({ guard })),
+      { candidate: orphan, evidence, decision: { holds: guards.map((guard) => ({ guard })) } },
       { by: 'the operator', at: minutesAgo(5), incarnation: 'live-1' },
     ),
     ...more,
@@ -35,7 +40,15 @@ const approved = (guards = [], more = {}) => ({
 const decideOn = (candidate, ...changes) =>
   decide(
     Object.assign(
-      { candidate, evidence: evidenceOf(), bindings: [], incarnation: 'live-1', now: NOW, ...mode('enforce') },
+      {
+        candidate,
+        evidence: evidenceOf(),
+        bindings: [],
+        claimedBefore: [],
+        incarnation: 'live-1',
+        now: NOW,
+        ...mode('enforce'),
+      },
       ...changes,
     ),
   );
@@ -62,6 +75,12 @@ describe('an approval', () => {
     ['skips the wait', [approved()], 'go'],
     ['works in observe mode', [approved(), mode('observe')], 'go'],
     ['overrides a guard that its author saw', [approved(['traffic']), busy], 'go'],
+    ['stands while traffic has not doubled', [approved(['traffic']), forwarded([10, 500], [2, 499])], 'go'],
+    [
+      'of the first release stands at the traffic of its time',
+      [approved(['traffic'], { traffic: undefined }), busy],
+      'go',
+    ],
     ['does nothing when cleanup is off', [approved(), mode('off')], 'observe'],
     ['does nothing under a shared cluster tag', [approved(), { tagShared: true }], 'observe'],
     ['never overrides the keep tag', [approved(['keep-tag']), kept], 'hold'],
@@ -78,12 +97,62 @@ describe('an approval', () => {
       [approved(['superseded']), { candidate: candidateOf([ALB], [ingress('shop/web', { className: 'nginx' })]) }],
     ],
     ['a new guard holds the stack', [approved(), busy]],
+    ['traffic rose from 500 to 1000 an hour', [approved(['traffic']), forwarded([10, 500], [2, 500])]],
+    [
+      'traffic rose from 500 to 9500 an hour',
+      [approved(['traffic'], { traffic: undefined }), forwarded([10, 500], [2, 9000])],
+    ],
+    [
+      'something new may use the stack',
+      [
+        approved(['dns-pointer'], {}, seeing(pointedAt(recordPointer()))),
+        seeing(pointedAt(recordPointer(), recordPointer({ name: 'new.example.com.' }))),
+      ],
+    ],
   ])('lapses when %s', (approvalLapsed, changes) => {
     expect(decideOn(orphan, ...changes)).toMatchObject({
       approved: false,
       approvalLapsed,
       step: expect.stringMatching(/wait|hold/),
     });
+  });
+});
+
+describe("a sweep's consent, to a stack as it was shown", () => {
+  const sweep = (...changes) => {
+    const { evidence = evidenceOf() } = Object.assign({}, ...changes);
+    const shown = { candidate: orphan, evidence, decision: decideOn(orphan, ...changes) };
+    const consent = approvalOf(shown, { by: 'the operator', at: NOW, incarnation: 'live-1' });
+    return (...later) => decideOn(orphan, mode('observe'), { consent }, ...changes, ...later);
+  };
+  const healthy = seeing({ targets: { [ALB.id]: [{ id: 'i-1', healthy: true }] } });
+
+  it.each([
+    ['the wait', [], 'go'],
+    ['the breaker', [{ breakerHeld: true }], 'go'],
+    ['healthy targets', [healthy], 'go'],
+    ['traffic 17 minutes ago', [forwarded([17, 100_000])], 'go'],
+    ['flows that closed 17 minutes ago', [seeing(trafficOf({ activeFlows: [[17, 3]] }))], 'go'],
+    ['a few errors just now', [seeing(trafficOf({ answered: [[2, 25]] }))], 'go'],
+    ['one request that was forwarded 10 minutes ago', [forwarded([10, 1])], 'wait'],
+    ['one request that was forwarded just now', [forwarded([2, 1])], 'hold'],
+    ['errors above busyAbove just now', [seeing(trafficOf({ answered: [[2, 26]] }))], 'hold'],
+    ['open flows', [seeing(trafficOf({ activeFlows: [[2, 3]] }))], 'hold'],
+    ['unreadable traffic', [seeing({ traffic: { [ALB.id]: { unreadable: 'denied' } } })], 'hold'],
+    ['a DNS record', [seeing(pointedAt(recordPointer()))], 'hold'],
+    ['a silent neighbour', [seeing({ ...healthy.evidence.details, ...unasked('green') })], 'hold'],
+    ['the keep tag', [kept], 'hold'],
+    ['traffic just now, on a stack that has its own approval', [forwarded([2, 500]), approved(['traffic'])], 'go'],
+  ])('meets %s', (_, changes, step) => {
+    expect(sweep(...changes)().step).toBe(step);
+  });
+
+  it('covers no guard that was not shown', () => {
+    expect(sweep()(healthy).step).toBe('hold');
+  });
+
+  it('is marked, so that it is not stored as an approval', () => {
+    expect(sweep()()).toMatchObject({ why: 'sweep by the operator', bySweep: true });
   });
 });
 

@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { withNeighbourClaims } from '../../../../../lib/reconcilers/cleanup/ownership/neighbour-claims.js';
 import {
   checkGuards,
   detailsNeededFor,
@@ -17,10 +18,14 @@ import {
   memberOf,
   minutesAgo,
   NOW,
+  pointedAt,
+  recordPointer,
   TARGETS,
   targetGroup,
   terminating,
   trafficOf,
+  unasked,
+  unread,
 } from '../../../fixtures.js';
 
 const orphan = candidateOf([ALB, TARGETS]);
@@ -32,6 +37,13 @@ const bound = (more) => ({ bindings: [binding('a/b', { targetGroupArn: TARGETS.i
 const generated = { labels: { 'ingress.k8s.aws/stack-namespace': 'shop', 'ingress.k8s.aws/stack-name': 'web' } };
 const target = (more) => ({ targets: { [TARGETS.id]: [{ id: '10.0.0.7', ...more }] } });
 const forwardingTo = (id) => ({ listeners: { [ALB.id]: [{ rules: [{ targetGroups: [id] }] }] } });
+
+const stuckFor30 = candidateOf([ALB, TARGETS], [terminating('shop/web', 30)]);
+const everyMinute = (value) => Array.from({ length: 30 }, (_, minute) => [minute + 1, value]);
+const boundByNeighbour = (more) =>
+  withNeighbourClaims(orphan, { claims: [{ object: bound(more).bindings[0], relation: 'binds', neighbour: 'green' }] });
+const lacking = { backup: [{ id: ALB.id, missing: [unread('web ACL')] }] };
+const dnsDown = { dnsPointers: { found: [], unread: [unread('Route 53')] } };
 
 const team = loadBalancer('team', lbcTags('team'));
 const leaving = (...resources) =>
@@ -45,7 +57,10 @@ const routing = (host) => ({
 });
 
 const holdsOn = (candidate, evidence, more) =>
-  checkGuards({ candidate, bindings: [], config: configOf().cleanup, breakerHeld: false, now: NOW, ...more }, evidence);
+  checkGuards(
+    { candidate, bindings: [], config: configOf().cleanup, breakerHeld: false, claimedBefore: [], now: NOW, ...more },
+    evidence,
+  );
 
 /** What is so, the candidate, its details, other input, and the guard that holds it. */
 const CASES = [
@@ -166,6 +181,60 @@ const CASES = [
   ['its own ALB as a healthy target', orphan, target({ healthy: true, id: ALB.id }), {}, undefined],
   ['a rule for a target group of others', orphan, forwardingTo('arn:other'), {}, 'foreign-target-group'],
   ['a rule for its own target group', orphan, forwardingTo(TARGETS.id), {}, undefined],
+  [
+    'a steady 180 an hour, 30 minutes into a deletion',
+    stuckFor30,
+    trafficOf({ forwarded: everyMinute(3) }),
+    {},
+    'traffic',
+  ],
+  [
+    'a steady 60 an hour, 30 minutes into a deletion',
+    stuckFor30,
+    trafficOf({ forwarded: everyMinute(1) }),
+    {},
+    undefined,
+  ],
+  ['one request to a dead target', orphan, { ...target(), ...trafficOf({ forwarded: [[600, 1]] }) }, {}, 'forwarding'],
+  [
+    'the same after a deletion was requested',
+    stuck,
+    { ...target(), ...trafficOf({ forwarded: [[5, 1]] }) },
+    {},
+    undefined,
+  ],
+  ['a dead target and only redirects', orphan, { ...target(), ...trafficOf({ answered: [[600, 1]] }) }, {}, undefined],
+  ['a Route 53 record', orphan, pointedAt(recordPointer()), {}, 'dns-pointer'],
+  ['a CloudFront origin', orphan, pointedAt({ source: 'cloudfront', distribution: 'E1' }), {}, 'dns-pointer'],
+  ["external-dns's record", orphan, pointedAt(recordPointer({ keptByExternalDns: true })), {}, undefined],
+  ['a record after a deletion was requested', stuck, pointedAt(recordPointer()), {}, undefined],
+  ['DNS that cannot be read', orphan, dnsDown, {}, 'unreadable-dns'],
+  ['the same after a deletion was requested', stuck, dnsDown, {}, undefined],
+  [
+    'a silent neighbour and healthy targets',
+    stuck,
+    { ...unasked('green'), ...target({ healthy: true }) },
+    {},
+    'unasked-neighbour',
+  ],
+  ['a silent neighbour and dead targets', stuck, { ...unasked('green'), ...target() }, {}, undefined],
+  [
+    'a silent neighbour that claimed it before',
+    orphan,
+    unasked('green'),
+    { claimedBefore: ['green'] },
+    'unasked-neighbour',
+  ],
+  [
+    'a silent neighbour, and another that claimed it before',
+    orphan,
+    unasked('red'),
+    { claimedBefore: ['green'] },
+    undefined,
+  ],
+  ["a neighbour's generated binding", boundByNeighbour(generated), {}, {}, 'still-claimed'],
+  ['a backup that lacks a setting', orphan, lacking, {}, 'incomplete-backup'],
+  ['the same after a deletion was requested', stuck, lacking, {}, undefined],
   ['a tripped breaker', orphan, {}, { breakerHeld: true }, 'breaker'],
   ['a namesake', candidateOf([ALB], [ingress('shop/web', { className: 'nginx' })]), {}, {}, 'superseded'],
   [
@@ -192,9 +261,18 @@ it('has a case above for every guard', () => {
 });
 
 it('holds a stack whose evidence was denied, past any approval', () => {
-  expect(holdsOn(orphan, evidenceOf({ targets: undefined }, { targets: 'AccessDenied' }))).toMatchObject([
-    { guard: 'healthy-targets', overridable: false, reasons: ['it cannot be checked: AccessDenied'] },
-  ]);
+  expect(holdsOn(orphan, evidenceOf({ targets: undefined }, { targets: 'AccessDenied' }))[0]).toMatchObject({
+    guard: 'healthy-targets',
+    overridable: false,
+    reasons: ['it cannot be checked: AccessDenied'],
+  });
+});
+
+it("holds a stack that a neighbour's binding names by hand, past any approval", () => {
+  expect(holdsOn(boundByNeighbour(), evidenceOf())[0]).toMatchObject({
+    overridable: false,
+    reasons: ['TargetGroupBinding a/b in cluster green binds one of its target groups by hand'],
+  });
 });
 
 it('asks only for the listeners of a group that a member leaves', () => {

@@ -1,4 +1,6 @@
 import { expect, it } from 'vitest';
+import { COSTLY_DETAILS } from '../../../../../lib/reconcilers/cleanup/observe/stack-details.js';
+import { approvalOf } from '../../../../../lib/reconcilers/cleanup/plan/approvals.js';
 import { candidatesInOrder, planCleanup } from '../../../../../lib/reconcilers/cleanup/plan/planner.js';
 import { collect } from '../../../../../lib/util/collections.js';
 import {
@@ -92,4 +94,29 @@ it('takes a new approval first, and then what was evaluated longest ago', () => 
     'team',
     'shop/web',
   ]);
+});
+
+it('reads the costly details only for a stack that nothing else keeps', async () => {
+  const costlyReads = [];
+  const reader = {
+    async read({ name }, needs) {
+      costlyReads.push(...needs.filter((need) => COSTLY_DETAILS.includes(need)).map((need) => `${name} ${need}`));
+      return evidenceOf();
+    },
+  };
+  await planOf(inputOf({ mode: 'enforce' }), reader);
+  expect(costlyReads).toEqual(['shop/web neighbours', 'shop/web dnsPointers', 'shop/web backup']);
+});
+
+it('carries out the approval of a superseded stack that a neighbour claims too', async () => {
+  const neighbours = { claims: [{ object: ingress('a/b'), relation: 'publishes', neighbour: 'green' }], unasked: [] };
+  const { details } = evidenceOf({ neighbours });
+  const reader = {
+    read: async (_, needs) => ({ details: Object.fromEntries(needs.map((need) => [need, details[need]])), denied: {} }),
+  };
+  const itemOf = async (more) =>
+    (await planOf({ ...inputOf(), ...more }, reader)).find(({ candidate }) => candidate.id === 'ingress:shop/moved');
+  const approval = approvalOf(await itemOf({ shown: ['neighbours'] }), { by: 'me', at: NOW, incarnation: 'live-1' });
+
+  expect((await itemOf({ approvals: new Map([[approval.stack, approval]]) })).type).toBe('delete-stack');
 });

@@ -1,0 +1,68 @@
+import type * as Classic from '@aws-sdk/client-elastic-load-balancing';
+import type * as Elb from '@aws-sdk/client-elastic-load-balancing-v2';
+import * as z from 'zod';
+
+/**
+ * Version 1 has descriptions, tags, target ids, load balancer attributes, listeners and rules.
+ * Version 2 adds all else that AWS gives, and lists in `missing` what it would not give.
+ */
+export const BACKUP_VERSION = 2;
+
+/** A listener as ELB describes it. From version 2 on, `Certificates` has the SNI certificates too. */
+export interface ListenerBackup extends Elb.Listener {
+  Rules: (Elb.Rule & { Tags?: Record<string, string> })[];
+  Attributes?: Record<string, string>;
+  Tags?: Record<string, string>;
+}
+
+const strings = z.record(z.string(), z.string());
+
+const securityRuleSchema = z.object({
+  direction: z.enum(['ingress', 'egress']),
+  protocol: z.string(),
+  fromPort: z.number().optional(),
+  toPort: z.number().optional(),
+  peer: z.string(),
+  description: z.string().optional(),
+});
+
+/** What AWS described is kept whole, in AWS's own shape, so that a field that we do not know yet is not lost. */
+export const resourceBackupSchema = z.object({
+  id: z.string(),
+  tags: strings.optional(),
+  /** One of the four types of description below, by the kind of `id`. */
+  description: z.unknown().optional(),
+  /** Of a load balancer that is not Classic, or of a target group. */
+  attributes: strings.optional(),
+  listeners: z.array(z.custom<ListenerBackup>()).optional(),
+  targets: z
+    .array(z.object({ id: z.string(), port: z.number().optional(), zone: z.string().optional(), healthy: z.boolean() }))
+    .optional(),
+  webAcl: z.string().optional(),
+  classicAttributes: z.custom<Classic.LoadBalancerAttributes>().optional(),
+  classicPolicies: z.array(z.custom<Classic.PolicyDescription>()).optional(),
+  /** Of a security group. */
+  vpcId: z.string().optional(),
+  /** The controller's rules in other security groups that name this one. They are revoked with it. */
+  revokedRules: z.array(z.object({ groupId: z.string(), rule: securityRuleSchema })).optional(),
+  missing: z.array(z.object({ what: z.string(), why: z.string(), deniedActions: z.array(z.string()) })).default([]),
+});
+
+/** A load balancer, target group or security group, as it was just before its deletion. */
+export type ResourceBackup = z.infer<typeof resourceBackupSchema>;
+
+export type ExtraSettings = Pick<
+  ResourceBackup,
+  'attributes' | 'listeners' | 'webAcl' | 'classicAttributes' | 'classicPolicies' | 'missing'
+>;
+
+type Described<Description> = ResourceBackup & { description: Description };
+
+export type LoadBalancerBackup = Described<Elb.LoadBalancer>;
+export type ClassicBackup = Described<Classic.LoadBalancerDescription>;
+export type TargetGroupBackup = Described<Elb.TargetGroup>;
+export type SecurityGroupBackup = Described<{
+  name: string;
+  description: string;
+  rules: z.infer<typeof securityRuleSchema>[];
+}>;

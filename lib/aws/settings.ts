@@ -1,0 +1,108 @@
+import {
+  DescribeLoadBalancerAttributesCommand,
+  DescribeLoadBalancerPoliciesCommand,
+  type ElasticLoadBalancingClient,
+} from '@aws-sdk/client-elastic-load-balancing';
+import {
+  DescribeListenerAttributesCommand,
+  DescribeTargetGroupAttributesCommand,
+  type ElasticLoadBalancingV2Client,
+  paginateDescribeListenerCertificates,
+} from '@aws-sdk/client-elastic-load-balancing-v2';
+import { present } from '../util/collections.js';
+import type { ExtraSettings, ListenerBackup } from './backup.js';
+import { listed, required, toTags } from './client.js';
+import { isDenied, toUnread, unlessGone } from './errors.js';
+import type { Listener, LoadBalancer, Tags, Unread } from './model.js';
+import { WEB_ACL_READS } from './policy.js';
+
+interface SettingsClients {
+  classic: ElasticLoadBalancingClient;
+  elb: ElasticLoadBalancingV2Client;
+  tagsOf(arns: string[]): Promise<Map<string, Tags>>;
+  webAclOf(arn: string): Promise<string | undefined>;
+}
+
+/** Reads one resource's settings for a backup. One that AWS denies is noted as missing, so that the rest is still saved. */
+export class SettingsReader {
+  private readonly missing: Unread[] = [];
+
+  constructor(private readonly clients: SettingsClients) {}
+
+  async ofTargetGroup(TargetGroupArn: string): Promise<ExtraSettings> {
+    const reply = await this.unlessDenied('target group attributes', 'DescribeTargetGroupAttributes', () =>
+      this.clients.elb.send(new DescribeTargetGroupAttributesCommand({ TargetGroupArn })),
+    );
+    return { attributes: reply && toTags(required(reply.Attributes, 'Attributes')), missing: this.missing };
+  }
+
+  async ofLoadBalancer({ id, name, type }: LoadBalancer, listeners: Listener[]): Promise<ExtraSettings> {
+    if (type === 'classic') return this.ofClassic(name);
+    const described = listeners.map(({ raw }) => raw as ListenerBackup);
+    const tags = await this.clients.tagsOf(
+      present(described.flatMap(({ ListenerArn, Rules }) => [ListenerArn, ...Rules.map(({ RuleArn }) => RuleArn)])),
+    );
+    const complete: ListenerBackup[] = [];
+    for (const listener of described) complete.push(await this.completeListener(listener, tags));
+    const webAcl = type === 'application' ? await this.webAclOf(id) : undefined;
+    return { listeners: complete, webAcl, missing: this.missing };
+  }
+
+  private async completeListener(listener: ListenerBackup, tags: Map<string, Tags>): Promise<ListenerBackup> {
+    const { elb: client } = this.clients;
+    const { ListenerArn = '', Certificates, Rules } = listener;
+    const attributes = await this.unlessDenied('listener attributes', 'DescribeListenerAttributes', () =>
+      client.send(new DescribeListenerAttributesCommand({ ListenerArn })),
+    );
+    const allCertificates = Certificates?.length
+      ? await this.unlessDenied('SNI certificates', 'DescribeListenerCertificates', () =>
+          listed(paginateDescribeListenerCertificates({ client }, { ListenerArn }), 'Certificates'),
+        )
+      : undefined;
+    const sniCertificates = (allCertificates ?? []).filter(({ IsDefault }) => !IsDefault);
+    return {
+      ...listener,
+      // The default certificate stays first, where version 1 of the backup has it.
+      Certificates: Certificates && [...Certificates, ...sniCertificates],
+      Attributes: attributes && toTags(attributes.Attributes),
+      Tags: tags.get(ListenerArn),
+      Rules: Rules.map((rule) => ({ ...rule, Tags: tags.get(rule.RuleArn ?? '') })),
+    };
+  }
+
+  /** Any failure counts as missing: WAF is a service of its own, which a private network may not reach. */
+  private async webAclOf(arn: string): Promise<string | undefined> {
+    try {
+      return await this.clients.webAclOf(arn);
+    } catch (error) {
+      this.missing.push(toUnread('web ACL', error, WEB_ACL_READS));
+      return undefined;
+    }
+  }
+
+  private async ofClassic(LoadBalancerName: string): Promise<ExtraSettings> {
+    const { classic } = this.clients;
+    const attributes = await this.unlessDenied('attributes', 'DescribeLoadBalancerAttributes', () =>
+      classic.send(new DescribeLoadBalancerAttributesCommand({ LoadBalancerName })),
+    );
+    const policies = await this.unlessDenied('policies', 'DescribeLoadBalancerPolicies', () =>
+      classic.send(new DescribeLoadBalancerPoliciesCommand({ LoadBalancerName })),
+    );
+    return {
+      classicAttributes: attributes?.LoadBalancerAttributes,
+      classicPolicies: policies?.PolicyDescriptions,
+      missing: this.missing,
+    };
+  }
+
+  private async unlessDenied<T>(what: string, action: string, read: () => Promise<T>): Promise<T | undefined> {
+    try {
+      return await unlessGone(read());
+    } catch (error) {
+      if (!isDenied(error)) throw error;
+      if (!this.missing.some((entry) => entry.what === what))
+        this.missing.push(toUnread(what, error, [`elasticloadbalancing:${action}`]));
+      return undefined;
+    }
+  }
+}

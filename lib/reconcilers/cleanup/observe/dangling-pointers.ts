@@ -1,0 +1,33 @@
+import type { CloudReader } from '../../../aws/model.js';
+import { DAY } from '../../../util/time.js';
+import { loadBalancersOf } from '../model.js';
+import type { CleanupState, WatchedPointer } from '../state.js';
+import { pointerChecker } from './dns-pointers.js';
+import type { Inventory } from './inventory.js';
+
+/** A pointer that nobody removes is forgotten after this. */
+const REPORTED_FOR = 7 * DAY;
+const CHECKS_PER_RUN = 20;
+
+/**
+ * Follows the pointers at load balancers that the warden deletes: each dangles from when its load balancer is gone until
+ * somebody removes it. Those that were checked go last, so that all get their turn.
+ */
+export async function followPointers(
+  { watchedPointers, deletions }: CleanupState,
+  inventory: Inventory,
+  cloud: CloudReader,
+  now: number,
+): Promise<WatchedPointer[]> {
+  const existing = new Set(loadBalancersOf(inventory).map(({ dnsName }) => dnsName));
+  const newer = watchedPointers.flatMap((entry) => {
+    if (entry.danglingSince !== undefined) return [];
+    if (!existing.has(entry.pointer.target)) return [{ ...entry, danglingSince: now }];
+    return entry.stack in deletions ? [entry] : [];
+  });
+  const dangling = watchedPointers.filter(({ danglingSince = -Infinity }) => now - danglingSince < REPORTED_FOR);
+  const stillExists = pointerChecker(cloud);
+  const checked: WatchedPointer[] = [];
+  for (const entry of dangling.slice(0, CHECKS_PER_RUN)) if (await stillExists(entry.pointer)) checked.push(entry);
+  return [...dangling.slice(CHECKS_PER_RUN), ...checked, ...newer];
+}

@@ -1,0 +1,130 @@
+import pMap from 'p-map';
+import { toUnread } from '../../../aws/errors.js';
+import type { Cluster } from '../../../aws/model.js';
+import type { ClusterConfig } from '../../../config/model.js';
+import type { KubeReader } from '../../../kube/model.js';
+import { readRecords } from '../../../store/records.js';
+import type { Table } from '../../../store/table.js';
+import { lazy, unique } from '../../../util/collections.js';
+import type { Clock } from '../../../util/time.js';
+import type { ClusterAccess } from '../../platform.js';
+import type { Claim, ClusterFacts, NeighbourAnswers, Stack } from '../model.js';
+import { loadBalancersOf, targetGroupsOf } from '../model.js';
+import type { Neighbour } from '../ownership/neighbour-claims.js';
+import { neighbourClaimFinder } from '../ownership/neighbour-claims.js';
+import { readObjects } from './objects.js';
+
+/** What the warden knows of its other clusters. Without a table there are no records. */
+export interface ClusterRegistry {
+  enrolledClusters(): Promise<ClusterConfig[]>;
+  clock: Clock;
+  table?: Table;
+}
+
+type Unasked = NeighbourAnswers['unasked'][number];
+
+interface ReachableNeighbour extends Neighbour {
+  kube: KubeReader;
+}
+
+const cannotAsk = (neighbour: string, error: unknown): Unasked => ({
+  ...toUnread(`cluster ${neighbour}`, error),
+  neighbour,
+});
+
+/** The other EKS clusters in a cluster's VPC. They are looked for on first use, since most runs delete nothing. */
+export class Neighbours {
+  private readonly reachable: ReachableNeighbour[] = [];
+  /** One that fails stays here for the rest of the run, so that it costs one timeout and not one for each stack. */
+  private readonly unasked: Unasked[] = [];
+  private readonly claimFinders = new Map<string, (stack: Stack) => Claim[]>();
+  private readonly findOnce = lazy(() => this.find());
+
+  constructor(
+    private readonly facts: ClusterFacts,
+    private readonly access: ClusterAccess,
+    private readonly registry: ClusterRegistry,
+  ) {}
+
+  /** By each neighbour's objects as they were first read in this run. */
+  async ask(stack: Stack): Promise<NeighbourAnswers> {
+    if (loadBalancersOf(stack).length + targetGroupsOf(stack).length === 0) return { claims: [], unasked: [] };
+    await this.findOnce();
+    for (const neighbour of this.reachable) if (!this.claimFinders.has(neighbour.name)) await this.read(neighbour);
+    return {
+      claims: [...this.claimFinders.values()].flatMap((claimsOn) => claimsOn(stack)),
+      unasked: [...this.unasked],
+    };
+  }
+
+  /** By their objects as they are now. */
+  askAgain(stack: Stack): Promise<NeighbourAnswers> {
+    this.claimFinders.clear();
+    return this.ask(stack);
+  }
+
+  private async read(neighbour: ReachableNeighbour): Promise<void> {
+    const { name } = neighbour;
+    if (this.unasked.some((entry) => entry.neighbour === name)) return;
+    try {
+      this.claimFinders.set(name, neighbourClaimFinder(neighbour, await readObjects(neighbour.kube)));
+    } catch (error) {
+      this.unasked.push(cannotAsk(name, error));
+    }
+  }
+
+  private async find(): Promise<void> {
+    const { config } = this.facts;
+    const listOrNote = <T>(what: string, list: Promise<T[]>, actions?: string[]): Promise<T[]> =>
+      list.catch((error: unknown) => {
+        this.unasked.push(toUnread(what, error, actions));
+        return [];
+      });
+    const listed = await listOrNote('the list of EKS clusters', this.access.cloud.clusterNames(), ['eks:ListClusters']);
+    const enrolled = (await listOrNote('the list of enrolled clusters', this.registry.enrolledClusters())).filter(
+      ({ region }) => region === config.region,
+    );
+    const inAccount = enrolled.filter(({ account }) => account === config.account);
+    const names = unique([...listed, ...inAccount.map(({ name }) => name)]).filter((name) => name !== config.name);
+    const findInAccount = (name: string): Promise<void> =>
+      this.findInAccount(
+        name,
+        inAccount.find((other) => other.name === name),
+      );
+    await pMap(names, findInAccount, { concurrency: 4 });
+    await this.findInOtherAccounts(enrolled.filter(({ account }) => account !== config.account));
+  }
+
+  private async findInAccount(name: string, enrolled: ClusterConfig | undefined): Promise<void> {
+    try {
+      const cluster = await this.access.cloud.cluster(name);
+      if (cluster?.vpcId !== this.facts.vpcId) return;
+      if (!enrolled) throw new Error('it is in the same VPC and has no valid parameter');
+      this.add({ name, sharesClusterTag: enrolled.clusterTag === this.facts.config.clusterTag }, enrolled, cluster);
+    } catch (error) {
+      this.unasked.push(cannotAsk(name, error));
+    }
+  }
+
+  /** A VPC can be shared between accounts. Few are, so a cluster that cannot be described counts only by its record. */
+  private async findInOtherAccounts(enrolled: ClusterConfig[]): Promise<void> {
+    const { table, clock } = this.registry;
+    const records = table && enrolled.length > 0 ? await readRecords(table, clock.now()) : [];
+    for (const config of enrolled) {
+      const recordedVpc = records.find((record) => record.config.arn === config.arn)?.vpcId;
+      if (recordedVpc && recordedVpc !== this.facts.vpcId) continue;
+      const name = `${config.name} of account ${config.account}`;
+      try {
+        const cluster = await this.access.neighbour(config).cloud.cluster(config.name);
+        if (cluster?.vpcId === this.facts.vpcId) this.add({ name, sharesClusterTag: false }, config, cluster);
+      } catch (error) {
+        const unasked = cannotAsk(name, error);
+        if (recordedVpc) this.unasked.push(unasked);
+      }
+    }
+  }
+
+  private add(neighbour: Neighbour, config: ClusterConfig, cluster: Cluster): void {
+    this.reachable.push({ ...neighbour, kube: this.access.neighbour(config).connectKube(cluster).kube });
+  }
+}

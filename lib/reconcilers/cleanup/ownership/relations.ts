@@ -1,0 +1,59 @@
+import { loadBalancerNamesFor } from '../../../aws/dns-names.js';
+import { externalDnsTargetsOf } from '../../../controllers/external-dns.js';
+import type { Binding, Owner } from '../../../kube/model.js';
+import { isIgnored, namesIn } from '../../../kube/model.js';
+import { indexBy, present, unique } from '../../../util/collections.js';
+import type { ClusterObjects, Relation, Stack } from '../model.js';
+import { loadBalancersOf } from '../model.js';
+import { OWNER_KINDS, ownerKindOf } from './kinds/index.js';
+import { indexKeyOf, stackIdOf } from './stacks.js';
+
+/** A Kubernetes object, live or terminating, and how it is related to a stack. */
+export interface Related {
+  object: Owner;
+  relation: Relation;
+}
+
+/** An ignored object is never written to, so it stays an owner even while it terminates. */
+export const isTerminating = (object: Owner | Binding): boolean =>
+  object.terminatingSince !== undefined && !isIgnored(object);
+
+/** An object that sends its clients to a name depends on it as much as one that publishes it. */
+const dnsNamesUsedBy = (object: Owner): string[] => [
+  ...namesIn(object.statusAddresses),
+  ...present([object.kind === 'Service' ? object.externalName : undefined]),
+  ...externalDnsTargetsOf(object),
+];
+
+/** Finds the objects that publish or point at one of a stack's DNS names. */
+export function publisherFinder({ owners }: ClusterObjects): (stack: Stack) => Related[] {
+  const byDnsName = indexBy(owners, (object) => dnsNamesUsedBy(object).flatMap(loadBalancerNamesFor));
+  return (stack) =>
+    unique(loadBalancersOf(stack).flatMap(({ dnsName }) => byDnsName.get(dnsName) ?? [])).map((object) => ({
+      object,
+      relation: 'publishes',
+    }));
+}
+
+/** Finds the objects that are related to a stack in any way, without a pass over all of them for each stack. */
+export function relationFinder(cluster: ClusterObjects): (stack: Stack) => Related[] {
+  const byKey = indexBy(cluster.owners, (object) =>
+    OWNER_KINDS.flatMap((kind) => unique(kind.keysOf(object, cluster)).map((key) => stackIdOf(kind, key))),
+  );
+  const publishersOf = publisherFinder(cluster);
+  return (stack) => {
+    const publishers = publishersOf(stack);
+    const publisherUids = new Set(publishers.map(({ object }) => object.uid));
+    const related = new Map<string, Related>();
+    for (const object of byKey.get(indexKeyOf(stack.id)) ?? []) {
+      const publishes = publisherUids.has(object.uid);
+      const relation = ownerKindOf(stack.id)?.relation(stack.name, object, { cluster, publishes });
+      if (relation) related.set(object.uid, { object, relation });
+    }
+    for (const publisher of publishers) {
+      const known = related.get(publisher.object.uid)?.relation ?? 'namesake';
+      if (known === 'namesake') related.set(publisher.object.uid, publisher);
+    }
+    return [...related.values()];
+  };
+}

@@ -1,0 +1,146 @@
+import { readFileSync } from 'node:fs';
+import { expect, it } from 'vitest';
+import { aliasTo, valued } from '../sandbox/dns.js';
+import { kindsIn, said, sandboxSuite } from '../sandbox/suite.js';
+import { deny, enforce, expectGone, expectKept, expectOnlyOrphanGoes, stuck } from './helpers.js';
+
+const OWNED = valued('TXT', '"heritage=external-dns,external-dns/owner=prod,external-dns/resource=ingress/shop/web"');
+
+/** What points at a load balancer's name, how to make it, and what the finding says. */
+const POINTERS = {
+  'a failover alias': [
+    ({ account }, name) =>
+      account.dns.add({
+        Name: 'shop.example.com',
+        SetIdentifier: 'standby',
+        Failover: 'SECONDARY',
+        ...aliasTo(`dualstack.${name}.`),
+      }),
+    'Route 53 A record shop.example.com (standby)',
+  ],
+  'a CNAME': [
+    ({ account }, name) => account.dns.add({ Name: 'www.example.com', ...valued('CNAME', name.toUpperCase()) }),
+    'Route 53 CNAME record www.example.com',
+  ],
+  'a CloudFront origin': [
+    ({ account }, name) => account.dns.addDistribution(name),
+    'an origin of CloudFront distribution',
+  ],
+  'an ExternalName Service': [
+    ({ kube }, name) =>
+      kube.service('a/legacy', { spec: { type: 'ExternalName', externalName: `dualstack.${name}.` } }),
+    'Service a/legacy publishes or points at',
+  ],
+  'an external-dns target': [
+    ({ kube }, name) =>
+      kube.ingress('a/front', {
+        annotations: { 'external-dns.alpha.kubernetes.io/target': `a.example.com, ${name.toUpperCase()}.` },
+      }),
+    'Ingress a/front publishes or points at',
+  ],
+};
+
+sandboxSuite('what points at a load balancer from outside', (sandbox) => {
+  const dnsCalls = () => sandbox.aws.calls.filter(({ service }) => ['route53', 'cloudfront'].includes(service));
+
+  it('each kind of pointer holds an idle orphan', async () => {
+    await enforce(sandbox);
+    const stacks = [];
+    for (const [point] of Object.values(POINTERS)) {
+      stacks.push(await sandbox.account.stack(`shop/web${stacks.length}`));
+      await point(sandbox, stacks.at(-1).dnsName);
+    }
+    const { findings } = await expectOnlyOrphanGoes(sandbox, ...stacks);
+    for (const [index, [, words]] of Object.values(POINTERS).entries())
+      expect(findings.find(({ object }) => object === `ingress:shop/web${index}`).evidence.join()).toContain(words);
+  });
+
+  it('reads DNS only once a stack is due, once a run, to the last page', async () => {
+    const { account } = sandbox;
+    await enforce(sandbox);
+    const [named, other] = [await account.stack('shop/web'), await account.stack('shop/other')];
+    // The first page ends in the middle of one name's weighted records.
+    const weighted = (index, target) => ({
+      Name: 'w.example.com',
+      SetIdentifier: `set${index}`,
+      Weight: 1,
+      ...valued('CNAME', target),
+    });
+    await account.dns.add(
+      ...Array.from({ length: 296 }, (_, index) => ({ Name: `a${index}.example.com`, ...valued('A', '192.0.2.1') })),
+      ...[1, 2, 3, 4].map((index) => weighted(index, 'elsewhere.example.net')),
+      weighted(5, named.dnsName),
+    );
+    // The emulator leaves this part of the position out.
+    sandbox.aws.intercept = async ({ action }, answer) => {
+      if (action !== 'ListResourceRecordSets') return undefined;
+      const reply = await answer();
+      return {
+        ...reply,
+        body: String(reply.body).replace('<NextRecordName>', '<NextRecordIdentifier>set3</NextRecordIdentifier>$&'),
+      };
+    };
+    await sandbox.cleanup();
+    expect(dnsCalls()).toEqual([]);
+    await sandbox.cleanup();
+    expect(dnsCalls().map(({ action }) => action)).toEqual([
+      'ListHostedZones',
+      'ListResourceRecordSets',
+      'ListResourceRecordSets',
+      'ListDistributions',
+    ]);
+    expect(dnsCalls()[2].url).toMatch(/identifier=set3.*name=w\.example\.com.*type=CNAME/);
+    await expectKept(sandbox, named);
+    await expectGone(sandbox, other);
+  });
+
+  it('deletes past a record of external-dns, and past any record once asked to, and reports each until it is gone', async () => {
+    const { account } = sandbox;
+    await enforce(sandbox);
+    const [orphan, hanging] = [await account.stack('shop/web'), await stuck(sandbox, 'shop/old')];
+    const [mirrored, , byHand] = await account.dns.add(
+      { Name: 'web.example.com', ...aliasTo(orphan.dnsName) },
+      { Name: 'extdns-cname-web.example.com', ...OWNED },
+      { Name: 'old.example.com', ...aliasTo(hanging.dnsName) },
+    );
+    const report = await sandbox.cleanup(3);
+    await expectGone(sandbox, orphan, hanging);
+    expect(said(report, 'dns-dangling', 'ingress:shop/web')).toContain('kept by external-dns');
+    expect(said(report, 'dns-dangling', 'ingress:shop/old')).toContain(`points at ${hanging.dnsName}`);
+
+    await account.dns.remove(mirrored);
+    expect((await sandbox.cleanup()).findings.map(({ object }) => object)).toEqual(['ingress:shop/old']);
+    await account.dns.remove(byHand);
+    expect((await sandbox.cleanup()).findings).toEqual([]);
+  });
+
+  it('under the released policy, names the missing actions once, holds orphans and finishes stuck deletions', async () => {
+    const released = JSON.parse(readFileSync('test/release/format-1/member-policy.json', 'utf8'));
+    const allowed = released.Statement.flatMap(({ Action }) => Action);
+    const inAccount = ['eks', 'elasticloadbalancing', 'route53', 'cloudfront', 'wafv2'];
+    deny(sandbox, ({ service, action }) => inAccount.includes(service) && !allowed.includes(`${service}:${action}`));
+    await enforce(sandbox);
+    const orphans = [await sandbox.account.stack('shop/web'), await sandbox.account.stack('shop/api')];
+    const hanging = await stuck(sandbox, 'shop/old');
+    const report = await sandbox.cleanup(2);
+    await expectKept(sandbox, ...orphans);
+    await expectGone(sandbox, hanging);
+    expect([report.outcome, kindsIn(report)]).toEqual(['complete', ['leak-held', 'leak-held', 'missing-permission']]);
+    expect(report.findings.find(({ kind }) => kind === 'missing-permission').evidence).toEqual([
+      'cloudfront:ListDistributions',
+      'eks:ListClusters',
+      'elasticloadbalancing:DescribeListenerAttributes',
+      'elasticloadbalancing:DescribeTargetGroupAttributes',
+      'elasticloadbalancing:GetLoadBalancerWebACL',
+      'route53:ListHostedZones',
+      'route53:ListResourceRecordSets',
+      'wafv2:GetWebACL',
+      'wafv2:GetWebACLForResource',
+    ]);
+    expect((await sandbox.cli('restore', 'shop/old', '--cluster', 'prod')).stderr).toContain('lacks the web ACL');
+
+    sandbox.aws.intercept = undefined;
+    expect((await sandbox.cleanup()).findings).toEqual([]);
+    await expectGone(sandbox, ...orphans);
+  });
+});
