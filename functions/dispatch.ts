@@ -3,7 +3,7 @@ import { ParameterStore } from '../lib/aws/parameter-store.js';
 import { connectQueue } from '../lib/aws/queue.js';
 import { parseFleet } from '../lib/config/fleet.js';
 import { countsOf, emitMetrics } from '../lib/findings/metrics.js';
-import type { Check } from '../lib/runtime/access-check.js';
+import type { Check } from '../lib/runtime/check.js';
 import { dispatch } from '../lib/runtime/dispatcher.js';
 import { deploymentFromEnvironment } from '../lib/runtime/lambda.js';
 

@@ -36,7 +36,11 @@ function toRule({ Conditions = [], Actions = [], IsDefault = false }: Rule): Lis
   return {
     hosts: unique(values('host-header')),
     paths: unique(values('path-pattern')),
+    otherConditions: unique(present(Conditions.map(({ Field }) => Field))).filter(
+      (field) => field !== 'host-header' && field !== 'path-pattern',
+    ),
     isDefault: IsDefault,
+    redirects: Actions.some(({ Type }) => Type === 'redirect'),
     answers: !Actions.some((action) => action.FixedResponseConfig?.StatusCode === '404'),
     targetGroups: unique(present(Actions.flatMap(groupsOf))),
   };
@@ -112,6 +116,8 @@ export class Elb {
           : [];
       const Rules = (found ?? []).filter((rule) => !rule.IsDefault);
       listeners.push({
+        port: listener.Port ?? 0,
+        protocol: listener.Protocol ?? '',
         rules: [...Rules, { IsDefault: true, Actions: DefaultActions }].map(toRule),
         raw: { ...listener, Rules },
       });

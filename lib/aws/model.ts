@@ -55,13 +55,18 @@ export interface NetworkInterface {
 export interface ListenerRule {
   hosts: string[];
   paths: string[];
+  /** The fields of its conditions on anything but host and path. */
+  otherConditions: string[];
   isDefault: boolean;
+  redirects: boolean;
   /** False for a fixed 404, which is what the controller puts where nothing is routed. */
   answers: boolean;
   targetGroups: string[];
 }
 
 export interface Listener {
+  port: number;
+  protocol: string;
   rules: ListenerRule[];
   raw: unknown;
 }

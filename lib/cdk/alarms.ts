@@ -23,7 +23,7 @@ const MEANINGS: Record<AlarmMetric, string> = {
   InvalidParameters: 'A cluster parameter is invalid, and its cluster is skipped. Correct the key that is named.',
   FailingClusters:
     'A cluster has had no complete run for too long. Restore the access or the network path that is named.',
-  SickControllers: 'An ingress controller has no working leader. Run the kubectl command in the finding.',
+  SickControllers: "An ingress controller has no working leader, or can apply nothing. Take the finding's next step.",
   BlockedDeletions: 'A deletion is stuck or blocked. Remove the blocker that is named, or approve the stack.',
   NewLeaks: 'A load balancer has no owner. Let it go, approve it, or tag it ingress-warden/keep.',
   BreakerTrips:

@@ -8,6 +8,10 @@ export interface IngressClassSettings {
   readonly addresses?: string[];
   /** The controller's own Lease, as namespace/name. */
   readonly lease?: string;
+  /** The namespaces that the controller watches. @default - all */
+  readonly namespaces?: string[];
+  /** The labels of the namespaces that the controller watches, such as `team=shop`. @default - all */
+  readonly namespaceSelector?: string;
   /** Also serve Ingresses that name no class. @default false */
   readonly classless?: boolean;
 }
@@ -22,7 +26,7 @@ export interface ClusterSettings {
   readonly roleArn?: string;
   /** @default - none */
   readonly externalId?: string;
-  /** The controller's --cluster-name. @default - the name */
+  /** The cluster name that the AWS Load Balancer Controller is given. @default - the name */
   readonly clusterTag?: string;
   readonly status?: {
     /** @default 'enforce' */
@@ -31,6 +35,12 @@ export interface ClusterSettings {
     readonly repairAfter?: string;
     /** @default false */
     readonly takeOver?: boolean;
+    /** @default - five times `repairAfter` */
+    readonly stallAfter?: string;
+    /** Also serve the classes that the cluster's workloads show. @default false */
+    readonly discover?: boolean;
+    /** Also repair the status of the AWS Load Balancer Controller's Services. @default false */
+    readonly services?: boolean;
     /** @default - none; the AWS Load Balancer Controller's Ingresses need no entry */
     readonly classes?: Record<string, IngressClassSettings>;
   };

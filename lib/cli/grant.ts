@@ -1,4 +1,5 @@
 import type { ClusterConfig } from '../config/model.js';
+import { kubectlFor } from '../kube/kubectl.js';
 import { KUBERNETES_GROUP, rbacFormFor, rbacManifest } from '../kube/rbac.js';
 import { shell } from '../util/text.js';
 import type { Line } from './terminal.js';
@@ -8,12 +9,14 @@ export interface Grant {
   principal: string;
   accessEntry: string;
   manifest: string;
+  /** The command that applies the manifest from its standard input. */
+  apply: string;
 }
 
 export function grantFor(config: ClusterConfig, wardenRole: string): Grant {
   const principal = config.roleArn ?? wardenRole;
   const accessEntry = shell`aws eks create-access-entry --region ${config.region} --cluster-name ${config.name} --principal-arn ${principal} --kubernetes-groups ${KUBERNETES_GROUP}`;
-  return { principal, accessEntry, manifest: rbacManifest(rbacFormFor(config)) };
+  return { principal, accessEntry, manifest: rbacManifest(rbacFormFor(config)), apply: kubectlFor(config)`apply -f -` };
 }
 
 export const heredoc = (command: string, text: string): Line[] => [
@@ -22,8 +25,8 @@ export const heredoc = (command: string, text: string): Line[] => [
   'END',
 ];
 
-export const grantLines = ({ accessEntry, manifest }: Grant): Line[] => [
+export const grantLines = ({ accessEntry, manifest, apply }: Grant): Line[] => [
   accessEntry,
   '',
-  ...heredoc('kubectl apply -f -', manifest),
+  ...heredoc(apply, manifest),
 ];

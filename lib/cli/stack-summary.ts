@@ -37,7 +37,7 @@ interface TrafficFigures {
 }
 
 /** The details that a summary is made from. */
-export const SUMMARY_DETAILS: DetailName[] = ['listeners', 'traffic', 'targets', 'dnsPointers'];
+const SUMMARY_DETAILS: DetailName[] = ['listeners', 'traffic', 'targets', 'dnsPointers'];
 
 const CONTROLLER_TAG = /^(aws:|eks:|kubernetes\.io\/|KubernetesCluster$|[\w.]*(k8s\.aws|eks\.amazonaws\.com)[\w.]*\/)/;
 

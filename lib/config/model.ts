@@ -14,15 +14,26 @@ export interface ClassConfig {
   publishService?: string;
   addresses?: string[];
   lease?: string;
+  /** What the controller watches. With neither, it watches every namespace. */
+  namespaces?: string[];
+  namespaceSelector?: string;
   classless: boolean;
 }
 
 export interface StatusConfig {
   mode: Mode;
   repairAfter: number;
+  stallAfter: number;
   takeOver: boolean;
+  discover: boolean;
+  services: boolean;
   classes: Record<string, ClassConfig>;
 }
+
+/** `stallAfter` follows `repairAfter` unless it is set. */
+export const withStallAfter = <T extends { repairAfter: number; stallAfter?: number }>(
+  status: T,
+): T & { stallAfter: number } => ({ ...status, stallAfter: status.stallAfter ?? 5 * status.repairAfter });
 
 export interface CleanupConfig {
   mode: Mode;

@@ -1,5 +1,5 @@
 import { parseDocumentText } from './document.js';
-import { type ClusterConfig, ConfigError, type Home } from './model.js';
+import { type ClusterConfig, ConfigError, type Home, withStallAfter } from './model.js';
 import { CLUSTER_ARN, CLUSTER_NAME, parameterSchema, ROLE_ARN } from './schema.js';
 
 function refuse(key: string, message: string): never {
@@ -33,7 +33,8 @@ export function parseCluster(id: string, text: string, home: Home): ClusterConfi
     refuse('externalId', 'has no effect without roleArn; add roleArn or remove it');
 
   const arn = `arn:${partition}:eks:${region}:${account}:cluster/${name}`;
-  return { ...settings, id, arn, name, partition, account, region, clusterTag: settings.clusterTag ?? name };
+  const { clusterTag = name, status } = settings;
+  return { ...settings, id, arn, name, partition, account, region, clusterTag, status: withStallAfter(status) };
 }
 
 /** For checks made with no account at hand: takes the cluster's ARN at its word and leaves the rest blank. */

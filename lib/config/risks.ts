@@ -4,7 +4,8 @@ import type { ClusterConfig, Problem } from './model.js';
 /** Settings that are valid but deserve a second thought. */
 export function risksOf({ status, cleanup }: ClusterConfig): Problem[] {
   const checks: [boolean, string, string][] = [
-    [status.repairAfter < MINUTE, 'status.repairAfter', 'under 1m, a healthy controller can be reported as stalled'],
+    [status.repairAfter < MINUTE, 'status.repairAfter', 'under 1m, the warden races a healthy controller'],
+    [status.stallAfter < 5 * MINUTE, 'status.stallAfter', 'under 5m, a slow controller can be reported as stalled'],
     [status.takeOver, 'status.takeOver', 'a wrong publishService will move live traffic'],
     [cleanup.stuckAfter < 10 * MINUTE, 'cleanup.stuckAfter', 'under 10m, the warden races a healthy controller'],
     [

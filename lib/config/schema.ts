@@ -76,6 +76,27 @@ const address = z
 const namespaced = (kind: string): z.ZodType<string> =>
   text(/^[a-z0-9][a-z0-9-]*\/[a-z0-9][a-z0-9.-]*$/, `the ${kind} with its namespace, as namespace/name`);
 
+const namespaceNames = z.preprocess(
+  (value) => (typeof value === 'string' ? value.split(',') : value),
+  z
+    .array(
+      z.preprocess(
+        // YAML makes a number of a namespace such as 2024.
+        (value) => (Number.isInteger(value) ? String(value) : value),
+        text(/^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/, "a namespace's name, in lower case"),
+      ),
+      expected('a list of namespaces'),
+    )
+    .min(1, expected('at least one namespace, or leave the key out for all')),
+);
+
+const LABEL_KEY = String.raw`[\w./-]+`;
+const LABEL_TERM = String.raw`(!\s*${LABEL_KEY}|${LABEL_KEY}(\s*(==?|!=)\s*[\w.-]*|\s+(in|notin)\s*\([\w\s.,-]*\))?)`;
+const labelSelector = text(
+  new RegExp(String.raw`^${LABEL_TERM}(\s*,\s*${LABEL_TERM})*$`),
+  'a label selector as kubectl takes it, such as team=shop',
+);
+
 const ingressClass = section({
   publishService: namespaced('Service').optional().describe('The Service whose address the controller publishes.'),
   addresses: z
@@ -86,11 +107,18 @@ const ingressClass = section({
     .optional()
     .describe('Fixed host names or IP addresses.'),
   lease: namespaced('Lease').optional().describe("The controller's own Lease, for diagnosis."),
+  namespaces: namespaceNames.optional().describe('The namespaces that the controller watches. Default: all.'),
+  namespaceSelector: labelSelector.optional().describe('The labels of the namespaces that the controller watches.'),
   classless: flag.default(false).describe('Also serve Ingresses that name no class.'),
-}).refine((entry) => entry.publishService ?? entry.addresses, {
-  error: 'has no source of addresses; add publishService or addresses',
-  when: ({ issues }) => issues.length === 0,
-});
+})
+  .refine((entry) => entry.publishService ?? entry.addresses, {
+    error: 'has no source of addresses; add publishService or addresses',
+    when: ({ issues }) => issues.length === 0,
+  })
+  .refine((entry) => !(entry.namespaces && entry.namespaceSelector), {
+    error: 'has both namespaces and namespaceSelector; keep the one that the controller uses',
+    when: ({ issues }) => issues.length === 0,
+  });
 
 const classes = z
   .preprocess(
@@ -124,13 +152,20 @@ export const parameterSchema = section({
   externalId: text(/^[\w+=,.@:/-]{2,1224}$/, 'two or more letters, digits or +=,.@:/-')
     .optional()
     .describe('The external id that the role asks for.'),
-  clusterTag: text(/^[\p{L}\p{N}_.:/=+@ -]{1,256}$/u, "the controller's --cluster-name")
+  clusterTag: text(/^[\p{L}\p{N}_.:/=+@ -]{1,256}$/u, "the cluster's name in the tags of its load balancers")
     .optional()
-    .describe("The controller's --cluster-name. Default: the name."),
+    .describe('The cluster name that the AWS Load Balancer Controller is given. Default: the name.'),
   status: section({
     mode: mode.default('enforce').describe('Whether Ingress status is repaired.'),
     repairAfter: duration.prefault('1m').describe('How long the controller gets to write the address itself.'),
+    stallAfter: duration
+      .optional()
+      .describe(
+        'How long work may lie unanswered before the controller is called stalled. Default: five times repairAfter.',
+      ),
     takeOver: flag.default(false).describe('Also replace an address that another Service still publishes.'),
+    discover: flag.default(false).describe("Also serve the classes that the cluster's workloads show."),
+    services: flag.default(false).describe("Also repair the status of the AWS Load Balancer Controller's Services."),
     classes: classes.prefault({}).describe('The ingress classes to look after, by name.'),
   }),
   cleanup: section({

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { ClusterConfig } from './model.js';
+import { withStallAfter } from './model.js';
 
 const mode = z.enum(['off', 'observe', 'enforce']);
 
@@ -17,20 +18,27 @@ export const storedConfigSchema: z.ZodType<ClusterConfig> = z.object({
   roleArn: z.string().optional(),
   externalId: z.string().optional(),
   clusterTag: z.string(),
-  status: z.object({
-    mode,
-    repairAfter: z.number(),
-    takeOver: z.boolean(),
-    classes: z.record(
-      z.string(),
-      z.object({
-        publishService: z.string().optional(),
-        addresses: z.array(z.string()).optional(),
-        lease: z.string().optional(),
-        classless: z.boolean(),
-      }),
-    ),
-  }),
+  status: z
+    .object({
+      mode,
+      repairAfter: z.number(),
+      stallAfter: z.number().optional(),
+      takeOver: z.boolean(),
+      discover: z.boolean().default(false),
+      services: z.boolean().default(false),
+      classes: z.record(
+        z.string(),
+        z.object({
+          publishService: z.string().optional(),
+          addresses: z.array(z.string()).optional(),
+          lease: z.string().optional(),
+          namespaces: z.array(z.string()).optional(),
+          namespaceSelector: z.string().optional(),
+          classless: z.boolean(),
+        }),
+      ),
+    })
+    .transform(withStallAfter),
   cleanup: z.object({
     mode,
     stuckAfter: z.number(),

@@ -1,9 +1,13 @@
-import type { Ingress, IngressClass, Owner } from '../kube/model.js';
+import type { Kubectl } from '../kube/kubectl.js';
+import type { Gateway, Ingress, IngressClass, ObjectRef, Owner, Service } from '../kube/model.js';
 import { CLASS_ANNOTATION, idOf } from '../kube/model.js';
+import { MINUTE } from '../util/time.js';
+import { awsCauseOf } from './aws-causes.js';
+import type { Cause, FoundContainer, Profile } from './profile.js';
 
-// What the AWS Load Balancer Controller (LBC) leaves on Ingresses, and how it picks them.
+// The AWS Load Balancer Controller (LBC): what it leaves on objects, how it picks them, and its profile.
 
-export const LBC_LEASE = 'aws-load-balancer-controller-leader';
+const LBC_LEASE = 'aws-load-balancer-controller-leader';
 export const LBC_CONTROLLER = 'ingress.k8s.aws/alb';
 export const GROUP_ANNOTATION = 'alb.ingress.kubernetes.io/group.name';
 
@@ -57,3 +61,131 @@ export const asksForProtection = ({ annotations }: Owner): boolean =>
   ATTRIBUTE_ANNOTATIONS.some((key) =>
     /deletion_protection\.enabled\s*=(?!\s*(false|f|0)\s*(,|$))/i.test(annotations[key] ?? ''),
   );
+
+/** EKS Auto Mode's own build of it. EKS runs that, and it needs no entry either. */
+export const AUTO_MODE_CONTROLLER = 'eks.amazonaws.com/alb';
+
+export const LBC_SERVICE_FINALIZER = 'service.k8s.aws/resources';
+export const TYPE_ANNOTATION = 'service.beta.kubernetes.io/aws-load-balancer-type';
+const SERVICE_CLASS = 'service.k8s.aws/nlb';
+const GATEWAY_CONTROLLERS = ['gateway.k8s.aws/alb', 'gateway.k8s.aws/nlb'];
+
+export const asksForLbc = ({ loadBalancerClass, annotations }: Service): boolean =>
+  loadBalancerClass
+    ? loadBalancerClass === SERVICE_CLASS
+    : ['external', 'nlb-ip'].includes(annotations[TYPE_ANNOTATION] ?? '');
+
+/** Without a target type, LBC passes over a Service of type `external`, and so does the cloud provider. */
+export const lacksTargetType = ({ loadBalancerClass, annotations }: Service): boolean =>
+  !loadBalancerClass &&
+  annotations[TYPE_ANNOTATION] === 'external' &&
+  !annotations['service.beta.kubernetes.io/aws-load-balancer-nlb-target-type'];
+
+/** Its Gateway controllers may be switched off, so only its finalizer, named like them, shows that it serves one. */
+export const isLbcGateway = ({ finalizers }: Gateway): boolean =>
+  finalizers.some((finalizer) => GATEWAY_CONTROLLERS.includes(finalizer));
+
+const SLOW_ANNOTATION = /\/(create-acm-cert|enable-frontend-nlb|(aws-load-balancer-)?minimum-load-balancer-capacity)$/;
+
+/** LBC waits in silence for a certificate, a frontend NLB or reserved capacity before it writes a status. */
+export const silentWaitFor = ({ annotations }: Owner): number =>
+  Object.keys(annotations).some((key) => SLOW_ANNOTATION.test(key)) ? 30 * MINUTE : 0;
+
+/** LBC says so in one Event, which expires, and then passes over the Ingress. */
+export const hasInvalidGroupName = ({ annotations }: Ingress): boolean =>
+  !/^(?=.{1,63}$)[a-z0-9]([a-z0-9.-]*[a-z0-9])?$/.test(annotations[GROUP_ANNOTATION] ?? 'none');
+
+/** The Ingress group that it is in or asks for. Undefined when it has a stack of its own. */
+export function groupOf(ingress: Ingress): string | undefined {
+  const stacks = stacksWithFinalizerOn(ingress);
+  return stacks.length > 0 ? stacks.find(isGroup) : ingress.annotations[GROUP_ANNOTATION];
+}
+
+/** Why LBC cannot load a member's group. It sends no Event to the group for these. */
+export function whyGroupCannotLoad(member: Ingress, classes: IngressClass[]): string | undefined {
+  const order = member.annotations['alb.ingress.kubernetes.io/group.order'];
+  if (order !== undefined && !(/^[+-]?\d+$/.test(order) && Math.abs(Number(order)) <= 1000))
+    return `its group.order "${order.slice(0, 50)}" is not a whole number from -1000 to 1000`;
+  return lacksItsClass(member, classes) ? `its IngressClass ${member.className} does not exist` : undefined;
+}
+
+/** Only a change to an Ingress's spec or annotations makes LBC reconcile before its resync, which is hours away. */
+export const lookAgainCommand = (kubectl: Kubectl, { namespace, name, resourceVersion }: ObjectRef): string =>
+  kubectl`-n ${namespace} annotate ingress ${name} --overwrite ${`reconcile=${resourceVersion}`}`;
+
+export const OWN_CLUSTER_TAG_ADVICE =
+  "Give each cluster's controller its own --cluster-name, and set clusterTag to match.";
+
+const NAME = '[a-z0-9][a-z0-9.-]*';
+const ID = new RegExp(`${NAME}/${NAME}`, 'g');
+
+/** Each finds the members that a message names. client-go may put words of its own in front of it. */
+const MEMBER_PATTERNS = [
+  new RegExp(`cannot delete the ingress: (${NAME})`),
+  new RegExp(`ingress:? (${NAME}/${NAME})`),
+  new RegExp(`conflicting [^,]+, (${NAME}/${NAME}): .*\\| (${NAME}/${NAME}):`),
+];
+
+/** LBC sends one text to every member of a group, so only the text says who is at fault. */
+function causeOf(message: string): Cause {
+  const ofController = awsCauseOf(message);
+  if (ofController) return ofController;
+  if (message.includes('load groupID')) return { culprit: 'carrier' };
+  const ids =
+    /default backend: \[(.*?)\]/.exec(message)?.[1]?.match(ID) ??
+    MEMBER_PATTERNS.map((pattern) => pattern.exec(message)?.slice(1)).find(Boolean);
+  return ids ? { culprit: 'members', ids } : { culprit: 'group' };
+}
+
+const FAILED = [
+  'FailedLoadGroupID',
+  'FailedBuildModel',
+  'FailedDeployModel',
+  'FailedAddFinalizer',
+  'FailedRemoveFinalizer',
+  'FailedUpdateStatus',
+];
+
+function isLbc({ flags, container: { image }, workload }: FoundContainer): boolean {
+  const ownFlags = ['ingress-class', 'aws-vpc-id', 'load-balancer-class', 'enable-shield'];
+  return (
+    image.includes('aws-load-balancer-controller') ||
+    (flags.has('cluster-name') &&
+      (ownFlags.some((flag) => flags.has(flag)) || workload.name.includes('aws-load-balancer-controller')))
+  );
+}
+
+export const lbc: Profile = {
+  id: 'alb',
+  title: 'AWS Load Balancer Controller',
+  recognise(found) {
+    const { flags, workload } = found;
+    // Version 1 has the same flags, but no Lease and no finalizers.
+    if (!isLbc(found) || /aws-alb-ingress-controller:v1\./.test(found.container.image)) return [];
+    const lease = `${flags.get('leader-election-namespace') ?? workload.namespace}/${flags.get('leader-election-id') ?? LBC_LEASE}`;
+    return [
+      {
+        publishes: { type: 'load-balancers' },
+        lease: flags.isOn('enable-leader-election') === false ? undefined : lease,
+        ingressClasses: [{ controller: LBC_CONTROLLER }],
+        classAnnotation: flags.get('ingress-class') ?? 'alb',
+        classless: flags.has('ingress-class') && !flags.get('ingress-class') ? 'by-flag' : undefined,
+        namespaces: flags.list('watch-namespace'),
+        serviceClass: flags.get('load-balancer-class') ?? SERVICE_CLASS,
+        gatewayControllers: GATEWAY_CONTROLLERS,
+        clusterTag: flags.get('cluster-name'),
+        carriesTraffic: false,
+      },
+    ];
+  },
+  defaultLease: LBC_LEASE,
+  mendsStatus: false,
+  answersWithin: 30 * MINUTE,
+  events: {
+    failed: FAILED,
+    applied: ['SuccessfullyReconciled'],
+    fromLeader: ['SuccessfullyReconciled', 'FailedLoadGroupID', 'FailedBuildModel', 'FailedDeployModel'],
+  },
+  causeOf,
+  ownLeaseAdvice: 'its own --leader-election-id',
+};

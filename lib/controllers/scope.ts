@@ -1,18 +1,22 @@
-import type { ClassConfig, StatusConfig } from '../config/model.js';
+import type { NamedObject } from '../kube/model.js';
+import { idOf } from '../kube/model.js';
+import { lbc } from './lbc.js';
+import { profileWithId } from './profiles.js';
 
 /**
- * The Ingresses that one controller answers for: a configured class, by its name, or LBC_SCOPE.
- * Each scope has its own lease, state and findings.
+ * Names the objects that one controller answers for: a class, by its name, or a profile's id in brackets. With several
+ * installs of a profile, the brackets also hold the workload's namespace/name.
+ * LBC_SCOPE and each class have their own lease, state and findings.
  */
 export type ControllerScope = string;
 
+export const scopeOfProfile = (id: string, workload?: NamedObject): ControllerScope =>
+  workload ? `(${id} ${idOf(workload)})` : `(${id})`;
+
 /** The scope of the AWS Load Balancer Controller, which needs no entry. No class can have this name. */
-export const LBC_SCOPE: ControllerScope = '(alb)';
+export const LBC_SCOPE: ControllerScope = scopeOfProfile(lbc.id);
 
-export const scopesOf = ({ classes }: StatusConfig): ControllerScope[] => [LBC_SCOPE, ...Object.keys(classes)];
-
-export const classConfigOf = ({ classes }: StatusConfig, scope: ControllerScope): ClassConfig | undefined =>
-  Object.hasOwn(classes, scope) ? classes[scope] : undefined;
-
-export const describeScope = (scope: ControllerScope): string =>
-  scope === LBC_SCOPE ? 'AWS Load Balancer Controller' : `class ${scope}`;
+export function describeScope(scope: ControllerScope): string {
+  const [, id, workload = ''] = /^\((\S+?)( \S+)?\)$/.exec(scope) ?? [];
+  return id ? `${profileWithId(id)?.title ?? id}${workload}` : `class ${scope}`;
+}

@@ -1,12 +1,14 @@
 import { ClusterNotFoundError, isDenied } from '../aws/errors.js';
 import type { ClusterConfig } from '../config/model.js';
 import { KubeError } from '../kube/errors.js';
+import { kubectlFor } from '../kube/kubectl.js';
 import { messageOf, shell } from '../util/text.js';
 import type { Finding, Subject } from './model.js';
 
 type Cause = Pick<Finding, 'kind' | 'summary' | 'next'>;
 
-function causeOf(error: unknown, { id, name, account, region }: ClusterConfig): Cause {
+function causeOf(error: unknown, config: ClusterConfig): Cause {
+  const { id, name, account, region } = config;
   if (error instanceof ClusterNotFoundError) {
     return {
       kind: 'cluster-not-found',
@@ -19,7 +21,7 @@ function causeOf(error: unknown, { id, name, account, region }: ClusterConfig): 
     return {
       kind: 'cluster-unreachable',
       summary: `The API server did not answer a request to ${error.operation}.`,
-      next: 'If this lasts, look for an admission webhook that hangs: kubectl get validatingwebhookconfigurations,mutatingwebhookconfigurations',
+      next: `If this lasts, look for an admission webhook that hangs: ${kubectlFor(config)`get validatingwebhookconfigurations,mutatingwebhookconfigurations`}`,
     };
   }
   if (error instanceof KubeError && error.status === undefined) {

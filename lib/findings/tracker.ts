@@ -47,6 +47,17 @@ export class FindingTracker {
     return this.stored;
   }
 
+  /** Moves open findings to another lease's tracker, with no announcement. */
+  handOver(to: FindingTracker, belongsThere: (finding: Finding) => boolean): void {
+    const known = new Set(to.open.map(findingKey));
+    const moving = this.stored.open.filter(({ finding }) => belongsThere(finding));
+    this.stored = { ...this.stored, open: this.stored.open.filter((entry) => !moving.includes(entry)) };
+    to.stored = {
+      ...to.stored,
+      open: [...to.stored.open, ...moving.filter(({ finding }) => !known.has(findingKey(finding)))],
+    };
+  }
+
   /** Takes in a run's findings, and returns what that opened and closed. */
   update({ findings, covers }: RunFindings, cluster: string, now: number): FindingChanges {
     const before = new Map(this.stored.open.map((entry) => [findingKey(entry.finding), entry]));

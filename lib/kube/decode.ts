@@ -6,7 +6,9 @@ import type {
   V1Ingress,
   V1IngressClass,
   V1Lease,
+  V1ManagedFieldsEntry,
   V1Service,
+  V1StatefulSet,
 } from '@kubernetes/client-node';
 import { present } from '../util/collections.js';
 import { SECOND } from '../util/time.js';
@@ -14,9 +16,10 @@ import type {
   Address,
   Binding,
   ControllerLease,
+  Gateway,
   Ingress,
   IngressClass,
-  IngressEvent,
+  KubeEvent,
   ObjectRef,
   Owner,
   Service,
@@ -24,7 +27,15 @@ import type {
 } from './model.js';
 
 interface RawGateway extends KubernetesObject {
-  status?: { addresses?: { value: string }[] };
+  spec?: { gatewayClassName?: string };
+  status?: {
+    addresses?: { value: string }[];
+    conditions?: { type: string; status: string; reason?: string; message?: string; observedGeneration?: number }[];
+  };
+}
+
+interface RawGatewayClass extends KubernetesObject {
+  spec?: { controllerName?: string };
 }
 
 interface RawClassParams extends KubernetesObject {
@@ -39,12 +50,35 @@ interface RawBinding extends KubernetesObject {
 const timeOf = (time: Date | string | undefined | null): number | undefined =>
   time ? new Date(time).getTime() : undefined;
 
+/** What an object's managed fields say about who wrote what, and when. */
+function writesOf({
+  managedFields = [],
+  creationTimestamp,
+}: KubernetesObject['metadata'] = {}): Pick<Owner, 'createdAt' | 'changedAt' | 'statusWriter' | 'finalizersWrittenAt'> {
+  const latest = (
+    wrote: (fields: Record<string, Record<string, unknown> | undefined>) => unknown,
+  ): V1ManagedFieldsEntry | undefined =>
+    managedFields
+      .filter(({ fieldsV1 }) => wrote(fieldsV1 ?? {}))
+      .sort((a, b) => (timeOf(b.time) ?? 0) - (timeOf(a.time) ?? 0))[0];
+  const createdAt = timeOf(creationTimestamp) ?? 0;
+  const status = latest((fields) => fields['f:status'] && !fields['f:spec']);
+  return {
+    createdAt,
+    changedAt:
+      timeOf(latest((fields) => fields['f:spec'] ?? fields['f:metadata']?.['f:annotations'])?.time) ?? createdAt,
+    statusWriter: status && { manager: status.manager ?? '', at: timeOf(status.time) ?? 0 },
+    finalizersWrittenAt: timeOf(latest((fields) => fields['f:metadata']?.['f:finalizers'] && !fields['f:spec'])?.time),
+  };
+}
+
 function metaOf<Kind extends ObjectRef['kind']>(
   kind: Kind,
   apiVersion: string,
   { metadata = {} }: KubernetesObject,
   statusAddresses: Address[] = [],
 ): Omit<Owner, 'kind'> & { kind: Kind } {
+  const { createdAt, changedAt, statusWriter, finalizersWrittenAt } = writesOf(metadata);
   const { namespace = '', name = '', uid = '', resourceVersion = '', annotations = {}, finalizers = [] } = metadata;
   // It repeats the whole object, and nothing here reads it.
   delete annotations['kubectl.kubernetes.io/last-applied-configuration'];
@@ -55,6 +89,11 @@ function metaOf<Kind extends ObjectRef['kind']>(
     name,
     uid,
     resourceVersion,
+    generation: metadata.generation ?? 0,
+    createdAt,
+    changedAt,
+    statusWriter,
+    finalizersWrittenAt,
     annotations,
     finalizers,
     terminatingSince: timeOf(metadata.deletionTimestamp),
@@ -63,14 +102,9 @@ function metaOf<Kind extends ObjectRef['kind']>(
 }
 
 export function toIngress(raw: V1Ingress): Ingress {
-  const { spec = {}, metadata = {} } = raw;
-  const [statusWriter] = (metadata.managedFields ?? [])
-    .filter((entry) => entry.subresource === 'status' && entry.fieldsV1?.['f:status'])
-    .map((entry) => ({ manager: entry.manager ?? '', at: timeOf(entry.time) ?? 0 }))
-    .sort((a, b) => b.at - a.at);
+  const { spec = {} } = raw;
   // Not a spread: V8 would give each of thousands of Ingresses a hidden class of its own, at 2 KB apiece.
   return Object.assign(metaOf('Ingress', 'networking.k8s.io/v1', raw, raw.status?.loadBalancer?.ingress), {
-    generation: metadata.generation ?? 0,
     className: spec.ingressClassName,
     routes: (spec.rules ?? []).flatMap(({ host, http }) =>
       (http?.paths ?? []).map(({ path, pathType, backend }) => ({
@@ -81,7 +115,6 @@ export function toIngress(raw: V1Ingress): Ingress {
       })),
     ),
     defaultBackend: spec.defaultBackend && { service: spec.defaultBackend.service?.name },
-    statusWriter,
   });
 }
 
@@ -93,18 +126,28 @@ export function toService(raw: V1Service): Service {
     clusterIps: (spec.clusterIPs ?? []).filter((ip) => ip !== 'None'),
     externalIps: spec.externalIPs ?? [],
     externalName: spec.externalName,
+    ports: (spec.ports ?? []).map(({ port, protocol = 'TCP' }) => ({ port, protocol })),
     nodePorts: present((spec.ports ?? []).map((port) => port.nodePort)),
     selector: spec.selector ?? {},
   });
 }
 
-export const toGateway = (raw: RawGateway, apiVersion: string): Owner =>
-  metaOf(
-    'Gateway',
-    apiVersion,
-    raw,
-    raw.status?.addresses?.map(({ value }) => ({ hostname: value })),
-  );
+export function toGateway(raw: RawGateway, apiVersion: string): Gateway {
+  const { addresses = [], conditions = [] } = raw.status ?? {};
+  const statusAddresses = addresses.map(({ value }) => ({ hostname: value }));
+  return Object.assign(metaOf('Gateway', apiVersion, raw, statusAddresses), {
+    className: raw.spec?.gatewayClassName ?? '',
+    observedGeneration: Math.max(0, ...conditions.map(({ observedGeneration = 0 }) => observedGeneration)),
+    problems: conditions
+      .filter(({ status }) => status !== 'True')
+      .map(({ type, status, reason, message = '' }) => `${type} is ${status} (${reason}): ${message.slice(0, 300)}`),
+  });
+}
+
+export const toGatewayClass = ({ metadata, spec }: RawGatewayClass): [name: string, controller: string] => [
+  metadata?.name ?? '',
+  spec?.controllerName ?? '',
+];
 
 export const toBinding = (raw: RawBinding, apiVersion: string): Binding => ({
   ...metaOf('TargetGroupBinding', apiVersion, raw),
@@ -124,15 +167,21 @@ export const toIngressClass = ({ metadata, spec }: V1IngressClass): IngressClass
 export const toLease = ({ metadata, spec = {} }: V1Lease): ControllerLease => ({
   id: `${metadata?.namespace}/${metadata?.name}`,
   holder: spec.holderIdentity ?? '',
-  renewedAt: timeOf(spec.renewTime ?? spec.acquireTime ?? metadata?.creationTimestamp) ?? 0,
+  acquiredAt: timeOf(spec.acquireTime),
+  renewedAt: timeOf(spec.renewTime ?? spec.acquireTime),
   duration: (spec.leaseDurationSeconds ?? 0) * SECOND,
   transitions: spec.leaseTransitions ?? 0,
 });
 
-export const toEvent = (raw: CoreV1Event): IngressEvent => ({
+export const toEvent = (raw: CoreV1Event): KubeEvent => ({
+  object: {
+    kind: raw.involvedObject.kind ?? '',
+    namespace: raw.involvedObject.namespace ?? '',
+    name: raw.involvedObject.name ?? '',
+  },
   uid: raw.involvedObject.uid ?? '',
   reason: raw.reason ?? '',
-  message: raw.message?.slice(0, 500) ?? '',
+  message: raw.message?.slice(0, 1024) ?? '',
   at: timeOf(raw.series?.lastObservedTime ?? raw.lastTimestamp ?? raw.eventTime ?? raw.metadata.creationTimestamp) ?? 0,
 });
 
@@ -141,18 +190,27 @@ export const toClassGroup = ({ metadata, spec }: RawClassParams): [name: string,
   spec?.group?.name,
 ];
 
-export function toWorkloads({ metadata, spec }: V1Deployment | V1DaemonSet): Workload[] {
-  const namespace = metadata?.namespace ?? '';
-  return (spec?.template.spec?.containers ?? []).map(({ image = '', command = [], args = [], env = [] }) => ({
+export function toWorkload(
+  kind: Workload['kind'],
+  { metadata, spec }: V1Deployment | V1DaemonSet | V1StatefulSet,
+): Workload {
+  const { namespace = '', name = '' } = metadata ?? {};
+  const pod = spec?.template.spec;
+  return {
+    kind,
     namespace,
-    image,
-    args: [...command, ...args],
-    env: Object.fromEntries(
-      env.map(({ name, value = '', valueFrom }) => [
-        name,
-        valueFrom?.fieldRef?.fieldPath === 'metadata.namespace' ? namespace : value,
-      ]),
-    ),
-    labels: spec?.template.metadata?.labels ?? {},
-  }));
+    name,
+    replicas: spec && 'replicas' in spec ? spec.replicas : undefined,
+    hostNetwork: pod?.hostNetwork === true,
+    containers: (pod?.containers ?? []).map(({ image = '', command = [], args = [], env = [] }) => ({
+      image,
+      args: [...command, ...args],
+      env: Object.fromEntries(
+        env.map(({ name: variable, value = '', valueFrom }) => {
+          const fromElsewhere = valueFrom?.fieldRef?.fieldPath === 'metadata.namespace' ? namespace : `$(${variable})`;
+          return [variable, valueFrom ? fromElsewhere : value];
+        }),
+      ),
+    })),
+  };
 }

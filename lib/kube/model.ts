@@ -4,25 +4,43 @@ const IGNORE_ANNOTATION = 'ingress-warden/ignore';
 export interface Address {
   ip?: string;
   hostname?: string;
-  ports?: { port: number }[];
+  ports?: { port: number; protocol?: string }[];
 }
 
-export interface ObjectRef {
-  kind: 'Ingress' | 'Service' | 'Gateway' | 'TargetGroupBinding';
-  apiVersion: string;
+/** An object of any kind. The namespace of one that has none is empty. */
+export interface NamedObject {
+  kind: string;
   namespace: string;
   name: string;
+}
+
+export interface ObjectRef extends NamedObject {
+  kind: 'Ingress' | 'Service' | 'Gateway' | 'TargetGroupBinding';
+  apiVersion: string;
   uid: string;
   resourceVersion: string;
 }
 
-interface Meta extends ObjectRef {
+/** When an object came to be as it is. Times are the API server's, in whole seconds. */
+export interface Revision {
+  /** Zero for a Service, which has none. */
+  generation: number;
+  createdAt: number;
+  /** When its spec or annotations were last written. */
+  changedAt: number;
+}
+
+interface Meta extends ObjectRef, Revision {
   annotations: Record<string, string>;
   finalizers: string[];
   /** When the deletion was asked for. */
   terminatingSince?: number;
   /** The addresses in its status. */
   statusAddresses: Address[];
+  /** The field manager that last wrote its status. */
+  statusWriter?: { manager: string; at: number };
+  /** When something other than the object's author last wrote its finalizers. */
+  finalizersWrittenAt?: number;
 }
 
 export interface Route {
@@ -34,12 +52,9 @@ export interface Route {
 
 export interface Ingress extends Meta {
   kind: 'Ingress';
-  generation: number;
   className?: string;
   routes: Route[];
   defaultBackend?: Route;
-  /** The field manager that last wrote an address. */
-  statusWriter?: { manager: string; at: number };
 }
 
 export interface Service extends Meta {
@@ -49,12 +64,18 @@ export interface Service extends Meta {
   clusterIps: string[];
   externalIps: string[];
   externalName?: string;
+  ports: { port: number; protocol: string }[];
   nodePorts: number[];
   selector: Record<string, string>;
 }
 
-interface Gateway extends Meta {
+export interface Gateway extends Meta {
   kind: 'Gateway';
+  className: string;
+  /** The newest generation that any of its conditions is about. Zero until a controller answers. */
+  observedGeneration: number;
+  /** The conditions that are not true, in words. */
+  problems: string[];
 }
 
 /** A TargetGroupBinding: it has the controller register a Service's pods or nodes in a target group. */
@@ -81,19 +102,23 @@ export interface ControllerLease {
   /** As namespace/name. */
   id: string;
   holder: string;
-  renewedAt: number;
+  acquiredAt?: number;
+  /** Not set on a Lease that nobody has ever held. */
+  renewedAt?: number;
   duration: number;
   transitions: number;
 }
 
-export interface IngressEvent {
+export interface KubeEvent {
+  /** The object that carries it, and that object's UID. */
+  object: NamedObject;
   uid: string;
   reason: string;
   message: string;
   at: number;
 }
 
-export type EventFilter = { type: 'Warning' } | { reason: string };
+export type EventFilter = { type: 'Warning'; kind: string } | { reason: string };
 
 export interface NewEvent {
   on: ObjectRef;
@@ -105,22 +130,35 @@ export interface NewEvent {
 /** `changed`: someone else wrote or deleted the object after we read it. */
 export type WriteResult = { result: 'done' | 'changed' } | { result: 'refused'; reason: string; webhook?: string };
 
-/** One container of a Deployment or DaemonSet. */
-export interface Workload {
-  namespace: string;
+export interface WorkloadRef extends NamedObject {
+  kind: 'Deployment' | 'DaemonSet' | 'StatefulSet';
+}
+
+export interface Container {
   image: string;
+  /** Its command, followed by its arguments. */
   args: string[];
+  /** A variable whose value the workload does not show is set to `$(NAME)`. */
   env: Record<string, string>;
-  labels: Record<string, string>;
+}
+
+export interface Workload extends WorkloadRef {
+  /** How many pods it should have. Not set for a DaemonSet. */
+  replicas?: number;
+  hostNetwork: boolean;
+  containers: Container[];
 }
 
 /** Reads one cluster. Lists are complete, or they throw. Ids are namespace/name. */
 export interface KubeReader {
   ingresses(): AsyncIterable<Ingress[]>;
   services(): AsyncIterable<Service[]>;
+  loadBalancerServices(): Promise<Service[]>;
   service(id: string): Promise<Service | undefined>;
   /** Undefined when the Gateway API is not installed or is forbidden. */
-  gateways(): Promise<Owner[] | undefined>;
+  gateways(): Promise<Gateway[] | undefined>;
+  /** The controller of each GatewayClass. */
+  gatewayClasses(): Promise<Map<string, string>>;
   bindings(): Promise<Binding[]>;
   ingressClasses(): Promise<IngressClass[]>;
   /** The group that each IngressClassParams sets, if any. Empty when they are not installed or are forbidden. */
@@ -128,8 +166,12 @@ export interface KubeReader {
   lease(id: string): Promise<ControllerLease | undefined>;
   leasesNamed(name: string): Promise<ControllerLease[]>;
   podsBehind(serviceId: string): Promise<string[]>;
-  ingressEvents(filter: EventFilter, namespace?: string): Promise<IngressEvent[]>;
-  workloads(): Promise<Workload[]>;
+  events(filter: EventFilter, namespace?: string): Promise<KubeEvent[]>;
+  workloads(): AsyncIterable<Workload[]>;
+  workload(ref: WorkloadRef): Promise<Workload | undefined>;
+  /** A ConfigMap's data. Empty if there is none of that name. */
+  configMap(id: string): Promise<Record<string, string>>;
+  namespacesMatching(labelSelector: string): Promise<string[]>;
   /** Whether RBAC lets the caller do this. `resource` may name a subresource, as in ingresses/status. */
   isAllowed(permission: { apiGroup: string; resource: string; verb: string }): Promise<boolean>;
   /** What `setFinalizers` would come to, admission webhooks included. It changes nothing. */
@@ -138,14 +180,16 @@ export interface KubeReader {
 
 /** Every change that the warden can make in a cluster. A reconciler gets one only from a WriteGate. */
 export interface KubeWriter {
-  writeStatus(ingress: ObjectRef, addresses: Address[]): Promise<WriteResult>;
+  /** Of an Ingress or a Service. */
+  writeStatus(object: ObjectRef, addresses: Address[]): Promise<WriteResult>;
   setFinalizers(object: ObjectRef, finalizers: string[]): Promise<WriteResult>;
   deleteBinding(binding: ObjectRef): Promise<WriteResult>;
   recordEvent(event: NewEvent): Promise<void>;
 }
 
-export const idOf = ({ namespace, name }: ObjectRef): string => `${namespace}/${name}`;
-export const labelOf = (object: ObjectRef): string => `${object.kind} ${idOf(object)}`;
+export const idOf = ({ namespace, name }: Omit<NamedObject, 'kind'>): string =>
+  namespace ? `${namespace}/${name}` : name;
+export const labelOf = (object: NamedObject): string => `${object.kind} ${idOf(object)}`;
 
 export const refTo = ({ kind, apiVersion, namespace, name, uid, resourceVersion }: ObjectRef): ObjectRef => ({
   kind,

@@ -10,7 +10,16 @@ export type RbacForm = 'observe' | 'enforce';
 export const rbacFormFor = ({ status, cleanup }: ClusterConfig): RbacForm =>
   [status.mode, cleanup.mode].includes('enforce') ? 'enforce' : 'observe';
 
-const NEEDS: { apiGroup: string; resource: string; read: string[]; write?: string[] }[] = [
+interface Need {
+  apiGroup: string;
+  resource: string;
+  read: string[];
+  write?: string[];
+  /** The first release's ClusterRole lacks it, so the warden has to do without. */
+  optional?: true;
+}
+
+const NEEDS: Need[] = [
   { apiGroup: 'networking.k8s.io', resource: 'ingresses', read: ['list'], write: ['patch'] },
   { apiGroup: 'networking.k8s.io', resource: 'ingresses/status', read: [], write: ['patch'] },
   { apiGroup: 'networking.k8s.io', resource: 'ingressclasses', read: ['list'] },
@@ -22,12 +31,18 @@ const NEEDS: { apiGroup: string; resource: string; read: string[]; write?: strin
   { apiGroup: 'elbv2.k8s.aws', resource: 'ingressclassparams', read: ['list'] },
   { apiGroup: 'elbv2.k8s.aws', resource: 'targetgroupbindings', read: ['list'], write: ['patch', 'delete'] },
   { apiGroup: 'eks.amazonaws.com', resource: 'targetgroupbindings', read: ['list'] },
+  { apiGroup: 'apps', resource: 'deployments', read: ['get', 'list'], optional: true },
+  { apiGroup: 'apps', resource: 'daemonsets', read: ['get', 'list'], optional: true },
+  { apiGroup: 'apps', resource: 'statefulsets', read: ['get', 'list'], optional: true },
+  { apiGroup: '', resource: 'configmaps', read: ['get'], optional: true },
+  { apiGroup: '', resource: 'namespaces', read: ['list'], optional: true },
+  { apiGroup: '', resource: 'services/status', read: [], write: ['patch'], optional: true },
+  { apiGroup: 'gateway.networking.k8s.io', resource: 'gatewayclasses', read: ['list'], optional: true },
 ];
 
-export const permissionsOf = (form: RbacForm): { apiGroup: string; resource: string; verbs: string[] }[] =>
-  NEEDS.map(({ apiGroup, resource, read, write = [] }) => ({
-    apiGroup,
-    resource,
+export const permissionsOf = (form: RbacForm): (Omit<Need, 'read' | 'write'> & { verbs: string[] })[] =>
+  NEEDS.map(({ read, write = [], ...need }) => ({
+    ...need,
     verbs: form === 'enforce' ? [...read, ...write] : read,
   })).filter(({ verbs }) => verbs.length > 0);
 

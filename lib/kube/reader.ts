@@ -1,5 +1,4 @@
 import {
-  AppsV1Api,
   AuthorizationV1Api,
   CoordinationV1Api,
   CoreV1Api,
@@ -7,22 +6,23 @@ import {
   DiscoveryV1Api,
   NetworkingV1Api,
 } from '@kubernetes/client-node';
-import { present } from '../util/collections.js';
+import { collect, present } from '../util/collections.js';
 import type { KubeConnection, ListCall } from './connection.js';
 import {
   toBinding,
   toClassGroup,
   toEvent,
   toGateway,
+  toGatewayClass,
   toIngress,
   toIngressClass,
   toLease,
   toService,
-  toWorkloads,
 } from './decode.js';
 import { hasStatus, unlessStatus } from './errors.js';
-import type { KubeReader } from './model.js';
+import type { KubeReader, Service } from './model.js';
 import { splitApiVersion, splitId } from './model.js';
+import { workloadReader } from './workloads.js';
 import { dryRunFinalizers } from './writer.js';
 
 const GATEWAY_VERSIONS = ['gateway.networking.k8s.io/v1', 'gateway.networking.k8s.io/v1beta1'];
@@ -63,12 +63,27 @@ export function kubeReader(connection: KubeConnection): KubeReader {
     ingressClasses: () =>
       connection.list('ingressclasses', (...args) => networking.listIngressClass(...args), toIngressClass),
     services: () => connection.pages('services', (...args) => core.listServiceForAllNamespaces(...args), toService),
+    async loadBalancerServices() {
+      const list = (fieldSelector?: string): Promise<Service[]> =>
+        collect(
+          connection.pages(
+            'services',
+            (page, options) => core.listServiceForAllNamespaces({ ...page, fieldSelector }, options),
+            toService,
+          ),
+          (page) => page.filter(({ type }) => type === 'LoadBalancer'),
+        );
+      // Kubernetes selects Services by type only from 1.31 on.
+      return (await unlessStatus(list('spec.type=LoadBalancer'), 400)) ?? list();
+    },
     service: (id) =>
       unlessStatus(
         connection.call('get services', (options) => core.readNamespacedService(splitId(id), options)).then(toService),
         404,
       ),
     gateways: () => unlessStatus(listCustom(connection, GATEWAY_VERSIONS, 'gateways', toGateway), 403),
+    gatewayClasses: async () =>
+      new Map(await listCustom(connection, GATEWAY_VERSIONS, 'gatewayclasses', toGatewayClass)),
     bindings: async () => [
       ...((await listCustom(connection, LBC_VERSIONS, 'targetgroupbindings', toBinding)) ?? []),
       ...((await listCustom(connection, AUTO_MODE_VERSIONS, 'targetgroupbindings', toBinding)) ?? []),
@@ -102,8 +117,9 @@ export function kubeReader(connection: KubeConnection): KubeReader {
       );
       return pods.flat();
     },
-    ingressEvents(filter, namespace) {
-      const fieldSelector = `involvedObject.kind=Ingress,${Object.entries(filter).flat().join('=')}`;
+    events(filter, namespace) {
+      const fieldSelector =
+        'reason' in filter ? `reason=${filter.reason}` : `involvedObject.kind=${filter.kind},type=${filter.type}`;
       return connection.list(
         'events',
         (page, options) =>
@@ -113,17 +129,17 @@ export function kubeReader(connection: KubeConnection): KubeReader {
         toEvent,
       );
     },
-    async workloads() {
-      const apps = connection.api(AppsV1Api);
-      return [
-        ...(await connection.list(
-          'deployments',
-          (...args) => apps.listDeploymentForAllNamespaces(...args),
-          toWorkloads,
-        )),
-        ...(await connection.list('daemonsets', (...args) => apps.listDaemonSetForAllNamespaces(...args), toWorkloads)),
-      ].flat();
+    ...workloadReader(connection),
+    async configMap(id) {
+      const read = connection.call('get configmaps', (options) => core.readNamespacedConfigMap(splitId(id), options));
+      return (await unlessStatus(read, 404))?.data ?? {};
     },
+    namespacesMatching: (labelSelector) =>
+      connection.list(
+        'namespaces',
+        (page, options) => core.listNamespace({ ...page, labelSelector }, options),
+        ({ metadata }) => metadata?.name ?? '',
+      ),
     async isAllowed({ apiGroup: group, resource: path, verb }) {
       const [resource, subresource] = path.split('/');
       const body = { spec: { resourceAttributes: { group, resource, subresource, verb } } };

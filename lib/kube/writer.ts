@@ -68,13 +68,15 @@ export async function dryRunFinalizers(
 export function kubeWriter(connection: KubeConnection): KubeWriter {
   const networking = connection.api(NetworkingV1Api);
   return {
-    writeStatus({ namespace, name, resourceVersion }, addresses) {
+    writeStatus({ kind, namespace, name, resourceVersion }, addresses) {
       // The status endpoint applies metadata too, unseen by webhooks, so the body holds only the precondition.
       const body = { metadata: { resourceVersion }, status: { loadBalancer: { ingress: addresses } } };
       const request = { namespace, name, body, fieldManager: FIELD_MANAGER };
       return resultOf(
-        connection.call('patch ingresses/status', (options) =>
-          networking.patchNamespacedIngressStatus(request, asMergePatch(options)),
+        connection.call<unknown>(`patch ${PLURALS[kind]}/status`, (options) =>
+          kind === 'Service'
+            ? connection.api(CoreV1Api).patchNamespacedServiceStatus(request, asMergePatch(options))
+            : networking.patchNamespacedIngressStatus(request, asMergePatch(options)),
         ),
       );
     },

@@ -57,7 +57,7 @@ export type Platform = ClusterConnector & HomeServices;
 /** One cluster, as the dispatcher or a command hands it to a reconciler. */
 export interface Job {
   config: ClusterConfig;
-  /** The names of other EKS clusters in its account and region whose controllers may have the same --cluster-name. */
+  /** The names of other EKS clusters in its account and region that may use the same cluster tag. */
   tagPeers: string[];
   /** Where the config came from: the cluster's SSM parameter, its saved ClusterRecord once the parameter is gone, or a command. */
   origin: 'parameter' | 'record' | 'operator';

@@ -6,24 +6,35 @@ import { parseCluster } from '../config/parse.js';
 import { TIMING } from '../config/timing.js';
 import { describeFailure } from '../findings/failure.js';
 import type { KubeReader } from '../kube/model.js';
-import { permissionsOf, type RbacForm, rbacFormFor } from '../kube/rbac.js';
+import { permissionsOf, rbacFormFor } from '../kube/rbac.js';
 import { Deadline } from '../util/deadline.js';
 import { messageOf } from '../util/text.js';
 import { type AwsAccess, awsAccess } from './aws-access.js';
+import type { Check } from './check.js';
 import type { Deployment } from './lambda.js';
+import { checkParameter } from './parameter-check.js';
 
-export interface Check {
-  name: string;
-  ok: boolean;
-  detail?: string;
-  fix?: string;
-}
-
-async function missingVerbs(kube: KubeReader, form: RbacForm): Promise<string[]> {
+/** What the first release's ClusterRole lacks is only a note, unless the parameter asks for it. */
+async function checkRbac(kube: KubeReader, config: ClusterConfig): Promise<Check> {
+  const form = rbacFormFor(config);
+  const { discover, services, classes } = config.status;
+  const selectsNamespaces = Object.values(classes).some(({ namespaceSelector }) => namespaceSelector);
   const wanted = permissionsOf(form).flatMap((need) => need.verbs.map((verb) => ({ ...need, verb })));
-  const ask = async (permission: (typeof wanted)[number]): Promise<string[]> =>
-    (await kube.isAllowed(permission)) ? [] : [`${permission.verb} ${permission.resource}`];
-  return (await pMap(wanted, ask, { concurrency: 8 })).flat();
+  const allowed = await pMap(wanted, (permission) => kube.isAllowed(permission), { concurrency: 8 });
+  const missing = wanted.filter((_, index) => !allowed[index]);
+  const isNeeded = ({ optional, apiGroup, resource }: (typeof wanted)[number]): boolean =>
+    !optional ||
+    (discover && apiGroup === 'apps') ||
+    (services && resource === 'services/status') ||
+    (selectsNamespaces && resource === 'namespaces');
+  const name = 'RBAC grants what the modes need';
+  if (missing.length === 0) return { name, ok: true };
+  return {
+    name,
+    ok: !missing.some(isNeeded),
+    detail: `missing: ${missing.map(({ verb, resource }) => `${verb} ${resource}`).join(', ')}`,
+    fix: `Apply rbac/${form}.yaml, and check that the access entry has the group ingress-warden.`,
+  };
 }
 
 /** Tries each step of reaching a cluster, and stops at the first that fails. Changes nothing. */
@@ -41,15 +52,12 @@ async function checkAccess(access: AwsAccess, config: ClusterConfig): Promise<Ch
     checks.push({ name, ok: true });
 
     name = 'The API server accepts the token';
-    const form = rbacFormFor(config);
-    const missing = await missingVerbs(access.connectKube(cluster).kube, form);
-    checks.push({ name, ok: true });
+    const { kube } = access.connectKube(cluster);
+    const rbac = await checkRbac(kube, config);
+    checks.push({ name, ok: true }, rbac);
 
-    name = 'RBAC grants what the modes need';
-    const fix = `Apply rbac/${form}.yaml, and check that the access entry has the group ingress-warden.`;
-    checks.push(
-      missing.length === 0 ? { name, ok: true } : { name, ok: false, detail: `missing: ${missing.join(', ')}`, fix },
-    );
+    name = 'The parameter matches the cluster';
+    if (rbac.ok) checks.push(...(await checkParameter(access.cloud, kube, config, cluster.vpcId)));
   } catch (error) {
     const { summary, next } = describeFailure(error, config, { type: 'cluster', name: config.id });
     checks.push({ name, ok: false, detail: `${summary} ${messageOf(error)}`, fix: next });

@@ -165,6 +165,16 @@ export async function startAws(programs, scratch, identities) {
     if (action === 'CreateLoadBalancer') {
       const balancer = textsIn(reply.body, 'LoadBalancerArn')[0] ?? params.LoadBalancerName;
       aws.deleted.delete(balancer);
+      // AWS gives a Classic load balancer a health check, and the cloud provider counts on it.
+      if (params.LoadBalancerName)
+        await ask('ConfigureHealthCheck', {
+          LoadBalancerName: balancer,
+          'HealthCheck.Target': 'TCP:80',
+          'HealthCheck.Interval': 30,
+          'HealthCheck.Timeout': 5,
+          'HealthCheck.HealthyThreshold': 10,
+          'HealthCheck.UnhealthyThreshold': 2,
+        });
       for (const group of values('SecurityGroups.'))
         aws.interfaces.push({
           id: `eni-${group.slice(3)}`,

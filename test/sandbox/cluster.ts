@@ -7,6 +7,7 @@ const API = {
   Ingress: ['networking.k8s.io/v1', 'ingresses'],
   Service: ['v1', 'services'],
   Gateway: ['gateway.networking.k8s.io/v1', 'gateways'],
+  GatewayClass: ['gateway.networking.k8s.io/v1', 'gatewayclasses'],
   TargetGroupBinding: ['elbv2.k8s.aws/v1beta1', 'targetgroupbindings'],
   IngressClassParams: ['elbv2.k8s.aws/v1beta1', 'ingressclassparams'],
   IngressClass: ['networking.k8s.io/v1', 'ingressclasses'],
@@ -14,14 +15,29 @@ const API = {
   Event: ['v1', 'events'],
   EndpointSlice: ['discovery.k8s.io/v1', 'endpointslices'],
   Deployment: ['apps/v1', 'deployments'],
+  DaemonSet: ['apps/v1', 'daemonsets'],
+  StatefulSet: ['apps/v1', 'statefulsets'],
+  ConfigMap: ['v1', 'configmaps'],
+  Node: ['v1', 'nodes'],
   ValidatingWebhookConfiguration: ['admissionregistration.k8s.io/v1', 'validatingwebhookconfigurations'],
   CustomResourceDefinition: ['apiextensions.k8s.io/v1', 'customresourcedefinitions'],
   ClusterRole: ['rbac.authorization.k8s.io/v1', 'clusterroles'],
   ClusterRoleBinding: ['rbac.authorization.k8s.io/v1', 'clusterrolebindings'],
   Namespace: ['v1', 'namespaces'],
 };
-const CUSTOM = ['Gateway', 'TargetGroupBinding', 'IngressClassParams'];
-const SWEPT = ['Ingress', 'Service', ...CUSTOM, 'IngressClass', 'Lease', 'Event', 'EndpointSlice', 'Deployment'];
+const CUSTOM = ['Gateway', 'GatewayClass', 'TargetGroupBinding', 'IngressClassParams'];
+const WORKLOADS = ['Deployment', 'DaemonSet', 'StatefulSet'];
+const SWEPT = [
+  'Ingress',
+  'Service',
+  ...CUSTOM,
+  'IngressClass',
+  'Lease',
+  'Event',
+  'EndpointSlice',
+  ...WORKLOADS,
+  'Node',
+];
 
 const addresses = (...names) => names.map((name) => (/^[\d.]+$|:/.test(name) ? { ip: name } : { hostname: name }));
 
@@ -67,13 +83,14 @@ export class Cluster {
           name: version,
           served: true,
           storage: true,
+          subresources: kind === 'Gateway' ? { status: {} } : undefined,
           schema: { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } },
         },
       ];
       const spec = {
         group,
         versions,
-        scope: kind === 'IngressClassParams' ? 'Cluster' : 'Namespaced',
+        scope: ['IngressClassParams', 'GatewayClass'].includes(kind) ? 'Cluster' : 'Namespaced',
         names: { kind, plural },
       };
       await this.create(
@@ -87,9 +104,9 @@ export class Cluster {
   }
 
   /** Applies a shipped ClusterRole, less some resources, and waits until the authorizer has caught up. */
-  async grant(form = 'enforce', without = []) {
-    this.isGranted = form === 'enforce' && without.length === 0;
-    const [role, binding] = parseAllDocuments(readFileSync(`rbac/${form}.yaml`, 'utf8')).map((document) =>
+  async grant(form = 'enforce', without = [], folder = 'rbac') {
+    this.isGranted = form === 'enforce' && without.length === 0 && folder === 'rbac';
+    const [role, binding] = parseAllDocuments(readFileSync(`${folder}/${form}.yaml`, 'utf8')).map((document) =>
       document.toJS(),
     );
     const rules = role.rules.filter(({ resources }) => !without.includes(resources[0]));
@@ -107,13 +124,14 @@ export class Cluster {
         async () => (await allowed(apiGroups[0], resources[0], 'list')) === !without.includes(resources[0]),
       );
     }
+    if (folder !== 'rbac') await until('RBAC', async () => !(await allowed('apps', 'deployments', 'list')));
     await until('RBAC', async () => (await allowed('', 'services', 'patch')) === (form === 'enforce'));
   }
 
   async reset() {
     Object.assign(this.server, { intercept: undefined, calls: [] });
     await this.delete('ValidatingWebhookConfiguration');
-    for (const kind of SWEPT) {
+    const sweep = async (kind) => {
       const remove = async ({ metadata: { namespace, name, finalizers } }) => {
         const id = namespace ? `${namespace}/${name}` : name;
         if (finalizers)
@@ -122,12 +140,10 @@ export class Cluster {
           );
         await this.delete(kind, id);
       };
-      await pMap(
-        (await this.list(kind)).filter(({ metadata }) => metadata.name !== 'kubernetes'),
-        remove,
-        { concurrency: 16 },
-      );
-    }
+      const all = (await this.list(kind)).filter(({ metadata }) => metadata.name !== 'kubernetes');
+      await pMap(all, remove, { concurrency: 16 });
+    };
+    await pMap(SWEPT, sweep);
     if (!this.isGranted || !(await this.get('ClusterRoleBinding', 'ingress-warden'))) await this.grant();
     await this.ingressClass('alb', 'ingress.k8s.aws/alb');
   }
@@ -164,6 +180,22 @@ export class Cluster {
     return publishes ? this.publish('Service', id, [publishes].flat()) : created;
   }
 
+  /** A workload with one container. Its pods have the label app=NAME. */
+  workload(id, { kind = 'Deployment', spec, pod, ...container }) {
+    const labels = { app: id.split('/')[1] };
+    const env = [{ name: 'POD_NAMESPACE', valueFrom: { fieldRef: { fieldPath: 'metadata.namespace' } } }];
+    const containers = [{ name: 'controller', image: 'registry.example.com/mirrored:1', env, ...container }];
+    const template = { metadata: { labels }, spec: { containers, ...pod } };
+    return this.create(kind, id, { spec: { selector: { matchLabels: labels }, template, ...spec } });
+  }
+
+  async node(name, spec, ready = 'True') {
+    if (!(await this.get('Node', name))) await this.create('Node', name, { spec });
+    return this.setStatus('Node', name, { conditions: [{ type: 'Ready', status: ready }] });
+  }
+
+  setStatus = (kind, id, status) => this.server.admin('PATCH', `${this.path(kind, id)}/status`, { status });
+
   publish(kind, id, names, manager = 'test-controller') {
     return this.server.admin('PATCH', `${this.path(kind, id)}/status?fieldManager=${manager}`, {
       status: { loadBalancer: { ingress: addresses(...names.map((name) => name.toLowerCase())) } },
@@ -179,11 +211,11 @@ export class Cluster {
     return (await this.patch('Lease', id, body)) ?? this.create('Lease', id, body);
   }
 
-  async event(id, type, reason, message, at = Date.now()) {
-    const { uid, name, namespace } = (await this.get('Ingress', id)).metadata;
+  async event(id, type, reason, message, { at = Date.now(), kind = 'Ingress' } = {}) {
+    const { uid, name, namespace } = (await this.get(kind, id)).metadata;
     const lastTimestamp = new Date(at).toISOString();
     return this.create('Event', `${id}.${reason.toLowerCase()}`, {
-      involvedObject: { kind: 'Ingress', uid, name, namespace },
+      involvedObject: { kind, uid, name, namespace },
       type,
       reason,
       message,
@@ -192,8 +224,8 @@ export class Cluster {
   }
 
   /** The Ingress's addresses as one string, or nothing once it is gone. */
-  async addressOf(id) {
-    const ingress = await this.get('Ingress', id);
+  async addressOf(id, kind = 'Ingress') {
+    const ingress = await this.get(kind, id);
     return (
       ingress &&
       (ingress.status.loadBalancer.ingress ?? [])

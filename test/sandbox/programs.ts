@@ -3,7 +3,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 
-const NEEDED = ['kube-apiserver', 'etcd', 'moto_server', 'traefik', 'aws-iam-authenticator'];
+const NEEDED = ['kube-apiserver', 'kube-controller-manager', 'etcd', 'moto_server', 'traefik', 'aws-iam-authenticator'];
 const PACKAGES = [
   'kubernetes-server=1.34',
   'etcd',
@@ -14,25 +14,37 @@ const PACKAGES = [
   'aws-iam-authenticator',
 ];
 
+/** The last kube-controller-manager on conda-forge that has the AWS cloud provider built in. */
+const CLOUD_PROVIDER_PACKAGE = 'kubernetes-server=1.25';
+
 /** Looks on PATH, then in a cache outside the checkout, which it fills from conda-forge if it can. */
 export function findPrograms() {
-  const cache = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'ingress-warden', 'programs');
-  const folders = [...(process.env.PATH ?? '').split(delimiter), join(cache, 'bin')];
+  const cache = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'ingress-warden');
+  const [current, older] = [join(cache, 'programs'), join(cache, 'cloud-provider')];
+  const folders = [...(process.env.PATH ?? '').split(delimiter), join(current, 'bin')];
   const find = (name) => folders.map((folder) => join(folder, name)).find(existsSync);
   const lacking = () => NEEDED.filter((name) => !find(name));
+  const cloudProvider = join(older, 'bin', 'kube-controller-manager');
 
   const installer = ['micromamba', 'mamba', 'conda'].map(find).find(Boolean);
-  if (lacking().length > 0 && installer) {
-    console.error(`Installing the sandbox's programs from conda-forge into ${cache}…`);
-    rmSync(cache, { recursive: true, force: true });
-    spawnSync(installer, ['create', '-q', '-y', '-p', cache, '--override-channels', '-c', 'conda-forge', ...PACKAGES], {
-      stdio: ['ignore', 2, 2],
-      timeout: 420_000,
-    });
+  function install(prefix, packages) {
+    console.error(`Installing the sandbox's programs from conda-forge into ${prefix}…`);
+    rmSync(prefix, { recursive: true, force: true });
+    spawnSync(
+      installer,
+      ['create', '-q', '-y', '-p', prefix, '--override-channels', '-c', 'conda-forge', ...packages],
+      {
+        stdio: ['ignore', 2, 2],
+        timeout: 420_000,
+      },
+    );
   }
+  if (installer && lacking().length > 0) install(current, PACKAGES);
+  if (installer && !existsSync(cloudProvider)) install(older, [CLOUD_PROVIDER_PACKAGE]);
   if (lacking().length > 0)
     return {
       missing: `The sandbox needs ${lacking().join(', ')}. Put them on PATH, or install micromamba, mamba or conda and run this again.`,
     };
-  return { programs: Object.fromEntries(NEEDED.map((name) => [name, find(name)])) };
+  const programs = Object.fromEntries(NEEDED.map((name) => [name, find(name)]));
+  return { programs: { ...programs, cloudProvider: existsSync(cloudProvider) ? cloudProvider : undefined } };
 }

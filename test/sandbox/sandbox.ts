@@ -31,6 +31,8 @@ export class Sandbox {
   );
   tagsById = new Map();
   stoppers = [];
+  /** What stops the programs that one test has started. */
+  untilReset = [];
   adminClients = new Map();
   /** Real time, moved ahead as tests ask. Sleeping moves it too, instead of waiting. */
   clock = {
@@ -73,6 +75,7 @@ export class Sandbox {
   }
 
   async reset() {
+    await Promise.all(this.untilReset.splice(0).map((stop) => stop()));
     this.clock.ahead = 0;
     this.published = [];
     // moto's own reset takes seconds, so what the last test made is deleted instead. Each test has a new VPC.
@@ -210,7 +213,8 @@ export class Sandbox {
   /** The calls since the last reset that would change ELB, EC2 or the cluster. */
   get writes() {
     const inAws = this.aws.calls.filter(
-      ({ service, action }) => ['ec2', 'elasticloadbalancing'].includes(service) && !action.startsWith('Describe'),
+      ({ who, service, action }) =>
+        who !== 'controller' && ['ec2', 'elasticloadbalancing'].includes(service) && !action.startsWith('Describe'),
     );
     return [
       ...inAws.map(({ action }) => action),

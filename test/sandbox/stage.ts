@@ -9,6 +9,7 @@ export function sandboxStage(sandbox) {
     ingress: (id, options) => kube.ingress(id, options),
     lease: (id, holder, options) => kube.lease(id, holder, options),
     stack: (name, members) => sandbox.account.stack(name, { members }),
+    warn: (id, reason, message) => kube.event(id, 'Warning', reason, message),
     deleteIngress: (id) => kube.delete('Ingress', id),
     setAccess: (granted) => kube.grant('enforce', granted ? [] : ['ingresses']),
     setOutage(down) {

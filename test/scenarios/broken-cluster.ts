@@ -2,16 +2,8 @@ import { json } from '../sandbox/http.js';
 
 /** The demo's failures in one cluster, for `scan`: a lost Lease, an Ingress with no address, a stuck deletion and a leak. */
 export async function breakCluster({ kube, account }) {
-  const labels = { app: 'nginx' };
-  const container = {
-    name: 'controller',
-    image: 'ingress-nginx/controller:v1.15.1',
-    args: ['--publish-service=$(POD_NAMESPACE)/nginx', '--election-id', 'nginx-leader'],
-    env: [{ name: 'POD_NAMESPACE', valueFrom: { fieldRef: { fieldPath: 'metadata.namespace' } } }],
-  };
-  await kube.create('Deployment', 'networking/nginx', {
-    spec: { selector: { matchLabels: labels }, template: { metadata: { labels }, spec: { containers: [container] } } },
-  });
+  const args = ['--publish-service=$(POD_NAMESPACE)/nginx', '--election-id', 'nginx-leader'];
+  await kube.workload('networking/nginx', { image: 'ingress-nginx/controller:v1.15.1', args });
   await kube.ingressClass('nginx', 'k8s.io/ingress-nginx');
   await kube.service('networking/nginx', { publishes: 'public-4f2a.elb.example.com' });
   await kube.lease('networking/nginx-leader', 'nginx-7d9f-x2x4k', { fresh: false });

@@ -31,8 +31,10 @@ async function ticks(stage, count) {
 }
 
 async function diagnosis(stage, kinds, pattern) {
-  // Whether a tick is also cleanup's turn, and so fails for it too, depends on the time of day.
-  const findings = (await stage.findings()).filter(({ object }) => object !== 'cleanup');
+  // Whether a tick is also cleanup's turn, and so fails for it too or has released a member, depends on the time of day.
+  const findings = (await stage.findings()).filter(
+    ({ object, kind }) => object !== 'cleanup' && kind !== 'group-frozen',
+  );
   assert.deepEqual(findings.map(({ kind }) => kind).sort(), kinds);
   if (pattern) assert.match(JSON.stringify(findings), pattern);
   return findings;
@@ -54,7 +56,7 @@ export const SCENARIOS = {
       show.did(
         'The first tick after its access returns',
         await stage.tick(),
-        await diagnosis(stage, ['no-leader'], /kubectl -n networking delete pod nginx-7d9f-x2x4k/),
+        await diagnosis(stage, ['no-leader'], /-n networking rollout restart deployment\/nginx/),
       );
       show.after(await addresses(stage, { 'shop/web': PUBLIC }));
     },
@@ -66,8 +68,8 @@ export const SCENARIOS = {
       assert.deepEqual(await stage.tick(), [], 'the controller gets repairAfter to do it itself');
       show.broken(await addresses(stage, { 'shop/web': '' }));
       show.did(
-        'The ticks after repairAfter has passed',
-        await ticks(stage, 3),
+        'The ticks until stallAfter has passed',
+        await ticks(stage, 6),
         await diagnosis(stage, ['stalled-leader'], /The leader, pod nginx-7d9f-x2x4k/),
       );
       show.after(await addresses(stage, { 'shop/web': PUBLIC }));
@@ -123,6 +125,8 @@ export const SCENARIOS = {
         publishes: stack.dnsName,
       });
       for (const id of ['team/old', 'team/no-certificate']) await stage.ingress(id, member);
+      const message = 'Failed build model due to ingress: team/no-certificate: no certificate found for its host';
+      await stage.warn('team/no-certificate', 'FailedBuildModel', message);
       for (const id of ['shop/web', 'team/old']) await stage.deleteIngress(id);
       const state = async (expected, left) => {
         const lines = [];
@@ -145,12 +149,12 @@ export const SCENARIOS = {
       show.did(
         'Five ticks, while network interfaces linger',
         await ticks(stage, 5),
-        await diagnosis(stage, ['deletion-waiting', 'not-routed', 'stalled-leader'], /lbc-5c8b-q7p2m/),
+        await diagnosis(stage, ['deletion-waiting', 'ingress-rejected'], /no certificate found/),
       );
       await state({ 'shop/web': ['ingress.k8s.aws/resources'], 'team/old': undefined, ...sibling }, [stack.group]);
       await stage.setLingering(false);
       show.did('Five more, after they have gone', await ticks(stage, 5), []);
-      await diagnosis(stage, ['not-routed', 'stalled-leader']);
+      await diagnosis(stage, ['ingress-rejected']);
       show.after(await state({ 'shop/web': undefined, 'team/old': undefined, ...sibling }, []));
     },
   },

@@ -12,8 +12,6 @@ import {
   stuck,
 } from './helpers.js';
 
-const LBC_IMAGE = 'eks/aws-load-balancer-controller:v2.13.0';
-
 // Blue is the sandbox's cluster, prod. Green has adopted one of its ALBs.
 sandboxSuite('a neighbouring cluster in the VPC', (sandbox) => {
   const cli = (line) => sandbox.cli(...line.split(' '));
@@ -127,14 +125,7 @@ sandboxSuite('a neighbouring cluster in the VPC', (sandbox) => {
   it("scan does not call one cluster's load balancer the other's leak", async () => {
     const { account, kube } = sandbox;
     const { green } = await adoptedByGreen();
-    const container = { name: 'controller', image: LBC_IMAGE, args: ['--cluster-name=prod'] };
-    const labels = { app: 'lbc' };
-    await green.create('Deployment', 'kube-system/lbc', {
-      spec: {
-        selector: { matchLabels: labels },
-        template: { metadata: { labels }, spec: { containers: [container] } },
-      },
-    });
+    await green.workload('kube-system/lbc', { args: ['--cluster-name=prod', '--ingress-class=alb'] });
     const blues = await account.stack('shop/blue');
     await kube.ingress('shop/blue', { className: 'alb', finalizers: [FINALIZER], publishes: blues.dnsName });
     await account.stack('plain/orphan');

@@ -76,7 +76,7 @@ sandboxSuite('status and health', (sandbox) => {
     await nginx();
     await ingress('shop/web');
     expect(said(await sandbox.status(), 'not-reporting', 'class nginx')).toContain(
-      'kubectl -n net rollout restart deployment,daemonset -l app=nginx',
+      '-n net rollout restart deployment,daemonset,statefulset -l app=nginx',
     );
   });
 
@@ -116,7 +116,7 @@ sandboxSuite('status and health', (sandbox) => {
   });
 
   it("clears no Ingress while the controller's Service has no address", async () => {
-    await nginx();
+    await nginx({ stallAfter: '5m' });
     await ingress('shop/web', { publishes: PUBLIC });
     await sandbox.kube.publish('Service', 'net/nginx', []);
     expect(kindsIn(await sandbox.status())).toEqual(['source-unavailable']);
@@ -148,7 +148,7 @@ sandboxSuite('status and health', (sandbox) => {
       expect(await addressOf('shop/web')).toBe(PUBLIC);
       sandbox.advance(60);
       expect(said(await sandbox.status(), 'stalled-leader')).toMatch(
-        /does not mean[\s\S]*since 20.*shop\/web[\s\S]*kubectl -n net delete pod nginx-a/,
+        /does not mean[\s\S]*since 20.*shop\/web[\s\S]*-n net rollout restart/,
       );
       await (cure === 'is replaced'
         ? kube.lease(LEASE, 'nginx-b', { transitions: 1 })
@@ -213,6 +213,7 @@ sandboxSuite('status and health', (sandbox) => {
       await enforce(sandbox);
       if (how === 'has a Lease') await sandbox.kube.lease('lbc/aws-load-balancer-controller-leader', 'lbc-a_1');
       await stuck(sandbox, 'shop/web');
+      sandbox.advance(5);
       expect(kindsIn(await sandbox.status())).toEqual([how === 'has a Lease' ? 'stalled-leader' : 'not-reporting']);
       await sandbox.cleanup();
       expect(kindsIn(await sandbox.status())).toEqual(how === 'has a Lease' ? ['stalled-leader'] : []);
@@ -318,7 +319,7 @@ sandboxSuite('status and health', (sandbox) => {
 
   it('writes nothing while real Traefik works, and takes over once it is frozen', async () => {
     const { kube } = sandbox;
-    await nginx({ repairAfter: '1m' });
+    await nginx({ repairAfter: '1m', stallAfter: '1m' });
     await kube.ingressClass('nginx', 'traefik.io/ingress-controller');
     const traefik = await startTraefik(sandbox, 'net/nginx');
     try {

@@ -47,13 +47,18 @@ export function actorsOf(world, random) {
     });
 
   // A seed dwells on one kind of trouble, so that the rare combinations of that kind come up.
-  const focus = random.pick(['none', 'none', 'traffic', 'targets', 'orphans']);
+  const focus = random.pick(
+    world.green ? ['green', 'green', 'targets', 'orphans'] : ['none', 'none', 'traffic', 'targets', 'orphans'],
+  );
   const weight = (kind, usual) => (focus === kind ? 8 * usual : usual);
   const giveTargets = (part) => Object.assign(part, { targets: random.pick(['healthy', 'failing']) });
   const weighted = [
     [16, create],
     [8, onObject((object) => world.delete(object))],
-    [weight('orphans', 4) + 4, onObject((object) => world.update(world.delete(object), { finalizers: [] }))],
+    [
+      focus === 'green' ? 30 : weight('orphans', 4) + 4,
+      onObject((object) => world.update(world.delete(object), { finalizers: [] })),
+    ],
     [4, onIngress((object) => object.className === 'alb' && world.update(object, { annotations: someGroup() }))],
     [2, onIngress((object) => world.update(object, { statusAddresses: [] }))],
     [2, onIngress((object) => world.update(object, { className: 'nginx', annotations: {} }))],
@@ -73,7 +78,7 @@ export function actorsOf(world, random) {
     ],
     [2, onPart(['balancer'], ({ dnsName }) => world.records.set(dnsName, random.pick(['by hand', 'external-dns'])))],
     [1, () => world.records.delete(random.pick([...world.records.keys()]))],
-    [world.green ? 8 : 0, onPart(['balancer'], ({ dnsName }) => world.green.publishes.add(dnsName))],
+    [world.green ? weight('green', 4) : 0, onPart(['balancer'], ({ dnsName }) => world.green.publishes.add(dnsName))],
     [world.green ? 1 : 0, () => world.green.publishes.clear()],
     [world.green ? 4 : 0, () => Object.assign(world.green, { answers: !world.green.answers })],
     [1, onPart(['group'], ({ id }) => world.allow(id, 'udp', BY_HAND))],

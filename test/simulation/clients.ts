@@ -61,7 +61,9 @@ export function cloudOf(world) {
       const groups = world.partsOf(world.resources.get(id)?.key).filter(({ member }) => member);
       return [
         {
+          port: 80,
           rules: groups.map((group) => ({
+            otherConditions: [],
             hosts: [`${group.member.split('/')[1]}.example.com`],
             paths: ['/*'],
             targetGroups: [group.id],
@@ -123,6 +125,10 @@ export function kubeOf(world) {
     list: copies,
     nextPage: () => {},
     service: (id) => world.get('Service', id),
+    loadBalancerServices: () => copies('Service'),
+    listWorkloads: () => world.workloads,
+    workload: ({ name }) => world.workloads.find((workload) => workload.name === name),
+    configMap: () => ({}),
     gateways: () => [],
     bindings: () => copies(BINDING),
     ingressClasses: () => [
@@ -133,7 +139,11 @@ export function kubeOf(world) {
     lease: (id) => fresh(world.leases.get(id)),
     leasesNamed: (name) => [...world.leases.values()].filter(({ id }) => id.endsWith(`/${name}`)).map(fresh),
     podsBehind: () => [],
-    ingressEvents: () => [],
+    events: ({ reason, type }) =>
+      world.events.filter(
+        (event) =>
+          world.kernel.now() - event.at < 3_600_000 && (reason ? event.reason === reason : event.type === type),
+      ),
     writeStatus: (ref, statusAddresses) =>
       patch(ref, (object) =>
         world.update(object, { statusAddresses, statusWriter: { manager: 'ingress-warden', at: world.kernel.now() } }),

@@ -68,6 +68,9 @@ export async function simulate(seed, print) {
     await warden.tick();
   }
   warden.faults = NO_FAULTS;
+  // A neighbour may fall silent for good, long after it was last asked.
+  if (world.green && random.chance(0.4)) world.green.answers = false;
+  history.watch();
   world.refreshIndex();
   settings.mode = 'enforce';
   warden.configure(parameterFor(settings));

@@ -1,5 +1,6 @@
 import { expect, inject, it } from 'vitest';
 import { SCENARIOS, SILENT } from '../scenarios/five-failures.js';
+import { playHealthyDay } from './healthy-day.js';
 import { bundledSimulator, MUTANTS, simulatorWithout } from './mutants.js';
 import { simulatedStage } from './stage.js';
 
@@ -18,6 +19,10 @@ it('keeps every promise over 200 seeds, and does delete, release and repair', as
   }
   for (const key of ['deletes', 'approvedDeletes', 'sweptDeletes', 'revokes', 'releases', 'repairs'])
     expect(results.filter(({ done }) => done[key] > 0).length).toBeGreaterThan(15);
+});
+
+it.each([1, 2, 3])('blames no controller in a day of a healthy cluster, seed %i', async (seed) => {
+  expect((await playHealthyDay(seed)).kinds).toEqual(['ingress-rejected', 'not-routed']);
 });
 
 it('replays a seed exactly', async () => {

@@ -30,6 +30,7 @@ export function simulatedStage() {
       ...world.buildStack(`Ingress ${name}`, members),
       ids: world.partsOf(`Ingress ${name}`).map(({ id }) => id),
     }),
+    warn: (id, reason, message) => world.record(world.get('Ingress', id), 'Warning', reason, message),
     deleteIngress: (id) => world.delete(world.get('Ingress', id)),
     setAccess: (granted) => failKube(!granted, 403),
     setOutage: (down) => failKube(down, undefined),

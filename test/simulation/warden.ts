@@ -79,13 +79,19 @@ export class Warden {
           yield await askGreen();
         },
       };
+      async function* workloads() {
+        yield await kube.listWorkloads();
+      }
       return {
         neighbour: () => ({ cloud, connectKube: () => ({ kube: greenKube }) }),
         cloud,
         cloudGate,
         connectKube(cluster) {
           run.connectedTo = cluster;
-          return { kube: { ...kube, ingresses: () => pages('Ingress'), services: () => pages('Service') }, kubeGate };
+          return {
+            kube: { ...kube, workloads, ingresses: () => pages('Ingress'), services: () => pages('Service') },
+            kubeGate,
+          };
         },
         close() {},
       };

@@ -10,7 +10,7 @@ const SHAPES = {
     generation: 1,
     routes: [{ host: `${name}.example.com`, path: '/', pathType: 'Prefix', service: name }],
   }),
-  Service: () => ({ type: 'LoadBalancer', clusterIps: [], externalIps: [], nodePorts: [], selector: {} }),
+  Service: () => ({ type: 'LoadBalancer', ports: [], clusterIps: [], externalIps: [], nodePorts: [], selector: {} }),
   [BINDING]: () => ({ apiVersion: 'elbv2.k8s.aws/v1beta1', labels: {} }),
 };
 
@@ -22,6 +22,8 @@ export class World {
   objects = new Map();
   bindings = new Map();
   leases = new Map();
+  workloads = [];
+  events = [];
   /** By id. Each has the `key` of its stack, which the warden has to work out from tags. */
   resources = new Map();
   /** Load balancers that are not the cluster's, though their stacks are named like its own. */
@@ -60,7 +62,19 @@ export class World {
   create(kind, id, fields) {
     const [namespace, name] = id.split('/');
     const uid = String(++this.serial).padStart(31, '0');
-    const blank = { kind, id, namespace, name, uid, annotations: {}, finalizers: [], statusAddresses: [] };
+    const at = this.kernel.now();
+    const blank = {
+      kind,
+      id,
+      namespace,
+      name,
+      uid,
+      createdAt: at,
+      changedAt: at,
+      annotations: {},
+      finalizers: [],
+      statusAddresses: [],
+    };
     return this.update(Object.assign(blank, SHAPES[kind](name)), fields);
   }
 
@@ -76,6 +90,10 @@ export class World {
 
   publish = (object, hostname, manager) =>
     this.update(object, { statusAddresses: [{ hostname }], statusWriter: { manager, at: this.kernel.now() } });
+
+  record(object, type, reason, message = '') {
+    this.events.push({ object, uid: object.uid, type, reason, message, at: this.kernel.now() });
+  }
 
   /** The stack's part of one type, and for a target group of one member. `make` is called only if it is missing. */
   ensure(key, type, make, member) {

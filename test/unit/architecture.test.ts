@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
 import { globSync } from 'tinyglobby';
 import { expect, it } from 'vitest';
+import { PROFILES } from '../../lib/controllers/profiles.js';
 
 const CLEANUP = 'lib/reconcilers/cleanup';
 
@@ -84,4 +85,21 @@ it.each([
 it('uses the Kubernetes client only through its public entry point', () => {
   const paths = importsIn('lib').map(([, imported]) => imported);
   expect(new Set(paths.filter((path) => path.startsWith('@kubernetes')))).toEqual(new Set(['@kubernetes/client-node']));
+});
+
+const filesWith = (pattern, allowed) =>
+  filesOf('lib/**/*.ts').filter((file) => !file.startsWith(allowed) && pattern.test(readFileSync(file, 'utf8')));
+
+it("names no controller's flag or Event reason outside lib/controllers", () => {
+  const reasons = PROFILES.flatMap(({ events }) => [...events.failed, ...events.applied, ...events.fromLeader]);
+  const flags = 'cluster-name|election-id|publish-service|watch-namespace|ingress-class|external-service';
+  // The AWS CLI has a --cluster-name too.
+  const named = new RegExp(`(?<!--region \\S+ )--(${flags})|['"\`](${reasons.join('|')})\\b`);
+  expect(filesWith(named, 'lib/controllers/')).toEqual([]);
+});
+
+it('writes every kubectl command through the helper that names the cluster', () => {
+  expect(filesWith(/kubectl (-|get |apply |create |describe |rollout restart \S*\/)/, 'lib/kube/kubectl.ts')).toEqual(
+    [],
+  );
 });

@@ -5,10 +5,10 @@ import { ConfigError, clustersPath, ID_PATTERN } from '../../config/model.js';
 import { parseCluster } from '../../config/parse.js';
 import type { Discovery } from '../../controllers/discovery.js';
 import { discover } from '../../controllers/discovery.js';
+import { readInstalls } from '../../controllers/installs.js';
 import { hasStatus } from '../../kube/errors.js';
 import type { KubeReader } from '../../kube/model.js';
 import { KUBERNETES_GROUP, rbacFormFor } from '../../kube/rbac.js';
-import { collect } from '../../util/collections.js';
 import { shell } from '../../util/text.js';
 import type { CommandDefinition, CommandResult, Invocation } from '../command.js';
 import { YES_FLAG } from '../command.js';
@@ -22,6 +22,7 @@ interface Flags {
   clusterRegion?: string;
   roleArn?: string;
   externalId?: string;
+  observe?: boolean;
   apply?: boolean;
   yes?: boolean;
 }
@@ -38,11 +39,7 @@ function parseProposed(id: string, value: string, home: Home): ClusterConfig {
 
 async function discoverIn(kube: KubeReader): Promise<Discovery> {
   try {
-    return discover(
-      await kube.workloads(),
-      await kube.ingressClasses(),
-      await collect(kube.services(), (page) => page),
-    );
+    return discover(await readInstalls(kube), await kube.ingressClasses());
   } catch (error) {
     if (!hasStatus(error, 401, 403)) throw error;
     return { classes: {}, notes: [`the workloads cannot be read (${error.message}); add classes by hand`] };
@@ -94,7 +91,7 @@ async function addCluster({ flags, args: [id = ''], signIn }: Invocation<Flags>)
     const value = stringify({
       ...settings,
       clusterTag: found.clusterTag === bare.name ? undefined : found.clusterTag,
-      status: { mode: 'enforce', classes: found.classes },
+      status: { mode: flags.observe ? 'observe' : 'enforce', classes: found.classes },
       cleanup: { mode: 'observe' },
     });
     const config = parseProposed(id, value, caller.home);
@@ -128,6 +125,7 @@ export const clusterAdd: CommandDefinition<Flags> = {
       description: 'the role that the warden assumes, for a cluster in another account',
     },
     externalId: { usage: '--external-id <id>', description: 'the external id that the role asks for' },
+    observe: { usage: '--observe', description: 'propose a parameter and a ClusterRole that write nothing' },
     apply: { usage: '--apply', description: 'create all three, instead of printing them' },
     yes: YES_FLAG,
   },

@@ -2,14 +2,14 @@ import pMap from 'p-map';
 import { describeProblem } from '../../config/model.js';
 import { TIMING } from '../../config/timing.js';
 import type { Platform } from '../../reconcilers/platform.js';
-import type { Check } from '../../runtime/access-check.js';
+import type { Check } from '../../runtime/check.js';
 import { FLEET_PARTITION } from '../../runtime/dispatcher.js';
 import { readLeases } from '../../store/overview.js';
-import { messageOf } from '../../util/text.js';
+import { messageOf, shell } from '../../util/text.js';
 import type { CommandDefinition } from '../command.js';
 import { CLUSTER_FLAG } from '../command.js';
 import { selectJobs } from '../select.js';
-import type { Caller } from '../sign-in.js';
+import type { Caller, DeployedWarden } from '../sign-in.js';
 import type { Line } from '../terminal.js';
 
 type SubjectCheck = Check & { subject: string };
@@ -34,14 +34,39 @@ async function checkSchedule({ table, clock }: Platform): Promise<SubjectCheck> 
   return { subject: 'deployment', name: 'The schedule ticks', ok, ...(!ok && failure) };
 }
 
+/** A note, not a failure: a cluster may be left out on purpose. */
+async function noteUnenrolled({ listClusterNames, fleet, home }: DeployedWarden): Promise<SubjectCheck[]> {
+  const enrolled = fleet.clusters.filter(({ account, region }) => account === home.account && region === home.region);
+  const known = [...enrolled.map(({ name }) => name), ...fleet.invalid.map(({ id }) => id)];
+  const check = { subject: 'deployment', name: `The EKS clusters of ${home.region}`, ok: true };
+  try {
+    const others = (await listClusterNames()).filter((name) => !known.includes(name));
+    const fix = others[0] && `To enrol one, run: ${shell`ingress-warden cluster add ${others[0]}`}`;
+    return fix ? [{ ...check, detail: `not enrolled: ${others.join(', ')}`, fix }] : [];
+  } catch (error) {
+    return [
+      {
+        ...check,
+        detail: `cannot be listed: ${messageOf(error)}`,
+        fix: 'Use credentials that allow eks:ListClusters.',
+      },
+    ];
+  }
+}
+
+const labelOfCheck = ({ ok, detail }: Check): ['green' | 'yellow' | 'red', string] => {
+  if (!ok) return ['red', 'FAILED'];
+  return detail ? ['yellow', 'note  '] : ['green', 'ok    '];
+};
+
 const checkLines = ({ subject, name, ok, detail, fix }: SubjectCheck): Line[] => [
-  [ok ? ['green', 'ok    '] : ['red', 'FAILED'], `  ${subject}: ${name}`],
-  ...(ok ? [] : [`        ${detail}`, `        Fix: ${fix}`]),
+  [labelOfCheck({ name, ok, detail }), `  ${subject}: ${name}`],
+  ...(detail ? [`        ${detail}`, `        Fix: ${fix}`] : []),
 ];
 
 export const doctor: CommandDefinition<{ cluster?: string }> = {
   usage: 'doctor',
-  description: "Check the deployment, and each cluster's access as the deployed function sees it.",
+  description: "Check the deployment, and each cluster's access and parameter as the deployed function sees them.",
   examples: ['doctor'],
   flags: { cluster: CLUSTER_FLAG },
   async run({ flags, openWarden }) {
@@ -61,6 +86,7 @@ export const doctor: CommandDefinition<{ cluster?: string }> = {
         fix: 'Correct the parameter.',
       })),
       ...(await pMap(ids, checkOne, { concurrency: 4 })).flat(),
+      ...(flags.cluster === undefined ? await noteUnenrolled(warden) : []),
     ];
     const ok = checks.every((check) => check.ok);
     return { json: { ok, checks }, lines: checks.flatMap(checkLines), exitCode: ok ? 0 : 1 };

@@ -2,6 +2,7 @@ import type { Mode } from '../../config/model.js';
 import type { Finding, ReportedFinding } from '../../findings/model.js';
 import { stackSubject, toReported } from '../../findings/model.js';
 import { unlessStatus } from '../../kube/errors.js';
+import { kubectlFor } from '../../kube/kubectl.js';
 import { finalizersWithout, labelOf } from '../../kube/model.js';
 import { whyKeepFinalizer } from '../../reconcilers/cleanup/apply/finalizers.js';
 import { describeBlocker, describeRefusal } from '../../reconcilers/cleanup/findings/blockers.js';
@@ -17,8 +18,8 @@ import { previewCleanup } from '../../reconcilers/cleanup/preview.js';
 import type { Job, Platform } from '../../reconcilers/platform.js';
 import { describeRepair } from '../../reconcilers/status/apply.js';
 import { describeUnrepaired } from '../../reconcilers/status/findings.js';
+import type { StatusPreview } from '../../reconcilers/status/preview.js';
 import { previewStatus } from '../../reconcilers/status/preview.js';
-import type { ScopePlan } from '../../reconcilers/status/scopes.js';
 import { describeInvalid } from '../../runtime/jobs.js';
 import { count } from '../../util/text.js';
 import type { CommandDefinition } from '../command.js';
@@ -59,7 +60,8 @@ async function addFinalizerRemovals(
     const dryRun = context.apiServer?.kube.dryRunFinalizers(object, finalizersWithout(object, finalizer));
     const outcome = dryRun && (await unlessStatus(dryRun, 403));
     if (blocker && !blocker.transient) plan.findings.push(describeBlocker(stackSubject(candidate.id), blocker));
-    else if (outcome?.result === 'refused') plan.findings.push(describeRefusal(object, outcome));
+    else if (outcome?.result === 'refused')
+      plan.findings.push(describeRefusal(kubectlFor(input.cluster.config), object, outcome));
     else plan.changes.push({ type: 'remove-finalizer', object: labelOf(object), detail: finalizer });
   }
 }
@@ -92,10 +94,10 @@ async function addCleanup(plan: ClusterPlan, preview: CleanupPreview, now: numbe
   );
 }
 
-function addStatus(plan: ClusterPlan, { repairs, waiting, findings }: ScopePlan, mode: Mode): void {
+function addStatus(plan: ClusterPlan, { repairs, waiting, findings }: StatusPreview, mode: Mode): void {
   for (const repair of repairs) {
     if (mode === 'observe') plan.findings.push(describeUnrepaired(repair));
-    else plan.changes.push({ type: 'repair-status', object: labelOf(repair.ingress), detail: describeRepair(repair) });
+    else plan.changes.push({ type: 'repair-status', object: labelOf(repair.object), detail: describeRepair(repair) });
   }
   const reason = 'its controller still has time to write the address (repairAfter)';
   for (const ingress of waiting) plan.waiting.push({ object: labelOf(ingress), reason });
@@ -111,8 +113,7 @@ async function planCluster(platform: Platform, job: Job): Promise<ClusterPlan<Re
       const preview = config.cleanup.mode === 'off' ? undefined : await previewCleanup(job, access, platform);
       if (preview) await addCleanup(plan, preview, platform.clock.now());
       if (config.status.mode === 'off' || job.origin === 'record' || preview?.input.cluster.deleted) return;
-      for (const scopePlan of await previewStatus(config, access, platform))
-        addStatus(plan, scopePlan, config.status.mode);
+      addStatus(plan, await previewStatus(config, access, platform), config.status.mode);
     });
   } catch (error) {
     plan.failed = true;

@@ -2,7 +2,8 @@ import pMap from 'p-map';
 import type { CloudReader } from '../../aws/model.js';
 import type { ClusterConfig, Home } from '../../config/model.js';
 import { parseCluster } from '../../config/parse.js';
-import { discover } from '../../controllers/discovery.js';
+import { clusterTagOf } from '../../controllers/discovery.js';
+import { readInstalls } from '../../controllers/installs.js';
 import type { Finding, ReportedFinding } from '../../findings/model.js';
 import { findingKey, monthlyCostOf, objectSubject, subjectKey, toReported } from '../../findings/model.js';
 import { estimateMonthlyCost } from '../../findings/prices.js';
@@ -18,7 +19,6 @@ import type { Job } from '../../reconcilers/platform.js';
 import { describeUnrepaired } from '../../reconcilers/status/findings.js';
 import { previewStatus } from '../../reconcilers/status/preview.js';
 import { jobsOf } from '../../runtime/jobs.js';
-import { collect } from '../../util/collections.js';
 import { count, shell } from '../../util/text.js';
 import type { CommandDefinition } from '../command.js';
 import { describeClusterFailure, withAccess } from '../lookup.js';
@@ -44,14 +44,10 @@ interface Unverified {
   monthlyCost: number;
 }
 
-/** The parameter that `cluster add` would propose. A scan looks once, so it does not wait for drift to last. */
+/** A scan looks once, so it does not wait for drift to last. It blames a controller only by the objects' own times. */
 async function discoverConfig(kube: KubeReader, id: string, home: Home): Promise<ClusterConfig> {
-  const { classes, clusterTag } = discover(
-    (await unlessStatus(kube.workloads(), 403)) ?? [],
-    await kube.ingressClasses(),
-    await collect(kube.services(), (page) => page),
-  );
-  const status = { mode: 'observe', repairAfter: '0s', classes };
+  const clusterTag = clusterTagOf((await unlessStatus(readInstalls(kube), 403)) ?? []);
+  const status = { mode: 'observe', repairAfter: '0s', stallAfter: '5m', discover: true };
   return parseCluster(
     id,
     JSON.stringify({ clusterTag, status, cleanup: { maxOrphans: Number.MAX_SAFE_INTEGER } }),
@@ -76,7 +72,7 @@ async function* cleanupFindings(preview: CleanupPreview, now: number): AsyncGene
 }
 
 /** Ingresses with no address that nothing else was said about. */
-function describeUnserved(objects: Owner[], findings: Finding[]): Finding[] {
+function describeAddressless(objects: Owner[], findings: Finding[]): Finding[] {
   const reported = new Set(findings.map(({ subject }) => subjectKey(subject)));
   return objects
     .filter((object) => object.kind === 'Ingress' && !object.terminatingSince && !isIgnored(object))
@@ -135,12 +131,12 @@ async function scanCluster(caller: Caller, job: Job, all: Discovered[]): Promise
     const preview = await previewCleanup(job, access, connector);
     if (!preview) return;
     for await (const finding of cleanupFindings(preview, connector.clock.now())) findings.push(finding);
-    for (const plan of await previewStatus(config, access, connector)) {
-      for (const repair of plan.repairs)
-        findings.push({ ...describeUnrepaired(repair), next: 'A deployed warden writes it.' });
-      for (const finding of plan.findings) findings.push(finding);
-    }
-    for (const finding of describeUnserved(preview.input.snapshot.objects.owners, findings)) findings.push(finding);
+    const status = await previewStatus(config, access, connector);
+    for (const repair of status.repairs)
+      findings.push({ ...describeUnrepaired(repair), next: 'A deployed warden writes it.' });
+    // A scan uses the caller's rights, not the ClusterRole.
+    for (const finding of status.findings) if (finding.kind !== 'outdated-role') findings.push(finding);
+    for (const finding of describeAddressless(preview.input.snapshot.objects.owners, findings)) findings.push(finding);
   }).catch((error: unknown) => {
     scanned.failed = true;
     const failure = describeClusterFailure(error, config);
@@ -151,7 +147,7 @@ async function scanCluster(caller: Caller, job: Job, all: Discovered[]): Promise
   return { ...scanned, findings: findings.map((finding) => toReported(finding, name)) };
 }
 
-/** A self-managed cluster, another account's, or a different --cluster-name all look the same from here. */
+/** A self-managed cluster, another account's, or a cluster tag that is not its name all look the same from here. */
 async function findUnverified(cloud: CloudReader, knownTags: string[]): Promise<Unverified[]> {
   const loadBalancers = [...(await cloud.loadBalancers()), ...(await cloud.classicLoadBalancers())];
   const tags = await cloud.tagsOf(loadBalancers.map(({ id }) => id));

@@ -1,14 +1,17 @@
 import pMap from 'p-map';
 import type { ClusterConfig, Mode } from '../../config/model.js';
-import { scopesOf } from '../../controllers/scope.js';
+import { LBC_SCOPE } from '../../controllers/scope.js';
 import type { TrackedFinding } from '../../findings/model.js';
 import { CLEANUP_LEASE } from '../../reconcilers/cleanup/state.js';
+import { HEALTH_LEASE } from '../../reconcilers/health/state.js';
+import { readScopeState } from '../../reconcilers/status/preview.js';
 import { statusLeaseName } from '../../reconcilers/status/state.js';
 import { describeInvalid } from '../../runtime/jobs.js';
 import type { LeaseState } from '../../store/overview.js';
 import { readLeases, readOpenFindings } from '../../store/overview.js';
 import type { Table } from '../../store/table.js';
 import { clusterPartition } from '../../store/table.js';
+import { unique } from '../../util/collections.js';
 import { formatDuration } from '../../util/time.js';
 import type { CommandDefinition } from '../command.js';
 import { CLUSTER_FLAG } from '../command.js';
@@ -28,7 +31,9 @@ interface ClusterStatus {
 async function readStatus(store: Table, config: ClusterConfig, now: number): Promise<ClusterStatus> {
   const pk = clusterPartition(config.arn);
   const findings = await readOpenFindings(store, pk);
-  const leases = await readLeases(store, pk, [...scopesOf(config.status).map(statusLeaseName), CLEANUP_LEASE], now);
+  const { classes: lastServed = [] } = await readScopeState(store, config.arn, LBC_SCOPE);
+  const scopes = unique([LBC_SCOPE, ...Object.keys(config.status.classes), ...lastServed]);
+  const leases = await readLeases(store, pk, [...scopes.map(statusLeaseName), HEALTH_LEASE, CLEANUP_LEASE], now);
   const modes = { status: config.status.mode, cleanup: config.cleanup.mode };
   return { cluster: config.id, arn: config.arn, modes, leases, findings };
 }

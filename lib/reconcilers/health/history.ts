@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { CLOCK_SKEW } from '../../config/timing.js';
+import { CLOCK_SKEW, TIMING } from '../../config/timing.js';
 import type { ControllerLease } from '../../kube/model.js';
 import { MINUTE } from '../../util/time.js';
 import type { LeaseReading } from './observe.js';
@@ -11,44 +11,77 @@ export const UNSTABLE_CHANGES = 4;
 export const controllerHistorySchema = z.object({
   /** The last holder that the Lease had. */
   leader: z.string().optional(),
+  /** Since when that holder has held it without a break. */
+  leaderSince: z.number().optional(),
   transitions: z.number().optional(),
   /** Since when reads of the Lease have been failing. */
   unreadSince: z.number().optional(),
   /** When leadership was seen to change hands. */
   changes: z.array(z.number()).default([]),
+  /** The leader's last sign of life: `stampedAt` by the cluster's clocks, `at` by ours. */
+  sign: z.object({ stampedAt: z.number(), at: z.number() }).optional(),
   /** Work that the controller left undone. It is remembered because our repair removes the evidence. */
   symptom: z
-    .object({ since: z.number(), ingresses: z.array(z.string()), count: z.number(), controllerWroteAt: z.number() })
+    .object({
+      since: z.number(),
+      ingresses: z.array(z.string()),
+      count: z.number(),
+      /** The stamp of its last sign of life at that time. */
+      controllerWroteAt: z.number(),
+      /** In how many runs it missed work. What the first release recorded counts as none. */
+      misses: z.number().default(0),
+    })
     .optional(),
 });
 
 /** What the warden remembers of one controller from run to run. */
 export type ControllerHistory = z.infer<typeof controllerHistorySchema>;
 
-/** What one listing of a controller's Ingresses shows of its work. */
-export interface ControllerActivity {
-  ingressCount: number;
-  /** Ingresses whose address or deletion is overdue. */
-  neglected: string[];
-  /** When the controller last wrote an address that is right, by the API server's clock. */
-  controllerWroteAt: number;
-  /** Whether the controller has mended drift that the last run saw. */
-  controllerMended: boolean;
+export const NO_HISTORY: ControllerHistory = { changes: [] };
+
+/** An object that waits for its controller. */
+export interface Unanswered {
+  label: string;
+  since: number;
 }
 
-/** `renewTime` is on the holder's clock, and a standby needs a few seconds to take over. */
+/** What one run shows of a controller's work. */
+export interface ControllerActivity {
+  objectCount: number;
+  /** The stamp of its leader's last status, finalizer or Event on an object that does not wait. Zero if there is none. */
+  lastSignAt: number;
+  /** Overdue work that the warden has just done in its place. */
+  missed: Unanswered[];
+  /** Work that is still there. */
+  unanswered: Unanswered[];
+}
+
+/** For how long a Lease has been expired. `renewTime` is on the holder's clock. */
+export const expiredFor = (lease: ControllerLease | undefined, now: number): number =>
+  lease?.renewedAt === undefined ? 0 : Math.max(0, now - lease.renewedAt - lease.duration);
+
+/** A standby needs a few seconds to take over. */
 export const isExpired = (lease: ControllerLease | undefined, now: number): boolean =>
-  lease !== undefined && now > lease.renewedAt + lease.duration + CLOCK_SKEW;
+  expiredFor(lease, now) > CLOCK_SKEW;
 
-/** Holders are the pod's name, or the name, an underscore and a UUID. */
-export const podOf = (holder: string): string => holder.split('_')[0] ?? holder;
+/** Holders are the pod's host name, or that, an underscore and a UUID. */
+export const hostOf = (holder: string): string => holder.split('_')[0] ?? holder;
 
-export function advanceHistory(
-  before: ControllerHistory,
-  { lease, failed }: LeaseReading,
-  { ingressCount, neglected, controllerWroteAt, controllerMended }: ControllerActivity,
+/** A sign that the last run did not see is no older than that run, whatever the cluster's clocks say. */
+function latestSign(
+  { sign }: ControllerHistory,
+  stampedAt: number,
   now: number,
-): ControllerHistory {
+): NonNullable<ControllerHistory['sign']> {
+  if (!sign) return { stampedAt, at: stampedAt };
+  return stampedAt > sign.stampedAt ? { stampedAt, at: Math.max(stampedAt, now - TIMING.status.interval) } : sign;
+}
+
+function advanceLeadership(
+  before: ControllerHistory,
+  lease: ControllerLease | undefined,
+  now: number,
+): ControllerHistory & { moves: number } {
   const leader = lease?.holder || before.leader;
   const transitions = lease?.transitions ?? before.transitions;
   const newLeader = before.leader !== undefined && leader !== before.leader;
@@ -58,20 +91,37 @@ export function advanceHistory(
     ...before.changes.filter((at) => now - at < UNSTABLE_WINDOW),
     ...Array<number>(Math.min(moves, UNSTABLE_CHANGES)).fill(now),
   ];
+  const leaderSince = moves > 0 || isExpired(lease, now) ? now : (before.leaderSince ?? lease?.acquiredAt);
+  return { leader, leaderSince, transitions, changes, moves };
+}
 
-  // With no Ingress and no Lease left, the controller has been uninstalled, and would never write again.
-  const cured =
-    (ingressCount === 0 && !lease && !failed) ||
-    moves > 0 ||
-    controllerMended ||
-    controllerWroteAt > (before.symptom?.controllerWroteAt ?? 0);
+export function advanceHistory(
+  before: ControllerHistory,
+  { lease, failed }: LeaseReading,
+  { objectCount, lastSignAt, missed }: ControllerActivity,
+  now: number,
+): ControllerHistory {
+  const { moves, ...leadership } = advanceLeadership(before, lease, now);
+  const sign = latestSign(before, lastSignAt, now);
+  // With no object and no Lease left, the controller has been uninstalled, and would never write again.
+  const uninstalled = objectCount === 0 && !lease && !failed;
+  const cured = uninstalled || moves > 0 || sign.stampedAt > (before.symptom?.controllerWroteAt ?? 0);
   const kept = cured ? undefined : before.symptom;
-  // A leader that has only just taken over is not to blame for what it inherited.
+  // A leader is not to blame for what it inherited, nor for what it had no time for while it did other work.
+  const counted = missed.filter(
+    ({ since }) => since >= Math.max(sign.at, leadership.leaderSince ?? 0) && moves === 0 && !isExpired(lease, now),
+  );
   const symptom =
-    neglected.length > 0 && moves === 0
-      ? { since: kept?.since ?? now, ingresses: neglected.slice(0, 5), count: neglected.length, controllerWroteAt }
+    counted.length > 0
+      ? {
+          since: kept?.since ?? Math.min(...counted.map(({ since }) => since)),
+          ingresses: counted.slice(0, 5).map(({ label }) => label),
+          count: counted.length,
+          controllerWroteAt: sign.stampedAt,
+          misses: (kept?.misses ?? 0) + 1,
+        }
       : kept;
-  return { leader, transitions, unreadSince: failed ? (before.unreadSince ?? now) : undefined, changes, symptom };
+  return { ...leadership, unreadSince: failed ? (before.unreadSince ?? now) : undefined, sign, symptom };
 }
 
 /** A few failed reads of a Lease that exists say nothing about the controller, so the last diagnosis stands. */

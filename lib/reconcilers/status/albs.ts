@@ -1,6 +1,9 @@
-import type { CloudReader, Listener, LoadBalancer, Tags } from '../../aws/model.js';
-import { ingressClusterIn } from '../../aws/tags.js';
-import { indexBy } from '../../util/collections.js';
+import type { CloudReader, LoadBalancer, Tags } from '../../aws/model.js';
+import { ingressClusterIn, SERVICE_TAG } from '../../aws/tags.js';
+import { loadBalancerNameFor, typeWantedBy } from '../../controllers/cloud-provider.js';
+import type { Service } from '../../kube/model.js';
+import { idOf } from '../../kube/model.js';
+import { indexBy, memoize } from '../../util/collections.js';
 import { type AddressSource, toAddress } from './source.js';
 
 export interface AlbStack {
@@ -8,9 +11,13 @@ export interface AlbStack {
   alb: LoadBalancer;
 }
 
-const STACK_TAG = 'ingress.k8s.aws/stack';
+/** The id of the stack of LBC's that tags name, as cleanup calls it. */
+function stackIdIn(tags: Tags = {}): string | undefined {
+  const [kind] = ['ingress', 'service'].filter((prefix) => tags[`${prefix}.k8s.aws/stack`]);
+  return kind && `${kind}:${tags[`${kind}.k8s.aws/stack`]}`;
+}
 
-/** The load balancers of LBC's Ingresses in one VPC, by stack. */
+/** The load balancers of LBC's Ingresses and Services in one VPC, by stack. */
 export class Albs {
   private stacks = new Map<string, LoadBalancer[]>();
 
@@ -19,24 +26,33 @@ export class Albs {
     private readonly clusterTag: string,
     private readonly loadBalancers: LoadBalancer[],
     private readonly tags: Map<string, Tags>,
+    /** Those of the whole region. */
+    private readonly allDnsNames: Set<string>,
   ) {
     this.index();
   }
 
   /** Tags come from the tagging API, which spares the ELB quota while nothing drifts. */
   static async read(cloud: CloudReader, clusterTag: string, vpcId: string): Promise<Albs> {
-    const loadBalancers = (await cloud.loadBalancers()).filter(
+    const all = await cloud.loadBalancers();
+    const loadBalancers = all.filter(
       (loadBalancer) => loadBalancer.vpcId === vpcId && !loadBalancer.failed && loadBalancer.dnsName,
     );
-    return new Albs(cloud, clusterTag, loadBalancers, await cloud.tagIndex());
+    return new Albs(
+      cloud,
+      clusterTag,
+      loadBalancers,
+      await cloud.tagIndex(),
+      new Set(all.map(({ dnsName }) => dnsName)),
+    );
   }
 
   /** The tagging API lags. Before a write, ask ELB about these stacks and about whatever it did not list. */
-  async confirm(stacks: string[]): Promise<void> {
-    const wanted = new Set(stacks);
+  async confirm(stackIds: string[]): Promise<void> {
+    const wanted = new Set(stackIds);
     const ids = this.loadBalancers
       .map(({ id }) => id)
-      .filter((id) => !this.tags.has(id) || wanted.has(this.tags.get(id)?.[STACK_TAG] ?? ''));
+      .filter((id) => !this.tags.has(id) || wanted.has(stackIdIn(this.tags.get(id)) ?? ''));
     const exact = await this.cloud.tagsOf(ids);
     for (const id of ids) this.tags.set(id, exact.get(id) ?? {});
     this.index();
@@ -44,21 +60,37 @@ export class Albs {
 
   /** Undefined unless the stack has exactly one ALB. A frontend NLB is published after it. */
   of(stack: string): AlbStack | undefined {
-    const loadBalancers = this.stacks.get(stack) ?? [];
+    const loadBalancers = this.stacks.get(`ingress:${stack}`) ?? [];
     const [alb, rival] = loadBalancers.filter(({ type }) => type === 'application');
     if (!alb || rival) return undefined;
     const names = [alb, ...loadBalancers.filter(({ type }) => type === 'network')].map(({ dnsName }) => dnsName);
     return { alb, source: { addresses: names.map(toAddress), accepted: [names], nodePorts: [] } };
   }
 
-  listeners({ alb }: AlbStack): Promise<Listener[]> {
-    return this.cloud.listeners(alb);
+  /** The one NLB that LBC or the cloud provider has made for a Service. */
+  nlbOf(service: Service): LoadBalancer | undefined {
+    const isCloudProviders = ({ id, name }: LoadBalancer): boolean =>
+      name === loadBalancerNameFor(service) && this.tags.get(id)?.[SERVICE_TAG] === idOf(service);
+    const made = typeWantedBy(service)
+      ? this.loadBalancers.filter(isCloudProviders)
+      : this.stacks.get(`service:${idOf(service)}`);
+    const [nlb, rival] = (made ?? []).filter(({ type }) => type === 'network');
+    return rival ? undefined : nlb;
   }
+
+  exists(dnsName: string): boolean {
+    return this.allDnsNames.has(dnsName);
+  }
+
+  readonly listeners = memoize(
+    ({ id }: LoadBalancer) => id,
+    (loadBalancer) => this.cloud.listeners(loadBalancer),
+  );
 
   private index(): void {
     this.stacks = indexBy(this.loadBalancers, ({ id }) => {
       const tags = this.tags.get(id) ?? {};
-      const stack = tags[STACK_TAG];
+      const stack = stackIdIn(tags);
       return stack && ingressClusterIn(tags) === this.clusterTag ? [stack] : [];
     });
   }

@@ -8,7 +8,7 @@ import { OutOfTimeError } from '../../util/deadline.js';
 import type { Clock } from '../../util/time.js';
 import type { EventRecorder } from '../event-recorder.js';
 import { describeAddresses, describeRefused } from './findings.js';
-import type { Repair } from './planner.js';
+import type { Repair } from './model.js';
 
 const CONCURRENT_WRITES = 16;
 
@@ -19,18 +19,20 @@ export interface RepairContext {
   clock: Clock;
   actions: Action[];
   findings: Finding[];
+  /** The UIDs of the objects whose status was written. */
+  repaired: Set<string>;
 }
 
 /** One Ingress that fails must not stop the others. Being throttled, refused or out of time concerns them all. */
 const stopsAllRepairs = (error: unknown): boolean =>
   !(error instanceof KubeError) || [401, 403, 429].includes(error.status ?? 0);
 
-export const describeRepair = ({ ingress, addresses }: Repair): string =>
-  `${describeAddresses(ingress.statusAddresses)} → ${describeAddresses(addresses)}`;
+export const describeRepair = ({ object, addresses }: Repair): string =>
+  `${describeAddresses(object.statusAddresses)} → ${describeAddresses(addresses)}`;
 
 /** Writes the repairs and notes each in its drift record. Throws the first error, once every write under way has ended. */
 export async function applyRepairs(
-  { writer, events, clock, actions, findings }: RepairContext,
+  { writer, events, clock, actions, findings, repaired }: RepairContext,
   repairs: Repair[],
 ): Promise<void> {
   const errors: unknown[] = [];
@@ -38,16 +40,17 @@ export async function applyRepairs(
   let stopped = false;
 
   async function write(repair: Repair): Promise<void> {
-    const { ingress, addresses, record } = repair;
+    const { object, addresses, record } = repair;
     if (stopped) return;
     const startedAt = clock.now();
     try {
-      const outcome = await writer.writeStatus(ingress, addresses);
+      const outcome = await writer.writeStatus(object, addresses);
       record.triedAt = startedAt;
-      if (outcome.result === 'refused') findings.push(describeRefused(ingress, outcome.reason));
+      if (outcome.result === 'refused') findings.push(describeRefused(object, outcome.reason));
       if (outcome.result !== 'done') return;
       record.repairedAt = clock.now();
       done.push(repair);
+      repaired.add(object.uid);
     } catch (error) {
       // A write that there was no time to start keeps its place at the front of the next run.
       if (!(error instanceof OutOfTimeError)) record.triedAt = startedAt;
@@ -58,12 +61,12 @@ export async function applyRepairs(
   await pMap(repairs, write, { concurrency: CONCURRENT_WRITES });
 
   for (const repair of done)
-    actions.push({ type: 'repaired-status', object: labelOf(repair.ingress), detail: describeRepair(repair) });
+    actions.push({ type: 'repaired-status', object: labelOf(repair.object), detail: describeRepair(repair) });
   if (!stopped)
     await events.record(
       writer,
       done.map((repair) => ({
-        on: repair.ingress,
+        on: repair.object,
         reason: 'StatusRepaired',
         message: `The controller did not publish the address: ${describeRepair(repair)}`,
       })),

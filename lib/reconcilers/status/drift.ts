@@ -1,67 +1,21 @@
-import { asksForProtection, stacksWithFinalizerOn } from '../../controllers/lbc.js';
-import type { Address, Ingress, IngressEvent } from '../../kube/model.js';
-import { FIELD_MANAGER, idOf, isIgnored, namesIn } from '../../kube/model.js';
-import { hasClassConflict } from './ingress-scope.js';
-import { type AddressSource, isRight } from './source.js';
-import type { DriftRecord } from './state.js';
+import { groupOf } from '../../controllers/lbc.js';
+import type { Warning } from '../../controllers/warnings.js';
+import { blamesCarrier, causeOf, stands } from '../../controllers/warnings.js';
+import type { Address, Ingress, Owner } from '../../kube/model.js';
+import { namesIn } from '../../kube/model.js';
+import { unique } from '../../util/collections.js';
+import { MINUTE } from '../../util/time.js';
+import type { AddressSource } from './source.js';
+import type { Contest, DriftRecord } from './state.js';
 import { FIGHT_PAUSE, FIGHT_ROUNDS, FIGHT_WINDOW } from './state.js';
 
-/** What is kept of a scope's Ingresses as the pages go by. Those that are right leave next to nothing behind. */
-export interface IngressTally {
-  ingressCount: number;
-  drifting: Ingress[];
-  conflicted: Ingress[];
-  /** Deletions that LBC has left unfinished for too long. */
-  stuck: string[];
-  /** When the controller last wrote an address that is right, by the API server's clock. */
-  controllerWroteAt: number;
-  /** Whether the controller has mended drift that the last run saw. */
-  controllerMended: boolean;
-}
-
-export const blankTally = (): IngressTally => ({
-  ingressCount: 0,
-  drifting: [],
-  conflicted: [],
-  stuck: [],
-  controllerWroteAt: 0,
-  controllerMended: false,
-});
-
-interface TallyOptions {
-  sourceOf(ingress: Ingress): AddressSource | undefined;
-  records: Record<string, DriftRecord>;
-  /** In LBC's scope: deletions asked for before this time are stuck. */
-  stuckBefore?: number;
-}
-
-export function tallyPage(
-  tally: IngressTally,
-  page: Ingress[],
-  { sourceOf, records, stuckBefore }: TallyOptions,
-): void {
-  for (const ingress of page.filter((candidate) => !isIgnored(candidate))) {
-    tally.ingressCount++;
-    if (ingress.terminatingSince !== undefined) {
-      const held = stacksWithFinalizerOn(ingress).length > 0 && !asksForProtection(ingress);
-      if (held && stuckBefore !== undefined && ingress.terminatingSince <= stuckBefore) tally.stuck.push(idOf(ingress));
-      continue;
-    }
-    const source = sourceOf(ingress);
-    const writer = ingress.statusWriter;
-    if (hasClassConflict(ingress)) tally.conflicted.push(ingress);
-    else if (!source || !isRight(ingress.statusAddresses, source)) tally.drifting.push(ingress);
-    else if (writer && writer.manager !== FIELD_MANAGER) {
-      tally.controllerWroteAt = Math.max(tally.controllerWroteAt, writer.at);
-      tally.controllerMended ||= records[ingress.uid]?.since !== undefined;
-    }
-  }
-}
+/** How long an address stays contested after the last Service that published it is gone. */
+const CONTESTED_FOR = 15 * MINUTE;
 
 /** Starts the clock of new drift, counts the repairs that were undone, and forgets what has been right for a while. */
 export function advanceDrift(
   before: Record<string, DriftRecord>,
-  drifting: Ingress[],
+  drifting: { uid: string }[],
   now: number,
 ): Record<string, DriftRecord> {
   const isRecent = (record: DriftRecord): boolean =>
@@ -86,30 +40,27 @@ export function advanceDrift(
   return records;
 }
 
-export const REJECTIONS = [
-  'Rejected',
-  'AddedOrUpdatedWithError',
-  'FailedBuildModel',
-  'FailedDeployModel',
-  'KongConfigurationTranslationFailed',
-  'KongConfigurationApplyFailed',
-];
-export const ACCEPTANCES = ['AddedOrUpdated', 'SuccessfullyReconciled'];
+/** The cluster's Services: which publish each name, and which exist. */
+export interface Publishers {
+  byName: Map<string, string[]>;
+  ids: Set<string>;
+}
 
-/** A rejection stands until the controller accepts the Ingress or its spec changes. */
-export function rejectionOf(
-  ingress: Ingress,
-  known: DriftRecord['rejection'],
-  events: IngressEvent[],
-): DriftRecord['rejection'] {
-  const latest = (reasons: string[]): IngressEvent | undefined =>
-    events.filter(({ reason }) => reasons.includes(reason)).sort((a, b) => b.at - a.at)[0];
-  const event = latest(REJECTIONS);
-  const rejection =
-    event && event.at > (known?.at ?? -1)
-      ? { generation: ingress.generation, at: event.at, message: `${event.reason}: ${event.message}` }
-      : known;
-  return rejection && rejection.at >= (latest(ACCEPTANCES)?.at ?? 0) ? rejection : undefined;
+/** Whether an Ingress has another Service's address, or had it when that Service last showed one. */
+export function contestOf(
+  { statusAddresses }: Ingress,
+  source: AddressSource | undefined,
+  known: Contest | undefined,
+  { byName, ids }: Publishers,
+  now: number,
+): Contest | undefined {
+  const foreign = namesIn(statusAddresses).filter((name) => !source?.accepted.flat().includes(name));
+  const names = foreign.filter((name) => byName.has(name));
+  if (names.length > 0) return { names, services: unique(names.flatMap((name) => byName.get(name) ?? [])) };
+  if (!known?.names.some((name) => foreign.includes(name))) return undefined;
+  if (known.services.some((id) => ids.has(id))) return { ...known, goneSince: undefined };
+  const { goneSince = now } = known;
+  return now - goneSince < CONTESTED_FOR ? { ...known, goneSince } : undefined;
 }
 
 export type DriftVerdict =
@@ -117,41 +68,44 @@ export type DriftVerdict =
   | { type: 'rejected'; message: string }
   | { type: 'contested'; services: string[] }
   | { type: 'fight'; until: number }
-  | { type: 'not-routed'; reason: string }
+  | ({ type: 'not-routed' } & Unrouted)
   | { type: 'no-source' };
+
+/** Why a load balancer cannot be published for an Ingress. */
+export interface Unrouted {
+  reason: string;
+  /** The names in its status whose load balancers no longer exist. */
+  dead?: string[];
+}
 
 /** An Ingress whose status is not right, and what is known about it. */
 export interface Drift {
   ingress: Ingress;
   record: DriftRecord;
-  source?: AddressSource;
-  /** The Services that publish each name. */
-  publishers: Map<string, string[]>;
-  /** Why the load balancer cannot be published for this Ingress. */
-  unrouted?: string;
+  /** What to write. */
+  addresses: Address[];
+  unrouted?: Unrouted;
   takeOver: boolean;
   now: number;
 }
 
 /** Lasting drift is the trigger. With no leader there is nobody to wait for, but only an empty status is safe to hurry. */
 export const isRepairDue = (
-  { statusAddresses }: Ingress,
+  { statusAddresses }: Owner,
   { since }: DriftRecord,
   wait: { repairAfter: number; leaderless: boolean; now: number },
 ): boolean =>
   (wait.leaderless && namesIn(statusAddresses).length === 0) || wait.now - (since ?? wait.now) >= wait.repairAfter;
 
-export function judgeDrift({ ingress, record, source, publishers, unrouted, takeOver, now }: Drift): DriftVerdict {
-  if (record.rejection?.generation === ingress.generation)
-    return { type: 'rejected', message: record.rejection.message };
-  if (unrouted) return { type: 'not-routed', reason: unrouted };
-  if (!source || source.addresses.length === 0) return { type: 'no-source' };
+/** Whether a Warning stands that is about this very Ingress. One about a sibling or the controller does not reject it. */
+const isRejected = (ingress: Ingress, warning: Warning | undefined): warning is Warning =>
+  stands(warning) && blamesCarrier(causeOf(warning, { ...ingress, group: groupOf(ingress) }), ingress);
 
-  const ours = source.accepted.flat();
-  const services = namesIn(ingress.statusAddresses).flatMap((name) =>
-    ours.includes(name) ? [] : (publishers.get(name) ?? []),
-  );
-  if (services.length > 0 && !takeOver) return { type: 'contested', services };
-  if (record.pausedUntil !== undefined && record.pausedUntil > now) return { type: 'fight', until: record.pausedUntil };
-  return { type: 'repair', addresses: source.addresses };
+export function judgeDrift({ ingress, record, addresses, unrouted, takeOver, now }: Drift): DriftVerdict {
+  const { rejection, contest, pausedUntil = 0 } = record;
+  if (isRejected(ingress, rejection)) return { type: 'rejected', message: rejection.message };
+  if (unrouted) return { type: 'not-routed', ...unrouted };
+  if (addresses.length === 0) return { type: 'no-source' };
+  if (contest && !takeOver) return { type: 'contested', services: contest.services };
+  return pausedUntil > now ? { type: 'fight', until: pausedUntil } : { type: 'repair', addresses };
 }

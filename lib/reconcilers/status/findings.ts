@@ -1,40 +1,62 @@
-import type { ClassConfig } from '../../config/model.js';
+import type { LoadBalancer } from '../../aws/model.js';
+import type { ClusterConfig } from '../../config/model.js';
+import type { Controller } from '../../controllers/controller-map.js';
+import { lacksTargetType, lbc, lookAgainCommand } from '../../controllers/lbc.js';
 import type { ControllerScope } from '../../controllers/scope.js';
+import type { Warning } from '../../controllers/warnings.js';
 import type { Finding } from '../../findings/model.js';
 import { objectSubject } from '../../findings/model.js';
+import type { Kubectl } from '../../kube/kubectl.js';
+import { describeCommand, kubectlFor } from '../../kube/kubectl.js';
 import type { Address, Ingress, Service } from '../../kube/model.js';
 import { CLASS_ANNOTATION, namesIn, splitId } from '../../kube/model.js';
-import { unique } from '../../util/collections.js';
+import { present, unique } from '../../util/collections.js';
 import { shell } from '../../util/text.js';
 import { iso } from '../../util/time.js';
+import { adviceOnWarning } from '../health/advice.js';
 import type { DriftVerdict } from './drift.js';
+import type { Repair } from './model.js';
 
 export const describeAddresses = (addresses: Address[]): string => namesIn(addresses).join(', ') || 'no address';
 
-const describeCommand = ({ namespace, name }: Ingress): string =>
-  shell`kubectl -n ${namespace} describe ingress ${name}`;
-
-const about = (ingress: Ingress): Pick<Finding, 'subject' | 'evidence'> => ({
-  subject: objectSubject(ingress),
-  evidence: [`its status has ${describeAddresses(ingress.statusAddresses)}`],
+const about = (object: Ingress | Service): Pick<Finding, 'subject' | 'evidence'> => ({
+  subject: objectSubject(object),
+  evidence: [`its status has ${describeAddresses(object.statusAddresses)}`],
 });
 
-export const describeUnrepaired = ({ ingress, addresses }: { ingress: Ingress; addresses: Address[] }): Finding => ({
+export const describeUnrepaired = ({ object, addresses }: Pick<Repair, 'object' | 'addresses'>): Finding => ({
   kind: 'status-drift',
-  ...about(ingress),
+  ...about(object),
   summary: `Its address should be ${describeAddresses(addresses)}.`,
   next: 'Set status.mode to enforce, and the warden writes it.',
 });
 
-export const describeRefused = (ingress: Ingress, reason: string): Finding => ({
-  kind: 'status-refused',
+export const describeUnserved = (ingress: Ingress, why: string): Finding => ({
+  kind: 'not-served',
   subject: objectSubject(ingress),
-  summary: 'The API server refused the repaired status.',
-  evidence: [reason],
-  next: 'Let the group ingress-warden write ingresses/status in the policy or webhook that is named.',
+  summary: 'No one controller serves it, so the warden gives it no address.',
+  evidence: [...about(ingress).evidence, why],
+  next: 'Give the Ingress a class and a namespace that one controller serves, or widen what the controller watches.',
 });
 
-export const describeConflict = (ingress: Ingress): Finding => ({
+export const describeMismatch = (name: string, disagreements: string[], { id }: ClusterConfig): Finding => ({
+  kind: 'parameter-mismatch',
+  subject: { type: 'controller', name },
+  summary:
+    "The class's entry in the parameter disagrees with its controller. While the source differs, no address is replaced.",
+  evidence: disagreements,
+  next: `Correct or remove the entry. This prints what the workloads show: ${shell`ingress-warden cluster add ${id}`}`,
+});
+
+export const describeRefused = (object: Ingress | Service, reason: string): Finding => ({
+  kind: 'status-refused',
+  subject: objectSubject(object),
+  summary: 'The API server refused the repaired status.',
+  evidence: [reason],
+  next: 'Let the group ingress-warden write the status in the policy or webhook that is named.',
+});
+
+export const describeConflict = (ingress: Ingress, kubectl: Kubectl): Finding => ({
   kind: 'class-conflict',
   subject: objectSubject(ingress),
   summary: 'Its class field and class annotation disagree, so its status is left alone.',
@@ -42,30 +64,31 @@ export const describeConflict = (ingress: Ingress): Finding => ({
     `spec.ingressClassName is ${ingress.className}`,
     `${CLASS_ANNOTATION} is ${ingress.annotations[CLASS_ANNOTATION]}`,
   ],
-  next: `If the field is right, run: ${shell`kubectl -n ${ingress.namespace} annotate ingress ${ingress.name} ${`${CLASS_ANNOTATION}-`}`}`,
+  next: `If the field is right, run: ${kubectl`-n ${ingress.namespace} annotate ingress ${ingress.name} ${`${CLASS_ANNOTATION}-`}`}`,
 });
+
+function whyNoAddress(service: Service | undefined): string {
+  if (!service) return 'does not exist';
+  return service.terminatingSince ? 'is terminating' : `is of type ${service.type} and has no external address`;
+}
 
 export function describeNoSource(
   scope: ControllerScope,
-  { publishService = '' }: ClassConfig,
+  id: string,
   service: Service | undefined,
+  kubectl: Kubectl,
 ): Finding {
-  const { namespace, name } = splitId(publishService);
   return {
     kind: 'source-unavailable',
     subject: { type: 'controller', name: scope },
     summary: 'The class has no address to publish, so no Ingress of it is changed.',
-    evidence: [
-      service
-        ? `Service ${publishService} is of type ${service.type} and has no external address`
-        : `Service ${publishService} does not exist`,
-    ],
-    next: `Correct publishService or set addresses in the parameter, or see: ${shell`kubectl -n ${namespace} describe service ${name}`}`,
+    evidence: [`Service ${id} ${whyNoAddress(service)}`],
+    next: `Correct publishService or set addresses in the parameter, or see: ${describeCommand(kubectl, { kind: 'Service', ...splitId(id) })}`,
   };
 }
 
 /** The finding for an Ingress that is left as it is. A missing source is reported once, for its class. */
-export function describeHeld(ingress: Ingress, verdict: DriftVerdict): Finding | undefined {
+export function describeHeld(ingress: Ingress, verdict: DriftVerdict, kubectl: Kubectl): Finding | undefined {
   const { subject, evidence } = about(ingress);
   switch (verdict.type) {
     case 'rejected':
@@ -74,7 +97,7 @@ export function describeHeld(ingress: Ingress, verdict: DriftVerdict): Finding |
         subject,
         summary: 'Its controller rejected it, so its status is left alone.',
         evidence: [verdict.message],
-        next: `Correct the Ingress. See: ${describeCommand(ingress)}`,
+        next: `Correct the Ingress. See: ${describeCommand(kubectl, ingress)}`,
       };
     case 'contested':
       return {
@@ -100,14 +123,55 @@ export function describeHeld(ingress: Ingress, verdict: DriftVerdict): Finding |
         next: "Give each controller its own class and controller value, or correct the class's source in the parameter.",
       };
     case 'not-routed':
+      if (verdict.dead?.length)
+        return {
+          kind: 'dead-address',
+          subject,
+          summary: `Its address ${verdict.dead.join(', ')} is dead: that load balancer no longer exists, and the controller has not noticed.`,
+          evidence: [verdict.reason],
+          next: `Make the controller look again, and it builds a new one under a new name: ${lookAgainCommand(kubectl, ingress)}`,
+        };
       return {
         kind: 'not-routed',
         subject,
         summary: 'No load balancer routes it, so there is no address to publish.',
         evidence: [...evidence, verdict.reason],
-        next: `Only the controller can create rules. See: ${describeCommand(ingress)}`,
+        next: `Only the controller can create rules. See: ${describeCommand(kubectl, ingress)}`,
       };
     default:
       return undefined;
   }
+}
+
+interface PendingService {
+  service: Service;
+  controller?: Controller;
+  warning?: Warning;
+  /** The NLB that has its tags. */
+  nlb?: LoadBalancer;
+}
+
+function stepForPending({ service, controller, warning, nlb }: PendingService, { status }: ClusterConfig): string {
+  if (warning) return 'Correct what the Warning names.';
+  if (!controller) return 'Check that a controller serves its loadBalancerClass in its namespace.';
+  if (lacksTargetType(service))
+    return 'Give it the annotation for its NLB target type: without one, no controller takes it.';
+  if (nlb && controller.profile === lbc && !status.services)
+    return 'Set status.services, and the warden writes that name.';
+  return `Check that the ${controller.profile?.title} works.`;
+}
+
+export function describePendingService(pending: PendingService, config: ClusterConfig): Finding {
+  const { service, warning, nlb } = pending;
+  return {
+    kind: 'service-pending',
+    subject: objectSubject(service),
+    summary: nlb
+      ? `It has no address, although its NLB exists: ${nlb.dnsName}.`
+      : 'It has no address, and no NLB was found for it.',
+    evidence: present([warning?.message, nlb && `${nlb.id} has its tags`]),
+    next:
+      adviceOnWarning(warning, service) ??
+      `${stepForPending(pending, config)} See: ${describeCommand(kubectlFor(config), service)}`,
+  };
 }

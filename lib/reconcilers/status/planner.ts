@@ -1,164 +1,152 @@
-import type { Listener } from '../../aws/model.js';
-import type { ClassConfig } from '../../config/model.js';
 import { TIMING } from '../../config/timing.js';
-import { stacksWithFinalizerOn } from '../../controllers/lbc.js';
-import { unroutedBy } from '../../controllers/lbc-routing.js';
-import type { ControllerScope } from '../../controllers/scope.js';
-import { classConfigOf } from '../../controllers/scope.js';
+import { digestOf, readWarning, stands } from '../../controllers/warnings.js';
 import type { Finding } from '../../findings/model.js';
-import type { Address, Ingress, Service } from '../../kube/model.js';
-import { idOf, namesIn } from '../../kube/model.js';
+import type { Kubectl } from '../../kube/kubectl.js';
+import { kubectlFor } from '../../kube/kubectl.js';
+import type { Ingress, Owner } from '../../kube/model.js';
+import { isIgnored, namesIn } from '../../kube/model.js';
 import { present } from '../../util/collections.js';
-import { listSome } from '../../util/text.js';
-import type { Albs } from './albs.js';
-import type { Drift, IngressTally } from './drift.js';
-import { advanceDrift, blankTally, isRepairDue, judgeDrift, REJECTIONS, rejectionOf, tallyPage } from './drift.js';
-import { describeConflict, describeHeld, describeNoSource } from './findings.js';
+import { isExpired } from '../health/history.js';
+import type { ObservedObject } from '../health/model.js';
+import { toObserved } from '../health/model.js';
+import { advanceDrift, contestOf, isRepairDue, judgeDrift } from './drift.js';
+import { describeConflict, describeHeld, describeUnserved } from './findings.js';
+import { hasClassConflict } from './ingress-scope.js';
+import type { IngressSources, Served, StatusPlan, Unserved } from './model.js';
 import type { SharedReads } from './observe.js';
-import type { AddressSource } from './source.js';
-import { classSource, isRight } from './source.js';
-import type { DriftRecord, ScopeState } from './state.js';
+import { isRight } from './source.js';
+import type { DriftRecord, DriftRecords } from './state.js';
 
-/** A status to write. */
-export interface Repair {
+interface Drifting {
   ingress: Ingress;
-  addresses: Address[];
-  record: DriftRecord;
+  served: Served;
+  observed: ObservedObject;
 }
 
-/** What to do about the addresses of one scope's Ingresses. */
-export interface StatusPlan {
-  repairs: Repair[];
-  /** Drift that the controller still has time to mend. */
-  waiting: Ingress[];
-  findings: Finding[];
-  drift: ScopeState['drift'];
-  /** The Ingresses whose address a working controller would have written by now. */
-  neglected: string[];
-  /** False when the deadline came before every drifting Ingress was judged. */
-  complete: boolean;
-}
+const isServed = (place: Served | Unserved): place is Served => 'controller' in place;
 
-/** The stack to take the address from. An Ingress that is moving between groups has none. */
-function stackOf(ingress: Ingress): string | undefined {
-  const [stack, second] = stacksWithFinalizerOn(ingress);
-  return second ? undefined : stack;
-}
+const hasAddress = ({ statusAddresses }: Owner): boolean => namesIn(statusAddresses).length > 0;
+
+const isSettled = (ingress: Ingress, { source, fillOnly }: Served): boolean =>
+  (source !== undefined && isRight(ingress.statusAddresses, source)) || (fillOnly === true && hasAddress(ingress));
 
 /** Takes in one scope's Ingresses page by page, reads what their drift calls for, and plans repairs. It writes nothing. */
 export class StatusPlanner {
-  /** The Service whose address the class publishes. */
-  service?: Service;
-  private readonly tally = blankTally();
-  private readonly classConfig?: ClassConfig;
-  private readonly listeners = new Map<string, Listener[]>();
-  private classSource?: AddressSource;
-  private albs?: Albs;
+  private readonly drifting: Drifting[] = [];
+  private readonly observed: ObservedObject[] = [];
+  private readonly findings: Finding[] = [];
+  private readonly kubectl: Kubectl;
   /** The work so far. A scope that hangs here holds up no other. */
-  private queue: Promise<void>;
+  private queue = Promise.resolve();
 
   constructor(
     private readonly shared: SharedReads,
-    private readonly scope: ControllerScope,
-    private readonly before: ScopeState['drift'],
+    private readonly sources: IngressSources,
+    private readonly before: DriftRecords,
   ) {
-    this.classConfig = classConfigOf(shared.config.status, scope);
-    this.queue = this.readSource();
-    this.queue.catch(() => {});
+    this.kubectl = kubectlFor(shared.config);
   }
 
   addPage(page: Ingress[]): void {
-    const { config, clock } = this.shared;
     this.queue = this.queue.then(async () => {
-      if (!this.classConfig) this.albs = await this.shared.albs();
-      // One interval early, so that the symptom is on record before cleanup removes it.
-      const stuckBefore = this.classConfig
-        ? undefined
-        : clock.now() - Math.max(0, config.cleanup.stuckAfter - TIMING.status.interval);
-      tallyPage(this.tally, page, { sourceOf: (ingress) => this.sourceOf(ingress), records: this.before, stuckBefore });
+      await this.sources.prepare();
+      for (const ingress of page) if (!isIgnored(ingress)) this.add(ingress);
     });
     this.queue.catch(() => {});
   }
 
-  /** Resolves once every page has been taken in. */
-  async tallied(): Promise<IngressTally> {
+  async plan(): Promise<StatusPlan> {
     await this.queue;
-    return this.tally;
-  }
-
-  async plan({ leaderless, now }: { leaderless: boolean; now: number }): Promise<StatusPlan> {
-    const { classConfig, scope } = this;
-    const { drifting, conflicted } = await this.tallied();
-    const wait = { repairAfter: this.shared.config.status.repairAfter, leaderless, now };
-    const drift = advanceDrift(this.before, drifting, now);
-    const recordOf = ({ uid }: Ingress): DriftRecord => drift[uid] ?? {};
+    const { config, clock } = this.shared;
+    const now = clock.now();
+    const drift = advanceDrift(
+      this.before,
+      this.drifting.map(({ ingress }) => ingress),
+      now,
+    );
+    const findings = [...this.findings, ...(await this.sources.findings())];
+    const plan: StatusPlan = { repairs: [], waiting: [], findings, drift, observed: this.observed, complete: true };
+    const due: (Drifting & { record: DriftRecord })[] = [];
+    for (const entry of this.drifting) {
+      const { ingress, served } = entry;
+      const record = drift[ingress.uid] ?? {};
+      // From the first sight on, since the other Service may be gone by the time that the drift is due.
+      record.contest = hasAddress(ingress)
+        ? contestOf(ingress, served.source, record.contest, await this.shared.publishers(), now)
+        : undefined;
+      const leaderless = isExpired((await this.shared.leaseOf(served.controller)).lease, now);
+      if (isRepairDue(ingress, record, { repairAfter: config.status.repairAfter, leaderless, now }))
+        due.push({ ...entry, record });
+      else plan.waiting.push(ingress);
+    }
     // Whoever was tried longest ago goes first, so that no Ingress starves when runs keep reaching their deadline.
-    const due = drifting
-      .filter((ingress) => isRepairDue(ingress, recordOf(ingress), wait))
-      .sort((a, b) => (recordOf(a).triedAt ?? 0) - (recordOf(b).triedAt ?? 0));
-    const waiting = drifting.filter((ingress) => !isRepairDue(ingress, recordOf(ingress), wait));
-    const findings = conflicted.map(describeConflict);
-    const plan: StatusPlan = { repairs: [], waiting, findings, drift, neglected: [], complete: true };
-    await this.judgeEach(due, plan);
-    if (classConfig && this.classSource?.addresses.length === 0)
-      findings.push(describeNoSource(scope, classConfig, this.service));
+    due.sort((a, b) => (a.record.triedAt ?? 0) - (b.record.triedAt ?? 0));
+    if (due.length > 0) await this.sources.confirm(due.map(({ ingress }) => ingress));
+    // Reading rules is paced. After a third of the run, the rest of the time goes to writing what has been judged.
+    const stopAt = clock.now() + TIMING.status.runTime / 3;
+    for (const entry of due) {
+      if (clock.now() > stopAt) return { ...plan, complete: false };
+      await this.judge(entry, plan);
+    }
     return plan;
   }
 
-  private async judgeEach(due: Ingress[], plan: StatusPlan): Promise<void> {
-    const { config, clock } = this.shared;
-    // Reading rules is paced. After a third of the run, the rest of the time goes to writing what has been judged.
-    const stopAt = clock.now() + TIMING.status.runTime / 3;
-    if (due.length > 0) await this.albs?.confirm(present(due.map(stackOf)));
-    for (const ingress of due) {
-      const record = plan.drift[ingress.uid] ?? {};
-      const source = this.sourceOf(ingress);
-      if (source && isRight(ingress.statusAddresses, source)) continue;
-      if (this.albs && this.listeners.size > 0 && clock.now() > stopAt) {
-        plan.complete = false;
-        return;
-      }
-      const { publishers, unrouted } = await this.evidenceOn(ingress, record);
-      const { takeOver } = config.status;
-      const verdict = judgeDrift({ ingress, record, source, publishers, unrouted, takeOver, now: clock.now() });
-      if (verdict.type === 'repair') plan.repairs.push({ ingress, record, addresses: verdict.addresses });
-      else if (verdict.type === 'not-routed') record.triedAt = clock.now();
-      plan.findings.push(...present([describeHeld(ingress, verdict)]));
-      if (verdict.type === 'repair' || verdict.type === 'not-routed') plan.neglected.push(idOf(ingress));
+  /** Only a small record is kept of an Ingress that is right. */
+  private add(ingress: Ingress): void {
+    const isLive = ingress.terminatingSince === undefined;
+    if (isLive && hasClassConflict(ingress)) return void this.findings.push(describeConflict(ingress, this.kubectl));
+    const place = this.sources.place(ingress);
+    if (!place) return;
+    if (!isServed(place)) {
+      const hasOurAddress = place.source && isRight(ingress.statusAddresses, place.source);
+      if (isLive && (!hasAddress(ingress) || hasOurAddress))
+        this.findings.push(describeUnserved(ingress, place.whyUnserved));
+      return;
     }
+    const settled = isLive && isSettled(ingress, place);
+    const observed = toObserved(ingress, place.controller, settled ? 'right' : 'wrong');
+    if (!isLive) observed.terminating = true;
+    this.observed.push(this.sources.observe(ingress, observed));
+    if (isLive && !settled) this.drifting.push({ ingress, served: place, observed });
   }
 
-  private async evidenceOn(ingress: Ingress, record: DriftRecord): Promise<Pick<Drift, 'publishers' | 'unrouted'>> {
-    const rejections = (await this.shared.warnings(ingress)).filter(({ reason }) => REJECTIONS.includes(reason));
-    if (rejections.length > 0 || record.rejection) {
-      const events = [...rejections, ...(await this.shared.acceptances(ingress))];
-      record.rejection = rejectionOf(ingress, record.rejection, events);
+  private async judge(
+    { ingress, observed, record }: Drifting & { record: DriftRecord },
+    plan: StatusPlan,
+  ): Promise<void> {
+    const { config, clock, events, looksOnce } = this.shared;
+    // Again, now that the sources are confirmed.
+    const served = this.sources.place(ingress);
+    if (!served || !isServed(served) || isSettled(ingress, served)) return;
+    const { profile, install } = served.controller;
+    record.rejection = await readWarning(events, { ...ingress, digest: digestOf(ingress) }, profile, record.rejection);
+    const seenSince = record.since ?? clock.now();
+    const { addresses, unrouted, work } = await this.sources.resolve(ingress, served, {
+      seenSince,
+      countsFrom: looksOnce ? 0 : seenSince,
+    });
+    const verdict = judgeDrift({
+      ingress,
+      record,
+      addresses,
+      unrouted,
+      takeOver: config.status.takeOver,
+      now: clock.now(),
+    });
+
+    if (stands(record.rejection)) observed.warning = record.rejection;
+    if (verdict.type === 'rejected') observed.reported = true;
+    if (['repair', 'not-routed', 'no-source'].includes(verdict.type)) observed.work = work;
+    if (verdict.type === 'not-routed') record.triedAt = clock.now();
+    if (verdict.type === 'repair') {
+      // The controller may have been set to publish this very address since its workload was read.
+      if (install && hasAddress(ingress) && !(await this.shared.isCurrent(install))) {
+        observed.work = undefined;
+        plan.waiting.push(ingress);
+      } else plan.repairs.push({ object: ingress, record, addresses: verdict.addresses });
     }
-    const publishers =
-      namesIn(ingress.statusAddresses).length > 0 ? await this.shared.publishers() : new Map<string, string[]>();
-    return { publishers, unrouted: this.albs && (await this.whyUnrouted(this.albs, ingress)) };
-  }
-
-  private async whyUnrouted(albs: Albs, ingress: Ingress): Promise<string | undefined> {
-    const name = stackOf(ingress);
-    if (!name) return `it holds ${stacksWithFinalizerOn(ingress).length} finalizers of the controller, not one`;
-    const stack = albs.of(name);
-    if (!stack)
-      return `stack ${name} has no single ALB with cluster tag ${this.shared.config.clusterTag} in the cluster's VPC`;
-    const listeners = this.listeners.get(name) ?? (await albs.listeners(stack));
-    this.listeners.set(name, listeners);
-    const missing = unroutedBy(listeners, ingress);
-    return missing.length > 0 ? `${stack.alb.name} has no rule for ${listSome(missing)}` : undefined;
-  }
-
-  private sourceOf(ingress: Ingress): AddressSource | undefined {
-    return this.classSource ?? this.albs?.of(stackOf(ingress) ?? '')?.source;
-  }
-
-  private async readSource(): Promise<void> {
-    if (!this.classConfig) return;
-    const { publishService } = this.classConfig;
-    this.service = publishService ? await this.shared.kube.service(publishService) : undefined;
-    this.classSource = classSource(this.classConfig, this.service);
+    // A Warning about a sibling or the controller explains a missing rule, and has a finding of its own.
+    const isExplained = verdict.type === 'not-routed' && !verdict.dead?.length && observed.warning;
+    if (!isExplained) plan.findings.push(...present([describeHeld(ingress, verdict, this.kubectl)]));
   }
 }

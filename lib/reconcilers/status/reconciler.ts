@@ -3,26 +3,43 @@ import { ClusterNotFoundError } from '../../aws/errors.js';
 import type { ClusterConfig } from '../../config/model.js';
 import { TIMING } from '../../config/timing.js';
 import type { ControllerScope } from '../../controllers/scope.js';
-import { LBC_SCOPE, scopesOf } from '../../controllers/scope.js';
+import { LBC_SCOPE } from '../../controllers/scope.js';
 import type { Finding } from '../../findings/model.js';
 import type { Action, RunReport } from '../../findings/run-report.js';
-import { LeasedState } from '../../store/leased-state.js';
+import type { LeasedState } from '../../store/leased-state.js';
 import { readRecord } from '../../store/records.js';
-import { clusterPartition } from '../../store/table.js';
-import { unique } from '../../util/collections.js';
+import { present } from '../../util/collections.js';
 import { Deadline, OutOfTimeError } from '../../util/deadline.js';
 import { EventRecorder } from '../event-recorder.js';
 import type { RunResult } from '../finish-run.js';
 import { completeResult, finishRun, unfinishedResult } from '../finish-run.js';
-import type { ClusterAccess, Job, Platform } from '../platform.js';
+import { checkHealth } from '../health/check.js';
+import { unlessForbidden } from '../health/known-installs.js';
+import type { HealthState } from '../health/state.js';
+import { HEALTH_FORMAT, readHealthState } from '../health/state.js';
+import type { ClusterAccess, Job, KubeAccess, Platform } from '../platform.js';
 import { applyRepairs } from './apply.js';
 import { describeUnrepaired } from './findings.js';
-import { sharedReads } from './observe.js';
-import { planScopes } from './scopes.js';
+import { StatusLeases } from './leases.js';
+import type { Repair } from './model.js';
+import type { SharedReads } from './observe.js';
+import { openSharedReads } from './observe.js';
+import type { ScopePlan } from './scopes.js';
+import { observationsOf, planScopes, scopesOf } from './scopes.js';
 import type { ScopeState } from './state.js';
-import { SCOPE_FORMAT, statusLeaseName } from './state.js';
+import { SCOPE_FORMAT } from './state.js';
 
-type LeasedScopes = Map<ControllerScope, LeasedState<ScopeState>>;
+/** One status run under its leases, and what it has gathered so far. */
+interface StatusRun {
+  platform: Platform;
+  config: ClusterConfig;
+  leases: StatusLeases;
+  actions: Action[];
+  events: EventRecorder;
+  plans: Map<ControllerScope, ScopePlan>;
+  /** The UIDs of the objects whose status it has written. */
+  repaired: Set<string>;
+}
 
 /** For a scope that is not looked after: forgets its state and closes its findings. */
 function resetScope(leased: LeasedState<ScopeState>): RunResult {
@@ -30,102 +47,131 @@ function resetScope(leased: LeasedState<ScopeState>): RunResult {
   return completeResult(leased, []);
 }
 
-/** Takes the lease of every scope that is free, and of every scope whose class has just left the config. */
-async function leaseScopes(platform: Platform, config: ClusterConfig, deadline: Deadline): Promise<LeasedScopes> {
-  const scopes: LeasedScopes = new Map();
-  const runId = platform.newRunId();
-  const acquire = async (scope: ControllerScope): Promise<void> => {
-    const leased = await LeasedState.acquire(platform, {
-      pk: clusterPartition(config.arn),
-      name: statusLeaseName(scope),
-      runId,
-      deadline,
-      format: SCOPE_FORMAT,
-    });
-    if (leased) scopes.set(scope, leased);
-  };
+function resetAll({ leases }: StatusRun): RunResult[] {
+  const { scopes, health } = leases;
+  leases.noteClasses([]);
+  if (health) health.state = HEALTH_FORMAT.schema.parse({});
+  return [...[...scopes.values()].map(resetScope), ...present([health && completeResult(health, [])])];
+}
+
+async function repairScope(
+  run: StatusRun,
+  { forbidden }: SharedReads,
+  { kubeGate }: KubeAccess,
+  [scope, leased]: [ControllerScope, LeasedState<ScopeState>],
+  planScope: () => Promise<ScopePlan>,
+): Promise<RunResult> {
+  const {
+    config,
+    platform: { clock },
+  } = run;
+  const { mode } = config.status;
+  let findings: Finding[] = [];
   try {
-    await acquire(LBC_SCOPE);
-    const classes = Object.keys(config.status.classes);
-    const state = scopes.get(LBC_SCOPE)?.state;
-    await pMap(unique([...classes, ...(state?.classes ?? [])]), acquire, { stopOnError: false });
-    if (state) state.classes = classes;
-    return scopes;
+    const plan = await planScope();
+    run.plans.set(scope, plan);
+    leased.state = plan.state;
+    findings = plan.findings;
+    if (mode === 'enforce') {
+      const context = {
+        ...run,
+        writer: kubeGate.open({ lease: leased.lease, mode, approved: false }),
+        clock,
+        findings,
+      };
+      const ofKind = (kind: string): Repair[] => plan.repairs.filter(({ object }) => object.kind === kind);
+      await applyRepairs(context, ofKind('Ingress'));
+      await unlessForbidden(forbidden, applyRepairs(context, ofKind('Service')));
+    } else for (const repair of plan.repairs) findings.push(describeUnrepaired(repair));
+    if (!plan.complete) throw new OutOfTimeError();
+    return completeResult(leased, findings);
   } catch (error) {
-    await pMap(scopes.values(), ({ lease }) => lease.release());
-    throw error instanceof AggregateError ? error.errors[0] : error;
+    return unfinishedResult(error, { leased, config, subject: { type: 'controller-run', name: scope }, findings });
   }
 }
 
-async function repairScopes(
-  { clock, table }: Platform,
-  config: ClusterConfig,
-  access: ClusterAccess,
-  scopes: LeasedScopes,
-  actions: Action[],
-): Promise<RunResult[]> {
-  const { mode } = config.status;
-  const cluster = await access.cloud.cluster(config.name);
+async function judgeControllers(
+  run: StatusRun,
+  shared: SharedReads,
+  leased: LeasedState<HealthState>,
+): Promise<RunResult> {
+  try {
+    const observations = observationsOf(shared.map, run.plans, run.repaired);
+    const { controllers, findings, covers } = await checkHealth(shared, leased.state.controllers, observations);
+    leased.state = { ...leased.state, controllers };
+    return { ...completeResult(leased, findings), covers };
+  } catch (error) {
+    return unfinishedResult(error, {
+      leased,
+      config: run.config,
+      subject: { type: 'run', name: 'health' },
+      findings: [],
+    });
+  }
+}
+
+async function repairAndJudge(run: StatusRun, access: ClusterAccess): Promise<RunResult[]> {
+  const {
+    config,
+    leases,
+    platform: { clock, table },
+  } = run;
+  const { cloud } = access;
+  const cluster = await cloud.cluster(config.name);
   if (!cluster) {
     const expected = config.cleanup.afterClusterDeletion && (await readRecord(table, config.arn, clock.now()));
-    if (expected) return [...scopes.values()].map(resetScope);
+    if (expected) return resetAll(run);
     throw new ClusterNotFoundError(config.arn);
   }
-  const { kube, kubeGate } = access.connectKube(cluster);
-  const events = new EventRecorder(clock);
-  const configured = [...scopes].filter(([scope]) => scopesOf(config.status).includes(scope));
-  const plans = await planScopes(
-    sharedReads(config, cluster, access.cloud, kube, clock),
-    new Map(configured.map(([scope, leased]) => [scope, leased.state])),
+  const apiServer = access.connectKube(cluster);
+  const healthState = leases.health?.state ?? (await readHealthState(table, config.arn));
+  const connected = { config, cluster, cloud, kube: apiServer.kube, clock, looksOnce: false };
+  const shared = await openSharedReads(connected, healthState.installs, (installs) =>
+    Object.assign(healthState, { installs }),
   );
+  const scopes = scopesOf(shared.map);
+  await leases.acquireScopes(scopes);
+  leases.noteClasses([...shared.map.classes.keys()]);
 
-  return pMap(scopes, async ([scope, leased]): Promise<RunResult> => {
-    let findings: Finding[] = [];
-    try {
-      const plan = await plans.get(scope)?.();
-      if (!plan) return resetScope(leased);
-      leased.state = plan.state;
-      findings = plan.findings;
-      if (mode === 'enforce') {
-        const writer = kubeGate.open({ lease: leased.lease, mode, approved: false });
-        await applyRepairs({ writer, events, clock, actions, findings }, plan.repairs);
-      } else for (const repair of plan.repairs) findings.push(describeUnrepaired(repair));
-      if (!plan.complete) throw new OutOfTimeError();
-      return {
-        ...completeResult(leased, findings),
-        covers: ({ subject }) => plan.diagnosed || subject.type !== 'controller',
-      };
-    } catch (error) {
-      return unfinishedResult(error, { leased, config, subject: { type: 'controller-run', name: scope }, findings });
-    }
+  const current = [...leases.scopes].filter(([scope]) => scopes.includes(scope));
+  const planners = await planScopes(shared, new Map(current.map(([scope, { state }]) => [scope, state])));
+  const results = await pMap(leases.scopes, (held) => {
+    const planScope = planners.get(held[0]);
+    return planScope ? repairScope(run, shared, apiServer, held, planScope) : resetScope(held[1]);
   });
+  return leases.health ? [...results, await judgeControllers(run, shared, leases.health)] : results;
 }
 
-/** One status run for one cluster: lease, observe, plan, apply, report. */
+/** When the cluster fails as a whole, one finding says so, not one for each class. */
+function failedResults({ config, leases }: StatusRun, error: unknown): RunResult[] {
+  const failed = (leased: RunResult['leased']): RunResult =>
+    unfinishedResult(error, { leased, config, subject: { type: 'run', name: 'status' }, findings: [] });
+  const silent = (leased: RunResult['leased']): RunResult => ({ ...failed(leased), findings: [], covers: () => false });
+  const { classes, discover } = config.status;
+  leases.noteClasses(Object.keys(classes));
+  const ofScopes = [...leases.scopes].map(([scope, leased]) => {
+    if (scope === LBC_SCOPE) return failed(leased);
+    return discover || Object.hasOwn(classes, scope) ? silent(leased) : resetScope(leased);
+  });
+  return [...ofScopes, ...present([leases.health && silent(leases.health)])];
+}
+
+/** One status run for one cluster: lease, observe, plan, apply, judge the controllers, report. */
 export async function reconcileStatus(platform: Platform, { config }: Job): Promise<RunReport> {
   const deadline = new Deadline(platform.clock, TIMING.status, platform.interrupt);
-  const scopes = await leaseScopes(platform, config, deadline);
-  const actions: Action[] = [];
+  const leases = new StatusLeases(platform, config, deadline);
+  await leases.acquireKnown();
+  const events = new EventRecorder(platform.clock);
+  const run: StatusRun = { platform, config, leases, events, actions: [], plans: new Map(), repaired: new Set() };
   let results: RunResult[];
   const access = platform.access(config, deadline);
   try {
     results =
-      config.status.mode === 'off' || scopes.size === 0
-        ? [...scopes.values()].map(resetScope)
-        : await repairScopes(platform, config, access, scopes, actions);
+      config.status.mode === 'off' || leases.scopes.size === 0 ? resetAll(run) : await repairAndJudge(run, access);
   } catch (error) {
-    // The cluster failed as a whole. One finding says so, not one for each class.
-    results = [...scopes].map(([scope, leased]) => {
-      const result = unfinishedResult(error, {
-        leased,
-        config,
-        subject: { type: 'run', name: 'status' },
-        findings: [],
-      });
-      return scope === LBC_SCOPE ? result : { ...result, findings: [], covers: () => false };
-    });
+    results = failedResults(run, error);
   } finally {
     access.close();
   }
-  return finishRun(platform, { cluster: config.id, reconciler: 'status' }, results, actions);
+  return finishRun(platform, { cluster: config.id, reconciler: 'status' }, results, run.actions);
 }

@@ -1,58 +1,79 @@
+import type { ControllerMap } from '../../controllers/controller-map.js';
 import type { ControllerScope } from '../../controllers/scope.js';
-import { classConfigOf } from '../../controllers/scope.js';
-import { checkHealth } from '../health/check.js';
-import { isExpired } from '../health/history.js';
-import type { LeaseReading } from '../health/observe.js';
-import { readLease } from '../health/observe.js';
+import { LBC_SCOPE } from '../../controllers/scope.js';
+import type { Service } from '../../kube/model.js';
+import { idOf } from '../../kube/model.js';
+import type { StatusObservations } from '../health/check.js';
+import { AlbSources } from './alb-sources.js';
+import { ClassSources } from './class-sources.js';
+import type { StatusPlan } from './model.js';
 import type { SharedReads } from './observe.js';
 import { distribute } from './observe.js';
-import type { StatusPlan } from './planner.js';
 import { StatusPlanner } from './planner.js';
+import { planServices } from './services.js';
 import type { ScopeState } from './state.js';
 
-/** One scope's repairs, with the diagnosis of its controller. */
-export interface ScopePlan extends Pick<StatusPlan, 'repairs' | 'waiting' | 'findings' | 'complete'> {
+/** The plan for one scope, and the state that it leaves. */
+export interface ScopePlan extends Omit<StatusPlan, 'drift'> {
   state: ScopeState;
-  /** False when the controller's health could not be judged. Its findings then stay as they are. */
-  diagnosed: boolean;
+  /** The Services whose addresses it publishes. */
+  services: Service[];
 }
 
-async function planScope(
-  { kube, config, clock }: SharedReads,
-  scope: ControllerScope,
-  planner: StatusPlanner,
-  before: ScopeState,
-): Promise<ScopePlan> {
-  const tally = await planner.tallied();
-  const classConfig = classConfigOf(config.status, scope);
-  // A cluster that does not use LBC is not asked for its Lease.
-  const inUse = classConfig || tally.ingressCount > 0 || before.history.symptom;
-  const reading: LeaseReading = inUse ? await readLease(kube, classConfig) : {};
-  const now = clock.now();
-  const { drift, neglected, ...plan } = await planner.plan({ leaderless: isExpired(reading.lease, now), now });
-  const health = await checkHealth(
-    kube,
-    { scope, config: config.status, history: before.history, reading, service: planner.service, now },
-    { ...tally, neglected: [...neglected, ...tally.stuck] },
-  );
+async function planLbcScope(shared: SharedReads, planner: StatusPlanner, before: ScopeState): Promise<ScopePlan> {
+  const [ingresses, services] = await Promise.all([planner.plan(), planServices(shared, before.services ?? {})]);
   return {
-    ...plan,
-    findings: [...plan.findings, ...(health.findings ?? [])],
-    state: { ...before, drift, history: health.history },
-    diagnosed: health.findings !== undefined,
+    repairs: [...ingresses.repairs, ...services.repairs],
+    waiting: ingresses.waiting,
+    findings: [...ingresses.findings, ...services.findings],
+    observed: [...ingresses.observed, ...services.observed],
+    complete: ingresses.complete,
+    state: { ...before, drift: ingresses.drift, services: services.drift },
+    services: [],
   };
 }
+
+function startScope(
+  shared: SharedReads,
+  scope: ControllerScope,
+  before: ScopeState,
+): { planner: StatusPlanner; plan(): Promise<ScopePlan> } {
+  if (scope === LBC_SCOPE) {
+    const planner = new StatusPlanner(shared, new AlbSources(shared), before.drift);
+    return { planner, plan: () => planLbcScope(shared, planner, before) };
+  }
+  const sources = new ClassSources(shared, scope);
+  const planner = new StatusPlanner(shared, sources, before.drift);
+  async function plan(): Promise<ScopePlan> {
+    const { drift, ...planned } = await planner.plan();
+    return { ...planned, state: { ...before, drift }, services: [...sources.services.values()] };
+  }
+  return { planner, plan };
+}
+
+export const scopesOf = (map: ControllerMap): ControllerScope[] => [LBC_SCOPE, ...map.classes.keys()];
 
 /** Lists the Ingresses once for all these scopes. A failed listing throws; after that, each plan succeeds or fails alone. */
 export async function planScopes(
   shared: SharedReads,
   states: Map<ControllerScope, ScopeState>,
 ): Promise<Map<ControllerScope, () => Promise<ScopePlan>>> {
-  const scopes = new Map(
-    [...states].map(([scope, state]) => [scope, { state, planner: new StatusPlanner(shared, scope, state.drift) }]),
-  );
+  const scopes = new Map([...states].map(([scope, state]) => [scope, startScope(shared, scope, state)]));
   await distribute(shared, (scope, page) => scopes.get(scope)?.planner.addPage(page));
-  return new Map(
-    [...scopes].map(([scope, { planner, state }]) => [scope, () => planScope(shared, scope, planner, state)]),
-  );
+  return new Map([...scopes].map(([scope, { plan }]) => [scope, plan]));
+}
+
+/** What the health check is told of a run's plans. */
+export function observationsOf(
+  map: ControllerMap,
+  plans: Map<ControllerScope, ScopePlan>,
+  repaired: ReadonlySet<string>,
+): StatusObservations {
+  const all = [...plans.values()];
+  return {
+    objects: all.flatMap(({ observed }) => observed),
+    repaired,
+    services: new Map(all.flatMap(({ services }) => services).map((service) => [idOf(service), service])),
+    unseenScopes: scopesOf(map).filter((scope) => !plans.has(scope)),
+  };
 }

@@ -35,10 +35,13 @@ export function publicNamesOf({ type, statusAddresses, externalIps, externalName
   return unique([...(type === 'LoadBalancer' ? namesIn(statusAddresses) : []), ...externalIps]);
 }
 
-/** Fixed addresses win over the Service, as they do in the controllers that take both. */
+/**
+ * Fixed addresses win over the Service, as they do in the controllers that take both.
+ * The address of a terminating Service is about to die, and writing it would keep its load balancer from being cleaned up.
+ */
 export function classSource({ addresses }: ClassConfig, service: Service | undefined): AddressSource {
   return {
-    addresses: unique(addresses ?? (service ? publicNamesOf(service) : [])).map(toAddress),
+    addresses: unique(addresses ?? (service && !service.terminatingSince ? publicNamesOf(service) : [])).map(toAddress),
     accepted: [...(addresses ? [addresses] : []), ...(service ? variantsOf(service) : [])],
     nodePorts: service?.type === 'NodePort' ? service.nodePorts : [],
   };

@@ -1,11 +1,23 @@
 import * as z from 'zod';
 import type { ControllerScope } from '../../controllers/scope.js';
+import { warningSchema } from '../../controllers/warnings.js';
 import type { StateFormat } from '../../store/leased-state.js';
 import { MINUTE } from '../../util/time.js';
 import type { ControllerHistory } from '../health/history.js';
 import { controllerHistorySchema } from '../health/history.js';
 
 export const statusLeaseName = (scope: ControllerScope): string => `status#${scope}`;
+
+const contestSchema = z.object({
+  /** The names in the status that other Services published. */
+  names: z.array(z.string()),
+  services: z.array(z.string()),
+  /** Since when none of those Services exists. */
+  goneSince: z.number().optional(),
+});
+
+/** Remembered, because a Service that is being re-created publishes nothing for a while. */
+export type Contest = z.infer<typeof contestSchema>;
 
 const driftRecordSchema = z.object({
   /** Since when it drifts. Not set while it is right. */
@@ -15,31 +27,37 @@ const driftRecordSchema = z.object({
   /** How many of our repairs in a row were undone. */
   undone: z.number().optional(),
   pausedUntil: z.number().optional(),
-  /** Kept because Events expire after an hour, and the rejection does not. */
-  rejection: z.object({ generation: z.number(), at: z.number(), message: z.string() }).optional(),
+  rejection: warningSchema.optional(),
+  contest: contestSchema.optional(),
 });
 
-/** What the warden remembers of one Ingress that drifts, or that it repaired a short while ago. */
+/** What the warden remembers of one object that drifts, or that it repaired a short while ago. */
 export type DriftRecord = z.infer<typeof driftRecordSchema>;
+
+/** By each object's UID. */
+export type DriftRecords = Record<string, DriftRecord>;
 
 /** What a status run carries to the next, for one ControllerScope. */
 export interface ScopeState {
-  /** By the Ingress's UID. */
-  drift: Record<string, DriftRecord>;
-  history: ControllerHistory;
-  /** In LBC's scope only: the configured classes, so that the findings of one that is removed can be closed. */
+  drift: DriftRecords;
+  /** In LBC's scope only: the LoadBalancer Services that have no address. */
+  services?: DriftRecords;
+  /** In LBC's scope only: the classes that have state, so that the findings of one that is removed can be closed. */
   classes?: string[];
+  /** The first release kept this here. It moves to the health state. */
+  history?: ControllerHistory;
 }
 
 export const SCOPE_FORMAT: StateFormat<ScopeState> = {
   schema: z
     .object({
       tracks: z.record(z.string(), driftRecordSchema).default({}),
-      watch: controllerHistorySchema.prefault({}),
+      services: z.record(z.string(), driftRecordSchema).optional(),
+      watch: controllerHistorySchema.optional(),
       lanes: z.array(z.string()).optional(),
     })
-    .transform(({ tracks, watch, lanes }) => ({ drift: tracks, history: watch, classes: lanes })),
-  toStored: ({ drift, history, classes }) => ({ tracks: drift, watch: history, lanes: classes }),
+    .transform(({ tracks, services, watch, lanes }) => ({ drift: tracks, services, history: watch, classes: lanes })),
+  toStored: ({ drift, services, history, classes }) => ({ tracks: drift, services, watch: history, lanes: classes }),
 };
 
 /** A repair that holds this long was not part of a fight. Controllers resync about once a minute. */

@@ -27,7 +27,15 @@ describe('a cluster parameter', () => {
       name: 'prod',
       clusterTag: 'prod',
       arn: 'arn:aws:eks:eu-west-1:111122223333:cluster/prod',
-      status: { mode: 'enforce', repairAfter: 60_000, takeOver: false, classes: {} },
+      status: {
+        mode: 'enforce',
+        repairAfter: 60_000,
+        stallAfter: 300_000,
+        takeOver: false,
+        discover: false,
+        services: false,
+        classes: {},
+      },
       cleanup: {
         mode: 'observe',
         stuckAfter: 1_800_000,

@@ -1,6 +1,7 @@
 import { objectSubject } from '../../../findings/model.js';
 import type { Action } from '../../../findings/run-report.js';
 import { isWebhookDown } from '../../../kube/errors.js';
+import type { Kubectl } from '../../../kube/kubectl.js';
 import type { Binding, Owner, WriteResult } from '../../../kube/model.js';
 import { finalizersWithout, labelOf } from '../../../kube/model.js';
 import type { WritePermit } from '../../../store/gate.js';
@@ -19,6 +20,7 @@ export class ClusterChanges {
   constructor(
     private readonly apiServer: KubeAccess,
     private readonly run: CleanupRun,
+    private readonly kubectl: Kubectl,
   ) {
     this.events = new EventRecorder(run.clock);
   }
@@ -38,7 +40,8 @@ export class ClusterChanges {
     if (binding.terminatingSince !== undefined) return 'done';
     const writer = this.apiServer.kubeGate.open(permit);
     const outcome = await writer.deleteBinding(binding);
-    if (outcome.result === 'refused') this.run.findings.push(describeRefusal(binding, outcome, 'its deletion'));
+    if (outcome.result === 'refused')
+      this.run.findings.push(describeRefusal(this.kubectl, binding, outcome, 'its deletion'));
     if (outcome.result !== 'done') return outcome.result;
     this.run.actions.push({ type: 'deleted-binding', object: labelOf(binding), detail: `generated for ${stackId}` });
     await this.events.record(writer, [
@@ -69,7 +72,7 @@ export class ClusterChanges {
     }
     if (outcome.result === 'refused') {
       if (isWebhookDown(outcome.reason)) this.webhooksDown.set(webhookScope, outcome);
-      this.run.findings.push(describeRefusal(object, outcome));
+      this.run.findings.push(describeRefusal(this.kubectl, object, outcome));
     }
     if (outcome.result === 'changed') {
       const waitingFor = 'the next run to remove its finalizer';

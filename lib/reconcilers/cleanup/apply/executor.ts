@@ -1,6 +1,7 @@
 import { stackSubject } from '../../../findings/model.js';
 import type { Action } from '../../../findings/run-report.js';
 import { KubeError } from '../../../kube/errors.js';
+import { kubectlFor } from '../../../kube/kubectl.js';
 import type { Binding } from '../../../kube/model.js';
 import type { WritePermit } from '../../../store/gate.js';
 import { describeBlocker } from '../findings/blockers.js';
@@ -44,7 +45,8 @@ export class Executor {
     private readonly journal: Journal,
     private readonly approvals: RunApprovals,
   ) {
-    this.clusterChanges = context.apiServer && new ClusterChanges(context.apiServer, run);
+    this.clusterChanges =
+      context.apiServer && new ClusterChanges(context.apiServer, run, kubectlFor(context.facts.config));
   }
 
   async carryOut(item: CandidateItem): Promise<void> {

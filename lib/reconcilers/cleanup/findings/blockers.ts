@@ -1,8 +1,8 @@
 import type { Finding, Subject } from '../../../findings/model.js';
 import { objectSubject } from '../../../findings/model.js';
 import { isNamespaceGone, isPolicyDenial, isWebhookDown } from '../../../kube/errors.js';
+import type { Kubectl } from '../../../kube/kubectl.js';
 import type { Binding, Owner, WriteResult } from '../../../kube/model.js';
-import { shell } from '../../../util/text.js';
 import { formatDuration, MINUTE } from '../../../util/time.js';
 import type { Blocker } from '../model.js';
 
@@ -32,6 +32,7 @@ export function describeBlocker(subject: Subject, blocker: Blocker, waited = 0):
 }
 
 export function describeRefusal(
+  kubectl: Kubectl,
   object: Owner | Binding,
   { reason, webhook }: Extract<WriteResult, { result: 'refused' }>,
   refusedAct = 'the removal of the finalizer',
@@ -42,7 +43,7 @@ export function describeRefusal(
       kind: 'deletion-blocked',
       ...about,
       summary: 'Its namespace was removed by force, so the API server refuses every change to it.',
-      next: `Bring the namespace back, and the next run goes on: ${shell`kubectl create namespace ${object.namespace}`}`,
+      next: `Bring the namespace back, and the next run goes on: ${kubectl`create namespace ${object.namespace}`}`,
     };
   }
   if (!webhook) {
@@ -52,7 +53,7 @@ export function describeRefusal(
       ...about,
       summary: `${byPolicy ? 'An admission policy' : 'The API server'} refuses ${refusedAct}.`,
       next: byPolicy
-        ? 'Let the group ingress-warden past the policy that is named. To find it: kubectl get validatingadmissionpolicies'
+        ? `Let the group ingress-warden past the policy that is named. To find it: ${kubectl`get validatingadmissionpolicies`}`
         : 'Correct what the message names, and the next run goes on.',
     };
   }
@@ -63,6 +64,6 @@ export function describeRefusal(
     kind: 'webhook-refused',
     ...about,
     summary: `Admission webhook ${webhook} refuses ${refusedAct}.`,
-    next: `${remedy} or, if its controller is uninstalled, delete its configuration. To find it: kubectl get validatingwebhookconfigurations,mutatingwebhookconfigurations`,
+    next: `${remedy} or, if its controller is uninstalled, delete its configuration. To find it: ${kubectl`get validatingwebhookconfigurations,mutatingwebhookconfigurations`}`,
   };
 }

@@ -1,8 +1,10 @@
-import { lacksItsClass } from '../../../controllers/lbc.js';
+import { lacksItsClass, lbc } from '../../../controllers/lbc.js';
+import { isFailure } from '../../../controllers/warnings.js';
 import type { Finding } from '../../../findings/model.js';
 import { objectSubject, stackSubject } from '../../../findings/model.js';
-import type { IngressClass, IngressEvent } from '../../../kube/model.js';
+import type { IngressClass, KubeEvent } from '../../../kube/model.js';
 import { labelOf } from '../../../kube/model.js';
+import { unique } from '../../../util/collections.js';
 import { iso } from '../../../util/time.js';
 import type { ClusterFacts, LeavingMember, StackCandidate } from '../model.js';
 import { securityGroupsOf } from '../model.js';
@@ -16,24 +18,20 @@ import { describeBlocker } from './blockers.js';
 import { describeHolds, describeKept, OWN_TAG_FIRST } from './candidates.js';
 
 /** One member that LBC cannot build keeps the whole group from finalizing. LBC says which in its Events. */
-function whatBreaksGroup(
-  { claims, member }: LeavingMember,
-  classes: IngressClass[],
-  warnings: IngressEvent[],
-): string[] {
+function whatBreaksGroup({ claims, member }: LeavingMember, classes: IngressClass[], warnings: KubeEvent[]): string[] {
   const members = [...claims.map(({ object }) => object), member];
   const classless = members.filter((object) => object.kind === 'Ingress' && lacksItsClass(object, classes));
   const failures = members.flatMap((object) => {
     const [latest] = warnings
-      .filter(({ uid, reason }) => uid === object.uid && reason.startsWith('Failed'))
+      .filter((event) => event.uid === object.uid && isFailure(lbc, event))
       .sort((a, b) => b.at - a.at);
-    return latest ? [`the controller says of ${labelOf(object)}: ${latest.message}`] : [];
+    return latest ? [`the controller says: ${latest.message}`] : [];
   });
   const siblings = claims.slice(0, 5).map(({ object }) => labelOf(object));
   return [
     `live members: ${siblings.join(', ')}`,
     ...classless.map((object) => `${labelOf(object)} breaks the group: its IngressClass does not exist`),
-    ...failures.slice(0, 5),
+    ...unique(failures).slice(0, 5),
   ];
 }
 

@@ -1,6 +1,10 @@
 import { CLUSTER_TAG_PREFIX } from '../../../aws/tags.js';
+import { loadBalancerNameFor } from '../../../controllers/cloud-provider.js';
+import { OWN_CLUSTER_TAG_ADVICE } from '../../../controllers/lbc.js';
 import type { Finding } from '../../../findings/model.js';
 import { objectSubject, stackSubject } from '../../../findings/model.js';
+import type { Kubectl } from '../../../kube/kubectl.js';
+import { kubectlFor } from '../../../kube/kubectl.js';
 import type { Owner } from '../../../kube/model.js';
 import { isIgnored } from '../../../kube/model.js';
 import { present } from '../../../util/collections.js';
@@ -9,7 +13,6 @@ import { iso } from '../../../util/time.js';
 import type { Candidate, ClusterFacts } from '../model.js';
 import { loadBalancersOf, securityGroupsOf } from '../model.js';
 import type { Snapshot } from '../observe/snapshot.js';
-import { loadBalancerNameFor } from '../ownership/kinds/cloud-provider.js';
 import { OWNER_KINDS } from '../ownership/kinds/index.js';
 import { describeResources } from './candidates.js';
 
@@ -41,7 +44,7 @@ function describeUndecidable(candidate: Candidate): Finding[] {
   ];
 }
 
-function describeForeignFinalizers(object: Owner, stuckBefore: number): Finding[] {
+function describeForeignFinalizers(object: Owner, stuckBefore: number, kubectl: Kubectl): Finding[] {
   const { terminatingSince, finalizers, kind, namespace, name } = object;
   if (terminatingSince === undefined || terminatingSince > stuckBefore || finalizers.length === 0 || isIgnored(object))
     return [];
@@ -56,7 +59,7 @@ function describeForeignFinalizers(object: Owner, stuckBefore: number): Finding[
         `terminating since ${iso(terminatingSince)}`,
         ...finalizers.map((finalizer) => `finalizer ${finalizer}`),
       ],
-      next: `Mend the controller that owns the finalizer or, if it is gone for good, remove it: ${shell`kubectl -n ${namespace} edit ${kind.toLowerCase()} ${name}`}`,
+      next: `Mend the controller that owns the finalizer or, if it is gone for good, remove it: ${kubectl`-n ${namespace} edit ${kind.toLowerCase()} ${name}`}`,
     },
   ];
 }
@@ -93,7 +96,9 @@ export function findingsInSnapshot(snapshot: Snapshot, cluster: ClusterFacts, no
   const { config, deleted, sharesTagWith, vpcId } = cluster;
   const findings = [
     ...snapshot.candidates.flatMap(describeUndecidable),
-    ...snapshot.objects.owners.flatMap((object) => describeForeignFinalizers(object, now - config.cleanup.stuckAfter)),
+    ...snapshot.objects.owners.flatMap((object) =>
+      describeForeignFinalizers(object, now - config.cleanup.stuckAfter, kubectlFor(config)),
+    ),
     ...describeRulesLeftBehind(snapshot, config.clusterTag),
   ];
   if (sharesTagWith.length > 0) {
@@ -102,7 +107,7 @@ export function findingsInSnapshot(snapshot: Snapshot, cluster: ClusterFacts, no
       subject: { type: 'cluster-tag', name: config.clusterTag },
       summary: 'Another cluster in the VPC uses the same cluster tag, so cleanup only observes.',
       evidence: sharesTagWith.map((name) => `cluster ${name} is in ${vpcId} too`),
-      next: "Give each cluster's controller its own --cluster-name, and set clusterTag to match.",
+      next: OWN_CLUSTER_TAG_ADVICE,
     });
   }
   if (deleted && snapshot.stacks.length > 0) {

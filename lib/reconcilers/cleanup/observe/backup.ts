@@ -7,7 +7,7 @@ import type { ClusterContext } from './cluster.js';
 import type { Inventory } from './inventory.js';
 
 /** The reads that the guards share with the backup, so that each is made once. */
-export interface SharedReads {
+interface GuardReads {
   listeners(loadBalancer: LoadBalancer): Promise<Listener[]>;
   attributes(loadBalancer: LoadBalancer): Promise<Record<string, string>>;
   targets(resource: { id: string }): Promise<Target[]>;
@@ -18,7 +18,7 @@ export async function readBackup(
   stack: Stack,
   { cloud, facts }: ClusterContext,
   inventory: Inventory,
-  reads: SharedReads,
+  reads: GuardReads,
 ): Promise<ResourceBackup[]> {
   async function ofLoadBalancer(loadBalancer: LoadBalancer): Promise<Omit<ResourceBackup, 'id'>> {
     const settings = await cloud.loadBalancerSettings(loadBalancer, await reads.listeners(loadBalancer));

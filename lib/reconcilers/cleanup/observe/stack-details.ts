@@ -2,7 +2,7 @@ import type { ResourceBackup } from '../../../aws/backup.js';
 import { isDenied, toUnread } from '../../../aws/errors.js';
 import type { Listener, LoadBalancer, Tags, Target, Traffic } from '../../../aws/model.js';
 import { KubeError } from '../../../kube/errors.js';
-import type { IngressEvent } from '../../../kube/model.js';
+import type { KubeEvent } from '../../../kube/model.js';
 import { lazy, memoize } from '../../../util/collections.js';
 import { messageOf } from '../../../util/text.js';
 import type { Clock } from '../../../util/time.js';
@@ -54,7 +54,7 @@ export interface EvidenceReader {
   /** The ids of those that have not been deleted since the inventory. */
   stillExisting(resources: Resource[]): Promise<string[]>;
   /** The Warning Events on all Ingresses. None when they cannot be read. */
-  ingressWarnings(): Promise<IngressEvent[]>;
+  ingressWarnings(): Promise<KubeEvent[]>;
 }
 
 export const hasDeletionProtection = (attributes: Record<string, string>): boolean =>
@@ -156,7 +156,7 @@ export function evidenceReader(context: ClusterContext, snapshot: Snapshot, cloc
     stillExisting: async (resources) => [...(await readCurrentTags(context, resources)).keys()],
     ingressWarnings: lazy(async () => {
       try {
-        return (await context.apiServer?.kube.ingressEvents({ type: 'Warning' })) ?? [];
+        return (await context.apiServer?.kube.events({ type: 'Warning', kind: 'Ingress' })) ?? [];
       } catch (error) {
         if (error instanceof KubeError) return [];
         throw error;

@@ -1,28 +1,29 @@
 import { describe, expect, it } from 'vitest';
 import { advanceDrift, isRepairDue, judgeDrift } from '../../../../lib/reconcilers/status/drift.js';
 import { classSource } from '../../../../lib/reconcilers/status/source.js';
-import { ingress, minutesAgo, NOW } from '../../fixtures.js';
+import { ingress, memberOf, minutesAgo, NOW } from '../../fixtures.js';
 
 const source = classSource({ addresses: ['public.example.com'] });
 const [empty, stale] = [ingress('shop/web'), ingress('shop/web', { publishes: 'old.example.com' })];
-const contested = { ingress: stale, publishers: new Map([['old.example.com', ['net/private']]]) };
-const rejected = (generation) => ({ record: { rejection: { generation, message: 'Rejected: host is taken' } } });
+const contested = { ingress: stale, record: { contest: { services: ['net/private'] } } };
+const rejected = (message, more) => ({ record: { rejection: { message, ...more } } });
+const inGroup = { ingress: ingress('shop/web', memberOf('team')) };
 
 it.each([
   ['an empty status', {}, 'repair'],
   ['a stale address', { ingress: stale }, 'repair'],
   ["another Service's address", contested, 'contested'],
   ["another Service's address, with takeOver", { ...contested, takeOver: true }, 'repair'],
-  ['a rejection of this spec', rejected(1), 'rejected'],
-  ['a rejection of an earlier spec', rejected(0), 'repair'],
-  ['a load balancer with no rule for it', { unrouted: 'no rule' }, 'not-routed'],
-  ['a source with no address', { source: classSource({}) }, 'no-source'],
+  ['a rejection of this spec', rejected('Rejected: host is taken'), 'rejected'],
+  ['a rejection of an earlier spec', rejected('Rejected: host is taken', { lapsed: true }), 'repair'],
+  ['a Warning that names it', { ...inGroup, ...rejected('FailedBuildModel: ingress: shop/web: x') }, 'rejected'],
+  ['a Warning that names a sibling', { ...inGroup, ...rejected('FailedBuildModel: ingress: a/b: x') }, 'repair'],
+  ['a load balancer with no rule for it', { unrouted: { reason: 'no rule' } }, 'not-routed'],
+  ['a source with no address', { addresses: [] }, 'no-source'],
   ['a pause after a fight', { record: { pausedUntil: NOW + 1 } }, 'fight'],
   ['a pause that is over', { record: { pausedUntil: NOW } }, 'repair'],
 ])('the verdict on %s', (_, changed, type) => {
-  expect(judgeDrift({ ingress: empty, record: {}, source, publishers: new Map(), now: NOW, ...changed }).type).toBe(
-    type,
-  );
+  expect(judgeDrift({ ingress: empty, record: {}, addresses: source.addresses, now: NOW, ...changed }).type).toBe(type);
 });
 
 it.each([

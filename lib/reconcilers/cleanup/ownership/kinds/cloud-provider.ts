@@ -1,25 +1,17 @@
 import { isClassicArn, isTargetGroupArn, nameInArn } from '../../../../aws/model.js';
 import { SERVICE_TAG } from '../../../../aws/tags.js';
-import type { Owner, Service } from '../../../../kube/model.js';
+import { CLOUD_PROVIDER_FINALIZER, loadBalancerNameFor, typeWantedBy } from '../../../../controllers/cloud-provider.js';
+import type { Owner } from '../../../../kube/model.js';
 import { idOf } from '../../../../kube/model.js';
 import type { Resource } from '../../model.js';
 import { owningClusters } from './lbc-tags.js';
 import type { OwnerKind } from './owner-kind.js';
-import { asksForLbc, TYPE_ANNOTATION } from './service.js';
 
 // A stack is named namespace/name@TYPE-LOADBALANCER, where TYPE is classic or nlb. The load balancer's name comes from
 // the Service's UID, so it stays the same when the Service changes type. A target group or security group that no load
 // balancer uses shows no UID, and its stack is named namespace/name.
 
-const FINALIZER = 'service.kubernetes.io/load-balancer-cleanup';
 const CLASSIC_GROUP = /^Security group for Kubernetes ELB (a[0-9a-f]{31}) \(([^/]+\/[^/]+)\)$/;
-
-export const loadBalancerNameFor = ({ uid }: Owner): string => `a${uid.replaceAll('-', '')}`.slice(0, 32);
-
-function typeWantedBy(service: Service): 'classic' | 'nlb' | undefined {
-  if (service.loadBalancerClass || asksForLbc(service)) return undefined;
-  return service.annotations[TYPE_ANNOTATION] === 'nlb' ? 'nlb' : 'classic';
-}
 
 function nameOf(resource: Resource, all: Resource[]): string | undefined {
   const service = resource.tags[SERVICE_TAG];
@@ -37,7 +29,8 @@ function nameOf(resource: Resource, all: Resource[]): string | undefined {
 
 const serviceOf = (stackName: string): string => stackName.split('@')[0] ?? stackName;
 
-const holds = (object: Owner): boolean => object.kind === 'Service' && object.finalizers.includes(FINALIZER);
+const holds = (object: Owner): boolean =>
+  object.kind === 'Service' && object.finalizers.includes(CLOUD_PROVIDER_FINALIZER);
 
 /** A Service that has its Classic load balancer or NLB from the cloud provider: Kubernetes' legacy Service controller. */
 export const cloudProvider: OwnerKind = {
@@ -65,5 +58,5 @@ export const cloudProvider: OwnerKind = {
     object.kind === 'Service' && holds(object)
       ? [`${idOf(object)}@${typeWantedBy(object) ?? 'classic'}-${loadBalancerNameFor(object)}`]
       : [],
-  finalizer: () => FINALIZER,
+  finalizer: () => CLOUD_PROVIDER_FINALIZER,
 };

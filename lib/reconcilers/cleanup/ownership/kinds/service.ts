@@ -1,19 +1,13 @@
-import type { Owner, Service } from '../../../../kube/model.js';
+import { asksForLbc, LBC_SERVICE_FINALIZER } from '../../../../controllers/lbc.js';
+import type { Owner } from '../../../../kube/model.js';
 import { idOf } from '../../../../kube/model.js';
 import { generatedFor, lbcStack } from './lbc-tags.js';
 import type { OwnerKind } from './owner-kind.js';
 
 const PREFIX = 'service.k8s.aws';
-const FINALIZER = `${PREFIX}/resources`;
 
-export const TYPE_ANNOTATION = 'service.beta.kubernetes.io/aws-load-balancer-type';
-
-export const asksForLbc = ({ loadBalancerClass, annotations }: Service): boolean =>
-  loadBalancerClass
-    ? loadBalancerClass === `${PREFIX}/nlb`
-    : ['external', 'nlb-ip'].includes(annotations[TYPE_ANNOTATION] ?? '');
-
-const holds = (object: Owner): boolean => object.kind === 'Service' && object.finalizers.includes(FINALIZER);
+const holds = (object: Owner): boolean =>
+  object.kind === 'Service' && object.finalizers.includes(LBC_SERVICE_FINALIZER);
 
 /** A Service of any type that has its NLB from the AWS Load Balancer Controller. */
 export const service: OwnerKind = {
@@ -26,6 +20,6 @@ export const service: OwnerKind = {
     return publishes || (object.kind === 'Service' && asksForLbc(object)) ? 'owns' : 'namesake';
   },
   stacksWithFinalizerOn: (object) => (holds(object) ? [idOf(object)] : []),
-  finalizer: () => FINALIZER,
+  finalizer: () => LBC_SERVICE_FINALIZER,
   generated: generatedFor(PREFIX),
 };

@@ -1,7 +1,13 @@
-import type { Listener } from '../../../../aws/model.js';
+import type { Listener, ListenerRule } from '../../../../aws/model.js';
 import { isBackendOf, RESOURCE_TAG } from '../../../../controllers/lbc.js';
-import { describeRoute, implementsRoute } from '../../../../controllers/lbc-routing.js';
-import type { Ingress, ObjectRef, Route } from '../../../../kube/model.js';
+import type { WantedRule } from '../../../../controllers/lbc-routing.js';
+import {
+  describeWantedRule,
+  hasDefaultAction,
+  hasHostsAndPaths,
+  wantedRulesOf,
+} from '../../../../controllers/lbc-routing.js';
+import type { Ingress, ObjectRef } from '../../../../kube/model.js';
 import { idOf } from '../../../../kube/model.js';
 import { unique } from '../../../../util/collections.js';
 import type { LeavingMember } from '../../model.js';
@@ -14,8 +20,10 @@ function leftoversOf({ stack, member, claims }: LeavingMember, listeners: Listen
   if (!isIngress(member)) return [];
   const siblings = claims.map(({ object }) => object).filter(isIngress);
   const rules = listeners.flatMap((listener) => listener.rules);
-  const siblingHas = (route: Route): boolean =>
-    siblings.some(({ routes }) => routes.some(({ host, path }) => host === route.host && path === route.path));
+  // A rule is a sibling's only if the sibling asks for the very same conditions and action.
+  const siblingRules = new Set(siblings.flatMap(wantedRulesOf).map((wanted) => JSON.stringify(wanted)));
+  const mayBe = (rule: ListenerRule, wanted: WantedRule): boolean =>
+    hasHostsAndPaths(rule, wanted) && (rule.redirects || !wanted.action?.redirectconfig);
   // The member's spec may have changed since its target groups were made.
   const belongsToMember = (resourceTag: string): boolean =>
     isBackendOf(member, resourceTag) ||
@@ -24,12 +32,17 @@ function leftoversOf({ stack, member, claims }: LeavingMember, listeners: Listen
   const groups = stack.resources.filter(
     ({ targetGroup, tags }) => targetGroup && belongsToMember(tags[RESOURCE_TAG] ?? ''),
   );
-  const routes = member.routes.filter(
-    (route) => !siblingHas(route) && rules.some((rule) => implementsRoute(rule, route)),
+  const ownRules = wantedRulesOf(member).filter(
+    (wanted) => !siblingRules.has(JSON.stringify(wanted)) && rules.some((rule) => mayBe(rule, wanted)),
   );
+  const answersByDefault =
+    hasDefaultAction(member) &&
+    !siblings.some(({ defaultBackend }) => defaultBackend) &&
+    rules.some(({ isDefault, answers }) => isDefault && answers);
   return unique([
     ...groups.map(({ id }) => `target group ${id}`),
-    ...routes.map((route) => `the rule for ${describeRoute(route)}`),
+    ...ownRules.map((wanted) => `the rule for ${describeWantedRule(wanted)}`),
+    ...(answersByDefault ? ['its default action'] : []),
   ]);
 }
 

@@ -12,7 +12,7 @@ import { deletionWasRequested, stackGuard } from './guard.js';
 // An ownerless stack that still has somewhere to send requests may be serving them.
 
 /** A frontend NLB's target is the stack's own ALB, which does not count. */
-export function outsideTargets(stack: Stack, targets: StackDetails['targets']): [id: string, targets: Target[]][] {
+function outsideTargets(stack: Stack, targets: StackDetails['targets']): [id: string, targets: Target[]][] {
   const own = resourceIdsOf(stack);
   return Object.entries(targets).map(([id, registered]) => [
     id,

@@ -51,6 +51,26 @@ const leaving = (...resources) =>
     [team, ...resources],
     [ingress('a/live', memberOf('team')), ingress('a/old', memberOf('team', { terminatingSince: minutesAgo(60) }))],
   );
+const redirecting = (more) =>
+  candidateOf(
+    [team],
+    [
+      ingress('a/live', memberOf('team', { routes: [{ path: '/*', service: 'live' }] })),
+      ingress('a/old', {
+        ...memberOf('team', { terminatingSince: minutesAgo(60), routes: [{ path: '/*', service: 'away' }] }),
+        annotations: {
+          'alb.ingress.kubernetes.io/actions.away': '{"redirectConfig": {"host": "new.example.com"}}',
+          ...more,
+        },
+      }),
+    ],
+  );
+const withRule = (more) => ({
+  listeners: { [team.id]: [{ rules: [{ hosts: [], paths: ['/*'], targetGroups: [], ...more }] }] },
+});
+const oldHost = {
+  'alb.ingress.kubernetes.io/conditions.away': '[{"field": "host-header", "hostHeaderConfig": {"values": ["old"]}}]',
+};
 const targetsOf = (resource) => targetGroup('t', { ...lbcTags('team'), 'ingress.k8s.aws/resource': resource });
 const routing = (host) => ({
   listeners: { [team.id]: [{ rules: [{ hosts: [host], paths: ['/*'], targetGroups: [] }] }] },
@@ -247,6 +267,15 @@ const CASES = [
   ['a member with nothing left', leaving(targetsOf('a/live-live:80')), routing('live.example.com'), {}, undefined],
   ['a member whose target group is left', leaving(targetsOf('a/old-old:80')), {}, {}, 'member-remains'],
   ['a member whose rule is left', leaving(), routing('old.example.com'), {}, 'member-remains'],
+  ["a member's redirect on a sibling's path", redirecting(), withRule({ redirects: true }), {}, 'member-remains'],
+  [
+    "a member's redirect for a host from a condition",
+    redirecting(oldHost),
+    withRule({ redirects: true, hosts: ['old'] }),
+    {},
+    'member-remains',
+  ],
+  ["only the sibling's forward on that path", redirecting(), withRule(), {}, undefined],
   ['a member of a protected group', leaving(), { tags: { [team.id]: { 'ingress-warden/keep': '' } } }, {}, undefined],
 ];
 

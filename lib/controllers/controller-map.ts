@@ -1,0 +1,97 @@
+import type { ClassConfig, StatusConfig } from '../config/model.js';
+import type { Ingress, IngressClass } from '../kube/model.js';
+import { present } from '../util/collections.js';
+import { listSome } from '../util/text.js';
+import type { ClassEntry } from './classes.js';
+import { classEntriesOf, installsServing, servesClassOf } from './classes.js';
+import { describeInstall } from './installs.js';
+import type { Install, Profile } from './profile.js';
+import { profileWithId } from './profiles.js';
+import type { ControllerScope } from './scope.js';
+import { scopeOfProfile } from './scope.js';
+
+/** One controller whose health is judged. */
+export interface Controller {
+  /** Its name in findings and stored state. */
+  key: ControllerScope;
+  /** Not set for software that the warden does not know. */
+  profile?: Profile;
+  /** Not set when its workload is not known. */
+  install?: Install;
+  /** The class entry that it is named after. */
+  classConfig?: ClassConfig;
+}
+
+/** The namespaces that each label selector matches. A selector that could not be read is missing. */
+export type SelectedNamespaces = ReadonlyMap<string, string[]>;
+
+/** Who serves what in one cluster: the parameter, the installs and the IngressClasses, put together. */
+export class ControllerMap {
+  readonly classes: Map<string, ClassEntry[]>;
+  private readonly byInstall = new Map<Install, Controller>();
+  private readonly byEntry = new Map<ClassEntry, Controller>();
+  private readonly assumed = new Map<Profile, Controller>();
+
+  constructor(
+    status: StatusConfig,
+    readonly installs: Install[],
+    readonly ingressClasses: IngressClass[],
+    private readonly selected: SelectedNamespaces,
+  ) {
+    this.classes = classEntriesOf(status, installs, ingressClasses);
+    for (const [key, [entry, second]] of this.classes) {
+      if (!entry || second) continue;
+      const { install, config: classConfig } = entry;
+      if (!install) this.byEntry.set(entry, { key, classConfig });
+      else if (!this.byInstall.has(install) && installsServing(key, [install], ingressClasses).length > 0)
+        this.byInstall.set(install, { key, install, classConfig, profile: profileWithId(install.profile) });
+    }
+    for (const install of installs.filter((other) => !this.byInstall.has(other))) {
+      const isOnlyOne = installs.every((other) => other === install || other.profile !== install.profile);
+      const key = scopeOfProfile(install.profile, isOnlyOne ? undefined : install.workload);
+      this.byInstall.set(install, { key, install, profile: profileWithId(install.profile) });
+    }
+  }
+
+  /** Every install and every class, and the controllers that some object was found to count on. */
+  get controllers(): Controller[] {
+    const all = [...this.byInstall.values(), ...this.byEntry.values(), ...this.assumed.values()];
+    return [...new Map(all.map((controller) => [controller.key, controller])).values()];
+  }
+
+  controllerOf(entry: ClassEntry): Controller | undefined {
+    return entry.install ? this.byInstall.get(entry.install) : this.byEntry.get(entry);
+  }
+
+  /**
+   * The install of a profile that `serves` picks, or undefined if it picks none. When the profile has no known install,
+   * it is taken to run somewhere, since an object counts on it.
+   */
+  controllerFor(profile: Profile, serves: (install: Install) => boolean = () => true): Controller | undefined {
+    const known = this.installs.filter((install) => install.profile === profile.id);
+    if (known.length > 0) return present(known.filter(serves).map((install) => this.byInstall.get(install)))[0];
+    const assumed = this.assumed.get(profile) ?? { key: scopeOfProfile(profile.id), profile };
+    this.assumed.set(profile, assumed);
+    return assumed;
+  }
+
+  /** Why an install or a class entry does not watch a namespace. Undefined if it does. */
+  whyNotWatching(
+    { namespaces, namespaceSelector }: Pick<ClassConfig, 'namespaces' | 'namespaceSelector'>,
+    namespace: string,
+  ): string | undefined {
+    if (namespaces) return namespaces.includes(namespace) ? undefined : `watches only ${listSome(namespaces)}`;
+    if (!namespaceSelector) return undefined;
+    const matching = this.selected.get(namespaceSelector);
+    if (matching?.includes(namespace)) return undefined;
+    return `watches only the namespaces with the labels ${namespaceSelector}${matching ? '' : ', which cannot be listed'}`;
+  }
+
+  /** Why an install does not serve an Ingress. Undefined if it does. */
+  whyNotServing(install: Install, ingress: Ingress): string | undefined {
+    const why = servesClassOf(install, ingress, this.ingressClasses)
+      ? this.whyNotWatching(install, ingress.namespace)
+      : 'does not serve its class';
+    return why && `${describeInstall(install)} ${why}`;
+  }
+}

@@ -1,0 +1,65 @@
+import type { Container, Workload } from '../kube/model.js';
+import { present } from '../util/collections.js';
+import type { Publishing } from './profile.js';
+
+/** A container's flags, as Go's flag packages read them: `--name=value`, `-name value` or a bare `--name`. */
+export class Flags {
+  constructor(
+    private readonly container: Container,
+    /** The environment variable that stands for a flag, for a controller that has those. */
+    private readonly variableOf: (flag: string) => string | undefined = () => undefined,
+  ) {}
+
+  withVariables(variableOf: (flag: string) => string): Flags {
+    return new Flags(this.container, variableOf);
+  }
+
+  has(name: string): boolean {
+    return this.values(name).length > 0;
+  }
+
+  /** The last value given. An empty one counts as none. */
+  get(name: string): string | undefined {
+    return this.values(name).at(-1) || undefined;
+  }
+
+  /** The values of a flag that takes a list, whether by commas or by being repeated. */
+  list(name: string): string[] | undefined {
+    const items = this.values(name).flatMap((value) => value.split(',').map((item) => item.trim()));
+    return items.some(Boolean) ? items.filter(Boolean) : undefined;
+  }
+
+  /** Undefined when a switch is not given. A switch never takes its value from the next argument. */
+  isOn(name: string): boolean | undefined {
+    const value = this.given(name).at(-1);
+    const text = value ? (value.inline ?? 'true') : this.variable(name);
+    return text === undefined ? undefined : /^(1|t|true)$/i.test(text);
+  }
+
+  private given(name: string): { inline?: string; next: string }[] {
+    const { args } = this.container;
+    return args.flatMap((arg, index) => {
+      const [, flag, inline] = /^--?([^=]+)(?:=(.*))?$/s.exec(arg) ?? [];
+      const next = args[index + 1] ?? '';
+      return flag?.toLowerCase() === name ? [{ inline, next: next.startsWith('-') ? '' : next }] : [];
+    });
+  }
+
+  private variable(name: string): string | undefined {
+    return this.container.env[this.variableOf(name) ?? ''];
+  }
+
+  /** With `$(VARIABLE)` filled in, as the kubelet does. */
+  private values(name: string): string[] {
+    const given = this.given(name).map(({ inline, next }) => inline ?? next);
+    return (given.length > 0 ? given : present([this.variable(name)])).map((value) =>
+      value.replace(/\$\((\w+)\)/g, (whole, variable: string) => this.container.env[variable] ?? whole),
+    );
+  }
+}
+
+/** A Service that a flag names, with or without its namespace. */
+export const publishingService = (name: string, { namespace }: Workload): Publishing => ({
+  type: 'service',
+  id: name.includes('/') ? name : `${namespace}/${name}`,
+});

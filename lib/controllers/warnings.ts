@@ -1,0 +1,94 @@
+import { createHash } from 'node:crypto';
+import * as z from 'zod';
+import type { EventFinder } from '../kube/events.js';
+import type { KubeEvent, NamedObject, ObjectRef, Owner, Revision } from '../kube/model.js';
+import { idOf } from '../kube/model.js';
+import type { Cause, Profile } from './profile.js';
+import { PROFILES } from './profiles.js';
+
+export const warningSchema = z.object({
+  /** The Event's reason and message. */
+  message: z.string(),
+  at: z.number(),
+  /** The object as it was when the Warning was first seen. The first release stored no digest. */
+  generation: z.number(),
+  digest: z.string().optional(),
+  /** The object has changed since. The Warning is kept all the same, or its Event would count as new in the next run. */
+  lapsed: z.literal(true).optional(),
+});
+
+/** A controller's last word on an object, when that was a failure. It is stored, since Events expire after an hour. */
+export type Warning = z.infer<typeof warningSchema>;
+
+/** For software that is not recognised, the Events of every known controller count. */
+const eventsOf = (profile: Profile | undefined, sort: 'failed' | 'applied'): string[] =>
+  (profile ? [profile] : PROFILES).flatMap(({ events }) => events[sort]);
+
+export const isFailure = (profile: Profile | undefined, { reason }: KubeEvent): boolean =>
+  eventsOf(profile, 'failed').includes(reason);
+
+/** A correction may be made in the annotations alone, and a Service has no generation. */
+export const digestOf = (object: Owner): string =>
+  createHash('sha256')
+    .update(JSON.stringify([object.annotations, object.kind === 'Service' && object.ports]))
+    .digest('base64url')
+    .slice(0, 12);
+
+/** Whether an object was written to after a time. */
+export const hasChangedSince = ({ generation, createdAt, changedAt }: Revision, time: number): boolean =>
+  changedAt > time && (generation > 1 || changedAt > createdAt);
+
+const latest = (events: KubeEvent[], reasons: string[]): KubeEvent | undefined =>
+  events.filter(({ reason }) => reasons.includes(reason)).sort((a, b) => b.at - a.at)[0];
+
+/** A Warning stands, however old it is, until the object changes or the controller applies it. */
+export function standingWarning(
+  object: Revision & { digest?: string },
+  profile: Profile | undefined,
+  events: KubeEvent[],
+  known?: Warning,
+): Warning | undefined {
+  const { generation, digest } = object;
+  const event = latest(events, eventsOf(profile, 'failed'));
+  const isNew = event !== undefined && event.at > (known?.at ?? -1);
+  const warning: Warning | undefined = isNew
+    ? { generation, digest, at: event.at, message: `${event.reason}: ${event.message}` }
+    : known;
+  if (!warning || (latest(events, eventsOf(profile, 'applied'))?.at ?? 0) > warning.at) return undefined;
+  const changed =
+    warning.generation !== generation ||
+    (isNew || warning.digest === undefined ? hasChangedSince(object, warning.at) : warning.digest !== digest);
+  return changed ? { ...warning, lapsed: true } : warning;
+}
+
+export const stands = (warning: Warning | undefined): warning is Warning => warning !== undefined && !warning.lapsed;
+
+/** Reads an object's Events, and brings what is known of its Warning up to date. */
+export async function readWarning(
+  finder: EventFinder,
+  object: Revision & Pick<ObjectRef, 'kind' | 'namespace' | 'uid'> & { digest?: string },
+  profile: Profile | undefined,
+  known?: Warning,
+): Promise<Warning | undefined> {
+  const warnings = await finder.on(object, [{ type: 'Warning', kind: object.kind }]);
+  if (!known && !warnings.some((event) => isFailure(profile, event))) return undefined;
+  const successes = await finder.on(
+    object,
+    eventsOf(profile, 'applied').map((reason) => ({ reason })),
+  );
+  return standingWarning(object, profile, [...warnings, ...successes], known);
+}
+
+/** Whom a Warning is about. Outside a group, what would be the group's fault is the carrier's. */
+export function causeOf({ message }: Pick<Warning, 'message'>, carrier: NamedObject & { group?: string }): Cause {
+  const profile = PROFILES.find(({ events }) => events.failed.some((reason) => message.startsWith(`${reason}: `)));
+  const cause = profile?.causeOf?.(message) ?? { culprit: 'carrier' };
+  return cause.culprit !== 'controller' && !carrier.group ? { culprit: 'carrier' } : cause;
+}
+
+export const isNamedIn = (ids: string[], object: NamedObject): boolean =>
+  ids.includes(idOf(object)) || ids.includes(object.name);
+
+/** Whether the carrier itself has to be corrected. */
+export const blamesCarrier = (cause: Cause, carrier: NamedObject): boolean =>
+  cause.culprit === 'carrier' || (cause.culprit === 'members' && cause.ids.includes(idOf(carrier)));

@@ -1,0 +1,114 @@
+import type { Controller } from '../../controllers/controller-map.js';
+import { isGroup, lbc } from '../../controllers/lbc.js';
+import { isNamedIn } from '../../controllers/warnings.js';
+import type { Finding } from '../../findings/model.js';
+import { stackSubject } from '../../findings/model.js';
+import type { Kubectl } from '../../kube/kubectl.js';
+import { describeCommand } from '../../kube/kubectl.js';
+import { labelOf } from '../../kube/model.js';
+import { indexBy, unique } from '../../util/collections.js';
+import { listSome } from '../../util/text.js';
+import { CONTROLLER_FAULTS } from './advice.js';
+import type { Failure, Failures } from './failures.js';
+import { stackNameOf } from './failures.js';
+import type { ObservedObject } from './model.js';
+
+// Findings about a controller that is alive and answers with errors. Each next step is addressed to the culprit.
+
+const newestFirst = (failures: Failure[]): Failure[] => failures.toSorted((a, b) => b.warning.at - a.warning.at);
+
+function describeControllerError({ key }: Controller, failures: Failure[]): Finding[] {
+  const own = newestFirst(failures).filter(({ cause }) => cause.culprit === 'controller');
+  const [latest] = own;
+  if (latest?.cause.culprit !== 'controller') return [];
+  const { summary, next } = CONTROLLER_FAULTS[latest.cause.part];
+  return [
+    {
+      kind: 'controller-error',
+      subject: { type: 'controller', name: key },
+      summary: `${summary} The objects are not at fault, and a restart would not help.`,
+      evidence: [latest.warning.message, `held up: ${listSome(own.map(({ carrier }) => labelOf(carrier)))}`],
+      next,
+    },
+  ];
+}
+
+function describeBlocked({ key }: Controller, blocking: Failure[], kubectl: Kubectl): Finding[] {
+  // The controller's pod carries the same Warning, but is never the culprit.
+  const onObjects = blocking.filter(({ carrier }) => carrier.kind !== 'Pod');
+  const failures = newestFirst(onObjects.length > 0 ? onObjects : blocking);
+  const [first] = failures;
+  if (!first) return [];
+  const culprit =
+    onObjects.length > 0 ? listSome(unique(failures.map(({ carrier }) => labelOf(carrier)))) : 'one object';
+  return [
+    {
+      kind: 'config-blocked',
+      subject: { type: 'controller', name: key },
+      summary: `The proxy refuses ${culprit}, and with it every change to any route.`,
+      evidence: failures.slice(0, 5).map(({ carrier, warning }) => `${labelOf(carrier)}: ${warning.message}`),
+      next: `Correct or delete ${culprit}, and restart nothing: a new proxy could start with no routes. See: ${describeCommand(kubectl, first.carrier)}`,
+    },
+  ];
+}
+
+/** The members at fault, and why. With no culprit, the members disagree. */
+function whatFreezes(
+  members: ObservedObject[],
+  failures: Failure[],
+): { culprits: ObservedObject[]; evidence: string[] } {
+  const breaking = members.filter(({ breaksGroup }) => breaksGroup);
+  const isBlamed = (member: ObservedObject): boolean =>
+    failures.some(({ cause, carrier }) =>
+      cause.culprit === 'members'
+        ? isNamedIn(cause.ids, member)
+        : cause.culprit === 'carrier' && carrier.uid === member.uid,
+    );
+  return {
+    culprits: unique([...breaking, ...members.filter(isBlamed)]),
+    evidence: [
+      ...breaking.slice(0, 5).map((member) => `${labelOf(member)}: ${member.breaksGroup}`),
+      ...unique(newestFirst(failures).map(({ warning }) => warning.message)).slice(0, 2),
+    ],
+  };
+}
+
+function describeFrozenGroups(objects: ObservedObject[], all: Failure[], kubectl: Kubectl): Finding[] {
+  // A member that cannot even name its group fails alone.
+  const freezing = all.filter(
+    ({ cause, carrier }) => cause.culprit !== 'controller' && !(cause.culprit === 'carrier' && carrier.group),
+  );
+  const failuresByStack = indexBy(freezing, ({ carrier }) =>
+    carrier.kind === 'Ingress' ? [stackNameOf(carrier)] : [],
+  );
+  const byStack = indexBy(objects, (object) => (object.kind === 'Ingress' ? [stackNameOf(object)] : []));
+  return [...byStack].flatMap(([stack, members]): Finding[] => {
+    const { culprits, evidence } = whatFreezes(members, failuresByStack.get(stack) ?? []);
+    const [first] = [...culprits, ...members];
+    if (!first || evidence.length === 0 || (members.length === 1 && first.reported)) return [];
+    const step =
+      culprits.length > 0
+        ? `Correct ${listSome(culprits.map(labelOf))}.`
+        : "Make the members' annotations agree on what the message names.";
+    return [
+      {
+        kind: 'group-frozen',
+        subject: stackSubject(`ingress:${stack}`),
+        summary: `The controller applies no change to ${isGroup(stack) ? `any member of Ingress group ${stack}` : `Ingress ${stack}`}. Its ALB keeps the rules that it had.`,
+        evidence: [...evidence, `held up: ${listSome(members.map(labelOf))}`],
+        next: `${step} See: ${describeCommand(kubectl, first)}`,
+      },
+    ];
+  });
+}
+
+export const describeFailures = (
+  controller: Controller,
+  objects: ObservedObject[],
+  { all, blocking }: Failures,
+  kubectl: Kubectl,
+): Finding[] => [
+  ...describeControllerError(controller, all),
+  ...describeBlocked(controller, blocking, kubectl),
+  ...(controller.profile === lbc ? describeFrozenGroups(objects, all, kubectl) : []),
+];

@@ -1,0 +1,41 @@
+import { TIMING } from '../../config/timing.js';
+import { unique } from '../../util/collections.js';
+import type { ControllerHistory, Unanswered } from './history.js';
+
+/** Work that has lain unanswered for `stallAfter`, with no sign of life from the leader in that time. */
+export interface Stall {
+  since: number;
+  /** Some of the objects, and how many there are. */
+  objects: string[];
+  count: number;
+  /** Work is still waiting, or was missed in two runs. One miss could be chance. */
+  confirmed: boolean;
+}
+
+export function stallOf(
+  history: ControllerHistory,
+  unanswered: Unanswered[],
+  stallAfter: number,
+  now: number,
+): Stall | undefined {
+  const { sign, leaderSince = 0, symptom } = history;
+  const aliveAt = sign?.at ?? 0;
+  // However short stallAfter is, the warden looks only once a minute.
+  const aliveFor = Math.max(stallAfter, TIMING.status.interval);
+  function isOverdue({ since }: { since: number }): boolean {
+    // A leader that was at work long after this arrived has passed over it, for a reason that we do not know.
+    if (aliveAt > since + aliveFor) return false;
+    return now - Math.max(since, leaderSince) >= stallAfter && (aliveAt <= since || now - aliveAt >= aliveFor);
+  }
+  const waiting = unanswered.filter(isOverdue);
+  const missed = symptom && isOverdue(symptom) ? symptom : undefined;
+  if (waiting.length === 0 && !missed) return undefined;
+  const objects = unique([...waiting.slice(0, 5).map(({ label }) => label), ...(missed?.ingresses ?? [])]);
+  const oldest = waiting.reduce((earliest, { since }) => Math.min(earliest, since), missed?.since ?? now);
+  return {
+    since: Math.max(oldest, leaderSince),
+    objects,
+    count: Math.max(objects.length, waiting.length, missed?.count ?? 0),
+    confirmed: waiting.length > 0 || (missed?.misses ?? 0) >= 2,
+  };
+}
