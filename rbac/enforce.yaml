@@ -113,6 +113,12 @@ rules:
   - apiGroups:
       - ""
     resources:
+      - nodes
+    verbs:
+      - get
+  - apiGroups:
+      - ""
+    resources:
       - services/status
     verbs:
       - patch
@@ -135,3 +141,130 @@ subjects:
   - apiGroup: rbac.authorization.k8s.io
     kind: Group
     name: ingress-warden
+---
+kind: ValidatingAdmissionPolicy
+apiVersion: admissionregistration.k8s.io/v1
+metadata:
+  name: ingress-warden
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups:
+          - networking.k8s.io
+        apiVersions:
+          - "*"
+        operations:
+          - UPDATE
+        resources:
+          - ingresses
+          - ingresses/status
+      - apiGroups:
+          - ""
+        apiVersions:
+          - "*"
+        operations:
+          - UPDATE
+        resources:
+          - services
+          - services/status
+      - apiGroups:
+          - gateway.networking.k8s.io
+        apiVersions:
+          - "*"
+        operations:
+          - UPDATE
+        resources:
+          - gateways
+      - apiGroups:
+          - elbv2.k8s.aws
+        apiVersions:
+          - "*"
+        operations:
+          - UPDATE
+        resources:
+          - targetgroupbindings
+      - apiGroups:
+          - apps
+        apiVersions:
+          - "*"
+        operations:
+          - UPDATE
+        resources:
+          - deployments
+  matchConditions:
+    - name: by-the-warden
+      expression: "'ingress-warden' in request.userInfo.?groups.orValue([])"
+  variables:
+    - name: finalizers
+      expression: object.metadata.?finalizers.orValue([])
+    - name: oldFinalizers
+      expression: oldObject.metadata.?finalizers.orValue([])
+    - name: removed
+      expression: variables.oldFinalizers.filter(name, !(name in variables.finalizers))
+    - name: isDeployment
+      expression: request.resource.resource == 'deployments'
+  validations:
+    - message: The warden may not change labels, annotations or owners.
+      expression: object.metadata.?labels.orValue({}) ==
+        oldObject.metadata.?labels.orValue({}) &&
+        object.metadata.?annotations.orValue({}) ==
+        oldObject.metadata.?annotations.orValue({}) &&
+        object.metadata.?ownerReferences.orValue([]) ==
+        oldObject.metadata.?ownerReferences.orValue([])
+    - message: The warden may not add a finalizer.
+      expression: variables.finalizers.all(name, name in variables.oldFinalizers)
+    - message: The warden may remove only an ingress controller's finalizer, and only
+        from a terminating object.
+      expression: variables.removed.all(name,
+        has(oldObject.metadata.deletionTimestamp) && (name ==
+        'ingress.k8s.aws/resources' || name.startsWith('group.ingress.k8s.aws/')
+        || name == 'service.k8s.aws/resources' || name ==
+        'elbv2.k8s.aws/resources' || name == 'gateway.k8s.aws/alb' || name ==
+        'gateway.k8s.aws/nlb' || name ==
+        'service.kubernetes.io/load-balancer-cleanup'))
+    - message: The warden may not change a spec.
+      expression: variables.isDeployment || object.?spec.orValue({}) ==
+        oldObject.?spec.orValue({})
+    - message: The warden may change nothing in a Deployment but its pods' restart
+        annotation.
+      expression: "!variables.isDeployment || (dyn(object.spec).all(key, key ==
+        'template' || (key in dyn(oldObject.spec) && dyn(object.spec)[key] ==
+        dyn(oldObject.spec)[key])) && dyn(oldObject.spec).all(key, key ==
+        'template' || key in dyn(object.spec)))"
+    - message: The warden may change nothing in a Deployment but its pods' restart
+        annotation.
+      expression: "!variables.isDeployment || (dyn(object).spec.template.all(key, key
+        == 'metadata' || (key in dyn(oldObject).spec.template &&
+        dyn(object).spec.template[key] == dyn(oldObject).spec.template[key])) &&
+        dyn(oldObject).spec.template.all(key, key == 'metadata' || key in
+        dyn(object).spec.template))"
+    - message: The warden may change nothing in a Deployment but its pods' restart
+        annotation.
+      expression: "!variables.isDeployment ||
+        (dyn(object).spec.template.metadata.all(key, key == 'annotations' ||
+        (key in dyn(oldObject).spec.template.metadata &&
+        dyn(object).spec.template.metadata[key] ==
+        dyn(oldObject).spec.template.metadata[key])) &&
+        dyn(oldObject).spec.template.metadata.all(key, key == 'annotations' ||
+        key in dyn(object).spec.template.metadata))"
+    - message: The warden may change nothing in a Deployment but its pods' restart
+        annotation.
+      expression: "!variables.isDeployment ||
+        (dyn(object).spec.template.metadata.?annotations.orValue({}).all(key,
+        key == 'kubectl.kubernetes.io/restartedAt' || (key in
+        dyn(oldObject).spec.template.metadata.?annotations.orValue({}) &&
+        dyn(object).spec.template.metadata.?annotations.orValue({})[key] ==
+        dyn(oldObject).spec.template.metadata.?annotations.orValue({})[key])) &&
+        dyn(oldObject).spec.template.metadata.?annotations.orValue({}).all(key,
+        key == 'kubectl.kubernetes.io/restartedAt' || key in
+        dyn(object).spec.template.metadata.?annotations.orValue({})))"
+---
+kind: ValidatingAdmissionPolicyBinding
+apiVersion: admissionregistration.k8s.io/v1
+metadata:
+  name: ingress-warden
+spec:
+  policyName: ingress-warden
+  validationActions:
+    - Deny

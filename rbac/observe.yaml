@@ -99,6 +99,12 @@ rules:
     verbs:
       - list
   - apiGroups:
+      - ""
+    resources:
+      - nodes
+    verbs:
+      - get
+  - apiGroups:
       - gateway.networking.k8s.io
     resources:
       - gatewayclasses

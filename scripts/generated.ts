@@ -1,13 +1,13 @@
 import * as z from 'zod';
 import { clusterStatements } from '../lib/aws/policy.js';
 import { parameterSchema } from '../lib/config/schema.js';
-import { rbacManifest } from '../lib/kube/rbac.js';
+import { grantObjects, toYaml } from '../lib/controllers/grant.js';
 
 const json = (value) => `${JSON.stringify(value, null, 2)}\n`;
 
 export const generatedFiles = () => ({
-  'rbac/observe.yaml': rbacManifest('observe'),
-  'rbac/enforce.yaml': rbacManifest('enforce'),
+  'rbac/observe.yaml': toYaml(grantObjects('observe')),
+  'rbac/enforce.yaml': toYaml(grantObjects('enforce')),
   'schema/cluster.schema.json': json({
     title: 'ingress-warden cluster parameter',
     ...z.toJSONSchema(parameterSchema, { io: 'input', target: 'draft-7' }),

@@ -46,10 +46,12 @@ async function play(nextStage) {
     );
     await scenario.play(await nextStage(), show);
   }
-  say('', [
-    ['green', 'All five are fixed.'],
-    ' Every "broken" and "after" line was read back from the cluster and from AWS.',
-  ]);
+  say(
+    '',
+    ...Object.entries(SCENARIOS).map(([name, { ending }]) => [['bold', name.padEnd(16)], ending]),
+    '',
+    'Every "broken" and "after" line was read back from the cluster and from AWS. The pods run a stand-in for ingress-nginx.',
+  );
 }
 
 say([['bold', 'ingress-warden'], ': five ways that an ingress controller fails, and what the warden does about each.']);

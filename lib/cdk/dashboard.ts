@@ -29,6 +29,11 @@ const QUERIES = {
     'fields @timestamp, cluster, action.type, action.object, action.detail',
     'sort @timestamp desc',
   ],
+  Remedies: [
+    'filter message = "action" and action.type in ["evicted-pod", "restarted-deployment"]',
+    'fields @timestamp, cluster, action.type, action.object, action.detail',
+    'sort @timestamp desc',
+  ],
   'Failed runs': [
     'filter message = "run ended" and outcome = "failed"',
     'fields @timestamp, cluster, reconciler, error',
@@ -74,10 +79,12 @@ export function addDashboard(
       [
         graph('Open status findings', 1, 'OpenStatusFindings'),
         graph('Open cleanup findings', 5, 'OpenCleanupFindings'),
+        graph('How often did it restart a controller?', 5, 'Remedies'),
       ],
       [table('Clusters that need attention')],
       [table('Findings opened')],
       [table('Repairs and deletions')],
+      [table('Remedies')],
     ],
   });
 }

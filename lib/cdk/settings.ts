@@ -44,6 +44,14 @@ export interface ClusterSettings {
     /** @default - none; the AWS Load Balancer Controller's Ingresses need no entry */
     readonly classes?: Record<string, IngressClassSettings>;
   };
+  readonly heal?: {
+    /** @default 'observe' */
+    readonly mode?: ModeSetting;
+    /** Also restart a controller whose pods carry traffic. @default false */
+    readonly dataPlane?: boolean;
+    /** @default '30m' */
+    readonly cooldown?: string;
+  };
   readonly cleanup?: {
     /** @default 'observe' */
     readonly mode?: ModeSetting;

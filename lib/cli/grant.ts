@@ -1,10 +1,13 @@
 import type { ClusterConfig } from '../config/model.js';
+import { grantObjects, healableWorkloads, toYaml } from '../controllers/grant.js';
+import type { Install } from '../controllers/profile.js';
 import { kubectlFor } from '../kube/kubectl.js';
-import { KUBERNETES_GROUP, rbacFormFor, rbacManifest } from '../kube/rbac.js';
+import type { Manifest } from '../kube/rbac.js';
+import { KUBERNETES_GROUP, rbacFormFor } from '../kube/rbac.js';
 import { shell } from '../util/text.js';
 import type { Line } from './terminal.js';
 
-/** What lets the warden into a cluster: an EKS access entry and a ClusterRole. */
+/** What lets the warden into a cluster: an EKS access entry, and the RBAC with the policy that limits it. */
 export interface Grant {
   principal: string;
   accessEntry: string;
@@ -13,10 +16,18 @@ export interface Grant {
   apply: string;
 }
 
-export function grantFor(config: ClusterConfig, wardenRole: string): Grant {
+export const grantObjectsFor = (config: ClusterConfig, installs: Install[]): Manifest[] =>
+  grantObjects(rbacFormFor(config), config.heal.mode === 'off' ? [] : healableWorkloads(installs));
+
+export function grantFor(config: ClusterConfig, wardenRole: string, installs: Install[]): Grant {
   const principal = config.roleArn ?? wardenRole;
   const accessEntry = shell`aws eks create-access-entry --region ${config.region} --cluster-name ${config.name} --principal-arn ${principal} --kubernetes-groups ${KUBERNETES_GROUP}`;
-  return { principal, accessEntry, manifest: rbacManifest(rbacFormFor(config)), apply: kubectlFor(config)`apply -f -` };
+  return {
+    principal,
+    accessEntry,
+    manifest: toYaml(grantObjectsFor(config, installs)),
+    apply: kubectlFor(config)`apply -f -`,
+  };
 }
 
 export const heredoc = (command: string, text: string): Line[] => [

@@ -35,6 +35,12 @@ export const withStallAfter = <T extends { repairAfter: number; stallAfter?: num
   status: T,
 ): T & { stallAfter: number } => ({ ...status, stallAfter: status.stallAfter ?? 5 * status.repairAfter });
 
+export interface HealConfig {
+  mode: Mode;
+  dataPlane: boolean;
+  cooldown: number;
+}
+
 export interface CleanupConfig {
   mode: Mode;
   stuckAfter: number;
@@ -60,6 +66,7 @@ export interface ClusterConfig extends Home {
   externalId?: string;
   clusterTag: string;
   status: StatusConfig;
+  heal: HealConfig;
   cleanup: CleanupConfig;
 }
 

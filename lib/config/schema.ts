@@ -168,6 +168,11 @@ export const parameterSchema = section({
     services: flag.default(false).describe("Also repair the status of the AWS Load Balancer Controller's Services."),
     classes: classes.prefault({}).describe('The ingress classes to look after, by name.'),
   }),
+  heal: section({
+    mode: mode.default('observe').describe('Whether a controller with no working leader is restarted.'),
+    dataPlane: flag.default(false).describe('Also restart a controller whose pods carry traffic.'),
+    cooldown: duration.prefault('30m').describe('The least time between two remedies for one controller.'),
+  }),
   cleanup: section({
     mode: mode.default('observe').describe('Whether load balancers are deleted.'),
     stuckAfter: duration.prefault('30m').describe('How long a deletion may hang before the warden finishes it.'),

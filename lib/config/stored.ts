@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { MINUTE } from '../util/time.js';
 import type { ClusterConfig } from './model.js';
 import { withStallAfter } from './model.js';
 
@@ -39,6 +40,9 @@ export const storedConfigSchema: z.ZodType<ClusterConfig> = z.object({
       ),
     })
     .transform(withStallAfter),
+  heal: z
+    .object({ mode, dataPlane: z.boolean(), cooldown: z.number() })
+    .default({ mode: 'observe', dataPlane: false, cooldown: 30 * MINUTE }),
   cleanup: z.object({
     mode,
     stuckAfter: z.number(),

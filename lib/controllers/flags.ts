@@ -1,4 +1,4 @@
-import type { Container, Workload } from '../kube/model.js';
+import type { Container, Workload } from '../kube/workload-model.js';
 import { present } from '../util/collections.js';
 import type { Publishing } from './profile.js';
 

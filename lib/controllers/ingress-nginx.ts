@@ -48,6 +48,6 @@ export const ingressNginx: Profile = {
   // Its leader compares every status once a minute.
   answersWithin: MINUTE,
   // Every replica sends its Sync Events, so they say nothing about the leader.
-  events: NO_EVENTS,
+  events: { ...NO_EVENTS, reloadFailed: 'RELOAD' },
   ownLeaseAdvice: 'its own --election-id',
 };

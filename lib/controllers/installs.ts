@@ -1,6 +1,7 @@
 import { unlessStatus } from '../kube/errors.js';
-import type { KubeReader, Workload } from '../kube/model.js';
+import type { KubeReader } from '../kube/model.js';
 import { labelOf } from '../kube/model.js';
+import type { Workload } from '../kube/workload-model.js';
 import { Flags } from './flags.js';
 import type { Install, Publishing, Settings } from './profile.js';
 import { installSchema } from './profile.js';

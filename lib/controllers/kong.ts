@@ -1,4 +1,4 @@
-import type { Container, Workload } from '../kube/model.js';
+import type { Container, Workload } from '../kube/workload-model.js';
 import { SECOND } from '../util/time.js';
 import { type Flags, publishingService } from './flags.js';
 import type { Profile, Publishing } from './profile.js';

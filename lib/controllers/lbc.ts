@@ -70,6 +70,17 @@ export const TYPE_ANNOTATION = 'service.beta.kubernetes.io/aws-load-balancer-typ
 const SERVICE_CLASS = 'service.k8s.aws/nlb';
 const GATEWAY_CONTROLLERS = ['gateway.k8s.aws/alb', 'gateway.k8s.aws/nlb'];
 
+export const BINDING_FINALIZER = 'elbv2.k8s.aws/resources';
+
+/** Those that cleanup may remove. A Gateway's finalizers are named like its controllers. */
+export const LBC_FINALIZERS = [
+  IMPLICIT_FINALIZER,
+  GROUP_FINALIZER,
+  LBC_SERVICE_FINALIZER,
+  BINDING_FINALIZER,
+  ...GATEWAY_CONTROLLERS,
+];
+
 export const asksForLbc = ({ loadBalancerClass, annotations }: Service): boolean =>
   loadBalancerClass
     ? loadBalancerClass === SERVICE_CLASS
@@ -80,6 +91,11 @@ export const lacksTargetType = ({ loadBalancerClass, annotations }: Service): bo
   !loadBalancerClass &&
   annotations[TYPE_ANNOTATION] === 'external' &&
   !annotations['service.beta.kubernetes.io/aws-load-balancer-nlb-target-type'];
+
+/** Whether a Service's load balancer may send straight to pods. LBC's default for that is one of its flags. */
+export const mayTargetPods = (service: Service): boolean =>
+  (service.loadBalancerClass !== undefined || asksForLbc(service)) &&
+  service.annotations['service.beta.kubernetes.io/aws-load-balancer-nlb-target-type'] !== 'instance';
 
 /** Its Gateway controllers may be switched off, so only its finalizer, named like them, shows that it serves one. */
 export const isLbcGateway = ({ finalizers }: Gateway): boolean =>

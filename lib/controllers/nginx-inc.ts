@@ -44,6 +44,7 @@ export const nginxInc: Profile = {
     failed: ['Rejected', 'AddedOrUpdatedWithError'],
     applied: ['AddedOrUpdated', 'AddedOrUpdatedWithWarning'],
     fromLeader: [],
+    reloadFailed: 'AddedOrUpdatedWithError',
   },
   ownLeaseAdvice: 'its own -leader-election-lock-name',
 };

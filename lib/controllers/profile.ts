@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Container, Workload } from '../kube/model.js';
+import type { Container, Workload } from '../kube/workload-model.js';
 import type { Flags } from './flags.js';
 
 const publishingSchema = z.discriminatedUnion('type', [
@@ -100,6 +100,8 @@ export interface Profile {
     fromLeader: string[];
     /** The one of `failed` after which it applies nothing at all, until the object is corrected. */
     blocksAll?: string;
+    /** The Warning that its proxy refused a new config, and so runs on one that a new pod could not build. */
+    reloadFailed?: string;
   };
   /** Without it, a Warning is about its carrier. */
   causeOf?(message: string): Cause;

@@ -1,4 +1,4 @@
-import type { Workload } from '../kube/model.js';
+import type { Workload } from '../kube/workload-model.js';
 import { present } from '../util/collections.js';
 import { SECOND } from '../util/time.js';
 import { type Flags, publishingService } from './flags.js';

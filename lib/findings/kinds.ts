@@ -38,6 +38,8 @@ export const KINDS = {
   'shared-lock': sick,
   'unstable-leadership': sick,
   'not-reporting': sick,
+  'healing-gave-up': sick,
+  'remedy-applied': {},
   'controller-error': { ...sick, quietFor: 2 * MINUTE },
   'config-blocked': { ...sick, quietFor: 2 * MINUTE },
   'group-frozen': { quietFor: 2 * MINUTE },

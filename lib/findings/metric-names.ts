@@ -12,6 +12,7 @@ export const ACTIVITY_METRICS = [
   'RunsFailed',
   'RunsDropped',
   'StatusRepairs',
+  'Remedies',
   'ResourcesDeleted',
   'FinalizersRemoved',
   'OpenStatusFindings',

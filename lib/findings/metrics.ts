@@ -15,8 +15,10 @@ export function countsOf({ reconciler, outcome, actions, findings, raised }: Run
   }
   if (reconciler === 'dispatch' || outcome === 'skipped') return counts;
   const runs = { ...counts, RunsCompleted: Number(outcome === 'complete'), RunsFailed: Number(outcome === 'failed') };
-  if (reconciler === 'status')
-    return { ...runs, StatusRepairs: done('repaired-status'), OpenStatusFindings: findings.length };
+  if (reconciler === 'status') {
+    const Remedies = done('evicted-pod') + done('restarted-deployment');
+    return { ...runs, StatusRepairs: done('repaired-status'), Remedies, OpenStatusFindings: findings.length };
+  }
   return {
     ...runs,
     ResourcesDeleted: done('deleted'),

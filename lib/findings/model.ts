@@ -13,6 +13,7 @@ export const SUBJECT_TYPES = [
   'security-group',
   'controller',
   'controller-run',
+  'remedy',
   'run',
   'cluster',
   'cluster-tag',

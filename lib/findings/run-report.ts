@@ -2,7 +2,14 @@ import type { ReconcilerName } from '../config/timing.js';
 import type { TrackedFinding } from './model.js';
 
 export interface Action {
-  type: 'repaired-status' | 'deleted' | 'revoked-rule' | 'removed-finalizer' | 'deleted-binding';
+  type:
+    | 'repaired-status'
+    | 'deleted'
+    | 'revoked-rule'
+    | 'removed-finalizer'
+    | 'deleted-binding'
+    | 'evicted-pod'
+    | 'restarted-deployment';
   object: string;
   detail: string;
 }

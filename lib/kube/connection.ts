@@ -8,12 +8,13 @@ import {
   KubeConfig,
   Observable,
   type ObservableMiddleware,
+  type V1Status,
 } from '@kubernetes/client-node';
 import { collect } from '../util/collections.js';
 import type { Deadline } from '../util/deadline.js';
 import type { Clock } from '../util/time.js';
 import { SECOND } from '../util/time.js';
-import { KubeError } from './errors.js';
+import { isBudgetRefusal, KubeError } from './errors.js';
 import { FIELD_MANAGER } from './model.js';
 
 const PAGE_SIZE = 500;
@@ -45,7 +46,10 @@ export type ListCall<T> = (
 /** An overloaded API server, or a proxy before it, answers in plain text. The client drops the body of a 401. */
 function reasonIn({ body = 'Unauthorized' }: ApiException<string | undefined>): string {
   try {
-    return String((JSON.parse(body) as { message?: string }).message ?? body).slice(0, 1000);
+    const { message = body, details } = JSON.parse(body) as V1Status;
+    // Only this cause names the budget that refused an eviction.
+    const budgets = (details?.causes ?? []).filter(({ reason }) => reason === 'DisruptionBudget');
+    return [message, ...budgets.map((cause) => cause.message)].join(' ').slice(0, 1000);
   } catch {
     return body.trim().slice(0, 200);
   }
@@ -82,7 +86,8 @@ export class KubeConnection {
       } catch (error) {
         if (!(error instanceof ApiException)) throw error;
         const wait = (Number(error.headers['retry-after']) || 1) * SECOND;
-        const worthWaiting = error.code === 429 && waitWhenThrottled && attempt < MAX_ATTEMPTS && wait <= callTime;
+        const isThrottled = error.code === 429 && !isBudgetRefusal(reasonIn(error));
+        const worthWaiting = isThrottled && waitWhenThrottled && attempt < MAX_ATTEMPTS && wait <= callTime;
         if (!worthWaiting) throw new KubeError(operation, error.code, reasonIn(error));
         await clock.sleep(wait);
       }

@@ -1,14 +1,11 @@
 import type {
   CoreV1Event,
   KubernetesObject,
-  V1DaemonSet,
-  V1Deployment,
   V1Ingress,
   V1IngressClass,
   V1Lease,
   V1ManagedFieldsEntry,
   V1Service,
-  V1StatefulSet,
 } from '@kubernetes/client-node';
 import { present } from '../util/collections.js';
 import { SECOND } from '../util/time.js';
@@ -23,7 +20,6 @@ import type {
   ObjectRef,
   Owner,
   Service,
-  Workload,
 } from './model.js';
 
 interface RawGateway extends KubernetesObject {
@@ -128,6 +124,7 @@ export function toService(raw: V1Service): Service {
     externalName: spec.externalName,
     ports: (spec.ports ?? []).map(({ port, protocol = 'TCP' }) => ({ port, protocol })),
     nodePorts: present((spec.ports ?? []).map((port) => port.nodePort)),
+    externalTrafficPolicy: spec.externalTrafficPolicy,
     selector: spec.selector ?? {},
   });
 }
@@ -180,6 +177,7 @@ export const toEvent = (raw: CoreV1Event): KubeEvent => ({
     name: raw.involvedObject.name ?? '',
   },
   uid: raw.involvedObject.uid ?? '',
+  type: raw.type ?? '',
   reason: raw.reason ?? '',
   message: raw.message?.slice(0, 1024) ?? '',
   at: timeOf(raw.series?.lastObservedTime ?? raw.lastTimestamp ?? raw.eventTime ?? raw.metadata.creationTimestamp) ?? 0,
@@ -189,28 +187,3 @@ export const toClassGroup = ({ metadata, spec }: RawClassParams): [name: string,
   metadata?.name ?? '',
   spec?.group?.name,
 ];
-
-export function toWorkload(
-  kind: Workload['kind'],
-  { metadata, spec }: V1Deployment | V1DaemonSet | V1StatefulSet,
-): Workload {
-  const { namespace = '', name = '' } = metadata ?? {};
-  const pod = spec?.template.spec;
-  return {
-    kind,
-    namespace,
-    name,
-    replicas: spec && 'replicas' in spec ? spec.replicas : undefined,
-    hostNetwork: pod?.hostNetwork === true,
-    containers: (pod?.containers ?? []).map(({ image = '', command = [], args = [], env = [] }) => ({
-      image,
-      args: [...command, ...args],
-      env: Object.fromEntries(
-        env.map(({ name: variable, value = '', valueFrom }) => {
-          const fromElsewhere = valueFrom?.fieldRef?.fieldPath === 'metadata.namespace' ? namespace : `$(${variable})`;
-          return [variable, valueFrom ? fromElsewhere : value];
-        }),
-      ),
-    })),
-  };
-}

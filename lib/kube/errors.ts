@@ -35,3 +35,6 @@ export const isWebhookDown = (reason: string): boolean => reason.includes('faile
 /** A denial can carry any status, 403 included; only the message tells it from RBAC. */
 export const webhookIn = (reason: string): string | undefined =>
   /(?:admission|failed calling) webhook "([^"]+)"/.exec(reason)?.[1];
+
+/** It comes as a 429, like throttling. */
+export const isBudgetRefusal = (reason: string): boolean => /disruption ?budget/i.test(reason);

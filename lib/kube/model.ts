@@ -1,3 +1,5 @@
+import type { Pod, Workload, WorkloadReader } from './workload-model.js';
+
 export const FIELD_MANAGER = 'ingress-warden';
 const IGNORE_ANNOTATION = 'ingress-warden/ignore';
 
@@ -66,6 +68,7 @@ export interface Service extends Meta {
   externalName?: string;
   ports: { port: number; protocol: string }[];
   nodePorts: number[];
+  externalTrafficPolicy?: string;
   selector: Record<string, string>;
 }
 
@@ -113,6 +116,7 @@ export interface KubeEvent {
   /** The object that carries it, and that object's UID. */
   object: NamedObject;
   uid: string;
+  type: string;
   reason: string;
   message: string;
   at: number;
@@ -121,7 +125,7 @@ export interface KubeEvent {
 export type EventFilter = { type: 'Warning'; kind: string } | { reason: string };
 
 export interface NewEvent {
-  on: ObjectRef;
+  on: NamedObject & Pick<ObjectRef, 'apiVersion' | 'uid' | 'resourceVersion'>;
   reason: string;
   message: string;
   at: number;
@@ -130,27 +134,8 @@ export interface NewEvent {
 /** `changed`: someone else wrote or deleted the object after we read it. */
 export type WriteResult = { result: 'done' | 'changed' } | { result: 'refused'; reason: string; webhook?: string };
 
-export interface WorkloadRef extends NamedObject {
-  kind: 'Deployment' | 'DaemonSet' | 'StatefulSet';
-}
-
-export interface Container {
-  image: string;
-  /** Its command, followed by its arguments. */
-  args: string[];
-  /** A variable whose value the workload does not show is set to `$(NAME)`. */
-  env: Record<string, string>;
-}
-
-export interface Workload extends WorkloadRef {
-  /** How many pods it should have. Not set for a DaemonSet. */
-  replicas?: number;
-  hostNetwork: boolean;
-  containers: Container[];
-}
-
 /** Reads one cluster. Lists are complete, or they throw. Ids are namespace/name. */
-export interface KubeReader {
+export interface KubeReader extends WorkloadReader {
   ingresses(): AsyncIterable<Ingress[]>;
   services(): AsyncIterable<Service[]>;
   loadBalancerServices(): Promise<Service[]>;
@@ -167,13 +152,18 @@ export interface KubeReader {
   leasesNamed(name: string): Promise<ControllerLease[]>;
   podsBehind(serviceId: string): Promise<string[]>;
   events(filter: EventFilter, namespace?: string): Promise<KubeEvent[]>;
-  workloads(): AsyncIterable<Workload[]>;
-  workload(ref: WorkloadRef): Promise<Workload | undefined>;
+
   /** A ConfigMap's data. Empty if there is none of that name. */
   configMap(id: string): Promise<Record<string, string>>;
   namespacesMatching(labelSelector: string): Promise<string[]>;
   /** Whether RBAC lets the caller do this. `resource` may name a subresource, as in ingresses/status. */
-  isAllowed(permission: { apiGroup: string; resource: string; verb: string }): Promise<boolean>;
+  isAllowed(permission: {
+    apiGroup: string;
+    resource: string;
+    verb: string;
+    namespace?: string;
+    name?: string;
+  }): Promise<boolean>;
   /** What `setFinalizers` would come to, admission webhooks included. It changes nothing. */
   dryRunFinalizers(object: ObjectRef, finalizers: string[]): Promise<WriteResult>;
 }
@@ -184,6 +174,10 @@ export interface KubeWriter {
   writeStatus(object: ObjectRef, addresses: Address[]): Promise<WriteResult>;
   setFinalizers(object: ObjectRef, finalizers: string[]): Promise<WriteResult>;
   deleteBinding(binding: ObjectRef): Promise<WriteResult>;
+  /** Through the Eviction API, and only the pod with this UID. */
+  evictPod(pod: Pod): Promise<WriteResult>;
+  /** As `kubectl rollout restart` does, and only if the Deployment is still as it was read. */
+  restartDeployment(deployment: Workload, at: number): Promise<WriteResult>;
   recordEvent(event: NewEvent): Promise<void>;
 }
 
@@ -191,7 +185,7 @@ export const idOf = ({ namespace, name }: Omit<NamedObject, 'kind'>): string =>
   namespace ? `${namespace}/${name}` : name;
 export const labelOf = (object: NamedObject): string => `${object.kind} ${idOf(object)}`;
 
-export const refTo = ({ kind, apiVersion, namespace, name, uid, resourceVersion }: ObjectRef): ObjectRef => ({
+export const refTo = ({ kind, apiVersion, namespace, name, uid, resourceVersion }: NewEvent['on']): NewEvent['on'] => ({
   kind,
   apiVersion,
   namespace,

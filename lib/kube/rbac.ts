@@ -1,14 +1,13 @@
-import type { V1ClusterRole, V1ClusterRoleBinding } from '@kubernetes/client-node';
-import { stringify } from 'yaml';
 import type { ClusterConfig } from '../config/model.js';
+import type { WorkloadRef } from './workload-model.js';
 
 /** The Kubernetes group in the warden's access entry, and the name of its ClusterRole and binding. */
 export const KUBERNETES_GROUP = 'ingress-warden';
 
 export type RbacForm = 'observe' | 'enforce';
 
-export const rbacFormFor = ({ status, cleanup }: ClusterConfig): RbacForm =>
-  [status.mode, cleanup.mode].includes('enforce') ? 'enforce' : 'observe';
+export const rbacFormFor = ({ status, heal, cleanup }: ClusterConfig): RbacForm =>
+  [status.mode, heal.mode, cleanup.mode].includes('enforce') ? 'enforce' : 'observe';
 
 interface Need {
   apiGroup: string;
@@ -17,6 +16,8 @@ interface Need {
   write?: string[];
   /** The first release's ClusterRole lacks it, so the warden has to do without. */
   optional?: true;
+  /** Limits it to the object of this name. */
+  name?: string;
 }
 
 const NEEDS: Need[] = [
@@ -36,37 +37,78 @@ const NEEDS: Need[] = [
   { apiGroup: 'apps', resource: 'statefulsets', read: ['get', 'list'], optional: true },
   { apiGroup: '', resource: 'configmaps', read: ['get'], optional: true },
   { apiGroup: '', resource: 'namespaces', read: ['list'], optional: true },
+  { apiGroup: '', resource: 'nodes', read: ['get'], optional: true },
   { apiGroup: '', resource: 'services/status', read: [], write: ['patch'], optional: true },
   { apiGroup: 'gateway.networking.k8s.io', resource: 'gatewayclasses', read: ['list'], optional: true },
 ];
 
-export const permissionsOf = (form: RbacForm): (Omit<Need, 'read' | 'write'> & { verbs: string[] })[] =>
-  NEEDS.map(({ read, write = [], ...need }) => ({
-    ...need,
-    verbs: form === 'enforce' ? [...read, ...write] : read,
-  })).filter(({ verbs }) => verbs.length > 0);
+/** Kubernetes cannot limit a right to a workload's pods, whose names change. */
+const healingNeedsOf = ({ kind, name }: WorkloadRef): Need[] => [
+  { apiGroup: '', resource: 'pods', read: ['get', 'list'] },
+  { apiGroup: '', resource: 'pods/eviction', read: [], write: ['create'] },
+  { apiGroup: 'policy', resource: 'poddisruptionbudgets', read: ['list'] },
+  ...(kind === 'Deployment'
+    ? [
+        { apiGroup: 'apps', resource: 'replicasets', read: ['list'] },
+        { apiGroup: 'apps', resource: 'deployments', read: [], write: ['patch'], name },
+      ]
+    : []),
+];
 
-/** The ClusterRole and its binding. Both forms have one name, so applying one replaces the other. */
-export function rbacObjects(form: RbacForm): { role: V1ClusterRole; binding: V1ClusterRoleBinding } {
-  const apiGroup = 'rbac.authorization.k8s.io';
-  const named = { apiVersion: `${apiGroup}/v1`, metadata: { name: KUBERNETES_GROUP } };
-  const rules = permissionsOf(form).map((need) => ({
-    apiGroups: [need.apiGroup],
-    resources: [need.resource],
-    verbs: need.verbs,
-  }));
-  return {
-    role: { kind: 'ClusterRole', ...named, rules },
-    binding: {
-      kind: 'ClusterRoleBinding',
-      ...named,
-      roleRef: { apiGroup, kind: 'ClusterRole', name: KUBERNETES_GROUP },
-      subjects: [{ apiGroup, kind: 'Group', name: KUBERNETES_GROUP }],
-    },
-  };
+export type Permission = Omit<Need, 'read' | 'write'> & { verbs: string[] };
+
+const inForm = (needs: Need[], form: RbacForm): Permission[] =>
+  needs
+    .map(({ read, write = [], ...need }) => ({ ...need, verbs: form === 'enforce' ? [...read, ...write] : read }))
+    .filter(({ verbs }) => verbs.length > 0);
+
+/** Those of the ClusterRole. */
+export const permissionsOf = (form: RbacForm): Permission[] => inForm(NEEDS, form);
+
+/** Those of the Role in one controller's namespace. */
+export const healingPermissionsOf = (workload: WorkloadRef, form: RbacForm): Permission[] =>
+  inForm(healingNeedsOf(workload), form);
+
+/** A Kubernetes object that is printed or applied. */
+export interface Manifest {
+  kind: string;
+  apiVersion: string;
+  metadata: { name: string; namespace?: string };
+  [field: string]: unknown;
 }
 
-export const rbacManifest = (form: RbacForm): string =>
-  Object.values(rbacObjects(form))
-    .map((object) => stringify(object))
-    .join('---\n');
+function roleAndBinding(
+  kind: 'ClusterRole' | 'Role',
+  metadata: Manifest['metadata'],
+  permissions: Permission[],
+): Manifest[] {
+  const apiGroup = 'rbac.authorization.k8s.io';
+  const named = { apiVersion: `${apiGroup}/v1`, metadata };
+  const rules = permissions.map((permission) => ({
+    apiGroups: [permission.apiGroup],
+    resources: [permission.resource],
+    resourceNames: permission.name === undefined ? undefined : [permission.name],
+    verbs: permission.verbs,
+  }));
+  return [
+    { kind, ...named, rules },
+    {
+      kind: `${kind}Binding`,
+      ...named,
+      roleRef: { apiGroup, kind, name: metadata.name },
+      subjects: [{ apiGroup, kind: 'Group', name: KUBERNETES_GROUP }],
+    },
+  ];
+}
+
+// Both forms have the same names, so applying one replaces the other.
+
+export const clusterRoleObjects = (form: RbacForm): Manifest[] =>
+  roleAndBinding('ClusterRole', { name: KUBERNETES_GROUP }, permissionsOf(form));
+
+export const healingRoleObjects = (workload: WorkloadRef, form: RbacForm): Manifest[] =>
+  roleAndBinding(
+    'Role',
+    { name: `${KUBERNETES_GROUP}-heal-${workload.name}`, namespace: workload.namespace },
+    healingPermissionsOf(workload, form),
+  );

@@ -140,9 +140,9 @@ export function kubeReader(connection: KubeConnection): KubeReader {
         (page, options) => core.listNamespace({ ...page, labelSelector }, options),
         ({ metadata }) => metadata?.name ?? '',
       ),
-    async isAllowed({ apiGroup: group, resource: path, verb }) {
+    async isAllowed({ apiGroup: group, resource: path, verb, namespace, name }) {
       const [resource, subresource] = path.split('/');
-      const body = { spec: { resourceAttributes: { group, resource, subresource, verb } } };
+      const body = { spec: { resourceAttributes: { group, resource, subresource, verb, namespace, name } } };
       const { status } = await connection.call('create selfsubjectaccessreviews', (options) =>
         connection.api(AuthorizationV1Api).createSelfSubjectAccessReview({ body }, options),
       );

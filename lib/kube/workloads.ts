@@ -1,24 +1,27 @@
-import {
-  AppsV1Api,
-  type ConfigurationOptions,
-  type V1DaemonSet,
-  type V1Deployment,
-  type V1StatefulSet,
-} from '@kubernetes/client-node';
+import { AppsV1Api, type ConfigurationOptions, CoreV1Api, PolicyV1Api } from '@kubernetes/client-node';
+import { present } from '../util/collections.js';
 import type { KubeConnection, ListCall } from './connection.js';
-import { toWorkload } from './decode.js';
+import type { RawWorkload } from './decode-workloads.js';
+import { ownerUidOf, toPod, toWorkload } from './decode-workloads.js';
 import { unlessStatus } from './errors.js';
-import type { KubeReader, Workload, WorkloadRef } from './model.js';
-
-type RawWorkload = V1Deployment | V1DaemonSet | V1StatefulSet;
+import { splitId } from './model.js';
+import type { Workload, WorkloadReader, WorkloadRef } from './workload-model.js';
 
 interface WorkloadApi {
   list: ListCall<RawWorkload>;
   read(ref: WorkloadRef, options: ConfigurationOptions): Promise<RawWorkload>;
 }
 
-/** The reads of Deployments, DaemonSets and StatefulSets. */
-export function workloadReader(connection: KubeConnection): Pick<KubeReader, 'workloads' | 'workload'> {
+/** Expressions are left out, which only widens a list. */
+const selectionOf = ({ namespace, selector }: Workload): { namespace: string; labelSelector: string } => ({
+  namespace,
+  labelSelector: Object.entries(selector.matchLabels ?? {})
+    .map((pair) => pair.join('='))
+    .join(','),
+});
+
+export function workloadReader(connection: KubeConnection): WorkloadReader {
+  const core = connection.api(CoreV1Api);
   const apps = connection.api(AppsV1Api);
   const apis: Record<Workload['kind'], WorkloadApi> = {
     Deployment: {
@@ -44,6 +47,43 @@ export function workloadReader(connection: KubeConnection): Pick<KubeReader, 'wo
       const read = connection.call(`get ${pluralOf(ref.kind)}`, (options) => apis[ref.kind].read(ref, options));
       const raw = await unlessStatus(read, 404);
       return raw && toWorkload(ref.kind, raw);
+    },
+    podsLike: (workload) =>
+      connection.list(
+        'pods',
+        (page, options) => core.listNamespacedPod({ ...page, ...selectionOf(workload) }, options),
+        toPod,
+      ),
+    pod: (id) =>
+      unlessStatus(
+        connection.call('get pods', (options) => core.readNamespacedPod(splitId(id), options)).then(toPod),
+        404,
+      ),
+    async replicaSetsOf(deployment) {
+      const uids = await connection.list(
+        'replicasets',
+        (page, options) => apps.listNamespacedReplicaSet({ ...page, ...selectionOf(deployment) }, options),
+        ({ metadata }) => (ownerUidOf(metadata) === deployment.uid ? metadata?.uid : undefined),
+      );
+      return present(uids);
+    },
+    disruptionBudgets: (namespace) =>
+      connection.list(
+        'poddisruptionbudgets',
+        (page, options) =>
+          connection.api(PolicyV1Api).listNamespacedPodDisruptionBudget({ ...page, namespace }, options),
+        ({ metadata, spec, status }) => ({
+          name: metadata?.name ?? '',
+          selector: spec?.selector,
+          disruptionsAllowed: status?.disruptionsAllowed ?? 0,
+        }),
+      ),
+    async isNodeReady(name) {
+      const node = await unlessStatus(
+        connection.call('get nodes', (options) => core.readNode({ name }, options)),
+        404,
+      );
+      return node?.status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True') === true;
     },
   };
 }

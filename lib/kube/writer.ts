@@ -1,4 +1,5 @@
 import {
+  AppsV1Api,
   type ConfigurationOptions,
   CoreV1Api,
   CustomObjectsApi,
@@ -6,10 +7,12 @@ import {
   PatchStrategy,
   setHeaderOptions,
 } from '@kubernetes/client-node';
+import { iso } from '../util/time.js';
 import type { KubeConnection } from './connection.js';
-import { hasStatus, isNamespaceGone, isPolicyDenial, KubeError, webhookIn } from './errors.js';
+import { hasStatus, isBudgetRefusal, isNamespaceGone, isPolicyDenial, KubeError, webhookIn } from './errors.js';
 import type { KubeWriter, ObjectRef, WriteResult } from './model.js';
 import { FIELD_MANAGER, refTo, splitApiVersion } from './model.js';
+import { RESTART_ANNOTATION } from './workload-model.js';
 
 const PLURALS = {
   Ingress: 'ingresses',
@@ -29,7 +32,13 @@ async function resultOf(write: Promise<unknown>): Promise<WriteResult> {
     if (!(error instanceof KubeError)) throw error;
     const { reason } = error;
     const webhook = webhookIn(reason);
-    if (webhook || isPolicyDenial(reason) || isNamespaceGone(reason) || hasStatus(error, 400, 422))
+    if (
+      webhook ||
+      isPolicyDenial(reason) ||
+      isNamespaceGone(reason) ||
+      isBudgetRefusal(reason) ||
+      hasStatus(error, 400, 422)
+    )
       return { result: 'refused', reason, webhook };
     if (hasStatus(error, 404, 409)) return { result: 'changed' };
     throw error;
@@ -87,6 +96,31 @@ export function kubeWriter(connection: KubeConnection): KubeWriter {
       return resultOf(
         connection.call(`delete ${plural}`, (options) =>
           connection.api(CustomObjectsApi).deleteNamespacedCustomObject(request, options),
+        ),
+      );
+    },
+    evictPod({ namespace, name, uid }) {
+      const body = {
+        apiVersion: 'policy/v1',
+        kind: 'Eviction',
+        metadata: { namespace, name },
+        deleteOptions: { preconditions: { uid } },
+      };
+      return resultOf(
+        connection.call('create pods/eviction', (options) =>
+          connection.api(CoreV1Api).createNamespacedPodEviction({ namespace, name, body }, options),
+        ),
+      );
+    },
+    restartDeployment({ namespace, name, resourceVersion }, at) {
+      const body = {
+        metadata: { resourceVersion },
+        spec: { template: { metadata: { annotations: { [RESTART_ANNOTATION]: iso(at) } } } },
+      };
+      const request = { namespace, name, body, fieldManager: FIELD_MANAGER };
+      return resultOf(
+        connection.call('patch deployments', (options) =>
+          connection.api(AppsV1Api).patchNamespacedDeployment(request, asMergePatch(options)),
         ),
       );
     },

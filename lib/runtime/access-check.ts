@@ -4,27 +4,60 @@ import { ParameterStore } from '../aws/parameter-store.js';
 import { type ClusterConfig, clustersPath } from '../config/model.js';
 import { parseCluster } from '../config/parse.js';
 import { TIMING } from '../config/timing.js';
+import { healableWorkloads } from '../controllers/grant.js';
+import { readInstalls } from '../controllers/installs.js';
+import type { Install } from '../controllers/profile.js';
 import { describeFailure } from '../findings/failure.js';
+import { unlessStatus } from '../kube/errors.js';
 import type { KubeReader } from '../kube/model.js';
-import { permissionsOf, rbacFormFor } from '../kube/rbac.js';
+import { labelOf } from '../kube/model.js';
+import type { Permission } from '../kube/rbac.js';
+import { healingPermissionsOf, permissionsOf, rbacFormFor } from '../kube/rbac.js';
 import { Deadline } from '../util/deadline.js';
-import { messageOf } from '../util/text.js';
+import { messageOf, shell } from '../util/text.js';
 import { type AwsAccess, awsAccess } from './aws-access.js';
 import type { Check } from './check.js';
 import type { Deployment } from './lambda.js';
 import { checkParameter } from './parameter-check.js';
+
+type Asked = Permission & { verb: string };
+
+async function missingOf(kube: KubeReader, permissions: Permission[], namespace?: string): Promise<Asked[]> {
+  const wanted = permissions.flatMap((permission) => permission.verbs.map((verb) => ({ ...permission, verb })));
+  const allowed = await pMap(wanted, (permission) => kube.isAllowed({ ...permission, namespace }), { concurrency: 8 });
+  return wanted.filter((_, index) => !allowed[index]);
+}
+
+const describeMissing = (missing: Asked[]): string =>
+  `missing: ${missing.map(({ verb, resource }) => `${verb} ${resource}`).join(', ')}`;
+
+/** Until healing is enforced, a Role that is missing is only a note. */
+async function checkHealingRoles(kube: KubeReader, { id, heal }: ClusterConfig, installs: Install[]): Promise<Check[]> {
+  const checks: Check[] = [];
+  for (const workload of heal.mode === 'off' ? [] : healableWorkloads(installs)) {
+    const form = heal.mode === 'enforce' ? 'enforce' : 'observe';
+    const missing = await missingOf(kube, healingPermissionsOf(workload, form), workload.namespace);
+    const name = `A Role allows healing ${labelOf(workload)}`;
+    const fix = `Apply the Role that this prints: ${shell`ingress-warden cluster grant --cluster ${id}`}`;
+    checks.push(
+      missing.length === 0
+        ? { name, ok: true }
+        : { name, ok: form === 'observe', detail: describeMissing(missing), fix },
+    );
+  }
+  return checks;
+}
 
 /** What the first release's ClusterRole lacks is only a note, unless the parameter asks for it. */
 async function checkRbac(kube: KubeReader, config: ClusterConfig): Promise<Check> {
   const form = rbacFormFor(config);
   const { discover, services, classes } = config.status;
   const selectsNamespaces = Object.values(classes).some(({ namespaceSelector }) => namespaceSelector);
-  const wanted = permissionsOf(form).flatMap((need) => need.verbs.map((verb) => ({ ...need, verb })));
-  const allowed = await pMap(wanted, (permission) => kube.isAllowed(permission), { concurrency: 8 });
-  const missing = wanted.filter((_, index) => !allowed[index]);
-  const isNeeded = ({ optional, apiGroup, resource }: (typeof wanted)[number]): boolean =>
+  const missing = await missingOf(kube, permissionsOf(form));
+  const isNeeded = ({ optional, apiGroup, resource }: Asked): boolean =>
     !optional ||
     (discover && apiGroup === 'apps') ||
+    (config.heal.mode === 'enforce' && (apiGroup === 'apps' || resource === 'nodes')) ||
     (services && resource === 'services/status') ||
     (selectsNamespaces && resource === 'namespaces');
   const name = 'RBAC grants what the modes need';
@@ -32,7 +65,7 @@ async function checkRbac(kube: KubeReader, config: ClusterConfig): Promise<Check
   return {
     name,
     ok: !missing.some(isNeeded),
-    detail: `missing: ${missing.map(({ verb, resource }) => `${verb} ${resource}`).join(', ')}`,
+    detail: describeMissing(missing),
     fix: `Apply rbac/${form}.yaml, and check that the access entry has the group ingress-warden.`,
   };
 }
@@ -57,7 +90,10 @@ async function checkAccess(access: AwsAccess, config: ClusterConfig): Promise<Ch
     checks.push({ name, ok: true }, rbac);
 
     name = 'The parameter matches the cluster';
-    if (rbac.ok) checks.push(...(await checkParameter(access.cloud, kube, config, cluster.vpcId)));
+    if (!rbac.ok) return checks;
+    const installs = (await unlessStatus(readInstalls(kube), 403)) ?? [];
+    checks.push(...(await checkParameter(access.cloud, kube, config, { installs, vpcId: cluster.vpcId })));
+    checks.push(...(await checkHealingRoles(kube, config, installs)));
   } catch (error) {
     const { summary, next } = describeFailure(error, config, { type: 'cluster', name: config.id });
     checks.push({ name, ok: false, detail: `${summary} ${messageOf(error)}`, fix: next });

@@ -4,9 +4,9 @@ import { connectCloud } from '../aws/cloud.js';
 import { eksTokenProvider } from '../aws/eks-token.js';
 import type { Cluster } from '../aws/model.js';
 import type { ClusterConfig } from '../config/model.js';
-import { applyRbac } from '../kube/apply-rbac.js';
+import { applyObjects } from '../kube/apply-objects.js';
 import { KubeConnection } from '../kube/connection.js';
-import type { RbacForm } from '../kube/rbac.js';
+import type { Manifest } from '../kube/rbac.js';
 import { kubeReader } from '../kube/reader.js';
 import { kubeWriter } from '../kube/writer.js';
 import type { ClusterAccess } from '../reconcilers/platform.js';
@@ -16,7 +16,7 @@ import type { Clock } from '../util/time.js';
 
 export interface AwsAccess extends ClusterAccess {
   /** For `cluster add --apply`. No reconciler sees it. */
-  applyRbac(cluster: Cluster, form: RbacForm): Promise<void>;
+  applyObjects(cluster: Cluster, objects: Manifest[]): Promise<void>;
 }
 
 /** Reaches clusters through the AWS SDK and the Kubernetes client. */
@@ -45,7 +45,7 @@ export const awsAccess =
         connections.push(access);
         return access;
       },
-      applyRbac: (cluster, form) => applyRbac(connectTo(cluster), form),
+      applyObjects: (cluster, objects) => applyObjects(connectTo(cluster), objects),
       close() {
         for (const connection of connections) connection.close();
       },

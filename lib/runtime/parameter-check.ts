@@ -4,7 +4,7 @@ import { ingressClusterIn } from '../aws/tags.js';
 import type { ClusterConfig } from '../config/model.js';
 import { disagreementsOf } from '../controllers/classes.js';
 import { ControllerMap } from '../controllers/controller-map.js';
-import { describeInstall, readInstalls } from '../controllers/installs.js';
+import { describeInstall } from '../controllers/installs.js';
 import type { Install } from '../controllers/profile.js';
 import { unlessStatus } from '../kube/errors.js';
 import type { KubeReader } from '../kube/model.js';
@@ -75,9 +75,8 @@ export async function checkParameter(
   cloud: CloudReader,
   kube: KubeReader,
   config: ClusterConfig,
-  vpcId: string,
+  { installs, vpcId }: { installs: Install[]; vpcId: string },
 ): Promise<Check[]> {
-  const installs = (await unlessStatus(readInstalls(kube), 403)) ?? [];
   const map = new ControllerMap(config.status, installs, await kube.ingressClasses(), new Map());
   const usedClasses = new Set<string>();
   const published = new Set(

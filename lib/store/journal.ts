@@ -8,8 +8,9 @@ const entrySchema = z.object({
   /** ISO 8601. */
   at: z.string(),
   cluster: z.string(),
-  /** `deleting` and `releasing` are written before the act; `deleted` and `cancelled` say how a deletion ended. */
-  event: z.enum(['deleting', 'deleted', 'cancelled', 'releasing']),
+  /** `deleting`, `releasing` and `healing` are written before the act; the others say how it ended. */
+  event: z.enum(['deleting', 'deleted', 'cancelled', 'releasing', 'healing', 'healed']),
+  /** For a remedy, the controller's workload. */
   stack: z.string(),
   /** The rule or the approver. */
   decidedBy: z.string(),
@@ -22,7 +23,7 @@ const entrySchema = z.object({
   backupVersion: z.number().optional(),
 });
 
-/** One line of the permanent record of what the warden deleted or released, and why. */
+/** One line of the permanent record of what the warden deleted, released or restarted, and why. */
 export type JournalEntry = z.infer<typeof entrySchema>;
 
 /** Entries never expire. `serial` orders those of one run. */

@@ -19,7 +19,7 @@ const statementsOf = (stack) =>
     .flatMap((type) => propertiesOf(stack, type))
     .flatMap(({ PolicyDocument }) => PolicyDocument.Statement);
 const isDestructive = ({ Effect, Action }) =>
-  Effect === 'Allow' && [Action].flat().some((action) => /^(ec2|elasticloadbalancing):(?!Describe)/.test(action));
+  Effect === 'Allow' && [Action].flat().some((action) => /^(ec2|elasticloadbalancing):(?!Describe|Get)/.test(action));
 const importedVpc = (stack) =>
   Vpc.fromVpcAttributes(stack, 'Vpc', {
     vpcId: 'vpc-0abc1234',

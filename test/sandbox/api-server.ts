@@ -97,8 +97,15 @@ export async function startApiServer(programs, scratch, name, identities) {
         body: request.body.toString(),
       };
       server.calls.push(call);
-      const forward = (url = request.url) =>
-        send(directUrl + url, { method: request.method, headers: request.headers, body: request.body, agent });
+      async function forward(url = request.url) {
+        const reply = await send(directUrl + url, {
+          method: request.method,
+          headers: request.headers,
+          body: request.body,
+          agent,
+        });
+        return server.amend?.(call, reply) ?? reply;
+      }
       return (await server.intercept?.(call, forward)) ?? forward();
     }),
   );

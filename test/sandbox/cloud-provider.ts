@@ -1,38 +1,23 @@
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { REGION } from './aws-proxy.js';
+import { writeKubeconfig } from './control-plane.js';
 import { start } from './processes.js';
 
 export const PROVIDER_LEASE = 'kube-system/cloud-controller-manager';
 
 /** The flags that a workload of it would show. Its Lease is short, so that a handover takes seconds. */
-const PROVIDER_FLAGS = [
+export const PROVIDER_FLAGS = [
   '--cloud-provider=aws',
   '--controllers=service',
   '--configure-cloud-routes=false',
   '--secure-port=0',
+  '--kube-api-content-type=application/json',
   '--leader-elect-resource-name=cloud-controller-manager',
   '--leader-elect-lease-duration=4s',
   '--leader-elect-renew-deadline=3s',
   '--leader-elect-retry-period=500ms',
 ];
-
-/** A kubeconfig file for the cluster's administrator. */
-function writeKubeconfig({ scratch, kube: { server } }) {
-  const path = join(mkdtempSync(join(scratch, 'kubeconfig-')), 'config');
-  const config = {
-    apiVersion: 'v1',
-    kind: 'Config',
-    clusters: [
-      { name: 'sandbox', cluster: { server: server.directUrl, 'certificate-authority': server.certificateFile } },
-    ],
-    users: [{ name: 'admin', user: { token: server.adminToken } }],
-    contexts: [{ name: 'sandbox', context: { cluster: 'sandbox', user: 'admin' } }],
-    'current-context': 'sandbox',
-  };
-  writeFileSync(path, JSON.stringify(config));
-  return path;
-}
 
 /** What the provider looks for before it builds anything: tagged public subnets, and a node that is an instance. */
 async function prepareNetwork({ account, kube }) {
@@ -64,19 +49,23 @@ async function prepareNetwork({ account, kube }) {
 export async function prepareCloudProvider(sandbox) {
   const { account, aws, programs } = sandbox;
   await prepareNetwork(sandbox);
-  const kubeconfig = writeKubeconfig(sandbox);
+  const cloudConfig = join(mkdtempSync(join(sandbox.scratch, 'provider-')), 'cloud.ini');
   const overrides = ['ec2', 'elasticloadbalancing', 'autoscaling', 'kms', 'sts'].map(
     (service, index) =>
       `[ServiceOverride "${index}"]\nService=${service}\nRegion=${REGION}\nURL=${aws.url}\nSigningRegion=${REGION}\nSigningName=${service}`,
   );
   // With all four of these, it does not ask the instance metadata service.
   const global = `[Global]\nZone=${REGION}a\nVPC=${account.vpcId}\nSubnetID=${account.subnets[0]}\nKubernetesClusterID=prod`;
-  writeFileSync(`${kubeconfig}.ini`, [global, ...overrides].join('\n'));
+  writeFileSync(cloudConfig, [global, ...overrides].join('\n'));
 
-  return (name) => {
+  return (name, apiServerUrl) => {
     const keyId = `CONTROLLER-${name}`;
     sandbox.identities.set(keyId, { who: 'controller' });
-    const args = [...PROVIDER_FLAGS, `--kubeconfig=${kubeconfig}`, `--cloud-config=${kubeconfig}.ini`];
+    const args = [
+      ...PROVIDER_FLAGS,
+      `--kubeconfig=${writeKubeconfig(sandbox, apiServerUrl)}`,
+      `--cloud-config=${cloudConfig}`,
+    ];
     const running = start(programs.cloudProvider, args, { AWS_ACCESS_KEY_ID: keyId, AWS_SECRET_ACCESS_KEY: 'unused' });
     sandbox.untilReset.push(running.stop);
     return { ...running, keyId };

@@ -17,6 +17,13 @@ const API = {
   Deployment: ['apps/v1', 'deployments'],
   DaemonSet: ['apps/v1', 'daemonsets'],
   StatefulSet: ['apps/v1', 'statefulsets'],
+  ReplicaSet: ['apps/v1', 'replicasets'],
+  Pod: ['v1', 'pods'],
+  PodDisruptionBudget: ['policy/v1', 'poddisruptionbudgets'],
+  Role: ['rbac.authorization.k8s.io/v1', 'roles'],
+  RoleBinding: ['rbac.authorization.k8s.io/v1', 'rolebindings'],
+  ValidatingAdmissionPolicy: ['admissionregistration.k8s.io/v1', 'validatingadmissionpolicies'],
+  ValidatingAdmissionPolicyBinding: ['admissionregistration.k8s.io/v1', 'validatingadmissionpolicybindings'],
   ConfigMap: ['v1', 'configmaps'],
   Node: ['v1', 'nodes'],
   ValidatingWebhookConfiguration: ['admissionregistration.k8s.io/v1', 'validatingwebhookconfigurations'],
@@ -37,7 +44,14 @@ const SWEPT = [
   'EndpointSlice',
   ...WORKLOADS,
   'Node',
+  'ReplicaSet',
+  'Pod',
+  'PodDisruptionBudget',
+  'Role',
+  'RoleBinding',
 ];
+
+export const objectsIn = (manifest) => parseAllDocuments(manifest).map((document) => document.toJS());
 
 const addresses = (...names) => names.map((name) => (/^[\d.]+$|:/.test(name) ? { ip: name } : { hostname: name }));
 
@@ -59,7 +73,22 @@ export class Cluster {
   get = (kind, id) => this.server.admin('GET', this.path(kind, id));
   list = async (kind) => (await this.get(kind)).items;
   patch = (kind, id, body) => this.server.admin('PATCH', this.path(kind, id), body);
-  delete = (kind, id) => this.server.admin('DELETE', this.path(kind, id));
+  delete = (kind, id, options) => this.server.admin('DELETE', this.path(kind, id), options);
+
+  /** Creates or updates each object of a manifest. */
+  async apply(objects) {
+    for (const object of objects) {
+      const id = [object.metadata.namespace, object.metadata.name].filter(Boolean).join('/');
+      (await this.patch(object.kind, id, object)) ?? (await this.create(object.kind, id, object));
+    }
+  }
+
+  /** Whether RBAC lets the warden's group do this. */
+  async allows(resourceAttributes) {
+    const spec = { user: 'anyone', groups: ['ingress-warden'], resourceAttributes };
+    return (await this.server.admin('POST', '/apis/authorization.k8s.io/v1/subjectaccessreviews', { spec })).status
+      .allowed;
+  }
 
   async create(kind, id, body = {}, metadata = {}) {
     const [name, namespace] = id.split('/').reverse();
@@ -103,21 +132,13 @@ export class Cluster {
     for (const kind of CUSTOM) await until(`the ${kind} API`, () => this.get(kind));
   }
 
-  /** Applies a shipped ClusterRole, less some resources, and waits until the authorizer has caught up. */
+  /** Applies a shipped ClusterRole with its admission policy, less some resources, and waits until the authorizer has caught up. */
   async grant(form = 'enforce', without = [], folder = 'rbac') {
     this.isGranted = form === 'enforce' && without.length === 0 && folder === 'rbac';
-    const [role, binding] = parseAllDocuments(readFileSync(`${folder}/${form}.yaml`, 'utf8')).map((document) =>
-      document.toJS(),
-    );
+    const [role, ...others] = objectsIn(readFileSync(`${folder}/${form}.yaml`, 'utf8'));
     const rules = role.rules.filter(({ resources }) => !without.includes(resources[0]));
-    for (const object of [{ ...role, rules }, binding])
-      (await this.patch(object.kind, 'ingress-warden', object)) ??
-        (await this.create(object.kind, 'ingress-warden', object));
-    const allowed = async (group, resource, verb) => {
-      const spec = { user: 'anyone', groups: ['ingress-warden'], resourceAttributes: { group, resource, verb } };
-      return (await this.server.admin('POST', '/apis/authorization.k8s.io/v1/subjectaccessreviews', { spec })).status
-        .allowed;
-    };
+    await this.apply([{ ...role, rules }, ...others]);
+    const allowed = (group, resource, verb) => this.allows({ group, resource, verb });
     for (const { apiGroups, resources } of role.rules.filter(({ verbs }) => verbs.includes('list'))) {
       await until(
         'RBAC',
@@ -129,7 +150,7 @@ export class Cluster {
   }
 
   async reset() {
-    Object.assign(this.server, { intercept: undefined, calls: [] });
+    Object.assign(this.server, { intercept: undefined, amend: undefined, calls: [] });
     await this.delete('ValidatingWebhookConfiguration');
     const sweep = async (kind) => {
       const remove = async ({ metadata: { namespace, name, finalizers } }) => {
@@ -138,9 +159,11 @@ export class Cluster {
           await until(`${id} to be freed`, () =>
             this.patch(kind, id, { metadata: { finalizers: [] } }).then(() => true),
           );
-        await this.delete(kind, id);
+        await this.delete(kind, id, { gracePeriodSeconds: 0 });
       };
-      const all = (await this.list(kind)).filter(({ metadata }) => metadata.name !== 'kubernetes');
+      const all = (await this.list(kind)).filter(
+        ({ metadata: { name, labels } }) => name !== 'kubernetes' && !labels?.['kubernetes.io/bootstrapping'],
+      );
       await pMap(all, remove, { concurrency: 16 });
     };
     await pMap(SWEPT, sweep);

@@ -1,10 +1,21 @@
+import { grantHealing } from '../scenarios/installs.js';
 import { DROP } from './http.js';
+import { until } from './processes.js';
+import { deployStandIn } from './stand-in-controller.js';
 
 /** The sandbox, in the words of the five scenarios. The simulated world speaks them too. */
 export function sandboxStage(sandbox) {
   const { kube, aws } = sandbox;
   return {
     configure: (settings) => sandbox.configure(settings),
+    async controller(options) {
+      await kube.ingressClass('nginx', 'k8s.io/ingress-nginx');
+      const controller = await deployStandIn(sandbox, options);
+      await grantHealing(sandbox, options.id);
+      // Ingresses are then older than the first tick that sees them, as they are outside a test.
+      sandbox.advance(1);
+      return controller;
+    },
     service: (id, publishes) => kube.service(id, { publishes }),
     ingress: (id, options) => kube.ingress(id, options),
     lease: (id, holder, options) => kube.lease(id, holder, options),
@@ -21,6 +32,7 @@ export function sandboxStage(sandbox) {
     },
     tick: () => sandbox.tick(),
     addressOf: (id) => kube.addressOf(id),
+    waitForAddress: (id) => until(`${id} to get an address`, () => kube.addressOf(id)),
     finalizersOf: (id) => kube.finalizersOf('Ingress', id),
     left: (stack) => sandbox.account.left(stack),
     findings: () => sandbox.findings(),

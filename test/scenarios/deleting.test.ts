@@ -203,7 +203,7 @@ sandboxSuite('finishing deletions', (sandbox) => {
       await kube.get('Ingress', 'c/sibling'),
     ]).toEqual([undefined, undefined, sibling]);
     expect(said(report, 'deletion-held', 'ingress:team#b/old')).toMatch(
-      /rule for old.example.com[\s\S]*Ingress a\/web-api: no certificate/,
+      /rule for old.example.com[\s\S]*the controller says: no certificate/,
     );
     await approveCandidate(sandbox, 'ingress:team#b/old');
     await sandbox.cleanup();

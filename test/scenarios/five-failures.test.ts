@@ -4,7 +4,7 @@ import { sandboxSuite } from '../sandbox/suite.js';
 import { SCENARIOS, SILENT } from './five-failures.js';
 
 sandboxSuite('the deployed bundles', (sandbox) => {
-  it.each(Object.keys(SCENARIOS))('fix %s, and then write no more', async (name) => {
+  it.each(Object.keys(SCENARIOS))('play %s to its end, and then write no more', async (name) => {
     await SCENARIOS[name].play(sandboxStage(sandbox), SILENT);
 
     const versions = async () => (await sandbox.kube.list('Ingress')).map(({ metadata }) => metadata.resourceVersion);

@@ -14,6 +14,32 @@ async function oneClass(stage, lease) {
   await stage.ingress('shop/web', { className: 'nginx' });
 }
 
+/** The class, with a controller that runs and that the warden may heal. */
+async function healedClass(stage, replicas) {
+  await stage.configure({ status: { classes: { nginx } }, heal: { mode: 'enforce', dataPlane: true } });
+  await stage.service('networking/nginx', PUBLIC);
+  const args = ['/nginx-ingress-controller', '--election-id=nginx-leader', '--publish-service=networking/nginx'];
+  const controller = await stage.controller({ id: 'networking/nginx', args, lease: LEASE, replicas, address: PUBLIC });
+  return { controller, first: await controller.working() };
+}
+
+/** The true end: a new leader gives a new Ingress its address with no tick of the warden, and the findings close. */
+async function cure(stage, show, { controller, first }) {
+  const leader = await controller.working();
+  assert.notEqual(leader, first);
+  await stage.ingress('shop/new', { className: 'nginx' });
+  await stage.waitForAddress('shop/new');
+  const [served] = await addresses(stage, { 'shop/new': PUBLIC });
+  assert.deepEqual(await ticks(stage, 7), []);
+  await diagnosis(stage, []);
+  show.after([
+    ...(await addresses(stage, { 'shop/web': PUBLIC })),
+    `Pod ${leader} leads`,
+    `${served}, written by that pod`,
+    'No finding is open',
+  ]);
+}
+
 async function addresses(stage, expected) {
   const lines = [];
   for (const [id, address] of Object.entries(expected)) {
@@ -43,8 +69,11 @@ async function diagnosis(stage, kinds, pattern) {
 export const SCENARIOS = {
   'lost-lease': {
     story: 'The only replica loses its Lease and never campaigns again.',
+    ending: 'healed',
     async play(stage, show) {
-      await oneClass(stage, { fresh: false });
+      const healed = await healedClass(stage, 1);
+      await healed.controller.breakLeader('lost');
+      await stage.ingress('shop/web', { className: 'nginx' });
       show.broken(await addresses(stage, { 'shop/web': '' }));
       await stage.setAccess(false);
       show.did(
@@ -58,24 +87,40 @@ export const SCENARIOS = {
         await stage.tick(),
         await diagnosis(stage, ['no-leader'], /-n networking rollout restart deployment\/nginx/),
       );
-      show.after(await addresses(stage, { 'shop/web': PUBLIC }));
+      await addresses(stage, { 'shop/web': PUBLIC });
+      const actions = await stage.tick();
+      assert.deepEqual(
+        actions.map(({ type }) => type),
+        ['restarted-deployment'],
+      );
+      show.did('The next, once the controller has had its chance to recover', actions, []);
+      await cure(stage, show, healed);
     },
   },
   'stalled-leader': {
     story: 'The leader keeps renewing its Lease and stops working.',
+    ending: 'healed',
     async play(stage, show) {
-      await oneClass(stage);
+      const healed = await healedClass(stage, 2);
+      await healed.controller.breakLeader('stalled');
+      await stage.ingress('shop/web', { className: 'nginx' });
       assert.deepEqual(await stage.tick(), [], 'the controller gets repairAfter to do it itself');
       show.broken(await addresses(stage, { 'shop/web': '' }));
-      show.did(
-        'The ticks until stallAfter has passed',
-        await ticks(stage, 6),
-        await diagnosis(stage, ['stalled-leader'], /The leader, pod nginx-7d9f-x2x4k/),
+      const repairs = await ticks(stage, 6);
+      const blame = new RegExp(`The leader, pod ${healed.first}.*a remedy takes two`);
+      show.did('The ticks until stallAfter has passed', repairs, await diagnosis(stage, ['stalled-leader'], blame));
+      await stage.ingress('shop/api', { className: 'nginx' });
+      const actions = await ticks(stage, 3);
+      assert.deepEqual(
+        actions.map(({ type }) => type),
+        ['repaired-status', 'evicted-pod'],
       );
-      show.after(await addresses(stage, { 'shop/web': PUBLIC }));
+      show.did('When the leader misses a second Ingress', actions, []);
+      await cure(stage, show, healed);
     },
   },
   'shared-lock': {
+    ending: 'the addresses are written and the cause is named; a person must give each controller its own lock',
     story: 'Two classes share one lock, so only one of them gets addresses.',
     async play(stage, show) {
       await stage.configure({
@@ -97,6 +142,7 @@ export const SCENARIOS = {
   },
   'api-outage': {
     story: 'The API server is away during a renewal; the controller exits and waits for its own stale lock.',
+    ending: 'the address is written while the controller still waits',
     async play(stage, show) {
       await oneClass(stage, { fresh: false });
       show.broken(await addresses(stage, { 'shop/web': '' }));
@@ -110,6 +156,7 @@ export const SCENARIOS = {
   'stuck-deletion': {
     story:
       "One deletion loops on a security group in use; another waits for a group that a sibling's missing certificate broke.",
+    ending: 'both deletions are finished; a person must supply the certificate',
     async play(stage, show) {
       await stage.configure({ cleanup: { mode: 'enforce', stuckAfter: '0s' } });
       await stage.lease('kube-system/aws-load-balancer-controller-leader', 'lbc-5c8b-q7p2m_0f3e');

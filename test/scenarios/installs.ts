@@ -1,3 +1,6 @@
+import { healingRoleObjects } from '../../lib/kube/rbac.js';
+import { until } from '../sandbox/processes.js';
+
 // Small workloads in the shapes that the controllers' charts install. Their images are all renamed.
 
 export const PUBLIC = 'public.elb.example.com';
@@ -37,4 +40,13 @@ export async function afterStallAfter(sandbox) {
   await statusRuns(sandbox, 2);
   sandbox.advance(4);
   return sandbox.status();
+}
+
+/** Applies the Role that `cluster grant` prints for a Deployment, and waits until it is in force. */
+export async function grantHealing({ kube }, id) {
+  const [namespace, name] = id.split('/');
+  await kube.apply(healingRoleObjects({ kind: 'Deployment', namespace, name }, 'enforce'));
+  await until('the Role', () =>
+    kube.allows({ namespace, name, group: 'apps', resource: 'deployments', verb: 'patch' }),
+  );
 }

@@ -198,7 +198,9 @@ sandboxSuite('owners', (sandbox) => {
     await kube.ingress('edge/member', { ...memberOf('team'), className: 'nginx', finalizers: [] });
     await kube.ingress('shop/moved', memberOf('elsewhere'));
     const report = await expectOnlyOrphanGoes(sandbox, published, named, moved, ignored);
-    expect(said(report, 'still-claimed', 'ingress:shop/web')).toContain('Ingress edge/front publishes its DNS name');
+    expect(said(report, 'still-claimed', 'ingress:shop/web')).toContain(
+      'Ingress edge/front publishes or points at its DNS name',
+    );
     expect(said(report, 'still-claimed', 'ingress:team')).toContain('Ingress edge/member names its group');
     expect(kindsIn(report)).toEqual(['still-claimed', 'still-claimed', 'superseded']);
   });

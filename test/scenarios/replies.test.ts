@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { awsError } from '../sandbox/aws-proxy.js';
 import { DROP, json } from '../sandbox/http.js';
 import { until } from '../sandbox/processes.js';
+import { CLUSTER_ARN } from '../sandbox/sandbox.js';
 import { kindsIn, said, sandboxSuite } from '../sandbox/suite.js';
 import { enforce, expectGone, expectKept, expectOnlyOrphanGoes, FINALIZER, memberOf, stuck } from './helpers.js';
 
@@ -112,7 +113,9 @@ sandboxSuite('the rarer replies', (sandbox) => {
       await until('the namespace to go', async () => !(await patchable()));
       const report = await sandbox.cleanup();
       await kube.create('Namespace', 'forced');
-      expect(said(report, 'deletion-blocked', 'Ingress forced/web')).toContain('kubectl create namespace forced');
+      expect(said(report, 'deletion-blocked', 'Ingress forced/web')).toContain(
+        `kubectl --context ${CLUSTER_ARN} create namespace forced`,
+      );
       await expectGone(sandbox, stack);
       expect([kindsIn(await sandbox.cleanup()), await finalizersOf('forced/web')]).toEqual([[], undefined]);
     });

@@ -34,7 +34,7 @@ sandboxSuite('the way back', (sandbox) => {
       .client(CloudFormation)
       .createStack({ StackName: `restored-${randomUUID()}`, TemplateBody: JSON.stringify(template) });
 
-  /** What the emulator's CloudFormation makes of a template. It ignores tags, attributes and targets. */
+  /** What the emulator's CloudFormation makes of a template. It ignores tags, attributes, targets and rules' descriptions. */
   async function describeDeployable(name) {
     const { elb, ec2 } = sandbox.account;
     const [balancer] = (await elb.describeLoadBalancers({ Names: [name] })).LoadBalancers;
@@ -67,7 +67,11 @@ sandboxSuite('the way back', (sandbox) => {
     }
     const [group] = (await ec2.describeSecurityGroups({ GroupIds: SecurityGroups })).SecurityGroups;
     const subnets = AvailabilityZones.map(({ SubnetId }) => SubnetId).sort();
-    return { type, Scheme, subnets, listeners, group: [group.Description, group.IpPermissions, group.VpcId] };
+    const inbound = group.IpPermissions.map((rule) => ({
+      ...rule,
+      IpRanges: rule.IpRanges.map(({ CidrIp }) => CidrIp),
+    }));
+    return { type, Scheme, subnets, listeners, group: [group.Description, inbound, group.VpcId] };
   }
 
   async function deleted(stack) {
@@ -134,6 +138,9 @@ sandboxSuite('the way back', (sandbox) => {
       { TargetGroupAttributes: expect.arrayContaining(drain), Targets: [{ Id: '10.0.0.7', Port: 8080 }] },
     ]);
     expect(ofType(template, 'Listener')[1].ListenerAttributes).toEqual(expect.arrayContaining(server));
+    expect(ofType(template, 'SecurityGroup')).toMatchObject([
+      { SecurityGroupIngress: [{ Description: 'the internet' }] },
+    ]);
     expect(ofType(template, 'ListenerCertificate')).toMatchObject([{ Certificates: [sni] }]);
     expect(ofType(template, 'WebACLAssociation')).toMatchObject([{ WebACLArn: Summary.ARN }]);
     expect(ofType((await restore(stack.dnsName, '--no-targets')).template, 'TargetGroup')[0].Targets).toBeUndefined();

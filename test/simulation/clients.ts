@@ -1,3 +1,4 @@
+import { healingClientsOf } from './deployment.js';
 import { isClassic } from './keys.js';
 import { trafficOf } from './traffic.js';
 import { BINDING } from './world.js';
@@ -7,7 +8,14 @@ const NODES = { id: 'sg-nodes', name: 'nodes', description: '', tags: { 'kuberne
 const GREEN = { createdAt: 1, status: 'ACTIVE', vpcId: 'vpc-1' };
 
 export const CLOUD_WRITES = ['revokeRule', 'deleteLoadBalancer', 'deleteTargetGroup', 'deleteSecurityGroup'];
-export const KUBE_WRITES = ['writeStatus', 'setFinalizers', 'deleteBinding', 'recordEvent'];
+export const KUBE_WRITES = [
+  'writeStatus',
+  'setFinalizers',
+  'deleteBinding',
+  'recordEvent',
+  'evictPod',
+  'restartDeployment',
+];
 
 /** The world as the product's CloudReader and CloudWriter. */
 export function cloudOf(world) {
@@ -120,14 +128,16 @@ export function kubeOf(world) {
     return { result: 'done' };
   };
   const copies = (kind) => world.list(kind).map((object) => Object.assign({}, object));
+  const workloads = () => (world.deployment ? [world.deployment.workload] : world.workloads);
   const fresh = (lease) => lease && { ...lease, renewedAt: lease.renewedAt ?? world.kernel.now() };
   return {
     list: copies,
     nextPage: () => {},
     service: (id) => world.get('Service', id),
     loadBalancerServices: () => copies('Service'),
-    listWorkloads: () => world.workloads,
-    workload: ({ name }) => world.workloads.find((workload) => workload.name === name),
+    listWorkloads: workloads,
+    workload: ({ name }) => workloads().find((workload) => workload.name === name),
+    ...healingClientsOf(world),
     configMap: () => ({}),
     gateways: () => [],
     bindings: () => copies(BINDING),

@@ -1,6 +1,8 @@
 // npm run simulate -- [COUNT] [FIRST_SEED]. A single seed is traced.
+
 import { availableParallelism } from 'node:os';
 import { isMainThread, parentPort, Worker, workerData } from 'node:worker_threads';
+import { simulateHealing } from './healing.js';
 import { simulate } from './simulate.js';
 
 /** Seeds are independent, so each core takes every nth. */
@@ -36,9 +38,13 @@ if (isMainThread) {
   const { from, to, step } = workerData;
   for (let seed = from; seed < to; seed += step) {
     const crashed = (error) => ({ violations: [error.stack], ticks: 0, done: {} });
+    const cleanup = await simulate(seed, to - from === 1 && step === 1 ? console.log : undefined).catch(crashed);
+    const healing = await simulateHealing(seed).catch(crashed);
     parentPort.postMessage({
       seed,
-      ...(await simulate(seed, to - from === 1 && step === 1 ? console.log : undefined).catch(crashed)),
+      ticks: cleanup.ticks,
+      violations: [...cleanup.violations, ...healing.violations],
+      done: { ...cleanup.done, ...healing.done },
     });
   }
 }

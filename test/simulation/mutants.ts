@@ -4,6 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
 
 const CLEANUP = 'lib/reconcilers/cleanup';
+const HEALTH = 'lib/reconcilers/health';
 
 /**
  * Each takes one measure out of a copy of the source: the file, what to find in it, and what to put there.
@@ -131,14 +132,59 @@ export const MUTANTS = {
     caughtAs: 'outlives its stack',
     seed: 951,
   },
+  'the minute that a Lease must stay expired': {
+    edit: [`${HEALTH}/diagnose.ts`, '< NO_LEADER_AFTER', '=== 0'],
+    caughtAs: 'healthy:',
+    seed: 1,
+  },
+  'the wait after an outage': {
+    edit: [`${HEALTH}/healing/limits.ts`, 'now - failedAt < SETTLE_AFTER_FAILURE', 'false'],
+    caughtAs: 'healthy:',
+    seed: 1,
+  },
+  'the need for a sibling': {
+    edit: [`${HEALTH}/healing/remedy.ts`, 'serving.some((uid) => uid !== leader.uid)', 'true'],
+    caughtAs: 'last serving pod:',
+    seed: 1,
+  },
+  "the look at a sibling's node": {
+    edit: [`${HEALTH}/healing/pods.ts`, '(await isNodeReady(node))', 'true'],
+    caughtAs: 'last serving pod:',
+    seed: 1,
+  },
+  "the look at a Deployment's strategy": {
+    edit: [`${HEALTH}/healing/remedy.ts`, '!workload.startsNewPodFirst', 'false'],
+    caughtAs: 'last serving pod:',
+    seed: 1,
+  },
+  'the need for dataPlane': {
+    edit: [`${HEALTH}/healing/limits.ts`, '!config.heal.dataPlane', 'false'],
+    caughtAs: 'carries traffic:',
+    seed: 1,
+  },
+  'the cooldown': {
+    edit: [`${HEALTH}/healing/limits.ts`, '< config.heal.cooldown', '< 0'],
+    caughtAs: 'no cooldown:',
+    seed: 1,
+  },
+  'the limit of two remedies': {
+    edit: [`${HEALTH}/healing/limits.ts`, 'MOST_ATTEMPTS = 2', 'MOST_ATTEMPTS = 3'],
+    caughtAs: 'a third remedy:',
+    seed: 1,
+  },
+  'counting a remedy before it is applied': {
+    edit: [`${HEALTH}/healing/healer.ts`, 'this.setRecord(key, begun);', ''],
+    caughtAs: 'no cooldown:',
+    seed: 1,
+  },
 };
 
-/** The simulation as one bundle, which also runs it twice as fast as the test runner's modules do. */
-export async function bundledSimulator(folder, name = 'simulate', plugins = []) {
+/** The simulations as one bundle, which also runs them twice as fast as the test runner's modules do. */
+export async function bundledSimulations(folder, name = 'simulate', plugins = []) {
   const outfile = join(folder, `${name}.mjs`);
   const banner = { js: "import { createRequire } from 'node:module'; const require = createRequire(import.meta.url);" };
   await build({
-    entryPoints: ['test/simulation/simulate.ts'],
+    entryPoints: ['test/simulation/simulations.ts'],
     bundle: true,
     platform: 'node',
     format: 'esm',
@@ -147,14 +193,17 @@ export async function bundledSimulator(folder, name = 'simulate', plugins = []) 
     banner,
     plugins,
   });
-  return (await import(pathToFileURL(outfile).href)).simulate;
+  return (await import(pathToFileURL(outfile).href)).SIMULATIONS;
 }
 
-export function simulatorWithout(measure, folder) {
+/** The name of the simulation that has to notice a mutant. */
+export const simulationFor = (measure) => (MUTANTS[measure].edit[0].startsWith(HEALTH) ? 'healing' : 'cleanup');
+
+export async function simulatorWithout(measure, folder) {
   const [file, find, replacement] = MUTANTS[measure].edit;
   const original = readFileSync(file, 'utf8');
   const contents = original.replace(find, replacement);
   if (contents === original) throw new Error(`${file} no longer has ${find}; update the mutant`);
   const setup = ({ onLoad }) => onLoad({ filter: new RegExp(`${file}$`) }, () => ({ contents, loader: 'ts' }));
-  return bundledSimulator(folder, measure, [{ name: 'mutant', setup }]);
+  return (await bundledSimulations(folder, measure, [{ name: 'mutant', setup }]))[simulationFor(measure)];
 }

@@ -1,32 +1,48 @@
+import pMap from 'p-map';
 import { expect, inject, it } from 'vitest';
 import { SCENARIOS, SILENT } from '../scenarios/five-failures.js';
+import { secondsToRemedy } from './healing.js';
 import { playHealthyDay } from './healthy-day.js';
-import { bundledSimulator, MUTANTS, simulatorWithout } from './mutants.js';
+import { bundledSimulations, MUTANTS, simulationFor, simulatorWithout } from './mutants.js';
 import { simulatedStage } from './stage.js';
 
 const { scratch } = inject('shared');
-const simulate = await bundledSimulator(scratch);
+const simulations = await bundledSimulations(scratch);
 
 it.each(Object.keys(SCENARIOS))('plays %s as the sandbox does', (name) =>
   SCENARIOS[name].play(simulatedStage(), SILENT),
 );
 
-it('keeps every promise over 200 seeds, and does delete, release and repair', async () => {
+it.each([
+  ['cleanup', ['deletes', 'approvedDeletes', 'sweptDeletes', 'revokes', 'releases', 'repairs']],
+  ['healing', ['evictions', 'restarts']],
+])('keeps every promise of %s over 200 seeds, and does act', async (name, acts) => {
   const results = [];
   for (let seed = 1; seed <= 200; seed++) {
-    results.push(await simulate(seed));
+    results.push(await simulations[name](seed));
     expect(results.at(-1).violations, `replay with: npm run simulate -- 1 ${seed}`).toEqual([]);
   }
-  for (const key of ['deletes', 'approvedDeletes', 'sweptDeletes', 'revokes', 'releases', 'repairs'])
-    expect(results.filter(({ done }) => done[key] > 0).length).toBeGreaterThan(15);
+  for (const key of acts) expect(results.filter(({ done }) => done[key] > 0).length).toBeGreaterThan(15);
 });
 
 it.each([1, 2, 3])('blames no controller in a day of a healthy cluster, seed %i', async (seed) => {
   expect((await playHealthyDay(seed)).kinds).toEqual(['ingress-rejected', 'not-routed']);
 });
 
+it.each([
+  ['nginx', 1, 'lost', 4],
+  ['alb', 2, 'lost', 4],
+  ['nginx', 2, 'stalled', 8],
+  ['alb', 2, 'stalled', 8],
+])('heals %s with %i replicas and a %s leader within %i minutes', async (className, replicas, state, minutes) => {
+  const offsets = [1, 15, 30, 45, 59];
+  const seconds = await pMap(offsets, (offset) => secondsToRemedy(className, replicas, state, offset * 1000));
+  expect(Math.max(...seconds)).toBeLessThanOrEqual(minutes * 60);
+  expect(Math.min(...seconds)).toBeGreaterThanOrEqual(state === 'lost' ? 60 : 300);
+});
+
 it('replays a seed exactly', async () => {
-  expect(await simulate(7)).toEqual(await simulate(7));
+  expect(await simulations.cleanup(7)).toEqual(await simulations.cleanup(7));
 });
 
 it.each(Object.keys(MUTANTS))('notices when %s is removed, on a seed that the product passes', async (measure) => {
@@ -35,5 +51,5 @@ it.each(Object.keys(MUTANTS))('notices when %s is removed, on a seed that the pr
   const isCaught = async (seed) => (await mutant(seed)).violations.some((text) => text.includes(caughtAs));
   let seed = first;
   while (!(await isCaught(seed))) expect(++seed, 'no seed shows it').toBeLessThan(first + 1500);
-  expect((await simulate(seed)).violations).toEqual([]);
+  expect((await simulations[simulationFor(measure)](seed)).violations).toEqual([]);
 });

@@ -1,4 +1,5 @@
 import { KubeError } from '../../lib/kube/errors.js';
+import { Deployment } from './deployment.js';
 import { Kernel } from './kernel.js';
 import { NO_FAULTS, Warden } from './warden.js';
 import { World } from './world.js';
@@ -12,12 +13,42 @@ export function simulatedStage() {
       failing && side === 'kube' ? Promise.reject(new KubeError(`${name} ingresses`, status, 'simulated')) : perform();
     warden.faults = { ...NO_FAULTS, around };
   };
+  const addressOf = (id) =>
+    world
+      .get('Ingress', id)
+      ?.statusAddresses.map(({ hostname }) => hostname)
+      .join(' ');
+  /** Time passes with no tick of the warden. */
+  async function runUntil(isDone) {
+    for (let step = 0; step < 30 && !isDone(); step++) await world.kernel.runFor(10_000);
+  }
   const published = (hostname) => (hostname ? [{ hostname }] : []);
   return {
     configure: (settings) => warden.configure(settings),
+    controller({ address, ...install }) {
+      function work() {
+        for (const ingress of world.list('Ingress'))
+          if (ingress.statusAddresses.length === 0) world.publish(ingress, address, 'controller');
+      }
+      const deployment = new Deployment(world, { ...install, work });
+      return {
+        async working() {
+          await runUntil(() => deployment.holder?.state === 'working' && deployment.pods.length === install.replicas);
+          return deployment.holder.name;
+        },
+        async breakLeader(state) {
+          deployment.holder.state = state;
+          if (state === 'lost') await world.kernel.runFor(120_000);
+        },
+      };
+    },
     service: (id, address) => world.create('Service', id, { statusAddresses: published(address) }),
     ingress: (id, { publishes, ...fields }) =>
-      world.create('Ingress', id, { ...fields, statusAddresses: published(publishes) }),
+      world.create('Ingress', id, {
+        ...fields,
+        changedAt: world.kernel.now() - 20_000,
+        statusAddresses: published(publishes),
+      }),
     lease: (id, holder, { fresh = true } = {}) =>
       world.leases.set(id, {
         id,
@@ -39,11 +70,8 @@ export function simulatedStage() {
       world.lingerUntil.clear();
     },
     tick: async () => (await warden.tick()).flatMap(({ actions }) => actions),
-    addressOf: (id) =>
-      world
-        .get('Ingress', id)
-        ?.statusAddresses.map(({ hostname }) => hostname)
-        .join(' '),
+    addressOf,
+    waitForAddress: (id) => runUntil(() => addressOf(id)),
     finalizersOf: (id) => world.get('Ingress', id)?.finalizers,
     left: ({ ids }) => ids.filter((id) => world.resources.has(id)),
     findings: () =>

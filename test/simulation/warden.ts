@@ -50,6 +50,7 @@ export class Warden {
           return (faults ?? this.faults).around(call, () => {
             if (side === 'kube' && run.connectedTo !== world.cluster)
               throw new KubeError(name, undefined, 'the cluster is gone');
+            if (side === 'kube' && kernel.now() < world.awayUntil) throw new KubeError(name, undefined, 'an outage');
             if (side === 'green' && !world.green.answers) throw new KubeError(name, undefined, 'green is silent');
             return this.checks.call(call, () => target[name](...args));
           });

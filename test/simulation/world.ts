@@ -23,6 +23,10 @@ export class World {
   bindings = new Map();
   leases = new Map();
   workloads = [];
+  /** The controller that healing is played on, with its pods. */
+  deployment = undefined;
+  /** Until then, the API server answers nobody. */
+  awayUntil = 0;
   events = [];
   /** By id. Each has the `key` of its stack, which the warden has to work out from tags. */
   resources = new Map();

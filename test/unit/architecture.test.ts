@@ -54,6 +54,8 @@ it.each([
       'lib/reconcilers/status/drift.ts',
       'lib/reconcilers/health/history.ts',
       'lib/reconcilers/health/diagnose.ts',
+      'lib/reconcilers/health/healing/limits.ts',
+      'lib/reconcilers/health/healing/remedy.ts',
     ],
     /^@|^node:(?!net|crypto)|^lib\/(runtime|cli|cdk)\/|\/apply\/|client|connection|table/,
   ],

@@ -44,10 +44,10 @@ it('the configuration page lists each key with its default', () => {
     ...(additionalProperties ? keysIn(additionalProperties, `${path}*.`) : []),
   ];
   const rows = rowsOf('configuration');
-  expect(['status', 'cleanup', ...rows.map(([key]) => key)].sort()).toEqual(
+  expect(['status', 'heal', 'cleanup', ...rows.map(([key]) => key)].sort()).toEqual(
     keysIn(JSON.parse(read('schema/cluster.schema.json')), '').sort(),
   );
-  for (const [key, value] of rows.filter((row) => /^(status|cleanup)\.(?!classes|stallAfter)/.test(row[0]))) {
+  for (const [key, value] of rows.filter((row) => /^(status|heal|cleanup)\.(?!classes|stallAfter)/.test(row[0]))) {
     expect(parseOffline('prod', `${key.replace('.', ':\n  ')}: ${value}`)).toEqual(parseOffline('prod', '{}'));
   }
 });

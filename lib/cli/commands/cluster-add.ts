@@ -6,13 +6,14 @@ import { parseCluster } from '../../config/parse.js';
 import type { Discovery } from '../../controllers/discovery.js';
 import { discover } from '../../controllers/discovery.js';
 import { readInstalls } from '../../controllers/installs.js';
+import type { Install } from '../../controllers/profile.js';
 import { hasStatus } from '../../kube/errors.js';
 import type { KubeReader } from '../../kube/model.js';
-import { KUBERNETES_GROUP, rbacFormFor } from '../../kube/rbac.js';
+import { KUBERNETES_GROUP } from '../../kube/rbac.js';
 import { shell } from '../../util/text.js';
 import type { CommandDefinition, CommandResult, Invocation } from '../command.js';
 import { YES_FLAG } from '../command.js';
-import { grantFor, grantLines, heredoc } from '../grant.js';
+import { grantFor, grantLines, grantObjectsFor, heredoc } from '../grant.js';
 import { withAccess } from '../lookup.js';
 import type { Caller } from '../sign-in.js';
 import { CliError, confirm, progress, WRONG_CALL } from '../terminal.js';
@@ -37,12 +38,17 @@ function parseProposed(id: string, value: string, home: Home): ClusterConfig {
   }
 }
 
-async function discoverIn(kube: KubeReader): Promise<Discovery> {
+async function discoverIn(kube: KubeReader): Promise<Discovery & { installs: Install[] }> {
   try {
-    return discover(await readInstalls(kube), await kube.ingressClasses());
+    const installs = await readInstalls(kube);
+    return { ...discover(installs, await kube.ingressClasses()), installs };
   } catch (error) {
     if (!hasStatus(error, 401, 403)) throw error;
-    return { classes: {}, notes: [`the workloads cannot be read (${error.message}); add classes by hand`] };
+    return {
+      classes: {},
+      installs: [],
+      notes: [`the workloads cannot be read (${error.message}); add classes by hand`],
+    };
   }
 }
 
@@ -92,10 +98,11 @@ async function addCluster({ flags, args: [id = ''], signIn }: Invocation<Flags>)
       ...settings,
       clusterTag: found.clusterTag === bare.name ? undefined : found.clusterTag,
       status: { mode: flags.observe ? 'observe' : 'enforce', classes: found.classes },
+      heal: { mode: 'observe' },
       cleanup: { mode: 'observe' },
     });
     const config = parseProposed(id, value, caller.home);
-    const grant = grantFor(config, roleArn);
+    const grant = grantFor(config, roleArn, found.installs);
     progress(...found.notes.map((note) => `note: ${note}`));
     const json = { parameter, value, ...grant, notes: found.notes, applied: flags.apply === true };
     const put = shell`aws ssm put-parameter --region ${caller.home.region} --name ${parameter} --type String --value file:///dev/stdin`;
@@ -107,7 +114,7 @@ async function addCluster({ flags, args: [id = ''], signIn }: Invocation<Flags>)
     await confirm('Create these?', flags);
     if ((await caller.createAccessEntry(config, grant.principal)) === 'exists')
       progress(`The access entry exists already; check that it has the group ${KUBERNETES_GROUP}.`);
-    await access.applyRbac(cluster, rbacFormFor(config));
+    await access.applyObjects(cluster, grantObjectsFor(config, found.installs));
     await caller.parameters.create(parameter, value);
     return { json, lines: [`Added ${id}. Check it with: ${shell`ingress-warden doctor --cluster ${id}`}`] };
   });
@@ -115,7 +122,7 @@ async function addCluster({ flags, args: [id = ''], signIn }: Invocation<Flags>)
 
 export const clusterAdd: CommandDefinition<Flags> = {
   usage: 'add <id>',
-  description: "Propose a parameter from the cluster's workloads, with the access entry and ClusterRole.",
+  description: "Propose a parameter from the cluster's workloads, with the access entry and the RBAC.",
   examples: ['cluster add prod', 'cluster add prod --apply'],
   flags: {
     name: { usage: '--name <name>', description: 'the EKS cluster (default: the id)' },
@@ -125,7 +132,7 @@ export const clusterAdd: CommandDefinition<Flags> = {
       description: 'the role that the warden assumes, for a cluster in another account',
     },
     externalId: { usage: '--external-id <id>', description: 'the external id that the role asks for' },
-    observe: { usage: '--observe', description: 'propose a parameter and a ClusterRole that write nothing' },
+    observe: { usage: '--observe', description: 'propose a parameter and RBAC that write nothing' },
     apply: { usage: '--apply', description: 'create all three, instead of printing them' },
     yes: YES_FLAG,
   },

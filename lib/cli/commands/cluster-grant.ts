@@ -1,17 +1,40 @@
+import { ClusterNotFoundError } from '../../aws/errors.js';
+import type { ClusterConfig } from '../../config/model.js';
+import { readInstalls } from '../../controllers/installs.js';
+import type { Install } from '../../controllers/profile.js';
+import { messageOf } from '../../util/text.js';
 import type { CommandDefinition } from '../command.js';
 import { REQUIRED_CLUSTER_FLAG } from '../command.js';
 import { grantFor, grantLines } from '../grant.js';
+import { withAccess } from '../lookup.js';
 import { selectJob } from '../select.js';
+import type { Caller } from '../sign-in.js';
+import { progress } from '../terminal.js';
+
+/** The grant may be just what lets anyone reach the cluster, so the rest of it is printed all the same. */
+async function readInstallsOrNote({ connector }: Caller, config: ClusterConfig): Promise<Install[]> {
+  try {
+    return await withAccess(connector, config, async (access) => {
+      const cluster = await access.cloud.cluster(config.name);
+      if (!cluster) throw new ClusterNotFoundError(config.arn);
+      return readInstalls(access.connectKube(cluster).kube);
+    });
+  } catch (error) {
+    progress(`note: the workloads cannot be read (${messageOf(error)}), so the Roles for healing are left out`);
+    return [];
+  }
+}
 
 export const clusterGrant: CommandDefinition<{ cluster: string }> = {
   usage: 'grant',
-  description: 'Print the access entry and ClusterRole for a configured cluster.',
+  description: "Print the access entry, the ClusterRole and each controller's Role for a configured cluster.",
   examples: ['cluster grant --cluster prod'],
   flags: { cluster: REQUIRED_CLUSTER_FLAG },
   async run({ flags, signIn }) {
     const caller = await signIn();
     const { config } = selectJob(flags, { fleet: await caller.readFleet(), records: [] });
-    const grant = grantFor(config, (await caller.readDeployment()).roleArn);
+    const { roleArn } = await caller.readDeployment();
+    const grant = grantFor(config, roleArn, config.heal.mode === 'off' ? [] : await readInstallsOrNote(caller, config));
     return { json: grant, lines: grantLines(grant) };
   },
 };

@@ -1,4 +1,4 @@
-import type { Mode } from '../../config/model.js';
+import type { ClusterConfig } from '../../config/model.js';
 import type { Finding, ReportedFinding } from '../../findings/model.js';
 import { stackSubject, toReported } from '../../findings/model.js';
 import { unlessStatus } from '../../kube/errors.js';
@@ -15,6 +15,7 @@ import { finalizerOf, resourceIdsOf, terminatingOwnersOf } from '../../reconcile
 import { deniedActionsIn } from '../../reconcilers/cleanup/observe/stack-details.js';
 import type { CleanupPreview } from '../../reconcilers/cleanup/preview.js';
 import { previewCleanup } from '../../reconcilers/cleanup/preview.js';
+import { describeRemedy } from '../../reconcilers/health/healing/remedy.js';
 import type { Job, Platform } from '../../reconcilers/platform.js';
 import { describeRepair } from '../../reconcilers/status/apply.js';
 import { describeUnrepaired } from '../../reconcilers/status/findings.js';
@@ -34,7 +35,7 @@ import { progress } from '../terminal.js';
 const HAS_CHANGES = 3;
 
 interface PlannedChange {
-  type: 'repair-status' | 'delete' | 'remove-finalizer';
+  type: 'repair-status' | 'heal' | 'delete' | 'remove-finalizer';
   object: string;
   detail: string;
   resources?: string[];
@@ -94,7 +95,13 @@ async function addCleanup(plan: ClusterPlan, preview: CleanupPreview, now: numbe
   );
 }
 
-function addStatus(plan: ClusterPlan, { repairs, waiting, findings }: StatusPreview, mode: Mode): void {
+function addStatus(
+  plan: ClusterPlan,
+  { repairs, remedies, waiting, findings }: StatusPreview,
+  { status: { mode }, heal }: ClusterConfig,
+): void {
+  for (const remedy of heal.mode === 'enforce' ? remedies : [])
+    plan.changes.push({ type: 'heal', object: labelOf(remedy.workload), detail: describeRemedy(remedy) });
   for (const repair of repairs) {
     if (mode === 'observe') plan.findings.push(describeUnrepaired(repair));
     else plan.changes.push({ type: 'repair-status', object: labelOf(repair.object), detail: describeRepair(repair) });
@@ -113,7 +120,7 @@ async function planCluster(platform: Platform, job: Job): Promise<ClusterPlan<Re
       const preview = config.cleanup.mode === 'off' ? undefined : await previewCleanup(job, access, platform);
       if (preview) await addCleanup(plan, preview, platform.clock.now());
       if (config.status.mode === 'off' || job.origin === 'record' || preview?.input.cluster.deleted) return;
-      addStatus(plan, await previewStatus(config, access, platform), config.status.mode);
+      addStatus(plan, await previewStatus(config, access, platform), config);
     });
   } catch (error) {
     plan.failed = true;

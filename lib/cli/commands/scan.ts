@@ -50,7 +50,7 @@ async function discoverConfig(kube: KubeReader, id: string, home: Home): Promise
   const status = { mode: 'observe', repairAfter: '0s', stallAfter: '5m', discover: true };
   return parseCluster(
     id,
-    JSON.stringify({ clusterTag, status, cleanup: { maxOrphans: Number.MAX_SAFE_INTEGER } }),
+    JSON.stringify({ clusterTag, status, heal: { mode: 'off' }, cleanup: { maxOrphans: Number.MAX_SAFE_INTEGER } }),
     home,
   );
 }

@@ -23,7 +23,7 @@ import { table } from '../terminal.js';
 interface ClusterStatus {
   cluster: string;
   arn: string;
-  modes: { status: Mode; cleanup: Mode };
+  modes: { status: Mode; heal: Mode; cleanup: Mode };
   leases: LeaseState[];
   findings: TrackedFinding[];
 }
@@ -34,7 +34,7 @@ async function readStatus(store: Table, config: ClusterConfig, now: number): Pro
   const { classes: lastServed = [] } = await readScopeState(store, config.arn, LBC_SCOPE);
   const scopes = unique([LBC_SCOPE, ...Object.keys(config.status.classes), ...lastServed]);
   const leases = await readLeases(store, pk, [...scopes.map(statusLeaseName), HEALTH_LEASE, CLEANUP_LEASE], now);
-  const modes = { status: config.status.mode, cleanup: config.cleanup.mode };
+  const modes = { status: config.status.mode, heal: config.heal.mode, cleanup: config.cleanup.mode };
   return { cluster: config.id, arn: config.arn, modes, leases, findings };
 }
 
@@ -42,7 +42,7 @@ const leaseRows = ({ cluster, modes, leases }: ClusterStatus, now: number): stri
   leases.map(({ name, lastCompleteRun, heldBy }) => [
     cluster,
     name,
-    name === CLEANUP_LEASE ? modes.cleanup : modes.status,
+    { [CLEANUP_LEASE]: modes.cleanup, [HEALTH_LEASE]: modes.heal }[name] ?? modes.status,
     lastCompleteRun ? `${formatDuration(now - Date.parse(lastCompleteRun))} ago` : 'never',
     heldBy ?? 'free',
   ]);

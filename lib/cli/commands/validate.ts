@@ -16,14 +16,19 @@ import { CliError, progress, WRONG_CALL } from '../terminal.js';
 const READ_AT_MOST = 65_536;
 
 /** The config in the form of a parameter. With no account at hand, the region shows only if it is set. */
-function effective({ name, region, roleArn, externalId, clusterTag, status, cleanup }: ClusterConfig): unknown {
+function effective({ name, region, roleArn, externalId, clusterTag, status, heal, cleanup }: ClusterConfig): unknown {
   return {
     name,
     region: region || undefined,
     roleArn,
     externalId,
     clusterTag,
-    status: { ...status, repairAfter: formatDuration(status.repairAfter) },
+    status: {
+      ...status,
+      repairAfter: formatDuration(status.repairAfter),
+      stallAfter: formatDuration(status.stallAfter),
+    },
+    heal: { ...heal, cooldown: formatDuration(heal.cooldown) },
     cleanup: {
       ...cleanup,
       stuckAfter: formatDuration(cleanup.stuckAfter),

@@ -6,6 +6,7 @@ import { causeOf } from '../../controllers/warnings.js';
 import type { Kubectl } from '../../kube/kubectl.js';
 import type { ControllerLease, NamedObject, Service } from '../../kube/model.js';
 import { splitId } from '../../kube/model.js';
+import { deploymentOfPod } from '../../kube/workload-model.js';
 import { hostOf } from './history.js';
 
 // What to tell a person to do about a controller.
@@ -37,9 +38,6 @@ export function adviceOnWarning(warning: Warning | undefined, carrier: NamedObje
   return cause?.culprit === 'controller' ? CONTROLLER_FAULTS[cause.part].next : undefined;
 }
 
-/** A Deployment's pod is named after it, with two generated parts that have no vowels. */
-const DEPLOYMENT_POD = /^(.+)-[b-df-hj-np-tv-xz2-9]{4,10}-[b-df-hj-np-tv-xz2-9]{5}$/;
-
 interface RestartHints {
   controller: Controller;
   lease?: ControllerLease;
@@ -60,7 +58,7 @@ export function restartAdvice(
       : `restart it: ${command}`;
   }
   if (profile === cloudProviderProfile) return 'ask AWS Support to restart it, since EKS runs it outside the cluster.';
-  const [, deployment] = DEPLOYMENT_POD.exec(hostOf(lease?.holder ?? '')) ?? [];
+  const deployment = deploymentOfPod(hostOf(lease?.holder ?? ''));
   if (lease && deployment)
     return `restart it: ${kubectl`-n ${splitId(lease.id).namespace} rollout restart ${`deployment/${deployment}`}`}`;
   const selector = Object.entries(service?.selector ?? {})

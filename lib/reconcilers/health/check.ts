@@ -22,7 +22,7 @@ import type { ClusterReads, ObservedObject } from './model.js';
 import type { LeaseReading } from './observe.js';
 import { otherClassOf } from './observe.js';
 import type { Stall } from './stall.js';
-import { stallOf } from './stall.js';
+import { stallOf, wasPassedOver } from './stall.js';
 import type { HealthState } from './state.js';
 
 /** What the status scopes of one run saw. */
@@ -37,15 +37,18 @@ export interface StatusObservations {
 }
 
 /** The verdict on one controller. */
-interface Judgement {
+export interface Judgement {
   controller: Controller;
   history: ControllerHistory;
   reading: LeaseReading;
   stall?: Stall;
+  /** Work waits that the leader has not passed over. Not set when its Events could not be read. */
+  hasWork?: boolean;
   /** Not set when something that the verdict needs could not be read. The findings of the last run then stand. */
   findings?: Finding[];
 }
 
+/** `findings` are those that are about no one controller. */
 export interface HealthCheck extends RunFindings {
   controllers: HealthState['controllers'];
   judgements: Judgement[];
@@ -61,16 +64,15 @@ async function judge(
   const { config, clock, map } = reads;
   const reading = await reads.leaseOf(controller);
   const kubectl = kubectlFor(config);
-  const conclude = async (
-    activity: ControllerActivity,
-  ): Promise<Required<Omit<Judgement, 'stall'>> & { stall?: Stall }> => {
+  const conclude = async (activity: ControllerActivity): Promise<Judgement & { findings: Finding[] }> => {
     const now = clock.now();
     const history = advanceHistory(before, reading, activity, now);
     const stall = stallOf(history, activity.unanswered, config.status.stallAfter, now);
     const otherClass = stall && (await otherClassOf(reads, controller, reading.lease));
     const service = services.get(controller.classConfig?.publishService ?? '');
     const input = { controller, all: map.controllers, history, reading, stall, service, otherClass, kubectl, now };
-    return { controller, history, reading, stall, findings: diagnose(input) };
+    const hasWork = activity.unanswered.some((work) => !wasPassedOver(history, work, config.status.stallAfter));
+    return { controller, history, reading, stall, hasWork, findings: diagnose(input) };
   };
   try {
     const failures = await readFailures(reads, controller, objects);
@@ -86,9 +88,8 @@ async function judge(
     if (!(error instanceof KubeError)) throw error;
     // Without the Events, only a Lease that has expired says anything.
     const judgement = await conclude({ objectCount: objects.length, lastSignAt: 0, missed: [], unanswered: [] });
-    return judgement.findings.some(({ kind }) => kind === 'no-leader')
-      ? judgement
-      : { ...judgement, findings: undefined };
+    const hasNoLeader = judgement.findings.some(({ kind }) => kind === 'no-leader');
+    return { ...judgement, hasWork: undefined, findings: hasNoLeader ? judgement.findings : undefined };
   }
 }
 
@@ -131,11 +132,11 @@ export async function checkHealth(
       ...(unseenScopes.length > 0 ? before : {}),
       ...Object.fromEntries(judgements.map(({ controller, history }) => [controller.key, history])),
     },
-    findings: [
-      ...judgements.flatMap(({ findings = [] }) => findings),
-      ...gateways.findings,
-      ...describeOutdatedRole(reads.forbidden, config),
-    ],
-    covers: ({ subject: { type, name } }) => (type === 'controller' ? isKnown(name) : type !== 'stack' || lbcIsKnown),
+    findings: [...gateways.findings, ...describeOutdatedRole(reads.forbidden, config)],
+    covers({ subject: { type, name } }) {
+      if (type === 'controller') return isKnown(name);
+      if (type === 'remedy') return unseenScopes.length === 0;
+      return type !== 'stack' || lbcIsKnown;
+    },
   };
 }

@@ -1,6 +1,6 @@
 import type { Controller } from '../../controllers/controller-map.js';
 import { isGroup, lbc } from '../../controllers/lbc.js';
-import { isNamedIn } from '../../controllers/warnings.js';
+import { blamesCarrier, isNamedIn } from '../../controllers/warnings.js';
 import type { Finding } from '../../findings/model.js';
 import { stackSubject } from '../../findings/model.js';
 import type { Kubectl } from '../../kube/kubectl.js';
@@ -83,9 +83,12 @@ function describeFrozenGroups(objects: ObservedObject[], all: Failure[], kubectl
   );
   const byStack = indexBy(objects, (object) => (object.kind === 'Ingress' ? [stackNameOf(object)] : []));
   return [...byStack].flatMap(([stack, members]): Finding[] => {
-    const { culprits, evidence } = whatFreezes(members, failuresByStack.get(stack) ?? []);
+    const failures = failuresByStack.get(stack) ?? [];
+    const { culprits, evidence } = whatFreezes(members, failures);
     const [first] = [...culprits, ...members];
-    if (!first || evidence.length === 0 || (members.length === 1 && first.reported)) return [];
+    if (!first || evidence.length === 0) return [];
+    const isRejected = first.drifts && failures.some(({ cause }) => blamesCarrier(cause, first));
+    if (members.length === 1 && isRejected) return [];
     const step =
       culprits.length > 0
         ? `Correct ${listSome(culprits.map(labelOf))}.`

@@ -28,8 +28,8 @@ export interface ObservedObject extends Pick<ObjectRef, 'kind' | 'namespace' | '
   breaksGroup?: string;
   /** Set once its Events were read, and one of them is a Warning that stands. */
   warning?: Warning;
-  /** The status run has a finding about that Warning. */
-  reported?: true;
+  /** Its status is not right, so the status run reports a Warning that rejects it. */
+  drifts?: true;
   work?: Work;
 }
 

@@ -12,6 +12,13 @@ export interface Stall {
   confirmed: boolean;
 }
 
+/** However short stallAfter is, the warden looks only once a minute. */
+const aliveFor = (stallAfter: number): number => Math.max(stallAfter, TIMING.status.interval);
+
+/** A leader that was at work long after this arrived has passed over it, for a reason that we do not know. */
+export const wasPassedOver = ({ sign }: ControllerHistory, { since }: { since: number }, stallAfter: number): boolean =>
+  (sign?.at ?? 0) > since + aliveFor(stallAfter);
+
 export function stallOf(
   history: ControllerHistory,
   unanswered: Unanswered[],
@@ -20,12 +27,11 @@ export function stallOf(
 ): Stall | undefined {
   const { sign, leaderSince = 0, symptom } = history;
   const aliveAt = sign?.at ?? 0;
-  // However short stallAfter is, the warden looks only once a minute.
-  const aliveFor = Math.max(stallAfter, TIMING.status.interval);
   function isOverdue({ since }: { since: number }): boolean {
-    // A leader that was at work long after this arrived has passed over it, for a reason that we do not know.
-    if (aliveAt > since + aliveFor) return false;
-    return now - Math.max(since, leaderSince) >= stallAfter && (aliveAt <= since || now - aliveAt >= aliveFor);
+    if (wasPassedOver(history, { since }, stallAfter)) return false;
+    return (
+      now - Math.max(since, leaderSince) >= stallAfter && (aliveAt <= since || now - aliveAt >= aliveFor(stallAfter))
+    );
   }
   const waiting = unanswered.filter(isOverdue);
   const missed = symptom && isOverdue(symptom) ? symptom : undefined;

@@ -20,10 +20,41 @@ const knownInstallsSchema = z.object({
 /** The installs, as the cluster's workloads last showed them. */
 export type KnownInstalls = z.infer<typeof knownInstallsSchema>;
 
+const healingRecordSchema = z.object({
+  /** When the last remedy was journalled. The cooldown runs from here, whatever came of it. */
+  lastAt: z.number(),
+  /** The remedies since the last cure. One counts from its journal entry on, unless it is known not to have happened. */
+  attempts: z.number(),
+  /** The last of those, until the controller is cured. */
+  open: z
+    .object({
+      at: z.number(),
+      verdict: z.enum(['no-leader', 'stalled-leader']),
+      /** In words: "evict Pod net/a". */
+      remedy: z.string(),
+      /** The API server said that it is done. Otherwise its reply was lost, or the run ended first. */
+      confirmed: z.boolean(),
+      /** Whether work was left for the next leader, and the stamp of the last sign of life before the remedy. */
+      hadWork: z.boolean(),
+      signStampedAt: z.number(),
+    })
+    .optional(),
+  /** Why the API server refused the last remedy. */
+  refusal: z.string().optional(),
+  gaveUp: z.literal(true).optional(),
+});
+
+/** The remedies that one controller has had. */
+export type HealingRecord = z.infer<typeof healingRecordSchema>;
+
 const healthStateSchema = z.object({
   installs: knownInstallsSchema.optional(),
   /** By each controller's key. */
   controllers: z.record(z.string(), controllerHistorySchema).default({}),
+  /** By each controller's workload, so that a change to the parameter does not reset the limits. */
+  healing: z.record(z.string(), healingRecordSchema).default({}),
+  /** When a run last failed for the whole cluster. */
+  failedAt: z.number().optional(),
 });
 
 /** What the health check carries from run to run for one cluster. */

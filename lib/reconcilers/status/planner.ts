@@ -106,6 +106,7 @@ export class StatusPlanner {
     const settled = isLive && isSettled(ingress, place);
     const observed = toObserved(ingress, place.controller, settled ? 'right' : 'wrong');
     if (!isLive) observed.terminating = true;
+    else if (!settled) observed.drifts = true;
     this.observed.push(this.sources.observe(ingress, observed));
     if (isLive && !settled) this.drifting.push({ ingress, served: place, observed });
   }
@@ -135,7 +136,7 @@ export class StatusPlanner {
     });
 
     if (stands(record.rejection)) observed.warning = record.rejection;
-    if (verdict.type === 'rejected') observed.reported = true;
+
     if (['repair', 'not-routed', 'no-source'].includes(verdict.type)) observed.work = work;
     if (verdict.type === 'not-routed') record.triedAt = clock.now();
     if (verdict.type === 'repair') {

@@ -6,6 +6,10 @@ import type { Table } from '../../store/table.js';
 import { clusterPartition } from '../../store/table.js';
 import type { Clock } from '../../util/time.js';
 import { checkHealth } from '../health/check.js';
+import { findingsWithHealing } from '../health/healing/findings.js';
+import { healingKeyOf, planRemedy } from '../health/healing/plan.js';
+import type { Remedy } from '../health/healing/remedy.js';
+import { isRemedy } from '../health/healing/remedy.js';
 import { readHealthState } from '../health/state.js';
 import type { ClusterAccess } from '../platform.js';
 import type { StatusPlan } from './model.js';
@@ -16,7 +20,10 @@ import type { ScopeState } from './state.js';
 import { SCOPE_FORMAT, statusLeaseName } from './state.js';
 
 /** What a status run would do and report. */
-export type StatusPreview = Pick<StatusPlan, 'repairs' | 'waiting' | 'findings'>;
+export interface StatusPreview extends Pick<StatusPlan, 'repairs' | 'waiting' | 'findings'> {
+  /** Those that would be applied in enforce mode. */
+  remedies: Remedy[];
+}
 
 export const readScopeState = (table: Table | undefined, arn: string, scope: ControllerScope): Promise<ScopeState> =>
   readState(table, stateKey(clusterPartition(arn), statusLeaseName(scope)), SCOPE_FORMAT);
@@ -37,10 +44,18 @@ export async function previewStatus(
   const plans = new Map<ControllerScope, ScopePlan>();
   for (const [scope, plan] of await planScopes(shared, states)) plans.set(scope, await plan());
 
-  const { controllers } = await readHealthState(table, config.arn);
-  const health = await checkHealth(shared, controllers, observationsOf(shared.map, plans, new Set()));
+  const state = await readHealthState(table, config.arn);
+  const health = await checkHealth(shared, state.controllers, observationsOf(shared.map, plans, new Set()));
+  const remedies: Remedy[] = [];
+  for (const judgement of health.judgements) {
+    const choice = await planRemedy(shared, judgement, state);
+    if (choice && isRemedy(choice)) remedies.push(choice);
+    const record = state.healing[healingKeyOf(judgement.controller) ?? ''];
+    health.findings.push(...findingsWithHealing(judgement, choice, record, config));
+  }
   const all = [...plans.values()];
   return {
+    remedies,
     repairs: all.flatMap(({ repairs }) => repairs),
     waiting: all.flatMap(({ waiting }) => waiting),
     findings: [...all.flatMap(({ findings }) => findings), ...health.findings],

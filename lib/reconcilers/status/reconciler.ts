@@ -14,9 +14,10 @@ import { EventRecorder } from '../event-recorder.js';
 import type { RunResult } from '../finish-run.js';
 import { completeResult, finishRun, unfinishedResult } from '../finish-run.js';
 import { checkHealth } from '../health/check.js';
+import { Healer } from '../health/healing/healer.js';
 import { unlessForbidden } from '../health/known-installs.js';
 import type { HealthState } from '../health/state.js';
-import { HEALTH_FORMAT, readHealthState } from '../health/state.js';
+import { readHealthState } from '../health/state.js';
 import type { ClusterAccess, Job, KubeAccess, Platform } from '../platform.js';
 import { applyRepairs } from './apply.js';
 import { describeUnrepaired } from './findings.js';
@@ -50,7 +51,8 @@ function resetScope(leased: LeasedState<ScopeState>): RunResult {
 function resetAll({ leases }: StatusRun): RunResult[] {
   const { scopes, health } = leases;
   leases.noteClasses([]);
-  if (health) health.state = HEALTH_FORMAT.schema.parse({});
+  // The limits on remedies outlast a switch to off and back.
+  if (health) health.state = { controllers: {}, healing: health.state.healing };
   return [...[...scopes.values()].map(resetScope), ...present([health && completeResult(health, [])])];
 }
 
@@ -90,23 +92,26 @@ async function repairScope(
   }
 }
 
-async function judgeControllers(
-  run: StatusRun,
-  shared: SharedReads,
+async function judgeAndHeal(
+  { config, leases, events, actions, plans, repaired }: StatusRun,
+  reads: SharedReads,
+  { kubeGate: gate }: KubeAccess,
   leased: LeasedState<HealthState>,
 ): Promise<RunResult> {
+  const healer = new Healer({ reads, leased, gate, events, actions, runId: leases.runId });
+  const changes = healer.unsavedChanges;
+  const findings: Finding[] = [];
   try {
-    const observations = observationsOf(shared.map, run.plans, run.repaired);
-    const { controllers, findings, covers } = await checkHealth(shared, leased.state.controllers, observations);
-    leased.state = { ...leased.state, controllers };
-    return { ...completeResult(leased, findings), covers };
+    const check = await checkHealth(reads, leased.state.controllers, observationsOf(reads.map, plans, repaired));
+    leased.state = { ...leased.state, controllers: check.controllers };
+    findings.push(...check.findings);
+    for (const judgement of check.judgements) findings.push(...(await healer.treat(judgement)));
+    return { ...completeResult(leased, findings), covers: check.covers, changes };
   } catch (error) {
-    return unfinishedResult(error, {
-      leased,
-      config: run.config,
-      subject: { type: 'run', name: 'health' },
-      findings: [],
-    });
+    return {
+      ...unfinishedResult(error, { leased, config, subject: { type: 'run', name: 'health' }, findings }),
+      changes,
+    };
   }
 }
 
@@ -139,11 +144,12 @@ async function repairAndJudge(run: StatusRun, access: ClusterAccess): Promise<Ru
     const planScope = planners.get(held[0]);
     return planScope ? repairScope(run, shared, apiServer, held, planScope) : resetScope(held[1]);
   });
-  return leases.health ? [...results, await judgeControllers(run, shared, leases.health)] : results;
+  return leases.health ? [...results, await judgeAndHeal(run, shared, apiServer, leases.health)] : results;
 }
 
 /** When the cluster fails as a whole, one finding says so, not one for each class. */
-function failedResults({ config, leases }: StatusRun, error: unknown): RunResult[] {
+function failedResults({ config, leases, platform }: StatusRun, error: unknown): RunResult[] {
+  if (leases.health) leases.health.state.failedAt = platform.clock.now();
   const failed = (leased: RunResult['leased']): RunResult =>
     unfinishedResult(error, { leased, config, subject: { type: 'run', name: 'status' }, findings: [] });
   const silent = (leased: RunResult['leased']): RunResult => ({ ...failed(leased), findings: [], covers: () => false });
@@ -156,7 +162,7 @@ function failedResults({ config, leases }: StatusRun, error: unknown): RunResult
   return [...ofScopes, ...present([leases.health && silent(leases.health)])];
 }
 
-/** One status run for one cluster: lease, observe, plan, apply, judge the controllers, report. */
+/** One status run for one cluster: lease, observe, plan, apply, judge and heal the controllers, report. */
 export async function reconcileStatus(platform: Platform, { config }: Job): Promise<RunReport> {
   const deadline = new Deadline(platform.clock, TIMING.status, platform.interrupt);
   const leases = new StatusLeases(platform, config, deadline);

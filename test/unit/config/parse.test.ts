@@ -36,6 +36,7 @@ describe('a cluster parameter', () => {
         services: false,
         classes: {},
       },
+      heal: { mode: 'observe', dataPlane: false, cooldown: 1_800_000 },
       cleanup: {
         mode: 'observe',
         stuckAfter: 1_800_000,

@@ -32,7 +32,7 @@ describe('what the release stored', () => {
     ['status#(alb)', SCOPE_FORMAT],
   ])('the state of %s opens whole, and is stored under the same keys', async (name, format) => {
     const state = await readState(table, stateKey(pk, name), format);
-    expect(format.toStored(state)).toEqual(documentsIn(items, `state#${name}`)[0].memory);
+    expect(lostFrom(documentsIn(items, `state#${name}`)[0].memory, format.toStored(state))).toEqual([]);
   });
 
   it('findings open whole, and gain an id', async () => {

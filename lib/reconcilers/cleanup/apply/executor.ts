@@ -1,3 +1,4 @@
+import { BINDING_FINALIZER } from '../../../controllers/lbc.js';
 import { stackSubject } from '../../../findings/model.js';
 import type { Action } from '../../../findings/run-report.js';
 import { KubeError } from '../../../kube/errors.js';
@@ -11,7 +12,7 @@ import type { ClusterContext } from '../observe/cluster.js';
 import type { Snapshot } from '../observe/snapshot.js';
 import { takeSnapshot } from '../observe/snapshot.js';
 import { tagsById, withDetails } from '../observe/stack-details.js';
-import { BINDING_FINALIZER, bindsTo, generatedBindings, releasableBindings } from '../ownership/bindings.js';
+import { bindsTo, generatedBindings, releasableBindings } from '../ownership/bindings.js';
 import { planBindings } from '../plan/bindings.js';
 import type { CandidateItem, Evaluation, PlanInput } from '../plan/model.js';
 import { planAgain } from '../plan/planner.js';

@@ -1,12 +1,11 @@
 import type { TargetGroup } from '../../../aws/model.js';
 import type { ClusterConfig } from '../../../config/model.js';
+import { BINDING_FINALIZER } from '../../../controllers/lbc.js';
 import type { Binding } from '../../../kube/model.js';
 import { isIgnored } from '../../../kube/model.js';
 import type { Stack } from '../model.js';
 import { targetGroupsOf } from '../model.js';
 import { ownerKindOf } from './kinds/index.js';
-
-export const BINDING_FINALIZER = 'elbv2.k8s.aws/resources';
 
 const pointsAt = ({ targetGroupArn, targetGroupName }: Binding, { id, name }: TargetGroup): boolean =>
   targetGroupArn ? targetGroupArn === id : targetGroupName === name;

@@ -1,0 +1,27 @@
+import { CustomObjectsApi } from '@kubernetes/client-node';
+import type { ApiCall, KubeConnection } from './connection.js';
+import { unlessStatus } from './errors.js';
+import { splitApiVersion } from './model.js';
+import type { Manifest } from './rbac.js';
+import { asMergePatch } from './writer.js';
+
+/** Creates or updates the objects of a grant, in order. Only an operator's own command does this. */
+export async function applyObjects(connection: KubeConnection, objects: Manifest[]): Promise<void> {
+  // Despite its name, this class reaches every API group but the core one.
+  const api = connection.api(CustomObjectsApi);
+  for (const body of objects) {
+    const { name, namespace } = body.metadata;
+    const plural = `${body.kind.toLowerCase().replace(/y$/, 'ie')}s`;
+    const request = { ...splitApiVersion(body.apiVersion), plural, name, body };
+    const create: ApiCall<unknown> = (options) =>
+      namespace
+        ? api.createNamespacedCustomObject({ ...request, namespace }, options)
+        : api.createClusterCustomObject(request, options);
+    const patch: ApiCall<unknown> = (options) =>
+      namespace
+        ? api.patchNamespacedCustomObject({ ...request, namespace }, options)
+        : api.patchClusterCustomObject(request, options);
+    const created = await unlessStatus(connection.call(`create ${plural}`, create), 409);
+    if (!created) await connection.call(`patch ${plural}`, (options) => patch(asMergePatch(options)));
+  }
+}

@@ -1,0 +1,80 @@
+import type {
+  V1Container,
+  V1DaemonSet,
+  V1Deployment,
+  V1ObjectMeta,
+  V1Pod,
+  V1StatefulSet,
+} from '@kubernetes/client-node';
+import type { Container, Pod, Workload } from './workload-model.js';
+
+export type RawWorkload = V1Deployment | V1DaemonSet | V1StatefulSet;
+
+function toContainer({ image = '', command = [], args = [], env = [] }: V1Container, namespace: string): Container {
+  const variables = env.map(({ name, value = '', valueFrom }) => {
+    const fromElsewhere = valueFrom?.fieldRef?.fieldPath === 'metadata.namespace' ? namespace : `$(${name})`;
+    return [name, valueFrom ? fromElsewhere : value];
+  });
+  return { image, args: [...command, ...args], env: Object.fromEntries(variables) };
+}
+
+function rolloutOf(kind: Workload['kind'], raw: RawWorkload): Workload['rollout'] {
+  if ((raw.status?.observedGeneration ?? 0) < (raw.metadata?.generation ?? 0)) return 'under-way';
+  if (kind === 'DaemonSet') {
+    const { updatedNumberScheduled = 0, desiredNumberScheduled = 0 } = (raw as V1DaemonSet).status ?? {};
+    return updatedNumberScheduled < desiredNumberScheduled ? 'under-way' : undefined;
+  }
+  const { spec, status } = raw as V1Deployment;
+  if (spec?.paused) return 'paused';
+  const { replicas = 0, updatedReplicas = 0 } = status ?? {};
+  return updatedReplicas < replicas ? 'under-way' : undefined;
+}
+
+/** Kubernetes rounds a percentage of unavailable pods down, and lets one go first when neither limit allows anything. */
+function startsNewPodFirst({ spec }: V1Deployment): boolean {
+  const { maxUnavailable = '25%', maxSurge = '25%' } = spec?.strategy?.rollingUpdate ?? {};
+  const unavailable =
+    typeof maxUnavailable === 'number'
+      ? maxUnavailable
+      : Math.floor(((spec?.replicas ?? 1) * Number.parseInt(maxUnavailable, 10)) / 100);
+  return spec?.strategy?.type !== 'Recreate' && unavailable === 0 && Number.parseInt(String(maxSurge), 10) > 0;
+}
+
+export function toWorkload(kind: Workload['kind'], raw: RawWorkload): Workload {
+  const { metadata, spec } = raw;
+  const { namespace = '', name = '', uid = '', resourceVersion = '' } = metadata ?? {};
+  const { containers = [], readinessGates = [], hostNetwork = false } = spec?.template.spec ?? {};
+  return {
+    kind,
+    namespace,
+    name,
+    uid,
+    resourceVersion,
+    replicas: spec && 'replicas' in spec ? spec.replicas : undefined,
+    selector: spec?.selector ?? {},
+    hostNetwork,
+    containers: containers.map((container) => toContainer(container, namespace)),
+    rollout: rolloutOf(kind, raw),
+    startsNewPodFirst: kind === 'Deployment' && startsNewPodFirst(raw as V1Deployment),
+    delaysHandover:
+      readinessGates.length > 0 ||
+      (spec?.minReadySeconds ?? 0) > 0 ||
+      containers.some(({ lifecycle }) => lifecycle?.preStop),
+  };
+}
+
+export const ownerUidOf = (metadata: V1ObjectMeta | undefined): string | undefined =>
+  metadata?.ownerReferences?.find(({ controller }) => controller)?.uid;
+
+export const toPod = ({ metadata, spec, status }: V1Pod): Pod => ({
+  namespace: metadata?.namespace ?? '',
+  name: metadata?.name ?? '',
+  uid: metadata?.uid ?? '',
+  labels: metadata?.labels ?? {},
+  ownerUid: ownerUidOf(metadata),
+  createdAt: metadata?.creationTimestamp?.getTime() ?? 0,
+  node: spec?.nodeName,
+  ready: status?.conditions?.some(({ type, status: value }) => type === 'Ready' && value === 'True') === true,
+  terminating: metadata?.deletionTimestamp !== undefined,
+  hasReadinessGate: (spec?.readinessGates ?? []).length > 0,
+});

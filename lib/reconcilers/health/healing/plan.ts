@@ -1,0 +1,53 @@
+import type { Controller } from '../../../controllers/controller-map.js';
+import type { Install } from '../../../controllers/profile.js';
+import { KubeError } from '../../../kube/errors.js';
+import type { ControllerLease } from '../../../kube/model.js';
+import { labelOf } from '../../../kube/model.js';
+import { shell } from '../../../util/text.js';
+import type { Judgement } from '../check.js';
+import type { ClusterReads } from '../model.js';
+import type { HealthState } from '../state.js';
+import type { NoRemedy, Verdict } from './limits.js';
+import { checkLimits, forbid, verdictOf, waitFor } from './limits.js';
+import { readControllerPods } from './pods.js';
+import type { Remedy } from './remedy.js';
+import { chooseRemedy } from './remedy.js';
+
+/** Reads a sick controller's pods and chooses its remedy. What cannot be read is unknown, and gets none. */
+export async function readAndChoose(
+  { kube, clock, config }: ClusterReads,
+  verdict: Verdict,
+  install: Install,
+  { holder }: ControllerLease,
+): Promise<Remedy | NoRemedy> {
+  try {
+    const current = await readControllerPods({ kube, clock }, install, holder);
+    return current ? chooseRemedy(verdict, install, holder, current) : waitFor('its workload has just changed');
+  } catch (error) {
+    if (!(error instanceof KubeError)) throw error;
+    if (error.status !== 403) return waitFor(`its pods cannot be read (${error.message})`);
+    return forbid(
+      `the warden may not ${error.operation}; apply what this prints: ${shell`ingress-warden cluster grant --cluster ${config.id}`}`,
+    );
+  }
+}
+
+export const healingKeyOf = ({ install }: Controller): string | undefined => install && labelOf(install.workload);
+
+/** The remedy for a controller, or why it gets none. Undefined if it needs none, or healing is off. It writes nothing. */
+export async function planRemedy(
+  reads: ClusterReads,
+  judgement: Judgement,
+  { healing, failedAt }: HealthState,
+): Promise<Remedy | NoRemedy | undefined> {
+  const { config, clock } = reads;
+  const {
+    controller,
+    reading: { lease },
+  } = judgement;
+  const verdict = verdictOf(judgement);
+  if (config.heal.mode === 'off' || !verdict || !lease) return undefined;
+  const record = healing[healingKeyOf(controller) ?? ''];
+  const limit = checkLimits({ judgement, record, config, failedAt, now: clock.now() });
+  return limit ?? (controller.install && readAndChoose(reads, verdict, controller.install, lease));
+}

@@ -1,0 +1,88 @@
+import { installsIn } from '../../../controllers/installs.js';
+import type { Install } from '../../../controllers/profile.js';
+import { profileWithId } from '../../../controllers/profiles.js';
+import type { KubeEvent, KubeReader, Service } from '../../../kube/model.js';
+import { labelOf } from '../../../kube/model.js';
+import type { DisruptionBudget, Pod, Workload } from '../../../kube/workload-model.js';
+import { matchesSelector } from '../../../kube/workload-model.js';
+import { memoize, present } from '../../../util/collections.js';
+import type { Clock } from '../../../util/time.js';
+import { MINUTE } from '../../../util/time.js';
+import { hostOf } from '../history.js';
+
+/** Time for a new pod to start and take a free Lease. */
+const START_TIME = 2 * MINUTE;
+
+/** A controller's workload and pods as they are now: all that a remedy is chosen from. */
+export interface ControllerPods {
+  workload: Workload;
+  /** Only those that the workload controls. */
+  pods: Pod[];
+  /** The UIDs of those that are Ready, not terminating, and on a node that is Ready. */
+  serving: string[];
+  /** One has only just been created, and may yet cure the controller. */
+  hasNewPod: boolean;
+  /** A pod that is not the workload's has the name of the Lease's holder. */
+  holderIsForeign: boolean;
+  budgets: DisruptionBudget[];
+  /** The Services through which a load balancer reaches its pods. Read only if they carry traffic. */
+  services: Service[];
+  /** The Warning that its proxy refused a new config. */
+  reloadFailure?: string;
+}
+
+async function readServices(kube: KubeReader, { publishes }: Install, pods: Pod[]): Promise<Service[]> {
+  const selectsThem = ({ namespace, selector }: Service): boolean =>
+    Object.keys(selector).length > 0 &&
+    pods.some((pod) => pod.namespace === namespace && matchesSelector({ matchLabels: selector }, pod.labels));
+  const published = publishes.type === 'service' ? await kube.service(publishes.id) : undefined;
+  return [...present([published]), ...(await kube.loadBalancerServices()).filter(selectsThem)];
+}
+
+async function readReloadFailure(kube: KubeReader, { profile }: Install, pods: Pod[]): Promise<string | undefined> {
+  const reason = profileWithId(profile)?.events.reloadFailed;
+  const isAnothersPod = ({ object, uid }: KubeEvent): boolean =>
+    object.kind === 'Pod' && !pods.some((pod) => pod.uid === uid);
+  const failure = (reason ? await kube.events({ reason }) : []).find(
+    (event) => event.type === 'Warning' && !isAnothersPod(event),
+  );
+  return failure && `${labelOf(failure.object)}: ${failure.message}`;
+}
+
+/** Undefined if the workload is gone, or no longer runs a controller with this Lease. */
+export async function readControllerPods(
+  { kube, clock }: { kube: KubeReader; clock: Clock },
+  install: Install,
+  holder: string,
+): Promise<ControllerPods | undefined> {
+  const workload = await kube.workload(install.workload);
+  const current = workload && (await installsIn(workload, kube));
+  if (
+    !workload ||
+    !current?.some(({ lease, carriesTraffic }) => lease === install.lease && carriesTraffic === install.carriesTraffic)
+  )
+    return undefined;
+  const owners = workload.kind === 'Deployment' ? await kube.replicaSetsOf(workload) : [workload.uid];
+  const pods = (await kube.podsLike(workload)).filter(({ ownerUid = '' }) => owners.includes(ownerUid));
+
+  const isNodeReady = memoize(
+    (name: string) => name,
+    (name) => kube.isNodeReady(name),
+  );
+  const serving: string[] = [];
+  // A pod can stay Ready for minutes after its node has died.
+  for (const { uid, ready, terminating, node } of pods)
+    if (ready && !terminating && node && (await isNodeReady(node))) serving.push(uid);
+  const host = hostOf(holder);
+  const isOwn = host === '' || pods.some(({ name }) => name === host);
+  return {
+    workload,
+    pods,
+    serving,
+    hasNewPod: pods.some(({ createdAt }) => clock.now() - createdAt < START_TIME),
+    holderIsForeign: !isOwn && (await kube.pod(`${workload.namespace}/${host}`)) !== undefined,
+    budgets: await kube.disruptionBudgets(workload.namespace),
+    services: install.carriesTraffic ? await readServices(kube, install, pods) : [],
+    reloadFailure: await readReloadFailure(kube, install, pods),
+  };
+}

@@ -1,0 +1,82 @@
+import { mayTargetPods } from '../../../controllers/lbc.js';
+import type { Install } from '../../../controllers/profile.js';
+import type { Service } from '../../../kube/model.js';
+import { idOf, labelOf } from '../../../kube/model.js';
+import type { Pod, Workload } from '../../../kube/workload-model.js';
+import { deploymentOfPod, matchesSelector } from '../../../kube/workload-model.js';
+import { hostOf } from '../history.js';
+import type { NoRemedy, Verdict } from './limits.js';
+import { forbid, waitFor } from './limits.js';
+import type { ControllerPods } from './pods.js';
+
+/** What healing can do to a controller. */
+export type Remedy = { type: 'evict'; pod: Pod; workload: Workload } | { type: 'restart'; workload: Workload };
+
+export const isRemedy = (choice: Remedy | NoRemedy): choice is Remedy =>
+  choice.type === 'evict' || choice.type === 'restart';
+
+export const targetOf = (remedy: Remedy): string =>
+  remedy.type === 'evict' ? `Pod ${idOf(remedy.pod)}` : labelOf(remedy.workload);
+
+export const describeRemedy = (remedy: Remedy): string => `${remedy.type} ${targetOf(remedy)}`;
+
+/** A pod on the host's network has its node's host name, which may lack the domain. */
+function podsNamedBy(holder: string, { workload, pods }: ControllerPods): Pod[] {
+  const firstLabel = (name = ''): string | undefined => name.split('.')[0];
+  const host = hostOf(holder);
+  return pods.filter(
+    ({ name, node }) => name === host || (workload.hostNetwork && node && firstLabel(node) === firstLabel(host)),
+  );
+}
+
+function evict(pod: Pod, { workload, budgets }: ControllerPods): Remedy | NoRemedy {
+  const covering = budgets.filter(({ selector }) => selector && matchesSelector(selector, pod.labels));
+  const names = covering.map(({ name }) => `${pod.namespace}/${name}`).join(' and ');
+  if (covering.length > 1)
+    return forbid(`the disruption budgets ${names} both cover its leader, so it cannot be evicted`);
+  // A restart would go around the budget, so its refusal is final.
+  if (covering.some(({ disruptionsAllowed }) => disruptionsAllowed < 1))
+    return forbid(`the disruption budget ${names} allows no eviction`);
+  return { type: 'evict', pod, workload };
+}
+
+/** With instance targets and the Cluster policy, every node forwards to a new pod as soon as it is Ready. */
+const reachesNewPodAtOnce = (service: Service): boolean =>
+  service.type === 'LoadBalancer' && service.externalTrafficPolicy !== 'Local' && !mayTargetPods(service);
+
+function restart({ carriesTraffic }: Install, { workload, pods, services }: ControllerPods): Remedy | NoRemedy {
+  const refuse = (why: string): NoRemedy => forbid(`its leader cannot be evicted beside another Ready pod, and ${why}`);
+  if (workload.kind !== 'Deployment') return refuse(`a ${workload.kind} stops a pod before it starts the next`);
+  if (!workload.startsNewPodFirst) return refuse('its strategy may stop a pod before the new one is Ready');
+  const isHandoverSafe =
+    workload.delaysHandover ||
+    pods.some(({ hasReadinessGate }) => hasReadinessGate) ||
+    (services.length > 0 && services.every(reachesNewPodAtOnce));
+  if (carriesTraffic && !isHandoverSafe)
+    return refuse(
+      'its load balancer might not reach a new pod before the old one goes; add a readiness gate, minReadySeconds or a preStop wait',
+    );
+  return { type: 'restart', workload };
+}
+
+/** The least disruptive remedy that is safe: evicting the leader beside a serving sibling, or else a rolling restart. */
+export function chooseRemedy(
+  verdict: Verdict,
+  install: Install,
+  holder: string,
+  current: ControllerPods,
+): Remedy | NoRemedy {
+  const { workload, serving, holderIsForeign, reloadFailure } = current;
+  const [leader, twin] = podsNamedBy(holder, current);
+  // The last holder of a Lease that nobody took may be long gone.
+  const wasItsPod = verdict === 'no-leader' && (holder === '' || deploymentOfPod(hostOf(holder)) === workload.name);
+  if (holderIsForeign || (!leader && !wasItsPod))
+    return forbid(`the Lease's holder ${hostOf(holder)} is no pod of ${labelOf(workload)}`);
+  if (workload.rollout === 'paused') return forbid('its rollouts are paused');
+  if (workload.rollout || leader?.terminating) return waitFor('a rollout is under way');
+  if (current.hasNewPod) return waitFor('one of its pods has only just been created');
+  if (twin) return forbid(`two of its pods are on ${hostOf(holder)}, and either could be the leader`);
+  if (reloadFailure)
+    return forbid(`its proxy refused a new config, so its pods may hold the only good copy (${reloadFailure})`);
+  return leader && serving.some((uid) => uid !== leader.uid) ? evict(leader, current) : restart(install, current);
+}

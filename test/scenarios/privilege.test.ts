@@ -1,0 +1,115 @@
+import { expect, it } from 'vitest';
+import { signEksToken } from '../../lib/aws/eks-token.js';
+import { objectsIn } from '../sandbox/cluster.js';
+import { send } from '../sandbox/http.js';
+import { until } from '../sandbox/processes.js';
+import { sandboxSuite } from '../sandbox/suite.js';
+import { installLbc } from './installs.js';
+
+sandboxSuite("the warden's own token", (sandbox) => {
+  async function request(method, path, value) {
+    const { directUrl, certificate } = sandbox.kube.server;
+    const { status, body } = await send(directUrl + path, {
+      method,
+      ca: certificate,
+      headers: {
+        authorization: `Bearer ${await signEksToken(sandbox.session('warden'), 'prod')}`,
+        'content-type': 'application/merge-patch+json',
+      },
+      body: value && Buffer.from(JSON.stringify(value)),
+    });
+    return status === 200 ? 'allowed' : (/The warden may .*/.exec(JSON.parse(body).message)?.[0] ?? status);
+  }
+  const patch = (kind, id, value, subresource = '') =>
+    request('PATCH', sandbox.kube.path(kind, id) + subresource, value);
+  const labelled = { metadata: { labels: { a: 'b' } } };
+  const inTemplate = (template) => ({ spec: { template } });
+
+  it('can restart its controller, and change nothing else of any Deployment', async () => {
+    const { kube } = sandbox;
+    await installLbc(sandbox);
+    await kube.workload('platform/other', {});
+    await sandbox.configure({ heal: { mode: 'enforce' } });
+    sandbox.aws.invoke = (event) => sandbox.deployment.invoke('Dispatch', event);
+    const role = async () => {
+      const { checks } = (await sandbox.cli('doctor', '--json')).json;
+      return checks.find(({ name }) => name === 'A Role allows healing Deployment platform/lbc') ?? checks;
+    };
+    expect(await role()).toMatchObject({ ok: false, detail: expect.stringContaining('create pods/eviction') });
+
+    await kube.apply(objectsIn((await sandbox.cli('cluster', 'grant', '--cluster', 'prod', '--json')).json.manifest));
+    await until('the Role and the policy', async () =>
+      /may not/.test(await patch('Deployment', 'platform/lbc', labelled, '?dryRun=All')),
+    );
+    expect(await role()).toMatchObject({ ok: true });
+
+    const restart = (at) => inTemplate({ metadata: { annotations: { 'kubectl.kubernetes.io/restartedAt': at } } });
+    for (const at of ['first', 'second'])
+      expect(await patch('Deployment', 'platform/lbc', restart(at))).toBe('allowed');
+    const { spec } = await kube.get('Deployment', 'platform/lbc');
+    for (const change of [
+      inTemplate({ spec: { containers: [{ ...spec.template.spec.containers[0], image: 'example.com/other' }] } }),
+      inTemplate({ spec: { hostPID: true } }),
+      inTemplate(labelled),
+      inTemplate({ metadata: { annotations: { 'sidecar.example.com/inject': 'true' } } }),
+      { spec: { replicas: 0 } },
+      { spec: { paused: true } },
+    ])
+      expect(await patch('Deployment', 'platform/lbc', change), JSON.stringify(change)).toMatch(
+        /nothing in a Deployment/,
+      );
+    expect([
+      await patch('Deployment', 'platform/other', restart('now')),
+      await patch('Deployment', 'platform/lbc', { spec: { replicas: 0 } }, '/scale'),
+      await request('GET', kube.path('Pod', 'kube-system/')),
+      await request('DELETE', kube.path('Pod', 'platform/any')),
+    ]).toEqual([403, 403, 403, 403]);
+    expect((await kube.get('Deployment', 'platform/lbc')).spec).toEqual(spec);
+  });
+
+  it.each([
+    [
+      'Ingress',
+      (metadata) => sandbox.kube.ingress('shop/web', metadata),
+      'group.ingress.k8s.aws/team',
+      { ingressClassName: 'other' },
+    ],
+    [
+      'Service',
+      (metadata) => sandbox.kube.service('shop/web', metadata),
+      'service.kubernetes.io/load-balancer-cleanup',
+      { selector: { app: 'other' } },
+    ],
+    [
+      'Gateway',
+      (metadata) => sandbox.kube.create('Gateway', 'shop/web', { spec: {} }, metadata),
+      'gateway.k8s.aws/alb',
+      { listeners: [] },
+    ],
+    [
+      'TargetGroupBinding',
+      (metadata) => sandbox.kube.create('TargetGroupBinding', 'shop/web', { spec: {} }, metadata),
+      'elbv2.k8s.aws/resources',
+      { targetGroupARN: 'other' },
+    ],
+  ])(
+    "can take the controller's finalizer from a terminating %s, and nothing else",
+    async (kind, create, finalizer, spec) => {
+      const foreign = 'example.com/backup';
+      await create({ finalizers: [finalizer, foreign] });
+      const keep = (...finalizers) => patch(kind, 'shop/web', { metadata: { finalizers } });
+      await until('the policy', async () => /labels/.test(await patch(kind, 'shop/web', labelled, '?dryRun=All')));
+      expect([
+        await patch(kind, 'shop/web', { spec }),
+        await patch(kind, 'shop/web', { metadata: { annotations: { a: 'b' } } }),
+        await keep(finalizer, foreign, 'example.com/more'),
+        await keep(foreign),
+      ]).toEqual([/a spec/, /annotations/, /not add/, /terminating/].map((pattern) => expect.stringMatching(pattern)));
+      await sandbox.kube.delete(kind, 'shop/web');
+      expect([await keep(finalizer), await keep(foreign)]).toEqual([
+        expect.stringMatching(/only an ingress controller's/),
+        'allowed',
+      ]);
+    },
+  );
+});

@@ -1,0 +1,109 @@
+import { CONTROLLERS, Deployment } from './deployment.js';
+import { faultsOf } from './faults.js';
+import { HealingChecks } from './healing-checks.js';
+import { Kernel, seeded } from './kernel.js';
+import { NO_FAULTS, Warden } from './warden.js';
+import { World } from './world.js';
+
+const MINUTE = 60_000;
+const COOLDOWN = 12 * MINUTE;
+const CHAOS_TICKS = 30;
+/** A paused run wakes within 10, a dead node's pods go within 5, and each of two remedies waits for the cooldown. */
+const SETTLE_TICKS = 45;
+
+/** A cluster with one controller of a class, and a warden that may heal it. */
+export function clusterWith(className, shape, heal) {
+  const world = new World(new Kernel());
+  const warden = new Warden(world);
+  warden.configure({ status: { discover: true }, heal, cleanup: { mode: 'off' } });
+  world.create('Service', 'net/nginx', { statusAddresses: [{ hostname: 'nginx.example.com' }] });
+  const deployment = new Deployment(world, { ...CONTROLLERS[className](world), ...shape });
+  // Between two ticks, as in life.
+  const addIngress = (delay) =>
+    world.kernel.sleep(delay).then(() => world.create('Ingress', `a/web${world.serial}`, { className }));
+  return { world, warden, deployment, addIngress };
+}
+
+/** What befalls a controller. An outage is left to the seeds without faults, in which the warden is sure to see it too. */
+function troublesOf({ world, deployment }, random, hasFaults) {
+  const somePod = () => random.pick(deployment.pods.filter(({ state }) => state !== 'dead')) ?? {};
+  const become = (pod, state) => Object.assign(pod?.state === 'working' ? pod : {}, { state });
+  function outage() {
+    world.awayUntil = world.kernel.now() + (2 + random.below(3)) * MINUTE;
+    deployment.cutOffUntil = world.awayUntil + random.below(20_000);
+  }
+  return [
+    () => become(deployment.holder, 'stalled'),
+    () => become(deployment.holder, 'stalled'),
+    () => become(deployment.holder, 'lost'),
+    () => become(somePod(), 'lost'),
+    () => Object.assign(somePod(), { state: 'dead', diedAt: world.kernel.now() }),
+    () => deployment.restart(),
+    ...(hasFaults ? [] : [outage]),
+  ];
+}
+
+/** Plays one seed of a controller that fails and a warden that heals it. Returns the promises that were broken. */
+export async function simulateHealing(seed) {
+  const random = seeded(seed);
+  const className = random.pick(['nginx', 'alb']);
+  const heal = { mode: random.chance(0.9) ? 'enforce' : 'observe', dataPlane: random.chance(0.8) };
+  const shape = { replicas: random.pick([1, 2, 2, 3]), startsNewPodFirst: random.chance(0.7) };
+  const cluster = clusterWith(className, shape, { ...heal, cooldown: `${COOLDOWN / MINUTE}m` });
+  const { world, warden, deployment, addIngress } = cluster;
+  const checks = new HealingChecks(world, { ...heal, cooldown: COOLDOWN, carriesTraffic: className === 'nginx' });
+  warden.checks = checks;
+  if (random.chance(0.15)) deployment.minAvailable = shape.replicas;
+  if (random.chance(0.25)) deployment.newPods = 'stalled';
+
+  const hasFaults = random.chance(0.7);
+  const troubles = troublesOf(cluster, random, hasFaults);
+  const act = () => random.chance(0.15) && random.pick(troubles)();
+  if (hasFaults)
+    warden.faults = faultsOf(random, world.kernel, act, ['evictPod', 'restartDeployment', 'podsLike', 'write']);
+  const play = () => {
+    if (random.chance(0.4)) addIngress(random.below(MINUTE));
+    return warden.tick();
+  };
+  for (let tick = 0; tick < CHAOS_TICKS; tick++) {
+    act();
+    await play();
+  }
+
+  warden.faults = NO_FAULTS;
+  const mayHeal =
+    heal.mode === 'enforce' &&
+    (heal.dataPlane || className === 'alb') &&
+    shape.startsNewPodFirst &&
+    !deployment.minAvailable;
+  let isSettled = false;
+  for (let tick = 0; tick < SETTLE_TICKS && !isSettled && mayHeal; tick++) {
+    addIngress(20_000);
+    const reports = await warden.tick();
+    isSettled =
+      deployment.isHealthy || reports.some(({ findings }) => findings?.some(({ kind }) => kind === 'healing-gave-up'));
+  }
+  if (mayHeal && !isSettled) checks.fail('no convergence: the controller is sick, and healing has not given up');
+  return { violations: checks.violations, done: checks.done };
+}
+
+/** With the default waits: the seconds from a leader's failure, with two Ingresses arriving each minute, until its remedy. */
+export async function secondsToRemedy(className, replicas, state, offset) {
+  const { world, warden, deployment, addIngress } = clusterWith(
+    className,
+    { replicas },
+    { mode: 'enforce', dataPlane: true },
+  );
+  const checks = new HealingChecks(world, {});
+  warden.checks = checks;
+  for (let tick = 0; tick < 10; tick++) await warden.tick();
+  const failedAt = world.kernel.now() + offset;
+  world.kernel.sleep(offset).then(() => {
+    for (const pod of state === 'lost' ? deployment.pods : [deployment.holder]) pod.state = state;
+  });
+  for (let tick = 0; tick < 20 && checks.remedies.length === 0; tick++) {
+    for (const delay of [offset, offset + 30_000]) addIngress(delay);
+    await warden.tick();
+  }
+  return (checks.remedies[0] - failedAt) / 1000;
+}

@@ -1,0 +1,5 @@
+import { simulateHealing } from './healing.js';
+import { simulate } from './simulate.js';
+
+/** Each plays a seed, and returns the promises that were broken and how much the warden did. */
+export const SIMULATIONS = { cleanup: simulate, healing: simulateHealing };

@@ -1,0 +1,150 @@
+import { describe, expect, it } from 'vitest';
+import { cloudProviderProfile } from '../../../../lib/controllers/cloud-provider.js';
+import { checkLimits, isCured } from '../../../../lib/reconcilers/health/healing/limits.js';
+import { chooseRemedy, describeRemedy, isRemedy } from '../../../../lib/reconcilers/health/healing/remedy.js';
+import { configOf, minutesAgo, NOW, service } from '../../fixtures.js';
+
+const [LEADER, SIBLING] = ['nginx-7d9f-x2x4k', 'nginx-7d9f-q7p2m'];
+const pod = (name, more) => ({
+  namespace: 'net',
+  name,
+  uid: name,
+  labels: { app: 'nginx' },
+  node: `node-${name}`,
+  ...more,
+});
+const outcomeOf = (choice) => (isRemedy(choice) ? describeRemedy(choice) : `${choice.type}: ${choice.why}`);
+
+describe('the choice of a remedy', () => {
+  function choose({ verdict = 'stalled-leader', holder = `${LEADER}_1`, carriesTraffic = false, workload, ...more }) {
+    return outcomeOf(
+      chooseRemedy(verdict, { carriesTraffic }, holder, {
+        workload: { kind: 'Deployment', namespace: 'net', name: 'nginx', startsNewPodFirst: true, ...workload },
+        pods: [pod(LEADER), pod(SIBLING)],
+        serving: [LEADER, SIBLING],
+        budgets: [],
+        services: [],
+        ...more,
+      }),
+    );
+  }
+  const [EVICT, RESTART] = [`evict Pod net/${LEADER}`, 'restart Deployment net/nginx'];
+  const alone = { serving: [LEADER] };
+  const proxy = { ...alone, carriesTraffic: true };
+  const budget = (disruptionsAllowed, app = 'nginx') => ({
+    name: 'b',
+    selector: { matchLabels: { app } },
+    disruptionsAllowed,
+  });
+  const onNodes = (...nodes) => ({
+    holder: 'ip-10-0-0-7_1',
+    workload: { hostNetwork: true },
+    pods: [pod(LEADER, { node: nodes[0] }), pod(SIBLING, { node: nodes[1] })],
+  });
+
+  it.each([
+    ['a sibling serves', {}, EVICT],
+    ['a sibling of a DaemonSet serves', { workload: { kind: 'DaemonSet' } }, EVICT],
+    ['no sibling serves', alone, RESTART],
+    ['a lone DaemonSet pod', { ...alone, workload: { kind: 'DaemonSet' } }, /^forbidden.*a DaemonSet stops a pod/],
+    ['the strategy stops first', { ...alone, workload: { startsNewPodFirst: false } }, /^forbidden.*its strategy/],
+    ['a budget allows it', { budgets: [budget(1)] }, EVICT],
+    ["another workload's budget does not", { budgets: [budget(0, 'other')] }, EVICT],
+    ['its budget does not', { budgets: [budget(0)] }, /^forbidden: the disruption budget net\/b/],
+    ['two budgets', { budgets: [budget(1), budget(1)] }, /^forbidden.*both cover/],
+    ['a rollout', { workload: { rollout: 'under-way' } }, /^wait/],
+    ['a terminating leader', { pods: [pod(LEADER, { terminating: true }), pod(SIBLING)] }, /^wait/],
+    ['a pod that is starting', { verdict: 'no-leader', hasNewPod: true }, /^wait/],
+    ['paused rollouts', { workload: { rollout: 'paused' } }, /^forbidden/],
+    ["another workload's pod holds the Lease", { holder: 'other-5c8b-q7p2m' }, /^forbidden.*is no pod of/],
+    [
+      'a pod that only has such a name',
+      { verdict: 'no-leader', pods: [], holderIsForeign: true },
+      /^forbidden.*is no pod of/,
+    ],
+    ['the last holder is gone', { verdict: 'no-leader', pods: [pod(SIBLING)] }, RESTART],
+    ['the holder is a node', onNodes('ip-10-0-0-7.ec2.internal', 'ip-10-0-0-8'), EVICT],
+    ['that node has two pods', onNodes('ip-10-0-0-7', 'ip-10-0-0-7'), /^forbidden.*either could be/],
+    ['a node that has none', onNodes('ip-10-0-0-9', 'ip-10-0-0-8'), /^forbidden.*is no pod of/],
+    ['the proxy refused a config', { reloadFailure: 'RELOAD' }, /^forbidden.*only good copy/],
+    ['a proxy behind instance targets', { ...proxy, services: [service('net/a')] }, RESTART],
+    [
+      'a proxy with the Local policy',
+      { ...proxy, services: [service('net/a', { externalTrafficPolicy: 'Local' })] },
+      /^forbidden.*readiness gate/,
+    ],
+    [
+      'a proxy behind IP targets',
+      {
+        ...proxy,
+        services: [
+          service('net/a', { annotations: { 'service.beta.kubernetes.io/aws-load-balancer-nlb-target-type': 'ip' } }),
+        ],
+      },
+      /^forbidden.*readiness gate/,
+    ],
+    ['a proxy whose load balancer is not known', proxy, /^forbidden.*readiness gate/],
+    ['a proxy with a preStop wait', { ...proxy, workload: { delaysHandover: true } }, RESTART],
+    ['a proxy with a readiness gate', { ...proxy, pods: [pod(LEADER, { hasReadinessGate: true })] }, RESTART],
+  ])('%s', (_, facts, expected) => {
+    expect(choose(facts)).toMatch(expected);
+  });
+});
+
+describe('the limits', () => {
+  const stalled = (minutes, confirmed = true) => ({ since: minutesAgo(minutes), confirmed });
+  function limit({ kinds = ['stalled-leader'], controller = { install: {} }, heal, record, failedAt, ...more }) {
+    const judgement = {
+      controller,
+      findings: kinds.map((kind) => ({ kind })),
+      stall: stalled(5),
+      hasWork: true,
+      ...more,
+    };
+    const found = checkLimits({ judgement, record, failedAt, config: configOf({ heal }), now: NOW });
+    return found ? outcomeOf(found) : 'allowed';
+  }
+  const proxy = { controller: { install: { carriesTraffic: true } } };
+
+  it.each([
+    ['five minutes of stall', {}, 'allowed'],
+    ['four', { stall: stalled(4) }, /^wait.*five minutes/],
+    ['one miss', { stall: stalled(9, false) }, /^wait.*takes two/],
+    ['no leader', { kinds: ['no-leader'], stall: stalled(0, false) }, 'allowed'],
+    ["EKS's cloud provider", { controller: { profile: cloudProviderProfile } }, 'forbidden: EKS runs it'],
+    ['no workload', { controller: {} }, /^forbidden.*not known/],
+    ['a shared lock', { kinds: ['no-leader', 'shared-lock'] }, /^forbidden.*shares its lock/],
+    ['errors', { kinds: ['no-leader', 'controller-error'] }, /^forbidden.*errors/],
+    ['a refused config', { kinds: ['no-leader', 'config-blocked'] }, /^forbidden.*refuses/],
+    ['unread Events', { hasWork: undefined }, /^forbidden.*Events/],
+    [
+      'config in memory',
+      { controller: { install: { keepsConfigInMemory: true } }, heal: { dataPlane: true } },
+      /^forbidden.*only good copy/,
+    ],
+    ['a proxy', proxy, /^forbidden.*dataPlane/],
+    ['a proxy with dataPlane', { ...proxy, heal: { dataPlane: true } }, 'allowed'],
+    ['in the cooldown', { record: { lastAt: minutesAgo(29), attempts: 1 } }, /^wait.*cooldown/],
+    ['after it', { record: { lastAt: minutesAgo(30), attempts: 1 } }, 'allowed'],
+    ['after two remedies', { record: { lastAt: minutesAgo(600), attempts: 2 } }, /^forbidden.*two remedies/],
+    ['just after an outage', { failedAt: minutesAgo(1) }, /^wait.*recovering/],
+  ])('%s', (_, facts, expected) => {
+    expect(limit(facts)).toMatch(expected);
+  });
+});
+
+it.each([
+  ['it did the work that was left', { signAt: 2 }, true],
+  ['it has only taken the Lease', {}, false],
+  ['it gave a sign, but none was left to do', { signAt: 2, hadWork: false }, false],
+  ['it has led for stallAfter with none left', { leaderFor: 5, hadWork: false }, true],
+  ['work still waits', { signAt: 2, leaderFor: 9, hasWork: true }, false],
+  ['its Lease has expired again', { signAt: 2, renewedAt: minutesAgo(1) }, false],
+])(
+  'a cure, when %s',
+  (_, { signAt = 1, leaderFor = 1, hadWork = true, hasWork = false, renewedAt = NOW }, expected) => {
+    const history = { sign: { stampedAt: signAt }, leaderSince: minutesAgo(leaderFor) };
+    const judgement = { findings: [], history, hasWork, reading: { lease: { renewedAt, duration: 15_000 } } };
+    expect(isCured(judgement, { at: minutesAgo(10), hadWork, signStampedAt: 1 }, 300_000, NOW)).toBe(expected);
+  },
+);
