@@ -43,7 +43,7 @@ export const resourceBackupSchema = z.object({
   classicPolicies: z.array(z.custom<Classic.PolicyDescription>()).optional(),
   /** Of a security group. */
   vpcId: z.string().optional(),
-  /** The controller's rules in other security groups that name this one. They are revoked with it. */
+  /** The rules that are revoked with it: those that name a security group, or that open node ports to an NLB. */
   revokedRules: z.array(z.object({ groupId: z.string(), rule: securityRuleSchema })).optional(),
   missing: z.array(z.object({ what: z.string(), why: z.string(), deniedActions: z.array(z.string()) })).default([]),
 });

@@ -86,7 +86,8 @@ export function connectCloud(
     classicLoadBalancers: () => classic.loadBalancers(),
     targetGroups: () => elb.targetGroups(),
     securityGroups: async (vpcId) => (await ec2()).securityGroups(vpcId),
-    interfacesUsing: async (groupId) => (await ec2()).interfacesUsing(groupId),
+    interfacesIn: async (vpcId) => (await ec2()).interfaces('vpc-id', vpcId),
+    interfacesUsing: async (groupId) => (await ec2()).interfaces('group-id', groupId),
     endpointServices: async () => (await ec2()).endpointServices(),
     // A Classic load balancer has no deletion protection, and its listeners are part of its description.
     attributes: async ({ id }) => (isClassicArn(id) ? {} : elb.attributes(id)),
@@ -107,6 +108,7 @@ export function connectCloud(
     deleteLoadBalancer: ({ id }) => apiFor(id).deleteLoadBalancer(id),
     deleteTargetGroup: (id) => elb.deleteTargetGroup(id),
     deleteSecurityGroup: async (id) => (await ec2()).deleteSecurityGroup(id),
+    deleteInterface: async (id) => (await ec2()).deleteInterface(id),
     revokeRule: async (groupId, rule) => (await ec2()).revokeRule(groupId, rule),
   };
   return { reader, writer };

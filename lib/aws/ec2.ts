@@ -1,16 +1,21 @@
 import {
+  DeleteNetworkInterfaceCommand,
   DeleteSecurityGroupCommand,
+  DescribeRegionsCommand,
   EC2Client,
   type IpPermission,
   paginateDescribeNetworkInterfaces,
   paginateDescribeSecurityGroups,
   paginateDescribeVpcEndpointServiceConfigurations,
+  RevokeSecurityGroupEgressCommand,
   RevokeSecurityGroupIngressCommand,
 } from '@aws-sdk/client-ec2';
+import { present } from '../util/collections.js';
 import type { WithTimeout } from '../util/deadline.js';
 import { connect, listed, required, type Session, toTags } from './client.js';
 import { deleteResultOf } from './errors.js';
 import type { DeleteResult, EndpointService, NetworkInterface, SecurityGroup, SecurityRule } from './model.js';
+import { toPermission } from './security-rules.js';
 
 const toRules = (direction: SecurityRule['direction'], permissions: IpPermission[] = []): SecurityRule[] =>
   permissions.flatMap(
@@ -45,13 +50,20 @@ export class Ec2 {
     this.client = connect(EC2Client, session, withTimeout);
   }
 
-  async securityGroups(vpcId: string): Promise<SecurityGroup[]> {
+  /** Those that are enabled for the account. */
+  async regions(): Promise<string[]> {
+    const { Regions } = await this.client.send(new DescribeRegionsCommand({}));
+    return required(Regions, 'Regions').map(({ RegionName }) => required(RegionName, 'RegionName'));
+  }
+
+  async securityGroups(vpcId?: string): Promise<SecurityGroup[]> {
     const pages = paginateDescribeSecurityGroups(
       { client: this.client, pageSize: 1000 },
-      { Filters: [{ Name: 'vpc-id', Values: [vpcId] }] },
+      { Filters: vpcId === undefined ? undefined : [{ Name: 'vpc-id', Values: [vpcId] }] },
     );
     return (await listed(pages, 'SecurityGroups')).map((group) => ({
       id: required(group.GroupId, 'GroupId'),
+      vpcId: group.VpcId ?? '',
       name: group.GroupName ?? '',
       description: group.Description ?? '',
       tags: toTags(group.Tags),
@@ -59,15 +71,22 @@ export class Ec2 {
     }));
   }
 
-  async interfacesUsing(groupId: string): Promise<NetworkInterface[]> {
+  async interfaces(filter: 'group-id' | 'vpc-id', value: string): Promise<NetworkInterface[]> {
     const pages = paginateDescribeNetworkInterfaces(
       { client: this.client, pageSize: 1000 },
       // An account can hide the interfaces that EKS, ECS and Lambda manage.
-      { Filters: [{ Name: 'group-id', Values: [groupId] }], IncludeManagedResources: true },
+      { Filters: [{ Name: filter, Values: [value] }], IncludeManagedResources: true },
     );
     return (await listed(pages, 'NetworkInterfaces')).map((found) => ({
       id: required(found.NetworkInterfaceId, 'NetworkInterfaceId'),
       description: found.Description ?? '',
+      tags: toTags(found.TagSet),
+      securityGroups: present((found.Groups ?? []).map(({ GroupId }) => GroupId)),
+      detached:
+        found.Status === 'available' &&
+        !found.Attachment?.AttachmentId &&
+        !found.RequesterManaged &&
+        !found.Operator?.Managed,
     }));
   }
 
@@ -83,16 +102,17 @@ export class Ec2 {
     return deleteResultOf(this.client.send(new DeleteSecurityGroupCommand({ GroupId: id })));
   }
 
+  deleteInterface(id: string): Promise<DeleteResult> {
+    return deleteResultOf(this.client.send(new DeleteNetworkInterfaceCommand({ NetworkInterfaceId: id })));
+  }
+
   /** One rule a call: a single rule that is already gone would fail the others with it. */
-  revokeRule(groupId: string, { protocol, fromPort, toPort, peer, description }: SecurityRule): Promise<DeleteResult> {
-    const permission = {
-      IpProtocol: protocol,
-      FromPort: fromPort,
-      ToPort: toPort,
-      UserIdGroupPairs: [{ GroupId: peer, Description: description }],
-    };
+  revokeRule(groupId: string, rule: SecurityRule): Promise<DeleteResult> {
+    const input = { GroupId: groupId, IpPermissions: [toPermission(rule)] };
     return deleteResultOf(
-      this.client.send(new RevokeSecurityGroupIngressCommand({ GroupId: groupId, IpPermissions: [permission] })),
+      rule.direction === 'ingress'
+        ? this.client.send(new RevokeSecurityGroupIngressCommand(input))
+        : this.client.send(new RevokeSecurityGroupEgressCommand(input)),
     );
   }
 }

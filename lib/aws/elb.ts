@@ -83,6 +83,8 @@ export class Elb {
       name: required(raw.TargetGroupName, 'TargetGroupName'),
       vpcId: raw.VpcId,
       targetType: raw.TargetType ?? 'instance',
+      // The health check's port may be the word "traffic-port".
+      ports: [raw.Port, raw.HealthCheckPort].map(Number).filter(Number.isInteger),
       loadBalancers: raw.LoadBalancerArns ?? [],
       raw,
     }));

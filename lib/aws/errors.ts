@@ -4,7 +4,11 @@ import type { DeleteResult, Unread } from './model.js';
 
 export class ClusterNotFoundError extends Error {
   override readonly name = 'ClusterNotFoundError';
-  constructor(arn: string) {
+  /** `recordedVpc` is set if the warden has seen the cluster, and still knows where it was. */
+  constructor(
+    arn: string,
+    readonly recordedVpc?: string,
+  ) {
     super(`EKS answered ResourceNotFoundException for ${arn}`);
   }
 }
@@ -18,11 +22,12 @@ const GONE = new Set([
   'TargetGroupNotFound',
   'ListenerNotFound',
   'InvalidGroup.NotFound',
+  'InvalidNetworkInterfaceID.NotFound',
   'InvalidPermission.NotFound',
   'RuleNotFound',
   'NoSuchHostedZone',
 ]);
-const IN_USE = new Set(['ResourceInUse', 'DependencyViolation']);
+const IN_USE = new Set(['ResourceInUse', 'DependencyViolation', 'InvalidNetworkInterface.InUse']);
 const DENIED = new Set(['AccessDenied', 'UnauthorizedOperation', 'AuthorizationError']);
 
 const TRANSIENT = new Set(['TransactionConflict', 'ThrottlingError', 'ProvisionedThroughputExceeded', 'KmsThrottled']);

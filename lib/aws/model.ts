@@ -25,6 +25,8 @@ export interface TargetGroup {
   name: string;
   vpcId?: string;
   targetType: string;
+  /** The ports that it sends traffic and health checks to. */
+  ports: number[];
   loadBalancers: string[];
   raw: unknown;
 }
@@ -41,6 +43,7 @@ export interface SecurityRule {
 
 export interface SecurityGroup {
   id: string;
+  vpcId: string;
   name: string;
   description: string;
   tags: Tags;
@@ -50,6 +53,10 @@ export interface SecurityGroup {
 export interface NetworkInterface {
   id: string;
   description: string;
+  tags: Tags;
+  securityGroups: string[];
+  /** It is available, has no attachment, and no AWS service manages it. */
+  detached: boolean;
 }
 
 export interface ListenerRule {
@@ -150,7 +157,9 @@ export interface CloudReader {
   loadBalancers(): Promise<LoadBalancer[]>;
   classicLoadBalancers(): Promise<LoadBalancer[]>;
   targetGroups(): Promise<TargetGroup[]>;
-  securityGroups(vpcId: string): Promise<SecurityGroup[]>;
+  /** Of one VPC, or of the whole region. */
+  securityGroups(vpcId?: string): Promise<SecurityGroup[]>;
+  interfacesIn(vpcId: string): Promise<NetworkInterface[]>;
   interfacesUsing(groupId: string): Promise<NetworkInterface[]>;
   endpointServices(): Promise<EndpointService[]>;
   attributes(loadBalancer: LoadBalancer): Promise<Record<string, string>>;
@@ -173,6 +182,8 @@ export interface CloudWriter {
   deleteTargetGroup(id: string): Promise<DeleteResult>;
   deleteSecurityGroup(id: string): Promise<DeleteResult>;
   revokeRule(groupId: string, rule: SecurityRule): Promise<DeleteResult>;
+  /** Only a sweep does this, with its caller's credentials. The deployed role may not. */
+  deleteInterface(id: string): Promise<DeleteResult>;
 }
 
 export const isTargetGroupArn = (arn: string): boolean => arn.includes(':targetgroup/');

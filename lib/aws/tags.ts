@@ -11,6 +11,8 @@ export const CLUSTER_TAG_PREFIX = 'kubernetes.io/cluster/';
 /** On the security group that EKS made for the cluster. */
 export const EKS_GROUP_TAG = 'aws:eks:cluster-name';
 
+export const AUTO_MODE_CLUSTER_TAG = 'eks:eks-cluster-name';
+
 export const LBC_CLUSTER_TAG = 'elbv2.k8s.aws/cluster';
 
 /** Version 1 of the AWS Load Balancer Controller set these. The current one adopts such a stack, and keeps them. */

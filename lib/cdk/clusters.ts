@@ -1,9 +1,11 @@
 import { Annotations, Stack, Token } from 'aws-cdk-lib';
 import { ParameterTier, StringParameter } from 'aws-cdk-lib/aws-ssm';
 import type { Construct } from 'constructs';
+import type { ClusterConfig } from '../config/model.js';
 import { clustersPath, describeProblem } from '../config/model.js';
 import { risksOf } from '../config/risks.js';
 import type { IngressWardenProps } from './props.js';
+import type { ClusterSettings } from './settings.js';
 import { validateCluster } from './validate.js';
 
 /** What the role needs for some clusters. */
@@ -11,6 +13,12 @@ export interface Reach {
   clusterTags: string[];
   roleArns: string[];
 }
+
+/** The cloud provider tags with the EKS name, whatever LBC's tag is. A token cannot be part of a condition's key. */
+const clusterTagsOf = (settings: ClusterSettings, { name, clusterTag }: ClusterConfig): string[] => [
+  ...(Token.isUnresolved(settings.name) ? [] : [name]),
+  ...(Token.isUnresolved(settings.clusterTag ?? settings.name) || clusterTag === name ? [] : [clusterTag]),
+];
 
 /** Checks the clusters in the props, and gives each its parameter. */
 export function declareClusters(scope: Construct, prefix: string, { clusters = {} }: IngressWardenProps): Reach {
@@ -26,7 +34,7 @@ export function declareClusters(scope: Construct, prefix: string, { clusters = {
     for (const risk of risksOf(config))
       Annotations.of(scope).addWarningV2(`ingress-warden:${id}:${risk.key}`, `cluster ${id}: ${describeProblem(risk)}`);
     if (settings.roleArn) reach.roleArns.push(settings.roleArn);
-    else if (!Token.isUnresolved(settings.clusterTag ?? settings.name)) reach.clusterTags.push(config.clusterTag);
+    else reach.clusterTags.push(...clusterTagsOf(settings, config));
     new StringParameter(scope, `Cluster ${id}`, {
       parameterName: `${clustersPath(prefix)}/${id}`,
       stringValue: stack.toJsonString(settings),

@@ -8,6 +8,8 @@ export interface CommonFlags {
   prefix: string;
   table?: string;
   json?: boolean;
+  /** Only of the commands that work without a deployment too. */
+  journal?: string;
 }
 
 /** One use of a command. */
@@ -20,6 +22,8 @@ export interface Invocation<Flags = unknown> {
   signIn(): Promise<Caller>;
   /** Signs in, and finds the deployed warden. */
   openWarden(): Promise<DeployedWarden>;
+  /** The same, but where none is deployed, it stands in for one with a journal file. */
+  openWardenOrFile(): Promise<DeployedWarden>;
 }
 
 /** What a command prints, as JSON and as text. */
@@ -55,5 +59,10 @@ export const REQUIRED_CLUSTER_FLAG = { ...CLUSTER_FLAG, required: true };
 export const VPC_FLAG = {
   usage: '--vpc <id>',
   description: 'the VPC of a deleted cluster of which the warden has no record',
+};
+export const DEFAULT_JOURNAL = 'ingress-warden-journal.jsonl';
+export const JOURNAL_FLAG = {
+  usage: '--journal <file>',
+  description: `the journal of a sweep that had no deployment (default: ${DEFAULT_JOURNAL})`,
 };
 export const YES_FLAG = { usage: '--yes', description: 'do not ask' };

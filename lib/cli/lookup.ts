@@ -4,7 +4,7 @@ import { describeFailure } from '../findings/failure.js';
 import type { Finding } from '../findings/model.js';
 import { idOf } from '../kube/model.js';
 import type { Candidate } from '../reconcilers/cleanup/model.js';
-import { loadBalancersOf, resourceIdsOf, terminatingOwnersOf } from '../reconcilers/cleanup/model.js';
+import { loadBalancersOf, resourceIdsOf, securityGroupsOf, terminatingOwnersOf } from '../reconcilers/cleanup/model.js';
 import type { Snapshot } from '../reconcilers/cleanup/observe/snapshot.js';
 import type { CleanupPreview } from '../reconcilers/cleanup/preview.js';
 import { previewCleanup } from '../reconcilers/cleanup/preview.js';
@@ -51,6 +51,12 @@ export function withCleanupPreview<T>(
     const { vpcId } = preview.input.cluster;
     if (job.vpcId && job.vpcId !== vpcId)
       throw new CliError(`The cluster's VPC is ${vpcId}, not ${job.vpcId}; leave out --vpc.`, WRONG_CALL);
+    // Every VPC has a default security group.
+    if (job.vpcId && securityGroupsOf(preview.input.snapshot.inventory).length === 0)
+      throw new CliError(
+        `There is no VPC ${vpcId} in account ${job.config.account}, region ${job.config.region}; check --vpc, --region and --profile.`,
+        WRONG_CALL,
+      );
     return use(preview);
   });
 }

@@ -72,6 +72,7 @@ function invocationOf(command: Command, interrupt: AbortSignal): Invocation {
     interrupt,
     signIn: async () => (await import('./sign-in.js')).signIn(flags, interrupt),
     openWarden: async () => (await import('./sign-in.js')).openWarden(flags, interrupt),
+    openWardenOrFile: async () => (await import('./sign-in.js')).openWardenOrFile(flags, interrupt),
   };
 }
 

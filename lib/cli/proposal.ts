@@ -1,9 +1,10 @@
-import type { ObjectRef } from '../kube/model.js';
+import type { Binding, ObjectRef } from '../kube/model.js';
 import { labelOf } from '../kube/model.js';
 import { describeHolds } from '../reconcilers/cleanup/findings/candidates.js';
 import { describeDependents } from '../reconcilers/cleanup/findings/plan.js';
 import type { ClusterFacts } from '../reconcilers/cleanup/model.js';
 import { resourceIdsOf, terminatingOwnersOf } from '../reconcilers/cleanup/model.js';
+import { bindingIdOf, targetGroupNamedBy } from '../reconcilers/cleanup/ownership/bindings.js';
 import { approvalOf } from '../reconcilers/cleanup/plan/approvals.js';
 import type { Evaluation, PlanInput } from '../reconcilers/cleanup/plan/model.js';
 import type { Approval } from '../store/approvals.js';
@@ -22,6 +23,14 @@ export const releaseLine = (object: ObjectRef): Line => [
   ` ${labelOf(object)}`,
 ];
 
+export const heldBindingLines = (binding: Binding): Line[] => [
+  [['bold', bindingIdOf(binding)]],
+  releaseLine(binding),
+  ['  ', ['yellow', '! leaves'], `  Its targets stay registered in ${targetGroupNamedBy(binding)}.`],
+];
+
+export const deleteLine = (what: string): Line => ['  ', ['red', '- delete'], `  ${what}`];
+
 export function proposalLines({ candidate, evidence, decision }: Evaluation, input: PlanInput, now: number): Line[] {
   const deleted =
     candidate.type === 'stack' ? [...resourceIdsOf(candidate.stack), ...describeDependents(candidate, input)] : [];
@@ -29,7 +38,7 @@ export function proposalLines({ candidate, evidence, decision }: Evaluation, inp
     [['bold', candidate.id]],
     // A leaving member's stack stays, so there is nothing to weigh about it.
     ...(candidate.type === 'stack' ? summaryLines(summarize(candidate, evidence, now), now) : []),
-    ...deleted.map((id): Line => ['  ', ['red', '- delete'], `  ${id}`]),
+    ...deleted.map(deleteLine),
     ...terminatingOwnersOf(candidate).map(releaseLine),
     ...describeHolds(decision.holds).map((hold): Line => ['  ', ['yellow', '! overrides'], `  ${hold}`]),
   ];

@@ -7,9 +7,7 @@ import { clusterFlagsOf } from '../reconcilers/cleanup/findings/candidates.js';
 import type { ClusterFacts } from '../reconcilers/cleanup/model.js';
 import type { Job } from '../reconcilers/platform.js';
 import { jobsOf } from '../runtime/jobs.js';
-import type { JournalEntry } from '../store/journal.js';
-import { readJournal } from '../store/journal.js';
-import { present, unique } from '../util/collections.js';
+import { present } from '../util/collections.js';
 import { listSome } from '../util/text.js';
 import type { CommonFlags } from './command.js';
 import type { DeployedWarden } from './sign-in.js';
@@ -70,6 +68,11 @@ export function operatorJobFor(
     throw new CliError(`"${vpc}" is not a VPC id; write it like vpc-0abc1234.`, WRONG_CALL);
   const hasParameter = [...fleet.clusters, ...fleet.invalid].some((entry) => entry.id === id);
   const recorded = records.find(({ config }) => config.id === id)?.config;
+  if (!hasParameter && !recorded && !vpc)
+    throw new CliError(
+      `There is no parameter or record for ${id}. If it was deleted, pass --vpc: ingress-warden scan prints the command. If it exists, see: ingress-warden cluster list`,
+      WRONG_CALL,
+    );
   const added = hasParameter ? undefined : (recorded ?? (vpc ? defaultConfigFor(id, home) : undefined));
   // As one of the fleet, so that the clusters that use its cluster tag are found.
   const clusters = [...fleet.clusters, ...present([added])];
@@ -91,20 +94,4 @@ export function describeNextRun(cluster: ClusterFacts, { clusters }: Fleet): str
   return isScheduled
     ? 'The next cleanup run goes ahead.'
     : `No scheduled run cleans this cluster, so run: ingress-warden sweep ${clusterFlagsOf(cluster)}`;
-}
-
-/** The journal entries of the clusters that `--cluster` selects, oldest first. */
-export async function readSelectedJournals(flags: ClusterFlags, warden: DeployedWarden): Promise<JournalEntry[]> {
-  const { fleet, records, home, platform } = warden;
-  const id = flags.cluster;
-  const known = [...fleet.clusters, ...records.map(({ config }) => config)].filter(
-    (config) => id === undefined || config.id === id,
-  );
-  // The journal outlives the parameter and the record, and is then found by the cluster's name or ARN.
-  const configs = known.length > 0 || id === undefined ? known : [defaultConfigFor(id, home)];
-  const entries: JournalEntry[] = [];
-  for (const arn of unique(configs.map((config) => config.arn)))
-    for (const entry of await readJournal(platform.table, arn)) entries.push(entry);
-  if (id !== undefined && known.length + entries.length === 0) throw unknownCluster(flags, fleet, id);
-  return entries.sort((a, b) => a.at.localeCompare(b.at));
 }

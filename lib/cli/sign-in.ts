@@ -10,18 +10,23 @@ import type { Fleet } from '../config/fleet.js';
 import { parseFleet } from '../config/fleet.js';
 import type { ClusterConfig, Home } from '../config/model.js';
 import { deploymentPath, PREFIX_PATTERN, tablePath } from '../config/model.js';
+import type { KubeContext } from '../kube/kubeconfig.js';
+import { loadContext } from '../kube/kubeconfig.js';
 import { KUBERNETES_GROUP } from '../kube/rbac.js';
 import type { ClusterConnector, Platform } from '../reconcilers/platform.js';
 import type { AwsAccess } from '../runtime/aws-access.js';
 import { awsAccess } from '../runtime/aws-access.js';
 import { DynamoTable } from '../store/dynamo-table.js';
+import { openJournalFile } from '../store/journal-file.js';
 import type { ClusterRecord } from '../store/records.js';
 import { readRecords } from '../store/records.js';
+import type { Table } from '../store/table.js';
 import { lazy } from '../util/collections.js';
-import { timeoutOf } from '../util/deadline.js';
+import { HOME_CALL_TIMEOUT, timeoutOf } from '../util/deadline.js';
 import { messageOf } from '../util/text.js';
 import { MINUTE, systemClock } from '../util/time.js';
 import type { CommonFlags } from './command.js';
+import { DEFAULT_JOURNAL } from './command.js';
 import { CliError, progress, WRONG_CALL } from './terminal.js';
 
 // The one file of the CLI that loads the AWS SDK and the Kubernetes client.
@@ -38,6 +43,11 @@ export interface Caller {
   /** What the stack publishes about itself. */
   readDeployment(): Promise<z.infer<typeof deploymentSchema>>;
   listClusterNames(): Promise<string[]>;
+  listRegions(): Promise<string[]>;
+  /** Reads a context of the caller's kubeconfig. */
+  loadContext(name: string): KubeContext;
+  /** The contexts to reach clusters through, by ARN. Any other is reached at its EKS endpoint. */
+  contexts: Map<string, KubeContext>;
   createAccessEntry(config: ClusterConfig, principalArn: string): Promise<'created' | 'exists'>;
   invokeFunction(name: string, event: unknown): Promise<unknown>;
 }
@@ -47,6 +57,8 @@ export interface DeployedWarden extends Caller {
   platform: Platform;
   fleet: Fleet;
   records: ClusterRecord[];
+  /** Set when no warden is deployed, and this file has the journal. */
+  journalFile?: string;
 }
 
 const noDeployment = (prefix: string, region: string): CliError =>
@@ -79,7 +91,12 @@ export async function signIn(flags: CommonFlags, interrupt: AbortSignal): Promis
   const home = { partition: arn.split(':')[1] ?? 'aws', account, region: session.region };
   const parameters = new ParameterStore(session, systemClock);
   const readFleet = lazy(async () => parseFleet(await parameters.clusters(prefix), home));
+  const contexts = new Map<string, KubeContext>();
   return {
+    contexts,
+    loadContext,
+    listRegions: async () =>
+      new (await import('../aws/ec2.js')).Ec2(session, timeoutOf(HOME_CALL_TIMEOUT, interrupt)).regions(),
     arn,
     home,
     session,
@@ -87,7 +104,7 @@ export async function signIn(flags: CommonFlags, interrupt: AbortSignal): Promis
     connector: {
       clock: systemClock,
       interrupt,
-      access: awsAccess(session, systemClock),
+      access: awsAccess(session, systemClock, contexts),
       enrolledClusters: async () => (await readFleet()).clusters,
     },
     readFleet,
@@ -106,20 +123,41 @@ export async function signIn(flags: CommonFlags, interrupt: AbortSignal): Promis
   };
 }
 
-export async function openWarden(flags: CommonFlags, interrupt: AbortSignal): Promise<DeployedWarden> {
-  const caller = await signIn(flags, interrupt);
-  const { region } = caller.home;
-  const name = flags.table ?? (await caller.parameters.get(tablePath(flags.prefix)));
-  if (!name) throw noDeployment(flags.prefix, region);
-  const table = new DynamoTable(caller.session, name);
-  const records = await readRecords(table, systemClock.now()).catch((error: unknown) => {
-    throw codeOf(error) === 'ResourceNotFound'
-      ? new CliError(`There is no table ${name} in ${region}; check --table and --region.`)
-      : error;
-  });
+function platformOf({ connector }: Caller, table: Table): Platform {
   const logAt = (level: string) => (message: string, fields: Record<string, unknown>) =>
     progress([['dim', JSON.stringify({ level, message, ...fields })]]);
   const log = { info: logAt('INFO'), warn: logAt('WARN') };
-  const platform = { ...caller.connector, table, log, newRunId: () => `cli-${randomUUID()}` };
-  return { ...caller, platform, records, fleet: await caller.readFleet() };
+  return { ...connector, table, log, newRunId: () => `cli-${randomUUID()}` };
+}
+
+/** Undefined only if the stack's parameter does not exist. One that cannot be read is an error. */
+async function findWarden(
+  caller: Caller & { session: Session },
+  flags: CommonFlags,
+): Promise<DeployedWarden | undefined> {
+  const name = flags.table ?? (await caller.parameters.get(tablePath(flags.prefix)));
+  if (!name) return undefined;
+  const table = new DynamoTable(caller.session, name);
+  const records = await readRecords(table, systemClock.now()).catch((error: unknown) => {
+    throw codeOf(error) === 'ResourceNotFound'
+      ? new CliError(`There is no table ${name} in ${caller.home.region}; check --table and --region.`)
+      : error;
+  });
+  return { ...caller, platform: platformOf(caller, table), records, fleet: await caller.readFleet() };
+}
+
+export async function openWarden(flags: CommonFlags, interrupt: AbortSignal): Promise<DeployedWarden> {
+  const caller = await signIn(flags, interrupt);
+  const warden = await findWarden(caller, flags);
+  if (!warden) throw noDeployment(flags.prefix, caller.home.region);
+  return warden;
+}
+
+export async function openWardenOrFile(flags: CommonFlags, interrupt: AbortSignal): Promise<DeployedWarden> {
+  const caller = await signIn(flags, interrupt);
+  const warden = await findWarden(caller, flags);
+  if (warden) return warden;
+  const journalFile = flags.journal ?? DEFAULT_JOURNAL;
+  const platform = platformOf(caller, await openJournalFile(journalFile));
+  return { ...caller, platform, journalFile, records: [], fleet: { clusters: [], invalid: [] } };
 }

@@ -4,9 +4,10 @@ import type { ReportedFinding } from '../findings/model.js';
 import { isAbout, objectSubject, stackSubject } from '../findings/model.js';
 import type { Action } from '../findings/run-report.js';
 import type { Binding } from '../kube/model.js';
+import { CLUSTER_LEFTOVERS } from '../reconcilers/cleanup/apply/cluster-leftovers.js';
 import { readCleanupState } from '../reconcilers/cleanup/preview.js';
 import { reconcileCleanup } from '../reconcilers/cleanup/reconciler.js';
-import type { Job, Platform } from '../reconcilers/platform.js';
+import type { Consent, Job, Platform } from '../reconcilers/platform.js';
 import type { Approval } from '../store/approvals.js';
 import { SECOND } from '../util/time.js';
 import { actionLine } from './render.js';
@@ -21,6 +22,7 @@ interface Goal {
   /** What the operator said yes to. These stay in memory. */
   approvals: Approval[];
   bindings: Binding[];
+  clusterLeftovers: Consent['clusterLeftovers'];
   giveUpAt: number;
 }
 
@@ -35,7 +37,7 @@ export interface SweepOutcome {
 export async function runUntilDone(
   platform: Platform,
   job: Job,
-  { approvals, bindings, giveUpAt }: Goal,
+  { approvals, bindings, clusterLeftovers, giveUpAt }: Goal,
 ): Promise<SweepOutcome> {
   const { table, clock, interrupt } = platform;
   const quiet = { ...platform, log: { info: () => {}, warn: () => {} } };
@@ -43,8 +45,9 @@ export async function runUntilDone(
   const consent = {
     stacks: new Map(approvals.map((approval) => [approval.stack, approval])),
     bindings: bindings.map(({ uid }) => uid),
+    clusterLeftovers,
   };
-  const ours = [...stacks.map(stackSubject), ...bindings.map(objectSubject)];
+  const ours = [...[...stacks, CLUSTER_LEFTOVERS].map(stackSubject), ...bindings.map(objectSubject)];
   const actions: Action[] = [];
   for (let pause = SECOND; ; pause = Math.min(2 * pause, LONGEST_PAUSE)) {
     const report = await reconcileCleanup(quiet, { ...job, consent });

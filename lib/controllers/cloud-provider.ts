@@ -10,6 +10,15 @@ const SYNC_FAILED = 'SyncLoadBalancerFailed';
 
 export const loadBalancerNameFor = ({ uid }: { uid: string }): string => `a${uid.replaceAll('-', '')}`.slice(0, 32);
 
+/** The name of the NLB for which it made a rule in the nodes' security group. */
+export const nlbNamedIn = (description = ''): string | undefined =>
+  /^kubernetes\.io\/rule\/nlb\/(?:client|health)=(.+)$/.exec(description)?.[1];
+
+export const isClientRule = (description = ''): boolean => description.startsWith('kubernetes.io/rule/nlb/client=');
+
+/** It allows path MTU discovery from each source range that a client rule has, in one rule for all its NLBs. */
+export const MTU_RULE = 'kubernetes.io/rule/nlb/mtu';
+
 /** Which load balancer it makes for a Service, if that is not LBC's or another controller's. */
 export function typeWantedBy(service: Service): 'classic' | 'nlb' | undefined {
   if (service.loadBalancerClass || asksForLbc(service)) return undefined;

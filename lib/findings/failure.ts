@@ -10,10 +10,13 @@ type Cause = Pick<Finding, 'kind' | 'summary' | 'next'>;
 function causeOf(error: unknown, config: ClusterConfig): Cause {
   const { id, name, account, region } = config;
   if (error instanceof ClusterNotFoundError) {
+    const ifDeleted = error.recordedVpc
+      ? `run: ${shell`ingress-warden sweep --cluster ${id}`}`
+      : `the warden has no record of its VPC, so pass --vpc to sweep. This prints the command: ${shell`ingress-warden scan --region ${region}`}`;
     return {
       kind: 'cluster-not-found',
       summary: `EKS knows no cluster ${name} in account ${account}, region ${region}.`,
-      next: `Check name, region and roleArn in the parameter. If the cluster was deleted, run: ${shell`ingress-warden sweep --cluster ${id}`}`,
+      next: `Check name, region and roleArn in the parameter. If the cluster was deleted, ${ifDeleted}`,
     };
   }
   // Reads come first, so the server was there. A webhook may take 30 s, which is longer than we wait.

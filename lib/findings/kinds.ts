@@ -74,6 +74,10 @@ export const KINDS = {
   'shared-cluster-tag': {},
   'cluster-deleted': {},
   'rule-left-behind': {},
+  kept: {},
+  unused: {},
+  'wrong-cluster-tag': {},
+  'vpc-held': {},
   // Long enough for external-dns to remove a record of its own.
   'dns-dangling': { quietFor: 10 * MINUTE },
   'missing-permission': {},

@@ -81,5 +81,5 @@ export const toReported = (finding: Finding, cluster: string): ReportedFinding =
   object: describeSubject(finding.subject),
 });
 
-export const monthlyCostOf = (findings: Finding[]): number =>
+export const monthlyCostOf = (findings: Pick<Finding, 'monthlyCost'>[]): number =>
   Math.round(findings.reduce((sum, finding) => sum + (finding.monthlyCost ?? 0), 0) * 100) / 100;

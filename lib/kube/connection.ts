@@ -15,18 +15,31 @@ import type { Deadline } from '../util/deadline.js';
 import type { Clock } from '../util/time.js';
 import { SECOND } from '../util/time.js';
 import { isBudgetRefusal, KubeError } from './errors.js';
+import type { KubeContext } from './kubeconfig.js';
 import { FIELD_MANAGER } from './model.js';
 
 const PAGE_SIZE = 500;
 const MAX_ATTEMPTS = 4;
 
-export interface ConnectionOptions {
-  endpoint: string;
+/** An EKS endpoint. `token` is asked before every request. */
+interface EksEndpoint {
+  server: string;
   certificate: string;
-  /** Asked before every request. */
   token(): Promise<string>;
-  deadline: Deadline;
-  clock: Clock;
+}
+
+export type ConnectionOptions = (EksEndpoint | KubeContext) & { deadline: Deadline; clock: Clock };
+
+function kubeConfigFor({ server, token }: EksEndpoint): KubeConfig {
+  const kubeConfig = new KubeConfig();
+  kubeConfig.loadFromClusterAndUser({ name: 'eks', server, skipTLSVerify: false }, { name: 'iam' });
+  kubeConfig.addAuthenticator({
+    isAuthProvider: () => true,
+    async applyAuthentication(_user, request) {
+      request.headers = { Authorization: `Bearer ${await token()}` };
+    },
+  });
+  return kubeConfig;
 }
 
 /** One call of a typed API class. It must pass `options` on, since they carry the agent and the abort signal. */
@@ -57,19 +70,13 @@ function reasonIn({ body = 'Unauthorized' }: ApiException<string | undefined>): 
 
 /** Calls to one API server, on kept-alive connections and each with a timeout. Failures become KubeErrors. */
 export class KubeConnection {
-  private readonly kubeConfig = new KubeConfig();
-  private readonly agent: Agent;
+  private readonly kubeConfig: KubeConfig;
+  /** Not set for a user's context, whose certificates and proxy the client has to apply itself. */
+  private readonly agent?: Agent;
 
   constructor(private readonly options: ConnectionOptions) {
-    const { endpoint, certificate, token } = options;
-    this.agent = new Agent({ keepAlive: true, ca: certificate });
-    this.kubeConfig.loadFromClusterAndUser({ name: 'eks', server: endpoint, skipTLSVerify: false }, { name: 'iam' });
-    this.kubeConfig.addAuthenticator({
-      isAuthProvider: () => true,
-      async applyAuthentication(_user, request) {
-        request.headers = { Authorization: `Bearer ${await token()}` };
-      },
-    });
+    this.kubeConfig = 'kubeConfig' in options ? options.kubeConfig : kubeConfigFor(options);
+    if ('certificate' in options) this.agent = new Agent({ keepAlive: true, ca: options.certificate });
   }
 
   api<Api extends ApiType>(Type: ApiConstructor<Api>): Api {
@@ -111,14 +118,14 @@ export class KubeConnection {
   }
 
   close(): void {
-    this.agent.destroy();
+    this.agent?.destroy();
   }
 
   private async send<T>(operation: string, apiCall: ApiCall<T>, signal: AbortSignal): Promise<T> {
     // Left alone, the client sets no timeout and opens a new TLS connection for every request.
     const useAgentAndSignal: ObservableMiddleware = {
       pre: (request) => {
-        request.setAgent(this.agent);
+        if (this.agent) request.setAgent(this.agent);
         request.setSignal(signal);
         request.setHeaderParam('User-Agent', FIELD_MANAGER);
         return new Observable(Promise.resolve(request));
@@ -128,7 +135,7 @@ export class KubeConnection {
     try {
       return await apiCall({ middleware: [useAgentAndSignal] });
     } catch (error) {
-      if (signal.aborted) throw new KubeError(operation, undefined, `timed out on ${this.options.endpoint}`);
+      if (signal.aborted) throw new KubeError(operation, undefined, `timed out on ${this.options.server}`);
       throw error instanceof FetchError ? new KubeError(operation, undefined, error.message) : error;
     }
   }

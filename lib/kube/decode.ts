@@ -124,6 +124,7 @@ export function toService(raw: V1Service): Service {
     externalName: spec.externalName,
     ports: (spec.ports ?? []).map(({ port, protocol = 'TCP' }) => ({ port, protocol })),
     nodePorts: present((spec.ports ?? []).map((port) => port.nodePort)),
+    healthCheckNodePort: spec.healthCheckNodePort,
     externalTrafficPolicy: spec.externalTrafficPolicy,
     selector: spec.selector ?? {},
   });

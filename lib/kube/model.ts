@@ -68,6 +68,7 @@ export interface Service extends Meta {
   externalName?: string;
   ports: { port: number; protocol: string }[];
   nodePorts: number[];
+  healthCheckNodePort?: number;
   externalTrafficPolicy?: string;
   selector: Record<string, string>;
 }

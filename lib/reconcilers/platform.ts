@@ -75,6 +75,8 @@ export interface Consent {
   stacks: ReadonlyMap<string, Approval>;
   /** The UIDs of terminating TargetGroupBindings. */
   bindings: string[];
+  /** The ids of a deleted cluster's own network interfaces and security groups, and who said yes. */
+  clusterLeftovers?: { ids: string[]; by: string };
 }
 
 /** One run for one cluster: lease, observe, plan, apply, report. */

@@ -2,6 +2,7 @@ import type { LoadBalancerBackup, TargetGroupBackup } from '../aws/backup.js';
 import type { Properties } from './builder.js';
 import { attributeList, pick, type TemplateBuilder, tagList, unlessEmpty } from './builder.js';
 import { addListener, listenerIdOf } from './listeners.js';
+import { addRules } from './security-group.js';
 
 // Application, network and gateway load balancers, and their target groups.
 
@@ -32,6 +33,7 @@ export function addLoadBalancer(builder: TemplateBuilder, backup: LoadBalancerBa
     Tags: tagList(backup.tags),
   });
   for (const listener of listeners) addListener(builder, logicalId, listener);
+  addRules(builder, backup);
   if (webAcl)
     builder.add(`${logicalId}WebAcl`, 'AWS::WAFv2::WebACLAssociation', {
       ResourceArn: { Ref: logicalId },

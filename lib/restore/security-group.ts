@@ -1,4 +1,4 @@
-import type { SecurityGroupBackup } from '../aws/backup.js';
+import type { ResourceBackup, SecurityGroupBackup } from '../aws/backup.js';
 import type { SecurityRule } from '../aws/model.js';
 import type { Properties } from './builder.js';
 import { type TemplateBuilder, tagList, unlessEmpty } from './builder.js';
@@ -22,7 +22,7 @@ const ruleProperties = (builder: TemplateBuilder, rule: SecurityRule): Propertie
 });
 
 export function addSecurityGroup(builder: TemplateBuilder, backup: SecurityGroupBackup, vpcId: unknown): void {
-  const { id, tags, description: group, revokedRules = [] } = backup;
+  const { id, tags, description: group } = backup;
   const logicalId = builder.logicalIdOf(id);
   // A rule that names a group of this template is a resource of its own, or the groups could wait for each other.
   const inline = (direction: SecurityRule['direction']): Properties[] | undefined =>
@@ -41,13 +41,26 @@ export function addSecurityGroup(builder: TemplateBuilder, backup: SecurityGroup
     Tags: tagList(tags),
   });
 
+  addRules(
+    builder,
+    backup,
+    group.rules.filter(({ peer }) => builder.has(peer)),
+  );
+}
+
+/** Adds, as resources of their own, the rules that were revoked with a resource, after these of its own. */
+export function addRules(
+  builder: TemplateBuilder,
+  { id, revokedRules = [] }: ResourceBackup,
+  own: SecurityRule[] = [],
+): void {
   const separate = [
-    ...group.rules.filter(({ peer }) => builder.has(peer)).map((rule) => ({ groupId: id, rule })),
+    ...own.map((rule) => ({ groupId: id, rule })),
     ...revokedRules.filter(({ groupId }) => !builder.has(groupId)),
   ];
   for (const [index, { groupId, rule }] of separate.entries()) {
     const type = rule.direction === 'ingress' ? 'AWS::EC2::SecurityGroupIngress' : 'AWS::EC2::SecurityGroupEgress';
-    builder.add(`${logicalId}Rule${index + 1}`, type, {
+    builder.add(`${builder.logicalIdOf(id)}Rule${index + 1}`, type, {
       GroupId: builder.refTo(groupId),
       ...ruleProperties(builder, rule),
     });

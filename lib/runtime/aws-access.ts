@@ -6,6 +6,7 @@ import type { Cluster } from '../aws/model.js';
 import type { ClusterConfig } from '../config/model.js';
 import { applyObjects } from '../kube/apply-objects.js';
 import { KubeConnection } from '../kube/connection.js';
+import type { KubeContext } from '../kube/kubeconfig.js';
 import type { Manifest } from '../kube/rbac.js';
 import { kubeReader } from '../kube/reader.js';
 import { kubeWriter } from '../kube/writer.js';
@@ -19,16 +20,17 @@ export interface AwsAccess extends ClusterAccess {
   applyObjects(cluster: Cluster, objects: Manifest[]): Promise<void>;
 }
 
-/** Reaches clusters through the AWS SDK and the Kubernetes client. */
+/** Reaches clusters through the AWS SDK and the Kubernetes client. One whose ARN is in `contexts` is reached through that. */
 export const awsAccess =
-  (home: Session, clock: Clock) =>
+  (home: Session, clock: Clock, contexts?: ReadonlyMap<string, KubeContext>) =>
   (config: ClusterConfig, deadline: Deadline): AwsAccess => {
     const session = sessionFor(home, config);
     const token = eksTokenProvider(session, config.name, clock);
     const connections: { close(): void }[] = [];
     function connectTo({ endpoint, certificate, status }: Cluster): KubeConnection {
       if (!endpoint || !certificate) throw new Error(`cluster ${config.name} is ${status} and has no endpoint yet`);
-      const connection = new KubeConnection({ endpoint, certificate, token, deadline, clock });
+      const target = contexts?.get(config.arn) ?? { server: endpoint, certificate, token };
+      const connection = new KubeConnection({ ...target, deadline, clock });
       connections.push(connection);
       return connection;
     }
@@ -41,7 +43,7 @@ export const awsAccess =
         return { kube: kubeReader(connection), kubeGate: new WriteGate(kubeWriter(connection)) };
       },
       neighbour(other) {
-        const access = awsAccess(home, clock)(other, deadline);
+        const access = awsAccess(home, clock, contexts)(other, deadline);
         connections.push(access);
         return access;
       },

@@ -1,9 +1,16 @@
 import { ConditionalCheckFailedException, DynamoDBClient } from '@aws-sdk/client-dynamodb';
-import { DynamoDBDocumentClient, paginateQuery, TransactWriteCommand, UpdateCommand } from '@aws-sdk/lib-dynamodb';
+import {
+  DynamoDBDocumentClient,
+  paginateQuery,
+  paginateScan,
+  TransactWriteCommand,
+  UpdateCommand,
+} from '@aws-sdk/lib-dynamodb';
 import { unmarshall } from '@aws-sdk/util-dynamodb';
 import type { Session } from '../aws/client.js';
 import { connect, listed } from '../aws/client.js';
 import { cancellationCodes } from '../aws/errors.js';
+import { unique } from '../util/collections.js';
 import type { Change, Clause, Fence, Item, Key, Table, Update, Value } from './table.js';
 
 /** Collects placeholders, so that no name or value is ever spliced into an expression. */
@@ -59,6 +66,17 @@ export class DynamoTable implements Table {
       ExpressionAttributeValues: { ':pk': pk, ':prefix': skPrefix },
     };
     return (await listed(paginateQuery({ client: this.client }, input), 'Items')) as Item[];
+  }
+
+  async partitions(prefix: string): Promise<string[]> {
+    const input = {
+      TableName: this.name,
+      ConsistentRead: true,
+      ProjectionExpression: 'pk',
+      FilterExpression: 'begins_with(pk, :prefix)',
+      ExpressionAttributeValues: { ':prefix': prefix },
+    };
+    return unique((await listed(paginateScan({ client: this.client }, input), 'Items')).map(({ pk }) => String(pk)));
   }
 
   async update(key: Key, { set, increment, remove, ifAny }: Update): Promise<Item | undefined> {

@@ -26,13 +26,19 @@ const entrySchema = z.object({
 /** One line of the permanent record of what the warden deleted, released or restarted, and why. */
 export type JournalEntry = z.infer<typeof entrySchema>;
 
+export const JOURNAL_PREFIX = 'journal#';
+
 /** Entries never expire. `serial` orders those of one run. */
 export const putJournalEntry = (arn: string, entry: Omit<JournalEntry, 'at'>, now: number, serial: number): Change[] =>
   putDocument(
-    { pk: `journal#${arn}`, sk: `entry#${iso(now)}#${String(serial).padStart(5, '0')}#${entry.run}` },
+    { pk: JOURNAL_PREFIX + arn, sk: `entry#${iso(now)}#${String(serial).padStart(5, '0')}#${entry.run}` },
     { at: iso(now), ...entry },
   );
 
 /** Oldest first. */
 export const readJournal = (table: Table, arn: string): Promise<JournalEntry[]> =>
-  readDocuments(table, { pk: `journal#${arn}`, skPrefix: 'entry#' }, entrySchema);
+  readDocuments(table, { pk: JOURNAL_PREFIX + arn, skPrefix: 'entry#' }, entrySchema);
+
+/** The ARNs of the clusters that have a journal, whether or not the warden still knows them. */
+export const journalledClusters = async (table: Table): Promise<string[]> =>
+  (await table.partitions(JOURNAL_PREFIX)).map((pk) => pk.slice(JOURNAL_PREFIX.length));

@@ -175,6 +175,65 @@ export class Account {
     return { name, dnsName: DNSName, group, ids: [this.tagged(name, tags), group] };
   }
 
+  /** A detached interface as the VPC CNI leaves it. */
+  async cniInterface(cluster, Groups, Description = 'aws-K8S-i-0abc1234') {
+    const { NetworkInterface } = await this.ec2.createNetworkInterface({
+      SubnetId: this.subnets[0],
+      Groups,
+      Description,
+    });
+    const id = NetworkInterface.NetworkInterfaceId;
+    if (cluster)
+      await this.ec2.createTags({ Resources: [id], Tags: tagList({ 'cluster.k8s.amazonaws.com/name': cluster }) });
+    return id;
+  }
+
+  /** AWS deletes a terminated instance's interface and takes it out of its load balancers. The emulator does not. */
+  async forgetInstance(Id) {
+    const { ec2, elb, classic } = this;
+    const Filters = [{ Name: 'attachment.instance-id', Values: [Id] }];
+    for (const { NetworkInterfaceId } of (await ec2.describeNetworkInterfaces({ Filters })).NetworkInterfaces)
+      await ec2.deleteNetworkInterface({ NetworkInterfaceId });
+    for (const { LoadBalancerName } of (await classic.describeLoadBalancers({})).LoadBalancerDescriptions)
+      await classic.deregisterInstancesFromLoadBalancer({ LoadBalancerName, Instances: [{ InstanceId: Id }] });
+    for (const { TargetGroupArn } of (await elb.describeTargetGroups({})).TargetGroups)
+      await elb.deregisterTargets({ TargetGroupArn, Targets: [{ Id }] }).catch(() => {});
+  }
+
+  /** The security group that EKS makes for a cluster. */
+  clusterGroup(name) {
+    return this.securityGroup(
+      { 'aws:eks:cluster-name': name, [`kubernetes.io/cluster/${name}`]: 'owned' },
+      `eks-cluster-sg-${name}-123`,
+    );
+  }
+
+  /** Everything in the VPC that a controller makes or changes, as sorted lines. */
+  async describeVpc() {
+    const Filters = [{ Name: 'vpc-id', Values: [this.vpcId] }];
+    const rulesOf = ({ GroupName, IpPermissions }) =>
+      IpPermissions.flatMap(({ IpProtocol, FromPort, IpRanges, UserIdGroupPairs }) =>
+        [...IpRanges, ...UserIdGroupPairs].map(
+          ({ CidrIp, GroupId, Description = '' }) =>
+            `${GroupName}: ${IpProtocol} ${FromPort} ${CidrIp ?? GroupId} ${Description}`,
+        ),
+      );
+    return [
+      ...(await this.elb.describeLoadBalancers({})).LoadBalancers.map(({ LoadBalancerName }) => LoadBalancerName),
+      ...(await this.classic.describeLoadBalancers({})).LoadBalancerDescriptions.map(
+        ({ LoadBalancerName }) => LoadBalancerName,
+      ),
+      ...(await this.elb.describeTargetGroups({})).TargetGroups.map(({ TargetGroupName }) => TargetGroupName),
+      ...(await this.ec2.describeSecurityGroups({ Filters })).SecurityGroups.flatMap((group) => [
+        group.GroupName,
+        ...rulesOf(group),
+      ]),
+      ...(await this.ec2.describeNetworkInterfaces({ Filters })).NetworkInterfaces.map(
+        ({ NetworkInterfaceId }) => NetworkInterfaceId,
+      ),
+    ].sort();
+  }
+
   protect({ arn }, enabled = true) {
     return this.elb.modifyLoadBalancerAttributes({
       LoadBalancerArn: arn,

@@ -78,6 +78,7 @@ export async function startAws(programs, scratch, identities) {
     calls: [],
     clusters: new Map(),
     interfaces: [],
+    balancerVpcs: new Map(),
     deleted: new Set(),
     index: new Map(),
     lingering: false,
@@ -112,33 +113,43 @@ export async function startAws(programs, scratch, identities) {
     });
   }
 
-  async function ec2(call, forward, ask) {
-    const { action, params } = call;
-    if (action === 'DescribeNetworkInterfaces') {
-      const items = aws.interfaces
-        .filter(
-          ({ group, hidden }) => group === params['Filter.1.Value.1'] && (!hidden || params.IncludeManagedResources),
-        )
-        .map(
-          ({ id, description }) =>
-            `<item><networkInterfaceId>${id}</networkInterfaceId><description>${description}</description></item>`,
-        );
-      return xml(
-        `<DescribeNetworkInterfacesResponse><networkInterfaceSet>${items.join('')}</networkInterfaceSet></DescribeNetworkInterfacesResponse>`,
+  /** moto has the interfaces that tests make. Those of load balancers, and hidden ones, are added here. */
+  async function describeInterfaces({ params }, forward) {
+    const key = { 'group-id': 'group', 'vpc-id': 'vpcId' }[params['Filter.1.Name']];
+    const items = aws.interfaces
+      .filter((found) => found[key] === params['Filter.1.Value.1'] && (!found.hidden || params.IncludeManagedResources))
+      .map(
+        ({ id, description, group }) =>
+          `<item><networkInterfaceId>${id}</networkInterfaceId><description>${description}</description><status>in-use</status><groupSet><item><groupId>${group}</groupId></item></groupSet></item>`,
       );
-    }
-    if (action === 'DeleteSecurityGroup') {
-      const naming = await ask('DescribeSecurityGroups', {
-        'Filter.1.Name': 'ip-permission.group-id',
-        'Filter.1.Value.1': params.GroupId,
-      });
-      if (
-        textsIn(naming.body, 'groupId').some((id) => id !== params.GroupId) ||
-        aws.interfaces.some(({ group }) => group === params.GroupId)
-      )
-        return awsError(call, 'DependencyViolation');
-    }
-    return forward();
+    const reply = await forward();
+    const body = String(reply.body).replace(/<networkInterfaceSet ?\/>/, '<networkInterfaceSet></networkInterfaceSet>');
+    return { ...reply, body: body.replace('<networkInterfaceSet>', `$&${items.join('')}`) };
+  }
+
+  /** What AWS would say depends on a security group or a VPC that is to be deleted. */
+  async function dependentsOf({ action, params: { GroupId, VpcId } }, ask) {
+    const find = async (Action, tag, filter, value) =>
+      textsIn((await ask(Action, { 'Filter.1.Name': filter, 'Filter.1.Value.1': value })).body, tag);
+    if (action === 'DeleteSecurityGroup')
+      return [
+        ...aws.interfaces.filter(({ group }) => group === GroupId),
+        ...(await find('DescribeNetworkInterfaces', 'networkInterfaceId', 'group-id', GroupId)),
+        ...(await find('DescribeSecurityGroups', 'groupId', 'ip-permission.group-id', GroupId)).filter(
+          (id) => id !== GroupId,
+        ),
+      ];
+    if (action !== 'DeleteVpc') return [];
+    return [
+      ...[...aws.balancerVpcs].filter(([id, vpcId]) => vpcId === VpcId && !aws.deleted.has(id)),
+      ...(await find('DescribeNetworkInterfaces', 'networkInterfaceId', 'vpc-id', VpcId)),
+      ...(await find('DescribeSecurityGroups', 'groupName', 'vpc-id', VpcId)).filter((name) => name !== 'default'),
+    ];
+  }
+
+  async function ec2(call, forward, ask) {
+    if (call.action === 'DescribeNetworkInterfaces') return describeInterfaces(call, forward);
+    return (await dependentsOf(call, ask)).length > 0 ? awsError(call, 'DependencyViolation') : forward();
   }
 
   async function elb(call, forward, ask) {
@@ -165,6 +176,9 @@ export async function startAws(programs, scratch, identities) {
     if (action === 'CreateLoadBalancer') {
       const balancer = textsIn(reply.body, 'LoadBalancerArn')[0] ?? params.LoadBalancerName;
       aws.deleted.delete(balancer);
+      // Each test has one VPC for its clusters. Only a Classic load balancer's reply does not name its own.
+      const vpcId = textsIn(reply.body, 'VpcId')[0] ?? [...aws.clusters.values()][0]?.vpcId;
+      aws.balancerVpcs.set(balancer, vpcId);
       // AWS gives a Classic load balancer a health check, and the cloud provider counts on it.
       if (params.LoadBalancerName)
         await ask('ConfigureHealthCheck', {
@@ -180,6 +194,7 @@ export async function startAws(programs, scratch, identities) {
           id: `eni-${group.slice(3)}`,
           group,
           balancer,
+          vpcId,
           description: `ELB ${balancer.split(':loadbalancer/').at(-1)}`,
         });
     }

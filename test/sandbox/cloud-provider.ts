@@ -40,6 +40,7 @@ async function prepareNetwork({ account, kube }) {
   const [{ InstanceId }] = Instances;
   await ec2.createTags({ Resources: [...subnets, InstanceId], Tags });
   await kube.node('node-a', { providerID: `aws:///${REGION}a/${InstanceId}` });
+  account.network = { InternetGatewayId, RouteTableId, InstanceId, nodeGroup: SecurityGroupIds[0] };
 }
 
 /**

@@ -202,7 +202,8 @@ export class Sandbox {
     start(process.execPath, ['dist/cli/ingress-warden.js', ...args], { ...this.environment('operator'), ...env });
 
   async cli(...args) {
-    const result = await this.startCli(args).ended;
+    const env = typeof args.at(-1) === 'object' ? args.pop() : undefined;
+    const result = await this.startCli(args, env).ended;
     return { ...result, json: args.includes('--json') ? JSON.parse(result.stdout) : undefined };
   }
 

@@ -51,6 +51,7 @@ export function cloudOf(world) {
         name: id,
         vpcId: 'vpc-1',
         targetType: 'ip',
+        ports: [],
         loadBalancers: [world.balancerOf(key)?.id ?? []].flat(),
       })),
     securityGroups: () => [
@@ -63,6 +64,7 @@ export function cloudOf(world) {
         rules: [],
       })),
     ],
+    interfacesIn: () => [],
     interfacesUsing: (id) => (world.isHeldByInterfaces(id) ? [{ id: 'eni-1', description: 'ELB app/lb/1' }] : []),
     attributes: ({ id }) => ({ 'deletion_protection.enabled': String(world.resources.get(id)?.protected) }),
     listeners({ id }) {

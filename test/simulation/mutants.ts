@@ -58,12 +58,12 @@ export const MUTANTS = {
     seed: 580,
   },
   'the cluster tag': {
-    edit: [`${CLEANUP}/ownership/stacks.ts`, '&& clusterTags[0] === clusterTag', ''],
+    edit: [`${CLEANUP}/ownership/stacks.ts`, '&& clusterTags[0] === clusterTagFor(stackId, cluster)', ''],
     caughtAs: 'not ours:',
     seed: 11,
   },
   'the VPC': {
-    edit: [`${CLEANUP}/observe/inventory.ts`, 'loadBalancer.vpcId === vpcId', 'true'],
+    edit: [`${CLEANUP}/observe/inventory.ts`, 'resource.vpcId === vpcId', 'true'],
     caughtAs: 'not ours:',
     seed: 10,
   },

@@ -1,5 +1,5 @@
 import { isClassic } from './keys.js';
-import { MemoryTable } from './memory-table.js';
+import { StrictTable } from './strict-table.js';
 
 export const HOME = { partition: 'aws', account: '111122223333', region: 'eu-west-1' };
 export const BINDING = 'TargetGroupBinding';
@@ -17,7 +17,7 @@ const SHAPES = {
 /** The truth: the cluster prod, one VPC and the table. Objects are replaced, never changed, so a list is a snapshot. */
 export class World {
   serial = 0;
-  table = new MemoryTable();
+  table = new StrictTable();
   /** Ingresses and Services. */
   objects = new Map();
   bindings = new Map();

@@ -1,5 +1,5 @@
 import { parseCluster } from '../../lib/config/parse.js';
-import { targetGroupsOf } from '../../lib/reconcilers/cleanup/model.js';
+import { loadBalancersOf, targetGroupsOf } from '../../lib/reconcilers/cleanup/model.js';
 import { classify } from '../../lib/reconcilers/cleanup/ownership/classify.js';
 import { recognise, toStacks } from '../../lib/reconcilers/cleanup/ownership/stacks.js';
 import { CLEANUP_FORMAT } from '../../lib/reconcilers/cleanup/state.js';
@@ -61,7 +61,7 @@ export function loadBalancer(name, tags, type = 'application') {
 
 export function targetGroup(name, tags, more) {
   const id = `${ELB}:targetgroup/${name}/1`;
-  return { id, tags, targetGroup: { id, name, targetType: 'ip', loadBalancers: [], ...more } };
+  return { id, tags, targetGroup: { id, name, targetType: 'ip', ports: [], loadBalancers: [], ...more } };
 }
 
 export const securityGroup = (id, tags, more) => ({
@@ -78,9 +78,13 @@ export const GROUP = securityGroup('sg-web', lbcTags('shop/web'));
 export function snapshotOf(resources, owners = [], { clusterDeleted = false, deletions = {}, ...more } = {}) {
   const objects = { owners, bindings: [], classes: [ALB_CLASS], classGroups: new Map(), gatewaysRead: true, ...more };
   const tagged = recognise(resources);
-  const stacks = toStacks(tagged, 'prod', deletions);
+  const stacks = toStacks(tagged, configOf(), deletions);
   const candidates = classify(stacks, objects, { clusterDeleted, beingDeleted: Object.keys(deletions) });
-  const inventory = { resources, regionTargetGroups: targetGroupsOf({ resources }) };
+  const inventory = {
+    resources,
+    regionLoadBalancers: loadBalancersOf({ resources }),
+    regionTargetGroups: targetGroupsOf({ resources }),
+  };
   return { inventory, tagged, stacks, objects, candidates };
 }
 

@@ -1,15 +1,29 @@
+import type { Binding } from '../../kube/model.js';
+import { idOf } from '../../kube/model.js';
 import type { Candidate } from '../../reconcilers/cleanup/model.js';
 import { needsDecision, situationOf } from '../../reconcilers/cleanup/model.js';
 import type { Snapshot } from '../../reconcilers/cleanup/observe/snapshot.js';
+import { bindingIdOf } from '../../reconcilers/cleanup/ownership/bindings.js';
+import { bindingApprovalOf } from '../../reconcilers/cleanup/plan/approvals.js';
+import { heldBindings } from '../../reconcilers/cleanup/plan/bindings.js';
+import type { PlanInput } from '../../reconcilers/cleanup/plan/model.js';
 import { evaluate } from '../../reconcilers/cleanup/preview.js';
 import type { Job } from '../../reconcilers/platform.js';
 import { deleteApproval, putApproval, readApprovals } from '../../store/approvals.js';
 import type { Table } from '../../store/table.js';
+import { present } from '../../util/collections.js';
 import { count, listSome } from '../../util/text.js';
 import type { CommandDefinition, CommandResult } from '../command.js';
 import { REQUIRED_CLUSTER_FLAG, VPC_FLAG, YES_FLAG } from '../command.js';
 import { findCandidates, noSuchStack, withCleanupPreview } from '../lookup.js';
-import { approvalsOf, firmHoldsOn, proposalLines, requireOwnClusterTag, summariesOf } from '../proposal.js';
+import {
+  approvalsOf,
+  firmHoldsOn,
+  heldBindingLines,
+  proposalLines,
+  requireOwnClusterTag,
+  summariesOf,
+} from '../proposal.js';
 import { describeNextRun, operatorJobFor } from '../select.js';
 import { CliError, confirm, progress, WRONG_CALL } from '../terminal.js';
 
@@ -52,6 +66,12 @@ function candidateNamed(name: string, snapshot: Snapshot): Candidate {
   return candidate;
 }
 
+/** A stack goes by namespace/name too, and comes first. */
+function bindingNamed(name: string, input: PlanInput): Binding | undefined {
+  const isStack = findCandidates(input.snapshot, name).some(needsDecision);
+  return heldBindings(input).find((binding) => bindingIdOf(binding) === name || (idOf(binding) === name && !isStack));
+}
+
 export const approve: CommandDefinition<Flags> = {
   usage: 'approve <stack...>',
   description: 'Let stacks go that a guard, a wait or observe mode holds.',
@@ -75,9 +95,10 @@ export const approve: CommandDefinition<Flags> = {
     return withCleanupPreview(warden.platform, job, async (preview) => {
       const { input } = preview;
       requireOwnClusterTag(input.cluster);
+      const bindings = present(args.map((name) => bindingNamed(name, input)));
       const evaluations = await evaluate(
         preview,
-        args.map((name) => candidateNamed(name, input.snapshot)),
+        args.filter((name) => !bindingNamed(name, input)).map((name) => candidateNamed(name, input.snapshot)),
       );
       for (const evaluation of evaluations) {
         const [reason] = firmHoldsOn(evaluation);
@@ -86,12 +107,20 @@ export const approve: CommandDefinition<Flags> = {
             `No approval overrides what holds ${evaluation.candidate.id} (${reason}); remove that first.`,
           );
       }
-      progress(...evaluations.flatMap((evaluation) => proposalLines(evaluation, input, clock.now())));
+      progress(
+        ...evaluations.flatMap((evaluation) => proposalLines(evaluation, input, clock.now())),
+        ...bindings.flatMap(heldBindingLines),
+      );
+      const also = bindings.length > 0 ? ` and ${count(bindings.length, 'binding')}` : '';
       await confirm(
-        `Approve ${count(evaluations.length, 'stack')}? A deleted load balancer's DNS name never comes back.`,
+        `Approve ${count(evaluations.length, 'stack')}${also}? A deleted load balancer's DNS name never comes back.`,
         flags,
       );
-      const approvals = approvalsOf(warden, input.cluster, evaluations);
+      const given = { by: warden.arn, at: clock.now(), incarnation: input.cluster.incarnation };
+      const approvals = [
+        ...approvalsOf(warden, input.cluster, evaluations),
+        ...bindings.map((binding) => bindingApprovalOf(binding, given)),
+      ];
       for (const approval of approvals) await table.write(putApproval(job.config.arn, approval));
       return {
         json: { approvals, stacks: summariesOf(evaluations, clock.now()) },

@@ -2,7 +2,7 @@ import type { Fleet } from '../../config/fleet.js';
 import type { TrackedFinding } from '../../findings/model.js';
 import { isAbout, objectSubject, stackSubject } from '../../findings/model.js';
 import { labelOf } from '../../kube/model.js';
-import { describeKept } from '../../reconcilers/cleanup/findings/candidates.js';
+import { describeWithheld } from '../../reconcilers/cleanup/findings/candidates.js';
 import type { Candidate, ClusterFacts } from '../../reconcilers/cleanup/model.js';
 import {
   describeClaim,
@@ -69,7 +69,7 @@ function nextStepOf(evaluation: Evaluation, cluster: ClusterFacts, fleet: Fleet)
   if (isNeighboursOwn(evaluation.candidate))
     return "It is another cluster's live stack, and the warden leaves it alone.";
   if (step === 'go') return `It may go, by ${why}. ${describeNextRun(cluster, fleet)}`;
-  return step === 'wait' ? `Waiting: ${why}.` : describeKept(evaluation, cluster).next;
+  return step === 'wait' ? `Waiting: ${why}.` : describeWithheld(evaluation, cluster).next;
 }
 
 const verdictsOf = ({ candidate, decision }: Evaluation): GuardVerdict[] =>

@@ -1,7 +1,7 @@
 import type { JournalEntry } from '../../store/journal.js';
 import type { CommandDefinition } from '../command.js';
-import { CLUSTER_FLAG } from '../command.js';
-import { readSelectedJournals } from '../select.js';
+import { CLUSTER_FLAG, JOURNAL_FLAG } from '../command.js';
+import { readSelectedJournals } from '../journals.js';
 import type { Line } from '../terminal.js';
 import { jsonLines } from '../terminal.js';
 
@@ -11,13 +11,13 @@ const entryLines = ({ at, cluster, event, stack, decidedBy, resources, evidence,
   ...(snapshot ?? []).flatMap(jsonLines).map((line): Line => [['dim', `      ${line}`]]),
 ];
 
-export const history: CommandDefinition<{ cluster?: string }> = {
+export const history: CommandDefinition<{ cluster?: string; journal?: string }> = {
   usage: 'history',
   description: 'Show the journal, with the backup of anything deleted.',
   examples: ['history --cluster prod', 'history --json'],
-  flags: { cluster: CLUSTER_FLAG },
-  async run({ flags, openWarden }) {
-    const entries = await readSelectedJournals(flags, await openWarden());
+  flags: { cluster: CLUSTER_FLAG, journal: JOURNAL_FLAG },
+  async run(invocation) {
+    const entries = await readSelectedJournals(invocation);
     return { json: { entries }, lines: entries.length > 0 ? entries.flatMap(entryLines) : ['The journal is empty.'] };
   },
 };

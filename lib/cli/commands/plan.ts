@@ -9,7 +9,6 @@ import { describeBlocker, describeRefusal } from '../../reconcilers/cleanup/find
 import { describeResources } from '../../reconcilers/cleanup/findings/candidates.js';
 import { describeMissingPermissions } from '../../reconcilers/cleanup/findings/permissions.js';
 import { describeDependents } from '../../reconcilers/cleanup/findings/plan.js';
-import { findingsInSnapshot } from '../../reconcilers/cleanup/findings/snapshot.js';
 import type { Candidate } from '../../reconcilers/cleanup/model.js';
 import { finalizerOf, resourceIdsOf, terminatingOwnersOf } from '../../reconcilers/cleanup/model.js';
 import { deniedActionsIn } from '../../reconcilers/cleanup/observe/stack-details.js';
@@ -56,7 +55,7 @@ async function addFinalizerRemovals(
 ): Promise<void> {
   for (const object of terminatingOwnersOf(candidate)) {
     const finalizer = finalizerOf(candidate.stack);
-    const blocker = whyKeepFinalizer(candidate, object, input.snapshot, input.cluster.config.clusterTag);
+    const blocker = await whyKeepFinalizer(candidate, object, input.snapshot, context);
     // Webhooks answer a dry run as they would the real patch. A caller who may not patch just learns less.
     const dryRun = context.apiServer?.kube.dryRunFinalizers(object, finalizersWithout(object, finalizer));
     const outcome = dryRun && (await unlessStatus(dryRun, 403));
@@ -67,7 +66,7 @@ async function addFinalizerRemovals(
   }
 }
 
-async function addCleanup(plan: ClusterPlan, preview: CleanupPreview, now: number): Promise<void> {
+async function addCleanup(plan: ClusterPlan, preview: CleanupPreview): Promise<void> {
   const { input } = preview;
   const deniedActions: string[] = [];
   for await (const item of preview.plan()) {
@@ -84,13 +83,15 @@ async function addCleanup(plan: ClusterPlan, preview: CleanupPreview, now: numbe
       plan.changes.push({
         type: 'remove-finalizer',
         object: labelOf(item.binding),
-        detail: 'its target group is gone',
+        detail: item.approval
+          ? `by approval of ${item.approval.by}; its targets stay registered`
+          : 'its target group is gone',
       });
     if (item.type === 'wait') plan.waiting.push({ object: item.candidate.id, reason: item.decision.why });
     plan.findings.push(...(await preview.findingsFor(item)));
   }
   plan.findings.push(
-    ...findingsInSnapshot(input.snapshot, input.cluster, now),
+    ...(await preview.otherFindings()),
     ...describeMissingPermissions(deniedActions, input.cluster.config),
   );
 }
@@ -118,7 +119,7 @@ async function planCluster(platform: Platform, job: Job): Promise<ClusterPlan<Re
   try {
     await withAccess(platform, config, async (access) => {
       const preview = config.cleanup.mode === 'off' ? undefined : await previewCleanup(job, access, platform);
-      if (preview) await addCleanup(plan, preview, platform.clock.now());
+      if (preview) await addCleanup(plan, preview);
       if (config.status.mode === 'off' || job.origin === 'record' || preview?.input.cluster.deleted) return;
       addStatus(plan, await previewStatus(config, access, platform), config);
     });

@@ -4,14 +4,15 @@ import type { JournalEntry } from '../../store/journal.js';
 import { unique } from '../../util/collections.js';
 import { listSome, shell } from '../../util/text.js';
 import type { CommandDefinition } from '../command.js';
-import { REQUIRED_CLUSTER_FLAG } from '../command.js';
-import { readSelectedJournals } from '../select.js';
+import { JOURNAL_FLAG, REQUIRED_CLUSTER_FLAG } from '../command.js';
+import { readSelectedJournals } from '../journals.js';
 import { CliError, jsonLines, progress, WRONG_CALL } from '../terminal.js';
 
 interface Flags {
   cluster: string;
   at?: string;
   targets: boolean;
+  journal?: string;
 }
 
 type BackedUp = JournalEntry & Required<Pick<JournalEntry, 'snapshot'>>;
@@ -68,9 +69,14 @@ export const restore: CommandDefinition<Flags> = {
       description: "the backup's time as history shows it, or its start (default: the latest)",
     },
     targets: { usage: '--no-targets', description: 'leave the target groups empty' },
+    journal: JOURNAL_FLAG,
   },
-  async run({ flags, args: [text = ''], openWarden }) {
-    const entries = await readSelectedJournals(flags, await openWarden());
+  async run(invocation) {
+    const {
+      flags,
+      args: [text = ''],
+    } = invocation;
+    const entries = await readSelectedJournals(invocation);
     const entry = selectBackup(entries, text, flags);
     const { stack, at, snapshot, backupVersion = 1 } = entry;
     if (backupVersion > BACKUP_VERSION)

@@ -3,22 +3,31 @@ import type { ClusterConfig } from '../../config/model.js';
 import type { Finding } from '../../findings/model.js';
 import { toReported } from '../../findings/model.js';
 import type { Binding } from '../../kube/model.js';
-import { describeKept } from '../../reconcilers/cleanup/findings/candidates.js';
+import { describeKept, describeWithheld } from '../../reconcilers/cleanup/findings/candidates.js';
+import { describeLeftoverResources } from '../../reconcilers/cleanup/findings/leftovers.js';
+import { describeHeldBinding } from '../../reconcilers/cleanup/findings/plan.js';
 import { findingsInSnapshot } from '../../reconcilers/cleanup/findings/snapshot.js';
-import { hasOwnership } from '../../reconcilers/cleanup/model.js';
+import { hasOwnership, isKept } from '../../reconcilers/cleanup/model.js';
+import { readClusterLeftovers } from '../../reconcilers/cleanup/observe/leftovers.js';
 import { awaitsRelease, bindsTo, releasableBindings } from '../../reconcilers/cleanup/ownership/bindings.js';
+import type { ClusterLeftovers } from '../../reconcilers/cleanup/ownership/cluster-leftovers.js';
+import { leftoverIdsOf } from '../../reconcilers/cleanup/ownership/cluster-leftovers.js';
+import { describeRule } from '../../reconcilers/cleanup/ownership/security-group-rules.js';
+import { heldBindings, planBindings } from '../../reconcilers/cleanup/plan/bindings.js';
 import type { Hold } from '../../reconcilers/cleanup/plan/guards/guard.js';
 import type { Evaluation, PlanInput } from '../../reconcilers/cleanup/plan/model.js';
 import { judgeForSweep } from '../../reconcilers/cleanup/plan/sweep.js';
 import type { CleanupPreview } from '../../reconcilers/cleanup/preview.js';
 import { evaluate } from '../../reconcilers/cleanup/preview.js';
 import type { Job } from '../../reconcilers/platform.js';
+import { unique } from '../../util/collections.js';
 import { count } from '../../util/text.js';
 import type { Clock } from '../../util/time.js';
 import type { CommandDefinition, CommandResult, CommonFlags } from '../command.js';
-import { REQUIRED_CLUSTER_FLAG, VPC_FLAG, YES_FLAG } from '../command.js';
+import { JOURNAL_FLAG, REQUIRED_CLUSTER_FLAG, VPC_FLAG, YES_FLAG } from '../command.js';
+import { asEnrolled, discoverClusters } from '../discovery.js';
 import { withCleanupPreview } from '../lookup.js';
-import { approvalsOf, proposalLines, releaseLine, requireOwnClusterTag, summariesOf } from '../proposal.js';
+import { approvalsOf, deleteLine, proposalLines, releaseLine, requireOwnClusterTag, summariesOf } from '../proposal.js';
 import { findingLines } from '../render.js';
 import { operatorJobFor } from '../select.js';
 import type { DeployedWarden } from '../sign-in.js';
@@ -33,6 +42,7 @@ interface Flags {
   yes?: boolean;
   vpc?: string;
   timeout: string;
+  journal?: string;
 }
 
 /** What a sweep would do, and what it would leave. */
@@ -40,10 +50,21 @@ interface Proposal {
   going: Evaluation[];
   /** Every stack that was shown, going or not. */
   shown: Evaluation[];
-  /** Terminating, with their target groups gone or going. */
+  /** Terminating, with their target groups gone or going, or with an approval. */
   bindings: Binding[];
+  leftovers: ClusterLeftovers;
   blockers: Finding[];
   live: string[];
+}
+
+/** With no deployment there are no parameters, so the clusters are as the caller's credentials show them. */
+async function withDiscoveredFleet(warden: DeployedWarden, flags: CommonFlags & Flags): Promise<DeployedWarden> {
+  progress(
+    `No warden is deployed under ${flags.prefix} in ${warden.home.region}, so there is no lease or pause: run one sweep at a time. The journal is ${warden.journalFile}.`,
+  );
+  const discovered = await discoverClusters(warden, flags);
+  const clusters = discovered.map(({ config }) => config);
+  return { ...warden, fleet: { clusters, invalid: [] }, platform: { ...warden.platform, ...asEnrolled(discovered) } };
 }
 
 /** The cluster's own settings, but in observe mode: only what the operator is shown and says yes to can go. */
@@ -84,23 +105,31 @@ async function propose(preview: CleanupPreview, clock: Clock, timeout: number): 
       );
     const holds = holdsAgainstSweep(evaluation, cluster.config, now, timeout);
     if (holds.length === 0) going.push(evaluation);
-    else blockers.push(describeKept({ ...evaluation, decision: { ...decision, step: 'hold', holds } }, cluster));
+    else blockers.push(describeWithheld({ ...evaluation, decision: { ...decision, step: 'hold', holds } }, cluster));
   }
   blockers.push(
     ...findingsInSnapshot(snapshot, cluster, now).filter(
       ({ kind }) => kind === 'owner-unknown' || kind === 'foreign-finalizer',
     ),
   );
+  blockers.push(...snapshot.candidates.filter(isKept).map(describeKept));
   const { bindings } = snapshot.objects;
   const losesItsTargetGroup = (binding: Binding): boolean =>
     going.some(({ candidate }) => candidate.type === 'stack' && bindsTo(candidate.stack, binding));
+  const released = unique([
+    ...releasableBindings(bindings, snapshot.inventory.regionTargetGroups, cluster.config),
+    ...bindings.filter(awaitsRelease).filter(losesItsTargetGroup),
+    ...planBindings(preview.input, now)
+      .filter(({ approval }) => approval)
+      .map(({ binding }) => binding),
+  ]);
+  const held = heldBindings(preview.input).filter((binding) => !released.includes(binding));
+  blockers.push(...held.map((binding) => describeHeldBinding(binding, cluster)));
   return {
     going,
     shown,
-    bindings: [
-      ...releasableBindings(bindings, snapshot.inventory.regionTargetGroups, cluster.config),
-      ...bindings.filter(awaitsRelease).filter(losesItsTargetGroup),
-    ],
+    bindings: released,
+    leftovers: await readClusterLeftovers(preview.context, snapshot),
     blockers,
     live: snapshot.candidates
       .filter((candidate) => hasOwnership(candidate, 'live') && candidate.stack.lifetime === 'owner')
@@ -108,20 +137,28 @@ async function propose(preview: CleanupPreview, clock: Clock, timeout: number): 
   };
 }
 
-async function ask({ going, shown, bindings }: Proposal, input: PlanInput, flags: Flags, now: number): Promise<void> {
+const isEmpty = ({ going, bindings, leftovers }: Proposal): boolean =>
+  going.length + bindings.length + leftoverIdsOf(leftovers).length === 0;
+
+async function ask(proposal: Proposal, input: PlanInput, flags: Flags, now: number): Promise<void> {
+  const { going, shown, bindings, leftovers } = proposal;
   const stayingLines = ({ candidate, evidence }: Evaluation): Line[] => [
     [['bold', candidate.id], ' stays.'],
     ...(candidate.type === 'stack' ? summaryLines(summarize(candidate, evidence, now), now) : []),
   ];
-  const heading: Line[] = bindings.length > 0 ? [[['bold', 'Terminating bindings']]] : [];
+  const section = (heading: string, lines: Line[]): Line[] => (lines.length > 0 ? [[['bold', heading]], ...lines] : []);
+  const ofCluster = describeLeftoverResources(leftovers);
   progress(
     ...going.flatMap((evaluation) => proposalLines(evaluation, input, now)),
-    ...heading,
-    ...bindings.map(releaseLine),
+    ...section('Terminating bindings', bindings.map(releaseLine)),
+    ...section("The deleted cluster's own", [...ofCluster, ...leftovers.rules.map(describeRule)].map(deleteLine)),
     ...shown.filter((evaluation) => !going.includes(evaluation)).flatMap(stayingLines),
   );
-  const also = bindings.length > 0 ? ` and release ${count(bindings.length, 'binding')}` : '';
-  if (going.length + bindings.length > 0)
+  const also = [
+    ofCluster.length > 0 ? ` and ${count(ofCluster.length, 'other resource')}` : '',
+    bindings.length > 0 ? ` and release ${count(bindings.length, 'binding')}` : '',
+  ].join('');
+  if (!isEmpty(proposal))
     await confirm(
       `Delete ${count(going.length, 'stack')}${also} now? A deleted load balancer's DNS name never comes back.`,
       flags,
@@ -129,7 +166,7 @@ async function ask({ going, shown, bindings }: Proposal, input: PlanInput, flags
 }
 
 function resultOf(
-  { blockers: foreseen, live, shown }: Proposal,
+  { blockers: foreseen, live, shown, leftovers: { others } }: Proposal,
   { actions, blockers: met, dangling }: SweepOutcome,
   cluster: string,
   shownAt: number,
@@ -142,10 +179,19 @@ function resultOf(
       ? `${count(blockers.length, 'blocker remains', 'blockers remain')}.`
       : 'Nothing stuck or ownerless remains.';
   return {
-    json: { done: blockers.length === 0, actions, blockers, live, dangling, stacks: summariesOf(shown, shownAt) },
+    json: {
+      done: blockers.length === 0,
+      actions,
+      blockers,
+      live,
+      dangling,
+      stillInVpc: others,
+      stacks: summariesOf(shown, shownAt),
+    },
     lines: [
       ...[...dangling, ...blockers].flatMap(findingLines),
       ...live.map((id) => `${id} has a live owner, and stays.`),
+      ...others.map((other) => `Still in the VPC, and not the warden's to delete: ${other}`),
       `Deleted ${deleted}. ${ending}`,
     ],
     exitCode: blockers.length > 0 ? 1 : 0,
@@ -165,12 +211,16 @@ export const sweep: CommandDefinition<Flags> = {
       description: 'how long to wait for AWS and for traffic to end',
       default: '40m',
     },
+    journal: JOURNAL_FLAG,
   },
-  async run({ flags, openWarden }) {
+  async run({ flags, openWardenOrFile }) {
     const timeout = parseDuration(flags.timeout);
     if (timeout === undefined)
       throw new CliError(`"${flags.timeout}" is not a duration; write --timeout like 20m.`, WRONG_CALL);
-    const warden = await openWarden();
+    const opened = await openWardenOrFile();
+    if (!opened.journalFile && flags.journal !== undefined)
+      throw new CliError('A warden is deployed here, and its table has the journal; leave out --journal.', WRONG_CALL);
+    const warden = opened.journalFile ? await withDiscoveredFleet(opened, flags) : opened;
     const { platform } = warden;
     const job = sweepJob(flags, warden);
     const { clock } = platform;
@@ -181,11 +231,13 @@ export const sweep: CommandDefinition<Flags> = {
       return { proposal: proposed, approvals: approvalsOf(warden, preview.input.cluster, proposed.going) };
     });
 
-    const { bindings } = proposal;
-    const outcome =
-      approvals.length + bindings.length > 0
-        ? await runUntilDone(platform, job, { approvals, bindings, giveUpAt: clock.now() + timeout })
-        : { actions: [], blockers: [], dangling: [] };
+    const { bindings, leftovers } = proposal;
+    const clusterLeftovers = { ids: leftoverIdsOf(leftovers), by: warden.arn };
+    const outcome = isEmpty(proposal)
+      ? { actions: [], blockers: [], dangling: [] }
+      : await runUntilDone(platform, job, { approvals, bindings, clusterLeftovers, giveUpAt: clock.now() + timeout });
+    if (warden.journalFile && proposal.blockers.some(({ next }) => next.includes('ingress-warden approve')))
+      progress('An approval is stored in the table, so it takes a deployed warden.');
     return resultOf(proposal, outcome, job.config.id, shownAt);
   },
 };

@@ -1,5 +1,6 @@
 import { plainDnsName } from '../../aws/dns-names.js';
 import type { LoadBalancer, SecurityGroup, Tags, TargetGroup, Unread } from '../../aws/model.js';
+import { KEEP_TAG } from '../../aws/tags.js';
 import type { ClusterConfig } from '../../config/model.js';
 import type { Binding, IngressClass, Owner } from '../../kube/model.js';
 import { labelOf } from '../../kube/model.js';
@@ -153,7 +154,10 @@ export interface DnsPointers {
 }
 
 /** Why a deletion that is allowed cannot go on just now. A transient blocker goes away without anyone's help. */
-export type Blocker = { reasons: string[] } & ({ transient: true; waitingFor: string } | { transient: false });
+export type Blocker = { reasons: string[] } & (
+  | { transient: true; waitingFor: string }
+  | { transient: false; next?: string }
+);
 
 export const loadBalancersOf = ({ resources }: Pick<Stack, 'resources'>): LoadBalancer[] =>
   resources.flatMap(({ loadBalancer }) => loadBalancer ?? []);
@@ -179,6 +183,12 @@ export const isOrphan = (candidate: Candidate): boolean => hasOwnership(candidat
 
 /** False for live, Auto Mode and unknown stacks, which are never deleted. */
 export const needsDecision = (candidate: Candidate): boolean => !hasOwnership(candidate, 'live', 'managed', 'unknown');
+
+export const hasKeepTag = ({ tags }: { tags: Tags }): boolean => Object.hasOwn(tags, KEEP_TAG);
+
+/** It would be in question, but somebody has chosen to keep it, and no object waits for it. */
+export const isKept = (candidate: Candidate): boolean =>
+  needsDecision(candidate) && terminatingOwnersOf(candidate).length === 0 && candidate.stack.resources.some(hasKeepTag);
 
 /** The one word for a candidate's state that the CLI and the journal print. */
 export const situationOf = (candidate: Candidate): Ownership | 'leaving' =>

@@ -6,7 +6,9 @@ import { readRecord } from '../../store/records.js';
 import type { Table } from '../../store/table.js';
 import { clusterPartition } from '../../store/table.js';
 import type { ClusterAccess, Job } from '../platform.js';
+import { reportLeftovers } from './findings/leftovers.js';
 import { findingsForItem } from './findings/plan.js';
+import { findingsInSnapshot } from './findings/snapshot.js';
 import type { Candidate } from './model.js';
 import type { ClusterContext } from './observe/cluster.js';
 import { openCluster } from './observe/cluster.js';
@@ -27,6 +29,8 @@ export interface CleanupPreview {
   /** The plan for these candidates, or for all that need a decision. Throws if one cannot be read. */
   plan(options?: { candidates?: Candidate[]; shown?: DetailName[] }): AsyncIterable<CandidateItem | BindingItem>;
   findingsFor(item: CandidateItem | BindingItem): Promise<Finding[]>;
+  /** The findings that belong to no plan item. */
+  otherFindings(): Promise<Finding[]>;
   reader: EvidenceReader;
 }
 
@@ -62,6 +66,10 @@ export async function previewCleanup(
         yield item;
       }
     },
+    otherFindings: async () => [
+      ...findingsInSnapshot(snapshot, cluster, clock.now()),
+      ...(await reportLeftovers(context, snapshot, state, clock.now())).findings,
+    ],
     findingsFor: (item) => findingsForItem(item, input, reader, clock.now()),
   };
 }

@@ -1,4 +1,6 @@
+import type { ClusterConfig } from '../../config/model.js';
 import { TIMING } from '../../config/timing.js';
+import type { Finding } from '../../findings/model.js';
 import type { RunReport } from '../../findings/run-report.js';
 import { readApprovals } from '../../store/approvals.js';
 import { LeasedState } from '../../store/leased-state.js';
@@ -13,24 +15,35 @@ import { Executor } from './apply/executor.js';
 import { Journal } from './apply/journal.js';
 import type { CleanupRun } from './apply/run.js';
 import { deferError } from './apply/run.js';
+import { LEFTOVER_KINDS, reportLeftovers } from './findings/leftovers.js';
 import { describeMissingPermissions } from './findings/permissions.js';
-import { describeStuckBinding, findingsForItem } from './findings/plan.js';
+import { findingsForBinding, findingsForItem } from './findings/plan.js';
 import { describeDanglingPointers } from './findings/pointers.js';
 import { findingsInSnapshot } from './findings/snapshot.js';
-import { needsDecision } from './model.js';
+import type { Candidate } from './model.js';
+import { hasOwnership, isKept, needsDecision } from './model.js';
 import type { ClusterContext } from './observe/cluster.js';
 import { openCluster } from './observe/cluster.js';
 import { followPointers } from './observe/dangling-pointers.js';
 import type { ClusterRegistry } from './observe/neighbours.js';
 import type { Snapshot } from './observe/snapshot.js';
 import { takeSnapshot } from './observe/snapshot.js';
+import type { EvidenceReader } from './observe/stack-details.js';
 import { deniedActionsIn, evidenceReader, hasDeletionProtection } from './observe/stack-details.js';
+import { awaitsRelease, bindingIdOf } from './ownership/bindings.js';
 import { planBindings } from './plan/bindings.js';
 import { checkCircuitBreaker } from './plan/circuit-breaker.js';
-import type { BindingItem, PlanItem } from './plan/model.js';
+import type { BindingItem, PlanInput, PlanItem } from './plan/model.js';
 import { candidatesInOrder, hasNothingToPlan, planCleanup } from './plan/planner.js';
 import type { CleanupState } from './state.js';
-import { advanceState, CLEANUP_FORMAT, CLEANUP_LEASE, hasNoPendingWork, withNeighbourAnswers } from './state.js';
+import {
+  advanceState,
+  CLEANUP_FORMAT,
+  CLEANUP_LEASE,
+  hasNoPendingWork,
+  isListingDue,
+  withNeighbourAnswers,
+} from './state.js';
 
 /** Finds the cluster, and keeps its record up to date. Returns undefined when there is no cleaning to do. */
 async function openAndRecordCluster(
@@ -62,9 +75,17 @@ async function observe(
 ): Promise<Snapshot> {
   const { state } = run.leased;
   if (maySkipElb && hasNoPendingWork(state)) {
-    const cheap = await takeSnapshot(context, state, 'tagging-api');
-    if (hasNothingToPlan(cheap, context.facts.config, run.clock.now()))
-      return { ...cheap, candidates: cheap.candidates.filter((candidate) => !needsDecision(candidate)) };
+    const { config } = context.facts;
+    const cheap = await takeSnapshot(
+      context,
+      state,
+      isListingDue(state, config, run.clock.now()) ? 'lists' : 'tagging-api',
+    );
+    if (hasNothingToPlan(cheap, config, run.clock.now()))
+      return {
+        ...cheap,
+        candidates: cheap.candidates.filter((candidate) => !needsDecision(candidate) || isKept(candidate)),
+      };
   }
   return takeSnapshot(context, state);
 }
@@ -81,13 +102,54 @@ function noteEvaluated(state: CleanupState, item: Exclude<PlanItem, BindingItem>
   };
 }
 
-async function cleanUp(run: CleanupRun, job: Job, access: ClusterAccess, platform: Platform): Promise<void> {
+/** Returns the candidates to plan. If the circuit breaker reaches no verdict, those that it could hold wait for the next run. */
+async function passCircuitBreaker(
+  run: CleanupRun,
+  input: () => PlanInput,
+  reader: EvidenceReader,
+): Promise<Candidate[]> {
+  try {
+    for await (const state of checkCircuitBreaker(input(), reader)) run.leased.state = state;
+    return candidatesInOrder(input());
+  } catch (error) {
+    deferError(run, error);
+    const { breakerHeld } = run.leased.state;
+    return candidatesInOrder(input()).filter(
+      (candidate) => !hasOwnership(candidate, 'absent') || breakerHeld.includes(candidate.id),
+    );
+  }
+}
+
+/** The findings that follow from the last snapshot of a run. */
+async function report(run: CleanupRun, context: ClusterContext, input: PlanInput): Promise<void> {
+  const { leased, clock, findings } = run;
+  const { snapshot, cluster } = input;
+  const watchedPointers = await followPointers(leased.state, snapshot.inventory, context.cloud, clock.now());
+  leased.state = { ...leased.state, watchedPointers };
+  findings.push(
+    ...findingsInSnapshot(snapshot, cluster, clock.now()),
+    ...planBindings(input, clock.now()).flatMap((item) => findingsForBinding(item, cluster)),
+    ...describeDanglingPointers(watchedPointers),
+  );
+  if (!snapshot.inventory.regionLoadBalancers) return;
+  const leftovers = await reportLeftovers(context, snapshot, leased.state, clock.now());
+  leased.state = leftovers.state;
+  findings.push(...leftovers.findings);
+}
+
+/** Returns the last snapshot, if there was any cleaning to do. Failures that concern one stack are left in `run.errors`. */
+async function cleanUp(
+  run: CleanupRun,
+  job: Job,
+  access: ClusterAccess,
+  platform: Platform,
+): Promise<Snapshot | undefined> {
   const { log } = platform;
   const { leased, table, clock } = run;
   const { config, consent } = job;
   const startedAt = clock.now();
   const context = await openAndRecordCluster(run, job, access, platform);
-  if (!context) return;
+  if (!context) return undefined;
 
   // Observe.
   const approvals = new RunApprovals(table, config.arn, await readApprovals(table, config.arn));
@@ -114,19 +176,21 @@ async function cleanUp(run: CleanupRun, job: Job, access: ClusterAccess, platfor
         'the stack has a new claim or resource, or the cluster was deleted or re-created',
       );
   }
-  for (const id of [...approvals.current.keys()]) {
-    if (!snapshot.candidates.some((candidate) => candidate.id === id && needsDecision(candidate)))
-      await dropApproval(id, 'the stack is claimed, unknown or gone');
-  }
+  const approvable = [
+    ...snapshot.candidates.filter(needsDecision).map(({ id }) => id),
+    ...snapshot.objects.bindings.filter(awaitsRelease).map(bindingIdOf),
+  ];
+  for (const id of [...approvals.current.keys()])
+    if (!approvable.includes(id)) await dropApproval(id, 'the stack is claimed, unknown or gone');
   const executor = new Executor(run, context, snapshot, journal, approvals);
-  for await (const state of checkCircuitBreaker(executor.planInput(snapshot), reader)) leased.state = state;
+  const candidates = await passCircuitBreaker(run, () => executor.planInput(snapshot), reader);
 
   // Plan and apply, one candidate at a time. Finishing takes a second snapshot, so that much time is kept back.
   const input = executor.planInput(snapshot);
   const stopAt = leased.lease.deadline.at - 3 * TIMING.cleanup.callTime - snapshotTime;
   const deniedActions: string[] = [];
-  let candidatesLeft = candidatesInOrder(input).length;
-  for await (const item of planCleanup(input, reader, clock)) {
+  let candidatesLeft = candidates.length;
+  for await (const item of planCleanup(input, reader, clock, candidates)) {
     // The plan ends with the bindings, which the executor releases when it finishes.
     if ('binding' in item) break;
     candidatesLeft--;
@@ -142,20 +206,34 @@ async function cleanUp(run: CleanupRun, job: Job, access: ClusterAccess, platfor
   }
   const latest = await executor.finish();
 
-  // Report.
-  const watchedPointers = await followPointers(leased.state, latest.inventory, context.cloud, clock.now());
-  leased.state = { ...leased.state, watchedPointers };
-  const observedBindings = planBindings(executor.planInput(latest), clock.now()).filter(
-    ({ type }) => type === 'observe-binding',
-  );
-  run.findings.push(
-    ...findingsInSnapshot(latest, context.facts, clock.now()),
-    ...observedBindings.map((item) => describeStuckBinding(item, context.facts)),
-    ...describeDanglingPointers(watchedPointers),
-    ...describeMissingPermissions(deniedActions, config),
-  );
-  if (run.errors.length > 0) throw run.errors[0];
-  if (candidatesLeft > 0) throw new OutOfTimeError();
+  run.findings.push(...describeMissingPermissions(deniedActions, config));
+  await report(run, context, executor.planInput(latest));
+  if (candidatesLeft > 0) run.errors.push(new OutOfTimeError());
+  return latest;
+}
+
+function resultOf(
+  { leased, findings, errors }: CleanupRun,
+  config: ClusterConfig,
+  latest: Snapshot | undefined,
+): RunResult {
+  const hasSkippedLists = latest !== undefined && !latest.inventory.regionLoadBalancers;
+  const isLookedFor = ({ kind }: Finding): boolean => !(hasSkippedLists && LEFTOVER_KINDS.includes(kind));
+  if (errors.length === 0) return { ...completeResult(leased, findings), covers: isLookedFor };
+
+  const unfinished = unfinishedResult(errors[0], {
+    leased,
+    config,
+    subject: { type: 'run', name: 'cleanup' },
+    findings,
+  });
+  // One stack's failure does not keep open the findings of another that is finished with.
+  const isFinished = ({ subject: { type, name } }: Finding): boolean =>
+    type === 'stack' && !(name in leased.state.evaluatedAt) && latest?.stacks.every(({ id }) => id !== name) === true;
+  return {
+    ...unfinished,
+    covers: (finding) => isLookedFor(finding) && (unfinished.covers(finding) || isFinished(finding)),
+  };
 }
 
 /** One cleanup run for one cluster: lease, observe, plan, apply, report. */
@@ -176,19 +254,9 @@ export async function reconcileCleanup(platform: Platform, job: Job): Promise<Ru
 
   const run: CleanupRun = { id, leased, table, clock, actions: [], findings: [], unsavedChanges: [], errors: [] };
   const access = platform.access(config, deadline);
-  let result: RunResult;
-  try {
-    await cleanUp(run, job, access, platform);
-    result = completeResult(leased, run.findings);
-  } catch (error) {
-    result = unfinishedResult(error, {
-      leased,
-      config,
-      subject: { type: 'run', name: 'cleanup' },
-      findings: run.findings,
-    });
-  } finally {
-    access.close();
-  }
+  const latest = await cleanUp(run, job, access, platform)
+    .catch((error: unknown) => void run.errors.push(error))
+    .finally(() => access.close());
+  const result = resultOf(run, config, latest);
   return finishRun(platform, name, [{ ...result, changes: run.unsavedChanges }], run.actions);
 }

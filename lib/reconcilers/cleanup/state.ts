@@ -1,9 +1,11 @@
 import * as z from 'zod';
+import type { ClusterConfig } from '../../config/model.js';
 import { TIMING } from '../../config/timing.js';
 import type { StateFormat } from '../../store/leased-state.js';
 import { isSubset, present, unique } from '../../util/collections.js';
+import { HOUR } from '../../util/time.js';
 import type { Candidate, DnsPointer, NeighbourAnswers } from './model.js';
-import { claimKeysOf, hasOwnership, isOrphan, resourceIdsOf } from './model.js';
+import { claimKeysOf, hasOwnership, isKept, isOrphan, resourceIdsOf } from './model.js';
 
 /** The name of cleanup's lease and state. */
 export const CLEANUP_LEASE = 'cleanup';
@@ -68,6 +70,10 @@ export interface CleanupState {
   /** For each stack that other clusters claimed when they were last asked: those clusters. */
   claimedBy: Record<string, string[]>;
   watchedPointers: WatchedPointer[];
+  /** When ELB's own lists were last read, and under which cluster tag. */
+  listed?: { at: number; clusterTag: string };
+  /** Since when nothing has used each of these resources of live stacks, by the resource's id. */
+  unusedSince: Record<string, number>;
 }
 
 export const CLEANUP_FORMAT: StateFormat<CleanupState> = {
@@ -82,6 +88,8 @@ export const CLEANUP_FORMAT: StateFormat<CleanupState> = {
       inspectedAt: z.record(z.string(), z.number()).default({}),
       claimedBy: z.record(z.string(), z.array(z.string())).default({}),
       watchedPointers: z.array(watchedPointerSchema).default([]),
+      listed: z.object({ at: z.number(), clusterTag: z.string() }).optional(),
+      unusedSince: z.record(z.string(), z.number()).default({}),
     })
     .transform(({ surveyedAt, sightings, inspectedAt, ...same }) => ({
       ...same,
@@ -104,6 +112,17 @@ export function hasNoPendingWork(state: CleanupState): boolean {
     [orphanTimers, deletions, evaluatedAt, breakerHeld].every((entries) => Object.keys(entries).length === 0) &&
     watchedPointers.every(({ danglingSince }) => danglingSince !== undefined)
   );
+}
+
+/** What is kept or unused shows only in ELB's lists. A quiet cluster has them read hourly, and when a resource's grace ends. */
+export function isListingDue(
+  { listed, unusedSince }: CleanupState,
+  { clusterTag, cleanup }: ClusterConfig,
+  now: number,
+): boolean {
+  if (listed?.clusterTag !== clusterTag) return true;
+  const dueTimes = [listed.at + HOUR, ...Object.values(unusedSince).map((since) => since + cleanup.orphanGrace)];
+  return dueTimes.some((at) => listed.at < at && at <= now);
 }
 
 /** An owner could have come and gone unseen in a longer gap between two snapshots. */
@@ -129,7 +148,7 @@ export function advanceState(
   const sameCluster = before.incarnation === incarnation;
   const timersRunOn = sameCluster && now - (before.snapshotAt ?? 0) <= LONGEST_GAP;
   const orphanTimers: Record<string, OrphanTimer> = {};
-  for (const { id, stack } of candidates.filter(isOrphan)) {
+  for (const { id, stack } of candidates.filter((candidate) => isOrphan(candidate) && !isKept(candidate))) {
     if (id in before.claimedBy) continue;
     const timer = timersRunOn ? before.orphanTimers[id] : undefined;
     const resources = resourceIdsOf(stack);
@@ -155,9 +174,11 @@ export function advanceState(
     ),
     breakerHeld: before.breakerHeld.filter(isUnclaimed),
     unprotected: before.unprotected.filter((id) => id in orphanTimers),
-    evaluatedAt: only(before.evaluatedAt, hasNoLiveOwner),
+    evaluatedAt: only(before.evaluatedAt, (id) => hasNoLiveOwner(id) && !isStill(id, isKept)),
     claimedBy: only(before.claimedBy, hasNoLiveOwner),
     watchedPointers: before.watchedPointers,
+    listed: sameCluster ? before.listed : undefined,
+    unusedSince: before.unusedSince,
   };
 }
 

@@ -124,9 +124,9 @@ async function repairAndJudge(run: StatusRun, access: ClusterAccess): Promise<Ru
   const { cloud } = access;
   const cluster = await cloud.cluster(config.name);
   if (!cluster) {
-    const expected = config.cleanup.afterClusterDeletion && (await readRecord(table, config.arn, clock.now()));
-    if (expected) return resetAll(run);
-    throw new ClusterNotFoundError(config.arn);
+    const record = await readRecord(table, config.arn, clock.now());
+    if (record && config.cleanup.afterClusterDeletion) return resetAll(run);
+    throw new ClusterNotFoundError(config.arn, record?.vpcId);
   }
   const apiServer = access.connectKube(cluster);
   const healthState = leases.health?.state ?? (await readHealthState(table, config.arn));

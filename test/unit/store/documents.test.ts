@@ -9,13 +9,13 @@ import { readState, stateKey } from '../../../lib/store/leased-state.js';
 import { readOpenFindings } from '../../../lib/store/overview.js';
 import { readRecords } from '../../../lib/store/records.js';
 import { lostFrom, released } from '../../release/compare.js';
-import { MemoryTable } from '../../simulation/memory-table.js';
+import { StrictTable } from '../../simulation/strict-table.js';
 
 const ARN = 'arn:aws:eks:eu-west-1:123456789012:cluster/prod';
 const pk = `cluster#${ARN}`;
 
 function tableWith(...items) {
-  const table = new MemoryTable();
+  const table = new StrictTable();
   for (const put of items) table.write([{ put }]);
   return table;
 }

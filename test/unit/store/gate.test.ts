@@ -6,11 +6,11 @@ import { WriteGate } from '../../../lib/store/gate.js';
 import { Lease } from '../../../lib/store/lease.js';
 import { Deadline } from '../../../lib/util/deadline.js';
 import { messageOf } from '../../../lib/util/text.js';
-import { MemoryTable } from '../../simulation/memory-table.js';
+import { StrictTable } from '../../simulation/strict-table.js';
 
 async function setUp() {
   const clock = { time: 0, now: () => clock.time };
-  const table = new MemoryTable();
+  const table = new StrictTable();
   const lease = await Lease.acquire({
     table: { update: async (...args) => table.update(...args) },
     key: { pk: 'a', sk: 'b' },

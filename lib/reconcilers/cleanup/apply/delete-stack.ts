@@ -8,15 +8,21 @@ import type {
 } from '../../../aws/model.js';
 import { nameInArn } from '../../../aws/model.js';
 import type { Action } from '../../../findings/run-report.js';
+import type { Owner } from '../../../kube/model.js';
 import { present } from '../../../util/collections.js';
 import { count } from '../../../util/text.js';
-import type { Blocker, ClusterFacts, Stack } from '../model.js';
+import type { Blocker, ClusterFacts, StackCandidate } from '../model.js';
 import { loadBalancersOf, resourceIdsOf, securityGroupsOf, targetGroupsOf } from '../model.js';
+import { providerNlbOf } from '../ownership/kinds/cloud-provider.js';
+import { nodePortRulesOf } from '../ownership/node-port-rules.js';
+import type { GroupRule } from '../ownership/security-group-rules.js';
 import { describeRule, rulesReferencing } from '../ownership/security-group-rules.js';
 
 /** One attempt at deleting a stack's resources. */
 export interface StackDeletion {
-  stack: Stack;
+  candidate: StackCandidate;
+  /** The cluster's objects, as they were read just before. */
+  owners: Owner[];
   cluster: ClusterFacts;
   reader: CloudReader;
   writer: CloudWriter;
@@ -30,7 +36,11 @@ export interface StackDeletion {
 type Step = () => Promise<Blocker | undefined>;
 
 /** Reports what AWS answered: as an action if it is done, otherwise as a blocker. */
-function settle({ onDone }: StackDeletion, action: Action, outcome: DeleteResult): Blocker | undefined {
+export function settle(
+  { onDone }: Pick<StackDeletion, 'onDone'>,
+  action: Action,
+  outcome: DeleteResult,
+): Blocker | undefined {
   if (outcome.result === 'gone') return void onDone(action);
   const reasons = [`${action.detail} ${action.object}: ${outcome.reason}`];
   if (outcome.result === 'refused') return { transient: false, reasons };
@@ -51,11 +61,15 @@ async function whoUses(groupId: string, { reader, otherLoadBalancers }: StackDel
 }
 
 async function deleteSecurityGroup(deletion: StackDeletion, group: SecurityGroup): Promise<Blocker | undefined> {
-  const { reader, writer, stack, cluster } = deletion;
+  const {
+    reader,
+    candidate: { stack },
+    cluster,
+  } = deletion;
   const inUse = await whoUses(group.id, deletion);
   if (inUse) return inUse;
 
-  const rules = rulesReferencing(group, await reader.securityGroups(cluster.vpcId), cluster.config.clusterTag);
+  const rules = rulesReferencing(group, await reader.securityGroups(cluster.vpcId), cluster.config);
   const foreign = rules.filter(({ madeByController }) => !madeByController);
   if (foreign.length > 0) {
     const reasons = foreign.map((rule) => `${describeRule(rule)} is not the controller's`);
@@ -65,28 +79,63 @@ async function deleteSecurityGroup(deletion: StackDeletion, group: SecurityGroup
       : { transient: false, reasons };
   }
 
-  for (const referencing of rules) {
-    const { inGroup, rule } = referencing;
-    const action: Action = { type: 'revoked-rule', object: inGroup.id, detail: describeRule(referencing) };
-    const blocker = settle(deletion, action, await writer.revokeRule(inGroup.id, rule));
+  return revokeAndDelete(deletion, group, rules);
+}
+
+type Writing = Pick<StackDeletion, 'writer' | 'onDone'>;
+
+async function revoke(writing: Writing, groupRule: GroupRule): Promise<Blocker | undefined> {
+  const { inGroup, rule } = groupRule;
+  const action: Action = { type: 'revoked-rule', object: inGroup.id, detail: describeRule(groupRule) };
+  return settle(writing, action, await writing.writer.revokeRule(inGroup.id, rule));
+}
+
+/** Only for a security group that nothing uses. `rules` are those that name it. */
+export async function revokeAndDelete(
+  writing: Writing,
+  group: SecurityGroup,
+  rules: GroupRule[],
+): Promise<Blocker | undefined> {
+  for (const rule of rules) {
+    const blocker = await revoke(writing, rule);
     if (blocker) return blocker;
   }
   const action: Action = { type: 'deleted', object: group.id, detail: 'security group' };
-  return settle(deletion, action, await writer.deleteSecurityGroup(group.id));
+  return settle(writing, action, await writing.writer.deleteSecurityGroup(group.id));
+}
+
+/** A revoke that AWS denies holds nothing up, since no resource depends on it. `rule-left-behind` then reports the rule. */
+async function closeNodePorts(deletion: StackDeletion): Promise<undefined> {
+  const { candidate, owners, cluster, reader, otherLoadBalancers } = deletion;
+  const nlb = providerNlbOf(candidate.stack);
+  if (!nlb || otherLoadBalancers.some(({ name, type }) => name === nlb && type === 'network')) return;
+  // The rules first: the provider makes a target group before it opens that group's port.
+  const groups = await reader.securityGroups(cluster.vpcId);
+  const targetGroups = (await reader.targetGroups()).filter(({ vpcId }) => vpcId === cluster.vpcId);
+  for (const rule of nodePortRulesOf(candidate, { groups, targetGroups, owners }, cluster.config))
+    if (await revoke(deletion, rule)) return;
+}
+
+/** One blocker with the reasons of all. It is transient only if they all are. */
+export function worstOf(blockers: Blocker[]): Blocker | undefined {
+  const worst = blockers.find(({ transient }) => !transient) ?? blockers[0];
+  return worst && { ...worst, reasons: blockers.flatMap(({ reasons }) => reasons) };
 }
 
 /** One security group that is blocked does not hold up the others. */
 async function deleteSecurityGroups(deletion: StackDeletion): Promise<Blocker | undefined> {
   const blockers: Blocker[] = [];
-  for (const group of securityGroupsOf(deletion.stack))
+  for (const group of securityGroupsOf(deletion.candidate.stack))
     blockers.push(...present([await deleteSecurityGroup(deletion, group)]));
-  const worst = blockers.find(({ transient }) => !transient) ?? blockers[0];
-  return worst && { ...worst, reasons: blockers.flatMap(({ reasons }) => reasons) };
+  return worstOf(blockers);
 }
 
 /** Deletes as much of a stack as AWS allows just now, and returns what stopped it. It never waits, and is safe to repeat. */
 export async function deleteStack(deletion: StackDeletion): Promise<Blocker | undefined> {
-  const { writer, stack } = deletion;
+  const {
+    writer,
+    candidate: { stack },
+  } = deletion;
   const deleteLoadBalancer =
     (loadBalancer: LoadBalancer): Step =>
     async () => {
@@ -108,6 +157,7 @@ export async function deleteStack(deletion: StackDeletion): Promise<Blocker | un
     ...loadBalancers.filter(({ type }) => type === 'application').map(deleteLoadBalancer),
     async () => void (await deletion.deleteBindings()),
     ...targetGroups.filter(({ targetType }) => targetType !== 'alb').map(deleteTargetGroup),
+    () => closeNodePorts(deletion),
     () => deleteSecurityGroups(deletion),
   ];
   for (const step of steps) {

@@ -12,13 +12,20 @@ import type { ClusterContext } from '../observe/cluster.js';
 import type { Snapshot } from '../observe/snapshot.js';
 import { takeSnapshot } from '../observe/snapshot.js';
 import { tagsById, withDetails } from '../observe/stack-details.js';
-import { bindsTo, generatedBindings, releasableBindings } from '../ownership/bindings.js';
+import {
+  bindingIdOf,
+  bindsTo,
+  generatedBindings,
+  releasableBindings,
+  targetGroupNamedBy,
+} from '../ownership/bindings.js';
 import { planBindings } from '../plan/bindings.js';
-import type { CandidateItem, Evaluation, PlanInput } from '../plan/model.js';
+import type { BindingItem, CandidateItem, Evaluation, PlanInput } from '../plan/model.js';
 import { planAgain } from '../plan/planner.js';
 import { mayResume } from '../state.js';
 import type { RunApprovals } from './approvals.js';
 import { ClusterChanges } from './cluster-changes.js';
+import { removeClusterLeftovers } from './cluster-leftovers.js';
 import { deleteStack } from './delete-stack.js';
 import { stillExists, whyKeepFinalizer } from './finalizers.js';
 import type { Journal } from './journal.js';
@@ -51,7 +58,7 @@ export class Executor {
   }
 
   async carryOut(item: CandidateItem): Promise<void> {
-    if (item.type === 'delete-stack') await this.deleteStack(item);
+    if (item.type === 'delete-stack') await this.deferErrors(this.deleteStack(item));
     // Nothing is deleted for a member, so it only waits for `finish`.
     else if (item.type === 'release-member') this.readyForRelease.push(item);
     else this.journal.cancelIfUntouched(item);
@@ -71,7 +78,7 @@ export class Executor {
     const current = planAgain(input, { ...planned, evidence }, objects, this.run.clock.now());
     if (current?.type !== 'delete-stack' || !mayResume(deletion, current.candidate))
       return this.journal.cancelDeletion(id, deletion, 'a cluster or the approval changed just before the deletion');
-    await this.deferErrors(this.deleteResources(current, objects.bindings));
+    await this.deleteResources(current, objects);
   }
 
   /** Takes a new snapshot as proof of what is gone, and only then removes finalizers. Returns the latest snapshot. */
@@ -89,17 +96,22 @@ export class Executor {
           : this.removeMemberFinalizer(current, latest),
       );
     }
+    await this.deferErrors(removeClusterLeftovers(this.run, this.context, latest, this.journal));
     const bindings = latest.objects.bindings.filter(({ uid }) => !this.releasedBindingUids.has(uid));
     return { ...latest, objects: { ...latest.objects, bindings } };
   }
 
-  private async deleteResources(evaluation: Evaluation<StackCandidate>, bindings: Binding[]): Promise<void> {
+  private async deleteResources(
+    evaluation: Evaluation<StackCandidate>,
+    { bindings, owners }: ClusterObjects,
+  ): Promise<void> {
     const { candidate, decision } = evaluation;
     const { stack } = candidate;
     const permit = this.permitFor(decision);
     const done: Action[] = [];
     const blocker = await deleteStack({
-      stack,
+      candidate,
+      owners,
       cluster: this.context.facts,
       reader: this.context.cloud,
       writer: this.context.cloudGate.open(permit),
@@ -167,7 +179,7 @@ export class Executor {
     const permit = this.permitFor(decision);
     let allRemoved = true;
     for (const object of terminatingOwnersOf(candidate)) {
-      const blocker = whyKeepFinalizer(candidate, object, latest, this.context.facts.config.clusterTag);
+      const blocker = await whyKeepFinalizer(candidate, object, latest, this.context);
       if (blocker) this.reportBlocker(candidate.id, blocker);
       const result = blocker
         ? 'blocked'
@@ -186,12 +198,36 @@ export class Executor {
     if (due.length === 0) return;
     // As in deleteBindings: the snapshot's list of target groups is older than its bindings.
     const targetGroups = await cloud.targetGroups();
-    for (const item of due) {
-      const { binding } = item;
-      if (releasableBindings([binding], targetGroups, facts.config).length === 0) continue;
-      const result = await this.clusterChanges?.removeFinalizer(this.permitFor(item), binding, BINDING_FINALIZER);
-      if (result === 'done') this.releasedBindingUids.add(binding.uid);
-    }
+    for (const item of due)
+      if (item.approval || releasableBindings([item.binding], targetGroups, facts.config).length > 0)
+        await this.deferErrors(this.releaseBinding(item));
+  }
+
+  private async releaseBinding(item: BindingItem): Promise<void> {
+    const { binding, approval } = item;
+    const id = bindingIdOf(binding);
+    await this.approvals.recheck(id);
+    if (approval && !this.approvals.current.has(id)) return;
+    const evidence = [`the targets of ${targetGroupNamedBy(binding)} stay registered`];
+    const writeJournal =
+      approval &&
+      ((): Promise<void> =>
+        this.journal.write({
+          event: 'releasing',
+          stack: id,
+          decidedBy: `approval of ${approval.by}`,
+          resources: [],
+          evidence,
+        }));
+    const result = await this.clusterChanges?.removeFinalizer(
+      this.permitFor(item),
+      binding,
+      BINDING_FINALIZER,
+      writeJournal,
+    );
+    if (result !== 'done') return;
+    this.releasedBindingUids.add(binding.uid);
+    this.run.unsavedChanges.push(...(await this.approvals.drop(id)));
   }
 
   /** With the state and the approvals as they are now. */

@@ -1,10 +1,12 @@
 import type { Owner } from '../../../kube/model.js';
 import { namesIn } from '../../../kube/model.js';
+import { unique } from '../../../util/collections.js';
 import { count } from '../../../util/text.js';
 import type { Blocker, Candidate } from '../model.js';
-import { loadBalancersOf, resourceIdsOf, terminatingOwnersOf } from '../model.js';
+import { resourceIdsOf, terminatingOwnersOf } from '../model.js';
+import type { ClusterContext } from '../observe/cluster.js';
 import type { Snapshot } from '../observe/snapshot.js';
-import { isOurs } from '../ownership/stacks.js';
+import { clusterTagFor, isOurs } from '../ownership/stacks.js';
 
 export const stillExists = (resourceIds: string[]): Blocker => ({
   transient: true,
@@ -13,29 +15,36 @@ export const stillExists = (resourceIds: string[]): Blocker => ({
 });
 
 /** If `clusterTag` is wrong, our own stack looks like another cluster's, and removing the finalizer would leak it. */
-function stackUnderOtherClusterTag(
+async function stackUnderOtherClusterTag(
   { stack }: Candidate,
   { tagged }: Snapshot,
-  clusterTag: string,
-): Blocker | undefined {
-  const reasons = tagged
-    .filter((entry) => entry.stackId === stack.id && !isOurs(entry, clusterTag))
+  { facts, neighbours }: ClusterContext,
+): Promise<Blocker | undefined> {
+  const matches = tagged.filter((entry) => entry.stackId === stack.id && !isOurs(entry, facts.config));
+  const ours = clusterTagFor(stack.id, facts.config);
+  const unexplained: string[] = [];
+  for (const tag of unique(matches.flatMap(({ clusterTags }) => clusterTags)))
+    if (tag === ours || !(await neighbours.usesTag(stack.id, tag))) unexplained.push(tag);
+  const reasons = matches
+    .filter(({ clusterTags }) => clusterTags.some((tag) => unexplained.includes(tag)))
     .map(
       ({ resource, clusterTags }) =>
-        `${resource.id} has this stack's tag under cluster tag ${clusterTags.join(', ')}, not ${clusterTag}; is clusterTag right?`,
+        `${resource.id} has this stack's tag under cluster tag ${clusterTags.join(', ')}, not ${ours}; is clusterTag right?`,
     );
-  return reasons.length > 0 ? { transient: false, reasons } : undefined;
+  const next =
+    "If that stack is this cluster's, correct clusterTag. If it is a living cluster's, give that cluster a parameter with its clusterTag. If its cluster is gone, ingress-warden scan prints the command that sweeps it.";
+  return reasons.length > 0 ? { transient: false, reasons, next } : undefined;
 }
 
 /** Why an object must keep the candidate's finalizer, by a snapshot from ELB. Undefined if it is safe to remove. */
-export function whyKeepFinalizer(
+export async function whyKeepFinalizer(
   candidate: Candidate,
   object: Owner,
   snapshot: Snapshot,
-  clusterTag: string,
-): Blocker | undefined {
+  context: ClusterContext,
+): Promise<Blocker | undefined> {
   const { stack } = candidate;
-  const mistagged = stackUnderOtherClusterTag(candidate, snapshot, clusterTag);
+  const mistagged = await stackUnderOtherClusterTag(candidate, snapshot, context);
   if (mistagged) return mistagged;
 
   const awaited = snapshot.candidates.filter((other) =>
@@ -47,7 +56,7 @@ export function whyKeepFinalizer(
     .flatMap((other) => resourceIdsOf(other.stack));
   if (left.length > 0) return stillExists(left);
 
-  const published = loadBalancersOf(snapshot.inventory)
+  const published = (snapshot.inventory.regionLoadBalancers ?? [])
     .filter(({ dnsName }) => namesIn(object.statusAddresses).includes(dnsName))
     .map(({ id }) => id);
   const keptByGroup = candidate.type === 'member' ? resourceIdsOf(stack) : [];
@@ -63,5 +72,7 @@ export function whyKeepFinalizer(
   const reasons = published
     .filter((id) => !explained.includes(id))
     .map((id) => `${id} still has the DNS name that the object publishes`);
-  return reasons.length > 0 ? { transient: false, reasons } : undefined;
+  const next =
+    "That load balancer is outside this stack, perhaps in another VPC, and may be serving. If it is this object's, delete it by hand. If it is not, remove the finalizer by hand.";
+  return reasons.length > 0 ? { transient: false, reasons, next } : undefined;
 }

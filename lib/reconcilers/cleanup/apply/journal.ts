@@ -85,6 +85,11 @@ export class Journal {
     return this.run.leased.save(this.entryFor(evaluation, { event: 'releasing', resources: [] }));
   }
 
+  /** Stores an entry about something that is no candidate. */
+  write(fields: Omit<JournalEntry, 'at' | 'cluster' | 'run'>): Promise<void> {
+    return this.run.leased.save(this.entry(fields));
+  }
+
   /** Forgets a candidate that is done with. `otherChanges` are saved with it. */
   async finish(evaluation: Evaluation, otherChanges: Change[]): Promise<void> {
     const { leased, unsavedChanges } = this.run;

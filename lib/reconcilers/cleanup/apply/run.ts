@@ -19,12 +19,8 @@ export interface CleanupRun {
   errors: unknown[];
 }
 
-/** More than this points at AWS or the cluster, not at a stack, and going on would only add load. */
-const MOST_ERRORS = 3;
-
 /** Keeps one stack's failure for the end of the run, so that it does not hold up the others. */
 export function deferError(run: CleanupRun, error: unknown): void {
   if (run.leased.lease.deadline.caused(error)) throw error;
   run.errors.push(error);
-  if (run.errors.length > MOST_ERRORS) throw error;
 }

@@ -11,6 +11,9 @@ import type { Blocker } from '../model.js';
 /** How long a transient blocker may last before it is reported as one that will not pass. An ALB's interfaces can take 35 minutes. */
 const TRANSIENT_FOR = 45 * MINUTE;
 
+const GENERAL_ADVICE =
+  "Remove or correct what is named, and the next run goes on. If AWS denied the call, add the cluster's name to the clusterTags prop of the warden's construct and deploy, or do that step by hand.";
+
 /** `waited` is the time since the deletion began. */
 export function describeBlocker(subject: Subject, blocker: Blocker, waited = 0): Finding {
   const about = { subject, evidence: blocker.reasons.slice(0, 20) };
@@ -27,7 +30,7 @@ export function describeBlocker(subject: Subject, blocker: Blocker, waited = 0):
     summary: blocker.transient
       ? `The deletion has been waiting for ${blocker.waitingFor} for over ${formatDuration(TRANSIENT_FOR)}.`
       : 'The deletion cannot go on without help.',
-    next: "Remove or correct what is named, and the next run goes on. If AWS denied the call, add the cluster's name to the clusterTags prop of the warden's construct and deploy, or do that step by hand.",
+    next: (!blocker.transient && blocker.next) || GENERAL_ADVICE,
   };
 }
 

@@ -1,4 +1,5 @@
 import { nameInArn } from '../../../aws/model.js';
+import { KEEP_TAG } from '../../../aws/tags.js';
 import type { Finding } from '../../../findings/model.js';
 import { stackSubject } from '../../../findings/model.js';
 import { estimateMonthlyCost } from '../../../findings/prices.js';
@@ -9,6 +10,7 @@ import type { Candidate, ClusterFacts, DnsPointer, Stack } from '../model.js';
 import { describePointer, hasOwnership, isSignOfUse, loadBalancersOf, terminatingOwnersOf } from '../model.js';
 import type { Hold } from '../plan/guards/guard.js';
 import { dnsPointer } from '../plan/guards/outside-use.js';
+import { keepTag } from '../plan/guards/protection.js';
 import type { Evaluation } from '../plan/model.js';
 
 // Findings about the candidates that a run does not act on.
@@ -28,6 +30,9 @@ export const describePointers = (pointers: DnsPointer[]): string[] =>
 /** A cluster that the warden has never seen is found only by its VPC. */
 export const clusterFlagsOf = ({ config, neverSeen, vpcId }: ClusterFacts): string =>
   neverSeen ? shell`--cluster ${config.id} --vpc ${vpcId}` : shell`--cluster ${config.id}`;
+
+export const approveCommandFor = (id: string, cluster: ClusterFacts): string =>
+  `${shell`ingress-warden approve ${id}`} ${clusterFlagsOf(cluster)}`;
 
 export const describeCandidate = (candidate: Candidate): string[] => [
   ...terminatingOwnersOf(candidate)
@@ -80,14 +85,26 @@ function nextStepWhenFree({ config, sharesTagWith }: ClusterFacts, approveComman
     : `Set cleanup.mode to enforce, or run: ${approveCommand}`;
 }
 
+/** For a stack that has the keep tag. It is the operator's choice, and pages nobody. */
+export const describeKept = (candidate: Candidate): Finding => ({
+  kind: 'kept',
+  subject: stackSubject(candidate.id),
+  summary: `${candidate.stack.owner} does not use it, but it has the tag ${KEEP_TAG}.`,
+  evidence: describeCandidate(candidate),
+  next: 'No action is needed. To let it go, remove the tag.',
+  monthlyCost: estimateMonthlyCost(loadBalancersOf(candidate.stack)),
+});
+
 /** The finding for a candidate that is held, waiting or only observed. */
-export function describeKept(evaluation: Evaluation, cluster: ClusterFacts, moreEvidence: string[] = []): Finding {
+export function describeWithheld(evaluation: Evaluation, cluster: ClusterFacts, moreEvidence: string[] = []): Finding {
   const {
     candidate,
     evidence: { details },
     decision,
   } = evaluation;
-  const approveCommand = `${shell`ingress-warden approve ${candidate.id}`} ${clusterFlagsOf(cluster)}`;
+  const hasKeepHold = decision.holds.some(({ guard, denied }) => guard === keepTag.name && !denied);
+  if (hasKeepHold && terminatingOwnersOf(candidate).length === 0) return describeKept(candidate);
+  const approveCommand = approveCommandFor(candidate.id, cluster);
   const about = {
     subject: stackSubject(candidate.id),
     monthlyCost: candidate.type === 'stack' ? estimateMonthlyCost(loadBalancersOf(candidate.stack)) : undefined,

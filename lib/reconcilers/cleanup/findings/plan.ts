@@ -2,20 +2,22 @@ import { lacksItsClass, lbc } from '../../../controllers/lbc.js';
 import { isFailure } from '../../../controllers/warnings.js';
 import type { Finding } from '../../../findings/model.js';
 import { objectSubject, stackSubject } from '../../../findings/model.js';
-import type { IngressClass, KubeEvent } from '../../../kube/model.js';
+import type { Binding, IngressClass, KubeEvent } from '../../../kube/model.js';
 import { labelOf } from '../../../kube/model.js';
 import { unique } from '../../../util/collections.js';
 import { iso } from '../../../util/time.js';
 import type { ClusterFacts, LeavingMember, StackCandidate } from '../model.js';
-import { securityGroupsOf } from '../model.js';
+import { isKept, securityGroupsOf, terminatingOwnersOf } from '../model.js';
+import { nodePortUseIn } from '../observe/snapshot.js';
 import type { EvidenceReader } from '../observe/stack-details.js';
-import { generatedBindings } from '../ownership/bindings.js';
+import { bindingIdOf, generatedBindings, targetGroupNamedBy } from '../ownership/bindings.js';
 import { isNeighboursOwn } from '../ownership/neighbour-claims.js';
+import { nodePortRulesOf } from '../ownership/node-port-rules.js';
 import { describeRule, rulesReferencing } from '../ownership/security-group-rules.js';
 import { controllerTimeLeft } from '../plan/decide.js';
-import type { BindingItem, CandidateItem, PlanInput } from '../plan/model.js';
+import type { BindingItem, CandidateItem, Evaluation, PlanInput } from '../plan/model.js';
 import { describeBlocker } from './blockers.js';
-import { describeHolds, describeKept, OWN_TAG_FIRST } from './candidates.js';
+import { approveCommandFor, describeHolds, describeWithheld, OWN_TAG_FIRST } from './candidates.js';
 
 /** One member that LBC cannot build keeps the whole group from finalizing. LBC says which in its Events. */
 function whatBreaksGroup({ claims, member }: LeavingMember, classes: IngressClass[], warnings: KubeEvent[]): string[] {
@@ -35,13 +37,39 @@ function whatBreaksGroup({ claims, member }: LeavingMember, classes: IngressClas
   ];
 }
 
-export const describeStuckBinding = ({ binding }: BindingItem, { sharesTagWith }: ClusterFacts): Finding => ({
-  kind: 'deletion-stuck',
+export const describeHeldBinding = (binding: Binding, cluster: ClusterFacts): Finding => ({
+  kind: 'deletion-held',
   subject: objectSubject(binding),
-  summary: 'It is terminating and its target group is gone, but the warden only observes.',
-  evidence: [`terminating since ${iso(binding.terminatingSince ?? 0)}`],
-  next: sharesTagWith.length > 0 ? OWN_TAG_FIRST : 'Set cleanup.mode to enforce, and the warden removes its finalizer.',
+  summary: 'It is terminating, and holds its namespace until the controller has deregistered its targets.',
+  evidence: [
+    `terminating since ${iso(binding.terminatingSince ?? 0)}`,
+    `its target group is ${targetGroupNamedBy(binding)}`,
+  ],
+  next: `Mend the controller. Or release it, in which case its targets stay registered: ${approveCommandFor(bindingIdOf(binding), cluster)}`,
 });
+
+export function findingsForBinding({ type, binding }: BindingItem, cluster: ClusterFacts): Finding[] {
+  if (type === 'release-binding') return [];
+  if (type === 'hold-binding') return [describeHeldBinding(binding, cluster)];
+  return [
+    {
+      kind: 'deletion-stuck',
+      subject: objectSubject(binding),
+      summary: 'It is terminating and its target group is gone, but the warden only observes.',
+      evidence: [`terminating since ${iso(binding.terminatingSince ?? 0)}`],
+      next:
+        cluster.sharesTagWith.length > 0
+          ? OWN_TAG_FIRST
+          : 'Set cleanup.mode to enforce, and the warden removes its finalizer.',
+    },
+  ];
+}
+
+/** Its controller deleted it, and let its owner go, between our reads of AWS and of the cluster. */
+function hasVanished({ candidate, evidence: { details } }: Evaluation): boolean {
+  const isEmpty = details.tags !== undefined && Object.keys(details.tags).length === 0;
+  return isEmpty && terminatingOwnersOf(candidate).length === 0;
+}
 
 /** The finding for a plan item that changes nothing. A deletion that the controller still has time for gets none. */
 export async function findingsForItem(
@@ -50,9 +78,11 @@ export async function findingsForItem(
   reader: EvidenceReader,
   now: number,
 ): Promise<Finding[]> {
-  if (item.type === 'observe-binding') return [describeStuckBinding(item, cluster)];
+  if ('binding' in item) return findingsForBinding(item, cluster);
   if (item.type !== 'observe' && item.type !== 'wait' && item.type !== 'hold') return [];
   const { candidate, decision } = item;
+  // A stack that is known to be kept has its finding from the snapshot.
+  if (isKept(candidate) || hasVanished(item)) return [];
   if (decision.freeAt !== undefined) {
     const blocker = { transient: true, waitingFor: decision.why, reasons: describeHolds(decision.holds) } as const;
     return [describeBlocker(stackSubject(candidate.id), blocker)];
@@ -60,20 +90,26 @@ export async function findingsForItem(
   // A sweep does not wait for the controller, so it has to say what holds the stack.
   const inTime = controllerTimeLeft(candidate, cluster.config.cleanup, now) > 0;
   if ((inTime && !cluster.consent?.stacks.has(candidate.id)) || isNeighboursOwn(candidate)) return [];
-  if (candidate.type === 'stack') return [describeKept(item, cluster)];
+  if (candidate.type === 'stack') return [describeWithheld(item, cluster)];
   return [
-    describeKept(item, cluster, whatBreaksGroup(candidate, snapshot.objects.classes, await reader.ingressWarnings())),
+    describeWithheld(
+      item,
+      cluster,
+      whatBreaksGroup(candidate, snapshot.objects.classes, await reader.ingressWarnings()),
+    ),
   ];
 }
 
 /** The bindings and security group rules that are deleted with a stack, without being part of it. */
-export function describeDependents({ stack }: StackCandidate, { cluster: { config }, snapshot }: PlanInput): string[] {
+export function describeDependents(candidate: StackCandidate, { cluster: { config }, snapshot }: PlanInput): string[] {
+  const { stack } = candidate;
   const { inventory, objects } = snapshot;
   const rules = securityGroupsOf(stack).flatMap((group) =>
-    rulesReferencing(group, securityGroupsOf(inventory), config.clusterTag),
+    rulesReferencing(group, securityGroupsOf(inventory), config),
   );
   return [
     ...generatedBindings(stack, objects.bindings, inventory.regionTargetGroups ?? [], config).map(labelOf),
     ...rules.filter(({ madeByController }) => madeByController).map(describeRule),
+    ...nodePortRulesOf(candidate, nodePortUseIn(snapshot), config).map(describeRule),
   ];
 }

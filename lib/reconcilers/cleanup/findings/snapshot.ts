@@ -1,5 +1,3 @@
-import { CLUSTER_TAG_PREFIX } from '../../../aws/tags.js';
-import { loadBalancerNameFor } from '../../../controllers/cloud-provider.js';
 import { OWN_CLUSTER_TAG_ADVICE } from '../../../controllers/lbc.js';
 import type { Finding } from '../../../findings/model.js';
 import { objectSubject, stackSubject } from '../../../findings/model.js';
@@ -8,13 +6,11 @@ import { kubectlFor } from '../../../kube/kubectl.js';
 import type { Owner } from '../../../kube/model.js';
 import { isIgnored } from '../../../kube/model.js';
 import { present } from '../../../util/collections.js';
-import { shell } from '../../../util/text.js';
 import { iso } from '../../../util/time.js';
 import type { Candidate, ClusterFacts } from '../model.js';
-import { loadBalancersOf, securityGroupsOf } from '../model.js';
 import type { Snapshot } from '../observe/snapshot.js';
 import { OWNER_KINDS } from '../ownership/kinds/index.js';
-import { describeResources } from './candidates.js';
+import { clusterFlagsOf, describeResources } from './candidates.js';
 
 // Findings that follow from the snapshot alone, about things that the warden will not act on.
 
@@ -64,34 +60,6 @@ function describeForeignFinalizers(object: Owner, stuckBefore: number, kubectl: 
   ];
 }
 
-/** The cloud provider opens node ports to an NLB by CIDR block. A later NLB may rely on the same rule, so it stays. */
-function describeRulesLeftBehind({ inventory, objects }: Snapshot, clusterTag: string): Finding[] {
-  const alive = new Set([
-    ...objects.owners.map(loadBalancerNameFor),
-    ...loadBalancersOf(inventory).map(({ name }) => name),
-  ]);
-  return securityGroupsOf(inventory).flatMap((group): Finding[] => {
-    const left = group.rules.filter(({ description = '' }) => {
-      const [, nlb] = /^kubernetes\.io\/rule\/nlb\/(?:client|health)=(.+)$/.exec(description) ?? [];
-      return nlb !== undefined && !alive.has(nlb);
-    });
-    if (left.length === 0 || !Object.hasOwn(group.tags, `${CLUSTER_TAG_PREFIX}${clusterTag}`)) return [];
-    return [
-      {
-        kind: 'rule-left-behind',
-        subject: { type: 'security-group', name: group.id },
-        summary: 'It still opens node ports for NLBs whose Services are gone.',
-        evidence: left
-          .slice(0, 10)
-          .map(
-            ({ protocol, fromPort, peer, description }) => `${protocol} ${fromPort} from ${peer} ("${description}")`,
-          ),
-        next: 'Revoke these rules once you know that no other Service uses those ports.',
-      },
-    ];
-  });
-}
-
 export function findingsInSnapshot(snapshot: Snapshot, cluster: ClusterFacts, now: number): Finding[] {
   const { config, deleted, sharesTagWith, vpcId } = cluster;
   const findings = [
@@ -99,7 +67,6 @@ export function findingsInSnapshot(snapshot: Snapshot, cluster: ClusterFacts, no
     ...snapshot.objects.owners.flatMap((object) =>
       describeForeignFinalizers(object, now - config.cleanup.stuckAfter, kubectlFor(config)),
     ),
-    ...describeRulesLeftBehind(snapshot, config.clusterTag),
   ];
   if (sharesTagWith.length > 0) {
     findings.push({
@@ -110,13 +77,14 @@ export function findingsInSnapshot(snapshot: Snapshot, cluster: ClusterFacts, no
       next: OWN_CLUSTER_TAG_ADVICE,
     });
   }
-  if (deleted && snapshot.stacks.length > 0) {
+  const left = snapshot.stacks.filter(({ lifetime }) => lifetime !== 'managed');
+  if (deleted && left.length > 0) {
     findings.push({
       kind: 'cluster-deleted',
       subject: { type: 'cluster', name: config.arn },
       summary: 'EKS no longer knows the cluster, and it left resources behind.',
-      evidence: [`stacks left in ${vpcId}: ${snapshot.stacks.length}`],
-      next: `They count as ownerless. To clear them now, run: ${shell`ingress-warden sweep --cluster ${config.id}`}`,
+      evidence: [`stacks left in ${vpcId}: ${left.length}`],
+      next: `They count as ownerless. To clear them now, run: ingress-warden sweep ${clusterFlagsOf(cluster)}`,
     });
   }
   return findings;

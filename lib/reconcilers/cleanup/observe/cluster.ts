@@ -45,7 +45,7 @@ export async function openCluster(
   // A wrong name, region or account looks just like a deleted cluster. Only a record of having seen it tells them apart.
   const knownVpc = record?.vpcId ?? givenVpc;
   const mayBeDeleted = config.cleanup.afterClusterDeletion || origin === 'operator';
-  if (!cluster && !(mayBeDeleted && knownVpc)) throw new ClusterNotFoundError(config.arn);
+  if (!cluster && !(mayBeDeleted && knownVpc)) throw new ClusterNotFoundError(config.arn, record?.vpcId);
   const vpcId = cluster ? cluster.vpcId : knownVpc;
   if (!vpcId) throw new Error(`EKS names no VPC for cluster ${config.name}`);
 

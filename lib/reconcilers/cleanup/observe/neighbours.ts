@@ -2,6 +2,7 @@ import pMap from 'p-map';
 import { toUnread } from '../../../aws/errors.js';
 import type { Cluster } from '../../../aws/model.js';
 import type { ClusterConfig } from '../../../config/model.js';
+import { CLUSTER_NAME } from '../../../config/schema.js';
 import type { KubeReader } from '../../../kube/model.js';
 import { readRecords } from '../../../store/records.js';
 import type { Table } from '../../../store/table.js';
@@ -12,6 +13,7 @@ import type { Claim, ClusterFacts, NeighbourAnswers, Stack } from '../model.js';
 import { loadBalancersOf, targetGroupsOf } from '../model.js';
 import type { Neighbour } from '../ownership/neighbour-claims.js';
 import { neighbourClaimFinder } from '../ownership/neighbour-claims.js';
+import { clusterTagFor } from '../ownership/stacks.js';
 import { readObjects } from './objects.js';
 
 /** What the warden knows of its other clusters. Without a table there are no records. */
@@ -61,6 +63,17 @@ export class Neighbours {
   askAgain(stack: Stack): Promise<NeighbourAnswers> {
     this.claimFinders.clear();
     return this.ask(stack);
+  }
+
+  /** Whether another cluster that exists in this VPC would put this cluster tag on a stack of this id. */
+  async usesTag(stackId: string, tag: string): Promise<boolean> {
+    const { config, vpcId } = this.facts;
+    const enrolled = (await this.registry.enrolledClusters()).filter(({ region }) => region === config.region);
+    for (const other of enrolled.filter((entry) => entry.arn !== config.arn && clusterTagFor(stackId, entry) === tag))
+      if ((await this.access.neighbour(other).cloud.cluster(other.name))?.vpcId === vpcId) return true;
+    // A cluster without a parameter is taken to tag with its name.
+    const isKnown = [config, ...enrolled].some(({ name, account }) => name === tag && account === config.account);
+    return !isKnown && CLUSTER_NAME.test(tag) && (await this.access.cloud.cluster(tag))?.vpcId === vpcId;
   }
 
   private async read(neighbour: ReachableNeighbour): Promise<void> {

@@ -28,7 +28,7 @@ export interface StackDetails {
   neighbours: NeighbourAnswers;
   dnsPointers: DnsPointers;
   backup: ResourceBackup[];
-  /** As they are now. The inventory may be minutes old, and a keep tag added since then has to count. */
+  /** As they are now, for the resources that still exist. The inventory may be minutes old, and a keep tag added since has to count. */
   tags: Record<string, Tags>;
 }
 
@@ -93,7 +93,8 @@ async function readCurrentTags({ cloud, facts }: ClusterContext, resources: Reso
 }
 
 /** In the order in which they are read. Tags come last, so that they are as fresh as can be. */
-function detailReads(context: ClusterContext, { inventory, stacks }: Snapshot, clock: Clock): DetailReads {
+function detailReads(context: ClusterContext, snapshot: Snapshot, clock: Clock): DetailReads {
+  const { inventory, stacks } = snapshot;
   const { cloud } = context;
   const byId = ({ id }: { id: string }): string => id;
   const listeners = memoize(byId, (loadBalancer: LoadBalancer) => cloud.listeners(loadBalancer));
@@ -130,10 +131,10 @@ function detailReads(context: ClusterContext, { inventory, stacks }: Snapshot, c
     },
     dnsPointers: dnsPointerFinder(cloud, stacks, clock),
     neighbours: (stack) => context.neighbours.ask(stack),
-    backup: (stack) => readBackup(stack, context, inventory, { listeners, attributes, targets }),
+    backup: (stack) => readBackup(stack, context, snapshot, { listeners, attributes, targets }),
     async tags({ resources }) {
       const current = await readCurrentTags(context, resources);
-      return Object.fromEntries(resources.map(({ id, tags }) => [id, current.get(id) ?? tags]));
+      return Object.fromEntries([...current].filter(([id]) => resources.some((resource) => resource.id === id)));
     },
   };
 }

@@ -2,7 +2,7 @@ import type { TargetGroup } from '../../../aws/model.js';
 import type { ClusterConfig } from '../../../config/model.js';
 import { BINDING_FINALIZER } from '../../../controllers/lbc.js';
 import type { Binding } from '../../../kube/model.js';
-import { isIgnored } from '../../../kube/model.js';
+import { idOf, isIgnored } from '../../../kube/model.js';
 import type { Stack } from '../model.js';
 import { targetGroupsOf } from '../model.js';
 import { ownerKindOf } from './kinds/index.js';
@@ -10,7 +10,7 @@ import { ownerKindOf } from './kinds/index.js';
 const pointsAt = ({ targetGroupArn, targetGroupName }: Binding, { id, name }: TargetGroup): boolean =>
   targetGroupArn ? targetGroupArn === id : targetGroupName === name;
 
-const isGenerated = ({ id, name }: Stack, binding: Binding): boolean =>
+export const isGenerated = ({ id, name }: Stack, binding: Binding): boolean =>
   binding.apiVersion.startsWith('elbv2.k8s.aws/') && ownerKindOf(id)?.generated?.(name, binding) === true;
 
 export const bindsTo = (stack: Stack, binding: Binding): boolean =>
@@ -59,6 +59,12 @@ export const releasableBindings = (
   existing
     ? bindings.filter((binding) => awaitsRelease(binding) && hasLostItsTargetGroup(binding, existing, config))
     : [];
+
+/** What an approval calls a binding. No kind of stack has this prefix. */
+export const bindingIdOf = (binding: Binding): string => `binding:${idOf(binding)}`;
+
+export const targetGroupNamedBy = ({ targetGroupArn, targetGroupName = '' }: Binding): string =>
+  targetGroupArn ?? targetGroupName;
 
 export const isOverdue = ({ terminatingSince }: Binding, { cleanup }: ClusterConfig, now: number): boolean =>
   now - (terminatingSince ?? now) >= cleanup.stuckAfter;

@@ -1,41 +1,53 @@
 import type { SecurityGroup, SecurityRule } from '../../../aws/model.js';
-import { CLUSTER_TAG_PREFIX, KEEP_TAG } from '../../../aws/tags.js';
+import { CLUSTER_TAG_PREFIX } from '../../../aws/tags.js';
+import { hasKeepTag } from '../model.js';
+import type { ClusterNames } from './stacks.js';
 
 /** The description that the AWS Load Balancer Controller gives the rules that it adds to nodes' security groups. */
 const LBC_RULE = 'elbv2.k8s.aws/targetGroupBinding=shared';
 
-/** A rule in one security group that names another as its source, and so keeps that one from being deleted. */
-export interface ReferencingRule {
-  /** The group that the rule is in. */
+/** A rule, and the security group that it is in. */
+export interface GroupRule {
   inGroup: SecurityGroup;
   rule: SecurityRule;
+}
+
+/** A rule in one security group that names another as its source, and so keeps that one from being deleted. */
+export interface ReferencingRule extends GroupRule {
   /** Only such a rule may be revoked. */
   madeByController: boolean;
 }
+
+/** The cloud provider writes to any group that has its cluster's tag, owned or shared. */
+export const isNodeGroupOf = ({ tags }: SecurityGroup, { name }: ClusterNames): boolean =>
+  Object.hasOwn(tags, `${CLUSTER_TAG_PREFIX}${name}`);
 
 /** LBC marks its rules. The cloud provider opens a node's group to a Classic load balancer's for all traffic, with no mark. */
 function isControllersRule(
   rule: SecurityRule,
   inGroup: SecurityGroup,
   source: SecurityGroup,
-  clusterTag: string,
+  cluster: ClusterNames,
 ): boolean {
-  if (rule.direction !== 'ingress' || Object.hasOwn(inGroup.tags, KEEP_TAG)) return false;
-  const opensNode =
-    Object.hasOwn(inGroup.tags, `${CLUSTER_TAG_PREFIX}${clusterTag}`) && rule.protocol === '-1' && !rule.description;
+  if (rule.direction !== 'ingress' || hasKeepTag(inGroup)) return false;
+  const opensNode = isNodeGroupOf(inGroup, cluster) && rule.protocol === '-1' && !rule.description;
   return rule.description === LBC_RULE || (source.name.startsWith('k8s-elb-') && opensNode);
 }
 
-export const rulesReferencing = (source: SecurityGroup, all: SecurityGroup[], clusterTag: string): ReferencingRule[] =>
+export const rulesReferencing = (
+  source: SecurityGroup,
+  all: SecurityGroup[],
+  cluster: ClusterNames,
+): ReferencingRule[] =>
   all
     .filter(({ id }) => id !== source.id)
     .flatMap((inGroup) =>
       inGroup.rules
         .filter(({ peer }) => peer === source.id)
-        .map((rule) => ({ inGroup, rule, madeByController: isControllersRule(rule, inGroup, source, clusterTag) })),
+        .map((rule) => ({ inGroup, rule, madeByController: isControllersRule(rule, inGroup, source, cluster) })),
     );
 
-export function describeRule({ inGroup, rule }: ReferencingRule): string {
+export function describeRule({ inGroup, rule }: GroupRule): string {
   const { direction, protocol, fromPort, toPort, peer, description } = rule;
   const range = fromPort === toPort ? fromPort : `${fromPort}-${toPort}`;
   const ports = protocol === '-1' ? 'all traffic' : `${protocol} ${range}`;

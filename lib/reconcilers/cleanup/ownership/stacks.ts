@@ -1,3 +1,4 @@
+import type { ClusterConfig } from '../../../config/model.js';
 import { indexBy } from '../../../util/collections.js';
 import type { Resource, Stack } from '../model.js';
 import type { Deletion } from '../state.js';
@@ -23,9 +24,16 @@ export function recognise(resources: Resource[]): TaggedResource[] {
   });
 }
 
+/** The two names that a cluster's controllers tag with. */
+export type ClusterNames = Pick<ClusterConfig, 'name' | 'clusterTag'>;
+
+/** The cluster tag that a cluster's stack of this id has. */
+export const clusterTagFor = (stackId: string, { name, clusterTag }: ClusterNames): string =>
+  ownerKindOf(stackId)?.tagsWithEksName ? name : clusterTag;
+
 /** A resource that two clusters both call their own is neither's to delete. */
-export const isOurs = ({ clusterTags }: TaggedResource, clusterTag: string): boolean =>
-  clusterTags.length === 1 && clusterTags[0] === clusterTag;
+export const isOurs = ({ stackId, clusterTags }: TaggedResource, cluster: ClusterNames): boolean =>
+  clusterTags.length === 1 && clusterTags[0] === clusterTagFor(stackId, cluster);
 
 /** Undefined when the id is of no kind that we know. */
 export function stackWithId(id: string, resources: Resource[] = []): Stack | undefined {
@@ -51,7 +59,11 @@ export function indexKeyOf(stackId: string): string {
 }
 
 /** Groups the resources that have our cluster tag into stacks. */
-export function toStacks(tagged: TaggedResource[], clusterTag: string, deletions: Record<string, Deletion>): Stack[] {
+export function toStacks(
+  tagged: TaggedResource[],
+  cluster: ClusterNames,
+  deletions: Record<string, Deletion>,
+): Stack[] {
   // Once a cloud provider's NLB is gone, the tags of its target groups name only the Service.
   // The deletion that is under way still knows which stack they belong to.
   const beingDeletedWith = new Map(
@@ -62,7 +74,7 @@ export function toStacks(tagged: TaggedResource[], clusterTag: string, deletions
     return formerId && indexKeyOf(formerId) === stackId ? formerId : stackId;
   };
   const byStack = indexBy(
-    tagged.filter((entry) => isOurs(entry, clusterTag)),
+    tagged.filter((entry) => isOurs(entry, cluster)),
     (entry) => [idFor(entry)],
   );
   return [...byStack].flatMap(

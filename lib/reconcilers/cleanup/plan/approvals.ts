@@ -1,10 +1,12 @@
 import type { CleanupConfig } from '../../../config/model.js';
+import type { Binding } from '../../../kube/model.js';
 import type { Approval } from '../../../store/approvals.js';
 import { isSubset } from '../../../util/collections.js';
 import { DAY } from '../../../util/time.js';
 import type { Candidate } from '../model.js';
 import { claimKeysOf, describePointer, isSignOfUse, resourceIdsOf } from '../model.js';
 import type { Evidence } from '../observe/stack-details.js';
+import { bindingIdOf, targetGroupNamedBy } from '../ownership/bindings.js';
 import type { Hold } from './guards/guard.js';
 import { dnsPointer, unaskedNeighbour } from './guards/outside-use.js';
 import { hourlyTrafficOfStack } from './traffic.js';
@@ -40,6 +42,23 @@ export function approvalOf(
     traffic: hourlyTrafficOfStack(candidate, evidence, given.at),
     outsideUsers: outsideUsersOf({ candidate, evidence, holds }),
   };
+}
+
+/** An approval to release a terminating binding, and to leave its targets registered. */
+export const bindingApprovalOf = (binding: Binding, given: Pick<Approval, 'by' | 'at' | 'incarnation'>): Approval => ({
+  ...given,
+  stack: bindingIdOf(binding),
+  resources: [targetGroupNamedBy(binding)],
+  guards: [],
+  claims: [`terminating ${binding.uid}`],
+  outsideUsers: [],
+});
+
+/** Whether an approval is for this very binding and target group, and has not lapsed. */
+export function coversBinding(approval: Approval, binding: Binding, incarnation: string, now: number): boolean {
+  const { resources, claims } = bindingApprovalOf(binding, approval);
+  const isCurrent = now - approval.at < APPROVAL_LASTS && approval.incarnation === incarnation;
+  return isCurrent && isSubset(resources, approval.resources) && isSubset(claims, approval.claims);
 }
 
 /** Why an approval no longer stands, or undefined if it does. */

@@ -31,11 +31,14 @@ export type CandidateItem =
   | ({ type: 'release-member' } & Evaluation<LeavingMember>)
   | ({ type: 'observe' | 'wait' | 'hold' } & Evaluation);
 
-/** A terminating TargetGroupBinding whose target group is gone. To release an object is to remove its finalizer. */
+/** A terminating TargetGroupBinding. To release an object is to remove its finalizer. */
 export interface BindingItem {
-  type: 'release-binding' | 'observe-binding';
+  /** `hold-binding`: its target group still exists, so only an approval releases it. */
+  type: 'release-binding' | 'observe-binding' | 'hold-binding';
   binding: Binding;
   approved: boolean;
+  /** The approval on which it is released although its target group still exists. */
+  approval?: Approval;
 }
 
 /** A candidate whose evidence could not be read. */

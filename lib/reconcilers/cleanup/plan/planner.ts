@@ -1,7 +1,7 @@
 import type { ClusterConfig } from '../../../config/model.js';
 import type { Clock } from '../../../util/time.js';
 import type { Candidate, ClusterObjects } from '../model.js';
-import { needsDecision, situationOf } from '../model.js';
+import { isKept, needsDecision, situationOf } from '../model.js';
 import type { Snapshot } from '../observe/snapshot.js';
 import type { DetailName, Evidence, EvidenceReader } from '../observe/stack-details.js';
 import { COSTLY_DETAILS, deniedActionsIn } from '../observe/stack-details.js';
@@ -17,7 +17,12 @@ import type { CandidateItem, Evaluation, PlanInput, PlanItem } from './model.js'
 export function candidatesInOrder({ snapshot, state, approvals }: PlanInput): Candidate[] {
   const rank = ({ id }: Candidate): number =>
     approvals.has(id) && !(id in state.deletions) ? -1 : (state.evaluatedAt[id] ?? 0);
-  return snapshot.candidates.filter(needsDecision).sort((a, b) => rank(a) - rank(b));
+  // A kept stack costs no reads, unless it has an approval or a deletion that the keep tag must end.
+  const isSettled = (candidate: Candidate): boolean =>
+    isKept(candidate) && !approvals.has(candidate.id) && !(candidate.id in state.deletions);
+  return snapshot.candidates
+    .filter((candidate) => needsDecision(candidate) && !isSettled(candidate))
+    .sort((a, b) => rank(a) - rank(b));
 }
 
 function planCandidate(input: PlanInput, classified: Candidate, evidence: Evidence, now: number): CandidateItem {
@@ -127,5 +132,5 @@ export function planAgain(
 export function hasNothingToPlan({ candidates, objects }: Snapshot, config: ClusterConfig, now: number): boolean {
   const stuckBinding = objects.bindings.some((binding) => awaitsRelease(binding) && isOverdue(binding, config, now));
   const inTime = (candidate: Candidate): boolean => controllerTimeLeft(candidate, config.cleanup, now) > 0;
-  return !stuckBinding && candidates.filter(needsDecision).every(inTime);
+  return !stuckBinding && candidates.filter(needsDecision).every((candidate) => inTime(candidate) || isKept(candidate));
 }

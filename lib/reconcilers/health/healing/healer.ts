@@ -82,7 +82,10 @@ export class Healer {
     const evidence = judgement.findings?.find(({ kind }) => kind === verdict)?.evidence ?? [];
     // One transaction under the lease, so the limits hold whatever happens next.
     this.setRecord(key, begun);
-    await leased.save(this.entry('healing', key, open, evidence));
+    await leased.save(this.entry('healing', key, open, evidence)).catch((error: unknown) => {
+      this.setRecord(key, before);
+      throw error;
+    });
 
     const remedy = await this.lookAgain(judgement, verdict, planned);
     const outcome: WriteResult = remedy ? await this.write(remedy, verdict) : { result: 'changed' };

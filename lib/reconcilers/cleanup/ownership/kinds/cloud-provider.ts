@@ -3,7 +3,7 @@ import { SERVICE_TAG } from '../../../../aws/tags.js';
 import { CLOUD_PROVIDER_FINALIZER, loadBalancerNameFor, typeWantedBy } from '../../../../controllers/cloud-provider.js';
 import type { Owner } from '../../../../kube/model.js';
 import { idOf } from '../../../../kube/model.js';
-import type { Resource } from '../../model.js';
+import type { Resource, Stack } from '../../model.js';
 import { owningClusters } from './lbc-tags.js';
 import type { OwnerKind } from './owner-kind.js';
 
@@ -29,12 +29,17 @@ function nameOf(resource: Resource, all: Resource[]): string | undefined {
 
 const serviceOf = (stackName: string): string => stackName.split('@')[0] ?? stackName;
 
+/** The name of a stack's NLB, even once that is deleted. Undefined for any other stack. */
+export const providerNlbOf = ({ kind, name }: Stack): string | undefined =>
+  kind === cloudProvider.id ? /@nlb-(.+)$/.exec(name)?.[1] : undefined;
+
 const holds = (object: Owner): boolean =>
   object.kind === 'Service' && object.finalizers.includes(CLOUD_PROVIDER_FINALIZER);
 
 /** A Service that has its Classic load balancer or NLB from the cloud provider: Kubernetes' legacy Service controller. */
 export const cloudProvider: OwnerKind = {
   id: 'cloud-provider',
+  tagsWithEksName: true,
   describeOwner: (name) => `Service ${serviceOf(name)}`,
   recognise(resource, all) {
     const owning = owningClusters(resource.tags);

@@ -13,6 +13,8 @@ export interface OwnerKind {
   id: string;
   /** Defaults to `owner`. */
   lifetime?: Stack['lifetime'];
+  /** Its resources carry the EKS cluster's name, whatever `clusterTag` is. */
+  tagsWithEksName?: true;
   /** The owner of the stack of this name, in words. */
   describeOwner(name: string): string;
   /** The stack that a resource belongs to, whatever the cluster. `all` is every resource in the VPC. */

@@ -1,0 +1,96 @@
+import type { Finding, ReportedFinding } from '../findings/model.js';
+import { objectSubject, subjectKey, toReported } from '../findings/model.js';
+import { hasStatus } from '../kube/errors.js';
+import type { Owner } from '../kube/model.js';
+import { isIgnored, namesIn } from '../kube/model.js';
+import { approveCommandFor } from '../reconcilers/cleanup/findings/candidates.js';
+import { OUTSIDE_DETAILS } from '../reconcilers/cleanup/observe/stack-details.js';
+import type { CleanupPreview } from '../reconcilers/cleanup/preview.js';
+import { previewCleanup } from '../reconcilers/cleanup/preview.js';
+import type { Job } from '../reconcilers/platform.js';
+import { describeUnrepaired } from '../reconcilers/status/findings.js';
+import { previewStatus } from '../reconcilers/status/preview.js';
+import type { LivingCluster } from './dead-clusters.js';
+import type { Discovered } from './discovery.js';
+import { asEnrolled } from './discovery.js';
+import { describeClusterFailure, withAccess } from './lookup.js';
+import type { Caller } from './sign-in.js';
+import { progress } from './terminal.js';
+
+export interface ScannedCluster {
+  cluster: string;
+  region: string;
+  clusterTag: string;
+  vpcId?: string;
+  failed: boolean;
+  findings: ReportedFinding[];
+}
+
+async function* cleanupFindings(preview: CleanupPreview): AsyncGenerator<Finding> {
+  for await (const item of preview.plan({ shown: OUTSIDE_DETAILS })) {
+    for (const finding of await preview.findingsFor(item)) {
+      if ('binding' in item || item.type === 'hold') {
+        yield finding;
+        continue;
+      }
+      // A scan has no timers running and no mode to change.
+      const next = `Deploy the warden, then run: ${approveCommandFor(item.candidate.id, preview.input.cluster)}`;
+      yield { ...finding, evidence: finding.evidence.filter((line) => line !== item.decision.why), next };
+    }
+  }
+  yield* await preview.otherFindings();
+}
+
+/** Ingresses with no address that nothing else was said about. */
+function describeAddressless(objects: Owner[], findings: Finding[]): Finding[] {
+  const reported = new Set(findings.map(({ subject }) => subjectKey(subject)));
+  return objects
+    .filter((object) => object.kind === 'Ingress' && !object.terminatingSince && !isIgnored(object))
+    .filter(
+      (object) => namesIn(object.statusAddresses).length === 0 && !reported.has(subjectKey(objectSubject(object))),
+    )
+    .map((object) => ({
+      kind: 'status-drift',
+      subject: objectSubject(object),
+      summary: 'It has no address, and no source for one was found.',
+      evidence: [],
+      next: 'Check that a controller serves its class.',
+    }));
+}
+
+/** Scans one of the clusters that were discovered, and notes its objects in its entry. */
+export async function scanCluster(
+  caller: Caller,
+  job: Job,
+  cluster: LivingCluster,
+  all: Discovered[],
+): Promise<ScannedCluster> {
+  const { config } = job;
+  const { name, region, clusterTag } = config;
+  const connector = { ...caller.connector, ...asEnrolled(all) };
+  const scanned = { cluster: name, region, clusterTag, vpcId: cluster.vpcId, failed: false };
+  const findings: Finding[] = [];
+  progress(`Scanning ${name}…`);
+  await withAccess(connector, config, async (access) => {
+    if (cluster.error) throw cluster.error;
+    const preview = await previewCleanup(job, access, connector);
+    if (!preview) return;
+    cluster.objects = preview.input.snapshot.objects;
+    for await (const finding of cleanupFindings(preview)) findings.push(finding);
+    const status = await previewStatus(config, access, connector);
+    for (const repair of status.repairs)
+      findings.push({ ...describeUnrepaired(repair), next: 'A deployed warden writes it.' });
+    // A scan uses the caller's rights, not the ClusterRole.
+    for (const finding of status.findings) if (finding.kind !== 'outdated-role') findings.push(finding);
+    for (const finding of describeAddressless(cluster.objects.owners, findings)) findings.push(finding);
+  }).catch((error: unknown) => {
+    scanned.failed = true;
+    const failure = describeClusterFailure(error, config);
+    const next =
+      'Scan with a profile that may read this cluster or, with --context, through a kubeconfig context that reaches it.';
+    findings.push(
+      hasStatus(error, 401, 403) || failure.kind === 'cluster-unreachable' ? { ...failure, next } : failure,
+    );
+  });
+  return { ...scanned, findings: findings.map((finding) => toReported(finding, name)) };
+}

@@ -1,0 +1,79 @@
+import { BACKUP_VERSION } from '../../../aws/backup.js';
+import type { SecurityGroup } from '../../../aws/model.js';
+import { stackSubject } from '../../../findings/model.js';
+import type { Action } from '../../../findings/run-report.js';
+import { present } from '../../../util/collections.js';
+import { describeBlocker } from '../findings/blockers.js';
+import { describeLeftoverResources } from '../findings/leftovers.js';
+import type { Blocker } from '../model.js';
+import { securityGroupBackup } from '../observe/backup.js';
+import type { ClusterContext } from '../observe/cluster.js';
+import { readClusterLeftovers } from '../observe/leftovers.js';
+import type { Snapshot } from '../observe/snapshot.js';
+import type { ClusterLeftovers } from '../ownership/cluster-leftovers.js';
+import { leftoverIdsOf } from '../ownership/cluster-leftovers.js';
+import type { GroupRule } from '../ownership/security-group-rules.js';
+import { revokeAndDelete, settle, worstOf } from './delete-stack.js';
+import type { Journal } from './journal.js';
+import type { CleanupRun } from './run.js';
+
+/** What the journal and findings call them. */
+export const CLUSTER_LEFTOVERS = 'cluster:leftovers';
+
+/**
+ * Removes what a sweep's operator was shown of a deleted cluster's interfaces and security groups.
+ * That showing and this run's own read are the two sightings that a deletion takes.
+ */
+export async function removeClusterLeftovers(
+  run: CleanupRun,
+  context: ClusterContext,
+  snapshot: Snapshot,
+  journal: Journal,
+): Promise<void> {
+  const { config, consent } = context.facts;
+  if (!consent?.clusterLeftovers) return;
+  const { by, ids } = consent.clusterLeftovers;
+  const isShown = ({ id }: { id: string }): boolean => ids.includes(id);
+  const rulesNaming = ({ rules }: ClusterLeftovers, { id }: SecurityGroup): GroupRule[] =>
+    rules.filter(({ rule }) => rule.peer === id);
+
+  const found = await readClusterLeftovers(context, snapshot);
+  const planned = { ...found, interfaces: found.interfaces.filter(isShown), groups: found.groups.filter(isShown) };
+  const entry = {
+    stack: CLUSTER_LEFTOVERS,
+    decidedBy: `sweep by ${by}`,
+    resources: leftoverIdsOf(planned),
+    evidence: describeLeftoverResources(planned),
+  };
+  if (entry.resources.length === 0) return;
+  const backup = planned.groups.map((group) => securityGroupBackup(group, rulesNaming(planned, group)));
+  await journal.write({ ...entry, event: 'deleting', snapshot: backup, backupVersion: BACKUP_VERSION });
+  // This throws if the cluster has been created again.
+  await context.readObjects();
+
+  const writing = {
+    writer: context.cloudGate.open({ lease: run.leased.lease, mode: config.cleanup.mode, approved: true }),
+    onDone: (action: Action): void => void run.actions.push(action),
+  };
+  const blockers: (Blocker | undefined)[] = [];
+  for (const { id } of planned.interfaces)
+    blockers.push(
+      settle(
+        writing,
+        { type: 'deleted', object: id, detail: 'network interface' },
+        await writing.writer.deleteInterface(id),
+      ),
+    );
+  for (const group of planned.groups) {
+    // A revoke succeeds even while the group is in use, so that is asked at the last moment.
+    const users = (await context.cloud.interfacesUsing(group.id)).map(({ id }) => `${id} uses ${group.id}`);
+    blockers.push(
+      users.length > 0
+        ? { transient: true, waitingFor: `AWS to release ${group.id}`, reasons: users }
+        : await revokeAndDelete(writing, group, rulesNaming(planned, group)),
+    );
+  }
+  const blocker = worstOf(present(blockers));
+  if (blocker) run.findings.push(describeBlocker(stackSubject(CLUSTER_LEFTOVERS), blocker));
+  else await journal.write({ ...entry, event: 'deleted' });
+}

@@ -1,0 +1,171 @@
+import { nameInArn } from '../../../aws/model.js';
+import { toPermission } from '../../../aws/security-rules.js';
+import type { ClusterConfig } from '../../../config/model.js';
+import { loadBalancerNameFor, typeWantedBy } from '../../../controllers/cloud-provider.js';
+import type { FindingKind } from '../../../findings/kinds.js';
+import type { Finding } from '../../../findings/model.js';
+import { stackSubject } from '../../../findings/model.js';
+import { labelOf, namesIn } from '../../../kube/model.js';
+import { indexBy } from '../../../util/collections.js';
+import { count, shell } from '../../../util/text.js';
+import type { ClusterFacts, Resource } from '../model.js';
+import { isKept, securityGroupsOf } from '../model.js';
+import type { ClusterContext } from '../observe/cluster.js';
+import type { UnusedResources } from '../observe/leftovers.js';
+import { readClusterLeftovers, readUnused } from '../observe/leftovers.js';
+import type { Snapshot } from '../observe/snapshot.js';
+import { nodePortUseIn } from '../observe/snapshot.js';
+import { isLiveOwner } from '../ownership/classify.js';
+import type { ClusterLeftovers } from '../ownership/cluster-leftovers.js';
+import { ownerKindOf } from '../ownership/kinds/index.js';
+import { portsInUse, rulesOfNlbs } from '../ownership/node-port-rules.js';
+import { relationFinder } from '../ownership/relations.js';
+import type { GroupRule } from '../ownership/security-group-rules.js';
+import { rulesReferencing } from '../ownership/security-group-rules.js';
+import { isOurs, stackWithId } from '../ownership/stacks.js';
+import type { CleanupState } from '../state.js';
+import { clusterFlagsOf, describeKept } from './candidates.js';
+
+// Findings about what a scheduled run leaves for a person to remove. They need ELB's lists, and page nobody.
+
+/** A run that has not read ELB's lists leaves these as they are. */
+export const LEFTOVER_KINDS: FindingKind[] = ['kept', 'unused', 'rule-left-behind', 'wrong-cluster-tag', 'vpc-held'];
+
+const MOST_NAMED = 20;
+
+const revokeCommand = ({ inGroup, rule }: GroupRule, region: string): string =>
+  shell`aws ec2 revoke-security-group-ingress --region ${region} --group-id ${inGroup.id} --ip-permissions ${JSON.stringify([toPermission(rule)])}`;
+
+function deleteCommands({ id, securityGroup }: Resource, { inventory }: Snapshot, config: ClusterConfig): string[] {
+  const { region } = config;
+  if (!securityGroup) return [shell`aws elbv2 delete-target-group --region ${region} --target-group-arn ${id}`];
+  const rules = rulesReferencing(securityGroup, securityGroupsOf(inventory), config).filter(
+    ({ madeByController }) => madeByController,
+  );
+  return [
+    ...rules.map((rule) => revokeCommand(rule, region)),
+    shell`aws ec2 delete-security-group --region ${region} --group-id ${id}`,
+  ];
+}
+
+function describeUnused({ stack, resources }: UnusedResources, snapshot: Snapshot, config: ClusterConfig): Finding {
+  const named = resources.slice(0, MOST_NAMED);
+  // LBC remembers the id of its shared group for as long as it runs.
+  const restart = stack.lifetime === 'cluster' ? ', and then restart the controller' : '';
+  return {
+    kind: 'unused',
+    subject: stackSubject(stack.id),
+    summary: `Nothing uses ${count(resources.length, 'resource')} made for ${stack.owner}. The warden deletes nothing inside a live stack.`,
+    evidence: named.map(({ id }) => id),
+    next: `Remove ${resources.length > named.length ? `the first ${named.length}` : 'them'}${restart}: ${named.flatMap((resource) => deleteCommands(resource, snapshot, config)).join(' && ')}`,
+  };
+}
+
+/** The rules of NLBs that went without the warden, or that it may not revoke. */
+function describeRulesLeftBehind(snapshot: Snapshot, config: ClusterConfig): Finding[] {
+  const { groups, targetGroups, owners } = nodePortUseIn(snapshot);
+  const alive = new Set([
+    ...owners
+      .filter((object) => object.kind === 'Service' && object.type === 'LoadBalancer' && typeWantedBy(object) === 'nlb')
+      .map(loadBalancerNameFor),
+    ...(snapshot.inventory.regionLoadBalancers ?? []).filter(({ type }) => type === 'network').map(({ name }) => name),
+  ]);
+  const left = rulesOfNlbs((name) => !alive.has(name), groups, portsInUse(targetGroups, owners), config);
+  return [...indexBy(left, ({ inGroup }) => [inGroup.id])].map(([name, rules]) => ({
+    kind: 'rule-left-behind',
+    subject: { type: 'security-group', name },
+    summary: 'It still opens node ports for NLBs that are gone, and nothing else uses those ports.',
+    evidence: rules
+      .slice(0, MOST_NAMED)
+      .map(
+        ({ rule: { protocol, fromPort, peer, description } }) =>
+          `${protocol} ${fromPort} from ${peer} ("${description}")`,
+      ),
+    next: `Revoke them: ${rules
+      .slice(0, MOST_NAMED)
+      .map((rule) => revokeCommand(rule, config.region))
+      .join(' && ')}`,
+  }));
+}
+
+/** A live object publishes a load balancer that was made for that very object, under a tag that is not ours. */
+function describeWrongClusterTag({ tagged, objects }: Snapshot, config: ClusterConfig): Finding[] {
+  const relatedTo = relationFinder(objects);
+  const foreign = tagged.filter(
+    (entry) => entry.resource.loadBalancer && !ownerKindOf(entry.stackId)?.tagsWithEksName && !isOurs(entry, config),
+  );
+  const found = foreign.flatMap(({ resource, stackId, clusterTags }) => {
+    const stack = stackWithId(stackId, [resource]);
+    const owner = (stack ? relatedTo(stack) : []).find(
+      (claim) =>
+        isLiveOwner(claim) && namesIn(claim.object.statusAddresses).includes(resource.loadBalancer?.dnsName ?? ''),
+    );
+    return owner ? [{ owner: labelOf(owner.object), name: nameInArn(resource.id), tag: clusterTags.join(', ') }] : [];
+  });
+  if (!found[0]) return [];
+  return [
+    {
+      kind: 'wrong-cluster-tag',
+      subject: { type: 'cluster-tag', name: config.clusterTag },
+      summary: `The cluster's load balancers have a cluster tag other than ${config.clusterTag}, so the warden cannot see their leaks.`,
+      evidence: found
+        .slice(0, 5)
+        .map(({ owner, name, tag }) => `${owner} publishes ${name}, which has the cluster tag ${tag}`),
+      next: `Set clusterTag to ${found[0].tag} in the parameter.`,
+    },
+  ];
+}
+
+export const describeLeftoverResources = ({ interfaces, groups }: ClusterLeftovers): string[] => [
+  ...interfaces.map(({ id }) => `detached network interface ${id}`),
+  ...groups.map(({ id, name }) => `security group ${id} (${name})`),
+];
+
+function describeVpcHeld(leftovers: ClusterLeftovers, cluster: ClusterFacts): Finding[] {
+  const removable = describeLeftoverResources(leftovers);
+  if (removable.length + leftovers.others.length === 0) return [];
+  return [
+    {
+      kind: 'vpc-held',
+      subject: { type: 'cluster', name: cluster.config.arn },
+      summary: `The deleted cluster left more than stacks in ${cluster.vpcId}, which cannot be deleted while they exist.`,
+      evidence: [...removable, ...leftovers.others.map((other) => `not removed by a sweep: ${other}`)].slice(
+        0,
+        MOST_NAMED,
+      ),
+      next:
+        removable.length > 0
+          ? `Only a sweep removes these: ingress-warden sweep ${clusterFlagsOf(cluster)}`
+          : 'Delete them with whatever made them.',
+    },
+  ];
+}
+
+/** The findings of LEFTOVER_KINDS, and the state with the timers of what is unused. */
+export async function reportLeftovers(
+  context: ClusterContext,
+  snapshot: Snapshot,
+  before: CleanupState,
+  now: number,
+): Promise<{ findings: Finding[]; state: CleanupState }> {
+  const { config } = context.facts;
+  const unused = await readUnused(context, snapshot);
+  const sinceOf = ({ id }: Resource): number => before.unusedSince[id] ?? now;
+  const overdue = unused
+    .map(({ stack, resources }) => ({
+      stack,
+      resources: resources.filter((resource) => now - sinceOf(resource) >= config.cleanup.orphanGrace),
+    }))
+    .filter(({ resources }) => resources.length > 0);
+  const timers = unused.flatMap(({ resources }) => resources.map((resource) => [resource.id, sinceOf(resource)]));
+  return {
+    findings: [
+      ...snapshot.candidates.filter(isKept).map(describeKept),
+      ...overdue.map((entry) => describeUnused(entry, snapshot, config)),
+      ...describeRulesLeftBehind(snapshot, config),
+      ...describeWrongClusterTag(snapshot, config),
+      ...describeVpcHeld(await readClusterLeftovers(context, snapshot), context.facts),
+    ],
+    state: { ...before, listed: { at: now, clusterTag: config.clusterTag }, unusedSince: Object.fromEntries(timers) },
+  };
+}

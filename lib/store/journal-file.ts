@@ -1,0 +1,40 @@
+import { existsSync } from 'node:fs';
+import { appendFile, readFile } from 'node:fs/promises';
+import * as z from 'zod';
+import { JOURNAL_PREFIX } from './journal.js';
+import { MemoryTable } from './memory-table.js';
+import type { Item, Table } from './table.js';
+
+const itemSchema = z.object({ pk: z.string(), sk: z.string() }).catchall(z.union([z.string(), z.number()]));
+
+async function readItems(path: string): Promise<Item[]> {
+  const lines = existsSync(path) ? (await readFile(path, 'utf8')).split('\n') : [];
+  return lines.flatMap((line, index) => {
+    try {
+      return line.trim() ? [itemSchema.parse(JSON.parse(line))] : [];
+    } catch {
+      throw new Error(
+        `Line ${index + 1} of ${path} is no journal entry; remove that line, or name another file with --journal.`,
+      );
+    }
+  });
+}
+
+/** A table for commands that have no deployment. Its journal items are lines of JSON in a file; the rest ends with the process. */
+export async function openJournalFile(path: string): Promise<Table> {
+  const memory = new MemoryTable();
+  memory.write((await readItems(path)).map((put) => ({ put })));
+  return {
+    query: async (pk, skPrefix) => memory.query(pk, skPrefix),
+    partitions: async (prefix) => memory.partitions(prefix),
+    update: async (key, update) => memory.update(key, update),
+    async write(changes, fence) {
+      const lines = changes.flatMap((change) =>
+        'put' in change && change.put.pk.startsWith(JOURNAL_PREFIX) ? [`${JSON.stringify(change.put)}\n`] : [],
+      );
+      // On disk before anything is deleted.
+      if (lines.length > 0) await appendFile(path, lines.join(''), { flush: true, mode: 0o600 });
+      return memory.write(changes, fence);
+    },
+  };
+}

@@ -1,0 +1,11 @@
+import { MemoryTable } from '../../lib/store/memory-table.js';
+
+/** The table in memory, which also refuses the transactions that DynamoDB would. */
+export class StrictTable extends MemoryTable {
+  write(changes, fence) {
+    const keys = changes.map(({ put, delete: key = put }) => `${key.pk} ${key.sk}`);
+    if (new Set(keys).size < keys.length || keys.length > 99)
+      throw new Error('ValidationException: too many items, or one item twice');
+    return super.write(changes, fence);
+  }
+}
