@@ -1,8 +1,8 @@
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer } from 'vitest/node';
 
-/** Started last, one of these would keep a worker busy long after the other is done. */
-const LONGEST = /\/(package|lease|simulation|upgrade)\.test\.ts$/;
+/** Started last, one of these would keep a worker busy long after the others are done. */
+const LONGEST = /\/(package|lease|cli|on-call|upgrade)\.test\.ts$/;
 
 class LongestFirst extends BaseSequencer {
   async sort(files) {
@@ -18,7 +18,8 @@ const project = (name, include, groupOrder) => ({ test: { name, include, sequenc
 export default defineConfig({
   test: {
     globalSetup: 'test/global-setup.ts',
-    maxWorkers: 2,
+    // Suites often wait for a lease or a rate limit, so two cores have room for three.
+    maxWorkers: 3,
     sequence: { sequencer: LongestFirst },
     projects: [
       project('unit', ['test/unit/**/*.test.ts'], 0),

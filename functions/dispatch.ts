@@ -1,13 +1,14 @@
 import * as z from 'zod';
 import { ParameterStore } from '../lib/aws/parameter-store.js';
 import { connectQueue } from '../lib/aws/queue.js';
-import { parseFleet } from '../lib/config/fleet.js';
-import { countsOf, emitMetrics } from '../lib/findings/metrics.js';
 import type { Check } from '../lib/runtime/check.js';
 import { dispatch } from '../lib/runtime/dispatcher.js';
+import { emitMetrics } from '../lib/runtime/emit-metrics.js';
+import { readParameters } from '../lib/runtime/enrolment.js';
 import { deploymentFromEnvironment } from '../lib/runtime/lambda.js';
+import { SECOND } from '../lib/util/time.js';
 
-/** The schedule sends `time`. `ingress-warden doctor` sends `check`, the id of a parameter. */
+/** The schedule sends `time`. `ingress-warden doctor` sends `check`, the id of a cluster. */
 const request = z.object({ time: z.iso.datetime().optional(), check: z.string().optional() });
 const queueUrls = z.object({ WARDEN_STATUS_QUEUE: z.string(), WARDEN_CLEANUP_QUEUE: z.string() });
 
@@ -19,16 +20,20 @@ export async function handler(event: unknown): Promise<Check[] | undefined> {
 
   const { services, session, prefix, home } = deployment;
   const { clock } = services;
+  // What is left of the function's minute is for the report.
+  const listingTime = AbortSignal.timeout(40 * SECOND);
   const { WARDEN_STATUS_QUEUE: status, WARDEN_CLEANUP_QUEUE: cleanup } = queueUrls.parse(process.env);
-  const fleet = parseFleet(await new ParameterStore(session, clock).clusters(prefix), home);
-  // The schedule's own time: a late start must not skip or repeat a cluster's turn for cleanup.
-  const report = await dispatch(services, fleet, time ? Date.parse(time) : clock.now(), (reconciler, messages) =>
-    connectQueue(session, { status, cleanup }[reconciler])(messages.map((message) => JSON.stringify(message))),
-  );
-  emitMetrics(
-    prefix,
-    { ...countsOf(report), Ticks: Number(report.outcome !== 'failed'), Clusters: fleet.clusters.length },
-    clock.now(),
-  );
+  const counts = await dispatch(services, {
+    // The schedule's own time: a late start must not skip or repeat a cluster's turn for cleanup.
+    at: time ? Date.parse(time) : clock.now(),
+    parameters: await readParameters(new ParameterStore(session, clock), prefix, home),
+    async listClusters(...args) {
+      const { clusterLister } = await import('../lib/aws/cluster-listing.js');
+      return clusterLister(session, clock, listingTime)(...args);
+    },
+    enqueue: (reconciler, messages) =>
+      connectQueue(session, { status, cleanup }[reconciler])(messages.map((message) => JSON.stringify(message))),
+  });
+  emitMetrics(prefix, counts, clock.now());
   return undefined;
 }

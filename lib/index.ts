@@ -1,4 +1,4 @@
 export { IngressWarden } from './cdk/ingress-warden.js';
 export { IngressWardenMember, type IngressWardenMemberProps } from './cdk/member.js';
-export type { IngressWardenProps } from './cdk/props.js';
-export type { ClusterSettings, IngressClassSettings, ModeSetting } from './cdk/settings.js';
+export type { EksCluster, IngressWardenProps } from './cdk/props.js';
+export type { ClusterSettings, FleetSettings, IngressClassSettings, ModeSetting } from './cdk/settings.js';

@@ -1,9 +1,17 @@
 import * as z from 'zod';
 import { clusterStatements } from '../lib/aws/policy.js';
-import { parameterSchema } from '../lib/config/schema.js';
+import { fleetSchema, parameterSchema } from '../lib/config/schema.js';
 import { grantObjects, toYaml } from '../lib/controllers/grant.js';
+import { healingRoleObjects } from '../lib/kube/rbac.js';
 
 const json = (value) => `${JSON.stringify(value, null, 2)}\n`;
+
+const ANY_DEPLOYMENT = { kind: 'Deployment', namespace: 'DEPLOYMENT_NAMESPACE', name: 'DEPLOYMENT_NAME' };
+
+const memberPolicy = (options) => ({
+  Version: '2012-10-17',
+  Statement: clusterStatements({ partition: 'aws', account: '*', clusterTags: ['CLUSTER_NAME'], ...options }),
+});
 
 export const generatedFiles = () => ({
   'rbac/observe.yaml': toYaml(grantObjects('observe')),
@@ -12,8 +20,17 @@ export const generatedFiles = () => ({
     title: 'ingress-warden cluster parameter',
     ...z.toJSONSchema(parameterSchema, { io: 'input', target: 'draft-7' }),
   }),
-  'examples/member-policy.json': json({
-    Version: '2012-10-17',
-    Statement: clusterStatements({ partition: 'aws', account: '*', readOnly: false, clusterTags: ['CLUSTER_NAME'] }),
+  'schema/fleet.schema.json': json({
+    title: 'ingress-warden fleet parameter',
+    ...z.toJSONSchema(fleetSchema, { io: 'input', target: 'draft-7' }),
+  }),
+  'examples/member-policy.json': json(memberPolicy({ readOnly: false })),
+  'examples/terraform/generated.json': json({
+    grant: { observe: grantObjects('observe'), enforce: grantObjects('enforce') },
+    healingRole: {
+      observe: healingRoleObjects(ANY_DEPLOYMENT, 'observe'),
+      enforce: healingRoleObjects(ANY_DEPLOYMENT, 'enforce'),
+    },
+    memberPolicy: { observe: memberPolicy({ readOnly: true }), enforce: memberPolicy({ readOnly: false }) },
   }),
 });

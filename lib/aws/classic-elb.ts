@@ -63,6 +63,10 @@ export class ClassicElb {
   }
 
   deleteLoadBalancer(arn: string): Promise<DeleteResult> {
-    return deleteResultOf(this.client.send(new DeleteLoadBalancerCommand({ LoadBalancerName: nameInArn(arn) })));
+    const exists = async (): Promise<boolean> => (await unlessGone(this.tags([arn]))) !== undefined;
+    return deleteResultOf(
+      this.client.send(new DeleteLoadBalancerCommand({ LoadBalancerName: nameInArn(arn) })),
+      exists,
+    );
   }
 }

@@ -4,6 +4,8 @@ import { NodeHttpHandler } from '@smithy/node-http-handler';
 import {
   type AwsCredentialIdentityProvider,
   type DeserializeMiddleware,
+  type FinalizeRequestMiddleware,
+  type HandlerExecutionContext,
   type InitializeMiddleware,
   type MiddlewareStack,
   type Pluggable,
@@ -13,7 +15,7 @@ import type { ClusterConfig } from '../config/model.js';
 import { collect } from '../util/collections.js';
 import type { WithTimeout } from '../util/deadline.js';
 import { HOME_CALL_TIMEOUT, timeoutOf } from '../util/deadline.js';
-import { SECOND } from '../util/time.js';
+import { formatDuration, SECOND } from '../util/time.js';
 import { isTransient } from './errors.js';
 import type { Tags } from './model.js';
 
@@ -37,26 +39,69 @@ const markTransient: DeserializeMiddleware<object, object> = (next) => (args) =>
     throw isTransient(error) ? Object.assign(error, { $retryable: {} }) : error;
   });
 
+/** One call under way. The middlewares find it by the context that the SDK gives them all. */
+interface Call {
+  signal: AbortSignal;
+  duration: number;
+  attemptSignal?: AbortSignal;
+  lastError?: Error;
+}
+
+/** "Request aborted" would hide both the call and the throttling that used up its time. */
+function namedError(
+  error: Error,
+  { commandName = '' }: HandlerExecutionContext,
+  { signal, duration, lastError }: Call,
+): Error {
+  const name = commandName.replace(/Command$/, '');
+  if (!signal.aborted) return Object.assign(error, { message: `${name}: ${error.message}` });
+  const last = lastError ? `; its last error was ${lastError.name}: ${lastError.message}` : '';
+  return Object.assign(new Error(`${name} did not succeed within ${formatDuration(duration)}${last}`), {
+    name: 'TimeoutError',
+  });
+}
+
 /**
- * Gives every call one timeout that covers its retries. The SDK takes an abort signal only from the caller of `send`,
- * and paginators would share that one among all their pages. So a middleware makes the signal, and another sends with it.
+ * Gives every call one timeout that covers its retries, and each attempt half of that. The SDK takes an abort signal
+ * only from the caller of `send`, and paginators would share that one among all their pages. So middlewares make them.
  */
 function timeoutPlugin(withTimeout: WithTimeout): Pluggable<object, object> {
   const handler = new NodeHttpHandler({ httpsAgent, connectionTimeout });
+  const calls = new WeakMap<HandlerExecutionContext, Call>();
   const startTimeout: InitializeMiddleware<object, object> = (next, context) => (args) =>
-    withTimeout((abortSignal) => {
+    withTimeout((signal, duration) => {
+      const call = { signal, duration };
+      calls.set(context, call);
       // The SDK's retry loop looks for the signal here.
-      context[SMITHY_CONTEXT_KEY] = { ...context[SMITHY_CONTEXT_KEY], abortSignal };
-      return next(args);
+      context[SMITHY_CONTEXT_KEY] = { ...context[SMITHY_CONTEXT_KEY], abortSignal: signal };
+      return next(args).catch((error: Error) => {
+        throw namedError(error, context, call);
+      });
     });
+  const startAttempt: FinalizeRequestMiddleware<object, object> = (next, context) => (args) => {
+    const call = required(calls.get(context), 'its call');
+    return timeoutOf(
+      call.duration / 2,
+      call.signal,
+    )((signal) => {
+      call.attemptSignal = signal;
+      return next(args).catch((error: Error) => {
+        if (call.signal.aborted) throw error;
+        // The SDK tries again after an error of this name.
+        call.lastError = signal.aborted ? Object.assign(new Error('no answer came'), { name: 'TimeoutError' }) : error;
+        throw call.lastError;
+      });
+    });
+  };
   const sendWithSignal: DeserializeMiddleware<object, object> = (_next, context) => (args) =>
     handler.handle(args.request as Parameters<NodeHttpHandler['handle']>[0], {
-      abortSignal: context[SMITHY_CONTEXT_KEY]?.abortSignal as AbortSignal,
+      abortSignal: calls.get(context)?.attemptSignal,
     });
   return {
     // `override`, because the AssumeRole provider applies its plugins again at each refresh.
     applyToStack(stack) {
       stack.add(startTimeout, { name: 'startTimeout', step: 'initialize', override: true });
+      stack.add(startAttempt, { name: 'startAttempt', step: 'finalizeRequest', priority: 'low', override: true });
       stack.add(markTransient, { name: 'markTransient', step: 'deserialize', priority: 'high', override: true });
       stack.add(sendWithSignal, { name: 'sendWithSignal', step: 'deserialize', priority: 'low', override: true });
     },
@@ -75,12 +120,16 @@ export function connect<Client extends { middlewareStack: object }>(
 }
 
 /** A session in a cluster's account and region. Its role, if any, is assumed on first use and again before it expires. */
-export function sessionFor(home: Session, { region, roleArn, externalId }: ClusterConfig): Session {
+export function sessionFor(
+  home: Session,
+  { region, roleArn, externalId }: Pick<ClusterConfig, 'region' | 'roleArn' | 'externalId'>,
+): Session {
   if (!roleArn) return { ...home, region };
   const credentials = fromTemporaryCredentials({
     masterCredentials: home.credentials,
     params: { RoleArn: roleArn, ExternalId: externalId, RoleSessionName: 'ingress-warden', DurationSeconds: 900 },
-    clientConfig: { region, maxAttempts: MAX_ATTEMPTS },
+    // Our own account may not have enabled the cluster's region, if that is an opt-in one.
+    clientConfig: { region: home.region, maxAttempts: MAX_ATTEMPTS },
     clientPlugins: [timeoutPlugin(timeoutOf(HOME_CALL_TIMEOUT))],
   });
   return { region, credentials };

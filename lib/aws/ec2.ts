@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import {
   DeleteNetworkInterfaceCommand,
   DeleteSecurityGroupCommand,
@@ -56,10 +57,10 @@ export class Ec2 {
     return required(Regions, 'Regions').map(({ RegionName }) => required(RegionName, 'RegionName'));
   }
 
-  async securityGroups(vpcId?: string): Promise<SecurityGroup[]> {
+  async securityGroups(filter: 'group-id' | 'vpc-id', value?: string): Promise<SecurityGroup[]> {
     const pages = paginateDescribeSecurityGroups(
       { client: this.client, pageSize: 1000 },
-      { Filters: vpcId === undefined ? undefined : [{ Name: 'vpc-id', Values: [vpcId] }] },
+      { Filters: value === undefined ? undefined : [{ Name: filter, Values: [value] }] },
     );
     return (await listed(pages, 'SecurityGroups')).map((group) => ({
       id: required(group.GroupId, 'GroupId'),
@@ -71,7 +72,7 @@ export class Ec2 {
     }));
   }
 
-  async interfaces(filter: 'group-id' | 'vpc-id', value: string): Promise<NetworkInterface[]> {
+  async interfaces(filter: 'group-id' | 'vpc-id' | 'network-interface-id', value: string): Promise<NetworkInterface[]> {
     const pages = paginateDescribeNetworkInterfaces(
       { client: this.client, pageSize: 1000 },
       // An account can hide the interfaces that EKS, ECS and Lambda manage.
@@ -99,20 +100,31 @@ export class Ec2 {
   }
 
   deleteSecurityGroup(id: string): Promise<DeleteResult> {
-    return deleteResultOf(this.client.send(new DeleteSecurityGroupCommand({ GroupId: id })));
+    const exists = async (): Promise<boolean> => (await this.securityGroups('group-id', id)).length > 0;
+    return deleteResultOf(this.client.send(new DeleteSecurityGroupCommand({ GroupId: id })), exists);
   }
 
   deleteInterface(id: string): Promise<DeleteResult> {
-    return deleteResultOf(this.client.send(new DeleteNetworkInterfaceCommand({ NetworkInterfaceId: id })));
+    const exists = async (): Promise<boolean> => (await this.interfaces('network-interface-id', id)).length > 0;
+    return deleteResultOf(this.client.send(new DeleteNetworkInterfaceCommand({ NetworkInterfaceId: id })), exists);
   }
 
   /** One rule a call: a single rule that is already gone would fail the others with it. */
-  revokeRule(groupId: string, rule: SecurityRule): Promise<DeleteResult> {
+  async revokeRule(groupId: string, rule: SecurityRule): Promise<DeleteResult> {
     const input = { GroupId: groupId, IpPermissions: [toPermission(rule)] };
-    return deleteResultOf(
+    const exists = async (): Promise<boolean> =>
+      (await this.securityGroups('group-id', groupId)).some(({ rules }) =>
+        rules.some((other) => isDeepStrictEqual(other, rule)),
+      );
+    const call =
       rule.direction === 'ingress'
         ? this.client.send(new RevokeSecurityGroupIngressCommand(input))
-        : this.client.send(new RevokeSecurityGroupEgressCommand(input)),
-    );
+        : this.client.send(new RevokeSecurityGroupEgressCommand(input));
+    const outcome = await deleteResultOf(call, exists);
+    // In a default VPC, a revoke that matches nothing succeeds, and says so only here.
+    const { UnknownIpPermissions = [] } = (await call.catch(() => undefined)) ?? {};
+    return UnknownIpPermissions.length > 0 && (await exists())
+      ? { result: 'refused', reason: 'EC2 matched no rule (UnknownIpPermissions), and the rule is still there' }
+      : outcome;
   }
 }

@@ -12,6 +12,7 @@ export async function describeCluster(client: EKSClient, name: string): Promise<
       createdAt: required(cluster?.createdAt, 'createdAt').getTime(),
       status: required(cluster?.status, 'status'),
       vpcId: cluster?.resourcesVpcConfig?.vpcId ?? '',
+      tags: cluster?.tags,
       endpoint: cluster?.endpoint,
       certificate:
         cluster?.certificateAuthority?.data && Buffer.from(cluster.certificateAuthority.data, 'base64').toString(),

@@ -139,10 +139,18 @@ export class Elb {
   }
 
   deleteLoadBalancer(arn: string): Promise<DeleteResult> {
-    return deleteResultOf(this.client.send(new DeleteLoadBalancerCommand({ LoadBalancerArn: arn })));
+    return deleteResultOf(this.client.send(new DeleteLoadBalancerCommand({ LoadBalancerArn: arn })), () =>
+      this.exists(arn),
+    );
   }
 
   deleteTargetGroup(arn: string): Promise<DeleteResult> {
-    return deleteResultOf(this.client.send(new DeleteTargetGroupCommand({ TargetGroupArn: arn })));
+    return deleteResultOf(this.client.send(new DeleteTargetGroupCommand({ TargetGroupArn: arn })), () =>
+      this.exists(arn),
+    );
+  }
+
+  private async exists(arn: string): Promise<boolean> {
+    return (await unlessGone(this.tags([arn]))) !== undefined;
   }
 }

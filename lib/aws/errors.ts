@@ -59,13 +59,15 @@ export async function unlessGone<T>(read: Promise<T>): Promise<T | undefined> {
   }
 }
 
-export async function deleteResultOf(call: Promise<unknown>): Promise<DeleteResult> {
+/** What is gone has no tags, so a policy with a tag condition can deny its deletion. `exists` is asked after a denial. */
+export async function deleteResultOf(call: Promise<unknown>, exists: () => Promise<boolean>): Promise<DeleteResult> {
   try {
     await unlessGone(call);
     return { result: 'gone' };
   } catch (error) {
     const reason = `${codeOf(error)}: ${messageOf(error)}`;
     if (IN_USE.has(codeOf(error))) return { result: 'in-use', reason };
+    if (isDenied(error) && !(await exists().catch(() => true))) return { result: 'gone' };
     if (isDenied(error) || codeOf(error) === 'OperationNotPermitted') return { result: 'refused', reason };
     throw error;
   }

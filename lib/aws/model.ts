@@ -141,9 +141,13 @@ export interface Cluster {
   createdAt: number;
   status: string;
   vpcId: string;
+  tags?: Tags;
   endpoint?: string;
   certificate?: string;
 }
+
+/** While a cluster is being created or deleted, its API server may fail in any way. */
+export const isInTransition = ({ status }: Cluster): boolean => ['CREATING', 'PENDING', 'DELETING'].includes(status);
 
 /** Reads one account and region. Lists are complete, or they throw. */
 export interface CloudReader {

@@ -6,7 +6,7 @@ import {
   SSMClient,
 } from '@aws-sdk/client-ssm';
 import type { Parameter } from '../config/fleet.js';
-import { clustersPath } from '../config/model.js';
+import { clustersPath, fleetsPath } from '../config/model.js';
 import type { Clock } from '../util/time.js';
 import { connect, required, type Session } from './client.js';
 import { codeOf, isDenied } from './errors.js';
@@ -22,9 +22,16 @@ export class ParameterStore {
     this.client = connect(SSMClient, session);
   }
 
+  clusters(prefix: string): Promise<Parameter[]> {
+    return this.under(clustersPath(prefix));
+  }
+
+  fleets(prefix: string): Promise<Parameter[]> {
+    return this.under(fleetsPath(prefix));
+  }
+
   /** Secure values are decrypted one by one: in a list, a single key that we may not use would fail them all. */
-  async clusters(prefix: string): Promise<Parameter[]> {
-    const Path = clustersPath(prefix);
+  private async under(Path: string): Promise<Parameter[]> {
     const takeTurn = pace(this.clock, SSM_RATE);
     const parameters: Parameter[] = [];
     for await (const page of paginateGetParametersByPath(

@@ -58,6 +58,17 @@ const READS = [
 
 const has = (tag: string): Statement['Condition'] => ({ Null: { [`aws:ResourceTag/${tag}`]: 'false' } });
 
+/** For the security groups that carry only their cluster's name: a Classic load balancer's, and the nodes'. */
+export const clusterTagStatement = (
+  { partition, account }: Pick<PolicyOptions, 'partition' | 'account'>,
+  clusterTag: string,
+): Statement => ({
+  Effect: 'Allow',
+  Action: ['ec2:DeleteSecurityGroup', 'ec2:RevokeSecurityGroupIngress'],
+  Resource: [`arn:${partition}:ec2:*:${account}:security-group/*`],
+  Condition: has(`${CLUSTER_TAG_PREFIX}${clusterTag}`),
+});
+
 /** The IAM statements for a cluster's account. A second line of defence: they hold even if the planner is wrong. */
 export function clusterStatements({ partition, account, readOnly, clusterTags }: PolicyOptions): Statement[] {
   const all = (service: string, type: string): string => `arn:${partition}:${service}:*:${account}:${type}/*`;
@@ -84,11 +95,7 @@ export function clusterStatements({ partition, account, readOnly, clusterTags }:
     ...reads,
     ...when('Allow', deletes, LBC_CLUSTER_TAG, V1_CLUSTER_TAG, V1_INGRESS_TAG, SERVICE_TAG),
     ...when('Allow', revoke, EKS_GROUP_TAG),
-    ...when(
-      'Allow',
-      { Action: [...deleteGroup.Action, ...revoke.Action], Resource: groups },
-      ...clusterTags.map((tag) => `${CLUSTER_TAG_PREFIX}${tag}`),
-    ),
+    ...clusterTags.map((tag) => clusterTagStatement({ partition, account }, tag)),
     ...when('Deny', { ...deletes, Action: [...deletes.Action, ...revoke.Action] }, KEEP_TAG),
     ...when('Deny', deletes, CLOUDFORMATION_TAG),
     ...when('Deny', deleteGroup, EKS_GROUP_TAG),

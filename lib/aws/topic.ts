@@ -3,20 +3,25 @@ import { connect, type Session } from './client.js';
 
 export interface Notification {
   subject: string;
-  /** Indented JSON, for people and programs alike: SNS sends no attributes with a body for each protocol. */
   message: string;
-  attributes: Record<string, string[]>;
+  /** The body for e-mail, if that is not `message`. SNS then sends no attributes. */
+  email?: string;
+  attributes?: Record<string, string[]>;
 }
 
 export function connectTopic(session: Session, TopicArn: string): (notification: Notification) => Promise<void> {
   const client = connect(SNSClient, { ...session, region: TopicArn.split(':')[3] ?? session.region });
-  return async ({ subject, message, attributes }) => {
+  return async ({ subject, message, email, attributes = {} }) => {
     const MessageAttributes = Object.fromEntries(
       Object.entries(attributes).map(([name, values]) => [
         name,
         { DataType: 'String.Array', StringValue: JSON.stringify(values) },
       ]),
     );
-    await client.send(new PublishCommand({ TopicArn, Subject: subject, Message: message, MessageAttributes }));
+    const body =
+      email === undefined
+        ? { Message: message, MessageAttributes }
+        : { Message: JSON.stringify({ default: message, email }), MessageStructure: 'json' };
+    await client.send(new PublishCommand({ TopicArn, Subject: subject, ...body }));
   };
 }

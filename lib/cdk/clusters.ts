@@ -2,11 +2,12 @@ import { Annotations, Stack, Token } from 'aws-cdk-lib';
 import { ParameterTier, StringParameter } from 'aws-cdk-lib/aws-ssm';
 import type { Construct } from 'constructs';
 import type { ClusterConfig } from '../config/model.js';
-import { clustersPath, describeProblem } from '../config/model.js';
+import { clustersPath, describeProblem, fleetsPath } from '../config/model.js';
 import { risksOf } from '../config/risks.js';
+import { CLUSTER_NAME } from '../config/schema.js';
 import type { IngressWardenProps } from './props.js';
-import type { ClusterSettings } from './settings.js';
-import { validateCluster } from './validate.js';
+import type { ClusterSettings, FleetSettings } from './settings.js';
+import { validateCluster, validateFleet } from './validate.js';
 
 /** What the role needs for some clusters. */
 export interface Reach {
@@ -20,26 +21,65 @@ const clusterTagsOf = (settings: ClusterSettings, { name, clusterTag }: ClusterC
   ...(Token.isUnresolved(settings.clusterTag ?? settings.name) || clusterTag === name ? [] : [clusterTag]),
 ];
 
-/** Checks the clusters in the props, and gives each its parameter. */
-export function declareClusters(scope: Construct, prefix: string, { clusters = {} }: IngressWardenProps): Reach {
-  const stack = Stack.of(scope);
-  const reach: Reach = { clusterTags: [], roleArns: [] };
-  const seen = new Map<string, string>();
-  for (const [id, settings] of Object.entries(clusters)) {
+/** The SSM parameters of the clusters and fleets that are declared in code. Each is checked first. */
+export class Declarations {
+  /** The id of each cluster, by what says which cluster it is. */
+  private readonly ids = new Map<string, string>();
+
+  constructor(
+    private readonly scope: Construct,
+    private readonly prefix: string,
+  ) {}
+
+  addAll({ clusters = {}, fleets = {} }: IngressWardenProps): Reach {
+    const all = [
+      ...Object.entries(clusters).map(([id, settings]) => this.addCluster(id, settings)),
+      ...Object.entries(fleets).map(([id, settings]) => this.addFleet(id, settings)),
+    ];
+    return {
+      clusterTags: all.flatMap(({ clusterTags }) => clusterTags),
+      roleArns: all.flatMap(({ roleArns }) => roleArns),
+    };
+  }
+
+  addCluster(id: string, settings: ClusterSettings): Reach {
     const config = validateCluster(id, settings);
-    const identity = JSON.stringify([config.name, settings.region ?? (config.region || stack.region), config.account]);
-    if (seen.has(identity))
-      throw new Error(`clusters ${seen.get(identity)} and ${id} name the same cluster; remove one`);
-    seen.set(identity, id);
+    const identity = JSON.stringify([
+      config.name,
+      settings.region ?? (config.region || Stack.of(this.scope).region),
+      config.account,
+    ]);
+    if (this.ids.has(identity))
+      throw new Error(`clusters ${this.ids.get(identity)} and ${id} name the same cluster; remove one`);
+    this.ids.set(identity, id);
+    this.addParameter(`Cluster ${id}`, `${clustersPath(this.prefix)}/${id}`, settings, config);
+    return reachOf(settings, clusterTagsOf(settings, config));
+  }
+
+  private addFleet(id: string, settings: FleetSettings): Reach {
+    const { template } = validateFleet(id, settings);
+    this.addParameter(`Fleet ${id}`, `${fleetsPath(this.prefix)}/${id}`, settings, { ...template, id });
+    // IAM cannot match a pattern in a tag's key.
+    return reachOf(
+      settings,
+      [settings.match.names ?? []].flat().filter((name) => CLUSTER_NAME.test(name)),
+    );
+  }
+
+  private addParameter(constructId: string, parameterName: string, settings: object, config: ClusterConfig): void {
+    const { scope } = this;
     for (const risk of risksOf(config))
-      Annotations.of(scope).addWarningV2(`ingress-warden:${id}:${risk.key}`, `cluster ${id}: ${describeProblem(risk)}`);
-    if (settings.roleArn) reach.roleArns.push(settings.roleArn);
-    else reach.clusterTags.push(...clusterTagsOf(settings, config));
-    new StringParameter(scope, `Cluster ${id}`, {
-      parameterName: `${clustersPath(prefix)}/${id}`,
-      stringValue: stack.toJsonString(settings),
+      Annotations.of(scope).addWarningV2(
+        `ingress-warden:${config.id}:${risk.key}`,
+        `${config.fleet ? 'fleet' : 'cluster'} ${config.id}: ${describeProblem(risk)}`,
+      );
+    new StringParameter(scope, constructId, {
+      parameterName,
+      stringValue: Stack.of(scope).toJsonString(settings),
       tier: ParameterTier.INTELLIGENT_TIERING,
     });
   }
-  return reach;
 }
+
+const reachOf = ({ roleArn }: { roleArn?: string }, clusterTags: string[]): Reach =>
+  roleArn ? { roleArns: [roleArn], clusterTags: [] } : { roleArns: [], clusterTags };

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { Duration, Names, Stack } from 'aws-cdk-lib';
 import {
   Alarm,
@@ -6,6 +7,7 @@ import {
   GraphWidget,
   type IAlarm,
   LogQueryWidget,
+  TextWidget,
 } from 'aws-cdk-lib/aws-cloudwatch';
 import { CfnQueryDefinition, type ILogGroup } from 'aws-cdk-lib/aws-logs';
 import type { Construct } from 'constructs';
@@ -34,12 +36,35 @@ const QUERIES = {
     'fields @timestamp, cluster, action.type, action.object, action.detail',
     'sort @timestamp desc',
   ],
+  Pauses: [
+    'filter message = "finding opened" and finding.subject.type = "pause"',
+    'fields @timestamp, finding.object, finding.evidence.0, finding.next',
+    'sort @timestamp desc',
+  ],
   'Failed runs': [
     'filter message = "run ended" and outcome = "failed"',
     'fields @timestamp, cluster, reconciler, error',
     'sort @timestamp desc',
   ],
 };
+
+/** Dashboard names are shared by all regions of an account. */
+const dashboardNameOf = (scope: Construct): string =>
+  `${Names.uniqueResourceName(scope, { maxLength: 100 })}-${Stack.of(scope).region}`;
+
+export const dashboardUrlOf = (scope: Construct): string =>
+  `https://console.aws.amazon.com/cloudwatch/home?region=${Stack.of(scope).region}#dashboards/dashboard/${dashboardNameOf(scope)}`;
+
+/** The runbook, a widget for each part, so that whoever is paged needs nothing but the console. */
+function runbookWidgets(): TextWidget[] {
+  // This file and the bundle made from it both lie two folders below the package root.
+  const runbook = readFileSync(new URL('../../docs/runbook.md', import.meta.url), 'utf8');
+  const parts = runbook
+    .replace(/\[([^\]]+)\]\(([^)#]+)[^)]*\)/g, '$1 (docs/$2)')
+    .split(/^## /m)
+    .slice(1);
+  return parts.map((part) => new TextWidget({ markdown: `## Runbook: ${part}`, width: 12, height: 10 }));
+}
 
 export function addDashboard(
   scope: Construct,
@@ -58,16 +83,15 @@ export function addDashboard(
   }
   const graph = (title: string, period: number, ...names: MetricName[]): GraphWidget =>
     new GraphWidget({ title, width: 8, left: names.map((name) => metric(name, { period: Duration.minutes(period) })) });
-  const table = (title: keyof typeof QUERIES): LogQueryWidget =>
-    new LogQueryWidget({ title, width: 24, logGroupNames, queryLines: QUERIES[title] });
+  const table = (title: keyof typeof QUERIES, width = 24): LogQueryWidget =>
+    new LogQueryWidget({ title, width, logGroupNames, queryLines: QUERIES[title] });
 
   // By name, not by Fn::GetAtt, which AWS emulators cannot resolve for an alarm.
   const byName = ({ node }: Alarm): IAlarm =>
     Alarm.fromAlarmName(scope, `${node.id}Name`, alarmNameOf(scope, node.id.replace(/Alarm$/, '')));
 
   return new Dashboard(scope, 'Dashboard', {
-    // Dashboard names are shared by all regions of an account.
-    dashboardName: `${Names.uniqueResourceName(scope, { maxLength: 100 })}-${Stack.of(scope).region}`,
+    dashboardName: dashboardNameOf(scope),
     widgets: [
       [new AlarmStatusWidget({ title: 'Alarms', width: 24, alarms: alarms.map(byName) })],
       [
@@ -81,10 +105,12 @@ export function addDashboard(
         graph('Open cleanup findings', 5, 'OpenCleanupFindings'),
         graph('How often did it restart a controller?', 5, 'Remedies'),
       ],
+      [graph('Is it paused? (pauses in force)', 1, 'Pauses'), table('Pauses', 16)],
       [table('Clusters that need attention')],
       [table('Findings opened')],
       [table('Repairs and deletions')],
       [table('Remedies')],
+      runbookWidgets(),
     ],
   });
 }

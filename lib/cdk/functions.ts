@@ -27,6 +27,7 @@ export function addHandler(
     encryptionKey,
     vpc,
     vpcSubnets,
+    memorySize = 512,
     logRetention = RetentionDays.THREE_MONTHS,
     removalPolicy = RemovalPolicy.RETAIN,
   } = props;
@@ -60,7 +61,7 @@ export function addHandler(
     logGroup,
     runtime: Runtime.NODEJS_24_X,
     architecture: Architecture.ARM_64,
-    memorySize: 512,
+    memorySize,
     handler: 'index.handler',
     // This file and the bundle made from it both lie two folders below the package root.
     code: Code.fromAsset(fileURLToPath(new URL(`../../dist/functions/${id.toLowerCase()}`, import.meta.url))),

@@ -2,6 +2,7 @@ import { Aws, Duration, RemovalPolicy, Stack } from 'aws-cdk-lib';
 import { type Alarm, type Dashboard, Metric, type MetricOptions } from 'aws-cdk-lib/aws-cloudwatch';
 import { AttributeType, BillingMode, type ITable, Table, TableEncryption } from 'aws-cdk-lib/aws-dynamodb';
 import { Connections, type IConnectable, type ISecurityGroup, SecurityGroup } from 'aws-cdk-lib/aws-ec2';
+import { CfnAccessEntry } from 'aws-cdk-lib/aws-eks';
 import { Rule, Schedule } from 'aws-cdk-lib/aws-events';
 import { LambdaFunction as LambdaTarget } from 'aws-cdk-lib/aws-events-targets';
 import { Grant, type IGrantable, type IPrincipal, type IRole, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
@@ -13,13 +14,17 @@ import { DEFAULT_PREFIX, deploymentPath, tablePath } from '../config/model.js';
 import { leaseLength, TIMING } from '../config/timing.js';
 import type { MetricName } from '../findings/metric-names.js';
 import { DIMENSION, NAMESPACE } from '../findings/metric-names.js';
+import { KUBERNETES_GROUP } from '../kube/rbac.js';
+import { unique } from '../util/collections.js';
 import { addAlarms } from './alarms.js';
-import { declareClusters } from './clusters.js';
-import { addDashboard } from './dashboard.js';
+import { Declarations } from './clusters.js';
+import { addDashboard, dashboardUrlOf } from './dashboard.js';
 import { addHandler } from './functions.js';
-import { addQueues, addTopic } from './messaging.js';
-import type { IngressWardenProps } from './props.js';
+import { addQueues, addTopics } from './messaging.js';
+import { allowClusterTags } from './permissions.js';
+import type { EksCluster, IngressWardenProps } from './props.js';
 import { grantClusters, grantOwnServices, parameterArns } from './role.js';
+import type { ClusterSettings } from './settings.js';
 import { validateProps } from './validate.js';
 
 /** A safety net for ingress on Amazon EKS: repairs Ingress status and cleans up abandoned load balancers. */
@@ -28,16 +33,27 @@ export class IngressWarden extends Construct implements IGrantable, IConnectable
   readonly role: IRole;
   /** Leases, findings, approvals and the journal. */
   readonly table: ITable;
-  /** Alarms, and findings as they open and close. */
+  /** For programs: alarms, and findings as JSON. */
   readonly topic: ITopic;
+  /** For e-mail, Slack and Teams: alarms, and findings in plain words. */
+  readonly peopleTopic: ITopic;
+  /** The fleet-wide alarms. */
   readonly alarms: Alarm[];
+  /** Alarms, activity and the runbook. */
   readonly dashboard: Dashboard;
+  /** Where its SSM parameters live. */
   readonly parameterPrefix: string;
+  /** Its role, so that it can be passed to any `grant` method. */
   readonly grantPrincipal: IPrincipal;
   private readonly securityGroups?: ISecurityGroup[];
   private readonly dispatchFunction: IFunction;
+  private readonly declarations: Declarations;
 
-  constructor(scope: Construct, id: string, props: IngressWardenProps = {}) {
+  constructor(
+    scope: Construct,
+    id: string,
+    private readonly props: IngressWardenProps = {},
+  ) {
     super(scope, id);
     validateProps(props);
     const { vpc, encryptionKey, concurrency = 10 } = props;
@@ -55,6 +71,7 @@ export class IngressWarden extends Construct implements IGrantable, IConnectable
     this.role = new Role(this, 'Role', {
       assumedBy: new ServicePrincipal('lambda.amazonaws.com'),
       description: 'ingress-warden',
+      roleName: props.roleName,
     });
     this.grantPrincipal = this.role;
     this.securityGroups =
@@ -69,7 +86,8 @@ export class IngressWarden extends Construct implements IGrantable, IConnectable
       removalPolicy: props.removalPolicy ?? RemovalPolicy.RETAIN,
       ...(encryptionKey && { encryption: TableEncryption.CUSTOMER_MANAGED, encryptionKey }),
     });
-    this.topic = addTopic(this, props);
+    ({ topic: this.topic, peopleTopic: this.peopleTopic } = addTopics(this, props));
+    const topics = [this.topic, this.peopleTopic];
     const queues = addQueues(this, props);
 
     const environment = {
@@ -78,6 +96,7 @@ export class IngressWarden extends Construct implements IGrantable, IConnectable
       WARDEN_PREFIX: this.parameterPrefix,
       WARDEN_TABLE: this.table.tableName,
       WARDEN_TOPIC: this.topic.topicArn,
+      WARDEN_PEOPLE_TOPIC: this.peopleTopic.topicArn,
     };
     const shared = { props, role: this.role, securityGroups: this.securityGroups, environment };
     const status = addHandler(this, 'Status', {
@@ -116,13 +135,15 @@ export class IngressWarden extends Construct implements IGrantable, IConnectable
     grantOwnServices(this.role, props, {
       prefix: this.parameterPrefix,
       table: this.table,
-      topic: this.topic,
+      topics,
       queues: [queues.status, queues.cleanup],
     });
-    grantClusters(this.role, props, declareClusters(this, this.parameterPrefix, props));
+    this.declarations = new Declarations(this, this.parameterPrefix);
+    grantClusters(this.role, props, this.declarations.addAll(props));
 
     const metric = (name: MetricName, options?: MetricOptions): Metric => this.metric(name, options);
-    this.alarms = addAlarms(this, metric, this.topic, queues);
+    const runbookUrl = props.runbookUrl ?? dashboardUrlOf(this);
+    this.alarms = addAlarms(this, { metric, topics, queues, functions: { dispatch, status, cleanup }, runbookUrl });
     this.dashboard = addDashboard(this, this.parameterPrefix, metric, this.alarms, [
       dispatch.logGroup,
       status.logGroup,
@@ -138,7 +159,26 @@ export class IngressWarden extends Construct implements IGrantable, IConnectable
         format: 1,
         roleArn: this.role.roleArn,
         dispatchFunction: dispatch.functionName,
+        concurrency,
       }),
+    });
+  }
+
+  /**
+   * Enrols a cluster of this account and region, such as one that the same app makes: its parameter, its access entry
+   * and its IAM conditions. The manifest in `rbac/` is still to be applied to it.
+   */
+  addCluster(
+    id: string,
+    { clusterName }: EksCluster,
+    settings: Omit<ClusterSettings, 'name' | 'region' | 'roleArn' | 'externalId'> = {},
+  ): void {
+    const { clusterTags } = this.declarations.addCluster(id, { ...settings, name: clusterName });
+    if (!this.props.readOnly) allowClusterTags(this.role, unique([clusterName, ...clusterTags]));
+    new CfnAccessEntry(this, `Access ${id}`, {
+      clusterName,
+      principalArn: this.role.roleArn,
+      kubernetesGroups: [KUBERNETES_GROUP],
     });
   }
 
@@ -159,18 +199,22 @@ export class IngressWarden extends Construct implements IGrantable, IConnectable
     });
   }
 
+  /** The statuses that it repaired. */
   metricStatusRepairs(options?: MetricOptions): Metric {
     return this.metric('StatusRepairs', options);
   }
 
+  /** The load balancers, target groups and security groups that it deleted. */
   metricResourcesDeleted(options?: MetricOptions): Metric {
     return this.metric('ResourcesDeleted', options);
   }
 
+  /** The runs that failed. */
   metricRunsFailed(options?: MetricOptions): Metric {
     return this.metric('RunsFailed', options);
   }
 
+  /** What the load balancers in open findings cost, by list prices. */
   metricLeakDollarsPerMonth(options?: MetricOptions): Metric {
     return this.metric('LeakDollarsPerMonth', options);
   }
@@ -187,7 +231,7 @@ export class IngressWarden extends Construct implements IGrantable, IConnectable
     return this.table.grantReadData(grantee);
   }
 
-  /** Also lets them write to the table, as `approve`, `sweep` and `run` do. Whoever can approve can have the warden delete. */
+  /** Also lets them write to the table, as `approve`, `pause`, `snooze`, `sweep` and `run` do. Whoever can approve can have the warden delete. */
   grantOperate(grantee: IGrantable): Grant {
     return this.grantRead(grantee).combine(this.table.grantReadWriteData(grantee));
   }

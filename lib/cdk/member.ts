@@ -1,14 +1,15 @@
+import { Token } from 'aws-cdk-lib';
 import { CfnAccessEntry } from 'aws-cdk-lib/aws-eks';
 import { ArnPrincipal, type IRole, Role } from 'aws-cdk-lib/aws-iam';
 import { Construct } from 'constructs';
 import { CLUSTER_NAME } from '../config/schema.js';
 import { KUBERNETES_GROUP } from '../kube/rbac.js';
-import { acknowledgeClusterWildcards, clusterPolicy } from './permissions.js';
+import { allowClusters } from './permissions.js';
 
 export interface IngressWardenMemberProps {
   /** The warden's role, in its own account. */
   readonly wardenRole: IRole;
-  /** The EKS clusters in this stack's account and region that get an access entry. */
+  /** The EKS clusters in this stack's account and region that get an access entry. A name may be a token. */
   readonly clusterNames: string[];
   /**
    * See the same property of `IngressWarden`.
@@ -17,6 +18,12 @@ export interface IngressWardenMemberProps {
   readonly clusterTags?: string[];
   /** @default 'ingress-warden-member' */
   readonly roleName?: string;
+  /**
+   * The role that a stack in another region of this account has made. IAM is global, and one role serves every region,
+   * so this stack then adds only its access entries.
+   * @default - a new role
+   */
+  readonly existingRole?: IRole;
   /** @default - none is asked for */
   readonly externalId?: string;
   /**
@@ -39,22 +46,31 @@ export class IngressWardenMember extends Construct {
       roleName = 'ingress-warden-member',
       externalId,
       readOnly = false,
+      existingRole,
     } = props;
-    const bad = clusterNames.find((name) => !CLUSTER_NAME.test(name));
+    const bad = clusterNames.find((name) => !Token.isUnresolved(name) && !CLUSTER_NAME.test(name));
     if (bad !== undefined)
+      throw new Error(`"${bad}" in clusterNames is not an EKS cluster name; write the name itself, not an ARN`);
+
+    if (
+      existingRole &&
+      [props.clusterTags, props.roleName, externalId, props.readOnly].some((value) => value !== undefined)
+    )
       throw new Error(
-        `"${bad}" in clusterNames is not an EKS cluster name; write the name itself, not an ARN or a token`,
+        'existingRole is left as it is; set clusterTags, roleName, externalId and readOnly where it is made',
       );
 
-    this.role = new Role(this, 'Role', {
-      roleName,
-      assumedBy: new ArnPrincipal(wardenRole.roleArn),
-      externalIds: externalId ? [externalId] : undefined,
-    });
-    for (const statement of clusterPolicy({ readOnly, clusterTags })) this.role.addToPrincipalPolicy(statement);
-    acknowledgeClusterWildcards(this.role);
-    for (const clusterName of clusterNames) {
-      new CfnAccessEntry(this, `Access ${clusterName}`, {
+    this.role =
+      existingRole ??
+      new Role(this, 'Role', {
+        roleName,
+        assumedBy: new ArnPrincipal(wardenRole.roleArn),
+        externalIds: externalId ? [externalId] : undefined,
+      });
+    if (!existingRole) allowClusters(this.role, { readOnly, clusterTags });
+    for (const [index, clusterName] of clusterNames.entries()) {
+      // A token's text differs from synth to synth.
+      new CfnAccessEntry(this, `Access ${Token.isUnresolved(clusterName) ? `token ${index}` : clusterName}`, {
         clusterName,
         principalArn: this.role.roleArn,
         kubernetesGroups: [KUBERNETES_GROUP],

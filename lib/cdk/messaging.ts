@@ -18,21 +18,21 @@ export function addQueues(
     encryption: encryptionKey ? QueueEncryption.KMS : QueueEncryption.SQS_MANAGED,
     encryptionMasterKey: encryptionKey,
   };
-  // A dead letter is never worth replaying. It expires soon, so that its alarm clears and can fire again.
+  // A dead letter is never worth replaying.
   const deadLetters = new Queue(scope, 'DeadLetters', { ...secured, retentionPeriod: Duration.hours(1) });
   const queue = (id: string, reconciler: ReconcilerName): Queue =>
     new Queue(scope, id, {
       ...secured,
-      visibilityTimeout: Duration.millis(leaseLength(reconciler)),
-      retentionPeriod: Duration.minutes(15),
-      // The next tick is the retry.
-      deadLetterQueue: { queue: deadLetters, maxReceiveCount: 1 },
+      // As Lambda asks, so that it can try a throttled run again. A message that comes back is too old, and is logged.
+      visibilityTimeout: Duration.millis(6 * leaseLength(reconciler)),
+      retentionPeriod: Duration.hours(1),
+      deadLetterQueue: { queue: deadLetters, maxReceiveCount: 5 },
     });
   return { deadLetters, status: queue('StatusQueue', 'status'), cleanup: queue('CleanupQueue', 'cleanup') };
 }
 
-function newTopic(scope: Construct, { encryptionKey }: IngressWardenProps): Topic {
-  const topic = new Topic(scope, 'Topic', {
+function newTopic(scope: Construct, id: string, { encryptionKey }: IngressWardenProps): Topic {
+  const topic = new Topic(scope, id, {
     displayName: 'ingress-warden',
     enforceSSL: true,
     masterKey: encryptionKey,
@@ -55,8 +55,10 @@ function newTopic(scope: Construct, { encryptionKey }: IngressWardenProps): Topi
   return topic;
 }
 
-export function addTopic(scope: Construct, props: IngressWardenProps): ITopic {
-  const topic = props.topic ?? newTopic(scope, props);
+export function addTopics(scope: Construct, props: IngressWardenProps): { topic: ITopic; peopleTopic: ITopic } {
+  const topic = props.topic ?? newTopic(scope, 'Topic', props);
+  const peopleTopic = newTopic(scope, 'PeopleTopic', props);
   for (const email of props.emails ?? []) topic.addSubscription(new EmailSubscription(email));
-  return topic;
+  for (const email of props.peopleEmails ?? []) peopleTopic.addSubscription(new EmailSubscription(email));
+  return { topic, peopleTopic };
 }

@@ -1,25 +1,66 @@
-import { Aws, Validations } from 'aws-cdk-lib';
-import { Effect, PolicyStatement } from 'aws-cdk-lib/aws-iam';
+import { Aws, CfnJson, Token, Validations } from 'aws-cdk-lib';
+import { Effect, type IRole, ManagedPolicy, PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import type { IConstruct } from 'constructs';
-import { clusterStatements } from '../aws/policy.js';
+import type { Statement } from '../aws/policy.js';
+import { clusterStatements, clusterTagStatement } from '../aws/policy.js';
+
+const HERE = { partition: Aws.PARTITION, account: Aws.ACCOUNT_ID };
+
+/** IAM's default quota. The CDK moves what does not fit a role's own policy into managed ones. */
+const MOST_MANAGED_POLICIES = 10;
+
+const toPolicyStatement = (
+  { Effect: effect, Action, Resource }: Statement,
+  conditions?: Record<string, unknown>,
+): PolicyStatement =>
+  new PolicyStatement({
+    effect: effect === 'Deny' ? Effect.DENY : Effect.ALLOW,
+    actions: Action,
+    resources: Resource,
+    conditions,
+  });
+
+export function allowClusterTags(role: IRole, clusterTags: string[]): void {
+  for (const tag of clusterTags) {
+    const statement = clusterTagStatement(HERE, tag);
+    // CloudFormation allows no token in a key, so the CDK builds such a condition at deployment.
+    const conditions = Token.isUnresolved(tag)
+      ? {
+          Null: new CfnJson(
+            role,
+            `ClusterTag${role.node.children.filter((child) => child instanceof CfnJson).length}`,
+            { value: statement.Condition?.Null },
+          ),
+        }
+      : statement.Condition;
+    role.addToPrincipalPolicy(toPolicyStatement(statement, conditions));
+  }
+}
 
 /** What a role needs in a cluster's account: the warden's own, or a member role. */
-export const clusterPolicy = (options: { readOnly: boolean; clusterTags: string[] }): PolicyStatement[] =>
-  clusterStatements({ ...options, partition: Aws.PARTITION, account: Aws.ACCOUNT_ID }).map(
-    ({ Effect: effect, Action, Resource, Condition }) =>
-      new PolicyStatement({
-        effect: effect === 'Deny' ? Effect.DENY : Effect.ALLOW,
-        actions: Action,
-        resources: Resource,
-        conditions: Condition,
-      }),
-  );
+export function allowClusters(
+  role: IRole,
+  { readOnly, clusterTags }: { readOnly: boolean; clusterTags: string[] },
+): void {
+  for (const statement of clusterStatements({ ...HERE, readOnly, clusterTags: [] }))
+    role.addToPrincipalPolicy(toPolicyStatement(statement, statement.Condition));
+  if (!readOnly) allowClusterTags(role, clusterTags);
+  acknowledgeClusterWildcards(role);
+  role.node.addValidation({
+    validate: () =>
+      role.node.children.filter((child) => child instanceof ManagedPolicy).length > MOST_MANAGED_POLICIES
+        ? [
+            "the role's policies would exceed IAM's limits; list fewer clusterTags, such as only those of clusters with Classic load balancers or with node groups that EKS did not make",
+          ]
+        : [],
+  });
+}
 
 export function acknowledge(scope: IConstruct, rule: string, reason: string): void {
   Validations.of(scope).acknowledge({ id: `AwsSolutions-${rule}`, reason });
 }
 
-export function acknowledgeClusterWildcards(role: IConstruct): void {
+function acknowledgeClusterWildcards(role: IConstruct): void {
   acknowledge(
     role,
     'IAM5[Resource::*]',

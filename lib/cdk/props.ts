@@ -4,7 +4,12 @@ import type { IRole } from 'aws-cdk-lib/aws-iam';
 import type { IKey } from 'aws-cdk-lib/aws-kms';
 import type { RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
-import type { ClusterSettings } from './settings.js';
+import type { ClusterSettings, FleetSettings } from './settings.js';
+
+/** An EKS cluster, such as one that is made in the same app. Its name may be a token. */
+export interface EksCluster {
+  readonly clusterName: string;
+}
 
 export interface IngressWardenProps {
   /**
@@ -17,6 +22,16 @@ export interface IngressWardenProps {
    * @default - none
    */
   readonly clusters?: Record<string, ClusterSettings>;
+  /**
+   * Fleets to declare here, by id. Each enrols the EKS clusters that match it.
+   * @default - none
+   */
+  readonly fleets?: Record<string, FleetSettings>;
+  /**
+   * A fixed name for the role, so that other code can name it before it exists.
+   * @default - CloudFormation chooses one
+   */
+  readonly roleName?: string;
   /**
    * Cluster tags whose Classic load balancers' security groups may be deleted, and in whose node groups rules may be
    * revoked. These groups carry the cluster's name in a tag key, which IAM cannot match with a wildcard.
@@ -44,15 +59,30 @@ export interface IngressWardenProps {
   /** @default - a new group, when there is a VPC */
   readonly securityGroups?: ISecurityGroup[];
   /**
-   * Where alarms and findings go. It must let CloudWatch publish.
+   * Where alarms go, and findings as JSON. It must let CloudWatch publish.
    * @default - a new topic
    */
   readonly topic?: ITopic;
   /**
-   * E-mail addresses to subscribe to the topic.
+   * E-mail addresses to subscribe to that topic. People will prefer `peopleEmails`.
    * @default - none
    */
   readonly emails?: string[];
+  /**
+   * E-mail addresses to subscribe to the topic for people, which has alarms, and findings in plain words.
+   * @default - none
+   */
+  readonly peopleEmails?: string[];
+  /**
+   * The page that alarms link to, such as your own copy of the runbook.
+   * @default - the dashboard, which has the runbook
+   */
+  readonly runbookUrl?: string;
+  /**
+   * The memory of each function in MB, from 512 to 10240. Lambda gives CPU in proportion: a whole core at 1769.
+   * @default 512
+   */
+  readonly memorySize?: number;
   /**
    * Encrypts the table, queues, logs and a new topic, and may decrypt SecureString parameters.
    * @default - keys owned by AWS; the topic is not encrypted at rest

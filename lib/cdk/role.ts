@@ -3,10 +3,10 @@ import type { ITable } from 'aws-cdk-lib/aws-dynamodb';
 import { type IRole, PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
-import { clustersPath } from '../config/model.js';
+import { clustersPath, fleetsPath } from '../config/model.js';
 import { unique } from '../util/collections.js';
 import type { Reach } from './clusters.js';
-import { acknowledge, acknowledgeClusterWildcards, clusterPolicy } from './permissions.js';
+import { acknowledge, allowClusters } from './permissions.js';
 import type { IngressWardenProps } from './props.js';
 
 // All that the functions' one role may do, but for writing their logs.
@@ -34,7 +34,7 @@ function allow(role: IRole, actions: string[], resources: string[], conditions?:
 export function grantOwnServices(
   role: IRole,
   { encryptionKey, vpc }: IngressWardenProps,
-  { prefix, table, topic, queues }: { prefix: string; table: ITable; topic: ITopic; queues: IQueue[] },
+  { prefix, table, topics, queues }: { prefix: string; table: ITable; topics: ITopic[]; queues: IQueue[] },
 ): void {
   allow(
     role,
@@ -42,13 +42,19 @@ export function grantOwnServices(
     queues.map(({ queueArn }) => queueArn),
   );
   allow(role, TABLE_ACTIONS, [table.tableArn]);
-  allow(role, ['sns:Publish'], [topic.topicArn]);
-  allow(role, ['ssm:GetParametersByPath', 'ssm:GetParameter'], parameterArns(clustersPath(prefix)));
-  acknowledge(
+  allow(
     role,
-    `IAM5[Resource::arn:<AWS::Partition>:ssm:<AWS::Region>:<AWS::AccountId>:parameter${clustersPath(prefix)}/*]`,
-    'Each cluster is one parameter under this path.',
+    ['sns:Publish'],
+    topics.map(({ topicArn }) => topicArn),
   );
+  for (const path of [clustersPath(prefix), fleetsPath(prefix)]) {
+    allow(role, ['ssm:GetParametersByPath', 'ssm:GetParameter'], parameterArns(path));
+    acknowledge(
+      role,
+      `IAM5[Resource::arn:<AWS::Partition>:ssm:<AWS::Region>:<AWS::AccountId>:parameter${path}/*]`,
+      'Each cluster or fleet is one parameter under this path.',
+    );
+  }
   if (encryptionKey) allow(role, ['kms:Decrypt', 'kms:GenerateDataKey'], [encryptionKey.keyArn]);
   // Lambda needs these to attach the functions. The condition, met only by calls from function code, keeps them from ours.
   if (vpc) allow(role, VPC_ACTIONS, ['*'], { Null: { 'lambda:SourceFunctionArn': 'true' } });
@@ -61,7 +67,5 @@ export function grantClusters(
 ): void {
   const roleArns = unique([...assumableRoles.map(({ roleArn }) => roleArn), ...declared.roleArns]);
   if (roleArns.length > 0) allow(role, ['sts:AssumeRole'], roleArns);
-  for (const statement of clusterPolicy({ readOnly, clusterTags: unique([...clusterTags, ...declared.clusterTags]) }))
-    role.addToPrincipalPolicy(statement);
-  acknowledgeClusterWildcards(role);
+  allowClusters(role, { readOnly, clusterTags: unique([...clusterTags, ...declared.clusterTags]) });
 }

@@ -16,6 +16,19 @@ export interface IngressClassSettings {
   readonly classless?: boolean;
 }
 
+/** The keys of a fleet parameter, which enrols every active EKS cluster that matches. */
+export interface FleetSettings extends Omit<ClusterSettings, 'name' | 'region' | 'clusterTag'> {
+  /** All that is given must hold. */
+  readonly match: {
+    /** Tags that a cluster must all have. */
+    readonly tags?: Record<string, string>;
+    /** Patterns such as `ci-*`, of which a cluster's name must match one. */
+    readonly names?: string[];
+  };
+  /** @default - the stack's region */
+  readonly regions?: string[];
+}
+
 /** The keys of a cluster parameter; see docs/configuration.md. Durations are written like `90s` or `1h30m`. */
 export interface ClusterSettings {
   /** The EKS cluster's name or ARN. @default - the id */

@@ -5,10 +5,11 @@ import { Key } from 'aws-cdk-lib/aws-kms';
 import { RetentionDays } from 'aws-cdk-lib/aws-logs';
 import { Topic } from 'aws-cdk-lib/aws-sns';
 import type { Construct } from 'constructs';
+import { distance } from 'fastest-levenshtein';
 import * as z from 'zod';
 import { parseDocumentText } from '../config/document.js';
 import { IngressWarden } from './ingress-warden.js';
-import type { ClusterSettings } from './settings.js';
+import type { ClusterSettings, FleetSettings } from './settings.js';
 
 // A value is text when it comes from `-c`, and may be JSON when it comes from cdk.json.
 const list = z.preprocess(
@@ -16,14 +17,19 @@ const list = z.preprocess(
   z.array(z.string().min(1)),
 );
 
+const byId = <Settings>(): z.ZodType<Record<string, Settings>> =>
+  z.preprocess(
+    (value) => (typeof value === 'string' ? parseDocumentText(value) : value),
+    z.record(z.string(), z.custom<Settings>()),
+  );
+
 export const contextSchema = z
   .object({
     stackName: z.string(),
     parameterPrefix: z.string(),
-    clusters: z.preprocess(
-      (value) => (typeof value === 'string' ? parseDocumentText(value) : value),
-      z.record(z.string(), z.custom<ClusterSettings>()),
-    ),
+    clusters: byId<ClusterSettings>(),
+    fleets: byId<FleetSettings>(),
+    roleName: z.string(),
     clusterTags: list,
     assumableRoles: list,
     readOnly: z.union([z.boolean(), z.stringbool()], 'write true or false'),
@@ -32,6 +38,9 @@ export const contextSchema = z
     securityGroupIds: list,
     topicArn: z.string(),
     emails: list,
+    peopleEmails: list,
+    runbookUrl: z.url(),
+    memorySize: z.coerce.number(),
     encryptionKeyArn: z.string(),
     logRetention: z.coerce
       .number()
@@ -42,10 +51,22 @@ export const contextSchema = z
   .partial()
   .refine(({ vpcId, subnetIds }) => !vpcId === !subnetIds, 'vpcId and subnetIds go together; set both');
 
+/** The CDK keeps keys of its own in the context too, so only one that is nearly ours is refused. */
+function refuseNearMisses(keys: string[]): void {
+  const known = Object.keys(contextSchema.shape);
+  const folded = (key: string): string => key.toLowerCase().replace(/[-_]/g, '');
+  for (const key of keys.filter((given) => !known.includes(given))) {
+    const meant = known.find((ours) => distance(folded(key), folded(ours)) <= 2);
+    if (meant) throw new Error(`the -c setting ${key} is unknown; did you mean ${meant}?`);
+  }
+}
+
 /** The checkout's stack: one warden, set up by `cdk deploy -c key=value`. */
 export class IngressWardenStack extends Stack {
   constructor(scope: Construct) {
-    const parsed = contextSchema.safeParse(scope.node.getAllContext());
+    const context = scope.node.getAllContext();
+    refuseNearMisses(Object.keys(context));
+    const parsed = contextSchema.safeParse(context);
     if (!parsed.success) throw new Error(`a -c setting is not valid:\n${z.prettifyError(parsed.error)}`);
     const {
       stackName = 'IngressWarden',
@@ -76,5 +97,6 @@ export class IngressWardenStack extends Stack {
     });
     new CfnOutput(this, 'TableName', { value: warden.table.tableName });
     new CfnOutput(this, 'TopicArn', { value: warden.topic.topicArn });
+    new CfnOutput(this, 'PeopleTopicArn', { value: warden.peopleTopic.topicArn });
   }
 }

@@ -1,8 +1,10 @@
 import { Token } from 'aws-cdk-lib';
+import type { FleetRule } from '../config/fleet-rule.js';
+import { parseFleetRule } from '../config/fleet-rule.js';
 import { type ClusterConfig, ConfigError, ID_PATTERN, PREFIX_PATTERN } from '../config/model.js';
-import { parseOffline } from '../config/parse.js';
+import { NOWHERE, parseOffline } from '../config/parse.js';
 import type { IngressWardenProps } from './props.js';
-import type { ClusterSettings } from './settings.js';
+import type { ClusterSettings, FleetSettings } from './settings.js';
 
 export function validateProps({
   parameterPrefix,
@@ -11,6 +13,9 @@ export function validateProps({
   vpcSubnets,
   securityGroups,
   emails = [],
+  peopleEmails = [],
+  memorySize = 512,
+  roleName,
 }: IngressWardenProps): void {
   if (
     parameterPrefix !== undefined &&
@@ -25,23 +30,40 @@ export function validateProps({
   }
   if (!vpc && (vpcSubnets || securityGroups))
     throw new Error('vpcSubnets and securityGroups need a vpc; set vpc or remove them');
-  const bad = emails.find((email) => !Token.isUnresolved(email) && !/^[^@\s]+@[^@\s]+$/.test(email));
+  if (!(Number.isInteger(memorySize) && memorySize >= 512 && memorySize <= 10_240))
+    throw new Error(`memorySize must be a whole number of MB from 512 to 10240, not ${memorySize}`);
+  if (roleName !== undefined && !Token.isUnresolved(roleName) && !/^[\w+=,.@-]{1,64}$/.test(roleName))
+    throw new Error(`roleName "${roleName}" is not valid; write up to 64 letters, digits or +=,.@_-`);
+  const bad = [...emails, ...peopleEmails].find(
+    (email) => !Token.isUnresolved(email) && !/^[^@\s]+@[^@\s]+$/.test(email),
+  );
   if (bad !== undefined) throw new Error(`"${bad}" in emails is not an e-mail address`);
 }
 
 /** Checks settings with the runtime's own parser. Values that only CloudFormation knows are checked at run time. */
-export function validateCluster(id: string, settings: ClusterSettings): ClusterConfig {
-  if (!ID_PATTERN.test(id)) throw new Error(`the cluster id "${id}" may hold only letters, digits and . _ -`);
-  const standIns: Record<string, string | undefined> = {
+function validateSettings<T>(what: 'cluster' | 'fleet', id: string, settings: object, parse: (text: string) => T): T {
+  if (!ID_PATTERN.test(id)) throw new Error(`the ${what} id "${id}" may hold only letters, digits and . _ -`);
+  const standIns: Record<string, string> = {
     name: id.replaceAll('.', '-'),
     roleArn: 'arn:aws:iam::000000000000:role/unresolved',
   };
-  const known = JSON.stringify(settings, (key, value: unknown) =>
-    typeof value === 'string' && Token.isUnresolved(value) ? standIns[key] : value,
-  );
+  // A token in a list or among a fleet's tags cannot just be left out.
+  const inMatch: Record<string, string> = { regions: 'us-east-1', names: 'unresolved', tags: 'unresolved' };
+  const withStandIns = (value: unknown, key: string, parent: string): unknown => {
+    if (typeof value === 'string') return Token.isUnresolved(value) ? (inMatch[parent] ?? standIns[key]) : value;
+    if (Array.isArray(value)) return value.map((item) => withStandIns(item, '', key));
+    if (typeof value !== 'object' || value === null) return value;
+    return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, withStandIns(item, name, key)]));
+  };
   try {
-    return parseOffline(id, known);
+    return parse(JSON.stringify(withStandIns(settings, '', '')));
   } catch (error) {
-    throw error instanceof ConfigError ? new Error(`cluster ${id}: ${error.message}`) : error;
+    throw error instanceof ConfigError ? new Error(`${what} ${id}: ${error.message}`) : error;
   }
 }
+
+export const validateCluster = (id: string, settings: ClusterSettings): ClusterConfig =>
+  validateSettings('cluster', id, settings, (text) => parseOffline(id, text));
+
+export const validateFleet = (id: string, settings: FleetSettings): FleetRule =>
+  validateSettings('fleet', id, settings, (text) => parseFleetRule({ id, name: id }, text, NOWHERE));

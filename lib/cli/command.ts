@@ -33,6 +33,11 @@ export interface CommandResult {
   exitCode?: number;
 }
 
+/** Output that can be too large to hold. The command looks at `--json` itself. */
+interface StreamedResult {
+  stream: AsyncIterable<Line[]>;
+}
+
 export interface FlagDefinition {
   /** As help shows it: `--cluster <id>`. */
   usage: string;
@@ -48,7 +53,7 @@ export interface CommandDefinition<Flags = unknown> {
   description: string;
   examples: string[];
   flags: { [Name in keyof Flags]-?: FlagDefinition };
-  run(invocation: Invocation<Flags>): Promise<CommandResult>;
+  run(invocation: Invocation<Flags>): Promise<CommandResult | StreamedResult>;
 }
 
 export const CLUSTER_FLAG = {
@@ -65,4 +70,5 @@ export const JOURNAL_FLAG = {
   usage: '--journal <file>',
   description: `the journal of a sweep that had no deployment (default: ${DEFAULT_JOURNAL})`,
 };
+export const REASON_FLAG = { usage: '--reason <text>', description: 'why, for the journal' };
 export const YES_FLAG = { usage: '--yes', description: 'do not ask' };

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
+import { fleetOf } from '../config/fleet.js';
 import type { JournalEntry } from '../store/journal.js';
-import { journalledClusters, readJournal } from '../store/journal.js';
+import { FLEET_JOURNAL, journalledClusters, scrollJournal } from '../store/journal.js';
 import { openJournalFile } from '../store/journal-file.js';
 import type { Table } from '../store/table.js';
 import { unique } from '../util/collections.js';
@@ -10,6 +11,12 @@ import { unknownCluster } from './select.js';
 import type { DeployedWarden } from './sign-in.js';
 import { CliError, WRONG_CALL } from './terminal.js';
 
+/** The journals of some clusters, to be read as one. */
+export interface Journals extends Pick<DeployedWarden, 'fleet' | 'records'> {
+  table: Table;
+  arns: string[];
+}
+
 type JournalInvocation = Invocation<{ cluster?: string }>;
 
 /** The deployment's table, or the file of a sweep that had none. */
@@ -17,18 +24,18 @@ async function openJournals({
   flags,
   openWarden,
   openWardenOrFile,
-}: JournalInvocation): Promise<Pick<DeployedWarden, 'fleet' | 'records'> & { table: Table }> {
+}: JournalInvocation): Promise<Omit<Journals, 'arns'>> {
   if (flags.journal !== undefined) {
     if (!existsSync(flags.journal))
       throw new CliError(`There is no file ${flags.journal}; check --journal.`, WRONG_CALL);
-    return { table: await openJournalFile(flags.journal), fleet: { clusters: [], invalid: [] }, records: [] };
+    return { table: await openJournalFile(flags.journal), fleet: fleetOf([]), records: [] };
   }
   const warden = await (existsSync(DEFAULT_JOURNAL) ? openWardenOrFile() : openWarden());
   return { ...warden, table: warden.platform.table };
 }
 
-/** The journal entries of the cluster that `--cluster` names, or of all that ever had one. Oldest first. */
-export async function readSelectedJournals(invocation: JournalInvocation): Promise<JournalEntry[]> {
+/** That of the cluster that `--cluster` names, or all that there are. */
+export async function selectJournals(invocation: JournalInvocation): Promise<Journals> {
   const { table, fleet, records } = await openJournals(invocation);
   const id = invocation.flags.cluster;
   const known = [...fleet.clusters, ...records.map(({ config }) => config)].filter((config) => config.id === id);
@@ -36,7 +43,25 @@ export async function readSelectedJournals(invocation: JournalInvocation): Promi
   const isSelected = (arn: string): boolean => id === undefined || arn === id || arn.endsWith(`:cluster/${id}`);
   const arns = known.length > 0 ? known.map(({ arn }) => arn) : (await journalledClusters(table)).filter(isSelected);
   if (id !== undefined && arns.length === 0) throw unknownCluster(invocation.flags, fleet, id);
-  const entries: JournalEntry[] = [];
-  for (const arn of unique(arns)) for (const entry of await readJournal(table, arn)) entries.push(entry);
-  return entries.sort((a, b) => a.at.localeCompare(b.at));
+  // A pause of the whole fleet is part of each cluster's history.
+  return { table, fleet, records, arns: unique([...arns, FLEET_JOURNAL]) };
+}
+
+/** Their entries in the order of time, with no more than a page of each journal in memory. */
+export async function* entriesOf(
+  { table, arns }: Journals,
+  range: { since?: string; newestFirst?: boolean } = {},
+): AsyncGenerator<JournalEntry> {
+  const heads: { entry: JournalEntry; rest: AsyncGenerator<JournalEntry> }[] = [];
+  async function advance(rest: AsyncGenerator<JournalEntry>): Promise<void> {
+    const { done, value: entry } = await rest.next();
+    if (done) return;
+    const place = heads.findIndex((head) => (range.newestFirst ? head.entry.at < entry.at : head.entry.at > entry.at));
+    heads.splice(place < 0 ? heads.length : place, 0, { entry, rest });
+  }
+  for (const arn of arns) await advance(scrollJournal(table, arn, range));
+  for (let head = heads.shift(); head; head = heads.shift()) {
+    yield head.entry;
+    await advance(head.rest);
+  }
 }

@@ -1,16 +1,17 @@
 import type { ClusterConfig } from '../config/model.js';
 import { TIMING } from '../config/timing.js';
-import { describeFailure } from '../findings/failure.js';
-import type { Finding } from '../findings/model.js';
-import { idOf } from '../kube/model.js';
+import type { Proposal } from '../reconcilers/cleanup/findings/explanation.js';
+import { namesOf } from '../reconcilers/cleanup/findings/explanation.js';
 import type { Candidate } from '../reconcilers/cleanup/model.js';
-import { loadBalancersOf, resourceIdsOf, securityGroupsOf, terminatingOwnersOf } from '../reconcilers/cleanup/model.js';
+import { securityGroupsOf } from '../reconcilers/cleanup/model.js';
 import type { Snapshot } from '../reconcilers/cleanup/observe/snapshot.js';
 import type { CleanupPreview } from '../reconcilers/cleanup/preview.js';
 import { previewCleanup } from '../reconcilers/cleanup/preview.js';
 import type { ClusterAccess, ClusterConnector, Job, Platform } from '../reconcilers/platform.js';
 import { Deadline } from '../util/deadline.js';
+import { shell } from '../util/text.js';
 import { HOUR } from '../util/time.js';
+import { ClusterFailure, describeClusterFailure } from './callers-failure.js';
 import { CliError, WRONG_CALL } from './terminal.js';
 
 // Reading a cluster for a command, and finding what the operator named in it.
@@ -30,9 +31,6 @@ export async function withAccess<Access extends ClusterAccess, T>(
   }
 }
 
-export const describeClusterFailure = (error: unknown, config: ClusterConfig): Finding =>
-  describeFailure(error, config, { type: 'cluster', name: config.id });
-
 /** Previews a cluster's cleanup. A failure to reach it becomes one sentence with the next step. */
 export function withCleanupPreview<T>(
   platform: Platform,
@@ -41,8 +39,7 @@ export function withCleanupPreview<T>(
 ): Promise<T> {
   return withAccess(platform, job.config, async (access) => {
     const preview = await previewCleanup(job, access, platform).catch((error: unknown) => {
-      const { summary, evidence, next } = describeClusterFailure(error, job.config);
-      throw new CliError(`${summary} (${evidence.join('; ')}) ${next}`);
+      throw new ClusterFailure(describeClusterFailure(error, job.config));
     });
     if (!preview)
       throw new CliError(
@@ -61,31 +58,22 @@ export function withCleanupPreview<T>(
   });
 }
 
-/** What a candidate can be called, from the most exact name to the least. */
-const NAMES: ((candidate: Candidate) => string[])[] = [
-  ({ id }) => [id],
-  ({ stack }) => [
-    stack.id,
-    stack.name,
-    ...resourceIdsOf(stack),
-    ...loadBalancersOf(stack).flatMap(({ dnsName, name }) => [dnsName, name]),
-  ],
-  (candidate) => terminatingOwnersOf(candidate).map(idOf),
-  ({ claims }) => claims.map(({ object }) => idOf(object)),
-];
-
-/** The candidates that a stack id, namespace/name, group, resource id or DNS name stands for. */
-export function findCandidates({ candidates }: Snapshot, text: string): Candidate[] {
+/** Those that a text stands for, by the most exact kind of name that any of them has. */
+export function findNamed<T>(all: T[], namesOf: (item: T) => Proposal['names'], text: string): T[] {
   const wanted = text.toLowerCase().replace(/\.$/, '');
-  for (const namesOf of NAMES) {
-    const found = candidates.filter((candidate) => namesOf(candidate).some((name) => name.toLowerCase() === wanted));
-    if (found.length > 0) return found;
-  }
-  return [];
+  const ranks = all.map((item) =>
+    namesOf(item).findIndex((names) => names.some((name) => name.toLowerCase() === wanted)),
+  );
+  const best = ranks.reduce((least, rank) => (rank >= 0 && rank < least ? rank : least), Number.POSITIVE_INFINITY);
+  return all.filter((_, index) => ranks[index] === best);
 }
 
-export const noSuchStack = (text: string): CliError =>
+/** The candidates that a stack id, namespace/name, group, resource id or DNS name stands for. */
+export const findCandidates = ({ candidates }: Snapshot, text: string): Candidate[] =>
+  findNamed(candidates, namesOf, text);
+
+export const noSuchStack = (text: string, { id }: ClusterConfig): CliError =>
   new CliError(
-    `No stack of this cluster goes by "${text}"; to see those in question, run: ingress-warden plan`,
+    `Found no stack that goes by "${text}"; to see those in question, run: ${shell`ingress-warden plan --cluster ${id}`}`,
     WRONG_CALL,
   );

@@ -1,3 +1,4 @@
+import { createRequire } from 'node:module';
 import { Command, CommanderError, Option } from 'commander';
 import { DEFAULT_PREFIX } from '../config/model.js';
 import { messageOf } from '../util/text.js';
@@ -10,18 +11,22 @@ import { clusterRemove } from './commands/cluster-remove.js';
 import { doctor } from './commands/doctor.js';
 import { explain } from './commands/explain.js';
 import { history } from './commands/history.js';
+import { pause } from './commands/pause.js';
 import { plan } from './commands/plan.js';
+import { report } from './commands/report.js';
 import { restore } from './commands/restore.js';
+import { resume } from './commands/resume.js';
 import { run } from './commands/run.js';
 import { scan } from './commands/scan.js';
+import { snooze } from './commands/snooze.js';
 import { status } from './commands/status.js';
 import { sweep } from './commands/sweep.js';
 import { validate } from './commands/validate.js';
-import { CliError, jsonLines, progress, WRONG_CALL, write } from './terminal.js';
+import { CliError, jsonLines, progress, WRONG_CALL, write, writeAll } from './terminal.js';
 
 const INTERRUPTED = 130;
 
-const COMMANDS = [scan, plan, run, status, explain, approve, history, restore, sweep];
+const COMMANDS = [scan, plan, run, status, explain, approve, snooze, pause, resume, history, report, restore, sweep];
 const CLUSTER_COMMANDS = [clusterAdd, clusterGrant, clusterList, clusterRemove];
 const CHECK_COMMANDS = [doctor, validate];
 
@@ -51,6 +56,8 @@ export function buildProgram(runCommand: RunCommand): Command {
   const program = new Command('ingress-warden')
     .description('A safety net for ingress on Amazon EKS.')
     .addHelpText('before', examples(['scan', 'plan --cluster prod', 'explain shop/web --cluster prod']))
+    // This file and the bundle made from it both lie two folders below the package root.
+    .version(createRequire(import.meta.url)('../../package.json').version)
     .showHelpAfterError('Add --help to see the usage.')
     .configureOutput({ outputError: (text) => progress(...text.trimEnd().split('\n')) })
     .exitOverride();
@@ -91,6 +98,7 @@ export async function main(argv: string[]): Promise<number> {
     json = invocation.flags.json === true;
     const result = await definition.run(invocation);
     controller.signal.throwIfAborted();
+    if ('stream' in result) return writeAll(process.stdout, result.stream, controller.signal);
     write(process.stdout, json ? jsonLines(result.json) : result.lines);
     exitCode = result.exitCode ?? 0;
   });

@@ -1,71 +1,57 @@
-import type { Binding, ObjectRef } from '../kube/model.js';
-import { labelOf } from '../kube/model.js';
-import { describeHolds } from '../reconcilers/cleanup/findings/candidates.js';
-import { describeDependents } from '../reconcilers/cleanup/findings/plan.js';
+import type { Explanation, Proposal } from '../reconcilers/cleanup/findings/explanation.js';
+import type { StackSummary } from '../reconcilers/cleanup/findings/stack-summary.js';
+import { stackSummarySchema } from '../reconcilers/cleanup/findings/stack-summary.js';
 import type { ClusterFacts } from '../reconcilers/cleanup/model.js';
-import { resourceIdsOf, terminatingOwnersOf } from '../reconcilers/cleanup/model.js';
-import { bindingIdOf, targetGroupNamedBy } from '../reconcilers/cleanup/ownership/bindings.js';
-import { approvalOf } from '../reconcilers/cleanup/plan/approvals.js';
-import type { Evaluation, PlanInput } from '../reconcilers/cleanup/plan/model.js';
-import type { Approval } from '../store/approvals.js';
+import { present } from '../util/collections.js';
 import { listSome } from '../util/text.js';
-import type { DeployedWarden } from './sign-in.js';
-import type { StackSummary } from './stack-summary.js';
-import { summarize, summaryLines } from './stack-summary.js';
+import { summaryLines } from './summary-lines.js';
 import type { Line } from './terminal.js';
 import { CliError } from './terminal.js';
 
-// What `approve` and `sweep` show before they ask, and what a yes stands for.
+// What `approve` and `sweep` show before they ask.
 
-export const releaseLine = (object: ObjectRef): Line => [
-  '  ',
-  ['red', '- remove the finalizer of'],
-  ` ${labelOf(object)}`,
-];
-
-export const heldBindingLines = (binding: Binding): Line[] => [
-  [['bold', bindingIdOf(binding)]],
-  releaseLine(binding),
-  ['  ', ['yellow', '! leaves'], `  Its targets stay registered in ${targetGroupNamedBy(binding)}.`],
-];
+export const releaseLine = (object: string): Line => ['  ', ['red', '- remove the finalizer of'], ` ${object}`];
 
 export const deleteLine = (what: string): Line => ['  ', ['red', '- delete'], `  ${what}`];
 
-export function proposalLines({ candidate, evidence, decision }: Evaluation, input: PlanInput, now: number): Line[] {
-  const deleted =
-    candidate.type === 'stack' ? [...resourceIdsOf(candidate.stack), ...describeDependents(candidate, input)] : [];
+const holdsIn = ({ guards }: Explanation): string[] =>
+  guards.flatMap(({ guard, reasons }) => reasons.slice(0, 10).map((reason) => `${guard}: ${reason}`));
+
+function noteLines({ explanation, approval }: Proposal): Line[] {
+  if (!explanation)
+    return [['  ', ['yellow', '! leaves'], `  Its targets stay registered in ${approval.resources.join()}.`]];
+  const unchecked = explanation.guards.filter((verdict) => verdict.unchecked).map(({ guard }) => guard);
   return [
-    [['bold', candidate.id]],
-    // A leaving member's stack stays, so there is nothing to weigh about it.
-    ...(candidate.type === 'stack' ? summaryLines(summarize(candidate, evidence, now), now) : []),
-    ...deleted.map(deleteLine),
-    ...terminatingOwnersOf(candidate).map(releaseLine),
-    ...describeHolds(decision.holds).map((hold): Line => ['  ', ['yellow', '! overrides'], `  ${hold}`]),
+    ...holdsIn(explanation).map((hold): Line => ['  ', ['yellow', '! overrides'], `  ${hold}`]),
+    ...(unchecked.length > 0
+      ? [
+          `  Not checked yet: ${unchecked.join(', ')}. If one of these holds, the approval lapses and the next plan shows why.`,
+        ]
+      : []),
   ];
 }
 
-/** The reasons for holding a candidate that no approval overrides. */
-export const firmHoldsOn = ({ decision }: Evaluation): string[] =>
-  describeHolds(decision.holds.filter(({ overridable }) => !overridable));
+export function proposalLines(proposal: Proposal, now: number): Line[] {
+  const { explanation, approval, deletes, releases } = proposal;
+  return [
+    [['bold', approval.stack]],
+    // A leaving member's stack stays, so there is nothing to weigh about it.
+    ...(explanation && explanation.situation !== 'leaving' ? summaryLines(explanation, now) : []),
+    ...deletes.map(deleteLine),
+    ...releases.map(releaseLine),
+    ...noteLines(proposal),
+  ];
+}
 
-export function requireOwnClusterTag({ sharesTagWith }: ClusterFacts): void {
+export function requireOwnClusterTag({ sharesTagWith }: Pick<ClusterFacts, 'sharesTagWith'>): void {
   if (sharesTagWith.length > 0)
     throw new CliError(
       `Cluster ${listSome(sharesTagWith)} shares this VPC and cluster tag, so nothing can be deleted; give each its own tag.`,
     );
 }
 
-/** The summaries of the stacks among these candidates, for a command's JSON. */
-export const summariesOf = (evaluations: Evaluation[], now: number): (StackSummary & { stack: string })[] =>
-  evaluations
-    .filter(({ candidate }) => candidate.type === 'stack')
-    .map(({ candidate, evidence }) => ({ stack: candidate.id, ...summarize(candidate, evidence, now) }));
-
-/** The caller's yes to these candidates, as they were shown. */
-export function approvalsOf(
-  { platform, arn: by }: DeployedWarden,
-  { incarnation }: ClusterFacts,
-  evaluations: Evaluation[],
-): Approval[] {
-  return evaluations.map((evaluation) => approvalOf(evaluation, { by, at: platform.clock.now(), incarnation }));
-}
+/** The summaries of the stacks among these, for a command's JSON. */
+export const summariesOf = (proposals: Proposal[]): (StackSummary & { stack: string })[] =>
+  present(proposals.map(({ explanation }) => explanation))
+    .filter(({ situation }) => situation !== 'leaving')
+    .map((explanation) => ({ stack: explanation.stack, ...stackSummarySchema.parse(explanation) }));

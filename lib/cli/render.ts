@@ -4,8 +4,25 @@ import type { Line } from './terminal.js';
 
 export const dollars = (amount: number): string => `$${amount.toFixed(2)} a month`;
 
-export const findingLines = ({ kind, object, summary, evidence, next, monthlyCost }: ReportedFinding): Line[] => [
-  ['  ', ['yellow', kind], '  ', ['bold', object], monthlyCost ? `  (about ${dollars(monthlyCost)})` : ''],
+export const findingLines = ({
+  id,
+  kind,
+  severity,
+  object,
+  summary,
+  evidence,
+  next,
+  monthlyCost,
+  snoozedUntil,
+}: ReportedFinding): Line[] => [
+  [
+    '  ',
+    [severity === 'critical' ? 'red' : 'yellow', kind],
+    '  ',
+    ['bold', object],
+    monthlyCost ? `  (about ${dollars(monthlyCost)})` : '',
+    ['dim', `  [${id}${snoozedUntil ? `, snoozed until ${snoozedUntil}` : ''}]`],
+  ],
   `      ${summary}`,
   ...evidence.map((line): Line => [['dim', `      - ${line}`]]),
   `      Next: ${next}`,

@@ -10,10 +10,11 @@ import { previewCleanup } from '../reconcilers/cleanup/preview.js';
 import type { Job } from '../reconcilers/platform.js';
 import { describeUnrepaired } from '../reconcilers/status/findings.js';
 import { previewStatus } from '../reconcilers/status/preview.js';
+import { describeClusterFailure } from './callers-failure.js';
 import type { LivingCluster } from './dead-clusters.js';
 import type { Discovered } from './discovery.js';
 import { asEnrolled } from './discovery.js';
-import { describeClusterFailure, withAccess } from './lookup.js';
+import { withAccess } from './lookup.js';
 import type { Caller } from './sign-in.js';
 import { progress } from './terminal.js';
 

@@ -3,10 +3,12 @@ import type { ClusterConfig, Home } from '../config/model.js';
 import { ConfigError, clustersPath, describeProblem } from '../config/model.js';
 import { parseCluster } from '../config/parse.js';
 import { CLUSTER_ARN } from '../config/schema.js';
+import type { ReportedFinding } from '../findings/model.js';
+import { toReported } from '../findings/model.js';
 import { clusterFlagsOf } from '../reconcilers/cleanup/findings/candidates.js';
 import type { ClusterFacts } from '../reconcilers/cleanup/model.js';
 import type { Job } from '../reconcilers/platform.js';
-import { jobsOf } from '../runtime/jobs.js';
+import { describeInvalid, jobsOf, PARAMETERS } from '../runtime/jobs.js';
 import { present } from '../util/collections.js';
 import { listSome } from '../util/text.js';
 import type { CommonFlags } from './command.js';
@@ -44,6 +46,15 @@ export function selectJob(flags: ClusterFlags, known: KnownClusters): Job {
   throw new CliError(
     `The parameter ${invalid[0]?.name} is invalid: ${invalid[0]?.problems.map(describeProblem).join('; ')}.`,
   );
+}
+
+/** The findings about the parameters that `--cluster` selects. */
+export function parameterFindings(flags: ClusterFlags, warden: KnownClusters): ReportedFinding[] {
+  const unlisted = flags.cluster === undefined ? (warden.fleet.unlisted ?? []) : [];
+  return [
+    ...selectJobs(flags, warden).invalid.map(describeInvalid),
+    ...unlisted.map((finding) => toReported(finding, PARAMETERS)),
+  ];
 }
 
 /** The default settings, for a cluster that is known only by its name or ARN. */

@@ -1,21 +1,24 @@
 import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
 import type { Session } from '../aws/client.js';
+import { clusterLister } from '../aws/cluster-listing.js';
 import { createAccessEntry, listClusterNames } from '../aws/eks.js';
 import { codeOf } from '../aws/errors.js';
 import { identityOf, regionOfProfile, sessionOfProfile } from '../aws/identity.js';
-import { invokeFunction } from '../aws/lambda.js';
+import { invokeFunction, unreservedConcurrency } from '../aws/lambda.js';
 import { ParameterStore } from '../aws/parameter-store.js';
 import type { Fleet } from '../config/fleet.js';
-import { parseFleet } from '../config/fleet.js';
+import { enrol, fleetOf } from '../config/fleet.js';
 import type { ClusterConfig, Home } from '../config/model.js';
 import { deploymentPath, PREFIX_PATTERN, tablePath } from '../config/model.js';
+import type { Finding } from '../findings/model.js';
 import type { KubeContext } from '../kube/kubeconfig.js';
 import { loadContext } from '../kube/kubeconfig.js';
 import { KUBERNETES_GROUP } from '../kube/rbac.js';
 import type { ClusterConnector, Platform } from '../reconcilers/platform.js';
 import type { AwsAccess } from '../runtime/aws-access.js';
 import { awsAccess } from '../runtime/aws-access.js';
+import { describeUnlisted, readListings, readParameters, refreshListings } from '../runtime/enrolment.js';
 import { DynamoTable } from '../store/dynamo-table.js';
 import { openJournalFile } from '../store/journal-file.js';
 import type { ClusterRecord } from '../store/records.js';
@@ -31,7 +34,14 @@ import { CliError, progress, WRONG_CALL } from './terminal.js';
 
 // The one file of the CLI that loads the AWS SDK and the Kubernetes client.
 
-const deploymentSchema = z.object({ roleArn: z.string(), dispatchFunction: z.string() });
+const deploymentSchema = z.object({
+  roleArn: z.string(),
+  dispatchFunction: z.string(),
+  concurrency: z.number().default(10),
+});
+
+/** `unlisted` are the findings about fleets whose clusters neither the caller nor the warden can list. */
+type SeenFleet = Fleet & { unlisted?: Finding[] };
 
 /** The person at the keyboard, and what they can do with their own credentials. */
 export interface Caller {
@@ -39,7 +49,8 @@ export interface Caller {
   home: Home;
   connector: ClusterConnector<AwsAccess>;
   parameters: ParameterStore;
-  readFleet(): Promise<Fleet>;
+  readFleet(): Promise<SeenFleet>;
+  unreservedConcurrency(): Promise<number>;
   /** What the stack publishes about itself. */
   readDeployment(): Promise<z.infer<typeof deploymentSchema>>;
   listClusterNames(): Promise<string[]>;
@@ -55,7 +66,7 @@ export interface Caller {
 /** A deployed warden, seen with the caller's credentials. */
 export interface DeployedWarden extends Caller {
   platform: Platform;
-  fleet: Fleet;
+  fleet: SeenFleet;
   records: ClusterRecord[];
   /** Set when no warden is deployed, and this file has the journal. */
   journalFile?: string;
@@ -90,7 +101,22 @@ export async function signIn(flags: CommonFlags, interrupt: AbortSignal): Promis
   });
   const home = { partition: arn.split(':')[1] ?? 'aws', account, region: session.region };
   const parameters = new ParameterStore(session, systemClock);
-  const readFleet = lazy(async () => parseFleet(await parameters.clusters(prefix), home));
+  const readFleet = lazy(async (): Promise<SeenFleet> => {
+    const given = await readParameters(parameters, prefix, home);
+    if (given.rules.length === 0) return given;
+    const name = flags.table ?? (await parameters.get(tablePath(prefix)));
+    const stored = await readListings(name ? new DynamoTable(session, name) : undefined, given);
+    const now = systemClock.now();
+    const own = await refreshListings(given.rules, stored, clusterLister(session, systemClock, interrupt), {
+      now,
+      dueBefore: Number.POSITIVE_INFINITY,
+    });
+    // A member role may trust only the warden, whose own listing then stands.
+    const listings = Object.fromEntries(
+      Object.entries(own).map(([key, listing]) => [key, (listing.error && stored[key]) || listing]),
+    );
+    return { ...enrol(given, listings), unlisted: describeUnlisted(given.rules, listings) };
+  });
   const contexts = new Map<string, KubeContext>();
   return {
     contexts,
@@ -114,6 +140,7 @@ export async function signIn(flags: CommonFlags, interrupt: AbortSignal): Promis
       return deploymentSchema.parse(JSON.parse(value));
     },
     listClusterNames: () => listClusterNames(session),
+    unreservedConcurrency: () => unreservedConcurrency(session),
     createAccessEntry: ({ name, region }, principalArn) =>
       createAccessEntry(
         { ...session, region },
@@ -159,5 +186,5 @@ export async function openWardenOrFile(flags: CommonFlags, interrupt: AbortSigna
   if (warden) return warden;
   const journalFile = flags.journal ?? DEFAULT_JOURNAL;
   const platform = platformOf(caller, await openJournalFile(journalFile));
-  return { ...caller, platform, journalFile, records: [], fleet: { clusters: [], invalid: [] } };
+  return { ...caller, platform, journalFile, records: [], fleet: fleetOf([]) };
 }

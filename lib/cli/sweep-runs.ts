@@ -9,6 +9,7 @@ import { readCleanupState } from '../reconcilers/cleanup/preview.js';
 import { reconcileCleanup } from '../reconcilers/cleanup/reconciler.js';
 import type { Consent, Job, Platform } from '../reconcilers/platform.js';
 import type { Approval } from '../store/approvals.js';
+import { PauseWatch } from '../store/pauses.js';
 import { SECOND } from '../util/time.js';
 import { actionLine } from './render.js';
 import { CliError, progress } from './terminal.js';
@@ -55,6 +56,9 @@ export async function runUntilDone(
     actions.push(...report.actions);
     progress(...report.actions.map(actionLine));
     if (report.outcome === 'failed') throw new CliError(`The sweep failed (${report.error}); run it again to go on.`);
+
+    const { why: whyPaused } = await new PauseWatch(platform, job.config.arn).refresh();
+    if (whyPaused) throw new CliError(`The sweep has stopped, since ${whyPaused}`);
 
     const waiting = report.findings.filter(({ kind }) => kind === 'deletion-waiting');
     const dangling = report.findings.filter(({ kind }) => kind === 'dns-dangling');

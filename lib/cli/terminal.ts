@@ -39,6 +39,19 @@ export function write(stream: NodeJS.WriteStream, lines: Line[]): void {
   );
 }
 
+/** Waits for a slow reader, and stops when one such as `head` has had enough. */
+export async function writeAll(
+  stream: NodeJS.WriteStream,
+  batches: AsyncIterable<Line[]>,
+  interrupt: AbortSignal,
+): Promise<void> {
+  for await (const lines of batches) {
+    interrupt.throwIfAborted();
+    write(stream, lines);
+    if (await new Promise((resolve) => stream.write('', resolve))) return;
+  }
+}
+
 /** JSON escapes only the first 32 control characters; `printable` escapes the rest in a way that JSON can read. */
 export const jsonLines = (value: unknown): string[] => JSON.stringify(value, null, 2).split('\n');
 

@@ -1,5 +1,10 @@
+import * as z from 'zod';
 import { indexBy } from '../util/collections.js';
-import { type ClusterConfig, ConfigError, type Home, type Problem } from './model.js';
+import { parseDocumentText } from './document.js';
+import type { FleetRule, Listings } from './fleet-rule.js';
+import { membersOf, parseFleetRule } from './fleet-rule.js';
+import type { ClusterConfig, Home, Problem } from './model.js';
+import { ConfigError } from './model.js';
 import { parseCluster } from './parse.js';
 
 export interface Parameter {
@@ -11,41 +16,99 @@ export interface Parameter {
 }
 
 interface InvalidParameter {
+  /** The id of the cluster that is skipped, or of the fleet. */
   id: string;
   name: string;
   problems: Problem[];
+  /** The EKS cluster that it seems to be for. Not set for a fleet's parameter. */
+  clusterName?: string;
 }
 
+/** Every cluster that the warden looks after, by its own parameter or by a fleet's. */
 export interface Fleet {
   clusters: ClusterConfig[];
   invalid: InvalidParameter[];
+  rules: FleetRule[];
 }
+
+export const fleetOf = (clusters: ClusterConfig[]): Fleet => ({ clusters, invalid: [], rules: [] });
 
 const UNREADABLE: Problem = { key: '(value)', message: "cannot be decrypted; let the warden's role use its KMS key" };
 
-/** Parses every parameter. A bad one is set aside and never stops the others. */
-export function parseFleet(parameters: Parameter[], home: Home): Fleet {
-  const invalid: InvalidParameter[] = [];
-  const parsed = parameters.flatMap(({ id, name, value }) => {
+/** A parameter that is invalid still keeps a fleet from enrolling its cluster. */
+function clusterNameIn({ id, value = '' }: Parameter): string {
+  try {
+    const { name } = z.object({ name: z.string() }).parse(parseDocumentText(value));
+    return name.trim().replace(/^arn:.*\//, '');
+  } catch {
+    return id;
+  }
+}
+
+function parseEach<T>(
+  parameters: Parameter[],
+  parse: (parameter: Parameter, value: string) => T,
+  onInvalid: (parameter: Parameter, problems: Problem[]) => void,
+): [Parameter, T][] {
+  return parameters.flatMap((parameter): [Parameter, T][] => {
     try {
-      if (value === undefined) throw new ConfigError([UNREADABLE]);
-      return [{ id, name, config: parseCluster(id, value, home) }];
+      if (parameter.value === undefined) throw new ConfigError([UNREADABLE]);
+      return [[parameter, parse(parameter, parameter.value)]];
     } catch (error) {
       if (!(error instanceof ConfigError)) throw error;
-      invalid.push({ id, name, problems: error.problems });
+      onInvalid(parameter, error.problems);
       return [];
     }
   });
-  const byArn = indexBy(parsed, ({ config }) => [config.arn]);
-  const clusters = parsed.flatMap(({ id, name, config }) => {
-    const twin = byArn.get(config.arn)?.find((other) => other.id !== id);
+}
+
+/** Parses every parameter. A bad one is set aside and never stops the others. The fleets' clusters are added by `enrol`. */
+export function parseFleet(parameters: Parameter[], home: Home, fleetParameters: Parameter[] = []): Fleet {
+  const invalid: InvalidParameter[] = [];
+  const setAside = (parameter: Parameter, problems: Problem[]): void =>
+    void invalid.push({ id: parameter.id, name: parameter.name, problems, clusterName: clusterNameIn(parameter) });
+  const parsed = parseEach(parameters, ({ id }, value) => parseCluster(id, value, home), setAside);
+  const byArn = indexBy(parsed, ([, { arn }]) => [arn]);
+  const clusters = parsed.flatMap(([parameter, config]) => {
+    const [twin] = byArn.get(config.arn)?.find(([other]) => other !== parameter) ?? [];
     if (!twin) return [config];
-    invalid.push({
-      id,
-      name,
-      problems: [{ key: 'name', message: `${twin.name} names the same cluster; delete one of the two` }],
-    });
+    setAside(parameter, [{ key: 'name', message: `${twin.name} names the same cluster; delete one of the two` }]);
     return [];
   });
-  return { clusters, invalid };
+  const rules = parseEach(
+    fleetParameters,
+    (parameter, value) => parseFleetRule(parameter, value, home),
+    ({ id, name }, problems) => void invalid.push({ id, name, problems }),
+  );
+  return { clusters, invalid, rules: rules.map(([, rule]) => rule) };
+}
+
+/** Adds the clusters that the fleet parameters match. Of two with one name, the older gets that as its id. */
+export function enrol({ clusters: own, invalid: bad, rules }: Fleet, listings: Listings): Fleet {
+  const [clusters, invalid] = [[...own], [...bad]];
+  const hasOwnParameter = ({ arn, name }: ClusterConfig): boolean =>
+    own.some((config) => config.arn === arn) || bad.some(({ clusterName }) => clusterName === name);
+  const takenIds = new Set([...own, ...bad.filter(({ clusterName }) => clusterName)].map(({ id }) => id));
+  const members = rules
+    .flatMap((rule) => membersOf(rule, listings).map((member) => ({ ...member, rule })))
+    .filter(({ config }) => !hasOwnParameter(config))
+    .sort((a, b) => a.createdAt - b.createdAt || a.config.arn.localeCompare(b.config.arn));
+  for (const [first, second] of indexBy(members, ({ config }) => [config.arn]).values()) {
+    if (!first) continue;
+    const { name, region, account } = first.config;
+    const id = takenIds.has(name) ? `${name}.${region}.${account}` : name;
+    takenIds.add(id);
+    if (!second) {
+      clusters.push({ ...first.config, id });
+      continue;
+    }
+    const message = `${second.rule.parameter} matches cluster ${id} too; narrow one of the two, or give the cluster a parameter of its own`;
+    invalid.push({
+      id,
+      name: `${first.rule.parameter} for ${id}`,
+      problems: [{ key: 'match', message }],
+      clusterName: name,
+    });
+  }
+  return { clusters, invalid, rules };
 }

@@ -4,6 +4,7 @@ export const DEFAULT_PREFIX = '/ingress-warden';
 
 /** Where a warden keeps its SSM parameters. */
 export const clustersPath = (prefix: string): string => `${prefix}/clusters`;
+export const fleetsPath = (prefix: string): string => `${prefix}/fleets`;
 export const tablePath = (prefix: string): string => `${prefix}/table`;
 export const deploymentPath = (prefix: string): string => `${prefix}/deployment`;
 
@@ -65,6 +66,8 @@ export interface ClusterConfig extends Home {
   roleArn?: string;
   externalId?: string;
   clusterTag: string;
+  /** The id of the fleet parameter that enrols it, if it has no parameter of its own. */
+  fleet?: string;
   status: StatusConfig;
   heal: HealConfig;
   cleanup: CleanupConfig;

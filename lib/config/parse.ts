@@ -1,3 +1,4 @@
+import type * as z from 'zod';
 import { parseDocumentText } from './document.js';
 import { type ClusterConfig, ConfigError, type Home, withStallAfter } from './model.js';
 import { CLUSTER_ARN, CLUSTER_NAME, parameterSchema, ROLE_ARN } from './schema.js';
@@ -6,19 +7,23 @@ function refuse(key: string, message: string): never {
   throw new ConfigError([{ key, message }]);
 }
 
-/** Reads one cluster parameter, or throws a ConfigError that names each key at fault. */
-export function parseCluster(id: string, text: string, home: Home): ClusterConfig {
-  const result = parameterSchema.safeParse(parseDocumentText(text));
-  if (!result.success) {
-    throw new ConfigError(
-      result.error.issues.map((issue) => ({
-        key:
-          [...issue.path, ...(issue.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : [])].join('.') || '(value)',
-        message: issue.message,
-      })),
-    );
-  }
-  const settings = result.data;
+/** Reads a parameter, or throws a ConfigError that names each key at fault. */
+export function parseSettings<Settings>(schema: z.ZodType<Settings>, text: string): Settings {
+  const result = schema.safeParse(parseDocumentText(text));
+  if (result.success) return result.data;
+  throw new ConfigError(
+    result.error.issues.map((issue) => ({
+      key:
+        [...issue.path, ...(issue.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : [])].join('.') || '(value)',
+      message: issue.message,
+    })),
+  );
+}
+
+export const parseCluster = (id: string, text: string, home: Home): ClusterConfig =>
+  toClusterConfig(id, parseSettings(parameterSchema, text), home);
+
+export function toClusterConfig(id: string, settings: z.output<typeof parameterSchema>, home: Home): ClusterConfig {
   const [, , arnRegion, arnAccount, arnName] = CLUSTER_ARN.exec(settings.name ?? '') ?? [];
   const [, partition = home.partition, account = home.account] = ROLE_ARN.exec(settings.roleArn ?? '') ?? [];
   const name = arnName ?? settings.name ?? id;
@@ -36,6 +41,9 @@ export function parseCluster(id: string, text: string, home: Home): ClusterConfi
   const { clusterTag = name, status } = settings;
   return { ...settings, id, arn, name, partition, account, region, clusterTag, status: withStallAfter(status) };
 }
+
+/** The home of a check that is made with no account at hand. */
+export const NOWHERE: Home = { partition: 'aws', account: '', region: '' };
 
 /** For checks made with no account at hand: takes the cluster's ARN at its word and leaves the rest blank. */
 export function parseOffline(id: string, text: string): ClusterConfig {

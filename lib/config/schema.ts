@@ -139,22 +139,16 @@ const classes = z
       });
   });
 
-export const parameterSchema = section({
-  name: text(new RegExp(`${CLUSTER_NAME.source}|${CLUSTER_ARN.source}`), "the EKS cluster's name or ARN")
-    .optional()
-    .describe('The EKS cluster, by name or ARN. Default: the id.'),
-  region: text(/^[a-z]{2,4}(-[a-z]+)+-\d+$/, 'a region, such as eu-west-1')
-    .optional()
-    .describe("Default: the warden's region."),
+const region = text(/^[a-z]{2,4}(-[a-z]+)+-\d+$/, 'a region, such as eu-west-1');
+
+/** The keys that a cluster's and a fleet's parameter have in common. */
+const sharedKeys = {
   roleArn: text(ROLE_ARN, 'a role ARN, such as arn:aws:iam::111122223333:role/warden')
     .optional()
     .describe('The role to assume, for a cluster in another account.'),
   externalId: text(/^[\w+=,.@:/-]{2,1224}$/, 'two or more letters, digits or +=,.@:/-')
     .optional()
     .describe('The external id that the role asks for.'),
-  clusterTag: text(/^[\p{L}\p{N}_.:/=+@ -]{1,256}$/u, "the cluster's name in the tags of its load balancers")
-    .optional()
-    .describe('The cluster name that the AWS Load Balancer Controller is given. Default: the name.'),
   status: section({
     mode: mode.default('enforce').describe('Whether Ingress status is repaired.'),
     repairAfter: duration.prefault('1m').describe('How long the controller gets to write the address itself.'),
@@ -181,4 +175,47 @@ export const parameterSchema = section({
     busyAbove: wholeNumber.default(100).describe('Requests or flows an hour that mean "in use".'),
     afterClusterDeletion: flag.default(false).describe('Sweep up when EKS says that the cluster is gone.'),
   }),
+};
+
+export const parameterSchema = section({
+  name: text(new RegExp(`${CLUSTER_NAME.source}|${CLUSTER_ARN.source}`), "the EKS cluster's name or ARN")
+    .optional()
+    .describe('The EKS cluster, by name or ARN. Default: the id.'),
+  region: region.optional().describe("Default: the warden's region."),
+  clusterTag: text(/^[\p{L}\p{N}_.:/=+@ -]{1,256}$/u, "the cluster's name in the tags of its load balancers")
+    .optional()
+    .describe('The cluster name that the AWS Load Balancer Controller is given. Default: the name.'),
+  ...sharedKeys,
+});
+
+const listOf = (item: z.ZodType<string>, what: string): z.ZodType<string[]> =>
+  z.preprocess(
+    (value) => (typeof value === 'string' ? value.split(',') : value),
+    z.array(item, expected(`a list of ${what}s`)).min(1, expected(`at least one ${what}, or leave the key out`)),
+  );
+
+// YAML makes a boolean of a tag value such as true.
+const tagValue = z.preprocess(
+  (value) => (typeof value === 'boolean' ? String(value) : trimmed(value)),
+  z.string(expected("the tag's value")),
+);
+
+export const fleetSchema = section({
+  match: section({
+    tags: z
+      .record(z.string(), tagValue, expected('one entry for each tag, such as purpose: ci'))
+      .optional()
+      .describe('Tags that a cluster must all have.'),
+    names: listOf(
+      text(/^(?=.{1,100}$)[\w?-]*(\*[\w?-]*){0,3}$/, "a cluster's name, with up to three * for any text"),
+      'name',
+    )
+      .optional()
+      .describe("Patterns, of which a cluster's name must match one."),
+  }).refine(({ tags = {}, names }) => names ?? Object.keys(tags).length > 0, {
+    error: "is empty; add tags or names. To enrol every cluster, write names: ['*']",
+    when: ({ issues }) => issues.length === 0,
+  }),
+  regions: listOf(region, 'region').optional().describe("Default: the warden's region."),
+  ...sharedKeys,
 });

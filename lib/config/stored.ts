@@ -19,6 +19,7 @@ export const storedConfigSchema: z.ZodType<ClusterConfig> = z.object({
   roleArn: z.string().optional(),
   externalId: z.string().optional(),
   clusterTag: z.string(),
+  fleet: z.string().optional(),
   status: z
     .object({
       mode,

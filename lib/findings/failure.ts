@@ -69,6 +69,15 @@ export const describeFailure = (error: unknown, config: ClusterConfig, subject: 
   evidence: [messageOf(error)],
 });
 
+/** For a cluster that a fleet enrols, and that has never let the warden in. */
+export const describeNotGranted = (error: unknown, { id }: ClusterConfig, subject: Subject): Finding => ({
+  kind: 'not-granted',
+  subject,
+  summary: 'A fleet enrols the cluster, but it has not granted the warden access.',
+  evidence: [messageOf(error)],
+  next: `Run what this prints, or narrow the fleet's match: ${shell`ingress-warden cluster grant --cluster ${id}`}`,
+});
+
 export const describeUnfinished = (subject: Subject): Finding => ({
   kind: 'run-unfinished',
   subject,

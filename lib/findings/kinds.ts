@@ -11,7 +11,12 @@ export const ALARM_METRICS = [
 ] as const;
 export type AlarmMetric = (typeof ALARM_METRICS)[number];
 
+/** These alarms stay red while a finding of theirs is open. `NewLeaks` only marks an arrival. */
+export const LASTING_ALARMS = ALARM_METRICS.filter((name) => name !== 'NewLeaks');
+
 export interface KindInfo {
+  /** It asks for no action. */
+  informs?: true;
   alarm?: AlarmMetric;
   /** How long a finding must last before anyone is told. */
   quietFor?: number;
@@ -22,6 +27,7 @@ const failure: KindInfo = { alarm: 'FailingClusters', quietFor: 9 * MINUTE };
 const sick: KindInfo = { alarm: 'SickControllers' };
 const blocked: KindInfo = { alarm: 'BlockedDeletions' };
 const leak: KindInfo = { alarm: 'NewLeaks' };
+const information: KindInfo = { informs: true };
 
 /** Every kind has an entry of the same name in docs/runbook.md. */
 export const KINDS = {
@@ -33,13 +39,17 @@ export const KINDS = {
   'aws-denied': failure,
   'run-failed': failure,
   'run-unfinished': { ...failure, quietFor: 30 * MINUTE },
+  'fleet-unlisted': failure,
+  'not-granted': { quietFor: 15 * MINUTE },
+  paused: information,
+  'pause-forgotten': {},
   'no-leader': sick,
   'stalled-leader': sick,
   'shared-lock': sick,
   'unstable-leadership': sick,
   'not-reporting': sick,
   'healing-gave-up': sick,
-  'remedy-applied': {},
+  'remedy-applied': information,
   'controller-error': { ...sick, quietFor: 2 * MINUTE },
   'config-blocked': { ...sick, quietFor: 2 * MINUTE },
   'group-frozen': { quietFor: 2 * MINUTE },
@@ -65,16 +75,16 @@ export const KINDS = {
   breaker: { alarm: 'BreakerTrips' },
   'deletion-stuck': blocked,
   'deletion-held': blocked,
-  'deletion-waiting': {},
+  'deletion-waiting': information,
   'deletion-blocked': blocked,
   'webhook-refused': blocked,
   'foreign-finalizer': blocked,
   'owner-unknown': { ...leak, quietFor: 30 * MINUTE },
-  'auto-mode': {},
+  'auto-mode': information,
   'shared-cluster-tag': {},
   'cluster-deleted': {},
   'rule-left-behind': {},
-  kept: {},
+  kept: information,
   unused: {},
   'wrong-cluster-tag': {},
   'vpc-held': {},

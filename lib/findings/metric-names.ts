@@ -18,6 +18,11 @@ export const ACTIVITY_METRICS = [
   'OpenStatusFindings',
   'OpenCleanupFindings',
   'LeakDollarsPerMonth',
+  'NotificationFailures',
+  'Pauses',
 ] as const;
 
-export type MetricName = AlarmMetric | (typeof ACTIVITY_METRICS)[number];
+/** How many findings of an alarm's class are open and not snoozed. The dispatcher reports it each minute. */
+export const openMetricOf = (alarm: AlarmMetric): `Open${AlarmMetric}` => `Open${alarm}`;
+
+export type MetricName = AlarmMetric | `Open${AlarmMetric}` | (typeof ACTIVITY_METRICS)[number];

@@ -2,7 +2,8 @@ import { createHash } from 'node:crypto';
 import { describeScope } from '../controllers/scope.js';
 import type { ObjectRef } from '../kube/model.js';
 import { idOf } from '../kube/model.js';
-import type { FindingKind } from './kinds.js';
+import type { AlarmMetric, FindingKind } from './kinds.js';
+import { infoOf, LASTING_ALARMS } from './kinds.js';
 
 export const SUBJECT_TYPES = [
   'Ingress',
@@ -18,6 +19,7 @@ export const SUBJECT_TYPES = [
   'cluster',
   'cluster-tag',
   'parameter',
+  'pause',
 ] as const;
 
 /** What a finding is about. The name of a `controller` or `controller-run` is its ControllerScope. */
@@ -36,6 +38,8 @@ export interface Finding {
   next: string;
   /** Estimated from list prices, in US dollars. */
   monthlyCost?: number;
+  /** The operator's own settings will take care of it, so it pages nobody, whatever its kind. */
+  expected?: true;
 }
 
 /** A finding as it is printed and sent. */
@@ -44,6 +48,12 @@ export interface ReportedFinding extends Finding {
   id: string;
   /** The subject, in words. */
   object: string;
+  /** `critical` keeps an alarm red, `warning` asks for action in time, and `info` for none. */
+  severity: 'critical' | 'warning' | 'info';
+  /** That of the object, or of the stack's owner. */
+  namespace?: string;
+  /** ISO 8601. Set while a snooze lasts. */
+  snoozedUntil?: string;
 }
 
 /** A finding that a run has recorded, and that stays open until a later run no longer finds it. */
@@ -52,6 +62,33 @@ export interface TrackedFinding extends ReportedFinding {
   /** ISO 8601. */
   since: string;
 }
+
+/** How a finding ended. */
+export const ENDINGS = ['resolved', 'deleted', 'released', 'healed', 'replaced'] as const;
+export type Ending = (typeof ENDINGS)[number];
+
+export type ClosedFinding = TrackedFinding & { ending: Ending };
+
+/** A stack that the warden has deleted, or begun to. */
+export interface AnnouncedDeletion {
+  stack: string;
+  decidedBy: string;
+  resources: string[];
+  /** What it cost, and so what is saved. */
+  monthlyCost: number;
+}
+
+export const alarmOf = ({ kind, expected }: Finding): AlarmMetric | undefined =>
+  expected ? undefined : infoOf(kind).alarm;
+
+function severityOf(finding: Finding): ReportedFinding['severity'] {
+  if (finding.expected || infoOf(finding.kind).informs) return 'info';
+  return LASTING_ALARMS.some((alarm) => alarm === alarmOf(finding)) ? 'critical' : 'warning';
+}
+
+/** A stack's id has namespace/name after its kind, or after its group for a leaving member. */
+export const namespaceOf = (subject: Subject): string | undefined =>
+  subject.type === 'stack' || isKubernetesObject(subject) ? /([a-z0-9-]+)\//.exec(subject.name)?.[1] : undefined;
 
 export const objectSubject = (object: ObjectRef): Subject => ({ type: object.kind, name: idOf(object) });
 export const stackSubject = (id: string): Subject => ({ type: 'stack', name: id });
@@ -79,6 +116,8 @@ export const toReported = (finding: Finding, cluster: string): ReportedFinding =
     .slice(0, 12),
   ...finding,
   object: describeSubject(finding.subject),
+  severity: severityOf(finding),
+  namespace: namespaceOf(finding.subject),
 });
 
 export const monthlyCostOf = (findings: Pick<Finding, 'monthlyCost'>[]): number =>

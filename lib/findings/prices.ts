@@ -5,7 +5,7 @@ const HOURLY = { application: 0.0225, network: 0.0225, gateway: 0.0125, classic:
 const HOURS_A_MONTH = 730;
 
 /** An internet-facing load balancer has at least one public IPv4 address in each of its zones. */
-export function estimateMonthlyCost(loadBalancers: LoadBalancer[]): number {
+export function estimateMonthlyCost(loadBalancers: Pick<LoadBalancer, 'type' | 'internetFacing' | 'zones'>[]): number {
   const hourly = loadBalancers.reduce(
     (sum, { type, internetFacing, zones }) =>
       sum + HOURLY[type] + (internetFacing ? zones.length * HOURLY.publicIpv4 : 0),

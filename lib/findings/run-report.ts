@@ -17,9 +17,11 @@ export interface Action {
 export interface RunReport {
   cluster: string;
   reconciler: ReconcilerName | 'dispatch';
-  /** `skipped`: the lease is held elsewhere. `partial`: the deadline came first, and the next run goes on. */
+  /** `skipped`: the lease is held elsewhere, or `note` says why. `partial`: the deadline or a pause came first, and the next run goes on. */
   outcome: 'complete' | 'partial' | 'skipped' | 'failed';
   error?: string;
+  note?: string;
+  notificationFailed?: boolean;
   /** The state could not be saved, so no finding records what went wrong. */
   unsaved?: true;
   actions: Action[];

@@ -3,7 +3,7 @@ import { LBC_SCOPE } from '../controllers/scope.js';
 import type { FindingKind } from './kinds.js';
 import { KINDS } from './kinds.js';
 import type { Subject, TrackedFinding } from './model.js';
-import { SUBJECT_TYPES, stackSubject, toReported } from './model.js';
+import { ENDINGS, SUBJECT_TYPES, stackSubject, toReported } from './model.js';
 import type { StoredFindings } from './tracker.js';
 
 const SUBJECT_TYPE_BY_KIND: Partial<Record<FindingKind, Subject['type']>> = {
@@ -34,6 +34,7 @@ const trackedFinding = z
     evidence: z.array(z.string()),
     next: z.string(),
     monthlyCost: z.number().optional(),
+    expected: z.literal(true).optional(),
     cluster: z.string(),
     since: z.string(),
   })
@@ -46,5 +47,16 @@ export const storedFindingsSchema: z.ZodType<StoredFindings> = z.object({
   open: z
     .array(z.object({ finding: trackedFinding, announced: z.boolean().optional(), raisedAt: z.number().optional() }))
     .default([]),
-  closed: z.array(trackedFinding).default([]),
+  closed: z
+    .array(z.intersection(trackedFinding, z.object({ ending: z.enum(ENDINGS).default('resolved') })))
+    .default([]),
+  deletions: z
+    .array(
+      z.object({ stack: z.string(), decidedBy: z.string(), resources: z.array(z.string()), monthlyCost: z.number() }),
+    )
+    .optional(),
+  unsentToPeople: z
+    .array(z.object({ subject: z.string(), message: z.string(), email: z.string().optional() }))
+    .optional(),
+  alarmsDigest: z.string().optional(),
 });

@@ -1,7 +1,10 @@
+import { createHash } from 'node:crypto';
+import type { Notification } from '../aws/topic.js';
 import { DAY, iso } from '../util/time.js';
-import { infoOf } from './kinds.js';
-import type { Finding, TrackedFinding } from './model.js';
-import { findingKey, subjectKey, toReported } from './model.js';
+import type { AlarmMetric } from './kinds.js';
+import { infoOf, LASTING_ALARMS } from './kinds.js';
+import type { AnnouncedDeletion, ClosedFinding, Ending, Finding, ReportedFinding, TrackedFinding } from './model.js';
+import { alarmOf, findingKey, subjectKey, toReported } from './model.js';
 
 interface OpenFinding {
   finding: TrackedFinding;
@@ -14,23 +17,49 @@ interface OpenFinding {
 export interface StoredFindings {
   open: OpenFinding[];
   /** Closed, and not yet announced as closed. */
-  closed: TrackedFinding[];
+  closed: ClosedFinding[];
+  /** Not yet announced either. */
+  deletions?: AnnouncedDeletion[];
+  /** The messages that programs have had, and people have not. */
+  unsentToPeople?: Notification[];
+  /** Of the alarming findings as they were last stored for the dispatcher. */
+  alarmsDigest?: string;
 }
 
 export interface FindingChanges {
   opened: TrackedFinding[];
-  closed: TrackedFinding[];
+  closed: ClosedFinding[];
+  deletions: AnnouncedDeletion[];
 }
+
+export interface AlarmingFinding {
+  id: string;
+  alarm: AlarmMetric;
+}
+
+/** When each snooze that is in force ends, by the finding's id. */
+export type Snoozes = ReadonlyMap<string, number>;
+
+export const withSnooze = <F extends ReportedFinding>(finding: F, snoozes: Snoozes): F => {
+  const until = snoozes.get(finding.id);
+  return until === undefined ? finding : { ...finding, snoozedUntil: iso(until) };
+};
 
 /** What one run found, and where it looked. */
 export interface RunFindings {
   findings: Finding[];
   /** Whether the run looked at this finding's subject. One that it did not reach stays open. */
   covers(finding: Finding): boolean;
+  /** How a finding that closes has ended, if that was the warden's doing. */
+  endingOf?(finding: Finding): Ending | undefined;
 }
 
-/** An alarm clears by itself, so that it can fire for the next finding. One that stays open is raised again daily. */
+/** A finding that stays open is counted again daily. For a leak, that is a reminder. */
 const REMIND_AFTER = DAY;
+
+/** Only a command's deletions can pile up, in a cluster that has no scheduled runs. */
+const MOST_DELETIONS = 500;
+const MOST_UNSENT = 10;
 
 const isPastQuietTime = ({ finding }: OpenFinding, now: number): boolean =>
   now - Date.parse(finding.since) >= (infoOf(finding.kind).quietFor ?? 0);
@@ -59,7 +88,7 @@ export class FindingTracker {
   }
 
   /** Takes in a run's findings, and returns what that opened and closed. */
-  update({ findings, covers }: RunFindings, cluster: string, now: number): FindingChanges {
+  update({ findings, covers, endingOf }: RunFindings, cluster: string, now: number): Omit<FindingChanges, 'deletions'> {
     const before = new Map(this.stored.open.map((entry) => [findingKey(entry.finding), entry]));
     const unannounced = new Map(this.stored.closed.map((finding) => [findingKey(finding), finding]));
     // A cluster that fails in a different way each run has still been failing all along.
@@ -69,7 +98,7 @@ export class FindingTracker {
         .map(({ subject, since }) => [subjectKey(subject), since]),
     );
     const open = new Map<string, OpenFinding>();
-    const changes: FindingChanges = { opened: [], closed: [] };
+    const changes: Omit<FindingChanges, 'deletions'> = { opened: [], closed: [] };
 
     for (const found of findings) {
       const key = findingKey(found);
@@ -80,37 +109,73 @@ export class FindingTracker {
       open.set(key, { ...(unannounced.delete(key) ? { announced: true } : known), finding });
       if (!known) changes.opened.push(finding);
     }
+    const reopened = new Set(changes.opened.map(({ subject }) => subjectKey(subject)));
     for (const [key, entry] of before) {
       if (open.has(key)) continue;
       if (!covers(entry.finding)) {
         open.set(key, entry);
         continue;
       }
-      changes.closed.push(entry.finding);
-      if (entry.announced) unannounced.set(key, entry.finding);
+      const ending =
+        endingOf?.(entry.finding) ?? (reopened.has(subjectKey(entry.finding.subject)) ? 'replaced' : 'resolved');
+      const closed = { ...entry.finding, ending };
+      changes.closed.push(closed);
+      if (entry.announced) unannounced.set(key, closed);
     }
-    this.stored = { open: [...open.values()], closed: [...unannounced.values()] };
+    this.stored = { ...this.stored, open: [...open.values()], closed: [...unannounced.values()] };
     return changes;
   }
 
-  /** What subscribers have yet to be told. */
-  unannounced(now: number): FindingChanges {
-    const { open, closed } = this.stored;
-    const due = open.filter((entry) => !entry.announced && isPastQuietTime(entry, now));
-    return { opened: due.map(({ finding }) => finding), closed };
+  noteDeletion(deletion: AnnouncedDeletion): void {
+    this.stored = { ...this.stored, deletions: [...(this.stored.deletions ?? []), deletion].slice(-MOST_DELETIONS) };
   }
 
-  markAnnounced(now: number): void {
-    const open = this.stored.open.map((entry) => (isPastQuietTime(entry, now) ? { ...entry, announced: true } : entry));
-    this.stored = { open, closed: [] };
+  get unsentToPeople(): Notification[] {
+    return this.stored.unsentToPeople ?? [];
+  }
+
+  set unsentToPeople(messages: Notification[]) {
+    this.stored = { ...this.stored, unsentToPeople: messages.length > 0 ? messages.slice(-MOST_UNSENT) : undefined };
+  }
+
+  /** The findings that keep an alarm red unless they are snoozed. Undefined if they are the same as when this was last asked. */
+  changedAlarms(now: number): AlarmingFinding[] | undefined {
+    const alarming = this.stored.open.flatMap((entry) => {
+      const alarm = LASTING_ALARMS.find((name) => name === alarmOf(entry.finding));
+      return alarm && isPastQuietTime(entry, now) ? [{ id: entry.finding.id, alarm }] : [];
+    });
+    const ids = alarming
+      .map(({ id }) => id)
+      .sort()
+      .join();
+    const alarmsDigest = ids ? createHash('sha256').update(ids).digest('base64url') : undefined;
+    if (alarmsDigest === this.stored.alarmsDigest) return undefined;
+    this.stored = { ...this.stored, alarmsDigest };
+    return alarming;
+  }
+
+  /** What subscribers have yet to be told. */
+  unannounced(now: number, snoozes: Snoozes): FindingChanges {
+    const { open, closed, deletions = [] } = this.stored;
+    const due = open.filter(
+      (entry) => !entry.announced && isPastQuietTime(entry, now) && !snoozes.has(entry.finding.id),
+    );
+    return { opened: due.map(({ finding }) => finding), closed, deletions };
+  }
+
+  markAnnounced({ opened }: FindingChanges): void {
+    const told = new Set(opened);
+    const open = this.stored.open.map((entry) => (told.has(entry.finding) ? { ...entry, announced: true } : entry));
+    this.stored = { ...this.stored, open, closed: [], deletions: undefined };
   }
 
   /** Returns the findings that count towards an alarm in this run, and notes that they did. */
-  raise(now: number): TrackedFinding[] {
+  raise(now: number, snoozes: Snoozes): TrackedFinding[] {
     const raised: TrackedFinding[] = [];
     const open = this.stored.open.map((entry) => {
       const recent = entry.raisedAt !== undefined && now - entry.raisedAt < REMIND_AFTER;
-      if (!infoOf(entry.finding.kind).alarm || recent || !isPastQuietTime(entry, now)) return entry;
+      if (!alarmOf(entry.finding) || recent || !isPastQuietTime(entry, now) || snoozes.has(entry.finding.id))
+        return entry;
       raised.push(entry.finding);
       return { ...entry, raisedAt: now };
     });

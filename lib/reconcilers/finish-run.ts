@@ -1,26 +1,42 @@
 import pMap from 'p-map';
 import type { ClusterConfig } from '../config/model.js';
-import { describeFailure, describeUnfinished } from '../findings/failure.js';
+import type { ReconcilerName } from '../config/timing.js';
+import { describeFailure, describeNotGranted, describeUnfinished } from '../findings/failure.js';
+import { infoOf } from '../findings/kinds.js';
 import type { Finding, Subject, TrackedFinding } from '../findings/model.js';
 import { subjectKey } from '../findings/model.js';
-import { notificationOf } from '../findings/notifications.js';
+import type { Place } from '../findings/notifications.js';
 import type { Action, RunReport } from '../findings/run-report.js';
 import type { RunFindings } from '../findings/tracker.js';
+import { withSnooze } from '../findings/tracker.js';
 import type { LeasedState } from '../store/leased-state.js';
+import { PausedError } from '../store/pauses.js';
+import { snoozesFor } from '../store/snoozes.js';
 import type { Change } from '../store/table.js';
+import { present } from '../util/collections.js';
 import { messageOf } from '../util/text.js';
+import { announce } from './announce.js';
 import type { HomeServices } from './platform.js';
+import { NotGrantedError, SkippedError } from './unready.js';
 
 /** How the work under one lease ended. */
 export interface RunResult extends RunFindings {
-  leased: Pick<LeasedState<unknown>, 'lease' | 'findings' | 'save'>;
-  outcome: 'complete' | 'partial' | 'failed';
+  leased: Pick<LeasedState<unknown>, 'lease' | 'findings' | 'saveWithAlarms'>;
+  outcome: RunReport['outcome'];
   error?: unknown;
+  note?: string;
   /** Saved together with the state. */
   changes?: Change[];
 }
 
-type RunName = Pick<RunReport, 'cluster' | 'reconciler'>;
+type RunName = Place & Pick<RunReport, 'reconciler'>;
+
+export const runNameOf = ({ id, account, region }: ClusterConfig, reconciler: ReconcilerName): RunName => ({
+  cluster: id,
+  account,
+  region,
+  reconciler,
+});
 
 /** A thousand lines say no more than a hundred; `ingress-warden status` lists the rest. */
 const MOST_LOGGED = 100;
@@ -43,8 +59,16 @@ interface UnfinishedWork {
 
 /** The result of work that an error or the deadline stopped. Findings on subjects that it did not reach stay open. */
 export function unfinishedResult(error: unknown, { leased, config, subject, findings }: UnfinishedWork): RunResult {
+  if (error instanceof SkippedError) {
+    const isFailure = ({ kind }: Finding): boolean =>
+      infoOf(kind).alarm === 'FailingClusters' || infoOf(kind).alarm === 'SickControllers';
+    return { leased, outcome: 'skipped', note: error.message, findings: [], covers: isFailure };
+  }
+  if (error instanceof PausedError)
+    return { leased, outcome: 'partial', note: error.message, findings, covers: () => false };
   const outOfTime = leased.lease.deadline.caused(error);
-  const all = [...findings, outOfTime ? describeUnfinished(subject) : describeFailure(error, config, subject)];
+  const describe = error instanceof NotGrantedError ? describeNotGranted : describeFailure;
+  const all = [...findings, outOfTime ? describeUnfinished(subject) : describe(error, config, subject)];
   const reached = new Set(all.map((finding) => subjectKey(finding.subject)));
   return {
     leased,
@@ -55,29 +79,11 @@ export function unfinishedResult(error: unknown, { leased, config, subject, find
   };
 }
 
-async function announce(
-  { publish, log }: HomeServices,
-  cluster: string,
-  results: RunResult[],
-  now: number,
-): Promise<void> {
-  const changes = results.map(({ leased }) => leased.findings.unannounced(now));
-  const opened = changes.flatMap((entry) => entry.opened);
-  const closed = changes.flatMap((entry) => entry.closed);
-  if (!publish || opened.length + closed.length === 0) return;
-  try {
-    results[0]?.leased.lease.deadline.requireTimeToSave();
-    await publish(notificationOf(cluster, { opened, closed }));
-    for (const { leased } of results) leased.findings.markAnnounced(now);
-  } catch (error) {
-    log.warn('publish failed; the next run tries again', { cluster, error: messageOf(error) });
-  }
-}
-
-function outcomeOf(results: RunResult[], errors: unknown[]): Pick<RunReport, 'outcome' | 'error'> {
+function outcomeOf(results: RunResult[], errors: unknown[]): Pick<RunReport, 'outcome' | 'error' | 'note'> {
   if (errors.length > 0) return { outcome: 'failed', error: messageOf(errors[0]) };
-  if (results.length === 0) return { outcome: 'skipped' };
-  return { outcome: results.some(({ outcome }) => outcome === 'partial') ? 'partial' : 'complete' };
+  const [note] = present(results.map((result) => result.note));
+  if (results.every(({ outcome }) => outcome === 'skipped')) return { outcome: 'skipped', note };
+  return { outcome: results.every(({ outcome }) => outcome === 'complete') ? 'complete' : 'partial', note };
 }
 
 /**
@@ -86,11 +92,12 @@ function outcomeOf(results: RunResult[], errors: unknown[]): Pick<RunReport, 'ou
  */
 export async function finishRun(
   services: HomeServices,
-  name: RunName,
+  { reconciler, ...place }: RunName,
   results: RunResult[],
   actions: Action[],
 ): Promise<RunReport> {
-  const { clock, log } = services;
+  const { clock, log, table } = services;
+  const name = { cluster: place.cluster, reconciler };
   const now = clock.now();
   const errors = results.filter(({ outcome }) => outcome === 'failed').map(({ error }) => error);
   const raised: TrackedFinding[] = [];
@@ -100,14 +107,21 @@ export async function finishRun(
   for (const result of results) {
     const { opened, closed } = result.leased.findings.update(result, name.cluster, now);
     for (const finding of opened.slice(0, MOST_LOGGED)) log.warn('finding opened', { ...name, finding });
-    for (const { id, kind, object } of closed.slice(0, MOST_LOGGED))
-      log.info('finding closed', { ...name, finding: { id, kind, object } });
+    for (const { id, kind, object, ending } of closed.slice(0, MOST_LOGGED))
+      log.info('finding closed', { ...name, finding: { id, kind, object, ending } });
   }
-  await announce(services, name.cluster, results, now);
-  await pMap(results, async ({ leased, changes, outcome }) => {
-    const alarming = services.publish ? leased.findings.raise(now) : [];
+  const open = results.flatMap(({ leased }) => leased.findings.open);
+  const snoozes = await snoozesFor(table, open, now);
+  const notificationFailed = !(await announce(
+    services,
+    place,
+    results.map(({ leased }) => leased),
+    snoozes,
+  ));
+  await pMap(results, async ({ leased, changes = [], outcome }) => {
+    const alarming = services.publish ? leased.findings.raise(now, snoozes) : [];
     try {
-      await leased.save(changes);
+      await leased.saveWithAlarms(changes, now);
       raised.push(...alarming);
       await leased.lease.release(outcome === 'complete' ? now : undefined);
     } catch (error) {
@@ -117,8 +131,8 @@ export async function finishRun(
     }
   });
 
-  const findings = results.flatMap(({ leased }) => leased.findings.open);
+  const findings = open.map((finding) => withSnooze(finding, snoozes));
   const outcome = outcomeOf(results, errors);
   log.info('run ended', { ...name, ...outcome, actions: actions.length, openFindings: findings.length });
-  return { ...name, ...outcome, unsaved, actions, findings, raised };
+  return { ...name, ...outcome, unsaved, notificationFailed, actions, findings, raised };
 }

@@ -49,6 +49,7 @@ export interface HomeServices {
   newRunId(): string;
   /** Absent in the CLI, which leaves announcements and alarms to the next scheduled run. */
   publish?(notification: Notification): Promise<void>;
+  publishToPeople?(notification: Notification): Promise<void>;
 }
 
 /** Everything outside the reconcilers. The Lambda handlers, the CLI and the simulation each supply one. */

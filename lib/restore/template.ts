@@ -1,5 +1,6 @@
 import type { ClassicBackup, LoadBalancerBackup, ResourceBackup } from '../aws/backup.js';
 import { nameInArn } from '../aws/model.js';
+import { estimateMonthlyCost } from '../findings/prices.js';
 import { present, unique } from '../util/collections.js';
 import type { StackBackup } from './builder.js';
 import { isClassic, isLoadBalancer, isSecurityGroup, isTargetGroup, TemplateBuilder } from './builder.js';
@@ -16,6 +17,16 @@ const loadBalancersIn = (resources: ResourceBackup[]): (LoadBalancerBackup | Cla
 
 export const dnsNamesInBackup = (resources: ResourceBackup[]): string[] =>
   present(loadBalancersIn(resources).map(({ description }) => description.DNSName));
+
+/** What a deleted stack cost a month. */
+export const monthlyCostOfBackup = (resources: ResourceBackup[]): number =>
+  estimateMonthlyCost(
+    loadBalancersIn(resources).map(({ description }) => ({
+      type: ('Type' in description && description.Type) || 'classic',
+      internetFacing: description.Scheme === 'internet-facing',
+      zones: (description.AvailabilityZones ?? []).map(String),
+    })),
+  );
 
 /** What a person may call a deleted stack by. */
 export const namesInBackup = (resources: ResourceBackup[]): string[] => [

@@ -1,8 +1,6 @@
 import pMap from 'p-map';
 import { ClusterNotFoundError } from '../aws/errors.js';
-import { ParameterStore } from '../aws/parameter-store.js';
-import { type ClusterConfig, clustersPath } from '../config/model.js';
-import { parseCluster } from '../config/parse.js';
+import type { ClusterConfig } from '../config/model.js';
 import { TIMING } from '../config/timing.js';
 import { healableWorkloads } from '../controllers/grant.js';
 import { readInstalls } from '../controllers/installs.js';
@@ -18,6 +16,7 @@ import { messageOf, shell } from '../util/text.js';
 import { type AwsAccess, awsAccess } from './aws-access.js';
 import type { Check } from './check.js';
 import type { Deployment } from './lambda.js';
+import { readEnrolled } from './lambda.js';
 import { checkParameter } from './parameter-check.js';
 
 type Asked = Permission & { verb: string };
@@ -103,13 +102,21 @@ async function checkAccess(access: AwsAccess, config: ClusterConfig): Promise<Ch
   return checks;
 }
 
-/** Checks the cluster of one parameter with a deployed function's own role and network. */
-export async function checkCluster(
-  { session, prefix, home, services: { clock } }: Deployment,
-  id: string,
-): Promise<Check[]> {
-  const value = await new ParameterStore(session, clock).get(`${clustersPath(prefix)}/${id}`);
-  if (value === undefined) throw new Error(`there is no parameter for cluster ${id}`);
-  const config = parseCluster(id, value, home);
+/** Checks one cluster with a deployed function's own role and network. */
+export async function checkCluster(deployment: Deployment, id: string): Promise<Check[]> {
+  const {
+    session,
+    services: { clock },
+  } = deployment;
+  const config = (await readEnrolled(deployment)).clusters.find((other) => other.id === id);
+  if (!config)
+    return [
+      {
+        name: 'The warden has enrolled it',
+        ok: false,
+        detail: 'not yet',
+        fix: 'Wait five minutes. If it is still not enrolled, see: ingress-warden status',
+      },
+    ];
   return checkAccess(awsAccess(session, clock)(config, new Deadline(clock, TIMING.status)), config);
 }

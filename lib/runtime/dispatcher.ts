@@ -2,19 +2,38 @@ import { createHash } from 'node:crypto';
 import pMap from 'p-map';
 import * as z from 'zod';
 import type { Fleet } from '../config/fleet.js';
+import { enrol } from '../config/fleet.js';
+import type { ClusterLister } from '../config/fleet-rule.js';
 import { storedConfigSchema } from '../config/stored.js';
 import type { ReconcilerName } from '../config/timing.js';
 import { RECONCILER_NAMES, TIMING } from '../config/timing.js';
-import type { RunReport } from '../findings/run-report.js';
+import { LASTING_ALARMS } from '../findings/kinds.js';
+import { openMetricOf } from '../findings/metric-names.js';
+import type { Counts } from '../findings/metrics.js';
+import { countsOf } from '../findings/metrics.js';
+import { CLEANUP_LEASE } from '../reconcilers/cleanup/state.js';
+import type { RunResult } from '../reconcilers/finish-run.js';
 import { completeResult, finishRun } from '../reconcilers/finish-run.js';
 import type { HomeServices, Job } from '../reconcilers/platform.js';
-import type { StateFormat } from '../store/leased-state.js';
+import type { AlarmSummary } from '../store/alarm-summaries.js';
+import { readAlarmSummaries } from '../store/alarm-summaries.js';
 import { LeasedState } from '../store/leased-state.js';
+import { describePauses, isInForce, readPauses } from '../store/pauses.js';
 import { readRecords } from '../store/records.js';
+import { snoozesFor } from '../store/snoozes.js';
+import type { Table } from '../store/table.js';
+import { clusterPartition } from '../store/table.js';
 import { Deadline } from '../util/deadline.js';
+import { MINUTE } from '../util/time.js';
+import {
+  DISPATCH_FORMAT,
+  DISPATCH_LEASE,
+  describeUnlisted,
+  FLEET_PARTITION,
+  readListings,
+  refreshListings,
+} from './enrolment.js';
 import { appliesTo, describeInvalid, jobsOf, PARAMETERS } from './jobs.js';
-
-export const FLEET_PARTITION = 'fleet';
 
 /** One cluster on a reconciler's queue. During an upgrade it may come from the release before. */
 export const messageSchema = z.object({
@@ -28,8 +47,8 @@ export interface Message {
   job: Job;
 }
 
-/** The dispatcher keeps only findings from tick to tick. */
-const NO_STATE: StateFormat<unknown> = { schema: z.object({}), toStored: () => ({}) };
+/** With one tick more, a new cluster is enrolled within five minutes. */
+const LIST_EVERY = 3 * MINUTE;
 
 const TICKS_PER_CLEANUP = TIMING.cleanup.interval / TIMING.status.interval;
 
@@ -44,32 +63,92 @@ function isDue(reconciler: ReconcilerName, id: string, tickAt: number): boolean 
 export const isStale = (reconciler: ReconcilerName, { at }: Message, now: number): boolean =>
   now - at > TIMING[reconciler].interval;
 
-/** One tick: queue the runs that are due, then report on the parameters. */
+/** Where a tick gets its clusters from, and where it sends their runs. */
+export interface Tick {
+  at: number;
+  /** As the parameters alone give it. */
+  parameters: Fleet;
+  listClusters: ClusterLister;
+  enqueue(reconciler: ReconcilerName, messages: Message[]): Promise<void>;
+}
+
+/** How many findings of each alarm's class are open and not snoozed, in the clusters that still have runs. */
+async function countOpen(table: Table, jobs: Job[], now: number): Promise<Counts> {
+  const origins = new Map(jobs.map(({ config, origin }) => [clusterPartition(config.arn), origin]));
+  const isRun = ({ partition, lease }: AlarmSummary): boolean =>
+    partition === FLEET_PARTITION ||
+    origins.get(partition) === 'parameter' ||
+    (origins.has(partition) && lease === CLEANUP_LEASE);
+  const open = (await readAlarmSummaries(table)).filter(isRun).flatMap(({ findings }) => findings);
+  const snoozes = await snoozesFor(table, open, now);
+  return Object.fromEntries(
+    LASTING_ALARMS.map((name) => [
+      openMetricOf(name),
+      open.filter(({ id, alarm }) => alarm === name && !snoozes.has(id)).length,
+    ]),
+  );
+}
+
+/** One tick: queue the runs that are due, enrol new clusters, and report on the fleet. Returns its metrics. */
 export async function dispatch(
   services: HomeServices,
-  fleet: Fleet,
-  tickAt: number,
-  enqueue: (reconciler: ReconcilerName, messages: Message[]) => Promise<void>,
-): Promise<RunReport> {
+  { at, parameters, listClusters, enqueue }: Tick,
+): Promise<Counts> {
   const { table, clock } = services;
-  const jobs = jobsOf(fleet, await readRecords(table, clock.now()));
-  const queueDue = (reconciler: ReconcilerName): Promise<void> =>
-    enqueue(
-      reconciler,
+  const records = await readRecords(table, clock.now());
+  async function queue(jobs: Job[], isWanted: (reconciler: ReconcilerName, id: string) => boolean): Promise<void> {
+    const messagesFor = (reconciler: ReconcilerName): Message[] =>
       jobs
-        .filter((job) => appliesTo(reconciler, job) && isDue(reconciler, job.config.id, tickAt))
-        .map((job) => ({ at: clock.now(), job })),
-    );
-  await pMap(RECONCILER_NAMES, queueDue, { stopOnError: false });
+        .filter((job) => appliesTo(reconciler, job) && isWanted(reconciler, job.config.id))
+        .map((job) => ({ at: clock.now(), job }));
+    await pMap(RECONCILER_NAMES, (reconciler) => enqueue(reconciler, messagesFor(reconciler)), { stopOnError: false });
+  }
+  // The clusters that are known come first, so that a slow listing delays none of them.
+  const known = enrol(parameters, await readListings(table, parameters));
+  await queue(jobsOf(known, records), (reconciler, id) => isDue(reconciler, id, at));
 
   const deadline = new Deadline(clock, TIMING.status);
-  const leased = await LeasedState.acquire(services, {
+  const request = {
     pk: FLEET_PARTITION,
-    name: 'dispatch',
+    name: DISPATCH_LEASE,
     runId: services.newRunId(),
     deadline,
-    format: NO_STATE,
-  });
-  const results = leased ? [completeResult(leased, fleet.invalid.map(describeInvalid))] : [];
-  return finishRun(services, { cluster: PARAMETERS, reconciler: 'dispatch' }, results, []);
+    format: DISPATCH_FORMAT,
+  };
+  const pauses = await readPauses(table);
+  const leased = await LeasedState.acquire(services, request);
+  const results: RunResult[] = [];
+  let fleet = known;
+  if (leased) {
+    const now = clock.now();
+    const listings = await refreshListings(parameters.rules, leased.state.listings, listClusters, {
+      now,
+      dueBefore: now - LIST_EVERY,
+    });
+    leased.state = { listings };
+    fleet = enrol(parameters, listings);
+    const findings = [
+      ...fleet.invalid.map(describeInvalid),
+      ...describeUnlisted(fleet.rules, listings),
+      ...describePauses(pauses, now),
+    ];
+    results.push(completeResult(leased, findings));
+  }
+  const report = await finishRun(services, { cluster: PARAMETERS, reconciler: 'dispatch' }, results, []);
+
+  // A cluster may live for only minutes, and its first cleanup records its VPC.
+  const jobs = jobsOf(fleet, records);
+  const isNew = ({ config, origin }: Job): boolean =>
+    origin === 'parameter' && known.clusters.every(({ arn }) => arn !== config.arn);
+  await queue(fleet.rules.length > 0 ? jobs.filter(isNew) : [], () => true);
+  return {
+    // An alarm on a metric with gaps looks further back for data, and so clears late.
+    NewLeaks: 0,
+    NotificationFailures: 0,
+    ...countsOf(report),
+    ...(await countOpen(table, jobs, clock.now())),
+    Ticks: Number(report.outcome !== 'failed'),
+    Clusters: fleet.clusters.length,
+    Pauses: pauses.filter((pause) => isInForce(pause, clock.now())).length,
+  };
 }

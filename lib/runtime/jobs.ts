@@ -14,7 +14,8 @@ export function jobsOf({ clusters, invalid }: Fleet, records: ClusterRecord[]): 
   const unconfigured = records.map(({ config }) => config).filter(({ arn }) => !configured.has(arn));
   // An invalid parameter is not a removed one: what it now asks for is unknown.
   const retired = unconfigured.filter(
-    ({ id, cleanup }) => cleanup.afterClusterDeletion && !invalid.some((entry) => entry.id === id),
+    ({ id, fleet, cleanup }) =>
+      cleanup.afterClusterDeletion && !invalid.some((entry) => entry.id === (entry.clusterName ? id : fleet)),
   );
 
   const tagKey = ({ account, region, clusterTag }: ClusterConfig): string => `${account} ${region} ${clusterTag}`;
@@ -36,12 +37,12 @@ export const appliesTo = (reconciler: ReconcilerName, job: Job): boolean =>
 /** Findings about parameters belong to no cluster, and are filed under this name. */
 export const PARAMETERS = '(parameters)';
 
-export const describeInvalid = ({ name, problems }: Fleet['invalid'][number]): ReportedFinding =>
+export const describeInvalid = ({ name, problems, clusterName }: Fleet['invalid'][number]): ReportedFinding =>
   toReported(
     {
       kind: 'invalid-parameter',
       subject: { type: 'parameter', name },
-      summary: 'The parameter is invalid, so its cluster is skipped.',
+      summary: `The parameter is invalid, so its ${clusterName ? 'cluster is' : 'clusters are'} skipped.`,
       evidence: problems.map(describeProblem),
       next: 'Correct the parameter. To check a value first, run: ingress-warden validate FILE',
     },

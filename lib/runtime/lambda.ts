@@ -3,11 +3,15 @@ import { Logger } from '@aws-lambda-powertools/logger';
 import { fromEnv } from '@aws-sdk/credential-provider-env';
 import * as z from 'zod';
 import type { Session } from '../aws/client.js';
+import { ParameterStore } from '../aws/parameter-store.js';
 import { connectTopic } from '../aws/topic.js';
+import type { Fleet } from '../config/fleet.js';
+import { enrol } from '../config/fleet.js';
 import type { Home } from '../config/model.js';
 import type { HomeServices } from '../reconcilers/platform.js';
 import { DynamoTable } from '../store/dynamo-table.js';
 import { systemClock } from '../util/time.js';
+import { readListings, readParameters } from './enrolment.js';
 
 const environment = z.object({
   AWS_REGION: z.string(),
@@ -16,6 +20,7 @@ const environment = z.object({
   WARDEN_PREFIX: z.string(),
   WARDEN_TABLE: z.string(),
   WARDEN_TOPIC: z.string(),
+  WARDEN_PEOPLE_TOPIC: z.string(),
 });
 
 /** A deployed warden, as its Lambda functions see it. */
@@ -40,6 +45,13 @@ export function deploymentFromEnvironment(): Deployment {
       log: new Logger({ serviceName: 'ingress-warden' }),
       newRunId: () => `lambda-${randomUUID()}`,
       publish: connectTopic(session, env.WARDEN_TOPIC),
+      publishToPeople: connectTopic(session, env.WARDEN_PEOPLE_TOPIC),
     },
   };
+}
+
+/** Every enrolled cluster, as of the dispatcher's last listings. */
+export async function readEnrolled({ session, prefix, home, services: { table, clock } }: Deployment): Promise<Fleet> {
+  const parameters = await readParameters(new ParameterStore(session, clock), prefix, home);
+  return enrol(parameters, await readListings(table, parameters));
 }

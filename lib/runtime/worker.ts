@@ -1,37 +1,49 @@
 import * as z from 'zod';
-import { ParameterStore } from '../aws/parameter-store.js';
-import { parseFleet } from '../config/fleet.js';
 import type { ClusterConfig } from '../config/model.js';
 import type { ReconcilerName } from '../config/timing.js';
-import { countsOf, emitMetrics } from '../findings/metrics.js';
+import { countsOf } from '../findings/metrics.js';
 import type { Reconciler } from '../reconcilers/platform.js';
 import { awsAccess } from './aws-access.js';
 import { isStale, messageSchema } from './dispatcher.js';
+import { emitMetrics } from './emit-metrics.js';
 import type { Deployment } from './lambda.js';
+import { readEnrolled } from './lambda.js';
 
-const queueEvent = z.object({ Records: z.array(z.object({ body: z.string() })) });
+const queueEvent = z.object({
+  Records: z.array(
+    z.object({
+      body: z.string(),
+      attributes: z.object({ ApproximateReceiveCount: z.coerce.number() }).partial().optional(),
+    }),
+  ),
+});
 
 /** Runs one reconciler for each message of an SQS event. */
 export async function handleQueueEvent(
-  { services, session, prefix, home }: Deployment,
+  deployment: Deployment,
   reconciler: ReconcilerName,
   reconcile: Reconciler,
   event: unknown,
 ): Promise<void> {
+  const { services, session, prefix } = deployment;
   const { clock, log } = services;
-  const enrolledClusters = async (): Promise<ClusterConfig[]> =>
-    parseFleet(await new ParameterStore(session, clock).clusters(prefix), home).clusters;
+  const enrolledClusters = async (): Promise<ClusterConfig[]> => (await readEnrolled(deployment)).clusters;
   const platform = { ...services, access: awsAccess(session, clock), enrolledClusters };
-  for (const { body } of queueEvent.parse(event).Records) {
+  for (const { body, attributes } of queueEvent.parse(event).Records) {
     const message = messageSchema.parse(JSON.parse(body));
     if (isStale(reconciler, message, clock.now())) {
-      log.warn('message dropped as too old', { cluster: message.job.config.id, reconciler });
+      // More than one receive means that an earlier try was throttled, or crashed.
+      log.warn('message dropped as too old', {
+        cluster: message.job.config.id,
+        reconciler,
+        receives: attributes?.ApproximateReceiveCount,
+      });
       emitMetrics(prefix, { RunsDropped: 1 }, clock.now());
       continue;
     }
     const report = await reconcile(platform, message.job);
     emitMetrics(prefix, countsOf(report), clock.now());
-    // A failure that could not be recorded as a finding has only the dead-letter queue left to show it.
+    // A failure that could not be recorded as a finding has only the function's errors left to show it.
     if (report.unsaved) throw new Error(`the state of ${report.cluster} could not be saved: ${report.error}`);
   }
 }

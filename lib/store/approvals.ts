@@ -4,11 +4,12 @@ import { putDocument, readDocument, readDocuments } from './documents.js';
 import type { Change, Key, Table } from './table.js';
 import { clusterPartition } from './table.js';
 
-const approvalSchema = z.object({
+export const approvalSchema = z.object({
   /** The id of the candidate: a stack, or a member that is leaving a group. */
   stack: z.string(),
   by: z.string(),
   at: z.number(),
+  reason: z.string().optional(),
   /** The cluster's incarnation when it was given; see ClusterFacts. */
   incarnation: z.string(),
   resources: z.array(z.string()),

@@ -75,6 +75,17 @@ export async function readDocuments<T>(
   return [...byDocument(await table.query(pk, skPrefix))].map(([sk, items]) => decode({ pk, sk }, items, schema).value);
 }
 
+/** Documents one at a time, from items in the order of their keys, in which a document's parts are neighbours. */
+export async function* scrollDocuments<T>(items: AsyncIterable<Item>, schema: z.ZodType<T>): AsyncGenerator<T> {
+  let parts: Item[] = [];
+  for await (const item of items) {
+    parts.push(item);
+    if (parts.length < Number(item.parts)) continue;
+    yield decode(item, parts, schema).value;
+    parts = [];
+  }
+}
+
 /** The schema checks the document, and fills in the fields that an earlier release did not write. */
 export async function readDocument<T>(table: Table, key: Key, schema: z.ZodType<T>): Promise<Stored<T> | undefined> {
   const items = byDocument(await table.query(key.pk, key.sk)).get(key.sk);

@@ -8,7 +8,7 @@ import {
 } from '@aws-sdk/lib-dynamodb';
 import { unmarshall } from '@aws-sdk/util-dynamodb';
 import type { Session } from '../aws/client.js';
-import { connect, listed } from '../aws/client.js';
+import { connect, listed, required } from '../aws/client.js';
 import { cancellationCodes } from '../aws/errors.js';
 import { unique } from '../util/collections.js';
 import type { Change, Clause, Fence, Item, Key, Table, Update, Value } from './table.js';
@@ -66,6 +66,18 @@ export class DynamoTable implements Table {
       ExpressionAttributeValues: { ':pk': pk, ':prefix': skPrefix },
     };
     return (await listed(paginateQuery({ client: this.client }, input), 'Items')) as Item[];
+  }
+
+  async *scroll(pk: string, { from, newestFirst }: Parameters<Table['scroll']>[1]): AsyncGenerator<Item> {
+    const input = {
+      TableName: this.name,
+      ConsistentRead: true,
+      ScanIndexForward: !newestFirst,
+      KeyConditionExpression: 'pk = :pk AND sk >= :from',
+      ExpressionAttributeValues: { ':pk': pk, ':from': from },
+    };
+    for await (const { Items } of paginateQuery({ client: this.client, pageSize: 200 }, input))
+      yield* required(Items, 'Items') as Item[];
   }
 
   async partitions(prefix: string): Promise<string[]> {

@@ -1,5 +1,6 @@
 import type { Mode } from '../config/model.js';
 import type { Lease } from './lease.js';
+import type { PauseWatch } from './pauses.js';
 
 /** `observe` writes only what a person has approved. */
 export const modeAllows = ({ mode, approved }: Pick<WritePermit, 'mode' | 'approved'>): boolean =>
@@ -8,6 +9,9 @@ export const modeAllows = ({ mode, approved }: Pick<WritePermit, 'mode' | 'appro
 /** What entitles a run to write. */
 export interface WritePermit {
   lease: Lease;
+  pause: PauseWatch;
+  /** For writes that come by the thousand: how old the knowledge of a pause may be. Any other reads it afresh. */
+  pauseMaxAge?: number;
   mode: Mode;
   approved: boolean;
 }
@@ -22,12 +26,13 @@ export class WriteGate<Writer extends Writes<Writer>> {
     this.#writer = writer;
   }
 
-  /** A writer that checks the mode, the lease and the time left before each call. */
+  /** A writer that checks the mode, the pause, the lease and the time left before each call. */
   open(permit: WritePermit): Writer {
     const checked =
       (name: keyof Writer) =>
       async (...args: never[]) => {
         if (!modeAllows(permit)) throw new Error(`a write was attempted in ${permit.mode} mode`);
+        await permit.pause.requireNone(permit.pauseMaxAge);
         permit.lease.requireNotReleased();
         // ELB, EC2 and Kubernetes take no fencing token, so a call starts only if it must end inside the lease.
         permit.lease.deadline.requireTimeToWork();

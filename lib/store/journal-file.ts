@@ -26,6 +26,10 @@ export async function openJournalFile(path: string): Promise<Table> {
   memory.write((await readItems(path)).map((put) => ({ put })));
   return {
     query: async (pk, skPrefix) => memory.query(pk, skPrefix),
+    async *scroll(pk, { from, newestFirst }) {
+      const items = memory.query(pk, '').filter(({ sk }) => sk >= from);
+      yield* newestFirst ? items.reverse() : items;
+    },
     partitions: async (prefix) => memory.partitions(prefix),
     update: async (key, update) => memory.update(key, update),
     async write(changes, fence) {

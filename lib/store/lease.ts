@@ -26,6 +26,8 @@ export class Lease {
   private constructor(
     private readonly request: LeaseRequest,
     readonly token: number,
+    /** When a run under this lease last completed. Zero if none has. */
+    readonly completedAt: number,
   ) {}
 
   /** Returns undefined when another run holds the lease. */
@@ -40,7 +42,9 @@ export class Lease {
         ifAny: [free, lapsed],
       });
       // If the write succeeded but its reply was lost, the retry fails its condition. So ask whether we are the holder.
-      return item?.holder === holder ? new Lease(request, Number(item.token)) : undefined;
+      return item?.holder === holder
+        ? new Lease(request, Number(item.token), Number(item.completedAt ?? 0))
+        : undefined;
     } catch (error) {
       // The write may have happened all the same.
       await giveUp(request, {});

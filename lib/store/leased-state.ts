@@ -5,6 +5,7 @@ import { FindingTracker } from '../findings/tracker.js';
 import { chunks } from '../util/collections.js';
 import type { Deadline } from '../util/deadline.js';
 import type { Clock } from '../util/time.js';
+import { putAlarmSummary } from './alarm-summaries.js';
 import type { Stored } from './documents.js';
 import { putDocument, readDocument } from './documents.js';
 import { Lease } from './lease.js';
@@ -56,7 +57,7 @@ export class LeasedState<State> {
 
   private constructor(
     readonly lease: Lease,
-    private readonly key: Key,
+    private readonly scope: { partition: string; lease: string },
     private readonly format: StateFormat<State>,
     stored: Stored<{ memory: State; ledger: StoredFindings }> | undefined,
   ) {
@@ -75,19 +76,28 @@ export class LeasedState<State> {
     const lease = await Lease.acquire({ table, key: leaseKey, holder: runId, now: clock.now(), deadline });
     if (!lease) return undefined;
     try {
-      const key = stateKey(pk, name);
-      return new LeasedState(lease, key, format, await readDocument(table, key, stateDocumentSchema(format.schema)));
+      const stored = await readDocument(table, stateKey(pk, name), stateDocumentSchema(format.schema));
+      return new LeasedState(lease, { partition: pk, lease: name }, format, stored);
     } catch (error) {
       await lease.release();
       throw error;
     }
   }
 
+  /** The last save of a run. It also tells the dispatcher which findings keep an alarm red. */
+  saveWithAlarms(others: Change[], now: number): Promise<void> {
+    const findings = this.findings.changedAlarms(now);
+    return this.save([...(findings ? putAlarmSummary({ ...this.scope, findings }) : []), ...others]);
+  }
+
   /** Saves the state, if it changed, with other changes. The state and the first of them are one transaction. */
   async save(others: Change[] = []): Promise<void> {
     const document = this.toDocument();
     const json = JSON.stringify(document);
-    const own = json === this.savedJson ? [] : putDocument(this.key, document, { oldParts: this.parts });
+    const own =
+      json === this.savedJson
+        ? []
+        : putDocument(stateKey(this.scope.partition, this.scope.lease), document, { oldParts: this.parts });
     if (own.length + others.length === 0) return;
     // A write whose reply is lost may have happened, so count its parts either way.
     this.parts = Math.max(this.parts, own.length);

@@ -1,6 +1,8 @@
+import { withSnooze } from '../findings/tracker.js';
 import { iso } from '../util/time.js';
 import { readDocuments } from './documents.js';
 import { leaseSortKey, stateKey } from './leased-state.js';
+import { snoozesFor } from './snoozes.js';
 import type { Table } from './table.js';
 
 // The leases and findings of one cluster, as a command that holds no lease sees them.
@@ -27,7 +29,11 @@ export async function readLeases(table: Table, pk: string, names: string[], now:
   });
 }
 
-export async function readOpenFindings(table: Table, pk: string): Promise<TrackedFinding[]> {
+/** Given the time, it also says which are snoozed. */
+export async function readOpenFindings(table: Table, pk: string, now?: number): Promise<TrackedFinding[]> {
   const states = await readDocuments(table, { pk, skPrefix: stateKey(pk, '').sk }, stateDocumentSchema(z.unknown()));
-  return states.flatMap(({ ledger }) => ledger.open.map(({ finding }) => finding));
+  const findings = states.flatMap(({ ledger }) => ledger.open.map(({ finding }) => finding));
+  if (now === undefined) return findings;
+  const snoozes = await snoozesFor(table, findings, now);
+  return findings.map((finding) => withSnooze(finding, snoozes));
 }

@@ -30,6 +30,8 @@ export interface Fence {
 /** The state table. Reads are strongly consistent. */
 export interface Table {
   query(pk: string, skPrefix: string): Promise<Item[]>;
+  /** The items of a partition from a sort key on, a page at a time. */
+  scroll(pk: string, range: { from: string; newestFirst?: boolean }): AsyncIterable<Item>;
   /** The partition keys that start like this. It reads the whole table, so it is for commands alone. */
   partitions(prefix: string): Promise<string[]>;
   /** One conditional write. Returns the item as it is afterwards, whether or not the condition held. */

@@ -21,7 +21,7 @@ export class OutOfTimeError extends Error {
 }
 
 /** Makes one call, and gives it a signal that aborts when its time is up. */
-export type WithTimeout = <T>(call: (signal: AbortSignal) => Promise<T>) => Promise<T>;
+export type WithTimeout = <T>(call: (signal: AbortSignal, duration: number) => Promise<T>) => Promise<T>;
 
 /** Not AbortSignal.timeout: its timer outlives the call, so thousands of writes would pile up in memory. */
 export const timeoutOf =
@@ -30,7 +30,7 @@ export const timeoutOf =
     const timeout = new AbortController();
     const timer = setTimeout(() => timeout.abort(), duration);
     try {
-      return await call(interrupt ? AbortSignal.any([timeout.signal, interrupt]) : timeout.signal);
+      return await call(interrupt ? AbortSignal.any([timeout.signal, interrupt]) : timeout.signal, duration);
     } finally {
       clearTimeout(timer);
     }
@@ -56,6 +56,10 @@ export class Deadline {
 
   requireTimeToSave(): void {
     this.require(HOME_CALL_TIMEOUT);
+  }
+
+  requireTimeToPublishAndSave(): void {
+    this.require(2 * HOME_CALL_TIMEOUT);
   }
 
   /** For a call to the cluster or its account. */

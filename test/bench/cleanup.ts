@@ -1,6 +1,7 @@
 import pMap from 'p-map';
 import { withCleanupPreview } from '../../lib/cli/lookup.js';
 import { approvalOf } from '../../lib/reconcilers/cleanup/plan/approvals.js';
+import { evaluate } from '../../lib/reconcilers/cleanup/preview.js';
 import { putApproval } from '../../lib/store/approvals.js';
 import { CLUSTER_ARN } from '../sandbox/sandbox.js';
 
@@ -27,10 +28,13 @@ export async function approved(sandbox) {
   const { account, aws, clock } = sandbox;
   await sandbox.configure({});
   const stacks = await pMap(ids(100), (id, index) => account.stack(id, { name: `load-${index}` }), { concurrency: 2 });
-  await withCleanupPreview(sandbox.platform, await sandbox.job(), async ({ input }) => {
-    const given = { by: 'the benchmark', at: clock.now(), incarnation: input.cluster.incarnation };
-    for (const candidate of input.snapshot.candidates)
-      await sandbox.table.write(putApproval(CLUSTER_ARN, approvalOf(candidate, [{ guard: 'breaker' }], given)));
+  await withCleanupPreview(sandbox.platform, await sandbox.job(), async (preview) => {
+    const { cluster, snapshot } = preview.input;
+    const at = clock.now();
+    for (const evaluation of await evaluate(preview, snapshot.candidates))
+      await sandbox.table.write(
+        putApproval(CLUSTER_ARN, { ...approvalOf(evaluation, cluster.incarnation, at), by: 'the benchmark', at }),
+      );
   });
   const runs = [];
   while (runs.at(-1)?.outcome !== 'complete' && runs.length < 6) {

@@ -6,7 +6,11 @@ import { parse } from 'yaml';
 
 const BIN = 'dist/cli/ingress-warden.js';
 const cli = (args, input) =>
-  spawnSync(process.execPath, [BIN, ...args], { input, encoding: 'utf8', env: { AWS_EC2_METADATA_DISABLED: 'true' } });
+  spawnSync(process.execPath, [BIN, ...args], {
+    input,
+    encoding: 'utf8',
+    env: { AWS_EC2_METADATA_DISABLED: 'true', AWS_ENDPOINT_URL: 'http://127.0.0.1:1' },
+  });
 
 it('validate prints the effective config, which is itself a parameter', () => {
   const { status, stdout } = cli(['validate', 'examples/prod.yaml']);
@@ -35,6 +39,22 @@ it('validate warns, refuses and tells a wrong call apart', () => {
   ).toEqual([2, 2, 2, 2]);
 });
 
+it('validate knows a fleet, and --version prints the version', () => {
+  expect(parse(cli(['validate', '-'], 'match: {names: ci-*}').stdout).match).toEqual({ names: ['ci-*'] });
+  expect(cli(['--version']).stdout.trim()).toBe(JSON.parse(readFileSync('package.json', 'utf8')).version);
+});
+
+it.each([
+  ['pause', '--reason'],
+  ['pause --reason x --for soon', 'not a duration'],
+  ['snooze 3f2a9c81d0e4 --reason x', 'add --for'],
+  ['snooze 3f2a9c81d0e4 --for 1d', 'Say why'],
+  ['history --limit 0', 'not a number of entries'],
+  ['report --since 2030-13-01', 'not a date'],
+])('refuses "%s" before it calls AWS', (line, advice) => {
+  expect(cli(line.split(' '))).toMatchObject({ status: 2, stderr: expect.stringContaining(advice) });
+});
+
 it('opens help with examples, and loads no SDK for it', () => {
   for (const args of [['--help'], ['sweep', '--help'], ['cluster', 'add', '--help']])
     expect(cli(args)).toMatchObject({ status: 0, stdout: expect.stringMatching(/^Examples:/) });
@@ -45,6 +65,5 @@ it('opens help with examples, and loads no SDK for it', () => {
       [...text.matchAll(/(?:from|import)"(\.\/[^"]+)"/g)].map(([, path]) => loaded(join(dirname(file), path))).join('')
     );
   };
-  expect(loaded(BIN)).toContain('Examples:');
-  expect(loaded(BIN)).not.toContain('AWS4-HMAC-SHA256');
+  expect(['Examples:', 'AWS4-HMAC-SHA256'].map((text) => loaded(BIN).includes(text))).toEqual([true, false]);
 });

@@ -1,6 +1,7 @@
 import { App, RemovalPolicy, Stack, Validations } from 'aws-cdk-lib';
 import { Annotations, Match, Template } from 'aws-cdk-lib/assertions';
 import { Vpc } from 'aws-cdk-lib/aws-ec2';
+import { CfnCluster } from 'aws-cdk-lib/aws-eks';
 import { AccountRootPrincipal, Role } from 'aws-cdk-lib/aws-iam';
 import { Key } from 'aws-cdk-lib/aws-kms';
 import { AwsSolutionsChecks } from 'cdk-nag';
@@ -51,6 +52,7 @@ describe('the construct', () => {
         "WardenDeadLetters0C3DB9D4",
         "WardenDeploymentParameter5A0F5289",
         "WardenDispatchLogs2B8CED1F",
+        "WardenPeopleTopicE704AE2A",
         "WardenRole9805B947",
         "WardenStatusLogs4C52BEB6",
         "WardenStatusQueueEB42099B",
@@ -72,10 +74,16 @@ describe('the construct', () => {
     );
     expect(propertiesOf(stack, 'AWS::Logs::LogGroup')).toMatchObject(Array(3).fill({ RetentionInDays: 90 }));
     expect(propertiesOf(stack, 'AWS::CloudWatch::Alarm')).toMatchObject(
-      Array(9).fill({
-        AlarmActions: [expect.anything()],
-        AlarmDescription: expect.stringContaining('docs/runbook.md#'),
-      }),
+      Array(11).fill({ AlarmActions: Array(2).fill(expect.anything()), OKActions: Array(2).fill(expect.anything()) }),
+    );
+    for (const { AlarmDescription } of propertiesOf(stack, 'AWS::CloudWatch::Alarm'))
+      expect(JSON.stringify(AlarmDescription)).toContain('Runbook: https://console.aws.amazon.com/');
+    expect(JSON.stringify(propertiesOf(stack, 'AWS::CloudWatch::Dashboard'))).toContain('### no-leader');
+    expect(
+      propertiesOf(stack, 'AWS::CloudWatch::Alarm').filter(({ WarmUpConfiguration }) => WarmUpConfiguration),
+    ).toMatchObject([{ MetricName: 'Ticks' }]);
+    expect(propertiesOf(stack, 'AWS::SQS::Queue').filter(({ RedrivePolicy }) => RedrivePolicy)).toMatchObject(
+      [6 * 58, 6 * 250].map((VisibilityTimeout) => ({ VisibilityTimeout, RedrivePolicy: { maxReceiveCount: 5 } })),
     );
     expect(JSON.stringify(propertiesOf(stack, 'AWS::SNS::TopicPolicy'))).toContain('cloudwatch.amazonaws.com');
   });
@@ -115,6 +123,9 @@ describe('the construct', () => {
     [{ concurrency: 1 }, 'concurrency must be'],
     [{ parameterPrefix: 'warden/' }, 'parameterPrefix'],
     [{ vpcSubnets: {} }, 'need a vpc'],
+    [{ memorySize: 128 }, 'memorySize must be'],
+    [{ roleName: 'a b' }, 'roleName'],
+    [{ fleets: { ci: { match: {} } } }, 'fleet ci: match'],
     [{ emails: ['ops'] }, 'not an e-mail'],
     [{ clusters: { prod: { cleanup: { stuckAfter: '30' } } } }, 'cluster prod: cleanup.stuckAfter: 30 has no unit'],
     [{ clusters: { a: { name: 'prod' }, prod: {} } }, 'name the same cluster'],
@@ -133,6 +144,35 @@ describe('the construct', () => {
     expect(JSON.stringify(statementsOf(stack))).toContain('lambda:InvokeFunction');
     expect(() => new IngressWarden(stack, 'Third')).toThrow('its own parameterPrefix');
     expect(() => warden.connections).toThrow('set vpc');
+  });
+
+  it('takes fleets, a role name, and a cluster that the same app makes', () => {
+    const { stack, warden } = build(() => ({
+      roleName: 'warden',
+      memorySize: 1024,
+      fleets: { ci: { match: { names: ['ci-*'] } } },
+    }));
+    const cluster = new CfnCluster(stack, 'Eks', {
+      roleArn: 'arn:aws:iam::111122223333:role/eks',
+      resourcesVpcConfig: { subnetIds: ['subnet-0abc1234', 'subnet-0abc1235'] },
+    });
+    warden.addCluster('prod', { clusterName: cluster.ref });
+    new IngressWardenMember(stack, 'Member', { wardenRole: warden.role, clusterNames: [cluster.ref] });
+    expect(propertiesOf(stack, 'AWS::EKS::AccessEntry')).toMatchObject(Array(2).fill({ ClusterName: { Ref: 'Eks' } }));
+    expect(propertiesOf(stack, 'AWS::SSM::Parameter').map(({ Name }) => Name)).toEqual(
+      expect.arrayContaining(['/ingress-warden/fleets/ci', '/ingress-warden/clusters/prod']),
+    );
+    expect(propertiesOf(stack, 'AWS::IAM::Role')[0].RoleName).toBe('warden');
+    expect(propertiesOf(stack, 'AWS::Lambda::Function')[0].MemorySize).toBe(1024);
+  });
+
+  it("refuses more cluster tags than a role's policies can hold", () => {
+    const { stack } = build(() => ({ clusterTags: Array.from({ length: 300 }, (_, index) => `cluster-${index}`) }));
+    expect(() => Template.fromStack(stack)).toThrow('list fewer clusterTags');
+  });
+
+  it.each(['readonly', 'read-only', 'redOnly'])('refuses -c %s', (key) => {
+    expect(() => new IngressWardenStack(new App({ context: { [key]: 'true' } }))).toThrow('did you mean readOnly?');
   });
 
   it('takes the same settings from -c', () => {
@@ -157,9 +197,9 @@ describe('the construct', () => {
       KmsKeyId: context.encryptionKeyArn,
     });
     expect([
-      propertiesOf(stack, 'AWS::SNS::Topic'),
+      propertiesOf(stack, 'AWS::SNS::Topic').length,
       JSON.stringify(statementsOf(stack)).includes('DeleteLoadBalancer'),
-    ]).toEqual([[], false]);
+    ]).toEqual([1, false]);
     expect(() => new IngressWardenStack(new App({ context: { readOnly: 'ture' } }))).toThrow('readOnly');
   });
 });

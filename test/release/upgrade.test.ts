@@ -11,8 +11,7 @@ const FREE_TO_DIFFER = [
 ];
 
 sandboxSuite('an upgrade from the release', (sandbox) => {
-  const notifications = () =>
-    sandbox.aws.calls.filter(({ action }) => action === 'Publish').map(({ params }) => JSON.parse(params.Message));
+  const notifications = () => sandbox.messages.forPrograms;
 
   it('prints all that each command and notification printed, with the same exit status', async () => {
     const played = await playToMidway(sandbox);
@@ -21,7 +20,10 @@ sandboxSuite('an upgrade from the release', (sandbox) => {
     expect(Object.keys(notifications()[0])).toEqual(expect.arrayContaining(Object.keys(before[0])));
     expect(lostFrom(announced(before), announced(notifications()), FREE_TO_DIFFER)).toEqual([]);
     await playToEnd(sandbox, played);
-    expect(lostFrom(released('commands', played), played.printed, FREE_TO_DIFFER)).toEqual([]);
+    expect(lostFrom(released('commands', played), played.printed, FREE_TO_DIFFER)).toEqual([
+      // A corrected result: the release left what a dead cluster costs out of the total.
+      '.scan.json.monthlyCost was 47.46 and is 71.19',
+    ]);
   });
 
   it('goes on from the released table and queue message, and forgets nothing', async () => {

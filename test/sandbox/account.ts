@@ -4,6 +4,7 @@ import { EC2 } from '@aws-sdk/client-ec2';
 import { ElasticLoadBalancing } from '@aws-sdk/client-elastic-load-balancing';
 import { ElasticLoadBalancingV2 } from '@aws-sdk/client-elastic-load-balancing-v2';
 import { Route53 } from '@aws-sdk/client-route-53';
+import { toTags } from '../../lib/aws/client.js';
 import { Dns } from './dns.js';
 
 const tagList = (tags) => Object.entries(tags).map(([Key, Value]) => ({ Key, Value }));
@@ -40,6 +41,25 @@ export class Account {
   tagged(id, tags) {
     this.tagsById.set(id, tags);
     return id;
+  }
+
+  /** Notes the tags of what a real controller has made. */
+  async noteTags() {
+    const { elb, classic, ec2 } = this;
+    const ResourceArns = [
+      ...(await elb.describeLoadBalancers({})).LoadBalancers.map(({ LoadBalancerArn }) => LoadBalancerArn),
+      ...(await elb.describeTargetGroups({})).TargetGroups.map(({ TargetGroupArn }) => TargetGroupArn),
+    ];
+    const LoadBalancerNames = (await classic.describeLoadBalancers({})).LoadBalancerDescriptions.map(
+      ({ LoadBalancerName }) => LoadBalancerName,
+    );
+    const described = [
+      ...(ResourceArns.length > 0 ? (await elb.describeTags({ ResourceArns })).TagDescriptions : []),
+      ...(LoadBalancerNames.length > 0 ? (await classic.describeTags({ LoadBalancerNames })).TagDescriptions : []),
+      ...(await ec2.describeSecurityGroups({ Filters: [{ Name: 'vpc-id', Values: [this.vpcId] }] })).SecurityGroups,
+    ];
+    for (const { ResourceArn, LoadBalancerName, GroupId, Tags } of described)
+      this.tagged(ResourceArn ?? LoadBalancerName ?? GroupId, toTags(Tags));
   }
 
   async securityGroup(tags = {}, GroupName = `group-${++this.made}`, Description = GroupName) {

@@ -1,7 +1,9 @@
+import { runInNewContext } from 'node:vm';
+
 const MINUTE = 60_000;
 
 /** The datapoints in the lines that the bundles printed, read as CloudWatch reads the embedded metric format. */
-export const emfPoints = (lines) =>
+const emfPoints = (lines) =>
   lines.flatMap((line) =>
     (line._aws?.CloudWatchMetrics ?? []).flatMap(({ Namespace, Dimensions, Metrics }) =>
       Dimensions.flatMap((names) =>
@@ -19,41 +21,76 @@ export const emfPoints = (lines) =>
 const keyOf = ({ Namespace, MetricName, Dimensions }) =>
   JSON.stringify([Namespace, MetricName, Dimensions.map(({ Name, Value }) => [Name, Value])]);
 
-function valueIn(points, metric, statistic, period, minute) {
-  if (period !== 60) throw new Error('only periods of one minute are evaluated here');
+const sum = (values) => values.reduce((a, b) => a + b, 0);
+
+/** The statistic of one period, counted back from the minute that holds `now`. */
+function valueIn(points, { Metric, Stat, Period }, now, back) {
+  const periodOf = ({ at }) => Math.floor((Math.floor(now / MINUTE) - Math.floor(at / MINUTE)) / (Period / 60));
   const values = points
-    .filter((point) => keyOf(point) === keyOf(metric) && Math.floor(point.at / MINUTE) === minute)
+    .filter((point) => keyOf(point) === keyOf(Metric) && periodOf(point) === back)
     .map(({ value }) => value);
-  if (values.length === 0) return undefined;
-  return { Sum: values.reduce((a, b) => a + b), Maximum: Math.max(...values) }[statistic];
+  return values.length > 0 ? { Sum: sum(values), Maximum: Math.max(...values) }[Stat] : undefined;
 }
 
-/** Evaluates MAX([a, b / n]), the one form of metric math that the template uses. */
-function maxIn(points, queries, minute) {
-  const terms = /^MAX\(\[(.*)\]\)$/.exec(queries.find(({ Expression }) => Expression).Expression)[1].split(', ');
-  const values = terms.flatMap((term) => {
-    const [id, divisor = 1] = term.split(' / ');
-    const { Metric, Stat, Period } = queries.find(({ Id }) => Id === id).MetricStat;
-    const value = valueIn(points, Metric, Stat, Period, minute);
-    return value === undefined ? [] : [value / divisor];
+/** The template's metric math also reads as JavaScript. */
+function expressionIn(points, queries, now, back) {
+  const inputs = queries
+    .filter(({ MetricStat }) => MetricStat)
+    .map(({ Id, MetricStat }) => [Id, valueIn(points, MetricStat, now, back)]);
+  if (inputs.every(([, value]) => value === undefined)) return undefined;
+  return runInNewContext(queries.find(({ Expression }) => Expression).Expression, {
+    ...Object.fromEntries(inputs.map(([id, value = 0]) => [id, value])),
+    SUM: sum,
+    MAX: (values) => Math.max(...values),
+    IF: (condition, ifSo, otherwise) => (condition ? ifSo : otherwise),
   });
-  return values.length > 0 ? Math.max(...values) : undefined;
 }
 
-/** The names of the template's alarms that are firing at the end of the minute that holds `now`. */
-export function firing(alarms, points, now) {
-  const isFiring = (alarm) => {
-    const breaches = Array.from({ length: alarm.EvaluationPeriods }, (_, back) => {
-      const minute = Math.floor(now / MINUTE) - back;
-      const value = alarm.Metrics
-        ? maxIn(points, alarm.Metrics, minute)
-        : valueIn(points, alarm, alarm.Statistic, alarm.Period, minute);
-      if (value === undefined) return alarm.TreatMissingData === 'breaching';
-      return { LessThanThreshold: value < alarm.Threshold, GreaterThanOrEqualToThreshold: value >= alarm.Threshold }[
-        alarm.ComparisonOperator
-      ];
+function isFiring(alarm, points, now, wasFiring) {
+  const breaches = Array.from({ length: alarm.EvaluationPeriods }, (_, back) => {
+    const value = alarm.Metrics
+      ? expressionIn(points, alarm.Metrics, now, back)
+      : valueIn(points, { Metric: alarm, Stat: alarm.Statistic, Period: alarm.Period }, now, back);
+    if (value === undefined) return { breaching: true, notBreaching: false, ignore: wasFiring }[alarm.TreatMissingData];
+    return { LessThanThreshold: value < alarm.Threshold, GreaterThanOrEqualToThreshold: value >= alarm.Threshold }[
+      alarm.ComparisonOperator
+    ];
+  });
+  return breaches.filter(Boolean).length >= (alarm.DatapointsToAlarm ?? alarm.EvaluationPeriods);
+}
+
+/** The template's alarms, evaluated as CloudWatch documents it, on what the bundles print. */
+export class Alarms {
+  red = [];
+  /** What their actions sent, such as `Silent ALARM to WardenTopic`. */
+  sent = [];
+
+  constructor(sandbox) {
+    this.sandbox = sandbox;
+  }
+
+  /** The names of those that are firing. `more` are datapoints that AWS itself would make. */
+  now(more = []) {
+    const { deployment, clock } = this.sandbox;
+    const points = [...emfPoints(deployment.printed), ...more];
+    this.red = deployment.resolved('AWS::CloudWatch::Alarm').flatMap((alarm) => {
+      const name = /^Warden(\w+)Alarm/.exec(alarm.id)[1];
+      const was = this.red.includes(name);
+      const is = isFiring(alarm, points, clock.now(), was);
+      const topics = is === was ? [] : alarm[is ? 'AlarmActions' : 'OKActions'];
+      this.sent.push(...topics.map((arn) => `${name} ${is ? 'ALARM' : 'OK'} to ${/Warden\w*Topic/.exec(arn)}`));
+      return is ? [name] : [];
     });
-    return breaches.filter(Boolean).length >= (alarm.DatapointsToAlarm ?? alarm.EvaluationPeriods);
-  };
-  return alarms.filter(isFiring).map(({ id }) => /^Warden(\w+)Alarm/.exec(id)[1]);
+    return this.red;
+  }
+
+  /** Those that fired at any time during so many ticks. */
+  async firedIn(ticks) {
+    const fired = new Set();
+    for (let tick = 0; tick < ticks; tick++) {
+      await this.sandbox.tick();
+      for (const name of this.now()) fired.add(name);
+    }
+    return [...fired].sort();
+  }
 }

@@ -1,5 +1,6 @@
 import http from 'node:http';
 import { resolve } from 'node:path';
+import { answerForEks } from './eks.js';
 import { json, send, serve } from './http.js';
 import { freePort, listen, shut, start, until } from './processes.js';
 
@@ -28,6 +29,8 @@ function paramsOf({ headers, body }, service) {
 /** The actions of the REST APIs, by their paths. */
 const REST_ACTIONS = [
   [/\/access-entries$/, 'CreateAccessEntry'],
+  [/\/access-entries\//, 'AccessEntry'],
+  [/\/account-settings/, 'GetAccountSettings'],
   [/^\/clusters\/./, 'DescribeCluster'],
   [/^\/clusters/, 'ListClusters'],
   [/\/invocations$/, 'Invoke'],
@@ -57,6 +60,7 @@ function describeCall(request, identities) {
     action,
     params,
     url,
+    method,
     payload: action === 'Invoke' ? JSON.parse(body) : undefined,
     at: Date.now(),
   };
@@ -82,36 +86,13 @@ export async function startAws(programs, scratch, identities) {
     deleted: new Set(),
     index: new Map(),
     lingering: false,
+    lambdaLimit: 1000,
     frozenIndex: false,
     intercept: undefined,
     invoke: undefined,
   });
   const aws = blank();
   let dynamoTurn = Promise.resolve();
-
-  function eks(call) {
-    const here = [...aws.clusters.values()].filter(
-      ({ account, region }) => account === call.account && region === call.region,
-    );
-    if (call.action === 'ListClusters') return json({ clusters: here.map(({ name }) => name) });
-    const cluster = here.find(({ name }) => name === call.url.split('/')[2]);
-    if (!cluster) return awsError(call, 'ResourceNotFoundException', 404);
-    const { name, server, createdAt, vpcId, endpoint = server.url } = cluster;
-    if (call.action === 'CreateAccessEntry') {
-      server.access.set(call.params.principalArn, call.params.kubernetesGroups);
-      return json({});
-    }
-    return json({
-      cluster: {
-        name,
-        createdAt,
-        endpoint,
-        status: 'ACTIVE',
-        resourcesVpcConfig: { vpcId },
-        certificateAuthority: { data: btoa(server.certificate) },
-      },
-    });
-  }
 
   /** moto has the interfaces that tests make. Those of load balancers, and hidden ones, are added here. */
   async function describeInterfaces({ params }, forward) {
@@ -239,7 +220,9 @@ export async function startAws(programs, scratch, identities) {
 
   async function route(call, forward, ask) {
     const { service, action, params } = call;
-    if (service === 'eks') return eks(call);
+    if (service === 'eks') return answerForEks(call, [...aws.clusters.values()]);
+    if (action === 'GetAccountSettings')
+      return json({ AccountLimit: { UnreservedConcurrentExecutions: aws.lambdaLimit } });
     if (service === 'ec2') return ec2(call, forward, ask);
     if (service === 'elasticloadbalancing') return elb(call, forward, ask);
     if (service === 'tagging') return tagging(call, forward);

@@ -1,7 +1,8 @@
 import { CreateTableCommand, DynamoDB, DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { CreateTopicCommand, SNS, SNSClient } from '@aws-sdk/client-sns';
 import { CreateQueueCommand, DeleteMessageCommand, ReceiveMessageCommand, SQS, SQSClient } from '@aws-sdk/client-sqs';
-import { PutParameterCommand, SSM, SSMClient } from '@aws-sdk/client-ssm';
+import { PutParameterCommand, paginateDescribeParameters, SSM, SSMClient } from '@aws-sdk/client-ssm';
+import { collect } from '../../lib/util/collections.js';
 import { ACCOUNT, REGION } from './aws-proxy.js';
 import { start, until } from './processes.js';
 import { readTemplate, resolve } from './template.js';
@@ -49,8 +50,8 @@ export class Deployment {
     await dynamo.deleteTable({ TableName: this.table });
     for (const QueueUrl of (await sqs.listQueues({})).QueueUrls) await sqs.deleteQueue({ QueueUrl });
     for (const { TopicArn } of (await sns.listTopics({})).Topics) await sns.deleteTopic({ TopicArn });
-    for (const { Name } of (await ssm.describeParameters({ MaxResults: 50 })).Parameters)
-      await ssm.deleteParameter({ Name });
+    const parameters = await collect(paginateDescribeParameters({ client: ssm }, {}), (page) => page.Parameters);
+    for (const { Name } of parameters) await ssm.deleteParameter({ Name });
   }
 
   async invoke(name, event) {

@@ -17,30 +17,31 @@ const PACKAGES = [
 /** The last kube-controller-manager on conda-forge that has the AWS cloud provider built in. */
 const CLOUD_PROVIDER_PACKAGE = 'kubernetes-server=1.25';
 
-/** Looks on PATH, then in a cache outside the checkout, which it fills from conda-forge if it can. */
+/** Outside the checkout, so that every clone shares it. */
+export const cacheOf = (name) => join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'ingress-warden', name);
+
+const folders = [...(process.env.PATH ?? '').split(delimiter), join(cacheOf('programs'), 'bin')];
+const find = (name) => folders.map((folder) => join(folder, name)).find(existsSync);
+
+export function install(prefix, packages) {
+  const installer = ['micromamba', 'mamba', 'conda'].map(find).find(Boolean);
+  if (!installer) return;
+  console.error(`Installing ${packages.join(', ')} from conda-forge into ${prefix}…`);
+  rmSync(prefix, { recursive: true, force: true });
+  spawnSync(installer, ['create', '-q', '-y', '-p', prefix, '--override-channels', '-c', 'conda-forge', ...packages], {
+    stdio: ['ignore', 2, 2],
+    timeout: 420_000,
+  });
+}
+
+/** Looks on PATH, then in the cache, which it fills from conda-forge if it can. */
 export function findPrograms() {
-  const cache = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'ingress-warden');
-  const [current, older] = [join(cache, 'programs'), join(cache, 'cloud-provider')];
-  const folders = [...(process.env.PATH ?? '').split(delimiter), join(current, 'bin')];
-  const find = (name) => folders.map((folder) => join(folder, name)).find(existsSync);
+  const [current, older] = [cacheOf('programs'), cacheOf('cloud-provider')];
   const lacking = () => NEEDED.filter((name) => !find(name));
   const cloudProvider = join(older, 'bin', 'kube-controller-manager');
 
-  const installer = ['micromamba', 'mamba', 'conda'].map(find).find(Boolean);
-  function install(prefix, packages) {
-    console.error(`Installing the sandbox's programs from conda-forge into ${prefix}…`);
-    rmSync(prefix, { recursive: true, force: true });
-    spawnSync(
-      installer,
-      ['create', '-q', '-y', '-p', prefix, '--override-channels', '-c', 'conda-forge', ...packages],
-      {
-        stdio: ['ignore', 2, 2],
-        timeout: 420_000,
-      },
-    );
-  }
-  if (installer && lacking().length > 0) install(current, PACKAGES);
-  if (installer && !existsSync(cloudProvider)) install(older, [CLOUD_PROVIDER_PACKAGE]);
+  if (lacking().length > 0) install(current, PACKAGES);
+  if (!existsSync(cloudProvider)) install(older, [CLOUD_PROVIDER_PACKAGE]);
   if (lacking().length > 0)
     return {
       missing: `The sandbox needs ${lacking().join(', ')}. Put them on PATH, or install micromamba, mamba or conda and run this again.`,

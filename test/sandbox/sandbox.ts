@@ -1,17 +1,21 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DeleteParameterCommand, PutParameterCommand, SSMClient } from '@aws-sdk/client-ssm';
+import { STS } from '@aws-sdk/client-sts';
 import { ParameterStore } from '../../lib/aws/parameter-store.js';
-import { parseFleet } from '../../lib/config/fleet.js';
+import { enrol } from '../../lib/config/fleet.js';
 import { reconcileCleanup } from '../../lib/reconcilers/cleanup/reconciler.js';
 import { reconcileStatus } from '../../lib/reconcilers/status/reconciler.js';
 import { awsAccess } from '../../lib/runtime/aws-access.js';
+import { readListings, readParameters } from '../../lib/runtime/enrolment.js';
 import { jobsOf } from '../../lib/runtime/jobs.js';
 import { DynamoTable } from '../../lib/store/dynamo-table.js';
-import { readJournal } from '../../lib/store/journal.js';
+import { scrollJournal } from '../../lib/store/journal.js';
 import { readOpenFindings } from '../../lib/store/overview.js';
 import { readRecords } from '../../lib/store/records.js';
+import { collect } from '../../lib/util/collections.js';
 import { Account } from './account.js';
+import { Alarms } from './alarms.js';
 import { startApiServer } from './api-server.js';
 import { ACCOUNT, REGION, startAws } from './aws-proxy.js';
 import { Cluster } from './cluster.js';
@@ -78,6 +82,7 @@ export class Sandbox {
     await Promise.all(this.untilReset.splice(0).map((stop) => stop()));
     this.clock.ahead = 0;
     this.published = [];
+    this.alarms = new Alarms(this);
     // moto's own reset takes seconds, so what the last test made is deleted instead. Each test has a new VPC.
     await Promise.all([this.account?.clear(), this.account && this.deployment.destroy(), this.kube.reset()]);
     this.aws.reset();
@@ -142,6 +147,25 @@ export class Sandbox {
     );
   }
 
+  configureFleet = (id, settings) =>
+    this.client(SSMClient).send(
+      new PutParameterCommand({
+        Name: `/ingress-warden/fleets/${id}`,
+        Value: JSON.stringify(settings),
+        Type: 'String',
+        Overwrite: true,
+      }),
+    );
+
+  /** The VPC of another account, reached as a role there. */
+  async openMemberAccount(RoleArn, region) {
+    const { Credentials } = await this.client(STS).assumeRole({ RoleArn, RoleSessionName: 'fixtures' });
+    const { AccessKeyId: accessKeyId, SecretAccessKey: secretAccessKey, SessionToken: sessionToken } = Credentials;
+    const account = await this.openAccount({ region, credentials: { accessKeyId, secretAccessKey, sessionToken } });
+    this.untilReset.push(() => account.clear());
+    return account;
+  }
+
   unconfigure = (id = 'prod') =>
     this.client(SSMClient).send(new DeleteParameterCommand({ Name: `/ingress-warden/clusters/${id}` }));
 
@@ -176,8 +200,9 @@ export class Sandbox {
   }
 
   async fleet(who = 'admin') {
-    const parameters = await new ParameterStore(this.session(who), this.clock).clusters('/ingress-warden');
-    return parseFleet(parameters, { partition: 'aws', account: ACCOUNT, region: REGION });
+    const home = { partition: 'aws', account: ACCOUNT, region: REGION };
+    const parameters = await readParameters(new ParameterStore(this.session(who), this.clock), '/ingress-warden', home);
+    return enrol(parameters, await readListings(this.table, parameters));
   }
 
   async job(id = 'prod') {
@@ -209,7 +234,16 @@ export class Sandbox {
 
   findings = (arn = CLUSTER_ARN) => readOpenFindings(this.table, `cluster#${arn}`);
 
-  journal = () => readJournal(this.table, CLUSTER_ARN);
+  journal = () => collect(scrollJournal(this.table, CLUSTER_ARN), (entry) => [entry]);
+
+  /** What the bundles published for programs, and for people. */
+  get messages() {
+    const on = (topic) =>
+      this.aws.calls
+        .filter(({ action, params }) => action === 'Publish' && params.TopicArn.includes(`:${topic}`))
+        .map(({ params }) => ({ subject: params.Subject, ...JSON.parse(params.Message) }));
+    return { forPrograms: on('WardenTopic'), forPeople: on('WardenPeopleTopic') };
+  }
 
   /** The calls since the last reset that would change ELB, EC2 or the cluster. */
   get writes() {

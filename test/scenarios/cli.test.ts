@@ -22,7 +22,7 @@ sandboxSuite('the built executable', (sandbox) => {
       'stalled-leader AWS Load Balancer Controller',
       'status-drift Ingress shop/web',
     ]);
-    expect([json.monthlyCost, json.unverified.map(({ clusterTag }) => clusterTag)]).toEqual([47.46, ['staging']]);
+    expect([json.monthlyCost, json.deadClusters.map(({ clusterTag }) => clusterTag)]).toEqual([71.19, ['staging']]);
     expect([sandbox.writes, sandbox.aws.calls.filter(({ service }) => ['dynamodb', 'ssm'].includes(service))]).toEqual([
       [],
       [],
@@ -89,9 +89,11 @@ sandboxSuite('the built executable', (sandbox) => {
   it('history shows a deletion with its backup', async () => {
     await workToDo();
     await sandbox.cleanup();
-    expect((await cli('history --cluster prod')).stdout).toMatch(
-      /deleting {2}ingress:shop\/old[\s\S]*old\.example\.com[\s\S]*deleted/,
+    const lines = (await cli('history --cluster prod')).stdout.trim().split('\n');
+    expect(lines).toEqual(
+      ['deleting', 'deleted'].map((event) => expect.stringContaining(`${event}  ingress:shop/old`)),
     );
+    expect((await cli(`history --at ${lines[0].split(' ')[0]}`)).stdout).toContain('old.example.com');
   });
 
   it('a finding has one id in scan, plan and a run', async () => {
@@ -208,7 +210,10 @@ sandboxSuite('the built executable', (sandbox) => {
       expect.stringMatching(/finalizer of TargetGroupBinding shop\/gone[\s\S]*pass --yes/),
       [],
     ]);
-    const blocked = { code: 1, json: { done: false, blockers: [{ kind: 'foreign-finalizer' }] } };
+    const blocked = {
+      code: 1,
+      json: { done: false, blockers: [{ kind: 'foreign-finalizer' }, { kind: 'deletion-held' }] },
+    };
     for (const actions of [[{ type: 'removed-finalizer' }], []])
       expect(await cli('sweep --cluster prod --yes --json')).toMatchObject({
         ...blocked,

@@ -48,8 +48,10 @@ export async function approveCandidate(sandbox, id) {
   await withCleanupPreview(sandbox.platform, await sandbox.job(), async (preview) => {
     const { cluster, snapshot } = preview.input;
     const [evaluation] = await evaluate(preview, findCandidates(snapshot, id));
-    const given = { by: 'the operator', at: sandbox.clock.now(), incarnation: cluster.incarnation };
-    await sandbox.table.write(putApproval(CLUSTER_ARN, approvalOf(evaluation, given)));
+    const at = sandbox.clock.now();
+    await sandbox.table.write(
+      putApproval(CLUSTER_ARN, { ...approvalOf(evaluation, cluster.incarnation, at), by: 'the operator', at }),
+    );
   });
 }
 

@@ -7,9 +7,11 @@ import { reconcileCleanup } from '../../lib/reconcilers/cleanup/reconciler.js';
 import { putDocument, readDocument } from '../../lib/store/documents.js';
 import { WriteGate } from '../../lib/store/gate.js';
 import { Lease } from '../../lib/store/lease.js';
+import { PauseWatch } from '../../lib/store/pauses.js';
 import { Deadline } from '../../lib/util/deadline.js';
 import { awsError } from '../sandbox/aws-proxy.js';
 import { DROP, SILENCE, send } from '../sandbox/http.js';
+import { CLUSTER_ARN } from '../sandbox/sandbox.js';
 import { kindsIn, said, sandboxSuite } from '../sandbox/suite.js';
 import { enforce, expectGone, expectKept, FINALIZER, stuck } from './helpers.js';
 
@@ -63,7 +65,11 @@ sandboxSuite('leases, tokens and faults', (sandbox) => {
     const old = await acquire('old');
     expect(await acquire('new')).toBeUndefined();
     sandbox.advance(1);
-    const writer = new WriteGate({ write: async () => 'written' }).open({ lease: old, mode: 'enforce' });
+    const writer = new WriteGate({ write: async () => 'written' }).open({
+      lease: old,
+      pause: new PauseWatch(sandbox, CLUSTER_ARN),
+      mode: 'enforce',
+    });
     await expect(writer.write()).rejects.toThrow('deadline');
     await expect(old.write(change)).rejects.toThrow('deadline');
 

@@ -33,6 +33,7 @@ sandboxSuite('with the cloud provider as the oracle', (sandbox) => {
 
     await serve('shop/second', type, ranges, { externalTrafficPolicy: 'Local' });
     expect((await account.describeVpc()).length).toBeGreaterThan(byProvider.length + 5);
+    await account.noteTags();
     await provider.stop();
     await kube.delete('Service', 'shop/second');
     expect([kindsIn(await sandbox.cleanup()), await kube.get('Service', 'shop/second')]).toEqual([[], undefined]);

@@ -1,4 +1,8 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { DescribeClusterCommand, EKSClient } from '@aws-sdk/client-eks';
 import { describe, expect, it } from 'vitest';
+import { connect } from '../../lib/aws/client.js';
+import { timeoutOf } from '../../lib/util/deadline.js';
 import { awsError } from '../sandbox/aws-proxy.js';
 import { DROP, json } from '../sandbox/http.js';
 import { until } from '../sandbox/processes.js';
@@ -26,6 +30,45 @@ sandboxSuite('the rarer replies', (sandbox) => {
       expect(said(await sandbox.cleanup(2), 'leak-held')).toContain('healthy-targets');
       await expectKept(sandbox, answering);
       await expectGone(sandbox, dead);
+    });
+
+    it('looks again after a delete is denied, and goes on if the resource is gone', async () => {
+      await enforce(sandbox);
+      const stack = await stuck(sandbox, 'shop/web');
+      sandbox.aws.intercept = async (call, answer) =>
+        /^Delete(Load|Target|Security)/.test(call.action)
+          ? answer().then(() => awsError(call, 'AccessDenied', 403))
+          : undefined;
+      expect(kindsIn(await sandbox.cleanup())).toEqual([]);
+      await expectGone(sandbox, stack);
+    });
+
+    it('does not count a revoke that matched nothing as done', async () => {
+      const { account, aws } = sandbox;
+      await enforce(sandbox);
+      const stack = await stuck(sandbox, 'shop/web');
+      await account.allow(
+        await account.clusterGroup('prod'),
+        stack.group,
+        'elbv2.k8s.aws/targetGroupBinding=shared',
+        80,
+      );
+      const body =
+        '<Response><return>true</return><unknownIpPermissionSet><item><ipProtocol>tcp</ipProtocol></item></unknownIpPermissionSet></Response>';
+      aws.intercept = ({ action }) => (action === 'RevokeSecurityGroupIngress' ? { status: 200, body } : undefined);
+      expect(said(await sandbox.cleanup(), 'deletion-blocked')).toContain('UnknownIpPermissions');
+    });
+
+    it('tries again after an attempt that hangs, and names the call that throttling has used up', async () => {
+      const { aws } = sandbox;
+      const eks = connect(EKSClient, sandbox.session('warden'), timeoutOf(1500));
+      const describeCluster = () => eks.send(new DescribeClusterCommand({ name: 'prod' }));
+      aws.intercept = () => (aws.calls.length === 1 ? new Promise(() => {}) : undefined);
+      expect(await describeCluster()).toMatchObject({ cluster: { name: 'prod' } });
+      aws.intercept = (call) => sleep(400).then(() => awsError(call, 'ThrottlingException', 429));
+      await expect(describeCluster()).rejects.toThrow(
+        /^DescribeCluster did not succeed.*last error was ThrottlingException/,
+      );
     });
 
     it("adds up the open flows of an NLB's zones", async () => {

@@ -12,7 +12,7 @@ const CHAOS_TICKS = 30;
 const SETTLE_TICKS = 45;
 
 /** A cluster with one controller of a class, and a warden that may heal it. */
-export function clusterWith(className, shape, heal) {
+function clusterWith(className, shape, heal) {
   const world = new World(new Kernel());
   const warden = new Warden(world);
   warden.configure({ status: { discover: true }, heal, cleanup: { mode: 'off' } });

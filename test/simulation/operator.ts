@@ -18,10 +18,10 @@ export function operatorOf(warden, history, random) {
   async function look(choose) {
     const [platform, job] = [warden.platform(NO_FAULTS), currentJob()];
     const preview = await withAccess(platform, job.config, (access) => previewCleanup(job, access, platform));
-    const given = { by: 'the operator', at: world.kernel.now(), incarnation: preview.input.cluster.incarnation };
+    const at = world.kernel.now();
     return (await evaluate(preview, choose(candidatesInOrder(preview.input)))).map((evaluation) => {
       const { candidate, decision } = evaluation;
-      const approval = approvalOf(evaluation, given);
+      const approval = { ...approvalOf(evaluation, preview.input.cluster.incarnation, at), by: 'the operator', at };
       const releases = terminatingOwnersOf(candidate).map(({ uid }) => uid);
       const shown = history.shown(candidate.id, candidate.type === 'member' ? [] : approval.resources, releases);
       return { decision, approval, shown };

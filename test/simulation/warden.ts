@@ -131,7 +131,7 @@ export class Warden {
     const enqueue = async (reconciler, messages) => {
       for (const message of messages) this.deliver(reconciler, message);
     };
-    dispatch(this.platform(), this.fleet, this.kernel.now(), enqueue).catch(() => {});
+    dispatch(this.platform(), { at: this.kernel.now(), parameters: this.fleet, enqueue }).catch(() => {});
     await this.kernel.runFor(60_000);
     return this.reports.splice(0);
   }

@@ -77,7 +77,7 @@ it.each([
 ])('in %s, a part imports only from those before it in docs/architecture.md', (folder, sentence) => {
   const order = new RegExp(`${sentence}: (.*)`)
     .exec(readFileSync('docs/architecture.md', 'utf8'))[1]
-    .match(/(?<=`)[\w.]+(?=`)/g);
+    .match(/(?<=`)[\w.-]+(?=`)/g);
   const rankOf = (path) => order.indexOf(path.slice(folder.length + 1).split('/')[0]) + 1 || Number.NaN;
   const imports = importsIn(folder).filter(([, imported]) => imported.startsWith(`${folder}/`));
   filesOf(...order.map((part) => `${folder}/${part}`));

@@ -3,7 +3,8 @@ import { dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
 import { contextSchema } from '../../lib/cdk/stack.js';
 import { buildProgram } from '../../lib/cli/program.js';
-import { parseOffline } from '../../lib/config/parse.js';
+import { parseFleetRule } from '../../lib/config/fleet-rule.js';
+import { NOWHERE, parseOffline } from '../../lib/config/parse.js';
 import { ALARM_METRICS, KINDS } from '../../lib/findings/kinds.js';
 import { ACTIVITY_METRICS } from '../../lib/findings/metric-names.js';
 import { MEMBER_GUARDS, STACK_GUARDS } from '../../lib/reconcilers/cleanup/plan/guards/index.js';
@@ -28,7 +29,9 @@ it.each(Object.entries(generatedFiles()))('%s is as npm run generate writes it',
 
 it('the runbook has one entry for each kind of finding', () => {
   const entries = [...read('docs/runbook.md').matchAll(/^### (.*)/gm)].map(([, kind]) => kind);
-  expect(entries.sort()).toEqual([...Object.keys(KINDS), 'silent', 'dead-letters', 'backlog'].sort());
+  expect(entries.sort()).toEqual(
+    [...Object.keys(KINDS), 'silent', 'dead-letters', 'backlog', 'throttled', 'failing-notifications'].sort(),
+  );
 });
 
 it('the cleanup page lists each guard and whether an approval overrides it', () => {
@@ -45,7 +48,9 @@ it('the configuration page lists each key with its default', () => {
   ];
   const rows = rowsOf('configuration');
   expect(['status', 'heal', 'cleanup', ...rows.map(([key]) => key)].sort()).toEqual(
-    keysIn(JSON.parse(read('schema/cluster.schema.json')), '').sort(),
+    [...new Set(['cluster', 'fleet'].flatMap((name) => keysIn(JSON.parse(read(`schema/${name}.schema.json`)), '')))]
+      .filter((key) => key !== 'match')
+      .sort(),
   );
   for (const [key, value] of rows.filter((row) => /^(status|heal|cleanup)\.(?!classes|stallAfter)/.test(row[0]))) {
     expect(parseOffline('prod', `${key.replace('.', ':\n  ')}: ${value}`)).toEqual(parseOffline('prod', '{}'));
@@ -71,14 +76,20 @@ it('the CLI page lists each command with its flags', () => {
 
 it('each metric, prop and -c key is on its page', () => {
   for (const name of [...ALARM_METRICS, ...ACTIVITY_METRICS]) expect(read('docs/alarms.md')).toContain(`\`${name}\``);
-  const props = [...read('lib/cdk/props.ts').matchAll(/readonly (\w+)/g)].map(([, name]) => name);
+  const props = [
+    ...read('lib/cdk/props.ts')
+      .split('IngressWardenProps')[1]
+      .matchAll(/readonly (\w+)/g),
+  ].map(([, name]) => name);
   for (const name of [...props, ...Object.keys(contextSchema.shape)])
     expect(read('docs/deploy.md')).toContain(`\`${name}\``);
 });
 
 it('every parameter in the docs is valid, and every link leads somewhere', () => {
   const samples = pages.flatMap((page) =>
-    [...read(page).matchAll(/```yaml\n([^`]*)/g)].map(([, text]) => parseOffline('prod', text)),
+    [...read(page).matchAll(/```yaml\n([^`]*)/g)].map(([, text]) =>
+      text.startsWith('match:') ? parseFleetRule({ id: 'ci' }, text, NOWHERE) : parseOffline('prod', text),
+    ),
   );
   expect(samples.length).toBeGreaterThan(0);
   const links = pages.flatMap((page) =>

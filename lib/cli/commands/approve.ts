@@ -1,30 +1,25 @@
-import type { Binding } from '../../kube/model.js';
-import { idOf } from '../../kube/model.js';
-import type { Candidate } from '../../reconcilers/cleanup/model.js';
+import type { ClusterConfig } from '../../config/model.js';
+import { TIMING } from '../../config/timing.js';
+import { clusterFlagsOf } from '../../reconcilers/cleanup/findings/candidates.js';
+import type { Proposal } from '../../reconcilers/cleanup/findings/explanation.js';
+import { bindingProposalsOf, proposalOf } from '../../reconcilers/cleanup/findings/explanation.js';
 import { needsDecision, situationOf } from '../../reconcilers/cleanup/model.js';
-import type { Snapshot } from '../../reconcilers/cleanup/observe/snapshot.js';
-import { bindingIdOf } from '../../reconcilers/cleanup/ownership/bindings.js';
-import { bindingApprovalOf } from '../../reconcilers/cleanup/plan/approvals.js';
-import { heldBindings } from '../../reconcilers/cleanup/plan/bindings.js';
-import type { PlanInput } from '../../reconcilers/cleanup/plan/model.js';
+import type { CleanupPreview } from '../../reconcilers/cleanup/preview.js';
 import { evaluate } from '../../reconcilers/cleanup/preview.js';
+import type { StoredPlan } from '../../reconcilers/cleanup/stored-plan.js';
 import type { Job } from '../../reconcilers/platform.js';
 import { deleteApproval, putApproval, readApprovals } from '../../store/approvals.js';
+import { PauseWatch } from '../../store/pauses.js';
 import type { Table } from '../../store/table.js';
-import { present } from '../../util/collections.js';
-import { count, listSome } from '../../util/text.js';
+import { listSome, shell } from '../../util/text.js';
+import { describeStoredPlan, storedPlanInstead } from '../callers-failure.js';
 import type { CommandDefinition, CommandResult } from '../command.js';
-import { REQUIRED_CLUSTER_FLAG, VPC_FLAG, YES_FLAG } from '../command.js';
-import { findCandidates, noSuchStack, withCleanupPreview } from '../lookup.js';
-import {
-  approvalsOf,
-  firmHoldsOn,
-  heldBindingLines,
-  proposalLines,
-  requireOwnClusterTag,
-  summariesOf,
-} from '../proposal.js';
+import { REASON_FLAG, REQUIRED_CLUSTER_FLAG, VPC_FLAG, YES_FLAG } from '../command.js';
+import { reasonIn } from '../flag-values.js';
+import { findCandidates, findNamed, noSuchStack, withCleanupPreview } from '../lookup.js';
+import { proposalLines, requireOwnClusterTag, summariesOf } from '../proposal.js';
 import { describeNextRun, operatorJobFor } from '../select.js';
+import type { DeployedWarden } from '../sign-in.js';
 import { CliError, confirm, progress, WRONG_CALL } from '../terminal.js';
 
 interface Flags {
@@ -32,6 +27,7 @@ interface Flags {
   yes?: boolean;
   withdraw?: boolean;
   vpc?: string;
+  reason?: string;
 }
 
 /** Needs only the table, so it works when the cluster cannot be reached. */
@@ -53,23 +49,73 @@ async function withdraw(table: Table, { config }: Job, names: string[]): Promise
   return { json: { withdrawn }, lines: withdrawn.map((stack) => `Withdrew the approval of ${stack}.`) };
 }
 
-function candidateNamed(name: string, snapshot: Snapshot): Candidate {
-  const found = findCandidates(snapshot, name);
-  const [candidate] = found;
-  if (!candidate) throw noSuchStack(name);
-  if (found.length > 1)
-    throw new CliError(`"${name}" could mean ${listSome(found.map(({ id }) => id))}; name one of these.`, WRONG_CALL);
-  if (!needsDecision(candidate))
-    throw new CliError(
-      `${candidate.id} is ${situationOf(candidate)}, so it cannot be approved; for the reason, run: ingress-warden explain`,
-    );
-  return candidate;
+/** Two cleanup runs may be missed. */
+const STALE_AFTER = 3 * TIMING.cleanup.interval;
+
+/** What was chosen, and what will carry it out. */
+interface Chosen {
+  proposals: Proposal[];
+  nextRun: string;
+  storedPlan?: StoredPlan;
 }
 
-/** A stack goes by namespace/name too, and comes first. */
-function bindingNamed(name: string, input: PlanInput): Binding | undefined {
-  const isStack = findCandidates(input.snapshot, name).some(needsDecision);
-  return heldBindings(input).find((binding) => bindingIdOf(binding) === name || (idOf(binding) === name && !isStack));
+function onlyOne<T>(found: T[], idOf: (item: T) => string, name: string, config: ClusterConfig): T {
+  const [first, second] = found;
+  if (!first) throw noSuchStack(name, config);
+  if (second) throw new CliError(`"${name}" could mean ${listSome(found.map(idOf))}; name one of these.`, WRONG_CALL);
+  return first;
+}
+
+async function chooseFromCluster(
+  preview: CleanupPreview,
+  names: string[],
+  { fleet, platform: { clock } }: DeployedWarden,
+): Promise<Chosen> {
+  const { input } = preview;
+  const { cluster, snapshot } = input;
+  requireOwnClusterTag(cluster);
+  const proposals: Proposal[] = [];
+  for (const name of names) {
+    const found = findCandidates(snapshot, name);
+    const bindings = found.some(needsDecision)
+      ? []
+      : findNamed(bindingProposalsOf(input), (proposal) => proposal.names, name);
+    proposals.push(...bindings);
+    if (bindings.length > 0) continue;
+    const candidate = onlyOne(found, ({ id }) => id, name, cluster.config);
+    if (!needsDecision(candidate))
+      throw new CliError(
+        `${candidate.id} is ${situationOf(candidate)}, so it cannot be approved; for the reason, run: ${shell`ingress-warden explain ${candidate.id}`} ${clusterFlagsOf(cluster)}`,
+      );
+    for (const evaluation of await evaluate(preview, [candidate]))
+      proposals.push(proposalOf(evaluation, input, clock.now()));
+  }
+  return { proposals, nextRun: describeNextRun(cluster, fleet) };
+}
+
+function chooseFromStored(storedPlan: StoredPlan, names: string[], config: ClusterConfig, now: number): Chosen {
+  if (!storedPlan.complete || now - storedPlan.at > STALE_AFTER)
+    throw new CliError(
+      `That plan is ${storedPlan.complete ? 'too old' : 'too incomplete'} to approve from. Wait for the next cleanup run, or see why it fails: ${shell`ingress-warden status --cluster ${config.id}`}`,
+    );
+  requireOwnClusterTag(storedPlan);
+  const proposals = names.map((name) =>
+    onlyOne(
+      findNamed(storedPlan.proposals, (proposal) => proposal.names, name),
+      ({ approval }) => approval.stack,
+      name,
+      config,
+    ),
+  );
+  return { proposals, storedPlan, nextRun: 'The next cleanup run checks every guard afresh, and then goes ahead.' };
+}
+
+function requireOverridable({ explanation }: Proposal): void {
+  const firm = explanation?.guards.find(({ holds, liftable }) => holds && !liftable);
+  if (firm)
+    throw new CliError(
+      `No approval overrides what holds ${explanation?.stack} (${firm.guard}: ${firm.reasons[0]}); remove that first.`,
+    );
 }
 
 export const approve: CommandDefinition<Flags> = {
@@ -81,10 +127,13 @@ export const approve: CommandDefinition<Flags> = {
     yes: YES_FLAG,
     withdraw: { usage: '--withdraw', description: 'take the approvals back' },
     vpc: VPC_FLAG,
+    reason: REASON_FLAG,
   },
   async run({ flags, args, openWarden }) {
+    const reason = flags.reason === undefined ? undefined : reasonIn(flags.reason);
     const warden = await openWarden();
-    const { table, clock } = warden.platform;
+    const { platform } = warden;
+    const { table, clock } = platform;
     const job = operatorJobFor(flags, warden);
     if (flags.withdraw) return withdraw(table, job, args);
     if (job.config.cleanup.mode === 'off')
@@ -92,43 +141,27 @@ export const approve: CommandDefinition<Flags> = {
         'Cleanup is off for this cluster, so an approval would do nothing; set cleanup.mode to observe.',
       );
 
-    return withCleanupPreview(warden.platform, job, async (preview) => {
-      const { input } = preview;
-      requireOwnClusterTag(input.cluster);
-      const bindings = present(args.map((name) => bindingNamed(name, input)));
-      const evaluations = await evaluate(
-        preview,
-        args.filter((name) => !bindingNamed(name, input)).map((name) => candidateNamed(name, input.snapshot)),
-      );
-      for (const evaluation of evaluations) {
-        const [reason] = firmHoldsOn(evaluation);
-        if (reason)
-          throw new CliError(
-            `No approval overrides what holds ${evaluation.candidate.id} (${reason}); remove that first.`,
-          );
-      }
-      progress(
-        ...evaluations.flatMap((evaluation) => proposalLines(evaluation, input, clock.now())),
-        ...bindings.flatMap(heldBindingLines),
-      );
-      const also = bindings.length > 0 ? ` and ${count(bindings.length, 'binding')}` : '';
-      await confirm(
-        `Approve ${count(evaluations.length, 'stack')}${also}? A deleted load balancer's DNS name never comes back.`,
-        flags,
-      );
-      const given = { by: warden.arn, at: clock.now(), incarnation: input.cluster.incarnation };
-      const approvals = [
-        ...approvalsOf(warden, input.cluster, evaluations),
-        ...bindings.map((binding) => bindingApprovalOf(binding, given)),
-      ];
-      for (const approval of approvals) await table.write(putApproval(job.config.arn, approval));
-      return {
-        json: { approvals, stacks: summariesOf(evaluations, clock.now()) },
-        lines: [
-          ...approvals.map(({ stack }) => `Approved ${stack} for one day.`),
-          describeNextRun(input.cluster, warden.fleet),
-        ],
-      };
-    });
+    const { config } = job;
+    const { proposals, nextRun, storedPlan } = await withCleanupPreview(platform, job, (preview) =>
+      chooseFromCluster(preview, args, warden),
+    ).catch(async (error: unknown) =>
+      chooseFromStored(await storedPlanInstead(error, platform, config), args, config, clock.now()),
+    );
+    for (const proposal of proposals) requireOverridable(proposal);
+    progress(...proposals.flatMap((proposal) => proposalLines(proposal, clock.now())));
+    await confirm(
+      `Approve ${proposals.length === 1 ? 'this' : `these ${proposals.length}`}? A deleted load balancer's DNS name never comes back.`,
+      flags,
+    );
+    const approvals = proposals.map(({ approval }) => ({ ...approval, by: warden.arn, at: clock.now(), reason }));
+    for (const approval of approvals) await table.write(putApproval(config.arn, approval));
+    const { why: whyPaused } = await new PauseWatch(platform, config.arn).refresh();
+    return {
+      json: { approvals, stacks: summariesOf(proposals), storedPlan: storedPlan && describeStoredPlan(storedPlan) },
+      lines: [
+        ...approvals.map(({ stack }) => `Approved ${stack} for one day.`),
+        whyPaused ? `Nothing is deleted yet, since ${whyPaused}` : nextRun,
+      ],
+    };
   },
 };

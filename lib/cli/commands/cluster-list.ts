@@ -4,27 +4,42 @@ import { table } from '../terminal.js';
 
 export const clusterList: CommandDefinition = {
   usage: 'list',
-  description: 'List the cluster parameters.',
+  description: 'List the clusters, with the fleet that enrols each.',
   examples: ['cluster list'],
   flags: {},
   async run({ signIn }) {
     const fleet = await (await signIn()).readFleet();
-    const { invalid } = fleet;
-    const clusters = fleet.clusters.map(({ id, arn, status, cleanup }) => ({
+    const { invalid, unlisted = [] } = fleet;
+    const clusters = fleet.clusters.map(({ id, arn, fleet, status, heal, cleanup }) => ({
       id,
       arn,
+      fleet,
       status: status.mode,
+      heal: heal.mode,
       cleanup: cleanup.mode,
       classes: Object.keys(status.classes),
     }));
-    const rows = clusters.map(({ id, arn, status, cleanup, classes }) => [id, arn, status, cleanup, classes.join(',')]);
+    const fleets = fleet.rules.map(({ id, match, regions }) => ({ id, match, regions }));
+    const rows = clusters.map(({ id, arn, fleet = '', status, heal, cleanup, classes }) => [
+      id,
+      arn,
+      fleet,
+      status,
+      heal,
+      cleanup,
+      classes.join(','),
+    ]);
     return {
-      json: { clusters, invalid },
+      json: { clusters, fleets, invalid, unlisted },
       lines: [
-        ...table([['ID', 'CLUSTER', 'STATUS', 'CLEANUP', 'CLASSES'], ...rows]),
+        ...table([['ID', 'CLUSTER', 'FLEET', 'STATUS', 'HEAL', 'CLEANUP', 'CLASSES'], ...rows]),
+        ...fleets
+          .filter(({ id }) => clusters.every((cluster) => cluster.fleet !== id))
+          .map(({ id }) => `The fleet ${id} enrols no cluster.`),
         ...invalid.map(({ name, problems }) => `${name} is invalid: ${problems.map(describeProblem).join('; ')}`),
+        ...unlisted.map(({ subject, evidence }) => `${subject.name} cannot be listed: ${evidence.join('; ')}`),
       ],
-      exitCode: invalid.length > 0 ? 1 : 0,
+      exitCode: invalid.length + unlisted.length > 0 ? 1 : 0,
     };
   },
 };

@@ -1,9 +1,10 @@
 import pMap from 'p-map';
+import { membersOf } from '../../config/fleet-rule.js';
 import { describeProblem } from '../../config/model.js';
 import { TIMING } from '../../config/timing.js';
 import type { Platform } from '../../reconcilers/platform.js';
 import type { Check } from '../../runtime/check.js';
-import { FLEET_PARTITION } from '../../runtime/dispatcher.js';
+import { describeUnlisted, FLEET_PARTITION, readListings } from '../../runtime/enrolment.js';
 import { readLeases } from '../../store/overview.js';
 import { messageOf, shell } from '../../util/text.js';
 import type { CommandDefinition } from '../command.js';
@@ -54,6 +55,46 @@ async function noteUnenrolled({ listClusterNames, fleet, home }: DeployedWarden)
   }
 }
 
+/** A new account allows ten runs at a time. Past its limit, Lambda throttles every function of the account. */
+async function checkConcurrency(warden: DeployedWarden, concurrency: number): Promise<SubjectCheck> {
+  const check = { subject: 'deployment', name: "Lambda's limit has room for the warden" };
+  const needed = 2 * concurrency + 1;
+  try {
+    const allowed = await warden.unreservedConcurrency();
+    if (allowed >= needed) return { ...check, ok: true };
+    const detail = `the account allows ${allowed} runs at a time, and the warden can use ${needed}`;
+    return {
+      ...check,
+      ok: false,
+      detail,
+      fix: 'Raise the quota "Concurrent executions" of Lambda, or lower the concurrency prop.',
+    };
+  } catch (error) {
+    return {
+      ...check,
+      ok: true,
+      detail: `cannot be read: ${messageOf(error)}`,
+      fix: 'Use credentials that allow lambda:GetAccountSettings.',
+    };
+  }
+}
+
+/** By the deployed function's own listings, since the caller may be able to list what it cannot. */
+async function checkFleets({ fleet, platform }: DeployedWarden): Promise<SubjectCheck[]> {
+  const listings = await readListings(platform.table, fleet);
+  return fleet.rules.map((rule) => {
+    const check = { subject: `fleet ${rule.id}`, name: 'The warden lists its clusters' };
+    const [unlisted] = describeUnlisted([rule], listings);
+    if (unlisted) return { ...check, ok: false, detail: unlisted.evidence.join('; '), fix: unlisted.next };
+    const isEmpty = membersOf(rule, listings).length === 0;
+    return {
+      ...check,
+      ok: true,
+      ...(isEmpty && { detail: 'none has matched so far', fix: 'Check match and regions, or wait for the next tick.' }),
+    };
+  });
+}
+
 const labelOfCheck = ({ ok, detail }: Check): ['green' | 'yellow' | 'red', string] => {
   if (!ok) return ['red', 'FAILED'];
   return detail ? ['yellow', 'note  '] : ['green', 'ok    '];
@@ -71,13 +112,15 @@ export const doctor: CommandDefinition<{ cluster?: string }> = {
   flags: { cluster: CLUSTER_FLAG },
   async run({ flags, openWarden }) {
     const warden = await openWarden();
-    const { dispatchFunction } = await warden.readDeployment();
+    const { dispatchFunction, concurrency } = await warden.readDeployment();
     const { jobs, invalid } = selectJobs(flags, warden);
     const ids = jobs.filter(({ origin }) => origin === 'parameter').map(({ config }) => config.id);
     const checkOne = async (subject: string): Promise<SubjectCheck[]> =>
       (await checkThroughFunction(warden, dispatchFunction, subject)).map((check) => ({ subject, ...check }));
     const checks: SubjectCheck[] = [
       await checkSchedule(warden.platform),
+      await checkConcurrency(warden, concurrency),
+      ...(flags.cluster === undefined ? await checkFleets(warden) : []),
       ...invalid.map(({ id, problems }) => ({
         subject: id,
         name: 'The parameter is valid',

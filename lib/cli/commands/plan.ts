@@ -20,13 +20,17 @@ import { describeRepair } from '../../reconcilers/status/apply.js';
 import { describeUnrepaired } from '../../reconcilers/status/findings.js';
 import type { StatusPreview } from '../../reconcilers/status/preview.js';
 import { previewStatus } from '../../reconcilers/status/preview.js';
-import { describeInvalid } from '../../runtime/jobs.js';
+import { SkippedError } from '../../reconcilers/unready.js';
+import { readOpenFindings } from '../../store/overview.js';
+import { PauseWatch } from '../../store/pauses.js';
+import { clusterPartition } from '../../store/table.js';
 import { count } from '../../util/text.js';
+import { ClusterFailure, describeClusterFailure, describeStoredPlan, storedPlanInstead } from '../callers-failure.js';
 import type { CommandDefinition } from '../command.js';
 import { CLUSTER_FLAG } from '../command.js';
-import { describeClusterFailure, withAccess } from '../lookup.js';
+import { withAccess } from '../lookup.js';
 import { findingLines } from '../render.js';
-import { selectJobs } from '../select.js';
+import { parameterFindings, selectJobs } from '../select.js';
 import type { Line } from '../terminal.js';
 import { progress } from '../terminal.js';
 
@@ -46,6 +50,8 @@ interface ClusterPlan<F extends Finding = Finding> {
   waiting: { object: string; reason: string }[];
   findings: F[];
   failed: boolean;
+  /** Set when the caller could not read the cluster, and this is what the warden stored. */
+  storedPlan?: ReturnType<typeof describeStoredPlan>;
 }
 
 async function addFinalizerRemovals(
@@ -98,13 +104,13 @@ async function addCleanup(plan: ClusterPlan, preview: CleanupPreview): Promise<v
 
 function addStatus(
   plan: ClusterPlan,
-  { repairs, remedies, waiting, findings }: StatusPreview,
+  { repairs, remedies, waiting, findings, whyPaused }: StatusPreview,
   { status: { mode }, heal }: ClusterConfig,
 ): void {
   for (const remedy of heal.mode === 'enforce' ? remedies : [])
     plan.changes.push({ type: 'heal', object: labelOf(remedy.workload), detail: describeRemedy(remedy) });
   for (const repair of repairs) {
-    if (mode === 'observe') plan.findings.push(describeUnrepaired(repair));
+    if (mode === 'observe' || whyPaused) plan.findings.push(describeUnrepaired(repair, whyPaused));
     else plan.changes.push({ type: 'repair-status', object: labelOf(repair.object), detail: describeRepair(repair) });
   }
   const reason = 'its controller still has time to write the address (repairAfter)';
@@ -112,9 +118,45 @@ function addStatus(
   for (const finding of findings) plan.findings.push(finding);
 }
 
+/** The last cleanup run's verdicts, and the open findings, which say what status and healing would do. */
+async function planFromStored(failure: Finding, platform: Platform, config: ClusterConfig): Promise<ClusterPlan> {
+  const stored = await storedPlanInstead(new ClusterFailure(failure), platform, config);
+  const plan: ClusterPlan = {
+    cluster: config.id,
+    changes: [],
+    waiting: [],
+    findings: await readOpenFindings(platform.table, clusterPartition(config.arn), platform.clock.now()),
+    failed: false,
+    storedPlan: describeStoredPlan(stored),
+  };
+  const isPaused = (await new PauseWatch(platform, config.arn).refresh()).why !== undefined;
+  const goingSteps =
+    config.cleanup.mode === 'enforce' && stored.sharesTagWith.length === 0 ? ['go', 'observe'] : ['go'];
+  for (const { explanation, deletes, releases } of stored.proposals) {
+    const { stack: object = '', step = '', why = '', resources } = explanation ?? {};
+    if (step === 'wait') plan.waiting.push({ object, reason: why });
+    if (isPaused || !goingSteps.includes(step)) continue;
+    if (deletes.length > 0)
+      plan.changes.push({ type: 'delete', object, detail: `${deletes.join(', ')}; by ${why}`, resources });
+    for (const released of releases)
+      plan.changes.push({ type: 'remove-finalizer', object: released, detail: `by ${why}` });
+  }
+  return plan;
+}
+
+const enforcing = ({ config, ...job }: Job): Job => ({
+  ...job,
+  config: {
+    ...config,
+    status: { ...config.status, mode: 'enforce' },
+    heal: { ...config.heal, mode: 'enforce' },
+    cleanup: { ...config.cleanup, mode: 'enforce' },
+  },
+});
+
 async function planCluster(platform: Platform, job: Job): Promise<ClusterPlan<ReportedFinding>> {
   const { config } = job;
-  const plan: ClusterPlan = { cluster: config.id, changes: [], waiting: [], findings: [], failed: false };
+  let plan: ClusterPlan = { cluster: config.id, changes: [], waiting: [], findings: [], failed: false };
   progress(`Reading ${config.id}…`);
   try {
     await withAccess(platform, config, async (access) => {
@@ -124,8 +166,14 @@ async function planCluster(platform: Platform, job: Job): Promise<ClusterPlan<Re
       addStatus(plan, await previewStatus(config, access, platform), config);
     });
   } catch (error) {
-    plan.failed = true;
-    plan.findings.push(describeClusterFailure(error, config));
+    const failure = describeClusterFailure(error, config);
+    if (error instanceof SkippedError) plan.waiting.push({ object: config.id, reason: error.message });
+    else
+      plan = await planFromStored(failure, platform, config).catch(() => ({
+        ...plan,
+        failed: true,
+        findings: [...plan.findings, failure],
+      }));
   }
   return { ...plan, findings: plan.findings.map((finding) => toReported(finding, config.id)) };
 }
@@ -145,20 +193,22 @@ const planLines = ({ cluster, changes, waiting, findings }: ClusterPlan<Reported
   '',
 ];
 
-export const plan: CommandDefinition<{ cluster?: string; detailedExitcode?: boolean }> = {
+export const plan: CommandDefinition<{ cluster?: string; detailedExitcode?: boolean; enforce?: boolean }> = {
   usage: 'plan',
   description: 'Show what the next run would do and what it holds back.',
-  examples: ['plan', 'plan --cluster prod --detailed-exitcode'],
+  examples: ['plan', 'plan --enforce', 'plan --cluster prod --detailed-exitcode'],
   flags: {
     cluster: CLUSTER_FLAG,
     detailedExitcode: { usage: '--detailed-exitcode', description: 'exit with 3 when the run would change something' },
+    enforce: { usage: '--enforce', description: 'plan as if every mode were enforce' },
   },
   async run({ flags, openWarden }) {
     const warden = await openWarden();
     const selected = selectJobs(flags, warden);
     const clusters: ClusterPlan<ReportedFinding>[] = [];
-    for (const job of selected.jobs) clusters.push(await planCluster(warden.platform, job));
-    const invalid = selected.invalid.map(describeInvalid);
+    for (const job of selected.jobs)
+      clusters.push(await planCluster(warden.platform, flags.enforce ? enforcing(job) : job));
+    const invalid = parameterFindings(flags, warden);
     const total = (key: 'changes' | 'waiting' | 'findings'): number =>
       clusters.reduce((sum, entry) => sum + entry[key].length, 0);
     const failed = invalid.length > 0 || clusters.some((entry) => entry.failed);

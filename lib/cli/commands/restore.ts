@@ -5,7 +5,7 @@ import { unique } from '../../util/collections.js';
 import { listSome, shell } from '../../util/text.js';
 import type { CommandDefinition } from '../command.js';
 import { JOURNAL_FLAG, REQUIRED_CLUSTER_FLAG } from '../command.js';
-import { readSelectedJournals } from '../journals.js';
+import { entriesOf, selectJournals } from '../journals.js';
 import { CliError, jsonLines, progress, WRONG_CALL } from '../terminal.js';
 
 interface Flags {
@@ -76,7 +76,10 @@ export const restore: CommandDefinition<Flags> = {
       flags,
       args: [text = ''],
     } = invocation;
-    const entries = await readSelectedJournals(invocation);
+    const entries: JournalEntry[] = [];
+    for await (const found of entriesOf(await selectJournals(invocation)))
+      if (hasBackup(found) ? isCalled(found, text) : entries.some(({ stack }) => stack === found.stack))
+        entries.push(found);
     const entry = selectBackup(entries, text, flags);
     const { stack, at, snapshot, backupVersion = 1 } = entry;
     if (backupVersion > BACKUP_VERSION)

@@ -2,24 +2,27 @@ import pMap from 'p-map';
 import { RECONCILER_NAMES } from '../../config/timing.js';
 import type { RunReport } from '../../findings/run-report.js';
 import type { Job, Platform } from '../../reconcilers/platform.js';
-import { appliesTo, describeInvalid } from '../../runtime/jobs.js';
+import { appliesTo, PARAMETERS } from '../../runtime/jobs.js';
 import { RECONCILERS } from '../../runtime/reconcilers.js';
 import { count, messageOf } from '../../util/text.js';
 import { iso } from '../../util/time.js';
+import { asCallers } from '../callers-failure.js';
 import type { CommandDefinition } from '../command.js';
 import { CLUSTER_FLAG } from '../command.js';
+import { readPauseFindings } from '../controls.js';
 import { actionLine, findingLines } from '../render.js';
-import { selectJobs } from '../select.js';
+import { parameterFindings, selectJobs } from '../select.js';
 import type { Line } from '../terminal.js';
 
-function reportLines({ cluster, reconciler, outcome, error, actions, findings }: RunReport): Line[] {
-  const skipped = outcome === 'skipped' ? ', since another run holds the lease' : '';
+function reportLines({ cluster, reconciler, outcome, error, note, actions, findings }: RunReport): Line[] {
+  const why = note ?? (outcome === 'skipped' ? 'another run holds the lease' : undefined);
   return [
     [
       ['bold', `${cluster} ${reconciler}`],
       ': ',
       [outcome === 'failed' ? 'red' : 'green', outcome],
-      error ? `: ${error}` : skipped,
+      error ? `: ${error}` : '',
+      why ? `, since ${why}` : '',
     ],
     ...actions.map(actionLine),
     ...findings.flatMap(findingLines),
@@ -39,7 +42,8 @@ async function runCluster(platform: Platform, job: Job): Promise<RunReport[]> {
       findings: [],
       raised: [],
     });
-    reports.push(await RECONCILERS[reconciler](platform, job).catch(failed));
+    const report = await RECONCILERS[reconciler](platform, job).catch(failed);
+    reports.push({ ...report, findings: report.findings.map(asCallers) });
   }
   return reports;
 }
@@ -53,20 +57,31 @@ export const run: CommandDefinition<{ cluster?: string }> = {
     const warden = await openWarden();
     const { platform } = warden;
     const { jobs, invalid } = selectJobs(flags, warden);
+    const ofParameters = parameterFindings(flags, warden);
     const reports = (await pMap(jobs, (job) => runCluster(platform, job), { concurrency: 4 })).flat();
     const since = iso(platform.clock.now());
-    const bad = invalid.map((parameter) => ({ ...describeInvalid(parameter), cluster: parameter.id, since }));
+    const bad = ofParameters.map((finding, index) => ({
+      ...finding,
+      cluster: invalid[index]?.id ?? PARAMETERS,
+      since,
+    }));
+    const paused = await readPauseFindings(platform, flags.cluster);
     const ok = bad.length === 0 && reports.every(({ outcome }) => outcome !== 'failed');
-    const runs = reports.map(({ cluster, reconciler, outcome, error, actions }) => ({
+    const runs = reports.map(({ cluster, reconciler, outcome, error, note, actions }) => ({
       cluster,
       reconciler,
       outcome,
       error,
+      note,
       actions,
     }));
     return {
-      json: { ok, runs, findings: [...bad, ...reports.flatMap(({ findings }) => findings)] },
-      lines: [...reports.flatMap(reportLines), ...bad.flatMap(findingLines), `Ran ${count(jobs.length, 'cluster')}.`],
+      json: { ok, runs, findings: [...bad, ...paused, ...reports.flatMap(({ findings }) => findings)] },
+      lines: [
+        ...reports.flatMap(reportLines),
+        ...[...bad, ...paused].flatMap(findingLines),
+        `Ran ${count(jobs.length, 'cluster')}.`,
+      ],
       exitCode: ok ? 0 : 1,
     };
   },

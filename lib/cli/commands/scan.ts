@@ -1,5 +1,6 @@
 import pMap from 'p-map';
 import { nameInArn } from '../../aws/model.js';
+import { fleetOf } from '../../config/fleet.js';
 import { findingKey, monthlyCostOf } from '../../findings/model.js';
 import { estimateMonthlyCost } from '../../findings/prices.js';
 import { loadBalancersOf } from '../../reconcilers/cleanup/model.js';
@@ -81,7 +82,7 @@ async function scanRegion(signedIn: Caller, region: string, flags: CommonFlags &
     return { clusters: [], unverified: [], remains: [], errors: [] };
 
   const clusters: ScannedCluster[] = [];
-  for (const job of jobsOf({ clusters: living.map(({ config }) => config), invalid: [] }, [])) {
+  for (const job of jobsOf(fleetOf(living.map(({ config }) => config)), [])) {
     const cluster = wanted.find(({ config }) => config === job.config);
     if (cluster) clusters.push(await scanCluster(caller, { ...job, origin: 'operator' }, cluster, living));
   }

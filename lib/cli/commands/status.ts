@@ -2,27 +2,31 @@ import pMap from 'p-map';
 import type { ClusterConfig, Mode } from '../../config/model.js';
 import { LBC_SCOPE } from '../../controllers/scope.js';
 import type { TrackedFinding } from '../../findings/model.js';
+import { withSnooze } from '../../findings/tracker.js';
 import { CLEANUP_LEASE } from '../../reconcilers/cleanup/state.js';
 import { HEALTH_LEASE } from '../../reconcilers/health/state.js';
 import { readScopeState } from '../../reconcilers/status/preview.js';
 import { statusLeaseName } from '../../reconcilers/status/state.js';
-import { describeInvalid } from '../../runtime/jobs.js';
 import type { LeaseState } from '../../store/overview.js';
 import { readLeases, readOpenFindings } from '../../store/overview.js';
+import { describePause } from '../../store/pauses.js';
+import { snoozesFor } from '../../store/snoozes.js';
 import type { Table } from '../../store/table.js';
 import { clusterPartition } from '../../store/table.js';
 import { unique } from '../../util/collections.js';
 import { formatDuration } from '../../util/time.js';
 import type { CommandDefinition } from '../command.js';
 import { CLUSTER_FLAG } from '../command.js';
+import { pauseJson, readPauseFindings, readPausesInForce } from '../controls.js';
 import { findingLines } from '../render.js';
-import { selectJobs } from '../select.js';
+import { parameterFindings, selectJobs } from '../select.js';
 import type { Line } from '../terminal.js';
 import { table } from '../terminal.js';
 
 interface ClusterStatus {
   cluster: string;
   arn: string;
+  fleet?: string;
   modes: { status: Mode; heal: Mode; cleanup: Mode };
   leases: LeaseState[];
   findings: TrackedFinding[];
@@ -30,12 +34,12 @@ interface ClusterStatus {
 
 async function readStatus(store: Table, config: ClusterConfig, now: number): Promise<ClusterStatus> {
   const pk = clusterPartition(config.arn);
-  const findings = await readOpenFindings(store, pk);
+  const findings = await readOpenFindings(store, pk, now);
   const { classes: lastServed = [] } = await readScopeState(store, config.arn, LBC_SCOPE);
   const scopes = unique([LBC_SCOPE, ...Object.keys(config.status.classes), ...lastServed]);
   const leases = await readLeases(store, pk, [...scopes.map(statusLeaseName), HEALTH_LEASE, CLEANUP_LEASE], now);
   const modes = { status: config.status.mode, heal: config.heal.mode, cleanup: config.cleanup.mode };
-  return { cluster: config.id, arn: config.arn, modes, leases, findings };
+  return { cluster: config.id, arn: config.arn, fleet: config.fleet, modes, leases, findings };
 }
 
 const leaseRows = ({ cluster, modes, leases }: ClusterStatus, now: number): string[][] =>
@@ -68,14 +72,20 @@ export const status: CommandDefinition<{ cluster?: string }> = {
     const clusters = await pMap(selected.jobs, ({ config }) => readStatus(platform.table, config, now), {
       concurrency: 8,
     });
-    const invalid = selected.invalid.map(describeInvalid);
+    const ofParameters = parameterFindings(flags, warden);
+    const snoozes = await snoozesFor(platform.table, ofParameters, now);
+    const invalid = ofParameters.map((finding) => withSnooze(finding, snoozes));
+    const pauses = await readPausesInForce(platform, flags.cluster);
+    const findings = await readPauseFindings(platform, flags.cluster);
     const open = [
       ...clusters.filter(({ findings }) => findings.length > 0).flatMap(openFindingLines),
-      ...invalid.flatMap(findingLines),
+      ...[...invalid, ...findings].flatMap(findingLines),
     ];
     return {
-      json: { clusters, invalid },
+      json: { clusters, invalid, pauses: pauses.map(pauseJson), findings },
+      exitCode: invalid.length > 0 ? 1 : 0,
       lines: [
+        ...pauses.map((pause): Line => [['red', 'PAUSED'], ` ${describePause(pause)}`]),
         ...table([
           ['CLUSTER', 'RECONCILER', 'MODE', 'LAST COMPLETE RUN', 'LEASE'],
           ...clusters.flatMap((entry) => leaseRows(entry, now)),

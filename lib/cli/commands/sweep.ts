@@ -1,18 +1,23 @@
-import { parseDuration } from '../../config/duration.js';
+import { fleetOf } from '../../config/fleet.js';
 import type { ClusterConfig } from '../../config/model.js';
 import type { Finding } from '../../findings/model.js';
 import { toReported } from '../../findings/model.js';
 import type { Binding } from '../../kube/model.js';
+import { labelOf } from '../../kube/model.js';
 import { describeKept, describeWithheld } from '../../reconcilers/cleanup/findings/candidates.js';
+import type { Proposal } from '../../reconcilers/cleanup/findings/explanation.js';
+import { proposalOf } from '../../reconcilers/cleanup/findings/explanation.js';
 import { describeLeftoverResources } from '../../reconcilers/cleanup/findings/leftovers.js';
 import { describeHeldBinding } from '../../reconcilers/cleanup/findings/plan.js';
 import { findingsInSnapshot } from '../../reconcilers/cleanup/findings/snapshot.js';
+import { summarize } from '../../reconcilers/cleanup/findings/stack-summary.js';
 import { hasOwnership, isKept } from '../../reconcilers/cleanup/model.js';
 import { readClusterLeftovers } from '../../reconcilers/cleanup/observe/leftovers.js';
 import { awaitsRelease, bindsTo, releasableBindings } from '../../reconcilers/cleanup/ownership/bindings.js';
 import type { ClusterLeftovers } from '../../reconcilers/cleanup/ownership/cluster-leftovers.js';
 import { leftoverIdsOf } from '../../reconcilers/cleanup/ownership/cluster-leftovers.js';
 import { describeRule } from '../../reconcilers/cleanup/ownership/security-group-rules.js';
+import { approvalOf } from '../../reconcilers/cleanup/plan/approvals.js';
 import { heldBindings, planBindings } from '../../reconcilers/cleanup/plan/bindings.js';
 import type { Hold } from '../../reconcilers/cleanup/plan/guards/guard.js';
 import type { Evaluation, PlanInput } from '../../reconcilers/cleanup/plan/model.js';
@@ -26,12 +31,13 @@ import type { Clock } from '../../util/time.js';
 import type { CommandDefinition, CommandResult, CommonFlags } from '../command.js';
 import { JOURNAL_FLAG, REQUIRED_CLUSTER_FLAG, VPC_FLAG, YES_FLAG } from '../command.js';
 import { asEnrolled, discoverClusters } from '../discovery.js';
+import { durationIn } from '../flag-values.js';
 import { withCleanupPreview } from '../lookup.js';
-import { approvalsOf, deleteLine, proposalLines, releaseLine, requireOwnClusterTag, summariesOf } from '../proposal.js';
+import { deleteLine, proposalLines, releaseLine, requireOwnClusterTag, summariesOf } from '../proposal.js';
 import { findingLines } from '../render.js';
 import { operatorJobFor } from '../select.js';
 import type { DeployedWarden } from '../sign-in.js';
-import { summarize, summaryLines } from '../stack-summary.js';
+import { summaryLines } from '../summary-lines.js';
 import type { SweepOutcome } from '../sweep-runs.js';
 import { runUntilDone } from '../sweep-runs.js';
 import type { Line } from '../terminal.js';
@@ -46,7 +52,7 @@ interface Flags {
 }
 
 /** What a sweep would do, and what it would leave. */
-interface Proposal {
+interface SweepPlan {
   going: Evaluation[];
   /** Every stack that was shown, going or not. */
   shown: Evaluation[];
@@ -64,7 +70,7 @@ async function withDiscoveredFleet(warden: DeployedWarden, flags: CommonFlags & 
   );
   const discovered = await discoverClusters(warden, flags);
   const clusters = discovered.map(({ config }) => config);
-  return { ...warden, fleet: { clusters, invalid: [] }, platform: { ...warden.platform, ...asEnrolled(discovered) } };
+  return { ...warden, fleet: fleetOf(clusters), platform: { ...warden.platform, ...asEnrolled(discovered) } };
 }
 
 /** The cluster's own settings, but in observe mode: only what the operator is shown and says yes to can go. */
@@ -85,9 +91,10 @@ function holdsAgainstSweep(
   return freeAt < now + timeout ? [] : holds;
 }
 
-async function propose(preview: CleanupPreview, clock: Clock, timeout: number): Promise<Proposal> {
+async function propose(preview: CleanupPreview, clock: Clock, timeout: number): Promise<SweepPlan> {
   const { cluster, snapshot } = preview.input;
   requireOwnClusterTag(cluster);
+  if (cluster.whyPaused) throw new CliError(`Nothing was changed, since ${cluster.whyPaused}`);
   const shown = await evaluate(preview);
   const now = clock.now();
   const going: Evaluation[] = [];
@@ -137,10 +144,10 @@ async function propose(preview: CleanupPreview, clock: Clock, timeout: number): 
   };
 }
 
-const isEmpty = ({ going, bindings, leftovers }: Proposal): boolean =>
+const isEmpty = ({ going, bindings, leftovers }: SweepPlan): boolean =>
   going.length + bindings.length + leftoverIdsOf(leftovers).length === 0;
 
-async function ask(proposal: Proposal, input: PlanInput, flags: Flags, now: number): Promise<void> {
+async function ask(proposal: SweepPlan, input: PlanInput, flags: Flags, now: number): Promise<void> {
   const { going, shown, bindings, leftovers } = proposal;
   const stayingLines = ({ candidate, evidence }: Evaluation): Line[] => [
     [['bold', candidate.id], ' stays.'],
@@ -149,8 +156,8 @@ async function ask(proposal: Proposal, input: PlanInput, flags: Flags, now: numb
   const section = (heading: string, lines: Line[]): Line[] => (lines.length > 0 ? [[['bold', heading]], ...lines] : []);
   const ofCluster = describeLeftoverResources(leftovers);
   progress(
-    ...going.flatMap((evaluation) => proposalLines(evaluation, input, now)),
-    ...section('Terminating bindings', bindings.map(releaseLine)),
+    ...going.flatMap((evaluation) => proposalLines(proposalOf(evaluation, input, now), now)),
+    ...section('Terminating bindings', bindings.map(labelOf).map(releaseLine)),
     ...section("The deleted cluster's own", [...ofCluster, ...leftovers.rules.map(describeRule)].map(deleteLine)),
     ...shown.filter((evaluation) => !going.includes(evaluation)).flatMap(stayingLines),
   );
@@ -166,10 +173,10 @@ async function ask(proposal: Proposal, input: PlanInput, flags: Flags, now: numb
 }
 
 function resultOf(
-  { blockers: foreseen, live, shown, leftovers: { others } }: Proposal,
+  { blockers: foreseen, live, leftovers: { others } }: SweepPlan,
   { actions, blockers: met, dangling }: SweepOutcome,
   cluster: string,
-  shownAt: number,
+  shown: Proposal[],
 ): CommandResult {
   const all = [...foreseen.map((blocker) => toReported(blocker, cluster)), ...met];
   const blockers = [...new Map(all.map((blocker) => [blocker.id, blocker])).values()];
@@ -186,7 +193,7 @@ function resultOf(
       live,
       dangling,
       stillInVpc: others,
-      stacks: summariesOf(shown, shownAt),
+      stacks: summariesOf(shown),
     },
     lines: [
       ...[...dangling, ...blockers].flatMap(findingLines),
@@ -214,9 +221,7 @@ export const sweep: CommandDefinition<Flags> = {
     journal: JOURNAL_FLAG,
   },
   async run({ flags, openWardenOrFile }) {
-    const timeout = parseDuration(flags.timeout);
-    if (timeout === undefined)
-      throw new CliError(`"${flags.timeout}" is not a duration; write --timeout like 20m.`, WRONG_CALL);
+    const timeout = durationIn('--timeout', flags.timeout);
     const opened = await openWardenOrFile();
     if (!opened.journalFile && flags.journal !== undefined)
       throw new CliError('A warden is deployed here, and its table has the journal; leave out --journal.', WRONG_CALL);
@@ -225,11 +230,17 @@ export const sweep: CommandDefinition<Flags> = {
     const job = sweepJob(flags, warden);
     const { clock } = platform;
     const shownAt = clock.now();
-    const { proposal, approvals } = await withCleanupPreview(platform, job, async (preview) => {
+    const { proposal, input } = await withCleanupPreview(platform, job, async (preview) => {
       const proposed = await propose(preview, clock, timeout);
       await ask(proposed, preview.input, flags, shownAt);
-      return { proposal: proposed, approvals: approvalsOf(warden, preview.input.cluster, proposed.going) };
+      return { proposal: proposed, input: preview.input };
     });
+    const at = clock.now();
+    const approvals = proposal.going.map((evaluation) => ({
+      ...approvalOf(evaluation, input.cluster.incarnation, at),
+      by: warden.arn,
+      at,
+    }));
 
     const { bindings, leftovers } = proposal;
     const clusterLeftovers = { ids: leftoverIdsOf(leftovers), by: warden.arn };
@@ -238,6 +249,11 @@ export const sweep: CommandDefinition<Flags> = {
       : await runUntilDone(platform, job, { approvals, bindings, clusterLeftovers, giveUpAt: clock.now() + timeout });
     if (warden.journalFile && proposal.blockers.some(({ next }) => next.includes('ingress-warden approve')))
       progress('An approval is stored in the table, so it takes a deployed warden.');
-    return resultOf(proposal, outcome, job.config.id, shownAt);
+    return resultOf(
+      proposal,
+      outcome,
+      job.config.id,
+      proposal.shown.map((evaluation) => proposalOf(evaluation, input, shownAt)),
+    );
   },
 };

@@ -3,9 +3,11 @@ import { basename, extname } from 'node:path';
 import { addAbortSignal } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { stringify } from 'yaml';
+import { parseDocumentText } from '../../config/document.js';
+import { parseFleetRule } from '../../config/fleet-rule.js';
 import type { ClusterConfig } from '../../config/model.js';
 import { ConfigError, describeProblem } from '../../config/model.js';
-import { parseOffline } from '../../config/parse.js';
+import { NOWHERE, parseOffline } from '../../config/parse.js';
 import { risksOf } from '../../config/risks.js';
 import { messageOf } from '../../util/text.js';
 import { formatDuration } from '../../util/time.js';
@@ -16,18 +18,31 @@ import { CliError, progress, WRONG_CALL } from '../terminal.js';
 const READ_AT_MOST = 65_536;
 
 /** The config in the form of a parameter. With no account at hand, the region shows only if it is set. */
-function effective({ name, region, roleArn, externalId, clusterTag, status, heal, cleanup }: ClusterConfig): unknown {
+function effectiveCluster(config: ClusterConfig): object {
+  const { name, region, clusterTag } = config;
+  return { name, region: region || undefined, clusterTag, ...effectiveSettings(config) };
+}
+
+/** Only a fleet's parameter has one of these keys. */
+function parseEither(id: string, text: string): { config: ClusterConfig; effective: object } {
+  const keys = Object.keys(Object(parseDocumentText(text)));
+  if (!keys.includes('match') && !keys.includes('regions')) {
+    const config = parseOffline(id, text);
+    return { config, effective: effectiveCluster(config) };
+  }
+  const { match, regions, template } = parseFleetRule({ id, name: id }, text, NOWHERE);
   return {
-    name,
-    region: region || undefined,
+    config: template,
+    effective: { match, regions: regions.some(Boolean) ? regions : undefined, ...effectiveSettings(template) },
+  };
+}
+
+function effectiveSettings({ roleArn, externalId, status, heal, cleanup }: ClusterConfig): object {
+  const { mode, repairAfter, stallAfter, ...rest } = status;
+  return {
     roleArn,
     externalId,
-    clusterTag,
-    status: {
-      ...status,
-      repairAfter: formatDuration(status.repairAfter),
-      stallAfter: formatDuration(status.stallAfter),
-    },
+    status: { mode, repairAfter: formatDuration(repairAfter), stallAfter: formatDuration(stallAfter), ...rest },
     heal: { ...heal, cooldown: formatDuration(heal.cooldown) },
     cleanup: {
       ...cleanup,
@@ -51,12 +66,12 @@ async function validateFile({ args: [file = '-'], interrupt }: Invocation): Prom
         .replace(/[^\w-]/g, '-')
         .replace(/^[-_]+/, '')
         .slice(0, 100) || 'cluster';
-    const config = parseOffline(id, bytes.toString());
+    const { config, effective } = parseEither(id, bytes.toString());
     const warnings = risksOf(config);
     progress(...warnings.map((risk) => `warning: ${describeProblem(risk)}`));
     return {
-      json: { valid: true, config: effective(config), warnings },
-      lines: stringify(effective(config)).trimEnd().split('\n'),
+      json: { valid: true, config: effective, warnings },
+      lines: stringify(effective).trimEnd().split('\n'),
     };
   } catch (error) {
     if (!(error instanceof ConfigError)) throw error;
@@ -67,7 +82,8 @@ async function validateFile({ args: [file = '-'], interrupt }: Invocation): Prom
 
 export const validate: CommandDefinition = {
   usage: 'validate <file>',
-  description: 'Check a parameter offline and print the effective config. The file - is standard input.',
+  description:
+    'Check the parameter of a cluster or a fleet offline, and print the effective config. The file - is standard input.',
   examples: ['validate prod.yaml'],
   flags: {},
   run: validateFile,

@@ -126,7 +126,13 @@ export interface ClusterFacts {
   /** The other clusters in the VPC that use the same cluster tag. */
   sharesTagWith: string[];
   consent?: Consent;
+  /** Set if a pause was in force when the run began. Cleanup then only observes, even what is approved. */
+  whyPaused?: string;
 }
+
+/** Whether cleanup may only observe, whatever the mode and the approvals say. */
+export const isObserveOnly = ({ sharesTagWith, whyPaused }: ClusterFacts): boolean =>
+  sharesTagWith.length > 0 || whyPaused !== undefined;
 
 /** What the other clusters in the VPC said about a stack. */
 export interface NeighbourAnswers {

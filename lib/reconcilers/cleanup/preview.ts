@@ -53,7 +53,7 @@ export async function previewCleanup(
   const reader = evidenceReader(context, snapshot, clock);
 
   const cluster = context.facts;
-  let state = advanceState(stored, snapshot.candidates, cluster.incarnation, clock.now());
+  let state = advanceState(stored, snapshot.candidates, { ...cluster, pauseEndsAt: context.pause.endsAt }, clock.now());
   for await (const next of checkCircuitBreaker({ cluster, snapshot, state }, reader)) state = next;
   const input = { cluster, snapshot, state, approvals };
   return {

@@ -1,21 +1,22 @@
-import type { ClusterConfig } from '../../config/model.js';
 import { TIMING } from '../../config/timing.js';
-import type { Finding } from '../../findings/model.js';
 import type { RunReport } from '../../findings/run-report.js';
 import { readApprovals } from '../../store/approvals.js';
 import { LeasedState } from '../../store/leased-state.js';
 import { putRecord, readRecord } from '../../store/records.js';
 import { clusterPartition } from '../../store/table.js';
+import { unique } from '../../util/collections.js';
 import { Deadline, OutOfTimeError } from '../../util/deadline.js';
-import type { RunResult } from '../finish-run.js';
-import { completeResult, finishRun, unfinishedResult } from '../finish-run.js';
+import { finishRun, runNameOf } from '../finish-run.js';
 import type { ClusterAccess, Job, Platform } from '../platform.js';
+import { excuseIfUngranted } from '../unready.js';
 import { RunApprovals } from './apply/approvals.js';
 import { Executor } from './apply/executor.js';
 import { Journal } from './apply/journal.js';
 import type { CleanupRun } from './apply/run.js';
 import { deferError } from './apply/run.js';
-import { LEFTOVER_KINDS, reportLeftovers } from './findings/leftovers.js';
+import type { Proposal } from './findings/explanation.js';
+import { bindingProposalsOf, proposalOf } from './findings/explanation.js';
+import { reportLeftovers } from './findings/leftovers.js';
 import { describeMissingPermissions } from './findings/permissions.js';
 import { findingsForBinding, findingsForItem } from './findings/plan.js';
 import { describeDanglingPointers } from './findings/pointers.js';
@@ -35,6 +36,7 @@ import { planBindings } from './plan/bindings.js';
 import { checkCircuitBreaker } from './plan/circuit-breaker.js';
 import type { BindingItem, PlanInput, PlanItem } from './plan/model.js';
 import { candidatesInOrder, hasNothingToPlan, planCleanup } from './plan/planner.js';
+import { resultOf } from './run-result.js';
 import type { CleanupState } from './state.js';
 import {
   advanceState,
@@ -44,6 +46,7 @@ import {
   isListingDue,
   withNeighbourAnswers,
 } from './state.js';
+import { putStoredPlan } from './stored-plan.js';
 
 /** Finds the cluster, and keeps its record up to date. Returns undefined when there is no cleaning to do. */
 async function openAndRecordCluster(
@@ -94,10 +97,12 @@ async function observe(
 function noteEvaluated(state: CleanupState, item: Exclude<PlanItem, BindingItem>, now: number): CleanupState {
   const { id } = item.candidate;
   const { attributes = {}, neighbours } = item.type === 'failed' ? {} : item.evidence.details;
+  const hasLapsed = item.type !== 'failed' && item.decision.approvalLapsed !== undefined;
   const isProtected = Object.values(attributes).some(hasDeletionProtection);
   return {
     ...(neighbours ? withNeighbourAnswers(state, id, neighbours) : state),
     evaluatedAt: { ...state.evaluatedAt, [id]: now },
+    lapsed: hasLapsed ? unique([...state.lapsed, id]) : state.lapsed,
     unprotected: isProtected ? state.unprotected.filter((other) => other !== id) : state.unprotected,
   };
 }
@@ -155,6 +160,9 @@ async function cleanUp(
   const approvals = new RunApprovals(table, config.arn, await readApprovals(table, config.arn));
   const snapshot = await observe(run, context, {
     maySkipElb: job.origin !== 'operator' && approvals.current.size === 0,
+  }).catch((error: unknown) => {
+    const { createdAt } = context;
+    throw excuseIfUngranted(error, { config, createdAt, completedAt: leased.lease.completedAt, now: clock.now() });
   });
   const snapshotTime = clock.now() - startedAt;
   const reader = evidenceReader(context, snapshot, clock);
@@ -167,7 +175,12 @@ async function cleanUp(
     log.warn('approval lapsed', { cluster: config.id, stack: id, why });
   };
   const before = leased.state;
-  leased.state = advanceState(before, snapshot.candidates, context.facts.incarnation, clock.now());
+  leased.state = advanceState(
+    before,
+    snapshot.candidates,
+    { ...context.facts, pauseEndsAt: context.pause.endsAt },
+    clock.now(),
+  );
   for (const [id, deletion] of Object.entries(before.deletions)) {
     if (!leased.state.deletions[id])
       journal.cancelDeletion(
@@ -189,6 +202,7 @@ async function cleanUp(
   const input = executor.planInput(snapshot);
   const stopAt = leased.lease.deadline.at - 3 * TIMING.cleanup.callTime - snapshotTime;
   const deniedActions: string[] = [];
+  const proposals: Proposal[] = [];
   let candidatesLeft = candidates.length;
   for await (const item of planCleanup(input, reader, clock, candidates)) {
     // The plan ends with the bindings, which the executor releases when it finishes.
@@ -200,6 +214,7 @@ async function cleanUp(
       if (item.decision.approvalLapsed) await dropApproval(item.candidate.id, item.decision.approvalLapsed);
       if (!consent || consent.stacks.has(item.candidate.id)) await executor.carryOut(item);
       deniedActions.push(...deniedActionsIn(item.evidence));
+      proposals.push(proposalOf(item, input, clock.now()));
       run.findings.push(...(await findingsForItem(item, input, reader, clock.now())));
     }
     if (clock.now() > stopAt) break;
@@ -209,38 +224,24 @@ async function cleanUp(
   run.findings.push(...describeMissingPermissions(deniedActions, config));
   await report(run, context, executor.planInput(latest));
   if (candidatesLeft > 0) run.errors.push(new OutOfTimeError());
+  const open = proposals.filter(({ approval }) => approval.stack in leased.state.evaluatedAt);
+  const plan = { at: startedAt, complete: run.errors.length === 0, sharesTagWith: context.facts.sharesTagWith };
+  // A sweep's verdicts rest on a consent that ends with it.
+  if (!consent)
+    run.unsavedChanges.push(
+      ...putStoredPlan(config.arn, {
+        ...plan,
+        proposals: [...open, ...bindingProposalsOf(executor.planInput(latest))],
+      }),
+    );
   return latest;
-}
-
-function resultOf(
-  { leased, findings, errors }: CleanupRun,
-  config: ClusterConfig,
-  latest: Snapshot | undefined,
-): RunResult {
-  const hasSkippedLists = latest !== undefined && !latest.inventory.regionLoadBalancers;
-  const isLookedFor = ({ kind }: Finding): boolean => !(hasSkippedLists && LEFTOVER_KINDS.includes(kind));
-  if (errors.length === 0) return { ...completeResult(leased, findings), covers: isLookedFor };
-
-  const unfinished = unfinishedResult(errors[0], {
-    leased,
-    config,
-    subject: { type: 'run', name: 'cleanup' },
-    findings,
-  });
-  // One stack's failure does not keep open the findings of another that is finished with.
-  const isFinished = ({ subject: { type, name } }: Finding): boolean =>
-    type === 'stack' && !(name in leased.state.evaluatedAt) && latest?.stacks.every(({ id }) => id !== name) === true;
-  return {
-    ...unfinished,
-    covers: (finding) => isLookedFor(finding) && (unfinished.covers(finding) || isFinished(finding)),
-  };
 }
 
 /** One cleanup run for one cluster: lease, observe, plan, apply, report. */
 export async function reconcileCleanup(platform: Platform, job: Job): Promise<RunReport> {
   const { table, clock, interrupt } = platform;
   const { config } = job;
-  const name = { cluster: config.id, reconciler: 'cleanup' } as const;
+  const name = runNameOf(config, 'cleanup');
   const deadline = new Deadline(clock, TIMING.cleanup, interrupt);
   const id = platform.newRunId();
   const leased = await LeasedState.acquire(platform, {
@@ -252,11 +253,20 @@ export async function reconcileCleanup(platform: Platform, job: Job): Promise<Ru
   });
   if (!leased) return finishRun(platform, name, [], []);
 
-  const run: CleanupRun = { id, leased, table, clock, actions: [], findings: [], unsavedChanges: [], errors: [] };
+  const run: CleanupRun = {
+    id,
+    leased,
+    table,
+    clock,
+    actions: [],
+    findings: [],
+    unsavedChanges: [],
+    errors: [],
+    endings: new Map(),
+  };
   const access = platform.access(config, deadline);
   const latest = await cleanUp(run, job, access, platform)
     .catch((error: unknown) => void run.errors.push(error))
     .finally(() => access.close());
-  const result = resultOf(run, config, latest);
-  return finishRun(platform, name, [{ ...result, changes: run.unsavedChanges }], run.actions);
+  return finishRun(platform, name, [await resultOf(run, config, latest)], run.actions);
 }

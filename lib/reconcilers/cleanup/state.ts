@@ -26,6 +26,10 @@ const deletionSchema = z.object({
   claims: z.array(z.string()),
   decidedBy: z.string(),
   approved: z.boolean(),
+  /** The approver's. */
+  reason: z.string().optional(),
+  /** Subscribers are told once, as soon as anything of the stack is gone. */
+  announced: z.literal(true).optional(),
 });
 
 /** A deletion that has its journal entry and is not finished. */
@@ -74,6 +78,8 @@ export interface CleanupState {
   listed?: { at: number; clusterTag: string };
   /** Since when nothing has used each of these resources of live stacks, by the resource's id. */
   unusedSince: Record<string, number>;
+  /** The stacks whose approval lapsed. All their guards are checked from then on, so that the stored plan shows why. */
+  lapsed: string[];
 }
 
 export const CLEANUP_FORMAT: StateFormat<CleanupState> = {
@@ -90,6 +96,7 @@ export const CLEANUP_FORMAT: StateFormat<CleanupState> = {
       watchedPointers: z.array(watchedPointerSchema).default([]),
       listed: z.object({ at: z.number(), clusterTag: z.string() }).optional(),
       unusedSince: z.record(z.string(), z.number()).default({}),
+      lapsed: z.array(z.string()).default([]),
     })
     .transform(({ surveyedAt, sightings, inspectedAt, ...same }) => ({
       ...same,
@@ -142,11 +149,12 @@ const only = <T>(entries: Record<string, T>, keep: (id: string, entry: T) => boo
 export function advanceState(
   before: CleanupState,
   candidates: Candidate[],
-  incarnation: string,
+  { incarnation, pauseEndsAt = 0 }: { incarnation: string; pauseEndsAt?: number },
   now: number,
 ): CleanupState {
   const sameCluster = before.incarnation === incarnation;
-  const timersRunOn = sameCluster && now - (before.snapshotAt ?? 0) <= LONGEST_GAP;
+  const { snapshotAt = 0 } = before;
+  const timersRunOn = sameCluster && now - snapshotAt <= LONGEST_GAP && snapshotAt > pauseEndsAt;
   const orphanTimers: Record<string, OrphanTimer> = {};
   for (const { id, stack } of candidates.filter((candidate) => isOrphan(candidate) && !isKept(candidate))) {
     if (id in before.claimedBy) continue;
@@ -179,6 +187,7 @@ export function advanceState(
     watchedPointers: before.watchedPointers,
     listed: sameCluster ? before.listed : undefined,
     unusedSince: before.unusedSince,
+    lapsed: before.lapsed.filter(hasNoLiveOwner),
   };
 }
 

@@ -24,11 +24,15 @@ const about = (object: Ingress | Service): Pick<Finding, 'subject' | 'evidence'>
   evidence: [`its status has ${describeAddresses(object.statusAddresses)}`],
 });
 
-export const describeUnrepaired = ({ object, addresses }: Pick<Repair, 'object' | 'addresses'>): Finding => ({
+/** `whyPaused` is set when a pause holds the repair back. */
+export const describeUnrepaired = (
+  { object, addresses }: Pick<Repair, 'object' | 'addresses'>,
+  whyPaused?: string,
+): Finding => ({
   kind: 'status-drift',
   ...about(object),
   summary: `Its address should be ${describeAddresses(addresses)}.`,
-  next: 'Set status.mode to enforce, and the warden writes it.',
+  next: whyPaused ? `Nothing is written, since ${whyPaused}` : 'Set status.mode to enforce, and the warden writes it.',
 });
 
 export const describeUnserved = (ingress: Ingress, why: string): Finding => ({

@@ -2,6 +2,7 @@ import { ClusterNotFoundError } from '../../aws/errors.js';
 import type { ClusterConfig } from '../../config/model.js';
 import type { ControllerScope } from '../../controllers/scope.js';
 import { readState, stateKey } from '../../store/leased-state.js';
+import { PauseWatch } from '../../store/pauses.js';
 import type { Table } from '../../store/table.js';
 import { clusterPartition } from '../../store/table.js';
 import type { Clock } from '../../util/time.js';
@@ -23,6 +24,7 @@ import { SCOPE_FORMAT, statusLeaseName } from './state.js';
 export interface StatusPreview extends Pick<StatusPlan, 'repairs' | 'waiting' | 'findings'> {
   /** Those that would be applied in enforce mode. */
   remedies: Remedy[];
+  whyPaused?: string;
 }
 
 export const readScopeState = (table: Table | undefined, arn: string, scope: ControllerScope): Promise<ScopeState> =>
@@ -46,9 +48,10 @@ export async function previewStatus(
 
   const state = await readHealthState(table, config.arn);
   const health = await checkHealth(shared, state.controllers, observationsOf(shared.map, plans, new Set()));
+  const pause = await new PauseWatch({ table, clock }, config.arn).refresh();
   const remedies: Remedy[] = [];
   for (const judgement of health.judgements) {
-    const choice = await planRemedy(shared, judgement, state);
+    const choice = await planRemedy(shared, judgement, state, pause);
     if (choice && isRemedy(choice)) remedies.push(choice);
     const record = state.healing[healingKeyOf(judgement.controller) ?? ''];
     health.findings.push(...findingsWithHealing(judgement, choice, record, config));
@@ -56,6 +59,7 @@ export async function previewStatus(
   const all = [...plans.values()];
   return {
     remedies,
+    whyPaused: pause.why,
     repairs: all.flatMap(({ repairs }) => repairs),
     waiting: all.flatMap(({ waiting }) => waiting),
     findings: [...all.flatMap(({ findings }) => findings), ...health.findings],

@@ -1,24 +1,30 @@
 import pMap from 'p-map';
-import { ClusterNotFoundError } from '../../aws/errors.js';
+import type { Cluster } from '../../aws/model.js';
 import type { ClusterConfig } from '../../config/model.js';
 import { TIMING } from '../../config/timing.js';
 import type { ControllerScope } from '../../controllers/scope.js';
 import { LBC_SCOPE } from '../../controllers/scope.js';
 import type { Finding } from '../../findings/model.js';
 import type { Action, RunReport } from '../../findings/run-report.js';
+import { putJournalEntry } from '../../store/journal.js';
 import type { LeasedState } from '../../store/leased-state.js';
+import { PauseWatch } from '../../store/pauses.js';
 import { readRecord } from '../../store/records.js';
+import type { Change } from '../../store/table.js';
 import { present } from '../../util/collections.js';
 import { Deadline, OutOfTimeError } from '../../util/deadline.js';
+import { listSome } from '../../util/text.js';
+import { SECOND } from '../../util/time.js';
 import { EventRecorder } from '../event-recorder.js';
 import type { RunResult } from '../finish-run.js';
-import { completeResult, finishRun, unfinishedResult } from '../finish-run.js';
+import { completeResult, finishRun, runNameOf, unfinishedResult } from '../finish-run.js';
 import { checkHealth } from '../health/check.js';
 import { Healer } from '../health/healing/healer.js';
 import { unlessForbidden } from '../health/known-installs.js';
 import type { HealthState } from '../health/state.js';
 import { readHealthState } from '../health/state.js';
 import type { ClusterAccess, Job, KubeAccess, Platform } from '../platform.js';
+import { excuseIfUngranted, notFoundError, requireSettled, SkippedError } from '../unready.js';
 import { applyRepairs } from './apply.js';
 import { describeUnrepaired } from './findings.js';
 import { StatusLeases } from './leases.js';
@@ -35,12 +41,16 @@ interface StatusRun {
   platform: Platform;
   config: ClusterConfig;
   leases: StatusLeases;
+  pause: PauseWatch;
   actions: Action[];
   events: EventRecorder;
   plans: Map<ControllerScope, ScopePlan>;
   /** The UIDs of the objects whose status it has written. */
   repaired: Set<string>;
 }
+
+const PAUSE_MAX_AGE = 2 * SECOND;
+const MOST_JOURNALLED = 50;
 
 /** For a scope that is not looked after: forgets its state and closes its findings. */
 function resetScope(leased: LeasedState<ScopeState>): RunResult {
@@ -65,6 +75,7 @@ async function repairScope(
 ): Promise<RunResult> {
   const {
     config,
+    pause,
     platform: { clock },
   } = run;
   const { mode } = config.status;
@@ -74,17 +85,20 @@ async function repairScope(
     run.plans.set(scope, plan);
     leased.state = plan.state;
     findings = plan.findings;
-    if (mode === 'enforce') {
+    // Most runs repair nothing, and need not ask.
+    const whyPaused =
+      mode === 'enforce' && plan.repairs.length > 0 ? (await pause.refresh(PAUSE_MAX_AGE)).why : undefined;
+    if (mode === 'enforce' && !whyPaused) {
       const context = {
         ...run,
-        writer: kubeGate.open({ lease: leased.lease, mode, approved: false }),
+        writer: kubeGate.open({ lease: leased.lease, pause, pauseMaxAge: PAUSE_MAX_AGE, mode, approved: false }),
         clock,
         findings,
       };
       const ofKind = (kind: string): Repair[] => plan.repairs.filter(({ object }) => object.kind === kind);
       await applyRepairs(context, ofKind('Ingress'));
       await unlessForbidden(forbidden, applyRepairs(context, ofKind('Service')));
-    } else for (const repair of plan.repairs) findings.push(describeUnrepaired(repair));
+    } else for (const repair of plan.repairs) findings.push(describeUnrepaired(repair, whyPaused));
     if (!plan.complete) throw new OutOfTimeError();
     return completeResult(leased, findings);
   } catch (error) {
@@ -93,12 +107,12 @@ async function repairScope(
 }
 
 async function judgeAndHeal(
-  { config, leases, events, actions, plans, repaired }: StatusRun,
+  { config, leases, pause, events, actions, plans, repaired }: StatusRun,
   reads: SharedReads,
   { kubeGate: gate }: KubeAccess,
   leased: LeasedState<HealthState>,
 ): Promise<RunResult> {
-  const healer = new Healer({ reads, leased, gate, events, actions, runId: leases.runId });
+  const healer = new Healer({ reads, leased, gate, pause, events, actions, runId: leases.runId });
   const changes = healer.unsavedChanges;
   const findings: Finding[] = [];
   try {
@@ -106,7 +120,7 @@ async function judgeAndHeal(
     leased.state = { ...leased.state, controllers: check.controllers };
     findings.push(...check.findings);
     for (const judgement of check.judgements) findings.push(...(await healer.treat(judgement)));
-    return { ...completeResult(leased, findings), covers: check.covers, changes };
+    return { ...completeResult(leased, findings), covers: check.covers, endingOf: healer.endingOf, changes };
   } catch (error) {
     return {
       ...unfinishedResult(error, { leased, config, subject: { type: 'run', name: 'health' }, findings }),
@@ -115,19 +129,32 @@ async function judgeAndHeal(
   }
 }
 
-async function repairAndJudge(run: StatusRun, access: ClusterAccess): Promise<RunResult[]> {
+async function findAndRepair(run: StatusRun, access: ClusterAccess): Promise<RunResult[]> {
+  const {
+    config,
+    leases,
+    platform: { clock, table },
+  } = run;
+  const cluster = await access.cloud.cluster(config.name);
+  if (!cluster) {
+    const record = await readRecord(table, config.arn, clock.now());
+    if (record && config.cleanup.afterClusterDeletion) return resetAll(run);
+    throw notFoundError(config, record);
+  }
+  requireSettled(cluster);
+  return repairAndJudgeIn(run, cluster, access).catch((error: unknown) => {
+    const completedAt = leases.scopes.get(LBC_SCOPE)?.lease.completedAt ?? 0;
+    throw excuseIfUngranted(error, { config, createdAt: cluster.createdAt, completedAt, now: clock.now() });
+  });
+}
+
+async function repairAndJudgeIn(run: StatusRun, cluster: Cluster, access: ClusterAccess): Promise<RunResult[]> {
   const {
     config,
     leases,
     platform: { clock, table },
   } = run;
   const { cloud } = access;
-  const cluster = await cloud.cluster(config.name);
-  if (!cluster) {
-    const record = await readRecord(table, config.arn, clock.now());
-    if (record && config.cleanup.afterClusterDeletion) return resetAll(run);
-    throw new ClusterNotFoundError(config.arn, record?.vpcId);
-  }
   const apiServer = access.connectKube(cluster);
   const healthState = leases.health?.state ?? (await readHealthState(table, config.arn));
   const connected = { config, cluster, cloud, kube: apiServer.kube, clock, looksOnce: false };
@@ -150,6 +177,10 @@ async function repairAndJudge(run: StatusRun, access: ClusterAccess): Promise<Ru
 /** When the cluster fails as a whole, one finding says so, not one for each class. */
 function failedResults({ config, leases, platform }: StatusRun, error: unknown): RunResult[] {
   if (leases.health) leases.health.state.failedAt = platform.clock.now();
+  if (error instanceof SkippedError)
+    return present([...leases.scopes.values(), leases.health]).map((leased) =>
+      unfinishedResult(error, { leased, config, subject: { type: 'run', name: 'status' }, findings: [] }),
+    );
   const failed = (leased: RunResult['leased']): RunResult =>
     unfinishedResult(error, { leased, config, subject: { type: 'run', name: 'status' }, findings: [] });
   const silent = (leased: RunResult['leased']): RunResult => ({ ...failed(leased), findings: [], covers: () => false });
@@ -162,22 +193,51 @@ function failedResults({ config, leases, platform }: StatusRun, error: unknown):
   return [...ofScopes, ...present([leases.health && silent(leases.health)])];
 }
 
+/** One entry for all that a run repaired. */
+function journalRepairs({ config, actions, leases, platform }: StatusRun): Change[] {
+  const repairs = actions.filter(({ type }) => type === 'repaired-status');
+  const named = repairs.slice(0, MOST_JOURNALLED);
+  const entry = {
+    cluster: config.id,
+    run: leases.runId,
+    event: 'repaired' as const,
+    stack: listSome(repairs.map(({ object }) => object)),
+    decidedBy: 'the rule: lasting drift',
+    count: repairs.length,
+    resources: named.map(({ object }) => object),
+    evidence: named.map(({ object, detail }) => `${object}: ${detail}`),
+  };
+  // After any entry of the healer's, whose serials start at zero.
+  return repairs.length > 0 ? putJournalEntry(config.arn, entry, platform.clock.now(), 99_999) : [];
+}
+
 /** One status run for one cluster: lease, observe, plan, apply, judge and heal the controllers, report. */
 export async function reconcileStatus(platform: Platform, { config }: Job): Promise<RunReport> {
   const deadline = new Deadline(platform.clock, TIMING.status, platform.interrupt);
   const leases = new StatusLeases(platform, config, deadline);
   await leases.acquireKnown();
   const events = new EventRecorder(platform.clock);
-  const run: StatusRun = { platform, config, leases, events, actions: [], plans: new Map(), repaired: new Set() };
+  const pause = new PauseWatch(platform, config.arn);
+  const run: StatusRun = {
+    platform,
+    config,
+    leases,
+    pause,
+    events,
+    actions: [],
+    plans: new Map(),
+    repaired: new Set(),
+  };
   let results: RunResult[];
   const access = platform.access(config, deadline);
   try {
     results =
-      config.status.mode === 'off' || leases.scopes.size === 0 ? resetAll(run) : await repairAndJudge(run, access);
+      config.status.mode === 'off' || leases.scopes.size === 0 ? resetAll(run) : await findAndRepair(run, access);
   } catch (error) {
     results = failedResults(run, error);
   } finally {
     access.close();
   }
-  return finishRun(platform, { cluster: config.id, reconciler: 'status' }, results, run.actions);
+  if (results[0]) results[0].changes = [...(results[0].changes ?? []), ...journalRepairs(run)];
+  return finishRun(platform, runNameOf(config, 'status'), results, run.actions);
 }

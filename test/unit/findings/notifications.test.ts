@@ -1,26 +1,68 @@
 import { expect, it } from 'vitest';
+import { stackSubject, toReported } from '../../../lib/findings/model.js';
 import { notificationOf } from '../../../lib/findings/notifications.js';
+import { plainMessageOf } from '../../../lib/findings/plain-message.js';
 
-const finding = (index) => ({
-  kind: 'leak',
-  object: `ingress:shop/web${index}`,
-  summary: 'It has no "owner".',
-  evidence: ['é'.repeat(300)],
-  next: 'Approve it.',
-  cluster: 'prod',
-  since: '2026-01-01T00:00:00Z',
-});
+const PLACE = { cluster: 'prod', account: '123456789012', region: 'eu-west-1' };
+
+function finding(kind, name, more) {
+  const words = { summary: 'It has no "owner".', evidence: ['é'.repeat(300)], next: 'Approve it.' };
+  const subject = stackSubject(`ingress:shop/${name}`);
+  return {
+    ...toReported({ kind, subject, ...words, ...more }, 'prod'),
+    cluster: 'prod',
+    since: '2026-01-01T00:00:00Z',
+  };
+}
+const changes = (some) => ({ opened: [], closed: [], deletions: [], ...some });
+const deletion = { stack: 'ingress:shop/web', decidedBy: 'the rule', resources: ['sg-1'], monthlyCost: 23.73 };
+const thousand = changes({ opened: Array.from({ length: 1000 }, (_, index) => finding('leak', `web${index}`)) });
 
 it("makes one notification of a thousand findings, within SNS's limits", () => {
-  const { subject, message, attributes } = notificationOf('prod', {
-    opened: Array.from({ length: 1000 }, (_, index) => finding(index)),
-    closed: [],
-  });
+  const { subject, message, attributes } = notificationOf(PLACE, thousand);
   const document = JSON.parse(message);
   expect(Buffer.byteLength(message + JSON.stringify(attributes))).toBeLessThan(256 * 1024);
   expect([subject, document.opened.length + document.omitted]).toEqual([
-    'ingress-warden prod: 1000 findings opened, 0 closed',
+    'ingress-warden prod: leak: ingress:shop/web0 (+999 more)',
     1000,
   ]);
-  expect(message).toMatch(/^\{\n {2}"summary": "ingress-warden prod: 1000 findings opened/);
+});
+
+it('gives each finding what a team routes by, as attributes too', () => {
+  const leak = finding('leak', 'web');
+  const { message, attributes } = notificationOf(PLACE, changes({ opened: [leak] }));
+  const routing = { id: leak.id, severity: 'warning', account: PLACE.account, region: PLACE.region, namespace: 'shop' };
+  expect(JSON.parse(message).opened).toMatchObject([routing]);
+  expect(attributes).toMatchObject(Object.fromEntries(Object.entries(routing).map(([name, value]) => [name, [value]])));
+});
+
+it('announces a deletion as one, without the advice that it outdates', () => {
+  const closed = [{ ...finding('leak', 'web', { next: 'Wait 39m.' }), ending: 'deleted' }];
+  const messages = [notificationOf, plainMessageOf].map((write) =>
+    write(PLACE, changes({ closed, deletions: [deletion] })),
+  );
+  expect(messages.map(({ subject }) => subject)).toEqual(
+    Array(2).fill('ingress-warden prod: deleted ingress:shop/web'),
+  );
+  expect(JSON.stringify(messages)).not.toContain('Wait 39m');
+  expect(messages[1].email).toContain('That saves about $23.73 a month.');
+});
+
+it("keeps the message for people within Amazon Q's limits", () => {
+  const long = Array.from({ length: 20 }, (_, index) =>
+    finding('leak', `web${index}`, { evidence: Array(9).fill('x'.repeat(400)), next: 'y'.repeat(index ? 400 : 9) }),
+  );
+  const { version, source, content } = JSON.parse(plainMessageOf(PLACE, changes({ opened: long })).message);
+  expect([version, source, content.description.length, content.nextSteps]).toEqual([
+    '1.0',
+    'custom',
+    8000,
+    ['yyyyyyyyy'],
+  ]);
+});
+
+it("lets no Event's text mention a channel or end the code block", () => {
+  const opened = [finding('leak', 'web', { evidence: ['``` <!channel> @here'] })];
+  const { description } = JSON.parse(plainMessageOf(PLACE, changes({ opened })).message).content;
+  expect([description.match(/```/g).length, /<!channel>|@here/.test(description)]).toEqual([2, false]);
 });

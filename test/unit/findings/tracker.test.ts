@@ -19,7 +19,7 @@ function trackerWith(finding) {
 
 it('raises an open finding once a day', () => {
   const tracker = trackerWith(leak);
-  expect([0, 86_399_000, 86_400_000].map((now) => tracker.raise(now).length)).toEqual([1, 0, 1]);
+  expect([0, 86_399_000, 86_400_000].map((now) => tracker.raise(now, new Map()).length)).toEqual([1, 0, 1]);
 });
 
 it('keeps the id and the age of a finding that is reworded', () => {

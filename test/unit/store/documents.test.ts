@@ -4,10 +4,11 @@ import { SCOPE_FORMAT } from '../../../lib/reconcilers/status/state.js';
 import { messageSchema } from '../../../lib/runtime/dispatcher.js';
 import { readApprovals } from '../../../lib/store/approvals.js';
 import { putDocument } from '../../../lib/store/documents.js';
-import { readJournal } from '../../../lib/store/journal.js';
+import { scrollJournal } from '../../../lib/store/journal.js';
 import { readState, stateKey } from '../../../lib/store/leased-state.js';
 import { readOpenFindings } from '../../../lib/store/overview.js';
 import { readRecords } from '../../../lib/store/records.js';
+import { collect } from '../../../lib/util/collections.js';
 import { lostFrom, released } from '../../release/compare.js';
 import { StrictTable } from '../../simulation/strict-table.js';
 
@@ -19,6 +20,8 @@ function tableWith(...items) {
   for (const put of items) table.write([{ put }]);
   return table;
 }
+const readJournal = (table, arn) =>
+  collect(scrollJournal({ scroll: (key) => table.query(key, 'entry#') }, arn), (entry) => [entry]);
 const documentsIn = (items, prefix) =>
   items.filter(({ sk }) => sk.startsWith(prefix)).map(({ body }) => JSON.parse(body));
 

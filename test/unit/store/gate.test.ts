@@ -4,6 +4,7 @@ import { expect, it } from 'vitest';
 import { TIMING } from '../../../lib/config/timing.js';
 import { WriteGate } from '../../../lib/store/gate.js';
 import { Lease } from '../../../lib/store/lease.js';
+import { PauseWatch, putPause } from '../../../lib/store/pauses.js';
 import { Deadline } from '../../../lib/util/deadline.js';
 import { messageOf } from '../../../lib/util/text.js';
 import { StrictTable } from '../../simulation/strict-table.js';
@@ -18,7 +19,13 @@ async function setUp() {
     now: 0,
     deadline: new Deadline(clock, TIMING.cleanup),
   });
-  return { clock, lease, gate: new WriteGate({ delete: async (id) => `deleted ${id}` }) };
+  return {
+    clock,
+    table,
+    lease,
+    pause: new PauseWatch({ table, clock }, 'arn'),
+    gate: new WriteGate({ delete: async (id) => `deleted ${id}` }),
+  };
 }
 
 it.each([
@@ -27,16 +34,27 @@ it.each([
   ['observe', false, 'a write was attempted in observe mode'],
   ['off', true, 'a write was attempted in off mode'],
 ])('in %s mode, with approved %s', async (mode, approved, outcome) => {
-  const { gate, lease } = await setUp();
-  expect(await gate.open({ lease, mode, approved }).delete('web').catch(messageOf)).toBe(outcome);
+  const { gate, lease, pause } = await setUp();
+  expect(await gate.open({ lease, pause, mode, approved }).delete('web').catch(messageOf)).toBe(outcome);
 });
 
 it.each([
   ['the deadline is near', ({ clock }) => Object.assign(clock, { time: 220_000 }), 'deadline'],
   ['the lease is released', ({ lease }) => lease.release(), 'no longer ours'],
+  [
+    'the fleet is paused',
+    ({ table }) => table.write(putPause({ by: 'Ops', reason: 'restore', at: 0 })),
+    'Ops paused the whole fleet: restore',
+  ],
+  [
+    'the pauses cannot be read',
+    ({ table }) => Object.assign(table, { query: () => Promise.reject(new Error('down')) }),
+    'counts as one',
+  ],
 ])('stops a writer that it has handed out once %s', async (_, change, message) => {
   const world = await setUp();
-  const writer = world.gate.open({ lease: world.lease, mode: 'enforce' });
+  const writer = world.gate.open({ lease: world.lease, pause: world.pause, mode: 'enforce' });
+  expect(await writer.delete('first')).toBe('deleted first');
   await change(world);
   await expect(writer.delete('web')).rejects.toThrow(message);
 });

@@ -52,7 +52,12 @@ export async function removeClusterLeftovers(
   await context.readObjects();
 
   const writing = {
-    writer: context.cloudGate.open({ lease: run.leased.lease, mode: config.cleanup.mode, approved: true }),
+    writer: context.cloudGate.open({
+      lease: run.leased.lease,
+      pause: context.pause,
+      mode: config.cleanup.mode,
+      approved: true,
+    }),
     onDone: (action: Action): void => void run.actions.push(action),
   };
   const blockers: (Blocker | undefined)[] = [];

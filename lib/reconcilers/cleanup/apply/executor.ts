@@ -123,6 +123,7 @@ export class Executor {
         done.push(action);
         this.run.actions.push(action);
         this.deletedResourceIds.add(action.object);
+        this.journal.noteDeleted(candidate);
       },
     });
     await this.clusterChanges?.recordDeletions(permit, candidate.terminatingOwners, done);
@@ -216,6 +217,7 @@ export class Executor {
           event: 'releasing',
           stack: id,
           decidedBy: `approval of ${approval.by}`,
+          reason: approval.reason,
           resources: [],
           evidence,
         }));
@@ -246,7 +248,8 @@ export class Executor {
   }
 
   private permitFor({ approved }: { approved: boolean }): WritePermit {
-    return { lease: this.run.leased.lease, mode: this.context.facts.config.cleanup.mode, approved };
+    const { pause, facts } = this.context;
+    return { lease: this.run.leased.lease, pause, mode: facts.config.cleanup.mode, approved };
   }
 
   private deferErrors(work: Promise<void>): Promise<void> {

@@ -1,13 +1,14 @@
 import type { ResourceBackup } from '../../../aws/backup.js';
 import { BACKUP_VERSION } from '../../../aws/backup.js';
 import type { ClusterConfig } from '../../../config/model.js';
+import { estimateMonthlyCost } from '../../../findings/prices.js';
 import type { JournalEntry } from '../../../store/journal.js';
 import { putJournalEntry } from '../../../store/journal.js';
 import type { Change } from '../../../store/table.js';
 import { isSubset } from '../../../util/collections.js';
 import { describeCandidate, describeHolds, describePointers } from '../findings/candidates.js';
-import type { LeavingMember, StackCandidate } from '../model.js';
-import { claimKeysOf, describeClaim, resourceIdsOf, situationOf } from '../model.js';
+import type { Candidate, LeavingMember, StackCandidate } from '../model.js';
+import { claimKeysOf, describeClaim, loadBalancersOf, resourceIdsOf, situationOf } from '../model.js';
 import type { Evaluation } from '../plan/model.js';
 import type { CleanupState, Deletion } from '../state.js';
 import { withoutCandidate, withoutDeletion } from '../state.js';
@@ -45,7 +46,12 @@ export class Journal {
       resources: resourceIdsOf(candidate.stack),
       claims: claimKeysOf(candidate),
     };
-    const deletion = { ...scope, decidedBy: decision.why, approved: decision.approved && !decision.bySweep };
+    const deletion = {
+      ...scope,
+      decidedBy: decision.why,
+      reason: decision.reason,
+      approved: decision.approved && !decision.bySweep,
+    };
     const entry = resumed
       ? []
       : this.entryFor(evaluation, {
@@ -65,6 +71,25 @@ export class Journal {
       throw error;
     }
     return deletion;
+  }
+
+  /** Has subscribers told that something of a stack is gone, once for each deletion. */
+  noteDeleted({ id, stack }: Candidate): void {
+    const { leased, endings } = this.run;
+    const deletion = leased.state.deletions[id];
+    endings.set(id, deletion?.resources.length ? 'deleted' : 'released');
+    if (!deletion?.resources.length || deletion.announced) return;
+    const { decidedBy, resources } = deletion;
+    leased.findings.noteDeletion({
+      stack: id,
+      decidedBy,
+      resources: resources.slice(0, 20),
+      monthlyCost: estimateMonthlyCost(loadBalancersOf(stack)),
+    });
+    leased.state = {
+      ...leased.state,
+      deletions: { ...leased.state.deletions, [id]: { ...deletion, announced: true } },
+    };
   }
 
   cancelDeletion(id: string, { decidedBy, resources }: Deletion, why: string): void {
@@ -94,6 +119,7 @@ export class Journal {
   async finish(evaluation: Evaluation, otherChanges: Change[]): Promise<void> {
     const { leased, unsavedChanges } = this.run;
     const { id } = evaluation.candidate;
+    this.noteDeleted(evaluation.candidate);
     const deletion = leased.state.deletions[id];
     if (deletion)
       unsavedChanges.push(...this.entryFor(evaluation, { event: 'deleted', resources: deletion.resources }));
@@ -114,7 +140,7 @@ export class Journal {
       ...describePointers(details.dnsPointers?.found ?? []),
       ...describeHolds(decision.holds).map((hold) => `overrode ${hold}`),
     ];
-    return this.entry({ stack: candidate.id, decidedBy: decision.why, evidence, ...fields });
+    return this.entry({ stack: candidate.id, decidedBy: decision.why, reason: decision.reason, evidence, ...fields });
   }
 
   private entry(fields: Omit<JournalEntry, 'at' | 'cluster' | 'run'>): Change[] {

@@ -1,6 +1,7 @@
-import type { Finding } from '../../../findings/model.js';
+import type { Ending, Finding } from '../../../findings/model.js';
 import type { Action } from '../../../findings/run-report.js';
 import type { LeasedState } from '../../../store/leased-state.js';
+import { PausedError } from '../../../store/pauses.js';
 import type { Change, Table } from '../../../store/table.js';
 import type { Clock } from '../../../util/time.js';
 import type { CleanupState } from '../state.js';
@@ -17,10 +18,12 @@ export interface CleanupRun {
   unsavedChanges: Change[];
   /** Failures that concern one stack or object. They fail the run, but only at its end. */
   errors: unknown[];
+  /** How the findings about each candidate end that the run has deleted from or released, by the candidate's id. */
+  endings: Map<string, Ending>;
 }
 
 /** Keeps one stack's failure for the end of the run, so that it does not hold up the others. */
 export function deferError(run: CleanupRun, error: unknown): void {
-  if (run.leased.lease.deadline.caused(error)) throw error;
+  if (run.leased.lease.deadline.caused(error) || error instanceof PausedError) throw error;
   run.errors.push(error);
 }

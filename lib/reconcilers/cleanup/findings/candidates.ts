@@ -7,7 +7,14 @@ import { labelOf } from '../../../kube/model.js';
 import { listSome, shell } from '../../../util/text.js';
 import { iso } from '../../../util/time.js';
 import type { Candidate, ClusterFacts, DnsPointer, Stack } from '../model.js';
-import { describePointer, hasOwnership, isSignOfUse, loadBalancersOf, terminatingOwnersOf } from '../model.js';
+import {
+  describePointer,
+  hasOwnership,
+  isObserveOnly,
+  isSignOfUse,
+  loadBalancersOf,
+  terminatingOwnersOf,
+} from '../model.js';
 import type { Hold } from '../plan/guards/guard.js';
 import { dnsPointer } from '../plan/guards/outside-use.js';
 import { keepTag } from '../plan/guards/protection.js';
@@ -15,8 +22,13 @@ import type { Evaluation } from '../plan/model.js';
 
 // Findings about the candidates that a run does not act on.
 
-export const OWN_TAG_FIRST =
-  'Nothing is deleted until the cluster has a cluster tag of its own; see the finding shared-cluster-tag.';
+/** Why nothing is deleted whatever the mode, if that is so. */
+export function whyObserveOnly({ sharesTagWith, whyPaused }: ClusterFacts): string | undefined {
+  if (whyPaused) return `Nothing is deleted, since ${whyPaused}`;
+  return sharesTagWith.length > 0
+    ? 'Nothing is deleted until the cluster has a cluster tag of its own; see the finding shared-cluster-tag.'
+    : undefined;
+}
 
 export const describeResources = ({ resources }: Stack): string =>
   listSome(resources.map(({ id, securityGroup }) => (securityGroup ? id : nameInArn(id)))) || 'nothing';
@@ -78,8 +90,7 @@ function nextStepWhenHeld(holds: Hold[], approveCommand: string): string {
   return 'No approval overrides this. If it should go, remove the protection, tag or use that is named.';
 }
 
-function nextStepWhenFree({ config, sharesTagWith }: ClusterFacts, approveCommand: string): string {
-  if (sharesTagWith.length > 0) return OWN_TAG_FIRST;
+function nextStepWhenFree({ config }: ClusterFacts, approveCommand: string): string {
   return config.cleanup.mode === 'enforce'
     ? 'The warden deletes it when the wait is over. To keep it, tag it ingress-warden/keep.'
     : `Set cleanup.mode to enforce, or run: ${approveCommand}`;
@@ -120,11 +131,22 @@ export function describeWithheld(evaluation: Evaluation, cluster: ClusterFacts, 
   if (decision.step === 'hold')
     return { ...whyHeld(evaluation), ...about, evidence, next: nextStepWhenHeld(decision.holds, approveCommand) };
 
-  const next = nextStepWhenFree(cluster, approveCommand);
+  const next = whyObserveOnly(cluster) ?? nextStepWhenFree(cluster, approveCommand);
   if (terminatingOwnersOf(candidate).length > 0) {
     const summary = `The controller has not finished deleting ${describeWaiting(candidate)}.`;
     return { kind: 'deletion-stuck', ...about, summary, evidence, next };
   }
   const wait = decision.step === 'wait' ? [decision.why] : [];
-  return { kind: 'leak', ...about, summary: describeLeak(candidate), evidence: [...evidence, ...wait], next };
+  // Clusters that come and go leave stacks as a matter of course.
+  const { config, deleted } = cluster;
+  const isRoutine =
+    (deleted || config.fleet !== undefined) && config.cleanup.mode === 'enforce' && !isObserveOnly(cluster);
+  return {
+    kind: 'leak',
+    ...about,
+    expected: isRoutine || undefined,
+    summary: describeLeak(candidate),
+    evidence: [...evidence, ...wait],
+    next,
+  };
 }

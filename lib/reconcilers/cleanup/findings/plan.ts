@@ -17,7 +17,7 @@ import { describeRule, rulesReferencing } from '../ownership/security-group-rule
 import { controllerTimeLeft } from '../plan/decide.js';
 import type { BindingItem, CandidateItem, Evaluation, PlanInput } from '../plan/model.js';
 import { describeBlocker } from './blockers.js';
-import { approveCommandFor, describeHolds, describeWithheld, OWN_TAG_FIRST } from './candidates.js';
+import { approveCommandFor, describeHolds, describeWithheld, whyObserveOnly } from './candidates.js';
 
 /** One member that LBC cannot build keeps the whole group from finalizing. LBC says which in its Events. */
 function whatBreaksGroup({ claims, member }: LeavingMember, classes: IngressClass[], warnings: KubeEvent[]): string[] {
@@ -57,10 +57,7 @@ export function findingsForBinding({ type, binding }: BindingItem, cluster: Clus
       subject: objectSubject(binding),
       summary: 'It is terminating and its target group is gone, but the warden only observes.',
       evidence: [`terminating since ${iso(binding.terminatingSince ?? 0)}`],
-      next:
-        cluster.sharesTagWith.length > 0
-          ? OWN_TAG_FIRST
-          : 'Set cleanup.mode to enforce, and the warden removes its finalizer.',
+      next: whyObserveOnly(cluster) ?? 'Set cleanup.mode to enforce, and the warden removes its finalizer.',
     },
   ];
 }

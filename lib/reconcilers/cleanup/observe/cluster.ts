@@ -2,8 +2,10 @@ import { ClusterNotFoundError } from '../../../aws/errors.js';
 import type { CloudReader, CloudWriter } from '../../../aws/model.js';
 import { CLUSTER_NAME } from '../../../config/schema.js';
 import type { WriteGate } from '../../../store/gate.js';
+import { PauseWatch } from '../../../store/pauses.js';
 import type { ClusterRecord } from '../../../store/records.js';
 import type { ClusterAccess, Job, KubeAccess } from '../../platform.js';
+import { notFoundError, requireSettled } from '../../unready.js';
 import type { ClusterFacts, ClusterObjects } from '../model.js';
 import type { ClusterRegistry } from './neighbours.js';
 import { Neighbours } from './neighbours.js';
@@ -24,6 +26,7 @@ export interface ClusterContext {
    */
   readObjects(): Promise<ClusterObjects>;
   neighbours: Neighbours;
+  pause: PauseWatch;
 }
 
 /** A deleted cluster has no objects, for as long as nobody creates it again. */
@@ -45,7 +48,10 @@ export async function openCluster(
   // A wrong name, region or account looks just like a deleted cluster. Only a record of having seen it tells them apart.
   const knownVpc = record?.vpcId ?? givenVpc;
   const mayBeDeleted = config.cleanup.afterClusterDeletion || origin === 'operator';
-  if (!cluster && !(mayBeDeleted && knownVpc)) throw new ClusterNotFoundError(config.arn, record?.vpcId);
+  if (!cluster && !(mayBeDeleted && knownVpc))
+    throw origin === 'operator' ? new ClusterNotFoundError(config.arn) : notFoundError(config, record);
+  // A person may sweep a cluster whose deletion hangs.
+  if (cluster && origin !== 'operator') requireSettled(cluster);
   const vpcId = cluster ? cluster.vpcId : knownVpc;
   if (!vpcId) throw new Error(`EKS names no VPC for cluster ${config.name}`);
 
@@ -56,7 +62,9 @@ export async function openCluster(
   const apiServer = cluster && access.connectKube(cluster);
   const createdAt = cluster?.createdAt ?? record?.createdAt ?? 0;
   const incarnation = `${cluster ? 'live' : 'gone'}-${createdAt}`;
+  const pause = await new PauseWatch(registry, config.arn).refresh();
   const facts = {
+    whyPaused: pause.why,
     config,
     vpcId,
     deleted: !cluster,
@@ -68,6 +76,7 @@ export async function openCluster(
   return {
     facts,
     createdAt,
+    pause,
     neighbours: new Neighbours(facts, access, registry),
     cloud,
     cloudGate,

@@ -28,25 +28,29 @@ function outsideUsersOf({ evidence: { details }, holds }: Standing): string[] {
   return [...pointers.filter(isSignOfUse).map(describePointer), ...unasked.map(({ what }) => what)];
 }
 
+/** An approval, but for who gives it and when. */
+export type ApprovalScope = Omit<Approval, 'by' | 'at'>;
+
 /** An approval of a candidate as it stands: these resources, claims and traffic, past these guards. */
 export function approvalOf(
   { candidate, evidence, decision: { holds } }: Omit<Standing, 'holds'> & { decision: { holds: Hold[] } },
-  given: Pick<Approval, 'by' | 'at' | 'incarnation'>,
-): Approval {
+  incarnation: string,
+  now: number,
+): ApprovalScope {
   return {
-    ...given,
+    incarnation,
     stack: candidate.id,
     resources: resourceIdsOf(candidate.stack),
     guards: holds.map(({ guard }) => guard),
     claims: claimKeysOf(candidate),
-    traffic: hourlyTrafficOfStack(candidate, evidence, given.at),
+    traffic: hourlyTrafficOfStack(candidate, evidence, now),
     outsideUsers: outsideUsersOf({ candidate, evidence, holds }),
   };
 }
 
 /** An approval to release a terminating binding, and to leave its targets registered. */
-export const bindingApprovalOf = (binding: Binding, given: Pick<Approval, 'by' | 'at' | 'incarnation'>): Approval => ({
-  ...given,
+export const bindingApprovalOf = (binding: Binding, incarnation: string): ApprovalScope => ({
+  incarnation,
   stack: bindingIdOf(binding),
   resources: [targetGroupNamedBy(binding)],
   guards: [],
@@ -56,7 +60,7 @@ export const bindingApprovalOf = (binding: Binding, given: Pick<Approval, 'by' |
 
 /** Whether an approval is for this very binding and target group, and has not lapsed. */
 export function coversBinding(approval: Approval, binding: Binding, incarnation: string, now: number): boolean {
-  const { resources, claims } = bindingApprovalOf(binding, approval);
+  const { resources, claims } = bindingApprovalOf(binding, incarnation);
   const isCurrent = now - approval.at < APPROVAL_LASTS && approval.incarnation === incarnation;
   return isCurrent && isSubset(resources, approval.resources) && isSubset(claims, approval.claims);
 }

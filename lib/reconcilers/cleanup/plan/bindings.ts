@@ -1,7 +1,7 @@
 import type { Binding } from '../../../kube/model.js';
 import { modeAllows } from '../../../store/gate.js';
 import type { Candidate } from '../model.js';
-import { hasOwnership } from '../model.js';
+import { hasOwnership, isObserveOnly } from '../model.js';
 import {
   awaitsRelease,
   bindingIdOf,
@@ -16,7 +16,7 @@ import type { BindingItem, PlanInput } from './model.js';
 
 /** Those whose target group is gone are released: at once if their stack is being deleted, otherwise after `stuckAfter`. */
 function planReleasable({ cluster, snapshot, state: { deletions } }: PlanInput, now: number): BindingItem[] {
-  const { config, consent, sharesTagWith } = cluster;
+  const { config, consent } = cluster;
   const { regionTargetGroups } = snapshot.inventory;
   const beingDeleted = snapshot.candidates.filter(({ id }) => id in deletions && (!consent || consent.stacks.has(id)));
   return releasableBindings(snapshot.objects.bindings, regionTargetGroups, config).flatMap((binding): BindingItem[] => {
@@ -27,7 +27,7 @@ function planReleasable({ cluster, snapshot, state: { deletions } }: PlanInput, 
       consent?.bindings.includes(binding.uid) || (owner && (consent || deletions[owner.id]?.approved)),
     );
     if (!approved && !owner && !isOverdue(binding, config, now)) return [];
-    const allowed = modeAllows({ mode: config.cleanup.mode, approved }) && sharesTagWith.length === 0;
+    const allowed = modeAllows({ mode: config.cleanup.mode, approved }) && !isObserveOnly(cluster);
     return [{ type: allowed ? 'release-binding' : 'observe-binding', binding, approved }];
   });
 }
@@ -47,11 +47,11 @@ export function heldBindings({ cluster, snapshot: { objects, inventory, candidat
 
 /** Without its finalizer, nobody deregisters such a binding's targets. So it takes an approval. */
 function planHeld(input: PlanInput, now: number): BindingItem[] {
-  const { config, consent, incarnation, sharesTagWith } = input.cluster;
+  const { config, consent, incarnation } = input.cluster;
   return heldBindings(input).flatMap((binding): BindingItem[] => {
     const approval = input.approvals.get(bindingIdOf(binding));
     const isApproved = approval && coversBinding(approval, binding, incarnation, now);
-    if (isApproved && sharesTagWith.length === 0 && (consent?.bindings.includes(binding.uid) ?? true))
+    if (isApproved && !isObserveOnly(input.cluster) && (consent?.bindings.includes(binding.uid) ?? true))
       return [{ type: 'release-binding', binding, approved: true, approval }];
     return isOverdue(binding, config, now) ? [{ type: 'hold-binding', binding, approved: false }] : [];
   });

@@ -23,8 +23,8 @@ export interface DecisionInput extends GuardInput {
   consent?: Approval;
   /** Whether the cluster still has stacks that belong to an owner. */
   otherStacksRemain: boolean;
-  /** Another cluster in the VPC uses the same cluster tag, so cleanup only observes, whatever the mode. */
-  tagShared: boolean;
+  /** There is a pause, or another cluster in the VPC uses the same cluster tag. Cleanup only observes, whatever the mode. */
+  observeOnly: boolean;
 }
 
 export interface Decision {
@@ -36,6 +36,8 @@ export interface Decision {
   holds: Hold[];
   /** A person allows it, so it may go in observe mode. */
   approved: boolean;
+  /** The reason that they gave. */
+  reason?: string;
   /** That person is the operator of a sweep, whose consent no later run may rely on. */
   bySweep?: true;
   /** Set while a sweep waits for recent traffic to be past: when it will be. */
@@ -84,9 +86,10 @@ function authorize(input: DecisionInput): Decision {
     ...more,
   });
 
-  if (approval && !approvalLapsed) return decision('go', `approval of ${approval.by}`, { approved: true });
+  if (approval && !approvalLapsed)
+    return decision('go', `approval of ${approval.by}`, { approved: true, reason: approval.reason });
   if (onlyLeftoversRemain && deletion.approved && holds.length === 0)
-    return decision('go', deletion.decidedBy, { approved: true });
+    return decision('go', deletion.decidedBy, { approved: true, reason: deletion.reason });
   if (consent) {
     const verdict = judgeForSweep(holds, evidence, config, now);
     const consentLapsed = whyLapsed(consent, standing, input);
@@ -106,11 +109,11 @@ function authorize(input: DecisionInput): Decision {
 
 /** The one place that decides whether a stack is deleted, or a member released. */
 export function decide(input: DecisionInput): Decision {
-  const { candidate, config, otherStacksRemain, tagShared } = input;
+  const { candidate, config, otherStacksRemain, observeOnly } = input;
   const decision = authorize(input);
   if (decision.step !== 'go') return decision;
   if (candidate.stack.lifetime === 'cluster' && otherStacksRemain)
     return { ...decision, step: 'wait', why: "it goes after the cluster's other stacks" };
-  const allowed = modeAllows({ mode: config.mode, approved: decision.approved }) && !tagShared;
+  const allowed = modeAllows({ mode: config.mode, approved: decision.approved }) && !observeOnly;
   return allowed ? decision : { ...decision, step: 'observe' };
 }

@@ -1,7 +1,7 @@
 import type { ClusterConfig } from '../../../config/model.js';
 import type { Clock } from '../../../util/time.js';
 import type { Candidate, ClusterObjects } from '../model.js';
-import { isKept, needsDecision, situationOf } from '../model.js';
+import { isKept, isObserveOnly, needsDecision, situationOf } from '../model.js';
 import type { Snapshot } from '../observe/snapshot.js';
 import type { DetailName, Evidence, EvidenceReader } from '../observe/stack-details.js';
 import { COSTLY_DETAILS, deniedActionsIn } from '../observe/stack-details.js';
@@ -42,7 +42,7 @@ function planCandidate(input: PlanInput, classified: Candidate, evidence: Eviden
     approval: approvals.get(id),
     consent: cluster.consent?.stacks.get(id),
     otherStacksRemain: snapshot.stacks.some(({ lifetime }) => lifetime === 'owner'),
-    tagShared: cluster.sharesTagWith.length > 0,
+    observeOnly: isObserveOnly(cluster),
     now,
   });
   if (decision.step !== 'go') return { type: decision.step, candidate, evidence, decision };
@@ -71,7 +71,7 @@ function furtherDetails(
   const begins = type === 'delete-stack' && !(candidate.id in state.deletions);
   if (begins && unread(['backup']).length > 0) return ['backup', 'tags'];
   // After one denial the rest is tried too, so that one finding can name every action that is missing.
-  return unread(deniedActionsIn(evidence).length > 0 ? COSTLY_DETAILS : shown);
+  return unread(deniedActionsIn(evidence).length > 0 || state.lapsed.includes(candidate.id) ? COSTLY_DETAILS : shown);
 }
 
 /** Reads the cheap details, and the costly ones only for as long as nothing holds the stack. */

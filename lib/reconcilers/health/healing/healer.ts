@@ -1,4 +1,4 @@
-import type { Finding } from '../../../findings/model.js';
+import type { Ending, Finding } from '../../../findings/model.js';
 import type { Action } from '../../../findings/run-report.js';
 import { hasStatus } from '../../../kube/errors.js';
 import type { KubeWriter, WriteResult } from '../../../kube/model.js';
@@ -7,6 +7,7 @@ import type { WriteGate } from '../../../store/gate.js';
 import type { JournalEntry } from '../../../store/journal.js';
 import { putJournalEntry } from '../../../store/journal.js';
 import type { LeasedState } from '../../../store/leased-state.js';
+import { PausedError, type PauseWatch } from '../../../store/pauses.js';
 import type { Change } from '../../../store/table.js';
 import type { EventRecorder } from '../../event-recorder.js';
 import type { Judgement } from '../check.js';
@@ -26,6 +27,7 @@ export interface HealingContext {
   reads: ClusterReads;
   leased: LeasedState<HealthState>;
   gate: WriteGate<KubeWriter>;
+  pause: PauseWatch;
   events: EventRecorder;
   runId: string;
   actions: Action[];
@@ -36,15 +38,22 @@ export class Healer {
   /** Journal entries that say how a remedy ended. They are saved with the state. */
   readonly unsavedChanges: Change[] = [];
   private serial = 0;
+  /** The controllers that this run has found cured. */
+  private readonly cured: string[] = [];
 
   constructor(private readonly context: HealingContext) {}
+
+  readonly endingOf = ({ subject: { type, name } }: Finding): Ending | undefined =>
+    (type === 'controller' && this.cured.includes(name)) || (type === 'remedy' && this.cured.length > 0)
+      ? 'healed'
+      : undefined;
 
   /** Returns the controller's findings, with what healing did or would do. */
   async treat(judgement: Judgement): Promise<Finding[]> {
     const { reads, leased } = this.context;
     const key = healingKeyOf(judgement.controller) ?? '';
     this.followUp(key, judgement);
-    const choice = await planRemedy(reads, judgement, leased.state);
+    const choice = await planRemedy(reads, judgement, leased.state, this.context.pause);
     if (choice && isRemedy(choice) && reads.config.heal.mode === 'enforce') await this.apply(key, judgement, choice);
     return findingsWithHealing(judgement, choice, leased.state.healing[key], reads.config);
   }
@@ -59,6 +68,7 @@ export class Healer {
     if (config.heal.mode !== 'enforce') this.setRecord(key, { lastAt, attempts: 0 });
     else if (open && isCured(judgement, open, config.status.stallAfter, clock.now())) {
       this.setRecord(key, { lastAt, attempts: 0 });
+      this.cured.push(judgement.controller.key);
       this.unsavedChanges.push(...this.entry('healed', key, open, ['the controller works again']));
     } else if (hasGivenUp({ judgement, record, config, now: clock.now() }))
       this.setRecord(key, { ...record, gaveUp: true });
@@ -94,7 +104,9 @@ export class Healer {
     const refusal = outcome.result === 'refused' ? outcome.reason : undefined;
     this.setRecord(key, refusal ? { attempts: 0, ...before, lastAt: at, refusal } : before);
     this.unsavedChanges.push(
-      ...this.entry('cancelled', key, open, [refusal ?? 'the controller changed just before the remedy']),
+      ...this.entry('cancelled', key, open, [
+        refusal ?? this.context.pause.why ?? 'the controller changed just before the remedy',
+      ]),
     );
   }
 
@@ -114,13 +126,14 @@ export class Healer {
   }
 
   private async write(remedy: Remedy, verdict: Verdict): Promise<WriteResult> {
-    const { reads, leased, gate, events, actions } = this.context;
-    const writer = gate.open({ lease: leased.lease, mode: reads.config.heal.mode, approved: false });
+    const { reads, leased, gate, pause, events, actions } = this.context;
+    const writer = gate.open({ lease: leased.lease, pause, mode: reads.config.heal.mode, approved: false });
     const { workload } = remedy;
     const outcome = await (remedy.type === 'evict'
       ? writer.evictPod(remedy.pod)
       : writer.restartDeployment(workload, reads.clock.now())
     ).catch((error: unknown): WriteResult => {
+      if (error instanceof PausedError) return { result: 'changed' };
       if (!hasStatus(error, 403)) throw error;
       return { result: 'refused', reason: error.message };
     });

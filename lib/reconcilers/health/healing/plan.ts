@@ -3,6 +3,7 @@ import type { Install } from '../../../controllers/profile.js';
 import { KubeError } from '../../../kube/errors.js';
 import type { ControllerLease } from '../../../kube/model.js';
 import { labelOf } from '../../../kube/model.js';
+import type { PauseWatch } from '../../../store/pauses.js';
 import { shell } from '../../../util/text.js';
 import type { Judgement } from '../check.js';
 import type { ClusterReads } from '../model.js';
@@ -39,6 +40,7 @@ export async function planRemedy(
   reads: ClusterReads,
   judgement: Judgement,
   { healing, failedAt }: HealthState,
+  pause: PauseWatch,
 ): Promise<Remedy | NoRemedy | undefined> {
   const { config, clock } = reads;
   const {
@@ -47,6 +49,8 @@ export async function planRemedy(
   } = judgement;
   const verdict = verdictOf(judgement);
   if (config.heal.mode === 'off' || !verdict || !lease) return undefined;
+  const { why: whyPaused } = await pause.refresh();
+  if (whyPaused) return waitFor(whyPaused);
   const record = healing[healingKeyOf(controller) ?? ''];
   const limit = checkLimits({ judgement, record, config, failedAt, now: clock.now() });
   return limit ?? (controller.install && readAndChoose(reads, verdict, controller.install, lease));

@@ -14,16 +14,25 @@ const before = firstState({
 it.each([
   ['nothing', {}, [ALB], [], { since: minutesAgo(30), deleting: true, held: true }],
   ['a gap of 16 minutes', { snapshotAt: minutesAgo(16) }, [ALB], [], { since: NOW, deleting: true, held: true }],
+  ['a pause', { pauseEndsAt: minutesAgo(1) }, [ALB], [], { since: NOW, deleting: true, held: true }],
   ['a re-created cluster', { incarnation: 'live-0' }, [ALB], [], { since: NOW, deleting: false, held: true }],
   ['a new resource', {}, [ALB, GROUP], [], { since: NOW, deleting: false, held: true }],
   ['a namesake', {}, [ALB], [ingress('shop/web', { className: 'nginx' })], { deleting: false, held: true }],
   ['an owner', {}, [ALB], [ingress('shop/web')], { deleting: false, held: false }],
-])("an orphan's timer, deletion and breaker hold after %s", (_, changed, resources, owners, expected) => {
-  const state = advanceState({ ...before, ...changed }, snapshotOf(resources, owners).candidates, 'live-1', NOW);
-  const found = {
-    since: state.orphanTimers[ID]?.since,
-    deleting: ID in state.deletions,
-    held: state.breakerHeld.includes(ID),
-  };
-  expect(found).toEqual(expected);
-});
+])(
+  "an orphan's timer, deletion and breaker hold after %s",
+  (_, { pauseEndsAt = 0, ...changed }, resources, owners, expected) => {
+    const state = advanceState(
+      { ...before, ...changed },
+      snapshotOf(resources, owners).candidates,
+      { incarnation: 'live-1', pauseEndsAt },
+      NOW,
+    );
+    const found = {
+      since: state.orphanTimers[ID]?.since,
+      deleting: ID in state.deletions,
+      held: state.breakerHeld.includes(ID),
+    };
+    expect(found).toEqual(expected);
+  },
+);

@@ -78,7 +78,10 @@ describe('the choice of a remedy', () => {
       {
         ...proxy,
         services: [
-          service('net/a', { annotations: { 'service.beta.kubernetes.io/aws-load-balancer-nlb-target-type': 'ip' } }),
+          service('net/a', {
+            loadBalancerClass: 'service.k8s.aws/nlb',
+            annotations: { 'service.beta.kubernetes.io/aws-load-balancer-nlb-target-type': 'ip' },
+          }),
         ],
       },
       /^forbidden.*readiness gate/,

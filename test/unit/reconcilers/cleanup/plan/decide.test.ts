@@ -31,8 +31,11 @@ const approved = (guards = [], more = {}, { evidence } = guards.includes('traffi
   approval: {
     ...approvalOf(
       { candidate: orphan, evidence, decision: { holds: guards.map((guard) => ({ guard })) } },
-      { by: 'the operator', at: minutesAgo(5), incarnation: 'live-1' },
+      'live-1',
+      minutesAgo(5),
     ),
+    by: 'the operator',
+    at: minutesAgo(5),
     ...more,
   },
 });
@@ -62,7 +65,7 @@ describe('with the default waits', () => {
     ['a deletion within stuckAfter', stuckFor(29), [], 'wait'],
     ['a deletion past stuckAfter', stuckFor(30), [], 'go'],
     ['a due orphan in observe mode', orphan, [ownerlessFor(60), mode('observe')], 'observe'],
-    ['a due orphan under a shared cluster tag', orphan, [ownerlessFor(60), { tagShared: true }], 'observe'],
+    ['a due orphan under a shared cluster tag', orphan, [ownerlessFor(60), { observeOnly: true }], 'observe'],
     ['a due orphan that is busy', orphan, [ownerlessFor(60), busy], 'hold'],
     ['a young orphan that is busy', orphan, [busy], 'hold'],
   ])('%s', (_, candidate, changes, step) => {
@@ -82,7 +85,7 @@ describe('an approval', () => {
       'go',
     ],
     ['does nothing when cleanup is off', [approved(), mode('off')], 'observe'],
-    ['does nothing under a shared cluster tag', [approved(), { tagShared: true }], 'observe'],
+    ['does nothing under a shared cluster tag', [approved(), { observeOnly: true }], 'observe'],
     ['never overrides the keep tag', [approved(['keep-tag']), kept], 'hold'],
   ])('%s', (_, changes, step) => {
     expect(decideOn(orphan, ...changes).step).toBe(step);
@@ -122,7 +125,7 @@ describe("a sweep's consent, to a stack as it was shown", () => {
   const sweep = (...changes) => {
     const { evidence = evidenceOf() } = Object.assign({}, ...changes);
     const shown = { candidate: orphan, evidence, decision: decideOn(orphan, ...changes) };
-    const consent = approvalOf(shown, { by: 'the operator', at: NOW, incarnation: 'live-1' });
+    const consent = { ...approvalOf(shown, 'live-1', NOW), by: 'the operator', at: NOW };
     return (...later) => decideOn(orphan, mode('observe'), { consent }, ...changes, ...later);
   };
   const healthy = seeing({ targets: { [ALB.id]: [{ id: 'i-1', healthy: true }] } });

@@ -116,7 +116,7 @@ it('carries out the approval of a superseded stack that a neighbour claims too',
   };
   const itemOf = async (more) =>
     (await planOf({ ...inputOf(), ...more }, reader)).find(({ candidate }) => candidate.id === 'ingress:shop/moved');
-  const approval = approvalOf(await itemOf({ shown: ['neighbours'] }), { by: 'me', at: NOW, incarnation: 'live-1' });
+  const approval = { ...approvalOf(await itemOf({ shown: ['neighbours'] }), 'live-1', NOW), by: 'me', at: NOW };
 
   expect((await itemOf({ approvals: new Map([[approval.stack, approval]]) })).type).toBe('delete-stack');
 });

@@ -1,0 +1,38 @@
+import { parseDuration } from '../config/duration.js';
+import { DAY, iso } from '../util/time.js';
+import { CliError, WRONG_CALL } from './terminal.js';
+
+const LONGEST_REASON = 500;
+const LONGEST_DURATION = 100 * 365 * DAY;
+
+export function durationIn(flag: string, text: string): number {
+  const duration = parseDuration(text);
+  if (duration === undefined || duration > LONGEST_DURATION)
+    throw new CliError(`"${text}" is not a duration; write ${flag} like 20m, 2h or 7d.`, WRONG_CALL);
+  return duration;
+}
+
+/** When something that lasts for `--for` ends. */
+export function endIn(text: string, now: number): number {
+  const duration = durationIn('--for', text);
+  if (duration === 0) throw new CliError('With --for 0 it would end at once; write it like 2h.', WRONG_CALL);
+  return now + duration;
+}
+
+/** A duration back from now, or a date or time in ISO 8601. Returns that time in ISO 8601. */
+export function sinceIn(text: string, now: number): string {
+  // Without a zone, a time is in UTC, as the journal's are.
+  const time = /^\d{4}-\d\d-\d\d/.test(text)
+    ? Date.parse(/T[\d:.]+$/.test(text) ? `${text}Z` : text)
+    : now - durationIn('--since', text);
+  if (Number.isNaN(time))
+    throw new CliError(`"${text}" is not a date; write --since like 2030-01-31 or 7d.`, WRONG_CALL);
+  return iso(Math.max(time, 0));
+}
+
+export function reasonIn(text = ''): string {
+  if (!text.trim()) throw new CliError("Say why, for whoever reads it later: --reason 'TEXT'.", WRONG_CALL);
+  if (text.length > LONGEST_REASON)
+    throw new CliError(`The reason is over ${LONGEST_REASON} characters; shorten it.`, WRONG_CALL);
+  return text.trim();
+}

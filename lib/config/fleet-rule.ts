@@ -1,0 +1,107 @@
+import * as z from 'zod';
+import { indexBy, unique } from '../util/collections.js';
+import type { ClusterConfig, Home } from './model.js';
+import { parseSettings, toClusterConfig } from './parse.js';
+import { fleetSchema } from './schema.js';
+
+/** A fleet parameter: which EKS clusters it enrols, and with what settings. */
+export interface FleetRule {
+  id: string;
+  /** The full SSM name. */
+  parameter: string;
+  match: { tags?: Record<string, string>; names?: string[] };
+  regions: string[];
+  /** The config of any cluster that it enrols, but for what says which cluster that is. */
+  template: ClusterConfig;
+}
+
+const listedClusterSchema = z.object({
+  name: z.string(),
+  createdAt: z.number(),
+  tags: z.record(z.string(), z.string()),
+  active: z.boolean(),
+  describedAt: z.number(),
+});
+
+export type ListedCluster = z.infer<typeof listedClusterSchema>;
+
+export const listingsSchema = z.record(
+  z.string(),
+  z.object({
+    /** When it last succeeded. Not set if it never has. */
+    at: z.number().optional(),
+    clusters: z.array(listedClusterSchema),
+    /** Why the last try failed. */
+    error: z.string().optional(),
+  }),
+);
+
+/** The clusters that EKS last showed, by the key of each scope. */
+export type Listings = z.infer<typeof listingsSchema>;
+
+/** One account and region that fleets look in. */
+export interface ListingScope extends Pick<ClusterConfig, 'region' | 'roleArn' | 'externalId'> {
+  key: string;
+  /** Whether a cluster of this name could be enrolled, and so is worth describing. */
+  mayMatch(name: string): boolean;
+}
+
+export type ClusterLister = (scope: ListingScope, before: ListedCluster[]) => Promise<ListedCluster[]>;
+
+export function parseFleetRule(
+  { id, name: parameter }: { id: string; name: string },
+  text: string,
+  home: Home,
+): FleetRule {
+  const { match, regions = [home.region], ...settings } = parseSettings(fleetSchema, text);
+  return {
+    id,
+    parameter,
+    match,
+    regions: unique(regions),
+    template: { ...toClusterConfig('any', settings, home), fleet: id },
+  };
+}
+
+export const scopeKeyOf = ({ template: { roleArn = '', externalId = '' } }: FleetRule, region: string): string =>
+  [region, roleArn, externalId].join(' ').trim();
+
+function matchesName({ match: { names = ['*'] } }: FleetRule, name: string): boolean {
+  return names.some((pattern) => new RegExp(`^${pattern.replaceAll('*', '.*').replaceAll('?', '.')}$`).test(name));
+}
+
+export function listingScopesOf(rules: FleetRule[]): ListingScope[] {
+  const all = rules.flatMap((rule) => rule.regions.map((region) => ({ rule, region })));
+  return [...indexBy(all, ({ rule, region }) => [scopeKeyOf(rule, region)])].flatMap(([key, entries]) =>
+    entries.slice(0, 1).map(
+      ({
+        rule: {
+          template: { roleArn, externalId },
+        },
+        region,
+      }) => ({
+        key,
+        region,
+        roleArn,
+        externalId,
+        mayMatch: (name: string) => entries.some(({ rule }) => matchesName(rule, name)),
+      }),
+    ),
+  );
+}
+
+/** The clusters that a rule matches, each with its name as its id. */
+export function membersOf(rule: FleetRule, listings: Listings): { config: ClusterConfig; createdAt: number }[] {
+  const {
+    template,
+    match: { tags: wanted = {} },
+  } = rule;
+  const matches = ({ name, tags, active }: ListedCluster): boolean =>
+    active && matchesName(rule, name) && Object.entries(wanted).every(([key, value]) => tags[key] === value);
+  return rule.regions.flatMap((region) =>
+    (listings[scopeKeyOf(rule, region)]?.clusters ?? []).filter(matches).map(({ name, createdAt }) => {
+      const arn = `arn:${template.partition}:eks:${region}:${template.account}:cluster/${name}`;
+      return { createdAt, config: { ...template, id: name, name, clusterTag: name, region, arn } };
+    }),
+  );
+}

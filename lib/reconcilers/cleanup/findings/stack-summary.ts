@@ -1,0 +1,86 @@
+import * as z from 'zod';
+import type { Traffic } from '../../../aws/model.js';
+import { estimateMonthlyCost } from '../../../findings/prices.js';
+import { present, unique } from '../../../util/collections.js';
+import { DAY, iso } from '../../../util/time.js';
+import type { Candidate } from '../model.js';
+import { describePointer, loadBalancersOf, terminatingOwnersOf } from '../model.js';
+import type { DetailName, Evidence } from '../observe/stack-details.js';
+import { busiestHourOfAll, mostLongLivedFlows, RECENT, totalSince } from '../plan/traffic.js';
+
+const totals = { forwarded: z.number(), answered: z.number() };
+
+const trafficFiguresSchema = z.object({
+  lastDay: z.object({ ...totals, busiestHour: z.number() }),
+  last15Minutes: z.object({ ...totals, longLivedFlows: z.number() }),
+});
+
+/** Requests or new flows. `answered` are those that the load balancer answered itself. */
+type TrafficFigures = z.infer<typeof trafficFiguresSchema>;
+
+export const stackSummarySchema = z.object({
+  /** The hosts that its rules, or the Ingresses that wait for it, name. */
+  hostNames: z.array(z.string()),
+  loadBalancers: z.array(
+    z.object({
+      name: z.string(),
+      dnsName: z.string(),
+      createdAt: z.string().optional(),
+      traffic: z.union([trafficFiguresSchema, z.object({ unreadable: z.string() })]),
+    }),
+  ),
+  /** Without those of the controllers and AWS. */
+  tags: z.record(z.string(), z.string()),
+  targets: z.array(z.object({ id: z.string(), port: z.number().optional(), healthy: z.boolean() })),
+  pointers: z.array(z.string()),
+  /** Where pointers could not be looked for, or were not. */
+  unread: z.array(z.string()),
+  monthlyCost: z.number(),
+});
+
+/** What a person needs to know to decide about a stack. It is part of the commands' JSON. */
+export type StackSummary = z.infer<typeof stackSummarySchema>;
+
+/** The details that a summary is made from. */
+export const SUMMARY_DETAILS: DetailName[] = ['listeners', 'traffic', 'targets', 'dnsPointers'];
+
+const CONTROLLER_TAG = /^(aws:|eks:|kubernetes\.io\/|KubernetesCluster$|[\w.]*(k8s\.aws|eks\.amazonaws\.com)[\w.]*\/)/;
+
+function figuresOf(traffic: Traffic, now: number): TrafficFigures {
+  const totalsSince = (since: number): { forwarded: number; answered: number } => ({
+    forwarded: totalSince(traffic.forwarded, since),
+    answered: totalSince(traffic.answered, since),
+  });
+  return {
+    lastDay: { ...totalsSince(now - DAY), busiestHour: busiestHourOfAll(traffic) },
+    last15Minutes: { ...totalsSince(now - RECENT), longLivedFlows: mostLongLivedFlows(traffic, now - RECENT) },
+  };
+}
+
+export function summarize(candidate: Candidate, { details, denied }: Evidence, now: number): StackSummary {
+  const { stack } = candidate;
+  const rules = Object.values(details.listeners ?? {}).flatMap((listeners) => listeners.flatMap(({ rules }) => rules));
+  const routes = terminatingOwnersOf(candidate).flatMap((owner) => (owner.kind === 'Ingress' ? owner.routes : []));
+  const { found = [], unread = [{ what: 'DNS' }] } = details.dnsPointers ?? {};
+  return {
+    hostNames: unique([...rules.flatMap(({ hosts }) => hosts), ...present(routes.map(({ host }) => host))]).sort(),
+    loadBalancers: loadBalancersOf(stack).map(({ id, name, dnsName, createdAt }) => {
+      const traffic = details.traffic?.[id] ?? { unreadable: denied.traffic ?? 'it was not read' };
+      return {
+        name,
+        dnsName,
+        createdAt: createdAt === undefined ? undefined : iso(createdAt),
+        traffic: 'unreadable' in traffic ? traffic : figuresOf(traffic, now),
+      };
+    }),
+    tags: Object.fromEntries(
+      stack.resources.flatMap(({ tags }) => Object.entries(tags)).filter(([key]) => !CONTROLLER_TAG.test(key)),
+    ),
+    targets: Object.values(details.targets ?? {})
+      .flat()
+      .map(({ id, port, healthy }) => ({ id, port, healthy })),
+    pointers: found.map(describePointer),
+    unread: unread.map(({ what }) => what),
+    monthlyCost: estimateMonthlyCost(loadBalancersOf(stack)),
+  };
+}

@@ -1,0 +1,70 @@
+import type { ClusterConfig } from '../../config/model.js';
+import type { FindingKind } from '../../findings/kinds.js';
+import type { Ending, Finding } from '../../findings/model.js';
+import { isAbout } from '../../findings/model.js';
+import { readOpenFindings } from '../../store/overview.js';
+import { clusterPartition } from '../../store/table.js';
+import type { RunResult } from '../finish-run.js';
+import { completeResult, unfinishedResult } from '../finish-run.js';
+import type { CleanupRun } from './apply/run.js';
+import { LEFTOVER_KINDS } from './findings/leftovers.js';
+import type { Snapshot } from './observe/snapshot.js';
+
+/** Each of these is about the cluster as a whole, and so fails both reconcilers alike. */
+const OF_THE_CLUSTER: FindingKind[] = [
+  'cluster-not-found',
+  'cluster-unreachable',
+  'cluster-unauthorized',
+  'cluster-forbidden',
+  'not-granted',
+];
+
+/** A failure that the status run has reported is left out, so that people hear of it once. */
+async function withoutRepeatedFailure(
+  findings: Finding[],
+  { table }: CleanupRun,
+  { arn }: ClusterConfig,
+): Promise<Finding[]> {
+  const open = await readOpenFindings(table, clusterPartition(arn)).catch((): Finding[] => []);
+  const ofStatus = open.filter((finding) => isAbout(finding, { type: 'run', name: 'status' }));
+  const repeats = ({ kind, subject, evidence }: Finding): boolean =>
+    subject.type === 'run' &&
+    ofStatus.some(
+      (other) => other.kind === kind && (OF_THE_CLUSTER.includes(kind) || other.evidence[0] === evidence[0]),
+    );
+  return findings.filter((finding) => !repeats(finding));
+}
+
+/** How a run ended, and which findings it may close. `latest` is its last snapshot, if it got to the end. */
+export async function resultOf(
+  run: CleanupRun,
+  config: ClusterConfig,
+  latest: Snapshot | undefined,
+): Promise<RunResult> {
+  const { leased, findings, errors, endings, unsavedChanges: changes } = run;
+  const endingOf = ({ subject: { type, name } }: Finding): Ending | undefined =>
+    type === 'stack' ? endings.get(name) : undefined;
+  const hasSkippedLists = latest !== undefined && !latest.inventory.regionLoadBalancers;
+  const isLookedFor = ({ kind }: Finding): boolean => !(hasSkippedLists && LEFTOVER_KINDS.includes(kind));
+  if (errors.length === 0) return { ...completeResult(leased, findings), covers: isLookedFor, endingOf, changes };
+
+  const unfinished = unfinishedResult(errors[0], {
+    leased,
+    config,
+    subject: { type: 'run', name: 'cleanup' },
+    findings,
+  });
+  // One stack's failure does not keep open the findings of another that is finished with.
+  const isFinished = ({ subject: { type, name } }: Finding): boolean =>
+    type === 'stack' && !(name in leased.state.evaluatedAt) && latest?.stacks.every(({ id }) => id !== name) === true;
+  return {
+    ...unfinished,
+    findings:
+      unfinished.outcome === 'failed'
+        ? await withoutRepeatedFailure(unfinished.findings, run, config)
+        : unfinished.findings,
+    covers: (finding) => isLookedFor(finding) && (unfinished.covers(finding) || isFinished(finding)),
+    endingOf,
+    changes,
+  };
+}

@@ -1,0 +1,76 @@
+// npm run test:terraform: applies and destroys examples/terraform with OpenTofu in the sandbox.
+
+import assert from 'node:assert/strict';
+import { existsSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { grantObjects } from '../lib/controllers/grant.js';
+import { writeKubeconfig } from './sandbox/control-plane.js';
+import { WARDEN_ROLE } from './sandbox/deployment.js';
+import { start } from './sandbox/processes.js';
+import { cacheOf, install } from './sandbox/programs.js';
+import { withSandbox } from './sandbox/standalone.js';
+
+const prefix = cacheOf('terraform');
+const tofu = join(prefix, 'bin', 'tofu');
+if (!existsSync(tofu)) install(prefix, ['opentofu', 'terraform-provider-aws', 'terraform-provider-kubernetes']);
+if (!existsSync(tofu)) throw new Error('This needs micromamba, mamba or conda, to fetch OpenTofu and its providers.');
+
+const rootModule = (sandbox, inputs) => ({
+  terraform: {
+    required_providers: Object.fromEntries(
+      ['aws', 'kubernetes'].map((name) => [name, { source: `registry.terraform.io/hashicorp/${name}` }]),
+    ),
+  },
+  provider: { kubernetes: { config_path: writeKubeconfig(sandbox) } },
+  module: {
+    prod: {
+      source: resolve('examples/terraform'),
+      providers: { aws: 'aws', 'aws.warden': 'aws' },
+      cluster_name: 'prod',
+      warden_role_arn: WARDEN_ROLE,
+      settings: { status: { repairAfter: '0s', classes: { edge: { addresses: ['edge.example.com'] } } } },
+      ...inputs,
+    },
+  },
+});
+
+async function applyAndDestroy(sandbox, inputs) {
+  const { kube, scratch } = sandbox;
+  const folder = mkdtempSync(join(scratch, 'terraform-'));
+  async function run(...args) {
+    const env = { ...sandbox.environment('admin'), HOME: folder };
+    const { code, stdout, stderr } = await start(tofu, [`-chdir=${folder}`, ...args, '-no-color', '-input=false'], env)
+      .ended;
+    assert.equal(code, 0, stdout + stderr);
+  }
+  const lists = () => Promise.all(['ClusterRole', 'Role', 'ValidatingAdmissionPolicy'].map(kube.list));
+  const granted = async () =>
+    (await lists()).flat().filter(({ metadata }) => metadata.name.startsWith('ingress-warden'));
+
+  await sandbox.reset();
+  await kube.ingress('shop/web', { className: 'edge' });
+  for (const { kind, metadata } of grantObjects('enforce')) await kube.delete(kind, metadata.name);
+  kube.server.access.delete(WARDEN_ROLE);
+  writeFileSync(join(folder, 'main.tf.json'), JSON.stringify(rootModule(sandbox, inputs)));
+  await run('init', `-plugin-dir=${join(prefix, 'plugins')}`);
+  await run('apply', '-auto-approve');
+  await run('plan', '-detailed-exitcode');
+
+  assert.equal((await sandbox.status()).outcome, 'complete');
+  assert.equal(await kube.addressOf('shop/web'), 'edge.example.com');
+  assert.equal((await granted()).length, 2 + (inputs.heal?.length ?? 0));
+  assert.equal(
+    sandbox.aws.calls.some(({ params }) => params.ExternalId === 'fleet'),
+    'member_role_name' in inputs,
+  );
+
+  await run('destroy', '-auto-approve');
+  const principals = [...kube.server.access.keys()].filter((arn) => arn.includes(':role/'));
+  assert.deepEqual([await granted(), principals, (await sandbox.fleet()).clusters], [[], [], []]);
+  console.log(`ok: applied, repaired an Ingress through the grant, and destroyed, with ${JSON.stringify(inputs)}`);
+}
+
+await withSandbox(async (sandbox) => {
+  await applyAndDestroy(sandbox, { heal: ['shop/controller'] });
+  await applyAndDestroy(sandbox, { member_role_name: 'ingress-warden-prod', external_id: 'fleet' });
+});

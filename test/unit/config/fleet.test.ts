@@ -1,0 +1,60 @@
+import { expect, it } from 'vitest';
+import { enrol, parseFleet } from '../../../lib/config/fleet.js';
+
+const HOME = { partition: 'aws', account: '123456789012', region: 'eu-west-1' };
+const parameters = (values) => Object.entries(values).map(([id, value]) => ({ id, name: id, value }));
+const listed = (name, tags = {}, more = {}) => ({ name, tags, createdAt: 1, active: true, describedAt: 1, ...more });
+const LISTINGS = {
+  'eu-west-1': {
+    clusters: [
+      listed('prod', { env: 'prod' }),
+      listed('ci-1', { env: 'ci', on: 'true' }),
+      listed('ci-2', { env: 'ci' }, { active: false }),
+      listed('my-ci-3'),
+    ],
+  },
+  'us-east-1': { clusters: [listed('ci-1', { env: 'ci' }, { createdAt: 2 })] },
+};
+const enrolled = (fleets, clusters = {}) => enrol(parseFleet(parameters(clusters), HOME, parameters(fleets)), LISTINGS);
+const idsOf = ({ clusters }) => clusters.map(({ id }) => id).sort();
+
+it.each([
+  ['match: {tags: {env: ci}}', ['ci-1']],
+  ['match: {tags: {on: true}}', ['ci-1']],
+  ['match: {names: "ci-*"}', ['ci-1']],
+  ['match: {names: ["*ci-?", prod]}', ['ci-1', 'my-ci-3', 'prod']],
+  ['match: {names: ["*"], tags: {env: prod}}', ['prod']],
+  ['{match: {tags: {env: ci}}, regions: "us-east-1, eu-west-1"}', ['ci-1', 'ci-1.us-east-1.123456789012']],
+])('%s enrols %j', (value, ids) => {
+  const fleet = enrolled({ some: value });
+  expect([idsOf(fleet), fleet.invalid]).toEqual([ids, []]);
+});
+
+it.each([
+  ['{}', 'match'],
+  ['match: {}', 'match'],
+  ['match: {tags: {}}', 'match'],
+  ['{match: {names: a}, name: prod}', 'name'],
+  ['{match: {names: a}, regions: [europe]}', 'regions'],
+  ['match: {tag: {env: ci}}', 'match'],
+])('%s enrols nothing, and the error names %s', (value, key) => {
+  const { clusters, invalid } = enrolled({ some: value });
+  expect([clusters, invalid[0].problems[0].key]).toEqual([[], expect.stringContaining(key)]);
+});
+
+const ENFORCING = '{match: {names: prod}, cleanup: {mode: enforce}}';
+
+it("lets a cluster's own parameter win over a fleet, even when it is invalid", () => {
+  expect(enrolled({ all: ENFORCING }, { live: 'name: prod' }).clusters).toMatchObject([
+    { id: 'live', cleanup: { mode: 'observe' } },
+  ]);
+  expect(enrolled({ all: ENFORCING }, { live: '{name: prod, cleanup: {mdoe: off}}' }).clusters).toEqual([]);
+});
+
+it('skips a cluster that two fleets match', () => {
+  const { clusters, invalid } = enrolled({ first: ENFORCING, second: 'match: {tags: {env: prod}}' });
+  expect([clusters, invalid[0].problems[0].message]).toEqual([
+    [],
+    expect.stringContaining('second matches cluster prod too'),
+  ]);
+});
