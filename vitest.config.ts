@@ -2,7 +2,7 @@ import { defineConfig } from 'vitest/config';
 import { BaseSequencer } from 'vitest/node';
 
 /** Started last, one of these would keep a worker busy long after the others are done. */
-const LONGEST = /\/(package|lease|cli|on-call|upgrade)\.test\.ts$/;
+const LONGEST = /\/(package|lease|cli|guide|on-call|upgrade)\.test\.ts$/;
 
 class LongestFirst extends BaseSequencer {
   async sort(files) {
@@ -12,7 +12,7 @@ class LongestFirst extends BaseSequencer {
 }
 
 // Without isolation a worker loads the SDK once, and its suites can share one sandbox.
-const shared = { testTimeout: 120_000, hookTimeout: 180_000, isolate: false };
+const shared = { testTimeout: 120_000, hookTimeout: 180_000, isolate: false, execArgv: ['--max-semi-space-size=64'] };
 const project = (name, include, groupOrder) => ({ test: { name, include, sequence: { groupOrder }, ...shared } });
 
 export default defineConfig({

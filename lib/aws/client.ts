@@ -1,4 +1,3 @@
-import { Agent } from 'node:https';
 import { fromTemporaryCredentials } from '@aws-sdk/credential-providers';
 import { NodeHttpHandler } from '@smithy/node-http-handler';
 import {
@@ -27,11 +26,11 @@ export interface Session {
 
 const MAX_ATTEMPTS = 5;
 
-/** Clients live for one run; their connections outlive them. */
-const httpsAgent = new Agent({ keepAlive: true });
-
-/** Short enough that a connection that is never accepted leaves time for another attempt. */
-const connectionTimeout = 2 * SECOND;
+/**
+ * Clients live for one run; their connections outlive them. The timeout is short enough that a connection that is
+ * never accepted leaves time for another attempt.
+ */
+const handler = new NodeHttpHandler({ connectionTimeout: 2 * SECOND });
 
 /** The SDK retries, with its own backoff, any error that has this trait. */
 const markTransient: DeserializeMiddleware<object, object> = (next) => (args) =>
@@ -66,7 +65,6 @@ function namedError(
  * only from the caller of `send`, and paginators would share that one among all their pages. So middlewares make them.
  */
 function timeoutPlugin(withTimeout: WithTimeout): Pluggable<object, object> {
-  const handler = new NodeHttpHandler({ httpsAgent, connectionTimeout });
   const calls = new WeakMap<HandlerExecutionContext, Call>();
   const startTimeout: InitializeMiddleware<object, object> = (next, context) => (args) =>
     withTimeout((signal, duration) => {

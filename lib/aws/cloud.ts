@@ -4,7 +4,7 @@ import { ElasticLoadBalancingClient } from '@aws-sdk/client-elastic-load-balanci
 import { ElasticLoadBalancingV2Client } from '@aws-sdk/client-elastic-load-balancing-v2';
 import { paginateGetResources, ResourceGroupsTaggingAPIClient } from '@aws-sdk/client-resource-groups-tagging-api';
 import type { Home } from '../config/model.js';
-import { chunks, collect, indexBy, lazy } from '../util/collections.js';
+import { chunks, collect, indexBy, lazy, memoize } from '../util/collections.js';
 import type { Deadline } from '../util/deadline.js';
 import type { Clock } from '../util/time.js';
 import { ClassicElb } from './classic-elb.js';
@@ -31,8 +31,8 @@ async function tagsOfSurvivors(api: Elb | ClassicElb, arns: string[]): Promise<[
   return [...(await tagsOfSurvivors(api, arns.slice(0, half))), ...(await tagsOfSurvivors(api, arns.slice(half)))];
 }
 
-async function readTagIndex(client: ResourceGroupsTaggingAPIClient): Promise<Map<string, Tags>> {
-  const ResourceTypeFilters = ['elasticloadbalancing:loadbalancer', 'elasticloadbalancing:targetgroup'];
+async function readTagIndex(client: ResourceGroupsTaggingAPIClient, types: string[]): Promise<Map<string, Tags>> {
+  const ResourceTypeFilters = types.map((type) => `elasticloadbalancing:${type}`);
   const all = await collect(
     paginateGetResources({ client, pageSize: 100 }, { ResourceTypeFilters }),
     (page) => page.ResourceTagMappingList,
@@ -69,10 +69,14 @@ export function connectCloud(
       webAclOf: async (arn) => (await import('./waf.js')).readWebAcl(session, withTimeout, arn),
     });
 
+  const tagIndex = memoize(String, (types: string[]) =>
+    readTagIndex(connect(ResourceGroupsTaggingAPIClient, session, withTimeout), types),
+  );
+
   const reader: CloudReader = {
     cluster: (name) => describeCluster(connect(EKSClient, session, withTimeout), name),
     clusterNames: () => listClusterNames(session, withTimeout),
-    tagIndex: () => readTagIndex(connect(ResourceGroupsTaggingAPIClient, session, withTimeout)),
+    tagIndex: (only) => tagIndex(only ? [only] : ['loadbalancer', 'targetgroup']),
     async tagsOf(ids) {
       const tags: [string, Tags][] = [];
       // A batch holds one type of resource.

@@ -154,8 +154,8 @@ export interface CloudReader {
   /** Undefined when EKS knows no such cluster. */
   cluster(name: string): Promise<Cluster | undefined>;
   clusterNames(): Promise<string[]>;
-  /** Tags of load balancers and target groups by ARN, from the tagging API: cheap, but it lags, and lists deleted resources. */
-  tagIndex(): Promise<Map<string, Tags>>;
+  /** Tags of load balancers and target groups by ARN, from the tagging API: cheap, but it lags, and lists deleted resources. Read once a run. */
+  tagIndex(only?: 'loadbalancer'): Promise<ReadonlyMap<string, Tags>>;
   /** Tags from ELB itself. A resource that no longer exists is left out. */
   tagsOf(ids: string[]): Promise<Map<string, Tags>>;
   loadBalancers(): Promise<LoadBalancer[]>;

@@ -219,7 +219,7 @@ export class IngressWarden extends Construct implements IGrantable, IConnectable
     return this.metric('LeakDollarsPerMonth', options);
   }
 
-  /** Lets someone read the parameters and the table, as the `status`, `history` and `doctor` commands do. */
+  /** Lets someone read the parameters and the table and invoke the dispatch function, as the `status`, `history` and `doctor` commands do. */
   grantRead(grantee: IGrantable): Grant {
     // The other two functions do whatever job they are sent. This one reads its jobs from the parameters.
     this.dispatchFunction.grantInvoke(grantee);

@@ -35,6 +35,7 @@ export interface IngressWardenMemberProps {
 
 /** The role that a warden in another account assumes, and its access entries. */
 export class IngressWardenMember extends Construct {
+  /** Add it to the warden's `assumableRoles`, and name it as `roleArn`. */
   readonly role: IRole;
 
   constructor(scope: Construct, id: string, props: IngressWardenMemberProps) {

@@ -43,7 +43,7 @@ export function withCleanupPreview<T>(
     });
     if (!preview)
       throw new CliError(
-        `Cluster ${job.config.id} still exists but has no parameter; add it with: ingress-warden cluster add`,
+        `Cluster ${job.config.id} still exists but has no parameter; add it with: ${shell`ingress-warden cluster add ${job.config.id}`}`,
       );
     const { vpcId } = preview.input.cluster;
     if (job.vpcId && job.vpcId !== vpcId)
@@ -74,6 +74,6 @@ export const findCandidates = ({ candidates }: Snapshot, text: string): Candidat
 
 export const noSuchStack = (text: string, { id }: ClusterConfig): CliError =>
   new CliError(
-    `Found no stack that goes by "${text}"; to see those in question, run: ${shell`ingress-warden plan --cluster ${id}`}`,
+    `Found no stack that goes by "${text}". ingress-warden scan lists what deleted clusters left. For a cluster that exists, run: ${shell`ingress-warden plan --cluster ${id}`}`,
     WRONG_CALL,
   );

@@ -35,7 +35,7 @@ async function* cleanupFindings(preview: CleanupPreview): AsyncGenerator<Finding
         continue;
       }
       // A scan has no timers running and no mode to change.
-      const next = `Deploy the warden, then run: ${approveCommandFor(item.candidate.id, preview.input.cluster)}`;
+      const next = `Deploy the warden and add the cluster, then run: ${approveCommandFor(item.candidate.id, preview.input.cluster)}`;
       yield { ...finding, evidence: finding.evidence.filter((line) => line !== item.decision.why), next };
     }
   }

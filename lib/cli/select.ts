@@ -8,9 +8,9 @@ import { toReported } from '../findings/model.js';
 import { clusterFlagsOf } from '../reconcilers/cleanup/findings/candidates.js';
 import type { ClusterFacts } from '../reconcilers/cleanup/model.js';
 import type { Job } from '../reconcilers/platform.js';
-import { describeInvalid, jobsOf, PARAMETERS } from '../runtime/jobs.js';
+import { describeInvalid, jobsOf, PARAMETERS, recordsOfFormer } from '../runtime/jobs.js';
 import { present } from '../util/collections.js';
-import { listSome } from '../util/text.js';
+import { listSome, shell } from '../util/text.js';
 import type { CommonFlags } from './command.js';
 import type { DeployedWarden } from './sign-in.js';
 import { CliError, WRONG_CALL } from './terminal.js';
@@ -24,7 +24,7 @@ export function unknownCluster({ prefix }: CommonFlags, { clusters }: Fleet, id:
   const known =
     clusters.length > 0
       ? `use one of ${listSome(clusters.map((config) => config.id))}`
-      : 'add it with: ingress-warden cluster add';
+      : `add it with: ${shell`ingress-warden cluster add ${id}`}`;
   return new CliError(`There is no parameter ${clustersPath(prefix)}/${id}; ${known}.`, WRONG_CALL);
 }
 
@@ -78,7 +78,7 @@ export function operatorJobFor(
   if (vpc !== undefined && !/^vpc-[0-9a-f]+$/.test(vpc))
     throw new CliError(`"${vpc}" is not a VPC id; write it like vpc-0abc1234.`, WRONG_CALL);
   const hasParameter = [...fleet.clusters, ...fleet.invalid].some((entry) => entry.id === id);
-  const recorded = records.find(({ config }) => config.id === id)?.config;
+  const recorded = recordsOfFormer(fleet, records).find(({ config }) => config.id === id)?.config;
   if (!hasParameter && !recorded && !vpc)
     throw new CliError(
       `There is no parameter or record for ${id}. If it was deleted, pass --vpc: ingress-warden scan prints the command. If it exists, see: ingress-warden cluster list`,

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { indexBy, unique } from '../util/collections.js';
-import type { ClusterConfig, Home } from './model.js';
+import type { CleanupConfig, ClusterConfig, Home } from './model.js';
 import { parseSettings, toClusterConfig } from './parse.js';
 import { fleetSchema } from './schema.js';
 
@@ -59,7 +59,7 @@ export function parseFleetRule(
     parameter,
     match,
     regions: unique(regions),
-    template: { ...toClusterConfig('any', settings, home), fleet: id },
+    template: { ...toClusterConfig('any', settings, home), fleet: id, fleetMatch: JSON.stringify([match, regions]) },
   };
 }
 
@@ -104,4 +104,20 @@ export function membersOf(rule: FleetRule, listings: Listings): { config: Cluste
       return { createdAt, config: { ...template, id: name, name, clusterTag: name, region, arn } };
     }),
   );
+}
+
+/**
+ * The cleanup settings for a cluster that its fleet no longer lists. The fleet goes on saying what may be swept.
+ * Once its match has changed, its settings may be meant for other clusters, so they can only hold this one back.
+ */
+export function cleanupAfterEnrolment(rules: FleetRule[], last: ClusterConfig): CleanupConfig {
+  const current = rules.find(({ id }) => id === last.fleet)?.template;
+  if (!current) return last.cleanup;
+  if (current.fleetMatch === last.fleetMatch) return current.cleanup;
+  const { mode, afterClusterDeletion } = current.cleanup;
+  return {
+    ...current.cleanup,
+    mode: mode === 'enforce' || last.cleanup.mode === 'off' ? last.cleanup.mode : mode,
+    afterClusterDeletion: afterClusterDeletion && last.cleanup.afterClusterDeletion,
+  };
 }

@@ -68,6 +68,8 @@ export interface ClusterConfig extends Home {
   clusterTag: string;
   /** The id of the fleet parameter that enrols it, if it has no parameter of its own. */
   fleet?: string;
+  /** That fleet's `match` and `regions`, as they were when it enrolled the cluster. */
+  fleetMatch?: string;
   status: StatusConfig;
   heal: HealConfig;
   cleanup: CleanupConfig;

@@ -20,6 +20,7 @@ export const storedConfigSchema: z.ZodType<ClusterConfig> = z.object({
   externalId: z.string().optional(),
   clusterTag: z.string(),
   fleet: z.string().optional(),
+  fleetMatch: z.string().optional(),
   status: z
     .object({
       mode,

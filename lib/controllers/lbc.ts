@@ -101,6 +101,9 @@ export const mayTargetPods = (service: Service): boolean =>
 export const isLbcGateway = ({ finalizers }: Gateway): boolean =>
   finalizers.some((finalizer) => GATEWAY_CONTROLLERS.includes(finalizer));
 
+export const asksForFrontendNlb = ({ annotations }: Ingress): boolean =>
+  /^(true|t|1)$/i.test(annotations['alb.ingress.kubernetes.io/enable-frontend-nlb'] ?? '');
+
 const SLOW_ANNOTATION = /\/(create-acm-cert|enable-frontend-nlb|(aws-load-balancer-)?minimum-load-balancer-capacity)$/;
 
 /** LBC waits in silence for a certificate, a frontend NLB or reserved capacity before it writes a status. */

@@ -30,7 +30,9 @@ export const isFailure = (profile: Profile | undefined, { reason }: KubeEvent): 
 /** A correction may be made in the annotations alone, and a Service has no generation. */
 export const digestOf = (object: Owner): string =>
   createHash('sha256')
-    .update(JSON.stringify([object.annotations, object.kind === 'Service' && object.ports]))
+    .update(
+      JSON.stringify([object.annotations, object.otherAnnotationsDigest, object.kind === 'Service' && object.ports]),
+    )
     .digest('base64url')
     .slice(0, 12);
 

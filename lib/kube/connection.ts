@@ -1,4 +1,5 @@
 import { Agent } from 'node:https';
+import { createSecureContext } from 'node:tls';
 import {
   type ApiConstructor,
   ApiException,
@@ -6,6 +7,7 @@ import {
   type ConfigurationOptions,
   FetchError,
   KubeConfig,
+  type KubernetesObject,
   Observable,
   type ObservableMiddleware,
   type V1Status,
@@ -18,7 +20,9 @@ import { isBudgetRefusal, KubeError } from './errors.js';
 import type { KubeContext } from './kubeconfig.js';
 import { FIELD_MANAGER } from './model.js';
 
-const PAGE_SIZE = 500;
+/** The first page shows how large the objects are. */
+const PAGE_SIZES = { first: 50, least: 10, most: 500 };
+const PAGE_BYTES = 4_000_000;
 const MAX_ATTEMPTS = 4;
 
 /** An EKS endpoint. `token` is asked before every request. */
@@ -56,6 +60,16 @@ export type ListCall<T> = (
   options: ConfigurationOptions,
 ) => Promise<Page<T>>;
 
+/** A page takes several times its size to parse. Objects are large by their annotations, so only those are measured. */
+function nextPageSize(items: unknown[]): number {
+  const values = (items as KubernetesObject[]).flatMap(({ metadata }) => Object.values(metadata?.annotations ?? {}));
+  const bytes = values.reduce((sum, { length }) => sum + length, 1);
+  return Math.max(
+    PAGE_SIZES.least,
+    Math.min(PAGE_SIZES.most, Math.floor((PAGE_BYTES * Math.max(items.length, 1)) / bytes)),
+  );
+}
+
 /** An overloaded API server, or a proxy before it, answers in plain text. The client drops the body of a 401. */
 function reasonIn({ body = 'Unauthorized' }: ApiException<string | undefined>): string {
   try {
@@ -76,7 +90,9 @@ export class KubeConnection {
 
   constructor(private readonly options: ConnectionOptions) {
     this.kubeConfig = 'kubeConfig' in options ? options.kubeConfig : kubeConfigFor(options);
-    if ('certificate' in options) this.agent = new Agent({ keepAlive: true, ca: options.certificate });
+    // Given as `ca`, the certificate would be parsed for every connection and compared for every request.
+    if ('certificate' in options)
+      this.agent = new Agent({ keepAlive: true, secureContext: createSecureContext({ ca: options.certificate }) });
   }
 
   api<Api extends ApiType>(Type: ApiConstructor<Api>): Api {
@@ -104,10 +120,12 @@ export class KubeConnection {
   /** Sends no resourceVersion, so the pages are one current snapshot. */
   async *pages<Raw, T>(resource: string, listCall: ListCall<Raw>, decode: (raw: Raw) => T): AsyncGenerator<T[]> {
     let _continue: string | undefined;
+    let limit = PAGE_SIZES.first;
     do {
-      const page = await this.call(`list ${resource}`, (options) => listCall({ limit: PAGE_SIZE, _continue }, options));
+      const page = await this.call(`list ${resource}`, (options) => listCall({ limit, _continue }, options));
       // Anything else would read as "no owners".
       if (!Array.isArray(page.items)) throw new Error(`list ${resource}: the reply is not a list`);
+      limit = nextPageSize(page.items);
       yield page.items.map(decode);
       _continue = page.metadata?._continue || page.metadata?.continue;
     } while (_continue);

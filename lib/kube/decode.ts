@@ -1,3 +1,4 @@
+import { createHash, type Hash } from 'node:crypto';
 import type {
   CoreV1Event,
   KubernetesObject,
@@ -68,6 +69,23 @@ function writesOf({
   };
 }
 
+/** An object may have 256 KB of annotations, and a run keeps thousands of objects. */
+const READ_ANNOTATIONS =
+  /^(ingress-warden|alb\.ingress\.kubernetes\.io|service\.beta\.kubernetes\.io)\/|^kubernetes\.io\/ingress\.class$|\/target$/;
+
+/** It changes with every `kubectl apply`, even of a label, and no controller reads it. */
+const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
+function annotationsOf(all: Record<string, string> = {}): Pick<Owner, 'annotations' | 'otherAnnotationsDigest'> {
+  const annotations: Record<string, string> = {};
+  let others: Hash | undefined;
+  for (const [key, value] of Object.entries(all)) {
+    if (READ_ANNOTATIONS.test(key)) annotations[key] = value;
+    else if (key !== LAST_APPLIED) others = (others ?? createHash('sha256')).update(`${key}=`).update(value);
+  }
+  return { annotations, otherAnnotationsDigest: others?.digest('base64url') };
+}
+
 function metaOf<Kind extends ObjectRef['kind']>(
   kind: Kind,
   apiVersion: string,
@@ -75,9 +93,8 @@ function metaOf<Kind extends ObjectRef['kind']>(
   statusAddresses: Address[] = [],
 ): Omit<Owner, 'kind'> & { kind: Kind } {
   const { createdAt, changedAt, statusWriter, finalizersWrittenAt } = writesOf(metadata);
-  const { namespace = '', name = '', uid = '', resourceVersion = '', annotations = {}, finalizers = [] } = metadata;
-  // It repeats the whole object, and nothing here reads it.
-  delete annotations['kubectl.kubernetes.io/last-applied-configuration'];
+  const { namespace = '', name = '', uid = '', resourceVersion = '', finalizers = [] } = metadata;
+  const { annotations, otherAnnotationsDigest } = annotationsOf(metadata.annotations);
   return {
     kind,
     apiVersion,
@@ -91,6 +108,7 @@ function metaOf<Kind extends ObjectRef['kind']>(
     statusWriter,
     finalizersWrittenAt,
     annotations,
+    otherAnnotationsDigest,
     finalizers,
     terminatingSince: timeOf(metadata.deletionTimestamp),
     statusAddresses,

@@ -33,7 +33,10 @@ export interface Revision {
 }
 
 interface Meta extends ObjectRef, Revision {
+  /** Only those that the warden reads; see READ_ANNOTATIONS. */
   annotations: Record<string, string>;
+  /** Changes when any of the others does. */
+  otherAnnotationsDigest?: string;
   finalizers: string[];
   /** When the deletion was asked for. */
   terminatingSince?: number;
@@ -140,6 +143,8 @@ export interface KubeReader extends WorkloadReader {
   ingresses(): AsyncIterable<Ingress[]>;
   services(): AsyncIterable<Service[]>;
   loadBalancerServices(): Promise<Service[]>;
+  /** Those of every other type. Undefined before Kubernetes 1.31, which cannot select by type. */
+  servicesBeyondClusterIp(): Promise<Service[] | undefined>;
   service(id: string): Promise<Service | undefined>;
   /** Undefined when the Gateway API is not installed or is forbidden. */
   gateways(): Promise<Gateway[] | undefined>;

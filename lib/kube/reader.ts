@@ -57,22 +57,26 @@ export function kubeReader(connection: KubeConnection): KubeReader {
   const networking = connection.api(NetworkingV1Api);
   const coordination = connection.api(CoordinationV1Api);
 
+  const servicesWhere = (fieldSelector?: string): AsyncIterable<Service[]> =>
+    connection.pages(
+      'services',
+      (page, options) => core.listServiceForAllNamespaces({ ...page, fieldSelector }, options),
+      toService,
+    );
   return {
     ingresses: () =>
       connection.pages('ingresses', (...args) => networking.listIngressForAllNamespaces(...args), toIngress),
     ingressClasses: () =>
       connection.list('ingressclasses', (...args) => networking.listIngressClass(...args), toIngressClass),
-    services: () => connection.pages('services', (...args) => core.listServiceForAllNamespaces(...args), toService),
+    services: () => servicesWhere(),
+    servicesBeyondClusterIp: () =>
+      unlessStatus(
+        collect(servicesWhere('spec.type!=ClusterIP'), (page) => page),
+        400,
+      ),
     async loadBalancerServices() {
       const list = (fieldSelector?: string): Promise<Service[]> =>
-        collect(
-          connection.pages(
-            'services',
-            (page, options) => core.listServiceForAllNamespaces({ ...page, fieldSelector }, options),
-            toService,
-          ),
-          (page) => page.filter(({ type }) => type === 'LoadBalancer'),
-        );
+        collect(servicesWhere(fieldSelector), (page) => page.filter(({ type }) => type === 'LoadBalancer'));
       // Kubernetes selects Services by type only from 1.31 on.
       return (await unlessStatus(list('spec.type=LoadBalancer'), 400)) ?? list();
     },

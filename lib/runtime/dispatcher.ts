@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import pMap from 'p-map';
 import * as z from 'zod';
 import type { Fleet } from '../config/fleet.js';
@@ -19,9 +20,10 @@ import type { AlarmSummary } from '../store/alarm-summaries.js';
 import { readAlarmSummaries } from '../store/alarm-summaries.js';
 import { LeasedState } from '../store/leased-state.js';
 import { describePauses, isInForce, readPauses } from '../store/pauses.js';
-import { readRecords } from '../store/records.js';
+import type { ClusterRecord } from '../store/records.js';
+import { putRecord, readRecords } from '../store/records.js';
 import { snoozesFor } from '../store/snoozes.js';
-import type { Table } from '../store/table.js';
+import type { Change, Table } from '../store/table.js';
 import { clusterPartition } from '../store/table.js';
 import { Deadline } from '../util/deadline.js';
 import { MINUTE } from '../util/time.js';
@@ -33,7 +35,7 @@ import {
   readListings,
   refreshListings,
 } from './enrolment.js';
-import { appliesTo, describeInvalid, jobsOf, PARAMETERS } from './jobs.js';
+import { appliesTo, describeInvalid, jobsOf, PARAMETERS, recordsOfFormer } from './jobs.js';
 
 /** One cluster on a reconciler's queue. During an upgrade it may come from the release before. */
 export const messageSchema = z.object({
@@ -89,6 +91,18 @@ async function countOpen(table: Table, jobs: Job[], now: number): Promise<Counts
   );
 }
 
+/** A transaction holds 100 items. */
+const RECORDS_A_TICK = 50;
+
+/** Writes what a fleet now says into its former clusters' records, so that it still holds once the fleet is removed. */
+function updateRecords(fleet: Fleet, records: ClusterRecord[]): Change[] {
+  const stored = new Map(records.map(({ config }) => [config.arn, config.cleanup]));
+  return recordsOfFormer(fleet, records)
+    .filter(({ config }) => !isDeepStrictEqual(config.cleanup, stored.get(config.arn)))
+    .slice(0, RECORDS_A_TICK)
+    .flatMap(putRecord);
+}
+
 /** One tick: queue the runs that are due, enrol new clusters, and report on the fleet. Returns its metrics. */
 export async function dispatch(
   services: HomeServices,
@@ -132,7 +146,7 @@ export async function dispatch(
       ...describeUnlisted(fleet.rules, listings),
       ...describePauses(pauses, now),
     ];
-    results.push(completeResult(leased, findings));
+    results.push({ ...completeResult(leased, findings), changes: updateRecords(fleet, records) });
   }
   const report = await finishRun(services, { cluster: PARAMETERS, reconciler: 'dispatch' }, results, []);
 

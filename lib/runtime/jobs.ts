@@ -1,4 +1,5 @@
 import type { Fleet } from '../config/fleet.js';
+import { cleanupAfterEnrolment } from '../config/fleet-rule.js';
 import type { ClusterConfig } from '../config/model.js';
 import { describeProblem } from '../config/model.js';
 import type { ReconcilerName } from '../config/timing.js';
@@ -8,15 +9,27 @@ import type { Job } from '../reconcilers/platform.js';
 import type { ClusterRecord } from '../store/records.js';
 import { indexBy, unique } from '../util/collections.js';
 
-/** A job for every valid parameter, and for every record that has outlived its parameter and has `afterClusterDeletion` set. */
-export function jobsOf({ clusters, invalid }: Fleet, records: ClusterRecord[]): Job[] {
+/** The records of the clusters that are no longer enrolled, each with the cleanup settings that now hold for it. */
+export function recordsOfFormer({ clusters, rules }: Fleet, records: ClusterRecord[]): ClusterRecord[] {
   const configured = new Set(clusters.map(({ arn }) => arn));
-  const unconfigured = records.map(({ config }) => config).filter(({ arn }) => !configured.has(arn));
+  return records
+    .filter(({ config }) => !configured.has(config.arn))
+    .map((record) => ({
+      ...record,
+      config: { ...record.config, cleanup: cleanupAfterEnrolment(rules, record.config) },
+    }));
+}
+
+/** A job for every valid parameter, and for every record that has outlived its parameter and has `afterClusterDeletion` set. */
+export function jobsOf(fleet: Fleet, records: ClusterRecord[]): Job[] {
+  const { clusters, invalid } = fleet;
+  const unconfigured = recordsOfFormer(fleet, records).map(({ config }) => config);
   // An invalid parameter is not a removed one: what it now asks for is unknown.
-  const retired = unconfigured.filter(
-    ({ id, fleet, cleanup }) =>
-      cleanup.afterClusterDeletion && !invalid.some((entry) => entry.id === (entry.clusterName ? id : fleet)),
-  );
+  const hasInvalidParameter = (config: ClusterConfig): boolean =>
+    invalid.some(({ id, clusterName }) =>
+      clusterName ? id === config.id || clusterName === config.name : id === config.fleet,
+    );
+  const retired = unconfigured.filter((config) => config.cleanup.afterClusterDeletion && !hasInvalidParameter(config));
 
   const tagKey = ({ account, region, clusterTag }: ClusterConfig): string => `${account} ${region} ${clusterTag}`;
   const byTag = indexBy([...clusters, ...unconfigured], (config) => [tagKey(config)]);

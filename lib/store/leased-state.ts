@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import { storedFindingsSchema } from '../findings/stored.js';
 import type { StoredFindings } from '../findings/tracker.js';
@@ -24,9 +25,16 @@ export interface StateFormat<State> {
 export const leaseSortKey = (name: string): string => `lease#${name}`;
 export const stateKey = (pk: string, name: string): Key => ({ pk, sk: `state#${name}` });
 
-export const stateDocumentSchema = <State>(
+/** Made once for each format, since zod compiles a schema on its first use. */
+const documentSchemas = new WeakMap<z.ZodType, z.ZodType>();
+
+export function stateDocumentSchema<State>(
   state: z.ZodType<State>,
-): z.ZodType<{ memory: State; ledger: StoredFindings }> => z.object({ memory: state, ledger: storedFindingsSchema });
+): z.ZodType<{ memory: State; ledger: StoredFindings }> {
+  const schema = documentSchemas.get(state) ?? z.object({ memory: state, ledger: storedFindingsSchema });
+  documentSchemas.set(state, schema);
+  return schema as z.ZodType<{ memory: State; ledger: StoredFindings }>;
+}
 
 /** A reconciler's state as it was last saved, for a command that holds no lease. Without a table, that of a first run. */
 export async function readState<State>(
@@ -94,10 +102,13 @@ export class LeasedState<State> {
   async save(others: Change[] = []): Promise<void> {
     const document = this.toDocument();
     const json = JSON.stringify(document);
-    const own =
-      json === this.savedJson
-        ? []
-        : putDocument(stateKey(this.scope.partition, this.scope.lease), document, { oldParts: this.parts });
+    // What was read has its keys in the schema's order.
+    const isUnchanged =
+      json.length === this.savedJson.length &&
+      (json === this.savedJson || isDeepStrictEqual(JSON.parse(json), JSON.parse(this.savedJson)));
+    const own = isUnchanged
+      ? []
+      : putDocument(stateKey(this.scope.partition, this.scope.lease), document, { oldParts: this.parts });
     if (own.length + others.length === 0) return;
     // A write whose reply is lost may have happened, so count its parts either way.
     this.parts = Math.max(this.parts, own.length);

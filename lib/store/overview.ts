@@ -11,6 +11,8 @@ import * as z from 'zod';
 import type { TrackedFinding } from '../findings/model.js';
 import { stateDocumentSchema } from './leased-state.js';
 
+const ANY_STATE = stateDocumentSchema(z.unknown());
+
 export interface LeaseState {
   name: string;
   heldBy?: string;
@@ -31,7 +33,7 @@ export async function readLeases(table: Table, pk: string, names: string[], now:
 
 /** Given the time, it also says which are snoozed. */
 export async function readOpenFindings(table: Table, pk: string, now?: number): Promise<TrackedFinding[]> {
-  const states = await readDocuments(table, { pk, skPrefix: stateKey(pk, '').sk }, stateDocumentSchema(z.unknown()));
+  const states = await readDocuments(table, { pk, skPrefix: stateKey(pk, '').sk }, ANY_STATE);
   const findings = states.flatMap(({ ledger }) => ledger.open.map(({ finding }) => finding));
   if (now === undefined) return findings;
   const snoozes = await snoozesFor(table, findings, now);

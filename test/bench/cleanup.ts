@@ -3,10 +3,10 @@ import { withCleanupPreview } from '../../lib/cli/lookup.js';
 import { approvalOf } from '../../lib/reconcilers/cleanup/plan/approvals.js';
 import { evaluate } from '../../lib/reconcilers/cleanup/preview.js';
 import { putApproval } from '../../lib/store/approvals.js';
+import { addCrowd } from '../sandbox/crowd.js';
 import { CLUSTER_ARN } from '../sandbox/sandbox.js';
-
-const isElb = ({ service }) => service === 'elasticloadbalancing';
-const ids = (length) => Array.from({ length }, (_, index) => `load/web${index}`);
+import { enforce, isElb, memberOf, stuck } from '../scenarios/helpers.js';
+import { range, runBundle, sixteenAtATime } from './run.js';
 
 export async function quietCleanup(sandbox) {
   const { account, kube, aws } = sandbox;
@@ -19,7 +19,7 @@ export async function quietCleanup(sandbox) {
     await account.elb.createLoadBalancer({ Name: id.replace('/', '-'), Subnets: account.subnets, Tags });
     await kube.ingress(id, { className: 'alb', finalizers: ['ingress.k8s.aws/resources'] });
   };
-  await pMap(ids(1000), create, { concurrency: 4 });
+  await pMap(range(0, 1000), create, { concurrency: 4 });
   const { outcome } = await sandbox.cleanup();
   return { outcome, loadBalancers: aws.index.size, elbCalls: aws.calls.filter(isElb).length };
 }
@@ -27,7 +27,9 @@ export async function quietCleanup(sandbox) {
 export async function approved(sandbox) {
   const { account, aws, clock } = sandbox;
   await sandbox.configure({});
-  const stacks = await pMap(ids(100), (id, index) => account.stack(id, { name: `load-${index}` }), { concurrency: 2 });
+  const stacks = await pMap(range(0, 100), (id, index) => account.stack(id, { name: `load-${index}` }), {
+    concurrency: 2,
+  });
   await withCleanupPreview(sandbox.platform, await sandbox.job(), async (preview) => {
     const { cluster, snapshot } = preview.input;
     const at = clock.now();
@@ -49,4 +51,35 @@ export async function approved(sandbox) {
   }
   const left = await account.left({ ids: stacks.flatMap((stack) => stack.ids) });
   return { runs, elbCallsEach: runs.reduce((sum, { elbCalls }) => sum + elbCalls, 0) / 100, left: left.length };
+}
+
+export async function leavingMembers(sandbox) {
+  const { account, kube } = sandbox;
+  await enforce(sandbox);
+  await account.stack('team', { members: ['load/staying'] });
+  for (const id of ['load/staying', ...range(0, 60)]) await kube.ingress(id, memberOf('team'));
+  for (const id of range(0, 60)) await kube.delete('Ingress', id);
+  const run = await runBundle(sandbox, 'Cleanup');
+  const eventLists = kube.server.calls.filter(({ method, url }) => method === 'GET' && url.includes('/events')).length;
+  return { ...run, ruleReads: sandbox.aws.calls.filter(({ action }) => action === 'DescribeRules').length, eventLists };
+}
+
+export async function crowdedCleanup(sandbox) {
+  await enforce(sandbox);
+  addCrowd(sandbox, { loadBalancers: 2000, targetGroups: 2000 });
+  const stack = await stuck(sandbox, 'shop/web');
+  return { ...(await runBundle(sandbox, 'Cleanup')), left: await sandbox.account.left(stack) };
+}
+
+export async function manyServices(sandbox) {
+  const { kube } = sandbox;
+  await enforce(sandbox);
+  for (const id of range(0, 10)) await stuck(sandbox, id);
+  await sixteenAtATime(range(0, 20_000), (id) => kube.service(id, { spec: { type: 'ClusterIP', clusterIP: 'None' } }));
+  const run = await runBundle(sandbox, 'Cleanup');
+  return {
+    ...run,
+    servicePages: kube.server.calls.filter(({ url }) => url.startsWith('/api/v1/services?')).length,
+    left: (await kube.list('Ingress')).length,
+  };
 }

@@ -4,6 +4,7 @@ import { ParameterStore } from '../../lib/aws/parameter-store.js';
 import { TIMING } from '../../lib/config/timing.js';
 import { KubeError } from '../../lib/kube/errors.js';
 import { json } from '../sandbox/http.js';
+import { secondsToRemedy } from '../simulation/healing.js';
 import { Kernel } from '../simulation/kernel.js';
 import { NO_FAULTS, Warden } from '../simulation/warden.js';
 import { World } from '../simulation/world.js';
@@ -93,4 +94,50 @@ export async function cost(sandbox) {
   const calls = {};
   for (const { service, action } of aws.calls) calls[`${service}:${action}`] = (calls[`${service}:${action}`] ?? 0) + 1;
   return { calls, logBytes: JSON.stringify(deployment.printed).length };
+}
+
+/** 30 simulated clusters in one account and region, each with a stack in question, at ELB's pace and 30 calls a list. */
+export async function busyClusters() {
+  const kernel = new Kernel();
+  const world = new World(kernel);
+  const warden = new Warden(world);
+  const ids = Array.from({ length: 30 }, (_, index) => `c${index}`);
+  warden.configure({ status: { mode: 'off' } }, ids);
+  warden.cloud.cluster = (name) => ({ ...world.cluster, name });
+  world.delete(
+    world.create('Ingress', 'a/web', {
+      className: 'alb',
+      finalizers: ['ingress.k8s.aws/resources'],
+      terminatingSince: 1,
+    }),
+  );
+  let [now, most] = [0, 0];
+  async function around({ name }, perform) {
+    if (name !== 'tagsOf') return perform();
+    most = Math.max(most, ++now);
+    await kernel.sleep(10_000);
+    now--;
+    return perform();
+  }
+  warden.faults = { ...NO_FAULTS, around };
+  const outcomes = {};
+  for (let tick = 0; tick < 30; tick++)
+    for (const { reconciler, outcome } of await warden.tick())
+      if (reconciler === 'cleanup') outcomes[outcome] = (outcomes[outcome] ?? 0) + 1;
+  return { mostAtATime: most, outcomes };
+}
+
+/** The seconds from a leader's failure to its remedy, in the simulation, with the failure at 30 points of the minute. */
+export async function remedies() {
+  const seconds = { lost: [], stalled: [] };
+  for (const [className, replicas, state] of [
+    ['nginx', 1, 'lost'],
+    ['alb', 2, 'lost'],
+    ['nginx', 2, 'stalled'],
+    ['alb', 2, 'stalled'],
+  ])
+    for (let offset = 1000; offset < 60_000; offset += 2000)
+      seconds[state].push(await secondsToRemedy(className, replicas, state, offset));
+  const range = (values) => `${Math.min(...values)} to ${Math.max(...values)} s`;
+  return { lost: range(seconds.lost), stalled: range(seconds.stalled) };
 }

@@ -1,16 +1,11 @@
-import pMap from 'p-map';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { addCrowd } from '../sandbox/crowd.js';
 import { until } from '../sandbox/processes.js';
 import { startTraefik } from '../sandbox/traefik.js';
+import { memberOf } from '../scenarios/helpers.js';
+import { range, runBundle, sixteenAtATime, timed } from './run.js';
 
-const range = (from, to) => Array.from({ length: to - from }, (_, index) => `load/web${from + index}`);
-const sixteenAtATime = (ids, work) => pMap(ids, work, { concurrency: 16 });
 const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
-
-async function timed(work) {
-  const startedAt = performance.now();
-  await work();
-  return Math.round(performance.now() - startedAt);
-}
 
 /** Has the status bundle write a new address, straight to the API server. */
 async function repair(sandbox, address) {
@@ -18,10 +13,7 @@ async function repair(sandbox, address) {
   await sandbox.configure({ status: { repairAfter: '0s', classes: { edge: { addresses: address } } } });
   // Past the window in which a repair that was undone counts as a fight.
   sandbox.advance(11);
-  const body = JSON.stringify({ at: sandbox.clock.now(), job: await sandbox.job() });
-  const ms = await timed(() => sandbox.deployment.invoke('Status', { Records: [{ body }] }));
-  const { outcome, actions } = sandbox.deployment.printed.findLast(({ message }) => message === 'run ended');
-  return { ms, outcome, repaired: actions, peakMb: sandbox.deployment.peakMb };
+  return runBundle(sandbox, 'Status');
 }
 
 export async function statuses(sandbox) {
@@ -35,7 +27,12 @@ export async function statuses(sandbox) {
     const raw = await timed(() =>
       sixteenAtATime(ids, (id) => kube.publish('Ingress', id, [`raw${round}.example.com`])),
     );
-    rounds.push({ raw, warden: (await repair(sandbox, `warden${round}.example.com`)).ms });
+    await sandbox.deployment.stop();
+    // The process has loaded the bundle, as Lambda's init does, and has run nothing.
+    await sandbox.deployment.invoke('Status', { Records: [] });
+    const fresh = await repair(sandbox, `fresh${round}.example.com`);
+    const warm = await repair(sandbox, `warm${round}.example.com`);
+    rounds.push({ raw, fresh: fresh.ms, freshCpu: fresh.cpuSeconds, warm: warm.ms, warmCpu: warm.cpuSeconds });
   }
   sandbox.addEksCluster('prod');
   await sandbox.status();
@@ -48,7 +45,8 @@ export async function statuses(sandbox) {
   const traefikIn30s = (await until('the list', () => kube.list('Ingress'))).filter(
     ({ status }) => status.loadBalancer.ingress[0].hostname === 'traefik.example.com',
   ).length;
-  return { rounds, ratio: median(rounds.map(({ raw, warden }) => warden / raw)).toFixed(2), traefikIn30s, quietRun };
+  const ratioOf = (name) => median(rounds.map((round) => round[name] / round.raw)).toFixed(2);
+  return { rounds, freshRatio: ratioOf('fresh'), warmRatio: ratioOf('warm'), traefikIn30s, quietRun };
 }
 
 export async function scale(sandbox) {
@@ -62,4 +60,42 @@ export async function scale(sandbox) {
   await sandbox.deployment.stop();
   const tenThousand = await repair(sandbox, 'second.example.com');
   return { thousand, tenThousand, ratio: (tenThousand.ms / thousand.ms).toFixed(1) };
+}
+
+export async function crowdedStatus(sandbox) {
+  await sandbox.configure({ status: { repairAfter: '0s' } });
+  addCrowd(sandbox, { loadBalancers: 2000, targetGroups: 6000 });
+  const { intercept } = sandbox.aws;
+  sandbox.aws.intercept = (call, answer) => (call.service === 'tagging' ? sleep(400) : intercept(call, answer));
+  await sandbox.account.stack('shop/web');
+  await sandbox.kube.ingress('shop/web', { className: 'alb', finalizers: ['ingress.k8s.aws/resources'] });
+  return { repair: await runBundle(sandbox, 'Status'), quiet: await runBundle(sandbox, 'Status') };
+}
+
+export async function annotations(sandbox) {
+  const options = { className: 'edge', annotations: { 'example.com/notes': 'x'.repeat(250_000) } };
+  await sandbox.kube.service('load/anything');
+  await sixteenAtATime(range(0, 500), (id) => sandbox.kube.ingress(id, options));
+  await sandbox.deployment.stop();
+  return { status: await repair(sandbox, 'edge.example.com'), cleanup: await runBundle(sandbox, 'Cleanup') };
+}
+
+export async function standingFindings(sandbox) {
+  await sandbox.configure({ status: { repairAfter: '0s' } });
+  await sandbox.account.stack('team', { members: ['load/other'] });
+  await sandbox.kube.service('load/anything', { spec: { type: 'ClusterIP' } });
+  await sixteenAtATime(range(0, 5000), (id) => sandbox.kube.ingress(id, memberOf('team')));
+  const runs = [];
+  for (const minutes of [0, 20, 1, 1, 1, 1]) {
+    sandbox.advance(minutes);
+    const { ms, cpuSeconds, openFindings } = await runBundle(sandbox, 'Status');
+    const writes = sandbox.aws.calls.filter(({ service, action }) => service === 'dynamodb' && action !== 'Query');
+    runs.push({
+      ms,
+      cpuSeconds,
+      openFindings,
+      bytesWritten: JSON.stringify(writes.map(({ params }) => params)).length,
+    });
+  }
+  return runs;
 }

@@ -19,16 +19,18 @@ async function buildWorld(sandbox) {
   const classic = await kube.service('shop/classic', { finalizers });
   await kube.service('shop/nlb', { finalizers: ['service.k8s.aws/resources'] });
   for (const id of ['shop/classic', 'shop/nlb']) await kube.delete('Service', id);
+  // Before the stuck deletion: a finalizer written after it would be a sign that the controller lives.
+  const live = await account.stack('shop/live');
+  await kube.ingress('shop/live', { className: 'alb', finalizers: [FINALIZER], publishes: live.dnsName });
   const stacks = {
     orphan: await account.stack('shop/orphan'),
     approved: await account.stack('shop/approved'),
-    live: await account.stack('shop/live'),
+    live,
     stuck: await stuck(sandbox, 'shop/stuck'),
     nlb: await account.stack('shop/nlb', { prefix: 'service.k8s.aws', type: 'network', bare: true }),
     classic: await account.cloudProvider('shop/classic', classic.metadata.uid, 'classic'),
     elsewhere: await account.stack('shop/elsewhere', { clusterTag: 'staging' }),
   };
-  await kube.ingress('shop/live', { className: 'alb', finalizers: [FINALIZER], publishes: stacks.live.dnsName });
   await account.traffic(stacks.approved, 'RequestCount', 500, Date.now() - 3 * 3_600_000);
   const generatedIds = [
     account.vpcId,

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { sandboxSuite } from '../sandbox/suite.js';
-import { expectGone, expectKept } from '../scenarios/helpers.js';
+import { denyBeyondReleasedPolicy, expectGone, expectKept } from '../scenarios/helpers.js';
 import { lostFrom, released } from './compare.js';
 import { playToEnd, playToMidway, scanTable } from './scenario.js';
 
@@ -26,7 +26,7 @@ sandboxSuite('an upgrade from the release', (sandbox) => {
     ]);
   });
 
-  it('goes on from the released table and queue message, and forgets nothing', async () => {
+  it('goes on from the released table, queue message, ClusterRole and member policy', async () => {
     const { aws, clock, deployment, kube, table } = sandbox;
     const played = await playToMidway(sandbox);
     const { orphan, approved, stuck, classic, live } = played.stacks;
@@ -38,18 +38,26 @@ sandboxSuite('an upgrade from the release', (sandbox) => {
     await kube.delete('Event', 'shop/rejected.rejected');
     const [conflict] = (await sandbox.findings()).filter(({ kind }) => kind === 'class-conflict');
 
+    await kube.grant('enforce', [], 'test/release/format-1');
+    denyBeyondReleasedPolicy(sandbox);
     clock.ahead = at - Date.now();
     const Records = [{ body: JSON.stringify({ ...released('queue-message', played), at }) }];
     for (const name of ['Status', 'Cleanup']) await deployment.invoke(name, { Records });
     expect(deployment.crashes).toEqual([]);
-    await expectGone(sandbox, approved, stuck, classic);
-    await expectKept(sandbox, orphan, live);
+    await expectGone(sandbox, stuck, classic);
+    await expectKept(sandbox, orphan, approved, live);
+    expect((await sandbox.findings()).map(({ kind }) => kind)).toContain('missing-permission');
     expect([await kube.get('Ingress', 'shop/stuck'), await kube.addressOf('shop/rejected')]).toEqual([undefined, '']);
     expect(await sandbox.findings()).toContainEqual(
       expect.objectContaining({ object: conflict.object, since: conflict.since }),
     );
     const announcedAgain = notifications().flatMap(({ opened }) => opened.map(({ kind }) => kind));
     expect(announcedAgain.filter((kind) => ['leak', 'class-conflict', 'ingress-rejected'].includes(kind))).toEqual([]);
+
+    expect((await sandbox.findings()).map(({ kind }) => kind)).toContain('outdated-role');
+    aws.intercept = undefined;
+    // The reads that were denied are new guards, and so the approval has lapsed. Under the new policy it stands.
+    await table.write(items.filter(({ sk }) => sk.startsWith('approval#')).map((put) => ({ put })));
 
     // The released timer is four minutes old, so the hour of grace ends sooner than an hour from now.
     const cleanUpAt = (minutes) => {
@@ -58,6 +66,7 @@ sandboxSuite('an upgrade from the release', (sandbox) => {
     };
     for (const minutes of [14, 28, 42, 54]) await cleanUpAt(minutes);
     await expectKept(sandbox, orphan);
+    await expectGone(sandbox, approved);
     await cleanUpAt(58);
     await expectGone(sandbox, orphan);
   });

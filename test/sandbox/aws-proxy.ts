@@ -199,7 +199,9 @@ export async function startAws(programs, scratch, identities) {
       token = page.PaginationToken ?? '';
     }
     const all = [...aws.index.values()].filter(({ ResourceARN }) =>
-      ResourceARN.includes(`:${call.region}:${call.account}:`),
+      call.params.ResourceTypeFilters.some((type) =>
+        ResourceARN.includes(`:${call.region}:${call.account}:${type.split(':')[1]}/`),
+      ),
     );
     const from = Number(call.params.PaginationToken || 0);
     return json({

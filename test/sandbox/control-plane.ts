@@ -1,8 +1,9 @@
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { ACCOUNT, REGION } from './aws-proxy.js';
 import { start } from './processes.js';
 
-/** A kubeconfig file for the cluster's administrator. Its context is called `sandbox`. */
+/** A kubeconfig file for the cluster's administrator. Its context is called `sandbox`, and also as `aws eks update-kubeconfig` would. */
 export function writeKubeconfig({ scratch, kube: { server } }, url = server.directUrl) {
   const path = join(mkdtempSync(join(scratch, 'kubeconfig-')), 'config');
   const config = {
@@ -10,7 +11,10 @@ export function writeKubeconfig({ scratch, kube: { server } }, url = server.dire
     kind: 'Config',
     clusters: [{ name: 'sandbox', cluster: { server: url, 'certificate-authority': server.certificateFile } }],
     users: [{ name: 'admin', user: { token: server.adminToken } }],
-    contexts: [{ name: 'sandbox', context: { cluster: 'sandbox', user: 'admin' } }],
+    contexts: ['sandbox', `arn:aws:eks:${REGION}:${ACCOUNT}:cluster/prod`].map((name) => ({
+      name,
+      context: { cluster: 'sandbox', user: 'admin' },
+    })),
     'current-context': 'sandbox',
   };
   writeFileSync(path, JSON.stringify(config));

@@ -79,8 +79,8 @@ export class Deployment {
       .map((line) => JSON.parse(line));
     Object.assign(output, { stdout: '', stderr: '' });
     this.printed.push(...lines.filter((line) => !line.ending));
-    const { ending, peak } = lines.find((line) => line.ending);
-    this.peakMb = Math.round(peak / 1e6);
+    const { ending, peak, cpu } = lines.find((line) => line.ending);
+    this.used = { peakMb: Math.round(peak / 1e6), cpuSeconds: Math.round(cpu / 1e4) / 100 };
     if (ending.error) this.crashes.push(ending.error);
     return ending.result;
   }

@@ -47,5 +47,11 @@ export function findPrograms() {
       missing: `The sandbox needs ${lacking().join(', ')}. Put them on PATH, or install micromamba, mamba or conda and run this again.`,
     };
   const programs = Object.fromEntries(NEEDED.map((name) => [name, find(name)]));
-  return { programs: { ...programs, cloudProvider: existsSync(cloudProvider) ? cloudProvider : undefined } };
+  return {
+    programs: {
+      ...programs,
+      hasClients: ['aws', 'kubectl'].every(find),
+      cloudProvider: existsSync(cloudProvider) ? cloudProvider : undefined,
+    },
+  };
 }

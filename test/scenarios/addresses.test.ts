@@ -26,6 +26,12 @@ sandboxSuite('addresses, by what each controller is set to publish', (sandbox) =
     expect(await addressesOf('shop/web', 'shop/new')).toEqual(['10.0.0.7', PUBLIC]);
   });
 
+  it('proposes for an enrolled cluster by its id alone, as a finding advises', async () => {
+    await sandbox.configure({ name: 'prod' }, 'alias');
+    const { json } = await sandbox.cli('cluster', 'add', 'alias', '--json');
+    expect(parse(json.value)).toMatchObject({ name: 'prod' });
+  });
+
   it("takes NGINX Inc's address from its ConfigMap, in a StatefulSet under another image name", async () => {
     const { kube } = sandbox;
     await kube.ingressClass('nginx', 'nginx.org/ingress-controller');
@@ -128,6 +134,9 @@ sandboxSuite('addresses, by what each controller is set to publish', (sandbox) =
     await sandbox.status();
     expect(await addressesOf(...ids)).toEqual([PUBLIC, '', '']);
     await kube.patch('Ingress', 'shop/annotated', { metadata: { annotations: { 'nginx.org/hsts': 'true' } } });
+    // As after `kubectl apply` of a new label.
+    const annotations = { 'kubectl.kubernetes.io/last-applied-configuration': '{}' };
+    await kube.patch('Ingress', 'shop/unchanged', { metadata: { annotations } });
     await sandbox.status();
     expect(await addressesOf(...ids)).toEqual([PUBLIC, PUBLIC, '']);
   });

@@ -329,11 +329,11 @@ sandboxSuite('finishing deletions', (sandbox) => {
       if (!url.includes('/ingresses?')) return undefined;
       return url.includes('continue=')
         ? { status, headers: { 'retry-after': '1' }, body: 'no' }
-        : forward(url.replace('limit=500', 'limit=1'));
+        : forward(url.replace(/limit=\d+/, 'limit=1'));
     };
     expect((await sandbox.cleanup()).outcome).toBe('failed');
     expect(sandbox.writes).toEqual([]);
-    sandbox.kube.server.intercept = ({ url }, forward) => forward(url.replace('limit=500', 'limit=1'));
+    sandbox.kube.server.intercept = ({ url }, forward) => forward(url.replace(/limit=\d+/, 'limit=1'));
     await sandbox.cleanup();
     await expectGone(sandbox, stack, orphan);
   });

@@ -1,3 +1,4 @@
+import { SSM } from '@aws-sdk/client-ssm';
 import { expect, it, onTestFinished } from 'vitest';
 import { REGION } from '../sandbox/aws-proxy.js';
 import { WARDEN_ROLE } from '../sandbox/deployment.js';
@@ -87,6 +88,21 @@ sandboxSuite('a fleet', (sandbox) => {
 
     sandbox.advance(8 * 24 * 60);
     expect(await sandbox.job('ci-7')).toBeUndefined();
+  });
+
+  it("does not sweep a fleet's deleted cluster once that was switched off, even after the fleet is removed", async () => {
+    const configure = (afterClusterDeletion) =>
+      sandbox.configureFleet('all', { match: { names: '*' }, cleanup: { ...ENFORCE, afterClusterDeletion } });
+    await configure(true);
+    await sandbox.tick();
+    sandbox.aws.clusters.delete('prod');
+    sandbox.advance(3);
+    await sandbox.tick();
+    expect(await sandbox.job()).toMatchObject({ origin: 'record' });
+    await configure(false);
+    await sandbox.tick();
+    await sandbox.client(SSM).deleteParameter({ Name: '/ingress-warden/fleets/all' });
+    expect(await sandbox.job()).toBeUndefined();
   });
 
   it('gives a cluster time to grant access, and then makes one finding of it', async () => {

@@ -123,7 +123,9 @@ sandboxSuite('guards, clocks and approvals', (sandbox) => {
     const report = await expectOnlyOrphanGoes(sandbox, stack);
     expect([report.outcome, said(report, 'leak-held')]).toEqual([
       'complete',
-      expect.stringMatching(/deletion-protection: it cannot be checked: AccessDenied[\s\S]*make the read/),
+      expect.stringMatching(
+        /deletion-protection: it cannot be checked: DescribeLoadBalancerAttributes: AccessDenied[\s\S]*make the read/,
+      ),
     ]);
   });
 

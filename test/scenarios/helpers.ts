@@ -3,6 +3,7 @@ import { findCandidates, withCleanupPreview } from '../../lib/cli/lookup.js';
 import { approvalOf } from '../../lib/reconcilers/cleanup/plan/approvals.js';
 import { evaluate } from '../../lib/reconcilers/cleanup/preview.js';
 import { putApproval } from '../../lib/store/approvals.js';
+import { released } from '../release/compare.js';
 import { awsError } from '../sandbox/aws-proxy.js';
 import { CLUSTER_ARN } from '../sandbox/sandbox.js';
 
@@ -60,4 +61,11 @@ export const isElb = ({ service }) => service === 'elasticloadbalancing';
 /** Has AWS deny every call that `isDenied` picks. */
 export function deny({ aws }, isDenied) {
   aws.intercept = (call) => (isDenied(call) ? awsError(call, 'AccessDenied', 403) : undefined);
+}
+
+/** Has AWS deny, in the cluster's account, what the released member policy does not allow. */
+export function denyBeyondReleasedPolicy(sandbox) {
+  const allowed = released('member-policy').Statement.flatMap(({ Action }) => Action);
+  const inAccount = ['eks', 'elasticloadbalancing', 'route53', 'cloudfront', 'wafv2'];
+  deny(sandbox, ({ service, action }) => inAccount.includes(service) && !allowed.includes(`${service}:${action}`));
 }

@@ -13,7 +13,7 @@ import { awsError } from '../sandbox/aws-proxy.js';
 import { DROP, SILENCE, send } from '../sandbox/http.js';
 import { CLUSTER_ARN } from '../sandbox/sandbox.js';
 import { kindsIn, said, sandboxSuite } from '../sandbox/suite.js';
-import { enforce, expectGone, expectKept, FINALIZER, stuck } from './helpers.js';
+import { enforce, expectGone, expectKept, stuck } from './helpers.js';
 
 sandboxSuite('leases, tokens and faults', (sandbox) => {
   const key = { pk: 'cluster#test', sk: 'lease#test' };
@@ -151,8 +151,10 @@ sandboxSuite('leases, tokens and faults', (sandbox) => {
     await sandbox.cleanup();
     const { aws, kube } = sandbox;
     let calls = Number.POSITIVE_INFINITY;
+    let stack;
     for (let failAt = 1; failAt <= calls; failAt++) {
-      const stack = await stuck(sandbox, `shop/web${failAt}`, { finalizers: [FINALIZER] });
+      stack ??= await stuck(sandbox, 'shop/web');
+      aws.calls = [];
       calls = 0;
       // The call takes effect and then reports an error: the harder of the two ways to fail.
       const fault = (reply) => async (call, forward) =>
@@ -162,13 +164,19 @@ sandboxSuite('leases, tokens and faults', (sandbox) => {
       await sandbox.cleanup().catch(() => {});
       const reached = calls >= failAt;
       aws.intercept = kube.server.intercept = undefined;
-      if (!(await kube.get('Ingress', `shop/web${failAt}`))) await expectGone(sandbox, stack);
+      calls = reached ? Number.POSITIVE_INFINITY : 0;
+      // A run that failed before its journal entry has begun nothing, and the next round goes on with its stack.
+      if (!aws.calls.some(({ params }) => JSON.stringify(params).includes('journal#'))) {
+        expect(aws.calls.filter(({ action }) => /^(Delete|Revoke)/.test(action))).toEqual([]);
+        continue;
+      }
+      if (!(await kube.get('Ingress', 'shop/web'))) await expectGone(sandbox, stack);
 
       expect(kindsIn(await sandbox.cleanup()), `after a fault at call ${failAt}`).toEqual([]);
       await expectGone(sandbox, stack);
-      expect(await kube.get('Ingress', `shop/web${failAt}`)).toBeUndefined();
+      expect(await kube.get('Ingress', 'shop/web')).toBeUndefined();
       aws.index.clear();
-      calls = reached ? Number.POSITIVE_INFINITY : 0;
+      stack = undefined;
       if (!reached) expect(failAt).toBeGreaterThan(40);
     }
   });

@@ -1,8 +1,7 @@
-import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { aliasTo, valued } from '../sandbox/dns.js';
 import { kindsIn, said, sandboxSuite } from '../sandbox/suite.js';
-import { deny, enforce, expectGone, expectKept, expectOnlyOrphanGoes, stuck } from './helpers.js';
+import { denyBeyondReleasedPolicy, enforce, expectGone, expectKept, expectOnlyOrphanGoes, stuck } from './helpers.js';
 
 const OWNED = valued('TXT', '"heritage=external-dns,external-dns/owner=prod,external-dns/resource=ingress/shop/web"');
 
@@ -115,10 +114,7 @@ sandboxSuite('what points at a load balancer from outside', (sandbox) => {
   });
 
   it('under the released policy, names the missing actions once, holds orphans and finishes stuck deletions', async () => {
-    const released = JSON.parse(readFileSync('test/release/format-1/member-policy.json', 'utf8'));
-    const allowed = released.Statement.flatMap(({ Action }) => Action);
-    const inAccount = ['eks', 'elasticloadbalancing', 'route53', 'cloudfront', 'wafv2'];
-    deny(sandbox, ({ service, action }) => inAccount.includes(service) && !allowed.includes(`${service}:${action}`));
+    denyBeyondReleasedPolicy(sandbox);
     await enforce(sandbox);
     const orphans = [await sandbox.account.stack('shop/web'), await sandbox.account.stack('shop/api')];
     const hanging = await stuck(sandbox, 'shop/old');

@@ -67,17 +67,25 @@ async function requireNoParameterFor(
     );
 }
 
+/** Findings advise this command, with the id alone, for a cluster that is enrolled already. */
+async function placeOfEnrolled(id: string, { readFleet, home }: Caller): Promise<Partial<ClusterConfig>> {
+  const { name, region, roleArn, externalId } = (await readFleet()).clusters.find((config) => config.id === id) ?? {};
+  return {
+    name: name === id ? undefined : name,
+    region: region === home.region ? undefined : region,
+    roleArn,
+    externalId,
+  };
+}
+
 async function addCluster({ flags, args: [id = ''], signIn }: Invocation<Flags>): Promise<CommandResult> {
   if (!ID_PATTERN.test(id))
     throw new CliError(`"${id}" cannot be a cluster id; use letters, digits and . _ -`, WRONG_CALL);
   const caller = await signIn();
   const parameter = `${clustersPath(flags.prefix)}/${id}`;
-  const settings = {
-    name: flags.name,
-    region: flags.clusterRegion,
-    roleArn: flags.roleArn,
-    externalId: flags.externalId,
-  };
+  const { name, clusterRegion: region, roleArn: memberRoleArn, externalId } = flags;
+  const given = { name, region, roleArn: memberRoleArn, externalId };
+  const settings = Object.values(given).some(Boolean) ? given : await placeOfEnrolled(id, caller);
   const bare = parseProposed(id, JSON.stringify(settings), caller.home);
   if (flags.apply && bare.roleArn)
     throw new CliError(

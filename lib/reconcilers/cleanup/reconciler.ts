@@ -14,6 +14,7 @@ import { Executor } from './apply/executor.js';
 import { Journal } from './apply/journal.js';
 import type { CleanupRun } from './apply/run.js';
 import { deferError } from './apply/run.js';
+import { takeElbTurn } from './elb-turn.js';
 import type { Proposal } from './findings/explanation.js';
 import { bindingProposalsOf, proposalOf } from './findings/explanation.js';
 import { reportLeftovers } from './findings/leftovers.js';
@@ -90,6 +91,7 @@ async function observe(
         candidates: cheap.candidates.filter((candidate) => !needsDecision(candidate) || isKept(candidate)),
       };
   }
+  run.elbTurn = await takeElbTurn(run, context.facts.config);
   return takeSnapshot(context, state);
 }
 
@@ -164,7 +166,7 @@ async function cleanUp(
     const { createdAt } = context;
     throw excuseIfUngranted(error, { config, createdAt, completedAt: leased.lease.completedAt, now: clock.now() });
   });
-  const snapshotTime = clock.now() - startedAt;
+  const snapshotTime = clock.now() - startedAt - (run.elbTurn?.waited ?? 0);
   const reader = evidenceReader(context, snapshot, clock);
 
   // Bring the state up to date: timers, deletions and approvals that no longer apply, and the circuit breaker.
@@ -217,7 +219,7 @@ async function cleanUp(
       proposals.push(proposalOf(item, input, clock.now()));
       run.findings.push(...(await findingsForItem(item, input, reader, clock.now())));
     }
-    if (clock.now() > stopAt) break;
+    if (clock.now() > stopAt || (await run.elbTurn?.isWanted())) break;
   }
   const latest = await executor.finish();
 
@@ -268,5 +270,6 @@ export async function reconcileCleanup(platform: Platform, job: Job): Promise<Ru
   const latest = await cleanUp(run, job, access, platform)
     .catch((error: unknown) => void run.errors.push(error))
     .finally(() => access.close());
+  await run.elbTurn?.release();
   return finishRun(platform, name, [await resultOf(run, config, latest)], run.actions);
 }

@@ -154,7 +154,7 @@ export function advanceState(
 ): CleanupState {
   const sameCluster = before.incarnation === incarnation;
   const { snapshotAt = 0 } = before;
-  const timersRunOn = sameCluster && now - snapshotAt <= LONGEST_GAP && snapshotAt > pauseEndsAt;
+  const timersRunOn = sameCluster && now - snapshotAt <= LONGEST_GAP;
   const orphanTimers: Record<string, OrphanTimer> = {};
   for (const { id, stack } of candidates.filter((candidate) => isOrphan(candidate) && !isKept(candidate))) {
     if (id in before.claimedBy) continue;
@@ -162,7 +162,9 @@ export function advanceState(
     const resources = resourceIdsOf(stack);
     // A new resource means that an owner has been at work.
     orphanTimers[id] =
-      timer && isSubset(resources, timer.resources) ? { ...timer, runs: 2 } : { since: now, runs: 1, resources };
+      timer && timer.since > pauseEndsAt && isSubset(resources, timer.resources)
+        ? { ...timer, runs: 2 }
+        : { since: now, runs: 1, resources };
   }
   const byId = new Map(candidates.map((candidate) => [candidate.id, candidate]));
   const isStill = (id: string, test: (candidate: Candidate) => boolean): boolean => {

@@ -1,5 +1,6 @@
 import type { Listener } from '../../aws/model.js';
 import {
+  asksForFrontendNlb,
   groupOf,
   hasInvalidGroupName,
   isLbcIngress,
@@ -10,15 +11,18 @@ import {
 import { unroutedBy } from '../../controllers/lbc-routing.js';
 import type { Finding } from '../../findings/model.js';
 import type { Address, Ingress } from '../../kube/model.js';
-import { CLASS_ANNOTATION, namesIn } from '../../kube/model.js';
-import { present } from '../../util/collections.js';
+import { CLASS_ANNOTATION, isIgnored, namesIn } from '../../kube/model.js';
+import { lazy, present } from '../../util/collections.js';
 import { listSome } from '../../util/text.js';
 import type { ObservedObject } from '../health/model.js';
 import type { WorkTimes } from '../health/work.js';
 import { workOnDeletion, workOnUnbuilt } from '../health/work.js';
 import type { Albs } from './albs.js';
+import { sourceOfAlb } from './albs.js';
 import type { IngressSources, Served, Unserved } from './model.js';
 import type { SharedReads } from './observe.js';
+import { isRight } from './source.js';
+import type { KnownAlb, KnownAlbs } from './state.js';
 
 /** The stack to take the address from. An Ingress that is moving between groups has none. */
 function stackOf(ingress: Ingress): string | undefined {
@@ -36,17 +40,42 @@ function withPorts([alb, ...frontend]: Address[], listeners: Listener[]): Addres
 
 /** The addresses of LBC's Ingresses: those of the ALB that routes each. */
 export class AlbSources implements IngressSources {
+  /** The stacks that this run's Ingresses have, for the next run. */
+  readonly seen = new Map<string, KnownAlb>();
+  /** Not set while what the last run found explains every status. */
   private albs?: Albs;
+  private readonly before: Map<string, KnownAlb>;
+  private readonly isBeforeCurrent: () => Promise<boolean>;
 
-  constructor(private readonly shared: SharedReads) {}
+  constructor(
+    private readonly shared: SharedReads,
+    before: KnownAlbs = {},
+  ) {
+    this.before = new Map(Object.entries(before));
+    this.isBeforeCurrent = lazy(() => shared.areAlbsStillThere(before));
+  }
 
-  async prepare(): Promise<void> {
+  async prepare(page: Ingress[]): Promise<void> {
+    const built = page.filter((ingress) => !isIgnored(ingress) && stacksWithFinalizerOn(ingress).length > 0);
+    if (this.albs || built.length === 0) return;
+    if (built.every((ingress) => this.isAsBefore(ingress)) && (await this.isBeforeCurrent())) return;
     this.albs = await this.shared.albs();
+  }
+
+  private isAsBefore(ingress: Ingress): boolean {
+    const known = this.before.get(stackOf(ingress) ?? '');
+    if (!known || ingress.terminatingSince !== undefined) return false;
+    return (
+      isRight(ingress.statusAddresses, sourceOfAlb(known)) && (known.ids.length > 1 || !asksForFrontendNlb(ingress))
+    );
   }
 
   place(ingress: Ingress): Served | Unserved {
     const { map } = this.shared;
-    const source = this.albs?.of(stackOf(ingress) ?? '')?.source;
+    const stack = stackOf(ingress) ?? '';
+    const published = this.albs ? this.albs.of(stack)?.published : this.before.get(stack);
+    if (published) this.seen.set(stack, published);
+    const source = published && sourceOfAlb(published);
     const serving = map.controllerFor(lbc, (install) => !map.whyNotServing(install, ingress));
     const hasFinalizer = stacksWithFinalizerOn(ingress).length > 0;
     // Its class may be gone or renamed. The install that watches its namespace still has its stack.

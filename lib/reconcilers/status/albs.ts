@@ -1,20 +1,47 @@
 import type { CloudReader, LoadBalancer, Tags } from '../../aws/model.js';
 import { ingressClusterIn, SERVICE_TAG } from '../../aws/tags.js';
+import { TIMING } from '../../config/timing.js';
 import { loadBalancerNameFor, typeWantedBy } from '../../controllers/cloud-provider.js';
 import type { Service } from '../../kube/model.js';
 import { idOf } from '../../kube/model.js';
-import { indexBy, memoize } from '../../util/collections.js';
+import { chunks, indexBy, memoize } from '../../util/collections.js';
 import { type AddressSource, toAddress } from './source.js';
+import type { KnownAlb, KnownAlbs } from './state.js';
 
 export interface AlbStack {
-  source: AddressSource;
   alb: LoadBalancer;
+  /** The ALB, and then any frontend NLB. */
+  published: KnownAlb;
+}
+
+export function sourceOfAlb({ names }: KnownAlb): AddressSource {
+  return { addresses: names.map(toAddress), accepted: [names], nodePorts: [] };
 }
 
 /** The id of the stack of LBC's that tags name, as cleanup calls it. */
 function stackIdIn(tags: Tags = {}): string | undefined {
   const [kind] = ['ingress', 'service'].filter((prefix) => tags[`${prefix}.k8s.aws/stack`]);
   return kind && `${kind}:${tags[`${kind}.k8s.aws/stack`]}`;
+}
+
+/** Five ELB calls. In a larger cluster, the load balancers take turns. */
+const MOST_CHECKED = 100;
+
+/** Whether the load balancers that an earlier run found are still those of their stacks. One never changes its DNS name. */
+export async function areStillThere(
+  known: KnownAlbs,
+  cloud: CloudReader,
+  clusterTag: string,
+  now: number,
+): Promise<boolean> {
+  const all = Object.entries(known).flatMap(([stack, { ids }]) => ids.map((id) => ({ id, stack })));
+  const turns = chunks(all, MOST_CHECKED);
+  const checked = turns[Math.floor(now / TIMING.status.interval) % turns.length] ?? [];
+  const tags = await cloud.tagsOf(checked.map(({ id }) => id));
+  return checked.every(
+    ({ id, stack }) =>
+      stackIdIn(tags.get(id)) === `ingress:${stack}` && ingressClusterIn(tags.get(id) ?? {}) === clusterTag,
+  );
 }
 
 /** The load balancers of LBC's Ingresses and Services in one VPC, by stack. */
@@ -32,7 +59,7 @@ export class Albs {
     this.index();
   }
 
-  /** Tags come from the tagging API, which spares the ELB quota while nothing drifts. */
+  /** Tags come from the tagging API, which spares the ELB quota. */
   static async read(cloud: CloudReader, clusterTag: string, vpcId: string): Promise<Albs> {
     const all = await cloud.loadBalancers();
     const loadBalancers = all.filter(
@@ -42,7 +69,7 @@ export class Albs {
       cloud,
       clusterTag,
       loadBalancers,
-      await cloud.tagIndex(),
+      new Map(await cloud.tagIndex('loadbalancer')),
       new Set(all.map(({ dnsName }) => dnsName)),
     );
   }
@@ -63,8 +90,8 @@ export class Albs {
     const loadBalancers = this.stacks.get(`ingress:${stack}`) ?? [];
     const [alb, rival] = loadBalancers.filter(({ type }) => type === 'application');
     if (!alb || rival) return undefined;
-    const names = [alb, ...loadBalancers.filter(({ type }) => type === 'network')].map(({ dnsName }) => dnsName);
-    return { alb, source: { addresses: names.map(toAddress), accepted: [names], nodePorts: [] } };
+    const all = [alb, ...loadBalancers.filter(({ type }) => type === 'network')];
+    return { alb, published: { ids: all.map(({ id }) => id), names: all.map(({ dnsName }) => dnsName) } };
   }
 
   /** The one NLB that LBC or the cloud provider has made for a Service. */

@@ -43,8 +43,8 @@ export interface Unserved {
 
 /** How one scope finds its Ingresses' addresses: from a class's source, or from LBC's load balancers. */
 export interface IngressSources {
-  /** Reads what `place` needs. It is called before each page. */
-  prepare(): Promise<void>;
+  /** Reads what `place` needs for a page. */
+  prepare(page: Ingress[]): Promise<void>;
   /** Undefined when an install that is none of the scope's serves the Ingress. */
   place(ingress: Ingress): Served | Unserved | undefined;
   /** Adds to an Ingress's record what only this scope can tell. */

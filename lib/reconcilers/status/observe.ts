@@ -13,15 +13,18 @@ import { readControllerMap, refreshInstalls } from '../health/known-installs.js'
 import type { ClusterReads } from '../health/model.js';
 import { readLease } from '../health/observe.js';
 import type { KnownInstalls } from '../health/state.js';
-import { Albs } from './albs.js';
+import { Albs, areStillThere } from './albs.js';
 import type { Publishers } from './drift.js';
 import { scopeOf } from './ingress-scope.js';
 import { publicNamesOf } from './source.js';
+import type { KnownAlbs } from './state.js';
 
 /** The reads that the scopes of one run share. Each happens once, and only if some scope asks for it. */
 export interface SharedReads extends ClusterReads {
   installs: KnownInstalls;
+  /** Lists the region's load balancers. */
   albs(): Promise<Albs>;
+  areAlbsStillThere(known: KnownAlbs): Promise<boolean>;
   publishers(): Promise<Publishers>;
   /** Whether an install still publishes what it did when the workloads were last read. */
   isCurrent(install: Install): Promise<boolean>;
@@ -77,6 +80,7 @@ export async function openSharedReads(
       (controller) => readLease(kube, controller),
     ),
     albs: lazy(() => Albs.read(cloud, config.clusterTag, cluster.vpcId)),
+    areAlbsStillThere: (albs) => areStillThere(albs, cloud, config.clusterTag, clock.now()),
     publishers: lazy(() => readPublishers(kube, map)),
     isCurrent: memoize(
       (install) => JSON.stringify(install),

@@ -49,7 +49,7 @@ export class StatusPlanner {
 
   addPage(page: Ingress[]): void {
     this.queue = this.queue.then(async () => {
-      await this.sources.prepare();
+      await this.sources.prepare(page);
       for (const ingress of page) if (!isIgnored(ingress)) this.add(ingress);
     });
     this.queue.catch(() => {});
@@ -84,8 +84,13 @@ export class StatusPlanner {
     if (due.length > 0) await this.sources.confirm(due.map(({ ingress }) => ingress));
     // Reading rules is paced. After a third of the run, the rest of the time goes to writing what has been judged.
     const stopAt = clock.now() + TIMING.status.runTime / 3;
-    for (const entry of due) {
-      if (clock.now() > stopAt) return { ...plan, complete: false };
+    for (const [index, entry] of due.entries()) {
+      if (clock.now() > stopAt) {
+        // Noted only now, since a state that changes has to be written. A repair notes its own try.
+        const repaired = new Set(plan.repairs.map(({ record }) => record));
+        for (const { record } of due.slice(0, index)) if (!repaired.has(record)) record.triedAt = now;
+        return { ...plan, complete: false };
+      }
       await this.judge(entry, plan);
     }
     return plan;
@@ -138,7 +143,7 @@ export class StatusPlanner {
     if (stands(record.rejection)) observed.warning = record.rejection;
 
     if (['repair', 'not-routed', 'no-source'].includes(verdict.type)) observed.work = work;
-    if (verdict.type === 'not-routed') record.triedAt = clock.now();
+
     if (verdict.type === 'repair') {
       // The controller may have been set to publish this very address since its workload was read.
       if (install && hasAddress(ingress) && !(await this.shared.isCurrent(install))) {

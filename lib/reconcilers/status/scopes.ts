@@ -20,7 +20,12 @@ export interface ScopePlan extends Omit<StatusPlan, 'drift'> {
   services: Service[];
 }
 
-async function planLbcScope(shared: SharedReads, planner: StatusPlanner, before: ScopeState): Promise<ScopePlan> {
+async function planLbcScope(
+  shared: SharedReads,
+  planner: StatusPlanner,
+  { seen }: AlbSources,
+  before: ScopeState,
+): Promise<ScopePlan> {
   const [ingresses, services] = await Promise.all([planner.plan(), planServices(shared, before.services ?? {})]);
   return {
     repairs: [...ingresses.repairs, ...services.repairs],
@@ -28,7 +33,7 @@ async function planLbcScope(shared: SharedReads, planner: StatusPlanner, before:
     findings: [...ingresses.findings, ...services.findings],
     observed: [...ingresses.observed, ...services.observed],
     complete: ingresses.complete,
-    state: { ...before, drift: ingresses.drift, services: services.drift },
+    state: { ...before, drift: ingresses.drift, services: services.drift, albs: Object.fromEntries(seen) },
     services: [],
   };
 }
@@ -39,8 +44,9 @@ function startScope(
   before: ScopeState,
 ): { planner: StatusPlanner; plan(): Promise<ScopePlan> } {
   if (scope === LBC_SCOPE) {
-    const planner = new StatusPlanner(shared, new AlbSources(shared), before.drift);
-    return { planner, plan: () => planLbcScope(shared, planner, before) };
+    const albSources = new AlbSources(shared, before.albs);
+    const planner = new StatusPlanner(shared, albSources, before.drift);
+    return { planner, plan: () => planLbcScope(shared, planner, albSources, before) };
   }
   const sources = new ClassSources(shared, scope);
   const planner = new StatusPlanner(shared, sources, before.drift);

@@ -37,6 +37,14 @@ export type DriftRecord = z.infer<typeof driftRecordSchema>;
 /** By each object's UID. */
 export type DriftRecords = Record<string, DriftRecord>;
 
+const knownAlbSchema = z.object({ ids: z.array(z.string()), names: z.array(z.string()) });
+
+/** The ARNs and DNS names of the load balancers that one stack's Ingresses publish. */
+export type KnownAlb = z.infer<typeof knownAlbSchema>;
+
+/** By the stack's name. They show that a status is right; nothing is ever written from them. */
+export type KnownAlbs = Record<string, KnownAlb>;
+
 /** What a status run carries to the next, for one ControllerScope. */
 export interface ScopeState {
   drift: DriftRecords;
@@ -44,6 +52,8 @@ export interface ScopeState {
   services?: DriftRecords;
   /** In LBC's scope only: the classes that have state, so that the findings of one that is removed can be closed. */
   classes?: string[];
+  /** In LBC's scope only. */
+  albs?: KnownAlbs;
   /** The first release kept this here. It moves to the health state. */
   history?: ControllerHistory;
 }
@@ -55,9 +65,16 @@ export const SCOPE_FORMAT: StateFormat<ScopeState> = {
       services: z.record(z.string(), driftRecordSchema).optional(),
       watch: controllerHistorySchema.optional(),
       lanes: z.array(z.string()).optional(),
+      albs: z.record(z.string(), knownAlbSchema).optional(),
     })
-    .transform(({ tracks, services, watch, lanes }) => ({ drift: tracks, services, history: watch, classes: lanes })),
-  toStored: ({ drift, services, history, classes }) => ({ tracks: drift, services, watch: history, lanes: classes }),
+    .transform(({ tracks, watch, lanes, ...same }) => ({ ...same, drift: tracks, history: watch, classes: lanes })),
+  toStored: ({ drift, services, history, classes, albs }) => ({
+    tracks: drift,
+    services,
+    watch: history,
+    lanes: classes,
+    albs,
+  }),
 };
 
 /** A repair that holds this long was not part of a fight. Controllers resync about once a minute. */

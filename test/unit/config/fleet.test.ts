@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { enrol, parseFleet } from '../../../lib/config/fleet.js';
+import { jobsOf } from '../../../lib/runtime/jobs.js';
 
 const HOME = { partition: 'aws', account: '123456789012', region: 'eu-west-1' };
 const parameters = (values) => Object.entries(values).map(([id, value]) => ({ id, name: id, value }));
@@ -57,4 +58,33 @@ it('skips a cluster that two fleets match', () => {
     [],
     expect.stringContaining('second matches cluster prod too'),
   ]);
+});
+
+const SWEEPS = '{mode: enforce, afterClusterDeletion: true}';
+const WATCHES = '{mode: observe, afterClusterDeletion: true}';
+const recordUnder = (cleanup) => ({
+  config: enrolled({ ci: `{match: {names: prod}, cleanup: ${cleanup}}` }).clusters[0],
+});
+
+it.each([
+  [SWEEPS, 'prod', SWEEPS, ['enforce']],
+  [SWEEPS, 'prod', WATCHES, ['observe']],
+  [SWEEPS, 'prod', '{mode: enforce}', []],
+  ['{}', 'prod', SWEEPS, ['enforce']],
+  // With another match, the settings may be meant for other clusters.
+  ['{}', 'ci-*', SWEEPS, []],
+  [WATCHES, 'ci-*', SWEEPS, ['observe']],
+  [SWEEPS, 'ci-*', WATCHES, ['observe']],
+  [SWEEPS, 'ci-*', SWEEPS, ['enforce']],
+])('sweeps a cluster that had %s, whose fleet now matches %s with %s, in mode %j', (before, names, cleanup, modes) => {
+  const fleet = parseFleet([], HOME, parameters({ ci: `{match: {names: "${names}"}, cleanup: ${cleanup}}` }));
+  expect(jobsOf(fleet, [recordUnder(before)]).map((job) => job.config.cleanup.mode)).toEqual(modes);
+});
+
+it.each([
+  ['prod', 1],
+  ['other', 0],
+])('holds back the sweep of prod while an invalid parameter under another id names %s: %i', (name, held) => {
+  const fleet = parseFleet(parameters({ keep: `{name: ${name}, claenup: {mode: off}}` }), HOME);
+  expect(jobsOf(fleet, [recordUnder(SWEEPS)])).toHaveLength(1 - held);
 });

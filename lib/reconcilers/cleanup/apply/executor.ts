@@ -71,7 +71,7 @@ export class Executor {
     // The plan may be minutes old. Read the approval and the clusters again, and decide once more.
     await this.approvals.recheck(id);
     const neighbours = await this.context.neighbours.askAgain(stack);
-    const objects = await this.context.readObjects();
+    const objects = await this.context.readObjects({ stack, earlier: this.snapshot.objects });
     // With the earlier state, since a deletion that has only just been journalled has not yet deleted anything.
     const input = { ...this.planInput(this.snapshot), state: stateBefore };
     const evidence = withDetails(planned.evidence, { neighbours });

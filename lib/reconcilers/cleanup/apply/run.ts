@@ -1,15 +1,27 @@
 import type { Ending, Finding } from '../../../findings/model.js';
 import type { Action } from '../../../findings/run-report.js';
+
 import type { LeasedState } from '../../../store/leased-state.js';
 import { PausedError } from '../../../store/pauses.js';
 import type { Change, Table } from '../../../store/table.js';
 import type { Clock } from '../../../util/time.js';
 import type { CleanupState } from '../state.js';
 
+/** The right to work through ELB in an account and region. */
+export interface ElbTurn {
+  /** How long the run waited for it. */
+  waited: number;
+  /** Whether this run has had a fair share, and another has waited long. */
+  isWanted(): Promise<boolean>;
+  release(): Promise<void>;
+}
+
 /** One cleanup run under its lease, and what it has gathered so far. */
 export interface CleanupRun {
   id: string;
   leased: LeasedState<CleanupState>;
+  /** Held while the run works through ELB. */
+  elbTurn?: ElbTurn;
   table: Table;
   clock: Clock;
   actions: Action[];

@@ -81,6 +81,7 @@ export function findingsInSnapshot(snapshot: Snapshot, cluster: ClusterFacts, no
   if (deleted && left.length > 0) {
     findings.push({
       kind: 'cluster-deleted',
+      expected: config.cleanup.mode === 'enforce' || undefined,
       subject: { type: 'cluster', name: config.arn },
       summary: 'EKS no longer knows the cluster, and it left resources behind.',
       evidence: [`stacks left in ${vpcId}: ${left.length}`],

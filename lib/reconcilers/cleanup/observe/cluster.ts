@@ -9,6 +9,7 @@ import { notFoundError, requireSettled } from '../../unready.js';
 import type { ClusterFacts, ClusterObjects } from '../model.js';
 import type { ClusterRegistry } from './neighbours.js';
 import { Neighbours } from './neighbours.js';
+import type { ReadAgain } from './objects.js';
 import { readObjects } from './objects.js';
 
 /** The cluster that a cleanup run is for, with its clients. For a deleted cluster, that is only its VPC. */
@@ -24,7 +25,7 @@ export interface ClusterContext {
    * Throws if a list fails, since a partial list would make live stacks look abandoned. Only Gateways and
    * IngressClassParams may be forbidden; the stacks that depend on them are then of unknown ownership.
    */
-  readObjects(): Promise<ClusterObjects>;
+  readObjects(again?: ReadAgain): Promise<ClusterObjects>;
   neighbours: Neighbours;
   pause: PauseWatch;
 }
@@ -81,6 +82,6 @@ export async function openCluster(
     cloud,
     cloudGate,
     apiServer,
-    readObjects: () => (apiServer ? readObjects(apiServer.kube) : readDeletedCluster(cloud, config.name)),
+    readObjects: (again) => (apiServer ? readObjects(apiServer.kube, again) : readDeletedCluster(cloud, config.name)),
   };
 }

@@ -1,5 +1,7 @@
-import type { CloudReader, LoadBalancer, TargetGroup } from '../../../aws/model.js';
+import type { CloudReader, LoadBalancer, Tags, TargetGroup } from '../../../aws/model.js';
+import { present } from '../../../util/collections.js';
 import type { Resource } from '../model.js';
+import { recognise } from '../ownership/stacks.js';
 
 /** The load balancers, target groups and security groups in a cluster's VPC, whoever owns them. */
 export interface Inventory {
@@ -7,6 +9,8 @@ export interface Inventory {
   /** Of every VPC in the region. Not set when the inventory came from the tagging API alone. */
   regionLoadBalancers?: LoadBalancer[];
   regionTargetGroups?: TargetGroup[];
+  /** In a crowded VPC: the resources whose tags are the tagging API's. None of them is in a stack that is in question. */
+  unconfirmed?: ReadonlySet<string>;
 }
 
 const readSecurityGroups = async (cloud: CloudReader, vpcId?: string): Promise<Resource[]> =>
@@ -22,6 +26,40 @@ export async function inventoryFromTaggingApi(cloud: CloudReader, vpcId: string)
 export const inventoryFromElb = (cloud: CloudReader, vpcId?: string): Promise<Inventory> =>
   listInventory(cloud, vpcId, (ids) => cloud.tagsOf(ids));
 
+/** Up to here, ELB gives all the tags in ten calls. */
+const CROWDED = 200;
+
+/**
+ * As `inventoryFromElb`, but a crowded VPC would take hundreds of calls. There, the tagging API says which stack a
+ * resource is in, and ELB is asked about those that it does not list or that are in no stack. See `withConfirmedTags`.
+ */
+export async function inventoryForCleanup(cloud: CloudReader, vpcId: string): Promise<Inventory> {
+  const unconfirmed = new Set<string>();
+  const inventory = await listInventory(cloud, vpcId, async (ids) => {
+    const index = ids.length > CROWDED ? await cloud.tagIndex() : new Map<string, Tags>();
+    const indexed = recognise(ids.flatMap((id) => present([index.get(id)]).map((tags) => ({ id, tags }))));
+    for (const { resource } of indexed) unconfirmed.add(resource.id);
+    return new Map([
+      ...indexed.map(({ resource: { id, tags } }) => [id, tags] as const),
+      ...(await cloud.tagsOf(ids.filter((id) => !unconfirmed.has(id)))),
+    ]);
+  });
+  return { ...inventory, unconfirmed };
+}
+
+/** The inventory with ELB's own tags for these resources. One that is gone by now is left out. */
+export async function withConfirmedTags(inventory: Inventory, ids: string[], cloud: CloudReader): Promise<Inventory> {
+  const [asked, exact] = [new Set(ids), await cloud.tagsOf(ids)];
+  const resources = inventory.resources.flatMap((resource) =>
+    asked.has(resource.id) ? present([exact.get(resource.id)]).map((tags) => ({ ...resource, tags })) : resource,
+  );
+  return {
+    ...inventory,
+    resources,
+    unconfirmed: new Set([...(inventory.unconfirmed ?? [])].filter((id) => !asked.has(id))),
+  };
+}
+
 /** ELB's lists with the tagging API's tags: a few ELB calls, however many resources. Use it only to report, never to delete. */
 export const inventoryFromLists = (cloud: CloudReader, vpcId: string): Promise<Inventory> =>
   listInventory(cloud, vpcId, () => cloud.tagIndex());
@@ -29,7 +67,7 @@ export const inventoryFromLists = (cloud: CloudReader, vpcId: string): Promise<I
 async function listInventory(
   cloud: CloudReader,
   vpcId: string | undefined,
-  readTags: CloudReader['tagsOf'],
+  readTags: (ids: string[]) => Promise<ReadonlyMap<string, Tags>>,
 ): Promise<Inventory> {
   const isInVpc = (resource: { vpcId?: string }): boolean => vpcId === undefined || resource.vpcId === vpcId;
   const regionLoadBalancers = [...(await cloud.loadBalancers()), ...(await cloud.classicLoadBalancers())];

@@ -1,0 +1,178 @@
+import pMap from 'p-map';
+import { expect, it } from 'vitest';
+import { TIMING } from '../../lib/config/timing.js';
+import { Lease } from '../../lib/store/lease.js';
+import { Deadline } from '../../lib/util/deadline.js';
+import { ACCOUNT, REGION } from '../sandbox/aws-proxy.js';
+import { addCrowd } from '../sandbox/crowd.js';
+import { json } from '../sandbox/http.js';
+import { kindsIn, sandboxSuite } from '../sandbox/suite.js';
+import { enforce, expectGone, expectKept, FINALIZER, isElb, memberOf, stuck } from './helpers.js';
+
+sandboxSuite('a large cluster in a crowded account', (sandbox) => {
+  const actionsOf = (calls) =>
+    calls
+      .splice(0)
+      .filter((call) => isElb(call) || call.service === 'tagging')
+      .map(({ action }) => action);
+
+  it('asks only about its own ALBs while every status is right, and still notices one that is deleted', async () => {
+    const { account, aws, kube } = sandbox;
+    await sandbox.configure({ status: { repairAfter: '0s' } });
+    addCrowd(sandbox, { loadBalancers: 250, targetGroups: 250 });
+    const stack = await account.stack('shop/web');
+    await kube.ingress('shop/web', { className: 'alb', finalizers: [FINALIZER] });
+    await sandbox.status();
+    expect(await kube.addressOf('shop/web')).toBe(stack.dnsName);
+    expect(actionsOf(aws.calls).filter((action) => action === 'GetResources')).toHaveLength(3);
+    await sandbox.status();
+    expect(actionsOf(aws.calls)).toEqual(['DescribeTags']);
+
+    await account.elb.deleteLoadBalancer({ LoadBalancerArn: stack.arn });
+    expect(kindsIn(await sandbox.status())).toEqual(['dead-address']);
+  });
+
+  it('publishes a frontend NLB that is added to a known ALB', async () => {
+    const { account, kube } = sandbox;
+    await sandbox.configure({ status: { repairAfter: '0s' } });
+    const alb = await account.stack('shop/web');
+    const annotations = { 'alb.ingress.kubernetes.io/enable-frontend-nlb': 'true' };
+    await kube.ingress('shop/web', { className: 'alb', finalizers: [FINALIZER], annotations, publishes: alb.dnsName });
+    await sandbox.status();
+    const nlb = await account.stack('shop/web', { type: 'network', bare: true, targetType: 'alb' });
+    await sandbox.status();
+    expect(await kube.addressOf('shop/web')).toBe(`${alb.dnsName} ${nlb.dnsName}`);
+  });
+
+  it("takes the tags of a stack in question from ELB, whatever the tagging API says, and not the crowd's", async () => {
+    const { account, aws, kube } = sandbox;
+    await enforce(sandbox);
+    addCrowd(sandbox, { loadBalancers: 250, targetGroups: 250 });
+    const handedOver = await account.stack('shop/theirs');
+    const takenOver = await account.stack('shop/ours', { clusterTag: 'other' });
+    await kube.ingress('shop/theirs', { className: 'alb', finalizers: [FINALIZER] });
+    await sandbox.cleanup();
+    aws.frozenIndex = true;
+    for (const [{ arn, targets, group }, Value] of [
+      [handedOver, 'other'],
+      [takenOver, 'prod'],
+    ]) {
+      const Tags = [{ Key: 'elbv2.k8s.aws/cluster', Value }];
+      await account.elb.addTags({ ResourceArns: [arn, ...targets], Tags });
+      await account.ec2.createTags({ Resources: [group], Tags });
+    }
+    const unindexed = await stuck(sandbox, 'shop/new');
+    await kube.ingress('shop/ours', { className: 'alb', finalizers: [FINALIZER] });
+    for (const id of ['shop/ours', 'shop/theirs']) await kube.delete('Ingress', id);
+
+    aws.calls = [...aws.calls.filter((call) => !isElb(call))];
+    await sandbox.cleanup();
+    await expectGone(sandbox, takenOver, unindexed);
+    await expectKept(sandbox, handedOver);
+    expect((await kube.list('Ingress')).map(({ metadata }) => metadata.name)).toEqual(['theirs']);
+    expect(JSON.stringify(aws.calls.filter(({ action }) => action === 'DescribeTags'))).not.toContain('crowd');
+  });
+
+  it('sees an owner or a claim that arrives just before a deletion, without listing a thousand Services again', async () => {
+    const { account, aws, kube } = sandbox;
+    await enforce(sandbox);
+    const internal = { spec: { type: 'ClusterIP', clusterIP: 'None' } };
+    await kube.service('shop/first', internal);
+    const [orphan, owned, pointedAt] = await pMap(['orphan', 'owned', 'pointed'], (name) =>
+      account.stack(`shop/${name}`, { prefix: 'service.k8s.aws' }),
+    );
+    // The API server's one Service, a thousand times over: making and removing them would take long.
+    kube.server.intercept = async ({ url }, forward) => {
+      if (!url.startsWith('/api/v1/services?') || url.includes('fieldSelector')) return undefined;
+      const list = JSON.parse((await forward()).body);
+      const copies = Array.from({ length: 1000 }, (_, index) => ({
+        ...list.items[0],
+        metadata: { namespace: 'load', name: `web${index}`, uid: `${index}` },
+      }));
+      return json({ ...list, items: [...list.items, ...copies] });
+    };
+    await sandbox.cleanup();
+    let arrive = async () => {
+      await kube.service('shop/owned', { ...internal, finalizers: ['service.k8s.aws/resources'] });
+      await kube.service('shop/alias', { spec: { type: 'ExternalName', externalName: pointedAt.dnsName } });
+    };
+    aws.intercept = async ({ action, params }) => {
+      if (action !== 'TransactWriteItems' || !JSON.stringify(params).includes('journal#')) return;
+      await arrive?.();
+      arrive = undefined;
+    };
+    kube.server.calls.length = 0;
+    await sandbox.cleanup();
+    await expectGone(sandbox, orphan);
+    await expectKept(sandbox, owned, pointedAt);
+    expect(kube.server.calls.filter(({ url }) => /^\/api\/v1\/services\?(?!.*fieldSelector)/.test(url))).toHaveLength(
+      2,
+    );
+  });
+
+  it('shrinks its pages when objects are large', async () => {
+    const { kube } = sandbox;
+    await sandbox.configure({ status: { repairAfter: '0s', classes: { edge: { addresses: 'edge.example.com' } } } });
+    const annotations = { 'example.com/notes': 'x'.repeat(200_000) };
+    for (let index = 10; index < 61; index++)
+      await kube.ingress(`shop/web${index}`, { className: 'edge', annotations });
+    await sandbox.status();
+    const limits = kube.server.calls.flatMap(({ url }) => /\/ingresses\?.*limit=(\d+)/.exec(url)?.[1] ?? []);
+    expect([limits, await kube.addressOf('shop/web60')]).toEqual([['50', '19'], 'edge.example.com']);
+  });
+
+  it('writes no state while its findings stay as they are', async () => {
+    const { account, aws, kube } = sandbox;
+    await sandbox.configure({
+      status: { mode: 'observe', repairAfter: '0s', classes: { edge: { addresses: 'edge.example.com' } } },
+    });
+    await account.stack('team', { members: ['shop/other'] });
+    await kube.ingress('shop/unrouted', memberOf('team'));
+    await kube.ingress('shop/drifting', { className: 'edge' });
+    for (const minutes of [20, 20, 1]) {
+      aws.calls = [];
+      sandbox.advance(minutes);
+      expect(kindsIn(await sandbox.status())).toEqual(expect.arrayContaining(['not-routed', 'status-drift']));
+    }
+    expect(JSON.stringify(aws.calls.filter(({ action }) => action === 'TransactWriteItems'))).not.toContain(
+      'state#status',
+    );
+  });
+
+  it('waits while two other runs work through ELB in its account and region', async () => {
+    const { aws, clock, table } = sandbox;
+    await enforce(sandbox);
+    const stack = await stuck(sandbox, 'shop/web');
+    const deadline = new Deadline(clock, { ...TIMING.cleanup, runTime: 3_600_000 });
+    const others = await pMap(['0', '1'], (turn) =>
+      Lease.acquire({
+        table,
+        key: { pk: `elb#${ACCOUNT}#${REGION}`, sk: `lease#${turn}` },
+        holder: turn,
+        now: clock.now(),
+        deadline,
+      }),
+    );
+    expect(await sandbox.cleanup()).toMatchObject({ outcome: 'partial' });
+    expect(actionsOf(aws.calls)).not.toContain('DescribeTags');
+    await others[1].release();
+    await sandbox.cleanup();
+    await expectGone(sandbox, stack);
+  });
+
+  it('finishes what it has deleted and gives up its turn for a run that has waited long', async () => {
+    const { aws, clock, kube, table } = sandbox;
+    await enforce(sandbox);
+    const [first, second] = [await stuck(sandbox, 'shop/a'), await stuck(sandbox, 'shop/b')];
+    aws.intercept = async ({ action }) => {
+      if (action !== 'DeleteLoadBalancer') return;
+      sandbox.advance(1.5);
+      // A minute ahead, as if the waiting run went on asking.
+      await table.write([{ put: { pk: `elb#${ACCOUNT}#${REGION}`, sk: 'waiting', at: clock.now() + 60_000 } }]);
+    };
+    expect(await sandbox.cleanup()).toMatchObject({ outcome: 'partial' });
+    await expectGone(sandbox, first);
+    await expectKept(sandbox, second);
+    expect((await kube.list('Ingress')).map(({ metadata }) => metadata.name)).toEqual(['b']);
+  });
+});
