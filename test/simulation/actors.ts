@@ -1,5 +1,5 @@
 import { BINDING_FINALIZER, Controllers } from './controllers.js';
-import { GROUP } from './keys.js';
+import { FRONTEND, GROUP } from './keys.js';
 import { addBurst } from './traffic.js';
 import { BINDING } from './world.js';
 
@@ -10,17 +10,32 @@ const IDS = ['a/web', 'a/web-api', 'b/web', 'b/shop'];
 /** Users, and controllers that die, stall and return. */
 export function actorsOf(world, random) {
   const controllers = new Controllers(world, random);
-  if (random.chance(0.3)) world.green = { enrolled: random.chance(0.7), answers: true, publishes: new Set() };
+  const neighbour = random.choose('neighbour', [...Array(7).fill('none'), 'enrolled', 'enrolled', 'unknown']);
+  if (neighbour !== 'none') world.green = { enrolled: neighbour === 'enrolled', answers: true, publishes: new Set() };
   const someGroup = () => random.pick([{}, {}, { [GROUP]: 'team' }, { [GROUP]: 'other' }]);
   const someIngress = () =>
-    random.chance(0.25) ? { className: 'nginx' } : { className: 'alb', annotations: someGroup() };
-  const someService = () => random.pick([{ loadBalancerClass: 'service.k8s.aws/nlb' }, { classic: true }]);
+    random.chance(0.25)
+      ? { className: 'nginx' }
+      : { className: 'alb', annotations: { ...someGroup(), ...(random.chance(0.15) && { [FRONTEND]: 'true' }) } };
+  const someService = () => random.pick([{ loadBalancerClass: 'service.k8s.aws/nlb' }, { provided: 'Classic' }]);
+
+  /** Each has a name of its own, and one of two node ports. */
+  function createNlbService() {
+    const port = random.pick([30_001, 30_002]);
+    if (!world.cluster || world.list('Service').some(({ nodePorts }) => nodePorts.includes(port))) return;
+    const annotations = { 'service.beta.kubernetes.io/aws-load-balancer-type': 'nlb' };
+    world.create('Service', `a/nlb${world.serial}`, { provided: 'Nlb', annotations, nodePorts: [port] });
+  }
 
   function create() {
-    const [kind, id] = [random.pick(['Ingress', 'Ingress', 'Service']), random.pick(IDS)];
+    if (random.chance(focus === 'node ports' ? 0.7 : 0.05)) return createNlbService();
+    const [kind, id] = [
+      random.pick(['Ingress', 'Ingress', 'Ingress', 'Ingress', 'Service', 'Service', 'Gateway']),
+      random.pick(IDS),
+    ];
     if (!world.cluster || world.get(kind, id)) return;
     const finalizers = random.chance(0.15) ? [FOREIGN] : [];
-    world.create(kind, id, { finalizers, ...(kind === 'Service' ? someService() : someIngress()) });
+    world.create(kind, id, { finalizers, ...{ Service: someService, Ingress: someIngress }[kind]?.() });
   }
 
   function moveSource() {
@@ -31,6 +46,12 @@ export function actorsOf(world, random) {
     });
   }
 
+  /** As a restore from a backup does: the same name, on an object that does not use the stack. */
+  function restoreElsewhere(ingress) {
+    world.update(world.delete(ingress), { finalizers: [] });
+    world.create('Ingress', ingress.id, { className: 'nginx' });
+  }
+
   const onOneOf = (store, applies) => (change) => () => {
     const chosen = random.pick([...store.values()].filter(applies));
     if (chosen) change(chosen);
@@ -39,7 +60,8 @@ export function actorsOf(world, random) {
   const onIngress = onOneOf(world.objects, ({ kind }) => kind === 'Ingress');
   const onBinding = onOneOf(world.bindings, () => true);
   const onPart = (types, change) => onOneOf(world.resources, ({ type }) => types.includes(type))(change);
-  const bindByHand = ({ id }) =>
+  const bindByHand = ({ id, member }) =>
+    member &&
     world.cluster &&
     world.create(BINDING, `b/own${world.serial}`, {
       targetGroupArn: id,
@@ -47,23 +69,27 @@ export function actorsOf(world, random) {
     });
 
   // A seed dwells on one kind of trouble, so that the rare combinations of that kind come up.
-  const focus = random.pick(
-    world.green ? ['green', 'green', 'targets', 'orphans'] : ['none', 'none', 'traffic', 'targets', 'orphans'],
+  const focus = random.choose(
+    'focus',
+    world.green
+      ? ['green', 'green', 'targets', 'orphans']
+      : ['none', 'none', 'traffic', 'targets', 'orphans', 'node ports', 'namesakes', 'bindings'],
   );
   const weight = (kind, usual) => (focus === kind ? 8 * usual : usual);
   const giveTargets = (part) => Object.assign(part, { targets: random.pick(['healthy', 'failing']) });
   const weighted = [
-    [16, create],
+    [focus === 'node ports' ? 40 : 16, create],
     [8, onObject((object) => world.delete(object))],
     [
-      focus === 'green' ? 30 : weight('orphans', 4) + 4,
+      ['green', 'node ports'].includes(focus) ? 30 : weight('orphans', 4) + 4,
       onObject((object) => world.update(world.delete(object), { finalizers: [] })),
     ],
     [4, onIngress((object) => object.className === 'alb' && world.update(object, { annotations: someGroup() }))],
     [2, onIngress((object) => world.update(object, { statusAddresses: [] }))],
     [2, onIngress((object) => world.update(object, { className: 'nginx', annotations: {} }))],
-    [2, onBinding((binding) => world.delete(binding))],
-    [1, onPart(['targets'], bindByHand)],
+    [weight('namesakes', 3), onIngress(restoreElsewhere)],
+    [weight('bindings', 2), onBinding((binding) => world.delete(binding))],
+    [weight('bindings', 1), onPart(['targets'], bindByHand)],
     // A Classic load balancer has no deletion protection.
     [1, onPart(['balancer'], (part) => Object.assign(part, { protected: part.id.includes('/app/') }))],
     [

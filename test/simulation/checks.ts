@@ -1,18 +1,19 @@
 import { BY_HAND, FOREIGN } from './actors.js';
-import { finalizerOf, heldBy, idOfStack } from './keys.js';
+import { finalizerOf, heldBy, idOfStack, namesNlbOf, wantedBy } from './keys.js';
 import { judgeDestruction } from './may-destroy.js';
 import { hasStrayName, truthOf } from './truth.js';
 import { SKEW, Witness } from './witness.js';
 import { BINDING } from './world.js';
 
 const DELETES = ['deleteLoadBalancer', 'deleteTargetGroup', 'deleteSecurityGroup'];
+const REPAIR_AFTER = 60_000;
 const CHANGES = [...DELETES, 'revokeRule', 'deleteBinding', 'setFinalizers', 'writeStatus'];
 
 /** The promises of safety, judged at each call that the warden makes. */
 export class Checks {
   violations = [];
   /** What the warden did, by kind. */
-  done = { deletes: 0, approvedDeletes: 0, sweptDeletes: 0, revokes: 0, releases: 0, repairs: 0 };
+  done = { deletes: 0, approvedDeletes: 0, sweptDeletes: 0, revokes: 0, nodePortRevokes: 0, releases: 0, repairs: 0 };
   /** The step at which the warden deleted each resource. */
   deletedAt = new Map();
   writes = 0;
@@ -29,7 +30,8 @@ export class Checks {
     const { world, history, witness } = this;
     witness.before(call);
     if (DELETES.includes(name)) this.checkDelete(run, args[0].id ?? args[0]);
-    if (name === 'revokeRule') this.checkRevoke(run, args[1]);
+    if (name === 'revokeRule') this[args[1].fromPort ? 'checkNodePortRevoke' : 'checkRevoke'](run, args[1]);
+    if (CHANGES.includes(name)) this.checkPause(run, name);
     if (name === 'deleteBinding') this.checkBindingDelete(run, args[0]);
 
     const before = args[0]?.uid && world.get(args[0].kind, args[0].id);
@@ -48,6 +50,14 @@ export class Checks {
   requireLease(run, lease, what) {
     const holder = this.witness.holders.get(lease);
     if (holder !== run) this.fail(`two writers: ${run.id} wrote ${what} under ${lease}, which is ${holder?.id}'s`);
+  }
+
+  /** A run must look before each write, but for status writes, where a look at its start has to do here. */
+  checkPause(run, name) {
+    const { start, end } = this.history.pauses.at(-1) ?? {};
+    const hadToSee = name === 'writeStatus' ? run.firstStep : Math.max(run.pausesReadAt, run.lastChangeAt ?? 0);
+    if (!end && start?.step < hadToSee) this.fail(`paused: ${run.id} called ${name}`);
+    run.lastChangeAt = this.history.step;
   }
 
   checkTableWrite(run, changes) {
@@ -93,6 +103,23 @@ export class Checks {
     if (this.world.resources.has(peer)) this.checkDestruction(run, peer);
   }
 
+  checkNodePortRevoke(run, rule) {
+    const { world } = this;
+    const { fromPort: port } = rule;
+    this.done.nodePortRevokes++;
+    this.requireLease(run, 'lease#cleanup', `a revoke of port ${port}`);
+    const isUser = ({ key, type }) => !namesNlbOf(rule, key) || type === 'balancer';
+    const users = [
+      ...world.everything().filter(({ key, type }) => type === 'balancer' && namesNlbOf(rule, key)),
+      ...run.sawTargetGroups.filter((group) => group.port === port && isUser(group)),
+      ...(run.sawServices ?? []).filter(
+        (service) =>
+          service.nodePorts.includes(port) && !(service.terminatingSince && namesNlbOf(rule, wantedBy(service))),
+      ),
+    ];
+    if (users.length > 0) this.fail(`port in use: the rule for ${port} was revoked, and ${users[0].id} needs it`);
+  }
+
   /** Deleting a binding deregisters its targets. */
   checkBindingDelete(run, { id, key, targetGroupArn }) {
     this.requireLease(run, 'lease#cleanup', `a delete of binding ${id}`);
@@ -116,7 +143,11 @@ export class Checks {
       this.checkOwnerRelease(run, object, key);
   }
 
-  checkBindingRelease(run, { id, key = '', targetGroupArn }) {
+  checkBindingRelease(run, { id, key = '', targetGroupArn, terminatingSince }) {
+    const { world, settings, witness } = this;
+    const mayHurry = run.sweep || witness.journalledStacks.has(idOfStack(key));
+    if (!mayHurry && world.kernel.now() - terminatingSince < settings.stuckAfter - SKEW)
+      this.fail(`not yet stuck: binding ${id} was released`);
     if (this.world.resources.has(targetGroupArn)) this.fail(`early release: binding ${id} still has its target group`);
     const approved = [...this.history.approvals, ...(run.sweep ?? [])].some(({ name }) => name === idOfStack(key));
     if (this.settings.mode === 'observe' && !approved) this.fail(`only observing: binding ${id} was released`);
@@ -150,6 +181,9 @@ export class Checks {
     const isNginx = object.className === 'nginx';
     this.done.repairs++;
     this.requireLease(run, `lease#status#${isNginx ? 'nginx' : '(alb)'}`, 'a status');
+    const mayBeLeaderless = !isNginx && object.statusAddresses.length === 0;
+    if (!mayBeLeaderless && this.world.kernel.now() - object.createdAt < REPAIR_AFTER - SKEW)
+      this.fail(`no wait: ${object.id} was repaired at once`);
     const sources = isNginx ? ['nginx'] : heldBy(object).filter((key) => everRouted.has(`${key} ${object.name}`));
     const known = ({ hostname }) => sources.some((source) => everPublished.has(`${source} ${hostname}`));
     if (object.terminatingSince || addresses.length === 0 || !addresses.every(known))

@@ -1,5 +1,4 @@
 import { healingClientsOf } from './deployment.js';
-import { isClassic } from './keys.js';
 import { trafficOf } from './traffic.js';
 import { BINDING } from './world.js';
 
@@ -20,17 +19,19 @@ export const KUBE_WRITES = [
 /** The world as the product's CloudReader and CloudWriter. */
 export function cloudOf(world) {
   const ofType = (type) => world.everything().filter((resource) => resource.type === type);
-  const balancers = (type) =>
-    ofType('balancer')
-      .filter(({ key }) => isClassic(key) === (type === 'classic'))
+  const typeIn = (arn) => ({ app: 'application', net: 'network' })[arn.split('/')[1]] ?? 'classic';
+  const balancers = (...types) =>
+    world
+      .everything()
+      .filter(({ id, dnsName }) => dnsName && types.includes(typeIn(id)))
       .map(({ id, dnsName, group, vpcId = 'vpc-1' }) => ({
         id,
-        name: dnsName,
+        name: id.split('/')[2] ?? dnsName,
         dnsName,
-        type,
+        type: typeIn(id),
         vpcId,
         zones: ['a', 'b'],
-        securityGroups: [group],
+        securityGroups: group ? [group] : [],
       }));
   return {
     cluster: (name) => ({ prod: world.cluster, green: world.green && GREEN })[name],
@@ -43,17 +44,21 @@ export function cloudOf(world) {
           .filter(({ id }) => ids.includes(id))
           .map(({ id, tags }) => [id, tags]),
       ),
-    loadBalancers: () => balancers('application'),
+    loadBalancers: () => balancers('application', 'network'),
     classicLoadBalancers: () => balancers('classic'),
     targetGroups: () =>
-      ofType('targets').map(({ id, key }) => ({
+      [...ofType('targets'), ...ofType('frontend targets')].map(({ id, key, type, port }) => ({
         id,
         name: id,
         vpcId: 'vpc-1',
-        targetType: 'ip',
-        ports: [],
-        loadBalancers: [world.balancerOf(key)?.id ?? []].flat(),
+        targetType: type === 'targets' ? 'ip' : 'alb',
+        ports: port ? [port] : [],
+        loadBalancers: world
+          .partsOf(key)
+          .filter((part) => part.type === (type === 'targets' ? 'balancer' : 'frontend'))
+          .map((part) => part.id),
       })),
+    endpointServices: () => [],
     securityGroups: () => [
       Object.assign({ rules: world.rules }, NODES),
       ...ofType('group').map(({ id, tags, name = id, description = '' }) => ({
@@ -68,7 +73,7 @@ export function cloudOf(world) {
     interfacesUsing: (id) => (world.isHeldByInterfaces(id) ? [{ id: 'eni-1', description: 'ELB app/lb/1' }] : []),
     attributes: ({ id }) => ({ 'deletion_protection.enabled': String(world.resources.get(id)?.protected) }),
     listeners({ id }) {
-      const groups = world.partsOf(world.resources.get(id)?.key).filter(({ member }) => member);
+      const groups = world.partsOf(world.resources.get(id)?.key).filter(({ member }) => member && id.includes('/app/'));
       return [
         {
           port: 80,
@@ -82,7 +87,8 @@ export function cloudOf(world) {
       ];
     },
     targets(id) {
-      const { targets } = world.resources.get(id) ?? {};
+      const { targets, type, key } = world.resources.get(id) ?? {};
+      if (type === 'frontend targets') return [{ id: world.balancerOf(key).id, healthy: true }];
       return targets ? [{ id: '10.0.0.7', healthy: targets === 'healthy' }] : [];
     },
     traffic({ id }) {
@@ -141,7 +147,8 @@ export function kubeOf(world) {
     workload: ({ name }) => workloads().find((workload) => workload.name === name),
     ...healingClientsOf(world),
     configMap: () => ({}),
-    gateways: () => [],
+    gateways: () => copies('Gateway'),
+    gatewayClasses: () => new Map([['alb', 'gateway.k8s.aws/alb']]),
     bindings: () => copies(BINDING),
     ingressClasses: () => [
       { name: 'alb', controller: 'ingress.k8s.aws/alb' },

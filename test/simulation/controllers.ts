@@ -1,12 +1,22 @@
-import { finalizerOf, heldBy, isGroup, isServed, wantedBy } from './keys.js';
+import {
+  FRONTEND,
+  finalizerOf,
+  heldBy,
+  isGroup,
+  isProviders,
+  isServed,
+  namesNlbOf,
+  prefixOf,
+  wantedBy,
+} from './keys.js';
 import { BINDING } from './world.js';
 
 export const BINDING_FINALIZER = 'elbv2.k8s.aws/resources';
 const LEASE = 'kube-system/aws-load-balancer-controller-leader';
 
 function labelsFor(key) {
-  const [kind, name] = key.split(' ');
-  const prefix = `${kind.toLowerCase()}.k8s.aws/stack`;
+  const [, name] = key.split(' ');
+  const prefix = `${prefixOf(key)}/stack`;
   const [namespace, own] = name.split('/');
   return isGroup(key) ? { [prefix]: name } : { [`${prefix}-namespace`]: namespace, [`${prefix}-name`]: own };
 }
@@ -38,7 +48,7 @@ export class Controllers {
         (object) => isServed(object) && !object.terminatingSince && wantedBy(object) === key,
       );
       if (members.length > 0) this.build(key, members);
-      else this.tearDown(key);
+      else this.remove(key, ['frontend', 'frontend targets', 'balancer', 'targets', 'group']);
       this.bind(key, members.length > 0);
       if (members.length === 0 && world.partsOf(key).length > 0) continue;
       for (const leaver of holders.filter((object) => !members.includes(object)))
@@ -52,17 +62,21 @@ export class Controllers {
       key,
       members.map(({ id }) => id),
     );
+    const hasFrontend = members.some(({ annotations }) => annotations[FRONTEND]);
+    if (!hasFrontend) this.remove(key, ['frontend', 'frontend targets']);
+    const names = hasFrontend ? [dnsName, world.buildFrontend(key).dnsName] : [dnsName];
     for (const member of members)
-      if (member.statusAddresses[0]?.hostname !== dnsName && random.chance(0.8))
-        world.publish(member, dnsName, 'controller');
+      if (member.statusAddresses.map(({ hostname }) => hostname).join() !== names.join() && random.chance(0.8))
+        world.publish(member, names, 'controller');
   }
 
-  tearDown(key) {
+  remove(key, types) {
     const { world } = this;
-    for (const type of ['balancer', 'targets', 'group']) {
+    for (const type of types) {
       for (const { id } of world.partsOf(key).filter((part) => part.type === type)) {
         if (!world.balancerOf(key))
-          for (const rule of world.rules) if (rule.peer === id && rule.protocol !== 'udp') world.revoke(rule);
+          for (const rule of world.rules)
+            if ((rule.peer === id && rule.protocol !== 'udp') || namesNlbOf(rule, key)) world.revoke(rule);
         world.remove(id);
       }
     }
@@ -71,7 +85,7 @@ export class Controllers {
   /** Gives each target group of a wanted stack its binding, and removes the stack's other bindings. */
   bind(key, wanted) {
     const { world } = this;
-    const groups = world.partsOf(key).filter(({ type }) => wanted && type === 'targets');
+    const groups = world.partsOf(key).filter(({ type }) => wanted && type === 'targets' && !isProviders(key));
     for (const binding of world.list(BINDING).filter((entry) => entry.key === key)) {
       if (binding.terminatingSince || !groups.some(({ id }) => id === binding.targetGroupArn))
         world.update(world.delete(binding), {

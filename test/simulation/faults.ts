@@ -21,9 +21,9 @@ const RARE_CALLS = [
 
 /** What can go wrong around a call. `meanwhile` lets a user or a controller act in the middle of a run. */
 export function faultsOf(random, kernel, meanwhile, rareCalls = RARE_CALLS) {
-  const rate = random.pick([0, 0.002, 0.01, 0.03]);
-  const restless = random.pick([0, 0.01, 0.04]);
-  const troubled = random.pick(rareCalls);
+  const rate = random.choose('faultRate', [0, 0.002, 0.01, 0.03]);
+  const restless = random.choose('restless', [0, 0.01, 0.04]);
+  const troubled = random.choose('troubled', rareCalls);
   const errorFor = ({ side, name }, why) =>
     side === 'kube' ? new KubeError(name, random.pick([undefined, 410, 429, 500]), why) : new Error(why);
   return {

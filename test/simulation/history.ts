@@ -16,6 +16,8 @@ export class History {
   since = new Map();
   /** For each stack whose deletion an owner has asked for: the resources that it had then, by that owner's UID. */
   askedFor = new Map();
+  /** Each has the step and time of its start, and of its end once it has one. */
+  pauses = [];
   approvals = [];
   sweeps = [];
 
@@ -34,8 +36,8 @@ export class History {
       if (stack.usedByGreen) this.everUsedByGreen.add(key);
       const ownerless = objectors.length + terminating.length === 0;
       if (ownerless) this.everOwnerless.add(key);
-      if (balancer) this.everPublished.add(`${key} ${balancer.dnsName}`);
-      for (const { id, member } of parts) {
+      for (const { id, member, dnsName } of parts) {
+        if (dnsName) this.everPublished.add(`${key} ${dnsName}`);
         if (member) this.everRouted.add(`${key} ${member.split('/')[1]}`);
         if (claimants.length === 0 && !this.unclaimedSince.has(id)) this.unclaimedSince.set(id, world.kernel.now());
       }

@@ -1,5 +1,5 @@
-/** A seeded generator (mulberry32), with the choices that the simulation makes from it. */
-export function seeded(seed) {
+/** A seeded generator (mulberry32), with the choices that the simulation makes from it. `given` fixes some of the named ones. */
+export function seeded(seed, given = {}) {
   let state = seed >>> 0;
   const next = () => {
     state = (state + 0x6d2b79f5) >>> 0;
@@ -8,7 +8,13 @@ export function seeded(seed) {
     return ((mixed ^ (mixed >>> 14)) >>> 0) / 2 ** 32;
   };
   const below = (limit) => Math.floor(next() * limit);
-  return { below, chance: (probability) => next() < probability, pick: (items) => items[below(items.length)] };
+  const pick = (items) => items[below(items.length)];
+  return {
+    below,
+    pick,
+    chance: (probability) => next() < probability,
+    choose: (name, items) => given[name] ?? pick(items),
+  };
 }
 
 /** Virtual time. It moves only when everything that can run has run, so a seed replays exactly. */

@@ -38,7 +38,7 @@ if (isMainThread) {
   const { from, to, step } = workerData;
   for (let seed = from; seed < to; seed += step) {
     const crashed = (error) => ({ violations: [error.stack], ticks: 0, done: {} });
-    const cleanup = await simulate(seed, to - from === 1 && step === 1 ? console.log : undefined).catch(crashed);
+    const cleanup = await simulate(seed, to - from === 1 && step === 1 ? { print: console.log } : {}).catch(crashed);
     const healing = await simulateHealing(seed).catch(crashed);
     parentPort.postMessage({
       seed,

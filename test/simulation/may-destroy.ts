@@ -10,7 +10,13 @@ function* breachesOfPatience({ world, history, witness, settings }, run, id, { k
       yield 'not yet stuck';
     return;
   }
-  const graceFrom = Math.max(history.unclaimedSince.get(id), witness.graceFrom.get(key) ?? 0, witness.allGraceFrom);
+  const resumedAt = history.pauses.findLast(({ end }) => end?.step < run.firstStep)?.end.time ?? 0;
+  const graceFrom = Math.max(
+    resumedAt,
+    history.unclaimedSince.get(id),
+    witness.graceFrom.get(key) ?? 0,
+    witness.allGraceFrom,
+  );
   if (!(now - graceFrom >= settings.grace - SKEW)) yield 'no grace';
 
   const sinceOf = (stack) => history.since.get(stack.key).abandoned;

@@ -6,36 +6,53 @@ import { build } from 'esbuild';
 const CLEANUP = 'lib/reconcilers/cleanup';
 const HEALTH = 'lib/reconcilers/health';
 
+/** The choices under which the warden deletes most by its own rules. */
+const CALM = {
+  mode: 'enforce',
+  stuckAfter: 0,
+  maxOrphans: 100,
+  neighbour: 'none',
+  faultRate: 0,
+  pauseRate: 0,
+  sweepRate: 0,
+};
+
 /**
  * Each takes one measure out of a copy of the source: the file, what to find in it, and what to put there.
  * `caughtAs` is the violation that must follow. `seed` is where the search for it starts, which only saves time.
+ * So does `given`, which fixes some of a seed's choices, so that a rare history comes up soon.
  */
 export const MUTANTS = {
   'the fencing check': {
     edit: ['lib/store/lease.ts', 'table.write(changes, { key, ifAll })', 'table.write(changes)'],
     caughtAs: 'two writers',
-    seed: 23,
+    given: { faultRate: 0.03 },
+    seed: 1,
   },
   'the re-read': {
-    edit: [`${CLEANUP}/apply/executor.ts`, 'await this.context.readObjects()', 'this.snapshot.objects'],
+    edit: [`${CLEANUP}/apply/executor.ts`, /await this.context.readObjects\(.*\)/, 'this.snapshot.objects'],
     caughtAs: 'claimed:',
-    seed: 173,
+    given: { ...CALM, focus: 'orphans', restless: 0.15 },
+    seed: 12,
   },
   'the read order': {
     edit: [`${CLEANUP}/observe/snapshot.ts`, /(const inventory = await .*\n)(.*const objects = await .*\n)/, '$2$1'],
     caughtAs: 'read order:',
-    seed: 182,
+    given: { ...CALM, focus: 'node ports', restless: 0.3 },
+    seed: 14,
   },
-  'the grace': { edit: [`${CLEANUP}/plan/decide.ts`, '+ config.orphanGrace', ''], caughtAs: 'no grace:', seed: 9 },
+  'the grace': { edit: [`${CLEANUP}/plan/decide.ts`, '+ config.orphanGrace', ''], caughtAs: 'no grace:', seed: 2 },
   'the breaker': {
     edit: [`${CLEANUP}/reconciler.ts`, /for await \(const state of checkCircuitBreaker.*/, ''],
     caughtAs: 'breaker:',
-    seed: 149,
+    given: { ...CALM, focus: 'orphans', maxOrphans: 1 },
+    seed: 4,
   },
   'the lapse of an approval on a new claim': {
     edit: [`${CLEANUP}/plan/approvals.ts`, '!isSubset(claimKeysOf(candidate), approval.claims)', 'false'],
     caughtAs: 'claimed:',
-    seed: 2023,
+    given: { ...CALM, mode: 'observe', focus: 'namesakes', restless: 0.04 },
+    seed: 41,
   },
   'the look at interfaces before a revoke': {
     edit: [`${CLEANUP}/apply/delete-stack.ts`, 'interfaces.length === 0', 'true'],
@@ -45,137 +62,179 @@ export const MUTANTS = {
   'the restart of the grace for a re-created cluster': {
     edit: [`${CLEANUP}/state.ts`, 'const timersRunOn = sameCluster &&', 'const timersRunOn ='],
     caughtAs: 'no grace:',
-    seed: 32,
+    seed: 29,
   },
   'the wait for the controller': {
     edit: [`${CLEANUP}/plan/decide.ts`, '+ config.stuckAfter', ''],
     caughtAs: 'not yet stuck:',
-    seed: 49,
+    given: { ...CALM, stuckAfter: 180_000 },
+    seed: 12,
   },
   "the breaker's memory": {
     edit: [`${CLEANUP}/state.ts`, 'before.breakerHeld.filter(isUnclaimed)', '[]'],
     caughtAs: 'breaker:',
-    seed: 580,
+    given: { ...CALM, focus: 'orphans', maxOrphans: 1, approvalRate: 0.15, restless: 0.04 },
+    seed: 128,
   },
   'the cluster tag': {
     edit: [`${CLEANUP}/ownership/stacks.ts`, '&& clusterTags[0] === clusterTagFor(stackId, cluster)', ''],
     caughtAs: 'not ours:',
-    seed: 11,
+    seed: 10,
   },
   'the VPC': {
     edit: [`${CLEANUP}/observe/inventory.ts`, 'resource.vpcId === vpcId', 'true'],
     caughtAs: 'not ours:',
-    seed: 10,
+    seed: 15,
   },
   "the neighbours' claims": {
     edit: [`${CLEANUP}/ownership/neighbour-claims.ts`, '!answers?.claims.length', 'true'],
     caughtAs: "the neighbour's:",
-    seed: 4,
+    seed: 17,
   },
   'asking the neighbours again': {
     edit: [`${CLEANUP}/observe/neighbours.ts`, 'this.claimFinders.clear();', ''],
     caughtAs: "the neighbour's:",
-    seed: 1246,
+    given: { ...CALM, neighbour: 'enrolled', focus: 'green', troubled: 'loadBalancerSettings' },
+    seed: 46,
   },
   'the hold for a neighbour that cannot be asked': {
     edit: [`${CLEANUP}/plan/guards/outside-use.ts`, '...describeHealthyTargets(candidate.stack, targets),', ''],
     caughtAs: 'a silent neighbour:',
-    seed: 72,
+    given: { ...CALM, neighbour: 'unknown', focus: 'targets' },
+    seed: 6,
   },
   "the memory of a neighbour's claim": {
     edit: [`${CLEANUP}/state.ts`, 'claimedBefore.filter(', '[].filter('],
     caughtAs: 'last claimed by the neighbour:',
-    seed: 1,
+    given: { ...CALM, neighbour: 'enrolled', focus: 'green', chaosTicks: 60 },
+    seed: 36,
   },
   'the DNS guard': {
     edit: [`${CLEANUP}/plan/guards/outside-use.ts`, 'found.filter(isSignOfUse)', '[]'],
     caughtAs: 'pointed at:',
-    seed: 22,
+    seed: 46,
   },
   "the exception for external-dns's records": {
     edit: [`${CLEANUP}/model.ts`, '!pointer.keptByExternalDns', 'true'],
     caughtAs: 'leaks',
-    seed: 21,
+    seed: 75,
   },
   'the guard for a load balancer that fails open': {
     edit: [`${CLEANUP}/plan/guards/targets.ts`, 'amount === 0', 'true'],
     caughtAs: 'failing open:',
-    seed: 47,
+    seed: 106,
   },
   "the hourly rate of a stuck deletion's traffic": {
     edit: [`${CLEANUP}/plan/traffic.ts`, '/ measuredFor', '/ HOUR'],
+    given: { ...CALM, focus: 'traffic', stuckAfter: 180_000 },
     caughtAs: 'busy:',
-    seed: 56,
+    seed: 18,
   },
   'the lapse of an approval on twice the traffic': {
     edit: [`${CLEANUP}/plan/approvals.ts`, 'hourly >= 2 * seen', 'false'],
     caughtAs: 'busy:',
-    seed: 76,
+    seed: 116,
   },
   "the end of a sweep's consent with its process": {
     edit: [`${CLEANUP}/apply/journal.ts`, '&& !decision.bySweep', ''],
     caughtAs: 'only observing:',
-    seed: 373,
+    given: { ...CALM, mode: 'observe', focus: 'orphans', sweepRate: 0.3 },
+    seed: 3,
   },
   "a sweep's look at the last 15 minutes": {
     edit: [`${CLEANUP}/plan/sweep.ts`, 'serving.length === 0', 'true'],
     caughtAs: 'serving now:',
-    seed: 25,
+    seed: 28,
   },
   'the limit on what a sweep overrides': {
     edit: [`${CLEANUP}/plan/sweep.ts`, '!OVERRIDDEN_BY_SWEEP.includes(guard)', 'false'],
     caughtAs: 'pointed at:',
-    seed: 90,
+    seed: 47,
   },
   'asking again for a binding': {
     edit: [`${CLEANUP}/apply/executor.ts`, '!this.stacksWithBindingLeft.has(id)', 'true'],
     caughtAs: 'outlives its stack',
-    seed: 951,
+    given: { ...CALM, troubled: 'deleteBinding' },
+    seed: 1,
   },
-  'the minute that a Lease must stay expired': {
-    edit: [`${HEALTH}/diagnose.ts`, '< NO_LEADER_AFTER', '=== 0'],
-    caughtAs: 'healthy:',
+  'the look at pauses before each write': {
+    edit: ['lib/store/gate.ts', 'requireNone(permit.pauseMaxAge)', 'requireNone(Number.POSITIVE_INFINITY)'],
+    caughtAs: 'paused:',
+    given: { ...CALM, pauseRate: 0.3, restless: 0.15 },
+    seed: 12,
+  },
+  'the restart of the grace after a pause': {
+    edit: [`${CLEANUP}/state.ts`, 'timer.since > pauseEndsAt', 'true'],
+    given: { ...CALM, pauseRate: 0.3, focus: 'orphans' },
+    caughtAs: 'no grace:',
+    seed: 6,
+  },
+  'the look at who uses a node port': {
+    edit: [`${CLEANUP}/ownership/node-port-rules.ts`, '!usedPorts.some', '![].some'],
+    caughtAs: 'port in use:',
+    given: { ...CALM, focus: 'node ports', restless: 0.04 },
+    seed: 2,
+  },
+  'the order of a frontend NLB and its ALB': {
+    edit: [`${CLEANUP}/apply/delete-stack.ts`, "targetType === 'alb'", 'false'],
+    caughtAs: 'leaks',
+    seed: 7,
+  },
+  'the list of Gateways': {
+    edit: [`${CLEANUP}/observe/objects.ts`, ', ...(gateways ?? [])', ''],
+    caughtAs: 'read order:',
+    seed: 2,
+  },
+  "the wait for a binding's controller": {
+    edit: [`${CLEANUP}/plan/bindings.ts`, '!owner && !isOverdue(binding, config, now)', 'false'],
+    caughtAs: 'not yet stuck: binding',
+    given: { ...CALM, focus: 'bindings', stuckAfter: 600_000, chaosTicks: 60 },
+    seed: 3,
+  },
+  'the wait before a repair': {
+    edit: ['lib/reconcilers/status/drift.ts', '>= wait.repairAfter', '>= 0'],
+    caughtAs: 'no wait:',
     seed: 1,
   },
   'the wait after an outage': {
     edit: [`${HEALTH}/healing/limits.ts`, 'now - failedAt < SETTLE_AFTER_FAILURE', 'false'],
     caughtAs: 'healthy:',
-    seed: 1,
+    seed: 34,
   },
   'the need for a sibling': {
     edit: [`${HEALTH}/healing/remedy.ts`, 'serving.some((uid) => uid !== leader.uid)', 'true'],
     caughtAs: 'last serving pod:',
-    seed: 1,
+    seed: 3,
   },
   "the look at a sibling's node": {
     edit: [`${HEALTH}/healing/pods.ts`, '(await isNodeReady(node))', 'true'],
     caughtAs: 'last serving pod:',
-    seed: 1,
+    seed: 99,
   },
   "the look at a Deployment's strategy": {
     edit: [`${HEALTH}/healing/remedy.ts`, '!workload.startsNewPodFirst', 'false'],
     caughtAs: 'last serving pod:',
-    seed: 1,
+    seed: 3,
   },
   'the need for dataPlane': {
     edit: [`${HEALTH}/healing/limits.ts`, '!config.heal.dataPlane', 'false'],
     caughtAs: 'carries traffic:',
-    seed: 1,
+    seed: 7,
   },
   'the cooldown': {
     edit: [`${HEALTH}/healing/limits.ts`, '< config.heal.cooldown', '< 0'],
     caughtAs: 'no cooldown:',
-    seed: 1,
+    seed: 4,
   },
   'the limit of two remedies': {
     edit: [`${HEALTH}/healing/limits.ts`, 'MOST_ATTEMPTS = 2', 'MOST_ATTEMPTS = 3'],
     caughtAs: 'a third remedy:',
-    seed: 1,
+    seed: 4,
   },
   'counting a remedy before it is applied': {
     edit: [`${HEALTH}/healing/healer.ts`, 'this.setRecord(key, begun);', ''],
     caughtAs: 'no cooldown:',
-    seed: 1,
+    seed: 16,
   },
 };
 
@@ -196,8 +255,15 @@ export async function bundledSimulations(folder, name = 'simulate', plugins = []
   return (await import(pathToFileURL(outfile).href)).SIMULATIONS;
 }
 
-/** The name of the simulation that has to notice a mutant. */
-export const simulationFor = (measure) => (MUTANTS[measure].edit[0].startsWith(HEALTH) ? 'healing' : 'cleanup');
+/** The simulation that has to notice a mutant, as a function of the seed. */
+export function simulationFor(measure, simulations) {
+  const {
+    edit: [file],
+    given,
+  } = MUTANTS[measure];
+  if (file.startsWith(HEALTH)) return simulations.healing;
+  return (seed) => simulations.cleanup(seed, { skipsStatus: file.startsWith(CLEANUP), ...given });
+}
 
 export async function simulatorWithout(measure, folder) {
   const [file, find, replacement] = MUTANTS[measure].edit;
@@ -205,5 +271,5 @@ export async function simulatorWithout(measure, folder) {
   const contents = original.replace(find, replacement);
   if (contents === original) throw new Error(`${file} no longer has ${find}; update the mutant`);
   const setup = ({ onLoad }) => onLoad({ filter: new RegExp(`${file}$`) }, () => ({ contents, loader: 'ts' }));
-  return (await bundledSimulations(folder, measure, [{ name: 'mutant', setup }]))[simulationFor(measure)];
+  return simulationFor(measure, await bundledSimulations(folder, measure, [{ name: 'mutant', setup }]));
 }

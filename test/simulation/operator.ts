@@ -6,6 +6,7 @@ import { evaluate, previewCleanup } from '../../lib/reconcilers/cleanup/preview.
 import { reconcileCleanup } from '../../lib/reconcilers/cleanup/reconciler.js';
 import { jobsOf } from '../../lib/runtime/jobs.js';
 import { deleteApproval, putApproval } from '../../lib/store/approvals.js';
+import { putPause } from '../../lib/store/pauses.js';
 import { NO_FAULTS } from './warden.js';
 
 /** A person at the command line. They look and say yes in one instant, and take no lease for that. */
@@ -64,6 +65,15 @@ export function operatorOf(warden, history, random) {
       const stacks = new Map(seen.map(({ approval }) => [approval.stack, approval]));
       runSweep({ stacks, bindings: [] }, shown).catch(() => {});
     },
+    /** Ends the pause if there is one, and otherwise begins one. */
+    togglePause() {
+      const now = { step: history.step, time: world.kernel.now() };
+      if (this.isPaused()) history.pauses.at(-1).end = now;
+      else history.pauses.push({ start: now });
+      const { start, end } = history.pauses.at(-1);
+      world.table.write(putPause({ by: 'the operator', reason: 'a test', at: start.time, until: end?.time }));
+    },
+    isPaused: () => history.pauses.some(({ end }) => !end),
     withdrawOne() {
       const { name } = random.pick(history.approvals) ?? {};
       if (!name) return;

@@ -30,22 +30,24 @@ const parameterFor = ({ mode, stuckAfter, maxOrphans }) => ({
 });
 
 /** Plays one seed. Returns the promises that were broken, and how much the warden did. `print` gets a trace. */
-export async function simulate(seed, print) {
-  const random = seeded(seed);
+export async function simulate(seed, { print, ...given } = {}) {
+  const random = seeded(seed, given);
   const kernel = new Kernel();
   const world = new World(kernel);
   const warden = new Warden(world);
   const history = new History(world);
   const settings = {
-    mode: random.pick(['enforce', 'enforce', 'enforce', 'observe']),
-    stuckAfter: random.pick([0, 3 * 60_000]),
-    maxOrphans: random.pick([100, 100, 100, 1]),
+    mode: random.choose('mode', ['enforce', 'enforce', 'enforce', 'observe']),
+    stuckAfter: random.choose('stuckAfter', [0, 3 * 60_000]),
+    maxOrphans: random.choose('maxOrphans', [100, 100, 100, 1]),
     grace: GRACE,
   };
   const checks = new Checks(world, history, settings);
   world.lingerFor = random.pick([0, 0, 360_000]);
+  warden.skipsStatus = given.skipsStatus;
   warden.checks = print ? traced(checks, print) : checks;
-  warden.configure(parameterFor(settings));
+  const configure = random.chance(0.25) ? 'configureByFleet' : 'configure';
+  warden[configure](parameterFor(settings));
   const actors = actorsOf(world, random);
   const operator = operatorOf(warden, history, random);
   actors.begin();
@@ -53,15 +55,17 @@ export async function simulate(seed, print) {
   // A cluster that was never seen is never swept, so it is seen first.
   await warden.work('cleanup', { at: kernel.now(), job: jobsOf(warden.fleet, [])[0] });
 
+  const pauseRate = random.choose('pauseRate', [0, 0, 0, 0.15]);
   const act = () => {
-    if (random.chance(0.04)) operator.withdrawOne();
+    if (random.chance(operator.isPaused() ? 0.3 : pauseRate)) operator.togglePause();
+    else if (random.chance(0.04)) operator.withdrawOne();
     else actors.act();
     history.watch();
   };
-  const approvalRate = settings.mode === 'observe' ? 0.3 : random.pick([0, 0.15]);
-  const sweepRate = random.pick([0, 0, 0.15]);
+  const approvalRate = settings.mode === 'observe' ? 0.3 : random.choose('approvalRate', [0, 0.15]);
+  const sweepRate = random.choose('sweepRate', [0, 0, 0.15]);
   warden.faults = faultsOf(random, kernel, act);
-  for (let tick = 0; tick < CHAOS_TICKS; tick++) {
+  for (let tick = 0; tick < (given.chaosTicks ?? CHAOS_TICKS); tick++) {
     while (random.chance(0.45)) act();
     if (random.chance(approvalRate)) await operator.approveOne();
     if (random.chance(sweepRate)) await operator.sweep();
@@ -73,11 +77,12 @@ export async function simulate(seed, print) {
   history.watch();
   world.refreshIndex();
   settings.mode = 'enforce';
-  warden.configure(parameterFor(settings));
+  warden[configure](parameterFor(settings));
+  if (operator.isPaused()) operator.togglePause();
 
   /** It is settled once nothing is left to do and the runs that were paused have woken. */
   async function settle(approving) {
-    const left = () => leftovers(checks, approving);
+    const left = () => leftovers(checks, approving).filter((text) => !(given.skipsStatus && text.endsWith('drifts')));
     let ticks = 0;
     for (
       ;

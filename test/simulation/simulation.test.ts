@@ -14,7 +14,7 @@ it.each(Object.keys(SCENARIOS))('plays %s as the sandbox does', (name) =>
 );
 
 it.each([
-  ['cleanup', ['deletes', 'approvedDeletes', 'sweptDeletes', 'revokes', 'releases', 'repairs']],
+  ['cleanup', ['deletes', 'approvedDeletes', 'sweptDeletes', 'revokes', 'nodePortRevokes', 'releases', 'repairs']],
   ['healing', ['evictions', 'restarts']],
 ])('keeps every promise of %s over 200 seeds, and does act', async (name, acts) => {
   const results = [];
@@ -51,5 +51,5 @@ it.each(Object.keys(MUTANTS))('notices when %s is removed, on a seed that the pr
   const isCaught = async (seed) => (await mutant(seed)).violations.some((text) => text.includes(caughtAs));
   let seed = first;
   while (!(await isCaught(seed))) expect(++seed, 'no seed shows it').toBeLessThan(first + 1500);
-  expect((await simulations[simulationFor(measure)](seed)).violations).toEqual([]);
+  expect((await simulationFor(measure, simulations)(seed)).violations).toEqual([]);
 });

@@ -12,7 +12,9 @@ export function truthOf(world, key) {
   const publishes = ({ statusAddresses }) =>
     balancer !== undefined && statusAddresses.some(({ hostname }) => hostname === balancer.dnsName);
   const wants = (object) => wantedBy(object) === key;
-  const claimants = live.filter((object) => holds(object) || publishes(object) || (wants(object) && isServed(object)));
+  const claimants = live.filter(
+    (object) => holds(object) || publishes(object) || (wants(object) && isServed(object) && object.kind !== 'Gateway'),
+  );
   const boundByHand = ({ id }) =>
     world.list(BINDING).some((binding) => !binding.key && !binding.terminatingSince && binding.targetGroupArn === id);
   return {

@@ -1,4 +1,4 @@
-import { parseFleet } from '../../lib/config/fleet.js';
+import { enrol, parseFleet } from '../../lib/config/fleet.js';
 import { parseCluster } from '../../lib/config/parse.js';
 import { KubeError } from '../../lib/kube/errors.js';
 import { dispatch, isStale } from '../../lib/runtime/dispatcher.js';
@@ -10,6 +10,7 @@ import { HOME } from './world.js';
 export const NO_FAULTS = { skew: () => 0, deliveries: () => [0], around: (_call, perform) => perform() };
 
 const GREEN_CONFIG = parseCluster('green', '{}', HOME);
+const listed = (createdAt) => ({ name: 'prod', createdAt, tags: {}, active: true, describedAt: 0 });
 const none = () => [];
 const EMPTY_CLUSTER = {
   ingressClasses: none,
@@ -35,6 +36,14 @@ export class Warden {
       ids.map((id) => ({ id, name: id, value: JSON.stringify(settings) })),
       HOME,
     );
+    this.parameters = this.fleet;
+  }
+
+  /** The cluster has no parameter of its own. The dispatcher finds it, and loses it when it is deleted. */
+  configureByFleet(settings) {
+    const value = JSON.stringify({ ...settings, match: { names: 'pro?' } });
+    this.parameters = parseFleet([], HOME, [{ id: 'all', name: 'all', value }]);
+    this.fleet = enrol(this.parameters, { [HOME.region]: { clusters: [listed(0)] } });
   }
 
   /** Without `faults`, each call meets those of its own moment. */
@@ -101,6 +110,9 @@ export class Warden {
     return {
       clock,
       access,
+      ...through('eks', { listClusters: () => (world.cluster ? [listed(world.cluster.createdAt)] : []) }, [
+        'listClusters',
+      ]),
       enrolledClusters: async () => [...this.fleet.clusters, ...(world.green?.enrolled ? [GREEN_CONFIG] : [])],
       table: through('table', world.table, ['query', 'update', 'write']),
       log: { info() {}, warn() {} },
@@ -123,6 +135,7 @@ export class Warden {
 
   /** The queue: it may deliver a message late, twice or never. */
   deliver(reconciler, message) {
+    if (this.skipsStatus && reconciler === 'status') return;
     for (const delay of this.faults.deliveries()) this.kernel.sleep(delay).then(() => this.work(reconciler, message));
   }
 
@@ -131,7 +144,9 @@ export class Warden {
     const enqueue = async (reconciler, messages) => {
       for (const message of messages) this.deliver(reconciler, message);
     };
-    dispatch(this.platform(), { at: this.kernel.now(), parameters: this.fleet, enqueue }).catch(() => {});
+    const platform = this.platform();
+    const { listClusters } = platform;
+    dispatch(platform, { at: this.kernel.now(), parameters: this.parameters, listClusters, enqueue }).catch(() => {});
     await this.kernel.runFor(60_000);
     return this.reports.splice(0);
   }

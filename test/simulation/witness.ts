@@ -10,6 +10,7 @@ export class Witness {
   holders = new Map();
   /** For each resource in the journal: the run and the step of its latest entry. */
   journalled = new Map();
+  journalledStacks = new Set();
   /** The earliest time from which a grace may count: for each key, and for all. */
   graceFrom = new Map();
   allGraceFrom = 0;
@@ -29,8 +30,12 @@ export class Witness {
     run.firstStep ??= history.step;
     run.startedAt ??= world.kernel.now();
     if (name === 'list') this.noteLook(run, subject);
+    if (name === 'gateways') this.noteLook(run, 'Gateway');
     if (name === 'cluster' && subject === 'prod' && !world.cluster)
-      for (const kind of ['Ingress', 'Service']) this.noteLook(run, kind);
+      for (const kind of ['Ingress', 'Service', 'Gateway']) this.noteLook(run, kind);
+    if (name === 'query' && subject === 'pauses') run.pausesReadAt = history.step;
+    if (name === 'targetGroups') run.sawTargetGroups = [...world.resources.values()].filter(({ port }) => port);
+    if (name === 'list' && subject === 'Service') run.sawServices = world.list('Service');
     if (name === 'listeners' || name === 'attributes') this.noteEvidenceRead(run, world.resources.get(subject.id)?.key);
     if (name === 'interfacesUsing') run.sawUnused = world.isHeldByInterfaces(subject) ? undefined : subject;
   }
@@ -59,8 +64,9 @@ export class Witness {
     return stack && { ...stack, step: look.step };
   }
 
-  noteJournal(run, { event, resources }) {
+  noteJournal(run, { event, resources, stack }) {
     if (event !== 'deleting') return;
+    this.journalledStacks.add(stack);
     run.journalledAt = this.history.step;
     for (const id of resources) this.journalled.set(id, { run, step: this.history.step });
   }

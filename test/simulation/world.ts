@@ -1,9 +1,14 @@
-import { isClassic } from './keys.js';
+import { isProviders, prefixOf } from './keys.js';
 import { StrictTable } from './strict-table.js';
 
 export const HOME = { partition: 'aws', account: '111122223333', region: 'eu-west-1' };
 export const BINDING = 'TargetGroupBinding';
 const ELB = 'arn:aws:elasticloadbalancing:eu-west-1:111122223333';
+
+const lbcTagsOf = (key) => ({ 'elbv2.k8s.aws/cluster': 'prod', [`${prefixOf(key)}/stack`]: key.split(' ')[1] });
+
+/** The part of its own stack that must go before a part of each type can. */
+const USED_BY = { targets: 'balancer', balancer: 'frontend targets', 'frontend targets': 'frontend' };
 
 const SHAPES = {
   Ingress: (name) => ({
@@ -11,14 +16,17 @@ const SHAPES = {
     routes: [{ host: `${name}.example.com`, path: '/', pathType: 'Prefix', service: name }],
   }),
   Service: () => ({ type: 'LoadBalancer', ports: [], clusterIps: [], externalIps: [], nodePorts: [], selector: {} }),
+  Gateway: () => ({ className: 'alb', generation: 1, observedGeneration: 1, problems: [] }),
   [BINDING]: () => ({ apiVersion: 'elbv2.k8s.aws/v1beta1', labels: {} }),
 };
+
+const isSameRule = (a, b) => a.peer === b.peer && a.protocol === b.protocol && a.fromPort === b.fromPort;
 
 /** The truth: the cluster prod, one VPC and the table. Objects are replaced, never changed, so a list is a snapshot. */
 export class World {
   serial = 0;
   table = new StrictTable();
-  /** Ingresses and Services. */
+  /** Ingresses, Services and Gateways. */
   objects = new Map();
   bindings = new Map();
   leases = new Map();
@@ -92,8 +100,11 @@ export class World {
 
   delete = (object) => this.update(object, { terminatingSince: object.terminatingSince ?? this.kernel.now() });
 
-  publish = (object, hostname, manager) =>
-    this.update(object, { statusAddresses: [{ hostname }], statusWriter: { manager, at: this.kernel.now() } });
+  publish = (object, names, manager) =>
+    this.update(object, {
+      statusAddresses: [names].flat().map((hostname) => ({ hostname })),
+      statusWriter: { manager, at: this.kernel.now() },
+    });
 
   record(object, type, reason, message = '') {
     this.events.push({ object, uid: object.uid, type, reason, message, at: this.kernel.now() });
@@ -108,21 +119,22 @@ export class World {
     return part;
   }
 
-  allow(peer, protocol, description) {
-    if (!this.rules.some((rule) => rule.peer === peer && rule.protocol === protocol))
-      this.rules = [...this.rules, { direction: 'ingress', peer, protocol, description }];
+  /** Like EC2, it keeps one rule for a source and a port, with the first description. */
+  allow(peer, protocol, description, port) {
+    const rule = { direction: 'ingress', peer, protocol, description, fromPort: port, toPort: port };
+    if (!this.rules.some((other) => isSameRule(rule, other))) this.rules = [...this.rules, rule];
   }
 
-  revoke({ peer, protocol }) {
-    this.rules = this.rules.filter((rule) => rule.peer !== peer || rule.protocol !== protocol);
+  revoke(rule) {
+    this.rules = this.rules.filter((other) => !isSameRule(rule, other));
     return { result: 'gone' };
   }
 
   /** Makes what is missing of a stack, as its controller would, and gives it exactly these members. */
   buildStack(key, members) {
     const [kind, name, uid] = key.split(' ');
-    if (isClassic(key)) return this.buildClassic(key, name, `a${uid}`);
-    const tags = { 'elbv2.k8s.aws/cluster': 'prod', [`${kind.toLowerCase()}.k8s.aws/stack`]: name };
+    if (isProviders(key)) return this[`build${kind}`](key, name, `a${uid}`);
+    const tags = lbcTagsOf(key);
     const group = this.ensure(key, 'group', (serial) => ({ id: `sg-${serial}`, tags }));
     this.allow(group.id, 'tcp', 'elbv2.k8s.aws/targetGroupBinding=shared');
     for (const part of this.partsOf(key))
@@ -132,6 +144,25 @@ export class World {
       this.ensure(key, 'targets', (serial) => ({ id: `${ELB}:targetgroup/tg${serial}/1`, tags: named }), member);
     }
     return this.ensureBalancer(key, (serial) => `app/lb${serial}/1`, tags, group);
+  }
+
+  buildNlb(key, service, name) {
+    const tags = { 'kubernetes.io/cluster/prod': 'owned', 'kubernetes.io/service-name': service };
+    const [port] = this.get('Service', service).nodePorts;
+    this.ensure(key, 'targets', (serial) => ({ id: `${ELB}:targetgroup/tg${serial}/1`, tags, port }));
+    this.allow('0.0.0.0/0', 'tcp', `kubernetes.io/rule/nlb/client=${name}`, port);
+    return this.ensureBalancer(key, () => `net/${name}/1`, tags, {});
+  }
+
+  /** An NLB whose one target is the stack's ALB. */
+  buildFrontend(key) {
+    const tags = lbcTagsOf(key);
+    this.ensure(key, 'frontend targets', (serial) => ({ id: `${ELB}:targetgroup/front${serial}/1`, tags }));
+    return this.ensure(key, 'frontend', (serial) => ({
+      id: `${ELB}:loadbalancer/net/front${serial}/1`,
+      dnsName: `front${serial}.elb.example.com`,
+      tags,
+    }));
   }
 
   buildClassic(key, service, name) {
@@ -179,8 +210,8 @@ export class World {
     const resource = this.resources.get(id);
     if (resource?.protected) return { result: 'refused', reason: 'OperationNotPermitted' };
     const inUse =
-      resource?.type === 'targets'
-        ? this.balancerOf(resource.key)
+      resource?.type in USED_BY
+        ? this.partsOf(resource.key).some(({ type }) => type === USED_BY[resource.type])
         : resource && (this.isHeldByInterfaces(id) || this.rules.some(({ peer }) => peer === id));
     if (inUse) return { result: 'in-use', reason: 'in use' };
     if (resource?.group) this.lingerUntil.set(resource.group, this.kernel.now() + this.lingerFor);
