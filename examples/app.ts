@@ -13,7 +13,7 @@ const warden = new IngressWarden(home, 'Warden', {
     availabilityZones: ['eu-west-1a', 'eu-west-1b'],
     privateSubnetIds: ['subnet-0aaa1111', 'subnet-0bbb2222'],
   }),
-  emails: ['platform@example.com'],
+  peopleEmails: ['platform@example.com'],
   clusters: {
     prod: { status: { classes: { nginx: { publishService: 'ingress-nginx/ingress-nginx-controller' } } } },
     payments: {

@@ -4,6 +4,8 @@ import { fleetSchema, parameterSchema } from '../lib/config/schema.js';
 import { grantObjects, toYaml } from '../lib/controllers/grant.js';
 import { healingRoleObjects } from '../lib/kube/rbac.js';
 
+import { apiReference } from './api-reference.js';
+
 const json = (value) => `${JSON.stringify(value, null, 2)}\n`;
 
 const ANY_DEPLOYMENT = { kind: 'Deployment', namespace: 'DEPLOYMENT_NAMESPACE', name: 'DEPLOYMENT_NAME' };
@@ -14,6 +16,7 @@ const memberPolicy = (options) => ({
 });
 
 export const generatedFiles = () => ({
+  'docs/api.md': apiReference(),
   'rbac/observe.yaml': toYaml(grantObjects('observe')),
   'rbac/enforce.yaml': toYaml(grantObjects('enforce')),
   'schema/cluster.schema.json': json({

@@ -10,6 +10,6 @@ await withSandbox(async (sandbox) => {
   if (code !== 0) throw new Error(`scan failed: ${stdout}${stderr}`);
   writeFileSync(
     'README.md',
-    readFileSync('README.md', 'utf8').replace(/(?<=\$ ingress-warden scan\n)[^`]*/, () => stdout),
+    readFileSync('README.md', 'utf8').replace(/(?<=\$ npx ingress-warden scan\n)[^`]*/, () => stdout),
   );
 });
