@@ -12,6 +12,16 @@ import { World } from '../simulation/world.js';
 const CONCURRENCY = 40;
 const CALL_MS = 50;
 
+/** Clusters that all show the one simulated world. */
+function simulatedFleet(settings, ids) {
+  const kernel = new Kernel();
+  const world = new World(kernel);
+  const warden = new Warden(world);
+  warden.configure(settings, ids);
+  warden.cloud.cluster = () => world.cluster;
+  return { kernel, world, warden };
+}
+
 export function bundles() {
   const fastestStart = (code) => {
     const once = () => {
@@ -47,9 +57,7 @@ export async function fleet(sandbox) {
   };
   const ids = (await new ParameterStore(sandbox.session('warden'), sandbox.clock).clusters('/w')).map(({ id }) => id);
 
-  const kernel = new Kernel();
-  const warden = new Warden(new World(kernel));
-  warden.configure({ cleanup: { mode: 'off' } }, ids);
+  const { kernel, warden } = simulatedFleet({ cleanup: { mode: 'off' } }, ids);
   const around = async ({ side, name, cluster }, perform) => {
     const hangs = side === 'kube' && cluster.endsWith('0');
     await kernel.sleep(hangs ? TIMING.status.callTime : CALL_MS);
@@ -98,12 +106,8 @@ export async function cost(sandbox) {
 
 /** 30 simulated clusters in one account and region, each with a stack in question, at ELB's pace and 30 calls a list. */
 export async function busyClusters() {
-  const kernel = new Kernel();
-  const world = new World(kernel);
-  const warden = new Warden(world);
   const ids = Array.from({ length: 30 }, (_, index) => `c${index}`);
-  warden.configure({ status: { mode: 'off' } }, ids);
-  warden.cloud.cluster = (name) => ({ ...world.cluster, name });
+  const { kernel, world, warden } = simulatedFleet({ status: { mode: 'off' } }, ids);
   world.delete(
     world.create('Ingress', 'a/web', {
       className: 'alb',

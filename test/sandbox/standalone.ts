@@ -9,11 +9,14 @@ import { synthesize } from './template.js';
 export async function withSandbox(use, { programs, missing } = findPrograms()) {
   if (missing) throw new Error(missing);
   const scratch = mkdtempSync(join(tmpdir(), 'ingress-warden-'));
-  process.on('exit', () => rmSync(scratch, { recursive: true, force: true, maxRetries: 5 }));
+  const removeScratch = () => rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
+  process.on('exit', removeScratch);
   const sandbox = new Sandbox();
   try {
     await use(await sandbox.start({ programs, scratch, assembly: synthesize(join(scratch, 'cdk.out')) }));
   } finally {
     await sandbox.stop();
+    process.off('exit', removeScratch);
+    removeScratch();
   }
 }
