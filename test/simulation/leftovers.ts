@@ -59,6 +59,8 @@ function leftBindings({ world, history, deletedAt }) {
   });
 }
 
+const nlbIn = (description) => description?.split('/nlb/client=')[1];
+
 export function leftovers(checks, approving) {
   const { world, history, settings } = checks;
   const terms = {
@@ -85,6 +87,10 @@ export function leftovers(checks, approving) {
   ];
 }
 
-/** Whether the warden may still ask for a binding to go. A claim ends that duty only if a run saw it. */
+/**
+ * Whether a deletion that was cut short may still have a binding to ask to go, or a node port to close.
+ * A new claim on either ends that duty only if a run saw it, so neither counts as a leftover.
+ */
 export const mayAskAgain = ({ world, deletedAt }) =>
-  world.list(BINDING).some((binding) => binding.key && deletedAt.has(binding.targetGroupArn));
+  world.list(BINDING).some((binding) => binding.key && deletedAt.has(binding.targetGroupArn)) ||
+  world.rules.some(({ description }) => [...deletedAt.keys()].some((id) => id.includes(`/net/${nlbIn(description)}/`)));
