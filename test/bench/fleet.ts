@@ -85,7 +85,7 @@ export async function fleet(sandbox) {
   };
 }
 
-/** What five quiet minutes of one cluster call and print: one nginx class and one ALB Ingress. */
+/** What an hour of one cluster calls and prints: quiet, with one nginx class and one ALB Ingress, and then with a leak. */
 export async function cost(sandbox) {
   const { kube, aws, deployment } = sandbox;
   await sandbox.configure({ status: { classes: { nginx: { publishService: 'net/nginx', lease: 'net/leader' } } } });
@@ -95,13 +95,20 @@ export async function cost(sandbox) {
     finalizers: ['ingress.k8s.aws/resources'],
     publishes: (await sandbox.account.stack('shop/web')).dnsName,
   });
-  for (let tick = 0; tick < 5; tick++) await sandbox.tick();
-  aws.calls = [];
-  deployment.printed = [];
-  for (let tick = 0; tick < 5; tick++) await sandbox.tick();
-  const calls = {};
-  for (const { service, action } of aws.calls) calls[`${service}:${action}`] = (calls[`${service}:${action}`] ?? 0) + 1;
-  return { calls, logBytes: JSON.stringify(deployment.printed).length };
+  async function hourAfter(minutes) {
+    for (let tick = 0; tick < minutes; tick++) await sandbox.tick();
+    aws.calls = [];
+    deployment.printed = [];
+    for (let tick = 0; tick < 60; tick++) await sandbox.tick();
+    const calls = {};
+    for (const { service, action } of aws.calls)
+      calls[`${service}:${action}`] = (calls[`${service}:${action}`] ?? 0) + 1;
+    const metricsRead = aws.calls.flatMap(({ params }) => params.MetricDataQueries ?? []).length;
+    return { calls, metricsRead, logBytes: JSON.stringify(deployment.printed).length };
+  }
+  const quiet = await hourAfter(5);
+  await sandbox.account.stack('shop/gone');
+  return { quiet, withLeak: await hourAfter(70) };
 }
 
 /** 30 simulated clusters in one account and region, each with a stack in question, at ELB's pace and 30 calls a list. */
