@@ -8,8 +8,8 @@ function describeTraffic(traffic: StackSummary['loadBalancers'][number]['traffic
   if ('unreadable' in traffic) return [`cannot be read: ${traffic.unreadable}`];
   const { lastDay: day, last15Minutes: recent } = traffic;
   return [
-    `last day: ${day.forwarded} forwarded, ${day.answered} answered by itself, ${day.busiestHour} in the busiest hour`,
-    `last 15 minutes: ${recent.forwarded} forwarded, ${recent.answered} answered by itself, ${count(recent.longLivedFlows, 'long-lived flow')}`,
+    `last day: ${day.forwarded} forwarded, ${day.answered} answered by the load balancer, ${day.busiestHour} in the busiest hour`,
+    `last 15 minutes: ${recent.forwarded} forwarded, ${recent.answered} answered by the load balancer, ${count(recent.longLivedFlows, 'long-lived flow')}`,
   ];
 }
 
@@ -33,6 +33,7 @@ export function summaryLines(summary: StackSummary, now: number): Line[] {
     ...rows(
       'tag',
       Object.entries(tags).map(([key, value]) => `${key}=${value}`),
+      "none but the controller's",
     ),
     ...rows('targets', [describeTargets(targets)]),
     ...rows(

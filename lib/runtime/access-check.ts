@@ -36,7 +36,7 @@ async function checkHealingRoles(kube: KubeReader, { id, heal }: ClusterConfig, 
   for (const workload of heal.mode === 'off' ? [] : healableWorkloads(installs)) {
     const form = heal.mode === 'enforce' ? 'enforce' : 'observe';
     const missing = await missingOf(kube, healingPermissionsOf(workload, form), workload.namespace);
-    const name = `A Role allows healing ${labelOf(workload)}`;
+    const name = `A Role allows ${form === 'enforce' ? 'healing' : 'reading the pods of'} ${labelOf(workload)}`;
     const fix = `Apply the Role that this prints: ${shell`ingress-warden cluster grant --cluster ${id}`}`;
     checks.push(
       missing.length === 0

@@ -53,7 +53,9 @@ sandboxSuite('the guide', (sandbox) => {
       // The sandbox has the deployment of step 2.
       await follow(3);
       await tick(5);
-      expect(await follow(4)).toContain('status-drift  Ingress shop/web');
+      const observed = await follow(4);
+      expect(observed).toContain('status-drift  Ingress shop/web');
+      expect(observed).toContain('ok      prod: A Role allows reading the pods of Deployment net/nginx');
       expect([
         await kube.addressOf('shop/web'),
         await kube.allows({ group: '', resource: 'services', verb: 'patch' }),

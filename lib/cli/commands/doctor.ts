@@ -30,7 +30,7 @@ async function checkSchedule({ table, clock }: Platform): Promise<SubjectCheck> 
   const ok = clock.now() - Date.parse(dispatch?.lastCompleteRun ?? '') < 3 * TIMING.status.interval;
   const failure = {
     detail: `last tick: ${dispatch?.lastCompleteRun ?? 'never'}`,
-    fix: "Check that the EventBridge rule is enabled, and read the dispatch function's log.",
+    fix: "If you have only just deployed, wait two minutes. Otherwise check that the EventBridge rule is enabled, and read the dispatch function's log.",
   };
   return { subject: 'deployment', name: 'The schedule ticks', ok, ...(!ok && failure) };
 }

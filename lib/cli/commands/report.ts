@@ -88,7 +88,7 @@ export const report: CommandDefinition<{ cluster?: string; since: string }> = {
         ...healed.map((deed) => deedLine(deed, deed.cured ? ', and cured' : '')),
         [['bold', `Deleted ${count(deleted.length, 'stack')}, which saves about ${dollars(monthlySaving)}`]],
         ...deleted.map((deed) => deedLine(deed, `  (${dollars(deed.monthlyCost)})`)),
-        [['bold', `Released ${count(released.length, 'object')} with nothing to delete`]],
+        [['bold', `Removed the finalizer of ${count(released.length, 'object')} with nothing to delete in AWS`]],
         ...released.map((deed) => deedLine(deed)),
         [['bold', `Still open: ${count(leaks.length, 'stack')}, at about ${dollars(openMonthlyCost)}`]],
         ...leaks.map(

@@ -60,7 +60,7 @@ export function restartAdvice(
   if (profile === cloudProviderProfile) return 'ask AWS Support to restart it, since EKS runs it outside the cluster.';
   const deployment = deploymentOfPod(hostOf(lease?.holder ?? ''));
   if (lease && deployment)
-    return `restart it: ${kubectl`-n ${splitId(lease.id).namespace} rollout restart ${`deployment/${deployment}`}`}`;
+    return `restart its Deployment, whose name is a guess from the pod's: ${kubectl`-n ${splitId(lease.id).namespace} rollout restart ${`deployment/${deployment}`}`}`;
   const selector = Object.entries(service?.selector ?? {})
     .map((pair) => pair.join('='))
     .join(',');

@@ -39,7 +39,9 @@ export interface DiagnosisInput {
 type Diagnosis = Omit<Finding, 'subject'> | undefined;
 
 const notLoaded = ({ controller: { profile } }: DiagnosisInput): string =>
-  profile === cloudProviderProfile ? '' : ' An address does not mean that the controller has loaded the route.';
+  profile === cloudProviderProfile
+    ? ''
+    : ' The warden can write addresses, but an address does not mean that its route is loaded.';
 
 function affected({ stall }: DiagnosisInput): string[] {
   return stall ? [`left undone since ${iso(stall.since)}: ${listSome(stall.objects, stall.count)}`] : [];

@@ -53,7 +53,8 @@ function whyForbidden({ judgement, config }: LimitsInput): string | undefined {
     findings = [],
     hasWork,
   } = judgement;
-  if (!install) return profile === cloudProviderProfile ? 'EKS runs it' : 'its workload is not known';
+  if (!install)
+    return profile === cloudProviderProfile ? 'EKS runs it' : 'no workload was recognised as this controller';
   const [notMended] = present(findings.map(({ kind }) => NOT_MENDED_BY_RESTART[kind]));
   if (notMended) return notMended;
   if (hasWork === undefined) return 'its Events cannot be read';

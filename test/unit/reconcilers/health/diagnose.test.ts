@@ -43,7 +43,7 @@ it.each([
 });
 
 it.each([
-  [{}, 'restart it: kubectl --context prod -n net rollout restart deployment/nginx'],
+  [{}, "a guess from the pod's: kubectl --context prod -n net rollout restart deployment/nginx"],
   [
     {
       controller: {

@@ -115,7 +115,7 @@ describe('the limits', () => {
     ['one miss', { stall: stalled(9, false) }, /^wait.*takes two/],
     ['no leader', { kinds: ['no-leader'], stall: stalled(0, false) }, 'allowed'],
     ["EKS's cloud provider", { controller: { profile: cloudProviderProfile } }, 'forbidden: EKS runs it'],
-    ['no workload', { controller: {} }, /^forbidden.*not known/],
+    ['no workload', { controller: {} }, /^forbidden: no workload was recognised/],
     ['a shared lock', { kinds: ['no-leader', 'shared-lock'] }, /^forbidden.*shares its lock/],
     ['errors', { kinds: ['no-leader', 'controller-error'] }, /^forbidden.*errors/],
     ['a refused config', { kinds: ['no-leader', 'config-blocked'] }, /^forbidden.*refuses/],
