@@ -1,3 +1,5 @@
+import { SKEW } from './witness.js';
+
 const SECOND = 1000;
 const STEP = 10 * SECOND;
 const LEASE_DURATION = 15 * SECOND;
@@ -50,7 +52,8 @@ export class Deployment {
   /** A pod that works holds the Lease, or will take it as soon as it can. */
   get isHealthy() {
     const { holder } = this;
-    const isRenewed = this.now - this.world.leases.get(this.leaseId)?.renewedAt <= LEASE_DURATION;
+    // The holder's clock stamps the Lease, so within the skew no other clock can tell that it has lapsed.
+    const isRenewed = this.now - this.world.leases.get(this.leaseId)?.renewedAt <= LEASE_DURATION + SKEW;
     if (isRenewed && holder && holder.state !== 'working' && !holder.goneAt) return false;
     if (holder?.state === 'stalled' && !holder.goneAt) return false;
     return this.pods.some(({ state, goneAt }) => state === 'working' && !goneAt);

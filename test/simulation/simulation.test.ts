@@ -25,6 +25,13 @@ it.each([
   for (const key of acts) expect(results.filter(({ done }) => done[key] > 0).length).toBeGreaterThan(15);
 });
 
+it.each([
+  ['a deletion that died with only a node port left to close', 'cleanup', 2068, 'nodePortRevokes'],
+  ['a stalled leader whose node dies just before its eviction', 'healing', 45_245, 'evictions'],
+])('keeps every promise after %s', async (_, name, seed, act) => {
+  expect(await simulations[name](seed)).toMatchObject({ violations: [], done: { [act]: 1 } });
+});
+
 it.each([1, 2, 3])('blames no controller in a day of a healthy cluster, seed %i', async (seed) => {
   expect((await playHealthyDay(seed)).kinds).toEqual(['ingress-rejected', 'not-routed']);
 });
