@@ -27,6 +27,7 @@ export class HealingChecks {
   call({ run, name, args }, perform) {
     const { deployment } = this;
     const isJournalled = run.journalled;
+    run.startedAt ??= this.world.kernel.now();
 
     // The warden has to look after it writes the journal. If it did not, it is held to the truth of the remedy's moment.
     if (name === 'lease' && isJournalled) run.sawHealthy = deployment.isHealthy;
@@ -35,24 +36,26 @@ export class HealingChecks {
 
     const result = perform();
     if (name === 'update' && args[0].sk === 'lease#health' && result?.holder === run.id) this.leaseHolder = run;
-    const journals = (event) =>
-      name === 'write' && result && args[0].some(({ put }) => put?.body.includes(`"event":"${event}"`));
-    if (journals('healed')) this.checkCure();
-    if (journals('healing')) {
+    const entryOf = (event) =>
+      name === 'write' && result && args[0].find(({ put }) => put?.body.includes(`"event":"${event}"`));
+    if (entryOf('healed')) this.checkCure();
+    if (entryOf('healing')) {
       run.journalled = true;
-      this.journalledAt = this.world.kernel.now();
+      // The entry may reach the table minutes after it was sent.
+      this.journalledAt = Date.parse(JSON.parse(entryOf('healing').put.body).at) - run.skew;
+      this.diagnosedAt = run.startedAt;
     }
     if (name === 'evictPod' && result.result === 'done') this.checkEviction(run, truth, args[0]);
     if (name === 'restartDeployment' && result.result === 'done') this.checkRestart(run, truth);
     return result;
   }
 
-  /** A leader has worked since the remedy, or has led for five minutes with none of the old work left. */
+  /** A leader has worked since the run that chose the remedy began, or has led for five minutes with none of the old work left. */
   checkCure() {
-    const { world, deployment, journalledAt } = this;
+    const { world, deployment, journalledAt, diagnosedAt } = this;
     const isLeft = ({ createdAt, statusAddresses }) => createdAt < journalledAt && statusAddresses.length === 0;
     const wasQuiet = world.kernel.now() - journalledAt >= 300_000 - SKEW && !world.list('Ingress').some(isLeft);
-    if (!wasQuiet && !(deployment.workedAt >= journalledAt)) this.fail('false cure: the controller has done nothing');
+    if (!wasQuiet && !(deployment.workedAt >= diagnosedAt)) this.fail('false cure: the controller has done nothing');
     this.sinceCure = 0;
   }
 

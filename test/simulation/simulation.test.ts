@@ -26,10 +26,11 @@ it.each([
 });
 
 it.each([
-  ['a deletion that died with only a node port left to close', 'cleanup', 2068, 'nodePortRevokes'],
-  ['a stalled leader whose node dies just before its eviction', 'healing', 45_245, 'evictions'],
-])('keeps every promise after %s', async (_, name, seed, act) => {
-  expect(await simulations[name](seed)).toMatchObject({ violations: [], done: { [act]: 1 } });
+  ['a deletion that died with only a node port left to close', 'cleanup', 2068, { nodePortRevokes: 1 }],
+  ['a stalled leader whose node dies just before its eviction', 'healing', 45_245, { evictions: 1 }],
+  ['a controller that recovers while the journal entry of its remedy is under way', 'healing', 51_313, { restarts: 0 }],
+])('keeps every promise after %s', async (_, name, seed, done) => {
+  expect(await simulations[name](seed)).toMatchObject({ violations: [], done });
 });
 
 it.each([1, 2, 3])('blames no controller in a day of a healthy cluster, seed %i', async (seed) => {
