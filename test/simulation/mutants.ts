@@ -236,6 +236,11 @@ export const MUTANTS = {
     caughtAs: 'no cooldown:',
     seed: 16,
   },
+  'the proof of a cure': {
+    edit: [`${HEALTH}/healing/limits.ts`, 'return didTheWork ||', 'return true ||'],
+    caughtAs: 'false cure:',
+    seed: 32,
+  },
 };
 
 /** The simulations as one bundle, which also runs them twice as fast as the test runner's modules do. */
