@@ -60,9 +60,9 @@ sandboxSuite("beside Kubernetes' own AWS cloud provider", (sandbox) => {
     await sandbox.kube.service('shop/web');
     await until('the leader to hang', () => hangs);
     expect(kindsIn(await sandbox.status())).toEqual([]);
-    const report = await until('the verdict', () =>
-      sandbox.status().then((latest) => kindsIn(latest).includes('stalled-leader') && latest),
-    );
+    await until('the verdict', async () => kindsIn(await sandbox.status()).includes('stalled-leader'));
+    // stallAfter may pass in the middle of that run, after it has looked at the Service. The next run has both.
+    const report = await sandbox.status();
     expect([kindsIn(report), said(report, 'stalled-leader')]).toEqual([
       ['service-pending', 'stalled-leader'],
       expect.stringContaining('Service shop/web'),
