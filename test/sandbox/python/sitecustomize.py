@@ -3,14 +3,21 @@
 import functools
 import gc
 import logging
-import os
 
 # Collections keep walking botocore's models, which never go away.
 gc.set_threshold(200_000, 50, 100)
 # One line for each request.
 logging.disable(logging.INFO)
-# For each request, moto looks for its own backends among some 170 folders.
-os.path.isdir = functools.cache(os.path.isdir)
+
+
+def cache_lookups():
+    """For each request, moto lists its own 170 folders and every method of the service's class."""
+    from moto import backends
+    from moto.core import responses
+
+    modules = tuple(backends.list_of_moto_modules())
+    backends.list_of_moto_modules = lambda: modules
+    responses.method_names_from_class = functools.cache(responses.method_names_from_class)
 
 
 def keep_load_balancer_type():
@@ -27,4 +34,5 @@ def keep_load_balancer_type():
     FakeLoadBalancer.create_from_cloudformation_json = create_with_type
 
 
+cache_lookups()
 keep_load_balancer_type()
