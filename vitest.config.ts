@@ -2,11 +2,15 @@ import { defineConfig } from 'vitest/config';
 import { BaseSequencer } from 'vitest/node';
 
 /** Started last, one of these would keep a worker busy long after the others are done. */
-const LONGEST = /\/(package|lease|cli|guide|on-call|upgrade)\.test\.ts$/;
+const LONGEST = /\/(package|lease|cli|guide|on-call|upgrade|guards|traffic|five-failures)\.test\.ts$/;
+
+/** Each project runs in one stretch, because a worker that changes project loses its sandbox. */
+const LONGEST_PROJECTS = ['simulation', 'sandbox'];
 
 class LongestFirst extends BaseSequencer {
   async sort(files) {
-    const rank = ({ project, moduleId }) => [project.name !== 'sandbox', !LONGEST.test(moduleId)].join();
+    const rank = ({ project, moduleId }) =>
+      [...LONGEST_PROJECTS.map((name) => project.name !== name), !LONGEST.test(moduleId)].join();
     return (await super.sort(files)).sort((a, b) => rank(a).localeCompare(rank(b)));
   }
 }
