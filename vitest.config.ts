@@ -4,14 +4,16 @@ import { BaseSequencer } from 'vitest/node';
 /** Started last, one of these would keep a worker busy long after the others are done. */
 const LONGEST = /\/(package|lease|cli|guide|on-call|upgrade|guards|traffic|five-failures)\.test\.ts$/;
 
-/** Each project runs in one stretch, because a worker that changes project loses its sandbox. */
-const LONGEST_PROJECTS = ['simulation', 'sandbox'];
+/** The sandbox suites stay together, because a worker that changes project has to start its sandbox again. */
+function startOrder({ project, moduleId }) {
+  if (project.name === 'simulation') return 0;
+  if (project.name === 'sandbox') return LONGEST.test(moduleId) ? 1 : 2;
+  return 3;
+}
 
 class LongestFirst extends BaseSequencer {
   async sort(files) {
-    const rank = ({ project, moduleId }) =>
-      [...LONGEST_PROJECTS.map((name) => project.name !== name), !LONGEST.test(moduleId)].join();
-    return (await super.sort(files)).sort((a, b) => rank(a).localeCompare(rank(b)));
+    return (await super.sort(files)).sort((a, b) => startOrder(a) - startOrder(b));
   }
 }
 

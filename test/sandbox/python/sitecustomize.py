@@ -11,7 +11,7 @@ logging.disable(logging.INFO)
 
 
 def cache_lookups():
-    """For each request, moto lists its own 170 folders and every method of the service's class."""
+    """For each request, moto lists its own 170 folders and every method of the service's class. Neither changes."""
     from moto import backends
     from moto.core import responses
 
@@ -34,5 +34,6 @@ def keep_load_balancer_type():
     FakeLoadBalancer.create_from_cloudformation_json = create_with_type
 
 
-cache_lookups()
 keep_load_balancer_type()
+# Last, so that a moto which has renamed these lookups is only slower.
+cache_lookups()
