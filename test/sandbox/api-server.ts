@@ -84,7 +84,8 @@ export async function startApiServer(programs, scratch, name, identities) {
     async () => (await send(`${directUrl}/readyz`, { ca: readFileSync(certificateFile), headers })).status === 200,
   );
   const certificate = readFileSync(certificateFile, 'utf8');
-  const agent = new https.Agent({ keepAlive: true, ca: certificate });
+  // The API server closes an idle connection after 90 s. Closing it first loses no request.
+  const agent = new https.Agent({ keepAlive: true, timeout: 60_000, ca: certificate });
   const tls = { cert: certificate, key: readFileSync(join(dir, 'apiserver.key')) };
 
   const relay = https.createServer(

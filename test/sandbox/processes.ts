@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { createServer } from 'node:net';
+import { createServer } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const running = new Set();
@@ -36,7 +36,12 @@ export function start(program, args, env = {}, options = {}) {
   return { child, output, ended, stop };
 }
 
+/**
+ * Idle connections stay open, because a request that is sent just as one closes is lost.
+ * When that request goes to the token webhook, the API server answers 401 to a good token.
+ */
 export async function listen(server) {
+  Object.assign(server, { keepAliveTimeout: 0, headersTimeout: 0, requestTimeout: 0 });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return server.address().port;
 }
