@@ -20,7 +20,10 @@ sandboxSuite('an upgrade from the release', (sandbox) => {
     expect(Object.keys(notifications()[0])).toEqual(expect.arrayContaining(Object.keys(before[0])));
     expect(lostFrom(announced(before), announced(notifications()), FREE_TO_DIFFER)).toEqual([]);
     await playToEnd(sandbox, played);
-    expect(lostFrom(released('commands', played), played.printed, FREE_TO_DIFFER)).toEqual([
+    const commands = released('commands', played);
+    for (const [line, { code, json }] of Object.entries(played.printed))
+      expect(code, `${line} printed ${JSON.stringify(json)}`).toBe(commands[line].code);
+    expect(lostFrom(commands, played.printed, FREE_TO_DIFFER)).toEqual([
       // A corrected result: the release left what a dead cluster costs out of the total.
       '.scan.json.monthlyCost was 47.46 and is 71.19',
     ]);
