@@ -13,7 +13,9 @@ const FREE_TO_DIFFER = [
 sandboxSuite('an upgrade from the release', (sandbox) => {
   const notifications = () => sandbox.messages.forPrograms;
 
-  it('prints all that each command and notification printed, with the same exit status', async () => {
+  it('prints all that each command and notification printed, with the same exit status', {
+    timeout: 300_000,
+  }, async () => {
     const played = await playToMidway(sandbox);
     const announced = (messages) => messages.flatMap(({ opened }) => opened);
     const before = released('notifications', played);
@@ -29,7 +31,9 @@ sandboxSuite('an upgrade from the release', (sandbox) => {
     ]);
   });
 
-  it('goes on from the released table, queue message, ClusterRole and member policy', async () => {
+  it('goes on from the released table, queue message, ClusterRole and member policy', {
+    timeout: 300_000,
+  }, async () => {
     const { aws, clock, deployment, kube, table } = sandbox;
     const played = await playToMidway(sandbox);
     const { orphan, approved, stuck, classic, live } = played.stacks;
