@@ -1,5 +1,8 @@
 import { expect, it } from 'vitest';
 import { reconcileCleanup } from '../../lib/reconcilers/cleanup/reconciler.js';
+import { deleteApproval } from '../../lib/store/approvals.js';
+import { awsError } from '../sandbox/aws-proxy.js';
+import { CLUSTER_ARN } from '../sandbox/sandbox.js';
 import { said, sandboxSuite } from '../sandbox/suite.js';
 import { approveCandidate, enforce, expectGone, expectKept, stuck } from './helpers.js';
 
@@ -37,6 +40,42 @@ sandboxSuite('nothing is deleted unannounced, or against the controller', (sandb
     expect((await reconcileCleanup(platform, await sandbox.job())).error).toContain('could not be announced');
     await expectKept(sandbox, hanging);
     // The outbox has the notice now. The first of these runs finds it still there.
+    await sandbox.cleanup();
+    await expectKept(sandbox, hanging);
+    await sandbox.cleanup();
+    await expectGone(sandbox, hanging);
+    expect(announced()).toHaveLength(1);
+  });
+
+  const withdraw = (id) => sandbox.table.write([deleteApproval(CLUSTER_ARN, `ingress:${id}`)]);
+
+  it('starts afresh when the approval ends after a deletion has begun, with the notice and every guard', async () => {
+    const { account, aws } = sandbox;
+    await enforce(sandbox);
+    const [unsaved, plain] = [await account.stack('shop/unsaved'), await account.stack('shop/plain')];
+    const failing = (call) => call.action === 'GetWebACLForResource' && call.params.ResourceArn === unsaved.arn;
+    aws.intercept = (call) =>
+      failing(call) || call.action === 'DeleteLoadBalancer' ? awsError(call, 'SandboxFault') : undefined;
+    await approveCandidate(sandbox, 'shop/unsaved', 'shop/plain');
+    await sandbox.cleanup();
+    expect([(await sandbox.journal()).map(({ event }) => event), announced()]).toEqual([['deleting', 'deleting'], []]);
+
+    for (const id of ['shop/unsaved', 'shop/plain']) await withdraw(id);
+    aws.intercept = (call) => (failing(call) ? awsError(call, 'SandboxFault') : undefined);
+    const report = await sandbox.cleanup(2);
+    await expectKept(sandbox, unsaved);
+    expect(said(report, 'leak-held')).toContain('cannot be saved');
+    await expectGone(sandbox, plain);
+    expect(announced()).toMatchObject([{ object: 'ingress:shop/plain' }]);
+  });
+
+  it('does not fall back on the rule when the approval is withdrawn just before the deletion', async () => {
+    await enforce(sandbox);
+    const hanging = await stuck(sandbox, 'shop/old');
+    await approveCandidate(sandbox, 'shop/old');
+    sandbox.aws.intercept = async ({ params }) => {
+      if (JSON.stringify(params).includes('journal#')) await withdraw('shop/old');
+    };
     await sandbox.cleanup();
     await expectKept(sandbox, hanging);
     await sandbox.cleanup();

@@ -33,6 +33,8 @@ const deletionSchema = z.object({
   claims: z.array(z.string()),
   decidedBy: z.string(),
   approved: z.boolean(),
+  /** The rule began it, so it has had its notice and passed every guard. */
+  byRule: z.literal(true).optional(),
   /** The approver's. */
   reason: z.string().optional(),
   /** The `ruleKeyOf` of each security group rule that the journal has a backup of. */

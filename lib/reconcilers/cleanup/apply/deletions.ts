@@ -55,6 +55,7 @@ export class Deletions {
       decidedBy: decision.why,
       reason: decision.reason,
       approved: decision.approved && !decision.bySweep,
+      byRule: decision.approved ? undefined : (true as const),
     };
     const entry = resumed
       ? []
@@ -119,10 +120,12 @@ export class Deletions {
     );
   }
 
-  /** A deletion that is no longer allowed, and has deleted nothing, starts afresh: its backup would be out of date. */
-  cancelIfUntouched({ candidate, decision }: Evaluation): void {
+  /** Cancels a deletion that may not go on and has to start afresh. One that has deleted nothing always does, since its backup would be out of date. */
+  cancelIfOutdated({ candidate, decision }: Evaluation): void {
     const { deletion } = stateOf(this.run.leased.state, candidate.id);
-    if (deletion && isSubset(resourceIdsOf(candidate.stack), deletion.resources))
+    if (!deletion) return;
+    if (decision.startsAfresh) this.cancel(candidate.id, deletion, decision.why);
+    else if (isSubset(resourceIdsOf(candidate.stack), deletion.resources))
       this.cancel(candidate.id, deletion, `it is no longer allowed, and nothing was deleted: ${decision.step}`);
   }
 

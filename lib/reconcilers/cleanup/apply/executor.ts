@@ -54,7 +54,7 @@ export class Executor {
   }
 
   async carryOut(evaluation: Evaluation): Promise<void> {
-    if (evaluation.decision.step !== 'go') this.deletions.cancelIfUntouched(evaluation);
+    if (evaluation.decision.step !== 'go') this.deletions.cancelIfOutdated(evaluation);
     else if (isOfType(evaluation, 'stack'))
       await this.deferErrors(this.deleteStack(evaluation), evaluation.candidate.id);
     // Nothing is deleted for a member, so it only waits for `finish`.
@@ -74,7 +74,9 @@ export class Executor {
     const input = { ...this.planInput(this.snapshot), state: stateBefore };
     const evidence = withDetails(planned.evidence, { neighbours });
     const current = planAgain(input, { ...planned, evidence }, objects, this.run.clock.now());
-    if (current?.decision.step !== 'go' || !isOfType(current, 'stack') || !mayResume(deletion, current.candidate))
+    // The rule must not stand in for an approval that was just withdrawn: no notice has gone out.
+    const stillGoes = current?.decision.step === 'go' && current.decision.approved === planned.decision.approved;
+    if (!stillGoes || !isOfType(current, 'stack') || !mayResume(deletion, current.candidate))
       return this.deletions.cancel(id, deletion, 'a cluster or the approval changed just before the deletion');
     await this.deleteResources(current, objects);
   }

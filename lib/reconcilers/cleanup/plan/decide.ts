@@ -52,6 +52,8 @@ export interface Decision {
   dueAt?: number;
   /** With `dueAt`: when notice was first given. */
   noticeAt?: number;
+  /** Its deletion began on a person's word, which has ended. The rule takes over only from the start. */
+  startsAfresh?: true;
   /** Why the approval on file no longer stands. */
   approvalLapsed?: string;
 }
@@ -123,6 +125,9 @@ function authorize(input: DecisionInput): Decision {
   }
   if (holds.length > 0) return decision('hold', 'guards hold it');
   if (onlyLeftoversRemain) return decision('go', deletion.decidedBy);
+  // A person's deletion had no notice, and may have overridden a guard that is checked only at the start.
+  if (deletion && !deletion.byRule)
+    return decision('wait', 'the approval or sweep that began its deletion has ended', { startsAfresh: true });
   const wait = whyWait(input);
   return wait ? decision('wait', wait) : decision('go', describeRuleFor(input));
 }

@@ -179,6 +179,14 @@ describe('a deletion that has begun', () => {
 
   it.each([
     ['is still held by traffic while its load balancer exists', orphan, [begun(), ownerlessFor(60), busy], 'hold'],
+    ['goes on by the rule that began it', orphan, [begun({ byRule: true }), ownerlessFor(60)], 'go'],
+    [
+      'does not go on by rule once its approval has ended',
+      orphan,
+      [begun({ approved: true }), ownerlessFor(60)],
+      'wait',
+    ],
+    ['does not go on by rule once its sweep has ended', stuckFor(60), [begun()], 'wait'],
     ['goes on past the breaker and the wait once that is gone', remainder, [begun(), { breakerHeld: true }], 'go'],
     ['is still held by the keep tag then', remainder, [begun(), kept], 'hold'],
     ['stops in observe mode if the rule began it', remainder, [begun(), mode('observe')], 'observe'],
