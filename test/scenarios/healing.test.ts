@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { DROP } from '../sandbox/http.js';
+import { DROP, json } from '../sandbox/http.js';
 import { until } from '../sandbox/processes.js';
 import { standInStage } from '../sandbox/stand-in-stage.js';
 import { criticalIn, kindsIn, said, sandboxSuite } from '../sandbox/suite.js';
@@ -99,6 +99,17 @@ sandboxSuite('healing a stalled leader', (sandbox) => {
     expect(said(report, 'healing-gave-up')).toContain('rollout restart deployment/lbc');
     expect(said(report, 'stalled-leader')).toContain('two remedies, and no cure');
     expect([evictions().length, await journal()]).toEqual([2, ['healing', 'healing']]);
+  });
+
+  it('does not count a remedy that a failed read kept it from sending', async () => {
+    const { server } = sandbox.kube;
+    const first = await stall();
+    const isLookAtProbes = ({ method, url }) => method === 'GET' && url.includes('/ingress-warden/ingresses?');
+    server.intercept = (call) => (isLookAtProbes(call) ? json({}, 500) : undefined);
+    for (let minute = 0; minute < 8 && (await journal()).length === 0; minute++) await minutes(1);
+    expect([evictions(), await journal()]).toEqual([[], ['healing', 'cancelled']]);
+    server.intercept = undefined;
+    expect(actionsIn(await minutes(1))).toMatchObject([{ object: `Pod kube-system/${first}` }]);
   });
 
   it('counts a remedy whose eviction got no answer, and tries again only after the cooldown', async () => {

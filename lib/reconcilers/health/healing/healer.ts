@@ -9,6 +9,8 @@ import type { JournalEntry, JournalWriter } from '../../../store/journal.js';
 import type { LeasedState } from '../../../store/leased-state.js';
 import { PausedError, type PauseWatch } from '../../../store/pauses.js';
 import type { Change } from '../../../store/table.js';
+import { OutOfTimeError } from '../../../util/deadline.js';
+import { messageOf } from '../../../util/text.js';
 import type { ClusterReads } from '../../cluster-reads.js';
 import type { EventRecorder } from '../../event-recorder.js';
 import type { Wording } from '../findings.js';
@@ -71,7 +73,7 @@ export class Healer {
   }
 
   private async apply(key: string, diagnosis: Diagnosis, planned: Remedy): Promise<void> {
-    const { reads, leased, wording, pause } = this.context;
+    const { reads, leased, wording } = this.context;
     const verdict = verdictOf(diagnosis);
     if (!verdict) return;
     const before = leased.state.healing[key];
@@ -92,14 +94,27 @@ export class Healer {
       throw error;
     });
 
-    const remedy = await this.lookAgain(diagnosis, verdict, planned);
-    const outcome: WriteResult = remedy ? await this.write(remedy, verdict) : { result: 'changed' };
-    if (outcome.result === 'done') return this.setRecord(key, { ...begun, open: { ...open, confirmed: true } });
-    // A refusal would come again, so it starts the cooldown. It restarted nothing, so it is no attempt.
-    const refusal = outcome.result === 'refused' ? outcome.reason : undefined;
-    this.setRecord(key, refusal ? { attempts: 0, ...before, lastAt: at, refusal } : before);
-    const why = refusal ?? pause.why ?? 'the controller changed just before the remedy';
-    this.unsavedChanges.push(...this.entry('cancelled', key, open, [why]));
+    const cancel = (record: HealingRecord | undefined, why: string): void => {
+      this.setRecord(key, record);
+      this.unsavedChanges.push(...this.entry('cancelled', key, open, [why]));
+    };
+    const remedy = await this.lookAgain(diagnosis, verdict, planned).catch((error: unknown) => {
+      cancel(before, `the controller could not be read just before the remedy: ${messageOf(error)}`);
+      throw error;
+    });
+    if (!remedy) return cancel(before, 'the controller changed just before the remedy');
+
+    const outcome = await this.write(remedy, verdict).catch((error: unknown) => {
+      // The gate stops these before anything is sent. After any other error, the remedy may have happened.
+      if (error instanceof PausedError || error instanceof OutOfTimeError) cancel(before, error.message);
+      if (!(error instanceof PausedError)) throw error;
+    });
+    if (!outcome) return;
+    if (outcome.result === 'done') this.setRecord(key, { ...begun, open: { ...open, confirmed: true } });
+    // It would be refused again, so the cooldown starts. Nothing was restarted, so it does not count as an attempt.
+    else if (outcome.result === 'refused')
+      cancel({ attempts: 0, ...before, lastAt: at, refusal: outcome.reason }, outcome.reason);
+    else cancel(before, 'the controller changed just before the remedy');
   }
 
   /** Chooses again, from the Lease, the probe and the pods as they are now. Undefined unless that gives the same remedy. */
@@ -133,7 +148,6 @@ export class Healer {
     const writing =
       remedy.type === 'evict' ? writer.evictPod(remedy.pod) : writer.restartDeployment(workload, reads.clock.now());
     const outcome = await writing.catch((error: unknown): WriteResult => {
-      if (error instanceof PausedError) return { result: 'changed' };
       if (!hasStatus(error, 403)) throw error;
       return { result: 'refused', reason: error.message };
     });
