@@ -62,7 +62,7 @@ sandboxSuite('probes', (sandbox) => {
     expect(sandbox.writes).toEqual([]);
   });
 
-  it('keep a stall open through a failed read', async () => {
+  it('keep a stall open through a failed read, and not once they are switched off and gone', async () => {
     const { server } = sandbox.kube;
     const lbc = await start();
     await sandbox.configure({ probe: { every: '1m' } });
@@ -73,6 +73,10 @@ sandboxSuite('probes', (sandbox) => {
     await minutes(1);
     server.intercept = undefined;
     for (let minute = 0; minute < 6; minute++) expect(kindsIn(await minutes(1))).toEqual(['stalled-leader']);
+
+    await sandbox.configure({});
+    for (const { metadata } of await probes()) await sandbox.kube.delete('Ingress', `ingress-warden/${metadata.name}`);
+    expect(kindsIn(await minutes(2))).toEqual([]);
   });
 
   it('name a webhook that hangs, and fail no run for it', async () => {

@@ -51,3 +51,6 @@ export const healthStateSchema = z.object({
 });
 
 export type HealthState = z.infer<typeof healthStateSchema>;
+
+export const remembersProbes = ({ controllers }: HealthState): boolean =>
+  Object.values(controllers).some(({ probes }) => probes);

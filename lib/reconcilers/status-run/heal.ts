@@ -14,6 +14,7 @@ import type { Wording } from '../health/findings.js';
 import { Healer } from '../health/healing/healer.js';
 import { forgetSkippedProbes, notePause, probeControllers, removeProbes } from '../health/probes/prober.js';
 import type { HealthState } from '../health/state.js';
+import { remembersProbes } from '../health/state.js';
 import { excuseTeardown } from '../health/teardown.js';
 import type { KubeAccess } from '../platform.js';
 import type { StatusReads } from '../status/observe.js';
@@ -95,7 +96,7 @@ export async function diagnoseAndHeal(
     for (const diagnosis of diagnoses) findings.push(...(await healer.treat(diagnosis)));
 
     const startedAt = leased.lease.deadline.at - TIMING.status.runTime;
-    if (config.probe.every !== 'off' || probes.length > 0) {
+    if (config.probe.every !== 'off' || probes.length > 0 || remembersProbes(leased.state)) {
       const { why: whyPaused } = await pause.refresh();
       const writer = probeWriterFor(run, apiServer, leased);
       if (whyPaused) notePause(leased.state, whyPaused);

@@ -12,6 +12,7 @@ import { EventRecorder } from '../event-recorder.js';
 import type { RunResult } from '../finish-run.js';
 import { finishRun, runNameOf } from '../finish-run.js';
 import { withoutSymptoms } from '../health/check.js';
+import { remembersProbes } from '../health/state.js';
 import type { ClusterAccess, Job, Platform } from '../platform.js';
 import { listIngresses } from '../status/observe.js';
 import { excuseIfUngranted, notFoundError, requireMatched, requireNoTransition } from '../unready.js';
@@ -57,7 +58,7 @@ async function repairAndHeal(run: StatusRun, cluster: Cluster, access: ClusterAc
 async function findClusterAndRun(run: StatusRun, access: ClusterAccess): Promise<RunResult[]> {
   const { config, leases, platform } = run;
   const isOff = config.status.mode === 'off';
-  const hasProbes = Object.values(leases.health?.state.controllers ?? {}).some(({ probes }) => probes);
+  const hasProbes = leases.health && remembersProbes(leases.health.state);
   if ((isOff && !hasProbes) || leases.all.length === 0) return resetAll(run);
   const cluster = await access.cloud.cluster(config.name);
   if (isOff) {

@@ -70,6 +70,14 @@ it.each([
   expect(diagnosisOf(read, more).map(({ kind }) => kind)).toEqual(kinds);
 });
 
+it('does not say that the warden has done the work, since a plan shows the same finding', () => {
+  const missedWork = { since: minutesAgo(6), objects: ['Ingress shop/web'], count: 1, controllerWroteAt: 0 };
+  const [{ evidence }] = diagnosisOf(lease(0), { stall, history: { changes: [], missedWork } });
+  expect(evidence.at(-1)).toBe(
+    'this stays open until the controller works or has a new leader, even if the warden does the work for it',
+  );
+});
+
 it.each([
   [
     {},
