@@ -1,16 +1,21 @@
 import { compact } from 'es-toolkit';
 import type { Container } from '../kube/workload-model.js';
 
+/** A flag whose value comes from a Secret or a ConfigMap still has its `$(VARIABLE)`. */
+export const isUnresolved = (value: unknown): boolean => JSON.stringify(value ?? '').includes('$(');
+
 /** A container's flags, as Go's flag packages read them: `--name=value`, `-name value` or a bare `--name`. */
 export class Flags {
   constructor(
     private readonly container: Container,
     /** The environment variable that stands for a flag, for a controller that has those. */
     private readonly variableOf: (flag: string) => string | undefined = () => undefined,
+    /** The switches that `isOn` was asked about, and whose value the workload does not show. */
+    readonly unresolvedSwitches = new Set<string>(),
   ) {}
 
   withVariables(variableOf: (flag: string) => string): Flags {
-    return new Flags(this.container, variableOf);
+    return new Flags(this.container, variableOf, this.unresolvedSwitches);
   }
 
   /** Whether a variable that the workload does not show could set a flag which the arguments leave out. */
@@ -42,7 +47,9 @@ export class Flags {
   isOn(name: string): boolean | undefined {
     const value = this.given(name).at(-1);
     const text = value ? (value.inline ?? 'true') : this.variable(name);
-    return text === undefined ? undefined : /^(1|t|true)$/i.test(text);
+    if (text === undefined) return undefined;
+    if (isUnresolved(this.expand(text))) this.unresolvedSwitches.add(name);
+    return /^(1|t|true)$/i.test(this.expand(text));
   }
 
   private given(name: string): { inline?: string; next: string }[] {
@@ -58,12 +65,14 @@ export class Flags {
     return this.container.env[this.variableOf(name) ?? ''];
   }
 
-  /** With `$(VARIABLE)` filled in, as the kubelet does. */
   private values(name: string): string[] {
     const given = this.given(name).map(({ inline, next }) => inline ?? next);
-    return (given.length > 0 ? given : compact([this.variable(name)])).map((value) =>
-      value.replace(/\$\((\w+)\)/g, (whole, variable: string) => this.container.env[variable] ?? whole),
-    );
+    return (given.length > 0 ? given : compact([this.variable(name)])).map((value) => this.expand(value));
+  }
+
+  /** Fills in `$(VARIABLE)`, as the kubelet does. */
+  private expand(value: string): string {
+    return value.replace(/\$\((\w+)\)/g, (whole, variable: string) => this.container.env[variable] ?? whole);
   }
 }
 

@@ -3,27 +3,28 @@ import { unlessStatus } from '../kube/errors.js';
 import type { KubeReader } from '../kube/model.js';
 import { labelOf } from '../kube/model.js';
 import type { Workload } from '../kube/workload-model.js';
-import { Flags, programOf } from './flags.js';
+import { Flags, isUnresolved, programOf } from './flags.js';
 import type { FoundContainer, Install, Publishing, Settings } from './profile.js';
 import { installSchema, unknownSince } from './profile.js';
 import { PROFILES, profileWithId } from './profiles.js';
-
-/** A flag whose value comes from a Secret or a ConfigMap still has its `$(VARIABLE)` here. */
-const isUnresolved = (value: unknown): boolean => JSON.stringify(value ?? '').includes('$(');
 
 const ID = /^[a-z0-9][a-z0-9-]*\/[a-z0-9][a-z0-9.-]*$/;
 
 /** With one of these, it talks to an API server that may be another cluster's. */
 const ELSEWHERE_FLAGS = ['kubeconfig', 'apiserver-host', 'providers.kubernetesingress.endpoint'];
 
-function whyUnreadable(
-  { publishes, namespaces, namespaceSelector, ingressClasses }: Settings,
-  { container, flags }: FoundContainer,
-): string | undefined {
+/** Why none of its flags can be trusted, not even the one for its Lease. */
+function whyFlagsMislead({ container, flags }: FoundContainer): string | undefined {
   if (['sh', 'bash'].includes(programOf(container))) return 'a shell script starts it';
   const elsewhere = ELSEWHERE_FLAGS.find((flag) => flags.get(flag));
   if (elsewhere) return `with --${elsewhere}, it may serve another cluster`;
-  if (isUnresolved([publishes, namespaces, namespaceSelector, ingressClasses]))
+  const [unresolved] = flags.unresolvedSwitches;
+  return unresolved && `--${unresolved} comes from a variable that the workload does not show`;
+}
+
+function whyNoSource(settings: Settings): string | undefined {
+  const { publishes, namespaces, ignoredNamespaces, namespaceSelector, ingressClasses } = settings;
+  if (isUnresolved([publishes, namespaces, ignoredNamespaces, namespaceSelector, ingressClasses]))
     return 'one of its flags comes from a variable that the workload does not show';
   return publishes.type === 'service' && !ID.test(publishes.id)
     ? `"${publishes.id}" is not the name of a Service`
@@ -33,16 +34,14 @@ function whyUnreadable(
 /** What cannot be read is unknown, and never a default. */
 function withoutGuesses(settings: Settings, found: FoundContainer): Settings {
   const { publishes, lease = '' } = settings;
-  const why = whyUnreadable(settings, found);
+  const whyMisleading = whyFlagsMislead(found);
+  const why = whyMisleading ?? whyNoSource(settings);
   const scope = pick(settings, ['namespaces', 'namespaceSelector', 'clusterTag', 'vpcId', 'region']);
-  const unresolved = pickBy(scope, isUnresolved);
-  const isElsewhere =
-    ['sh', 'bash'].includes(programOf(found.container)) || ELSEWHERE_FLAGS.some((flag) => found.flags.get(flag));
   return {
     ...settings,
-    ...mapValues(unresolved, () => undefined),
+    ...mapValues(pickBy(scope, isUnresolved), () => undefined),
     publishes: why && publishes.type !== 'load-balancers' ? unknownSince(why) : publishes,
-    lease: ID.test(lease) && !isElsewhere ? lease : undefined,
+    lease: ID.test(lease) && !whyMisleading ? lease : undefined,
   };
 }
 

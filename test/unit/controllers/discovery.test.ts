@@ -133,6 +133,28 @@ it.each([
     [container('--ingress.class=x --publish-service net/ha')],
     { publishService: 'net/ha' },
   ],
+  [
+    'HAProxy with ignored namespaces from a ConfigMap',
+    'haproxy.org/ingress-controller/x',
+    [container('--ingress.class=x --publish-service net/ha --namespace-blacklist=$(IGNORED)')],
+    undefined,
+  ],
+  ...[
+    ['true', undefined],
+    ['false', { publishService: 'net/ha' }],
+    [undefined, undefined],
+  ].map(([OFF, expected]) => [
+    `HAProxy with a switch from a variable that is ${OFF}`,
+    'haproxy.org/ingress-controller/x',
+    [container('--ingress.class=x --publish-service net/ha --disable-ingress-status-update=$(OFF)', { OFF })],
+    expected,
+  ]),
+  [
+    'Kong with a switch from a Secret',
+    'any',
+    [container('', { ...KONG, CONTROLLER_UPDATE_STATUS: '$(CONTROLLER_UPDATE_STATUS)' })],
+    undefined,
+  ],
 ])('the entry discovered for %s', async (_, controller, containers, expected) => {
   const { status } = configOf({ status: { discover: true } });
   const entries = classEntriesOf(status, await installsOf(...containers), [{ name: 'web', controller }]);
@@ -154,4 +176,13 @@ it.each([
   [container('--source=ingress --ingress-class=nginx', {}, 'external-dns'), []],
 ])('takes %j for %j', async (found, profiles) => {
   expect((await installsOf(found)).map(({ profile }) => profile)).toEqual(profiles);
+});
+
+it.each([
+  ['true', 'net/aws-load-balancer-controller-leader'],
+  ['false', undefined],
+  [undefined, undefined],
+])("LBC's Lease, when a variable that is %s switches its election", async (ELECT, lease) => {
+  const args = '--cluster-name=a --ingress-class=alb --enable-leader-election=$(ELECT)';
+  expect((await installsOf(container(args, { ELECT }))).map((install) => install.lease)).toEqual([lease]);
 });
