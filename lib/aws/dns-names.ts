@@ -22,9 +22,9 @@ export function loadBalancerNamesFor(name: string): string[] {
 /** The types whose values hold a name or an address that clients go on to. */
 const LEADING_TYPES = ['A', 'AAAA', 'CNAME', 'HTTPS', 'SVCB', 'SRV', 'MX', 'NS'];
 
-/** An IPv6 address has many spellings. */
+/** An IPv6 address has many spellings. One with a zone, as in fe80::1%eth0, is valid in no URL. */
 export const plainAddress = (text: string): string =>
-  isIP(text) === 6 ? new URL(`http://[${text}]`).hostname.slice(1, -1) : plainDnsName(text);
+  isIP(text) === 6 && !text.includes('%') ? new URL(`http://[${text}]`).hostname.slice(1, -1) : plainDnsName(text);
 
 /** The names and addresses that a record sends its clients to. */
 export function destinationsOf({ type, target, values }: DnsRecord): string[] {

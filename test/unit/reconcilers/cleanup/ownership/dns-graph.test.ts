@@ -78,6 +78,11 @@ it.each([
     { zones: [mirror()], owners: [service('a/b', { externalName: 'web.example.com' })] },
     ['web'],
   ],
+  [
+    'a Service that names an IPv6 address with a zone',
+    { zones: [mirror()], owners: [service('a/b', { externalName: 'fe80::1%eth0' })] },
+    [],
+  ],
 ])('with %s', (_, world, expected) => {
   expect(holding(world)).toEqual(expected);
 });
