@@ -41,6 +41,11 @@ export async function selectJournals(invocation: JournalInvocation): Promise<Jou
   const { cluster: text } = invocation.flags;
   const id = text && splitPinnedId(text).id;
   const pinned = text === undefined ? undefined : pinnedRecord(text, records);
+  if (id !== text && !pinned && records.some(({ config }) => config.id === id))
+    throw new CliError(
+      `There is no record for ${text}, and ${id} names another cluster now. For the journal of a forgotten cluster, pass its ARN as --cluster.`,
+      WRONG_CALL,
+    );
   const known = pinned
     ? [pinned.config]
     : [...fleet.clusters, ...records.map(({ config }) => config)].filter((config) => config.id === id);

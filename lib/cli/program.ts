@@ -1,8 +1,9 @@
 import { createRequire } from 'node:module';
 import { Command, CommanderError, Option } from 'commander';
 import { DEFAULT_PREFIX } from '../config/model.js';
+import { withFlags } from '../findings/commands.js';
 import { messageOf } from '../util/text.js';
-import { withCallersFlags } from './callers-flags.js';
+import { callersFlags, withCallersFlags } from './callers-flags.js';
 import type { CommandDefinition, FlagDefinition, Invocation } from './command.js';
 import { approve } from './commands/approve.js';
 import { clusterAdd } from './commands/cluster-add.js';
@@ -97,12 +98,14 @@ export async function main(argv: string[]): Promise<number> {
 
   let exitCode = 0;
   let json = false;
+  let repeatedFlags = '';
   const program = buildProgram(async (definition, command) => {
     const invocation = invocationOf(command, controller.signal);
     json = invocation.flags.json === true;
+    repeatedFlags = callersFlags(invocation.flags);
     const result = await definition.run(invocation);
     controller.signal.throwIfAborted();
-    const shown = withCallersFlags(result, invocation.flags);
+    const shown = withCallersFlags(result, repeatedFlags);
     write(process.stdout, json ? jsonLines(shown.json) : shown.lines);
     exitCode = result.exitCode ?? 0;
   });
@@ -114,7 +117,7 @@ export async function main(argv: string[]): Promise<number> {
     const interrupted = controller.signal.aborted;
     const message = interrupted
       ? 'Interrupted, and any leases are released; run the command again to go on.'
-      : messageOf(error);
+      : withFlags(messageOf(error), repeatedFlags);
     progress(message);
     if (json) write(process.stdout, jsonLines({ error: message }));
     if (interrupted) return INTERRUPTED;

@@ -34,6 +34,13 @@ export function unknownCluster({ prefix }: CommonFlags, { clusters }: Fleet, id:
 export const pinnedRecord = (text: string, records: ClusterRecord[]): ClusterRecord | undefined =>
   records.find((record) => pinOf(record) === splitPinnedId(text).pin);
 
+/** Which jobs a `--cluster` is for, whether its id is plain or pinned. */
+export function isSelectedBy(id: string | undefined, records: ClusterRecord[]): (job: Job) => boolean {
+  const pinned = id === undefined ? undefined : pinnedRecord(id, records);
+  return ({ config }) =>
+    pinned ? clusterKeyOf(config) === clusterKeyOf(pinned.config) : (id ?? config.id) === config.id;
+}
+
 /** The jobs and invalid parameters that `--cluster` selects: all of them without it. */
 export function selectJobs(
   flags: ClusterFlags,
@@ -41,10 +48,7 @@ export function selectJobs(
 ): { jobs: Job[]; invalid: Fleet['invalid'] } {
   const id = flags.cluster;
   const running = records.filter(({ isCleared }) => !isCleared || id !== undefined);
-  const pinned = id === undefined ? undefined : pinnedRecord(id, records);
-  const isSelected = ({ config }: Job): boolean =>
-    pinned ? clusterKeyOf(config) === clusterKeyOf(pinned.config) : (id ?? config.id) === config.id;
-  const jobs = jobsOf(fleet, running).filter(isSelected);
+  const jobs = jobsOf(fleet, running).filter(isSelectedBy(id, records));
   const invalid = fleet.invalid.filter((entry) => id === undefined || entry.id === id);
   if (id !== undefined && jobs.length + invalid.length === 0) throw unknownCluster(flags, fleet, id);
   return { jobs, invalid };

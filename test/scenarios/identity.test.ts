@@ -4,6 +4,7 @@ import { jobsOf } from '../../lib/runtime/jobs.js';
 import { readRecords } from '../../lib/store/records.js';
 import { said, sandboxSuite } from '../sandbox/suite.js';
 import { ENFORCE, enforce, expectGone, expectKept, FINALIZER } from './helpers.js';
+import { installLbc } from './installs.js';
 
 const CLEANUP = { ...ENFORCE, afterClusterDeletion: true };
 
@@ -58,6 +59,29 @@ sandboxSuite('a cluster is not its id', (sandbox) => {
         stderr: expect.stringContaining('There is no parameter or record for prod@00000000'),
       });
     await expectKept(sandbox, blues);
+  });
+
+  it("the commands that only read go by a pinned id too, and show nothing of a successor's", async () => {
+    const { account } = sandbox;
+    await installLbc(sandbox);
+    await sandbox.configure({ probe: { every: '5m' }, cleanup: { afterClusterDeletion: true } });
+    await account.stack('shop/web');
+    const [pinned] = /prod@\w+/.exec(said(await sandbox.cleanup(), 'leak'));
+    expect((await cli(`report --cluster ${pinned} --json`)).json.leaks).toMatchObject([{ object: 'ingress:shop/web' }]);
+    for (const command of ['history', 'report', 'restore shop/web'])
+      expect(await cli(`${command} --cluster prod@00000000`)).toMatchObject({
+        code: 2,
+        stderr: expect.stringContaining('prod names another cluster now'),
+      });
+
+    sandbox.addEksCluster('prod', { vpcId: (await sandbox.openAccount()).vpcId, createdAt: 1_700_000_500 });
+    await sandbox.cleanup();
+    await sandbox.status();
+    const { clusters } = (await cli('status --json')).json;
+    expect(clusters.map(({ cluster, probes }) => [cluster, probes.length])).toEqual([
+      ['prod', 1],
+      [pinned, 0],
+    ]);
   });
 
   it.each(['before', 'after'])('a pause of the id %s it moves covers both clusters', async (when) => {

@@ -4,6 +4,7 @@ import { expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { writeKubeconfig } from '../sandbox/control-plane.js';
 import { sandboxSuite } from '../sandbox/suite.js';
+import { lbcTags } from '../unit/fixtures.js';
 import { enforce, stuck } from './helpers.js';
 import { installLbc } from './installs.js';
 
@@ -29,6 +30,18 @@ sandboxSuite('what the commands lead with, and whom they print for', (sandbox) =
     expect((await sandbox.cli('status', '--region', 'eu-west-1', elsewhere)).stdout).toMatch(ending);
     const { json } = await sandbox.cli('status', '--region', 'eu-west-1', '--json', elsewhere);
     expect(json.clusters[0].findings[0].next).toMatch(ending);
+  });
+
+  it("repeats it in an error too, and the table in scan's command for a deleted cluster", async () => {
+    const { account, deployment } = sandbox;
+    expect((await sandbox.cli('explain', 'shop/web', '--region', 'eu-west-1')).stderr).toMatch(
+      /ingress-warden cluster add NAME --region eu-west-1$/m,
+    );
+    await account.targetGroup({ ...lbcTags('shop/web'), 'elbv2.k8s.aws/cluster': 'old' });
+    const { json } = await sandbox.cli('scan', '--json', '--prefix', '/other', '--table', deployment.table);
+    expect(json.deadClusters.find(({ vpcId }) => vpcId === account.vpcId).command).toBe(
+      `ingress-warden sweep --cluster old --vpc ${account.vpcId} --region eu-west-1 --prefix /other --table ${deployment.table}`,
+    );
   });
 
   it('report leaves out what came after --until', async () => {

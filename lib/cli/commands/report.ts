@@ -13,6 +13,7 @@ import { timeIn } from '../flag-values.js';
 import type { Journals } from '../journals.js';
 import { entriesOf, selectJournals } from '../journals.js';
 import { dollars } from '../render.js';
+import { isSelectedBy } from '../select.js';
 import type { Line } from '../terminal.js';
 import { CliError, WRONG_CALL } from '../terminal.js';
 
@@ -79,9 +80,7 @@ export const report: CommandDefinition<{ cluster?: string; since: string; until?
       throw new CliError(`--until is not after --since, which is ${since}; pass an earlier --since.`, WRONG_CALL);
     const journals = await selectJournals(invocation);
     const { repaired, healed, deleted, released } = await tally(journals, since, until);
-    const jobs = jobsOf(journals.fleet, journals.records).filter(
-      ({ config }) => (flags.cluster ?? config.id) === config.id,
-    );
+    const jobs = jobsOf(journals.fleet, journals.records).filter(isSelectedBy(flags.cluster, journals.records));
     const open = await pMap(
       jobs,
       ({ config }) => readOpenFindings(journals.table, clusterPartition(clusterKeyOf(config))),

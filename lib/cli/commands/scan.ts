@@ -1,4 +1,3 @@
-import { compact } from 'es-toolkit';
 import pMap from 'p-map';
 import { fleetOf } from '../../config/fleet.js';
 import { tablePath } from '../../config/model.js';
@@ -8,6 +7,7 @@ import type { LivingCluster, UnknownTag } from '../../reconcilers/cleanup/operat
 import { describeResources, findUnknownTags, loadBalancersOf } from '../../reconcilers/cleanup/operator/index.js';
 import { jobsOf } from '../../runtime/jobs.js';
 import { count, messageOf, shell } from '../../util/text.js';
+import { callersFlags } from '../callers-flags.js';
 import type { CommandDefinition, CommandResult } from '../command.js';
 import type { CommonFlags } from '../common-flags.js';
 import type { Discovered } from '../discovery.js';
@@ -44,19 +44,10 @@ interface RegionScan {
   errors: string[];
 }
 
-function toRemains(
-  found: UnknownTag,
-  region: string,
-  { profile }: CommonFlags,
-  where: 'deployed' | 'standalone',
-): Remains {
+function toRemains(found: UnknownTag, region: string, flags: CommonFlags, where: 'deployed' | 'standalone'): Remains {
   const { clusterTag, vpcId, resources, doubt } = found;
-  const sweep = shell`ingress-warden sweep --cluster ${clusterTag} --vpc ${vpcId} --region ${region}`;
-  const command = compact([
-    sweep,
-    profile !== undefined && shell`--profile ${profile}`,
-    where === 'standalone' && '--standalone',
-  ]).join(' ');
+  const sweep = shell`ingress-warden sweep --cluster ${clusterTag} --vpc ${vpcId}`;
+  const command = `${sweep} ${callersFlags({ ...flags, region })}${where === 'standalone' ? ' --standalone' : ''}`;
   const monthlyCost = estimateMonthlyCost(loadBalancersOf(found));
   return {
     clusterTag,
@@ -82,7 +73,8 @@ async function scanRegion(signedIn: Caller, region: string, flags: CommonFlags &
   const unknown = await withRegion(caller, (cloud) => findUnknownTags(cloud, living));
   const mayBeDeployed = unknown.length > 0 && region === signedIn.home.region;
   // If the parameter cannot be read, a warden may be there.
-  const isDeployed = mayBeDeployed && (await caller.parameters.get(tablePath(flags.prefix)).then(Boolean, () => true));
+  const hasParameter = (): Promise<boolean> => caller.parameters.get(tablePath(flags.prefix)).then(Boolean, () => true);
+  const isDeployed = mayBeDeployed && (flags.table !== undefined || (await hasParameter()));
   return {
     clusters,
     remains: unknown.map((found) => toRemains(found, region, flags, isDeployed ? 'deployed' : 'standalone')),

@@ -40,7 +40,7 @@ interface ClusterStatus {
 async function readStatus(store: Table, config: ClusterConfig, now: number): Promise<ClusterStatus> {
   const pk = clusterPartition(clusterKeyOf(config));
   const findings = await readOpenFindings(store, pk, now);
-  const { classes: lastServed, controllers } = await readHealthState(store, config.arn);
+  const { classes: lastServed, controllers } = await readHealthState(store, clusterKeyOf(config));
   const scopes = uniq([LBC_SCOPE, ...Object.keys(config.status.classes), ...lastServed]);
   const leases = await readLeases(store, pk, [...scopes.map(statusLeaseName), HEALTH_LEASE, CLEANUP_LEASE], now);
   const probes = Object.entries(controllers).flatMap(([key, { probes: record }]) => {
