@@ -75,6 +75,7 @@ export async function startAws(programs, scratch, identities) {
     HOME: scratch,
     PYTHONPATH: resolve('test/sandbox/python'),
     MOTO_IAM_LOAD_MANAGED_POLICIES: 'true',
+    MOTO_DISABLE_GLOBAL_CORS: 'true',
     MOTO_EC2_LOAD_DEFAULT_AMIS: 'false',
   });
   await until(

@@ -1,5 +1,6 @@
-"""Loaded into moto's server. It spares work that changes no answer, and mends what a proxy cannot reach."""
+"""Loaded into moto's server. It spares work that changes no answer, and fixes what a proxy cannot reach."""
 
+import copy
 import datetime
 import functools
 import gc
@@ -58,6 +59,47 @@ def skip_empty_periods():
     CloudWatchBackend.get_metric_data = get_unless_empty
 
 
+def spare_table_copies():
+    """moto copies every item of a table before each transaction, and sorts all of them by slow keys for each query."""
+    from moto.dynamodb.models.table import Table
+
+    # Enough to roll back puts and deletes, which replace whole items. The warden's transactions update none.
+    def copy_without_items(self, _memo):
+        backup = copy.copy(self)
+        backup.items = copy.copy(self.items)
+        backup.items.update({key: dict(partition) for key, partition in self.items.items()})
+        return backup
+
+    # Both keys of the warden's table are strings.
+    def all_items(self):
+        items = [item for partition in self.items.values() for item in partition.values()]
+        return sorted(items, key=lambda item: (item.hash_key.value, item.range_key.value))
+
+    Table.__deepcopy__ = copy_without_items
+    Table.all_items = all_items
+
+
+def cache_node_types():
+    """For each node of an update expression, each of ten passes works out again which types of node it handles."""
+    from moto.dynamodb.parsing.ast_nodes import DepthFirstTraverser
+
+    find, known = DepthFirstTraverser.nodes_to_be_processed, {}
+    DepthFirstTraverser.nodes_to_be_processed = lambda self: known.get(type(self)) or known.setdefault(type(self), find(self))
+
+
+def skip_other_security_groups():
+    """Each test leaves its VPC behind, and moto's general filter is slow to pass over the groups of those."""
+    from moto.ec2.models.security_groups import SecurityGroup
+
+    matches = SecurityGroup.matches_filters
+
+    def matches_by_ids_first(self, filters):
+        ids = {"vpc-id": self.vpc_id, "group-id": self.id}
+        return all(own in filters.get(name, [own]) for name, own in ids.items()) and matches(self, filters)
+
+    SecurityGroup.matches_filters = matches_by_ids_first
+
+
 def keep_load_balancer_type():
     """moto's CloudFormation makes every load balancer an ALB, and then refuses an NLB's listeners."""
     from moto.elbv2.models import FakeLoadBalancer
@@ -91,3 +133,6 @@ accept_regex_paths()
 keep_connections_open()
 skip_empty_periods()
 cache_lookups()
+spare_table_copies()
+cache_node_types()
+skip_other_security_groups()
