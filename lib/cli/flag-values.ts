@@ -1,6 +1,6 @@
 import { parseDuration } from '../config/duration.js';
 import { DAY, iso } from '../util/time.js';
-import { CliError, WRONG_CALL } from './terminal.js';
+import { WrongCall } from './terminal.js';
 
 const LONGEST_REASON = 500;
 const LONGEST_DURATION = 100 * 365 * DAY;
@@ -8,14 +8,14 @@ const LONGEST_DURATION = 100 * 365 * DAY;
 export function durationIn(flag: string, text: string): number {
   const duration = parseDuration(text);
   if (duration === undefined || duration > LONGEST_DURATION)
-    throw new CliError(`"${text}" is not a duration; write ${flag} like 20m, 2h or 7d.`, WRONG_CALL);
+    throw new WrongCall(`"${text}" is not a duration; write ${flag} like 20m, 2h or 7d.`);
   return duration;
 }
 
 /** The duration of `--for`. */
 export function lastingIn(text: string): number {
   const duration = durationIn('--for', text);
-  if (duration === 0) throw new CliError('With --for 0 it would end at once; write it like 2h.', WRONG_CALL);
+  if (duration === 0) throw new WrongCall('With --for 0 it would end at once; write it like 2h.');
   return duration;
 }
 
@@ -25,14 +25,12 @@ export function timeIn(flag: string, text: string, now: number): string {
   const time = /^\d{4}-\d\d-\d\d/.test(text)
     ? Date.parse(/T[\d:.]+$/.test(text) ? `${text}Z` : text)
     : now - durationIn(flag, text);
-  if (Number.isNaN(time))
-    throw new CliError(`"${text}" is not a date; write ${flag} like 2030-01-31 or 7d.`, WRONG_CALL);
+  if (Number.isNaN(time)) throw new WrongCall(`"${text}" is not a date; write ${flag} like 2030-01-31 or 7d.`);
   return iso(Math.max(time, 0));
 }
 
 export function reasonIn(text = ''): string {
-  if (!text.trim()) throw new CliError("Say why, for whoever reads it later: --reason 'TEXT'.", WRONG_CALL);
-  if (text.length > LONGEST_REASON)
-    throw new CliError(`The reason is over ${LONGEST_REASON} characters; shorten it.`, WRONG_CALL);
+  if (!text.trim()) throw new WrongCall("Say why, for whoever reads it later: --reason 'TEXT'.");
+  if (text.length > LONGEST_REASON) throw new WrongCall(`The reason is over ${LONGEST_REASON} characters; shorten it.`);
   return text.trim();
 }

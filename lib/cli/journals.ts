@@ -10,7 +10,7 @@ import type { Invocation } from './command.js';
 import { DEFAULT_JOURNAL } from './common-flags.js';
 import { pinnedRecord, unknownCluster } from './select.js';
 import type { DeployedWarden } from './sign-in.js';
-import { CliError, WRONG_CALL } from './terminal.js';
+import { WrongCall } from './terminal.js';
 
 /** The journals of some clusters, to be read as one. */
 export interface Journals extends Pick<DeployedWarden, 'fleet' | 'records'> {
@@ -27,8 +27,7 @@ async function openJournals({
   openWardenOrFile,
 }: JournalInvocation): Promise<Omit<Journals, 'arns'>> {
   if (flags.journal !== undefined) {
-    if (!existsSync(flags.journal))
-      throw new CliError(`There is no file ${flags.journal}; check --journal.`, WRONG_CALL);
+    if (!existsSync(flags.journal)) throw new WrongCall(`There is no file ${flags.journal}; check --journal.`);
     return { table: await openJournalFile(flags.journal), fleet: fleetOf([]), records: [] };
   }
   const warden = await (existsSync(DEFAULT_JOURNAL) ? openWardenOrFile() : openWarden());
@@ -42,9 +41,8 @@ export async function selectJournals(invocation: JournalInvocation): Promise<Jou
   const id = text && splitPinnedId(text).id;
   const pinned = text === undefined ? undefined : pinnedRecord(text, records);
   if (id !== text && !pinned && records.some(({ config }) => config.id === id))
-    throw new CliError(
+    throw new WrongCall(
       `There is no record for ${text}, and ${id} names another cluster now. For the journal of a forgotten cluster, pass its ARN as --cluster.`,
-      WRONG_CALL,
     );
   const known = pinned
     ? [pinned.config]

@@ -5,7 +5,7 @@ import { messageOf } from '../util/text.js';
 import { withRegion } from './discovery.js';
 import { defaultConfigFor } from './select.js';
 import type { Caller } from './sign-in.js';
-import { CliError, WRONG_CALL } from './terminal.js';
+import { type CliError, WrongCall } from './terminal.js';
 
 /** The EKS cluster that a context's own names stand for: as `aws eks update-kubeconfig` or eksctl writes them. */
 function namedBy({ clusterName }: KubeContext): { name?: string; region?: string; account?: string } {
@@ -23,7 +23,7 @@ function nameAtEndpoint(caller: Caller, { server }: KubeContext): Promise<string
   });
 }
 
-const wrongContext = (name: string, why: string): CliError => new CliError(`The context ${name} ${why}.`, WRONG_CALL);
+const wrongContext = (name: string, why: string): CliError => new WrongCall(`The context ${name} ${why}.`);
 
 function readContext(caller: Caller, name: string): KubeContext {
   try {

@@ -14,7 +14,7 @@ import { Deadline } from '../util/deadline.js';
 import { shell } from '../util/text.js';
 import { HOUR } from '../util/time.js';
 import { ClusterFailure, describeClusterFailure, storedPlanInstead } from './callers-failure.js';
-import { CliError, WRONG_CALL } from './terminal.js';
+import { CliError, WrongCall } from './terminal.js';
 
 // Reading a cluster for a command, and finding what the operator named in it.
 
@@ -26,9 +26,8 @@ export interface OperatorJob extends Job {
 /** `found` is the pinned id of the incarnation that was reached. */
 function requirePinned({ pin, config }: OperatorJob, found = ''): void {
   if (pin !== undefined && pin !== splitPinnedId(found).pin)
-    throw new CliError(
+    throw new WrongCall(
       `${splitPinnedId(config.id).id} now names another cluster than the one that this command is for, so nothing was changed. For what is open now, run: ingress-warden status`,
-      WRONG_CALL,
     );
 }
 
@@ -64,12 +63,11 @@ export function withCleanupPreview<T>(
     const { vpcId, pinnedId } = preview.input.cluster;
     requirePinned(job, pinnedId);
     if (job.vpcId && job.vpcId !== vpcId)
-      throw new CliError(`The cluster's VPC is ${vpcId}, not ${job.vpcId}; leave out --vpc.`, WRONG_CALL);
+      throw new WrongCall(`The cluster's VPC is ${vpcId}, not ${job.vpcId}; leave out --vpc.`);
     // Every VPC has a default security group.
     if (job.vpcId && securityGroupsOf(preview.input.snapshot.inventory).length === 0)
-      throw new CliError(
+      throw new WrongCall(
         `There is no VPC ${vpcId} in account ${job.config.account}, region ${job.config.region}; check --vpc, --region and --profile.`,
-        WRONG_CALL,
       );
     return use(preview);
   });
@@ -94,7 +92,6 @@ export function lookUp(platform: Platform, job: OperatorJob, names: string[]): P
 }
 
 export const noSuchStack = (text: string, { id }: ClusterConfig): CliError =>
-  new CliError(
+  new WrongCall(
     `Found no stack that goes by "${text}". If the warden deleted it, ingress-warden history shows that. ingress-warden scan lists what deleted clusters left. For a cluster that exists, run: ${shell`ingress-warden plan --cluster ${id}`}`,
-    WRONG_CALL,
   );

@@ -8,7 +8,7 @@ import { withAccess } from './lookup.js';
 import type { ClusterFlags, KnownClusters } from './select.js';
 import { defaultConfigFor, onlyCluster, pinnedRecord, selectJob } from './select.js';
 import type { DeployedWarden } from './sign-in.js';
-import { CliError, WRONG_CALL } from './terminal.js';
+import { WrongCall } from './terminal.js';
 
 // Which incarnation a command about one cluster is for. It may be deleted, and its id or name may be another's by now.
 
@@ -24,9 +24,8 @@ interface NamedCluster {
 function requireVpcId({ vpc, cluster }: Flags): void {
   if (vpc === undefined) return;
   if (cluster === undefined)
-    throw new CliError('With --vpc, pass --cluster too, with the name that the deleted cluster had.', WRONG_CALL);
-  if (!/^vpc-[0-9a-f]+$/.test(vpc))
-    throw new CliError(`"${vpc}" is not a VPC id; write it like vpc-0abc1234.`, WRONG_CALL);
+    throw new WrongCall('With --vpc, pass --cluster too, with the name that the deleted cluster had.');
+  if (!/^vpc-[0-9a-f]+$/.test(vpc)) throw new WrongCall(`"${vpc}" is not a VPC id; write it like vpc-0abc1234.`);
 }
 
 /** By its pin, its parameter, its record or `--vpc`. It asks AWS nothing. */
@@ -54,16 +53,14 @@ export function namedCluster(flags: Flags, known: Known): NamedCluster {
   // A pin that no record has is for a cluster that is forgotten, and never for another that had the same id.
   const meant = pin === undefined ? former.filter(isMeant) : [];
   if (meant.length > 1)
-    throw new CliError(
+    throw new WrongCall(
       `"${id}" has named several clusters; pass --cluster with one of ${listSome(meant.map(pinnedIdOf))}.`,
-      WRONG_CALL,
     );
   if (meant[0]) return { config: meant[0].config, record: meant[0] };
   if (hasParameter) return { config: selectJob({ ...flags, cluster: id }, { fleet, records: [] }).config };
   if (vpc) return { config: defaultConfigFor(id, home) };
-  throw new CliError(
+  throw new WrongCall(
     `There is no parameter or record for ${text}. If it was deleted, pass --vpc: ingress-warden scan prints the command. If it exists, see: ingress-warden cluster list`,
-    WRONG_CALL,
   );
 }
 
@@ -84,7 +81,7 @@ export async function operatorJobFor(flags: Flags, warden: DeployedWarden): Prom
   requireVpcId(flags);
   const { config: named, record } = namedCluster(flags, warden);
   if (named.account !== home.account && !named.roleArn)
-    throw new CliError(`The cluster is in account ${named.account}; use credentials for that account.`, WRONG_CALL);
+    throw new WrongCall(`The cluster is in account ${named.account}; use credentials for that account.`);
   const config = await withFormerVpc(warden, named, record?.vpcId ?? flags.vpc);
   // As one of the fleet, so that the clusters that use its cluster tag are found.
   const [job] = jobsOf({ ...fleet, clusters: [config, ...fleet.clusters] }, records);

@@ -25,8 +25,9 @@ import { status } from './commands/status.js';
 import { sweep } from './commands/sweep.js';
 import { validate } from './commands/validate.js';
 import type { CommonFlags } from './common-flags.js';
-import { CliError, jsonLines, progress, WRONG_CALL, write } from './terminal.js';
+import { jsonLines, progress, WrongCall, write } from './terminal.js';
 
+const WRONG_CALL = 2;
 const INTERRUPTED = 130;
 
 const COMMANDS = [scan, plan, run, status, explain, approve, snooze, pause, resume, history, report, restore, sweep];
@@ -121,6 +122,6 @@ export async function main(argv: string[]): Promise<number> {
     progress(message);
     if (json) write(process.stdout, jsonLines({ error: message }));
     if (interrupted) return INTERRUPTED;
-    return error instanceof CliError ? error.exitCode : 1;
+    return error instanceof WrongCall ? WRONG_CALL : 1;
   }
 }

@@ -15,19 +15,19 @@ import type { ClusterRecord } from '../store/records.js';
 import { listSome, shell } from '../util/text.js';
 import type { CommonFlags } from './common-flags.js';
 import type { DeployedWarden } from './sign-in.js';
-import { CliError, WRONG_CALL } from './terminal.js';
+import { CliError, WrongCall } from './terminal.js';
 
 // Which clusters a command is about.
 
 export type ClusterFlags = CommonFlags & { cluster?: string };
 export type KnownClusters = Pick<DeployedWarden, 'fleet' | 'records'>;
 
-export function unknownCluster({ prefix }: CommonFlags, { clusters }: Fleet, id: string): CliError {
+export function unknownCluster({ prefix }: CommonFlags, { clusters }: Fleet, id: string): WrongCall {
   const known =
     clusters.length > 0
       ? `use one of ${listSome(clusters.map((config) => config.id))}`
       : `add it with: ${shell`ingress-warden cluster add ${id}`}`;
-  return new CliError(`There is no parameter ${clustersPath(prefix)}/${id}; ${known}.`, WRONG_CALL);
+  return new WrongCall(`There is no parameter ${clustersPath(prefix)}/${id}; ${known}.`);
 }
 
 /** The record of the incarnation that a pinned id names. */
@@ -61,10 +61,9 @@ export function onlyCluster({ fleet, records }: KnownClusters): string {
     [...fleet.clusters, ...fleet.invalid, ...former.map(({ config }) => config)].map(({ id }) => id),
   ).sort();
   const [id, second] = sorted;
-  if (id === undefined)
-    throw new CliError('There is no cluster; add one with: ingress-warden cluster add NAME', WRONG_CALL);
+  if (id === undefined) throw new WrongCall('There is no cluster; add one with: ingress-warden cluster add NAME');
   if (second === undefined) return id;
-  throw new CliError(`There are several clusters; pass --cluster with one of ${listSome(sorted)}.`, WRONG_CALL);
+  throw new WrongCall(`There are several clusters; pass --cluster with one of ${listSome(sorted)}.`);
 }
 
 export function selectJob(flags: ClusterFlags, known: KnownClusters): Job {
@@ -91,7 +90,7 @@ export function defaultConfigFor(name: string, home: Home): ClusterConfig {
     return parseCluster(id, JSON.stringify({ name }), { ...home, partition, account });
   } catch (error) {
     throw error instanceof ConfigError
-      ? new CliError(`"${name}" is not a cluster name; see: ingress-warden cluster list`, WRONG_CALL)
+      ? new WrongCall(`"${name}" is not a cluster name; see: ingress-warden cluster list`)
       : error;
   }
 }

@@ -33,7 +33,7 @@ import { messageOf } from '../util/text.js';
 import { MINUTE, systemClock } from '../util/time.js';
 import type { CommonFlags } from './common-flags.js';
 import { DEFAULT_JOURNAL } from './common-flags.js';
-import { CliError, progress, WRONG_CALL } from './terminal.js';
+import { CliError, progress, WrongCall } from './terminal.js';
 
 // The one file of the CLI that loads the AWS SDK and the Kubernetes client.
 
@@ -91,7 +91,7 @@ const noDeployment = (
 
 async function openSession({ profile, region: given }: CommonFlags): Promise<Session> {
   const region = given || process.env.AWS_REGION || process.env.AWS_DEFAULT_REGION || (await regionOfProfile(profile));
-  if (!region) throw new CliError('No AWS region is set; pass --region or set AWS_REGION.', WRONG_CALL);
+  if (!region) throw new WrongCall('No AWS region is set; pass --region or set AWS_REGION.');
   const session = sessionOfProfile(profile, region);
   await session.credentials().catch((error: unknown) => {
     throw new CliError(
@@ -104,7 +104,7 @@ async function openSession({ profile, region: given }: CommonFlags): Promise<Ses
 export async function signIn(flags: CommonFlags, interrupt: AbortSignal): Promise<Caller & { session: Session }> {
   const { prefix } = flags;
   if (!PREFIX_PATTERN.test(prefix))
-    throw new CliError(`"${prefix}" is not a parameter prefix; write it like /ingress-warden.`, WRONG_CALL);
+    throw new WrongCall(`"${prefix}" is not a parameter prefix; write it like /ingress-warden.`);
   const session = await openSession(flags);
   const { arn, account } = await identityOf(session).catch((error: unknown) => {
     throw new CliError(
@@ -112,9 +112,8 @@ export async function signIn(flags: CommonFlags, interrupt: AbortSignal): Promis
     );
   });
   if (flags.account !== undefined && flags.account.trim() !== account)
-    throw new CliError(
+    throw new WrongCall(
       `Your credentials are for account ${account}, not ${flags.account}; pass a --profile for that one.`,
-      WRONG_CALL,
     );
   const home = { partition: parseArn(arn).partition, account, region: session.region };
   const parameters = new ParameterStore(session, systemClock);

@@ -10,15 +10,10 @@ export type Line = string | (string | [Style, string])[];
 /** Ends a command with one plain sentence. */
 export class CliError extends Error {
   override readonly name = 'CliError';
-  constructor(
-    message: string,
-    readonly exitCode = 1,
-  ) {
-    super(message);
-  }
 }
 
-export const WRONG_CALL = 2;
+/** The command was called in a way that cannot work, so its exit status is 2. */
+export class WrongCall extends CliError {}
 
 export function write(stream: NodeJS.WriteStream, lines: Line[]): void {
   const piece = (part: string | [Style, string]): string =>
@@ -46,7 +41,7 @@ export function table(rows: string[][]): Line[] {
 export async function confirm(question: string, { yes }: { yes?: boolean }): Promise<void> {
   if (yes) return;
   if (!process.stdin.isTTY || !process.stderr.isTTY)
-    throw new CliError('There is no terminal to ask on, so nothing was changed; pass --yes to go ahead.', WRONG_CALL);
+    throw new WrongCall('There is no terminal to ask on, so nothing was changed; pass --yes to go ahead.');
   const message = `${printable(question)} Type yes to go ahead:`;
   const answer = await input({ message }, { output: process.stderr }).catch(() => {
     // The prompt takes Ctrl-C for itself.

@@ -15,7 +15,7 @@ import { lookUp, noSuchStack } from '../lookup.js';
 import { operatorJobFor } from '../operator-job.js';
 import { proposalLines, requireOwnClusterTag, summariesOf } from '../proposal.js';
 import { describeNextRun } from '../select.js';
-import { CliError, confirm, progress, WRONG_CALL } from '../terminal.js';
+import { CliError, confirm, progress, WrongCall } from '../terminal.js';
 
 interface Flags {
   cluster?: string;
@@ -31,9 +31,8 @@ async function withdraw(table: Table, { config }: Job, names: string[]): Promise
   const withdrawn = names.flatMap((name) => {
     const found = findNamed(approvals, (approval) => approval.names, name);
     if (found.length === 0)
-      throw new CliError(
+      throw new WrongCall(
         `There is no approval for "${name}"; those on file are: ${listSome(approvals.map(({ candidate }) => candidate)) || 'none'}.`,
-        WRONG_CALL,
       );
     return found.map(({ candidate }) => candidate);
   });
@@ -55,7 +54,7 @@ function choose({ proposals, undecided }: Named, name: string, config: ClusterCo
   // A terminating binding may have the name of its Service, whose stack is live.
   const others = first && !first.explanation ? [] : undecided;
   const ids = [...proposals.map(({ id }) => id), ...others.map(({ stack }) => stack)];
-  if (ids.length > 1) throw new CliError(`"${name}" could mean ${listSome(ids)}; name one of these.`, WRONG_CALL);
+  if (ids.length > 1) throw new WrongCall(`"${name}" could mean ${listSome(ids)}; name one of these.`);
   if (first) return first;
   if (!others[0]) throw noSuchStack(name, config);
   const { stack, situation } = others[0];

@@ -22,7 +22,7 @@ import { useContextFor } from '../kube-context.js';
 import { withAccess } from '../lookup.js';
 import { classLine } from '../render.js';
 import type { Caller } from '../sign-in.js';
-import { CliError, confirm, progress, WRONG_CALL } from '../terminal.js';
+import { CliError, confirm, progress, WrongCall } from '../terminal.js';
 
 interface Flags {
   name?: string;
@@ -39,9 +39,7 @@ function parseProposed(id: string, value: string, home: Home): ClusterConfig {
   try {
     return parseCluster(id, value, home);
   } catch (error) {
-    throw error instanceof ConfigError
-      ? new CliError(`The parameter would be invalid: ${error.message}.`, WRONG_CALL)
-      : error;
+    throw error instanceof ConfigError ? new WrongCall(`The parameter would be invalid: ${error.message}.`) : error;
   }
 }
 
@@ -100,8 +98,7 @@ async function placeOfEnrolled(id: string, { readFleet, home }: Caller): Promise
 }
 
 async function addCluster({ flags, args: [id = ''], signIn }: Invocation<Flags>): Promise<CommandResult> {
-  if (!ID_PATTERN.test(id))
-    throw new CliError(`"${id}" cannot be a cluster id; use letters, digits and . _ -`, WRONG_CALL);
+  if (!ID_PATTERN.test(id)) throw new WrongCall(`"${id}" cannot be a cluster id; use letters, digits and . _ -`);
   const caller = await signIn();
   const parameter = `${clustersPath(flags.prefix)}/${id}`;
   const { name, clusterRegion: region, roleArn: memberRoleArn, externalId } = flags;
@@ -109,20 +106,14 @@ async function addCluster({ flags, args: [id = ''], signIn }: Invocation<Flags>)
   const settings = Object.values(given).some(Boolean) ? given : await placeOfEnrolled(id, caller);
   const bare = parseProposed(id, JSON.stringify(settings), caller.home);
   if (flags.apply && bare.roleArn)
-    throw new CliError(
-      "--apply works only in the warden's own account; leave it out, and run what is printed.",
-      WRONG_CALL,
-    );
+    throw new WrongCall("--apply works only in the warden's own account; leave it out, and run what is printed.");
   const { roleArn } = await caller.readDeployment();
   if (flags.context !== undefined) useContextFor(caller, flags.context, bare);
 
   return withAccess(caller.connector, bare, async (access) => {
     const { kube, applyObjects } = await access.connectAsCaller().catch((error: unknown) => {
       throw error instanceof ClusterNotFoundError
-        ? new CliError(
-            `EKS knows no cluster ${bare.name} in ${bare.region}; check --name and --cluster-region.`,
-            WRONG_CALL,
-          )
+        ? new WrongCall(`EKS knows no cluster ${bare.name} in ${bare.region}; check --name and --cluster-region.`)
         : error;
     });
     const found = await discoverIn(kube, bare);

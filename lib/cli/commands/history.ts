@@ -6,7 +6,7 @@ import { timeIn } from '../flag-values.js';
 import type { Journals } from '../journals.js';
 import { entriesOf, selectJournals } from '../journals.js';
 import type { Line } from '../terminal.js';
-import { CliError, jsonLines, WRONG_CALL } from '../terminal.js';
+import { jsonLines, WrongCall } from '../terminal.js';
 
 interface Flags {
   cluster?: string;
@@ -32,7 +32,7 @@ const wholeEntryLines = (entry: JournalEntry): Line[] => [
 
 function limitIn(text: string): number {
   if (!/^\s*[1-9]\d{0,8}\s*$/.test(text))
-    throw new CliError(`"${text}" is not a number of entries; write --limit like 20.`, WRONG_CALL);
+    throw new WrongCall(`"${text}" is not a number of entries; write --limit like 20.`);
   return Number(text);
 }
 
@@ -71,7 +71,7 @@ export const history: CommandDefinition<Flags> = {
   async run(invocation) {
     const { flags } = invocation;
     if (flags.at !== undefined && (flags.since ?? flags.limit) !== undefined)
-      throw new CliError('--at names one entry, so leave out --since and --limit.', WRONG_CALL);
+      throw new WrongCall('--at names one entry, so leave out --since and --limit.');
     const since = flags.since === undefined ? undefined : timeIn('--since', flags.since, systemClock.now());
     const limit = flags.limit === undefined ? undefined : limitIn(flags.limit);
     const entries = await selectEntries(await selectJournals(invocation), { at: flags.at?.trim(), since, limit });

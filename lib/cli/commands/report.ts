@@ -15,7 +15,7 @@ import { entriesOf, selectJournals } from '../journals.js';
 import { dollars } from '../render.js';
 import { isSelectedBy } from '../select.js';
 import type { Line } from '../terminal.js';
-import { CliError, WRONG_CALL } from '../terminal.js';
+import { WrongCall } from '../terminal.js';
 
 /** One thing that was done, or a run's repairs. */
 interface Deed {
@@ -77,7 +77,7 @@ export const report: CommandDefinition<{ cluster?: string; since: string; until?
     const since = timeIn('--since', flags.since, systemClock.now());
     const until = flags.until === undefined ? undefined : timeIn('--until', flags.until, systemClock.now());
     if (until !== undefined && until <= since)
-      throw new CliError(`--until is not after --since, which is ${since}; pass an earlier --since.`, WRONG_CALL);
+      throw new WrongCall(`--until is not after --since, which is ${since}; pass an earlier --since.`);
     const journals = await selectJournals(invocation);
     const { repaired, healed, deleted, released } = await tally(journals, since, until);
     const jobs = jobsOf(journals.fleet, journals.records).filter(isSelectedBy(flags.cluster, journals.records));

@@ -9,7 +9,7 @@ import { listSome } from '../../util/text.js';
 import type { CommandDefinition } from '../command.js';
 import { JOURNAL_FLAG, ONE_CLUSTER_FLAG } from '../command.js';
 import { entriesOf, selectJournals } from '../journals.js';
-import { CliError, jsonLines, progress, WRONG_CALL } from '../terminal.js';
+import { CliError, jsonLines, progress, WrongCall } from '../terminal.js';
 
 interface Flags {
   cluster?: string;
@@ -48,16 +48,13 @@ function selectBackup(entries: JournalEntry[], text: string, { at = '' }: Flags)
   );
   const stacks = uniq(found.map(({ subject }) => subject.name));
   if (stacks.length === 0)
-    throw new CliError(
-      `The journal has no backup of "${text}"; to see what it has, run: ingress-warden history`,
-      WRONG_CALL,
-    );
-  if (stacks.length > 1) throw new CliError(`"${text}" could mean ${listSome(stacks)}; name one of these.`, WRONG_CALL);
+    throw new WrongCall(`The journal has no backup of "${text}"; to see what it has, run: ingress-warden history`);
+  if (stacks.length > 1) throw new WrongCall(`"${text}" could mean ${listSome(stacks)}; name one of these.`);
   const timely = found.filter((entry) => entry.at.startsWith(at));
   const entry = timely.findLast(({ backup }) => dnsNamesInBackup(backup.resources).length > 0) ?? timely.at(-1);
   if (entry) return entry;
   const times = found.map((other) => other.at).reverse();
-  throw new CliError(`No backup of ${stacks[0]} was made at ${at}; give --at one of ${listSome(times)}.`, WRONG_CALL);
+  throw new WrongCall(`No backup of ${stacks[0]} was made at ${at}; give --at one of ${listSome(times)}.`);
 }
 
 /** What the rest of the journal says about this deletion. */
@@ -97,7 +94,7 @@ export const restore: CommandDefinition<Flags> = {
     const journals = await selectJournals(invocation);
     const arns = journals.arns.filter((arn) => arn !== WHOLE_FLEET.arn);
     if (flags.cluster === undefined && arns.length > 1)
-      throw new CliError(`The journal has several clusters; pass --cluster with one of ${listSome(arns)}.`, WRONG_CALL);
+      throw new WrongCall(`The journal has several clusters; pass --cluster with one of ${listSome(arns)}.`);
     for await (const found of entriesOf(journals))
       if (
         hasBackup(found)

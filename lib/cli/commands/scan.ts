@@ -18,7 +18,7 @@ import type { ScannedCluster } from '../scan-cluster.js';
 import { scanCluster } from '../scan-cluster.js';
 import type { Caller } from '../sign-in.js';
 import type { Line } from '../terminal.js';
-import { CliError, WRONG_CALL } from '../terminal.js';
+import { WrongCall } from '../terminal.js';
 
 interface Flags {
   cluster?: string;
@@ -163,16 +163,15 @@ export const scan: CommandDefinition<Flags> = {
   },
   async run({ flags: given, signIn }) {
     if (given.allRegions && given.context !== undefined)
-      throw new CliError('A context reaches one cluster, so leave out --all-regions or --context.', WRONG_CALL);
+      throw new WrongCall('A context reaches one cluster, so leave out --all-regions or --context.');
     const caller = await signIn();
     const viaContext = given.context === undefined ? undefined : await useContext(caller, given.context, given.cluster);
     const { name: cluster = given.cluster, region = caller.home.region } = viaContext ?? {};
     const flags = { ...given, cluster };
     const scans = flags.allRegions ? await scanAllRegions(caller, flags) : [await scanRegion(caller, region, flags)];
     if (cluster !== undefined && scans.every(({ clusters, errors }) => clusters.length + errors.length === 0))
-      throw new CliError(
+      throw new WrongCall(
         `EKS knows no cluster ${cluster} in ${flags.allRegions ? 'any region' : region}; check --region, or leave out --cluster to see what deleted clusters left.`,
-        WRONG_CALL,
       );
     return resultOf(scans, region, flags);
   },

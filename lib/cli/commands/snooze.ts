@@ -13,7 +13,7 @@ import { readPauseFindings, record } from '../controls.js';
 import { lastingIn, reasonIn } from '../flag-values.js';
 import { parameterFindings } from '../select.js';
 import type { DeployedWarden } from '../sign-in.js';
-import { CliError, table, WRONG_CALL } from '../terminal.js';
+import { table, WrongCall } from '../terminal.js';
 
 interface Flags {
   for?: string;
@@ -40,8 +40,7 @@ async function findOpen(
   });
   const ofFleet = [...parameterFindings({ prefix: '' }, warden), ...(await readPauseFindings(warden))];
   const [found] = [...stored.flat(), ...ofFleet.filter(isIt).map((finding) => ({ ...finding, cluster: PARAMETERS }))];
-  if (!found)
-    throw new CliError(`No open finding has the id ${id}; to see them, run: ingress-warden status`, WRONG_CALL);
+  if (!found) throw new WrongCall(`No open finding has the id ${id}; to see them, run: ingress-warden status`);
   return { cluster: found.cluster, kind: found.kind, object: found.object };
 }
 
@@ -69,10 +68,7 @@ async function endSnooze(warden: DeployedWarden, id: string, reason: string | un
     (other) => other.id === id,
   );
   if (!ended)
-    throw new CliError(
-      `The finding ${id} is not snoozed; to see those that are, run: ingress-warden snooze --list`,
-      WRONG_CALL,
-    );
+    throw new WrongCall(`The finding ${id} is not snoozed; to see those that are, run: ingress-warden snooze --list`);
   const { cluster, kind, object } = ended;
   await record(
     warden,
@@ -97,11 +93,10 @@ export const snooze: CommandDefinition<Flags> = {
     const id = given?.trim().toLowerCase();
     if (flags.list || (id === undefined && flags.for === undefined && !flags.end))
       return listSnoozes(await openWarden());
-    if (id === undefined)
-      throw new CliError("Name the finding by its id; ingress-warden status shows each one's.", WRONG_CALL);
+    if (id === undefined) throw new WrongCall("Name the finding by its id; ingress-warden status shows each one's.");
     if (flags.end)
       return endSnooze(await openWarden(), id, flags.reason === undefined ? undefined : reasonIn(flags.reason));
-    if (flags.for === undefined) throw new CliError('A snooze has an end; add --for, such as --for 7d.', WRONG_CALL);
+    if (flags.for === undefined) throw new WrongCall('A snooze has an end; add --for, such as --for 7d.');
     const at = systemClock.now();
     const [until, reason] = [at + lastingIn(flags.for), reasonIn(flags.reason)];
 

@@ -17,7 +17,7 @@ import { actionLine, findingLines } from '../render.js';
 import type { DeployedWarden } from '../sign-in.js';
 import { summaryLines } from '../summary-lines.js';
 import type { Line } from '../terminal.js';
-import { CliError, confirm, progress, WRONG_CALL } from '../terminal.js';
+import { CliError, confirm, progress, WrongCall } from '../terminal.js';
 
 interface Flags {
   cluster: string;
@@ -122,10 +122,7 @@ export const sweep: CommandDefinition<Flags> = {
   async run({ flags, openWarden, openStandalone }) {
     const timeout = durationIn('--timeout', flags.timeout);
     if (!flags.standalone && flags.journal !== undefined)
-      throw new CliError(
-        "A deployed warden's table has the journal; leave out --journal, or add --standalone.",
-        WRONG_CALL,
-      );
+      throw new WrongCall("A deployed warden's table has the journal; leave out --journal, or add --standalone.");
     const warden = flags.standalone
       ? await withDiscoveredFleet(await openStandalone(), flags)
       : await openWarden(

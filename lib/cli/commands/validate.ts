@@ -12,7 +12,7 @@ import { risksOf } from '../../config/risks.js';
 import { messageOf } from '../../util/text.js';
 import { formatDuration } from '../../util/time.js';
 import type { CommandDefinition, CommandResult, Invocation } from '../command.js';
-import { CliError, progress, WRONG_CALL } from '../terminal.js';
+import { progress, WrongCall } from '../terminal.js';
 
 /** Well past the size of a parameter, so that a huge file is refused without being read. */
 const READ_AT_MOST = 65_536;
@@ -58,7 +58,7 @@ async function validateFile({ args: [file = '-'], interrupt }: Invocation): Prom
   const bytes = await buffer(
     file === '-' ? addAbortSignal(interrupt, process.stdin) : createReadStream(file, { end: READ_AT_MOST }),
   ).catch((error: unknown) => {
-    throw new CliError(`Cannot read ${file} (${messageOf(error)}); check the path.`, WRONG_CALL);
+    throw new WrongCall(`Cannot read ${file} (${messageOf(error)}); check the path.`);
   });
   try {
     if (bytes.includes(0))
