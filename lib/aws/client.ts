@@ -41,20 +41,15 @@ async function sendWithin(send: Send, command: Command, abortSignal: AbortSignal
   let name = '';
   let lastError: Error | undefined;
   command.middlewareStack.add(
-    (next, { commandName = '' }) =>
-      (args) => {
-        name = commandName.replace(/Command$/, '');
-        return next(args);
-      },
-    { step: 'initialize' },
-  );
-  command.middlewareStack.add(
-    (next) => (args) =>
-      next(args).catch((error: Error) => {
-        if (!abortSignal.aborted) lastError = error;
-        // The SDK retries, with its own backoff, any error that has this trait.
-        throw isTransient(error) ? Object.assign(error, { $retryable: {} }) : error;
-      }),
+    (next, { commandName = '' }) => {
+      name = commandName.replace(/Command$/, '');
+      return (args) =>
+        next(args).catch((error: Error) => {
+          if (!abortSignal.aborted) lastError = error;
+          // The SDK retries, with its own backoff, any error that has this trait.
+          throw isTransient(error) ? Object.assign(error, { $retryable: {} }) : error;
+        });
+    },
     { step: 'deserialize', priority: 'high' },
   );
   return send(command, { abortSignal, requestTimeout: duration / 2 }).catch((error: Error) => {

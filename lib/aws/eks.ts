@@ -2,25 +2,21 @@ import { CreateAccessEntryCommand, DescribeClusterCommand, EKSClient, paginateLi
 import type { WithTimeout } from '../util/deadline.js';
 import type { Session } from './client.js';
 import { connect, listed, required } from './client.js';
-import { codeOf } from './errors.js';
+import { unlessCode } from './errors.js';
 import type { Cluster } from './model.js';
 
 export async function describeCluster(client: EKSClient, name: string): Promise<Cluster | undefined> {
-  try {
-    const { cluster } = await client.send(new DescribeClusterCommand({ name }));
-    return {
-      createdAt: required(cluster?.createdAt, 'createdAt').getTime(),
-      status: required(cluster?.status, 'status'),
-      vpcId: cluster?.resourcesVpcConfig?.vpcId ?? '',
-      tags: cluster?.tags,
-      endpoint: cluster?.endpoint,
-      certificate:
-        cluster?.certificateAuthority?.data && Buffer.from(cluster.certificateAuthority.data, 'base64').toString(),
-    };
-  } catch (error) {
-    if (codeOf(error) === 'ResourceNotFound') return undefined;
-    throw error;
-  }
+  const reply = await unlessCode(client.send(new DescribeClusterCommand({ name })), 'ResourceNotFound');
+  if (!reply) return undefined;
+  const { createdAt, status, resourcesVpcConfig, tags, endpoint, certificateAuthority } = reply.cluster ?? {};
+  return {
+    createdAt: required(createdAt, 'createdAt').getTime(),
+    status: required(status, 'status'),
+    vpcId: resourcesVpcConfig?.vpcId ?? '',
+    tags,
+    endpoint,
+    certificate: certificateAuthority?.data && Buffer.from(certificateAuthority.data, 'base64').toString(),
+  };
 }
 
 export const listClusterNames = (session: Session, withTimeout?: WithTimeout): Promise<string[]> =>
@@ -30,11 +26,6 @@ export async function createAccessEntry(
   session: Session,
   entry: { clusterName: string; principalArn: string; kubernetesGroups: string[] },
 ): Promise<'created' | 'exists'> {
-  try {
-    await connect(EKSClient, session).send(new CreateAccessEntryCommand(entry));
-    return 'created';
-  } catch (error) {
-    if (codeOf(error) === 'ResourceInUse') return 'exists';
-    throw error;
-  }
+  const creating = connect(EKSClient, session).send(new CreateAccessEntryCommand(entry));
+  return (await unlessCode(creating, 'ResourceInUse')) ? 'created' : 'exists';
 }

@@ -16,7 +16,7 @@ export class ClusterNotFoundError extends Error {
 /** The SDK names a modelled error after its wire code plus "Exception". */
 export const codeOf = (error: unknown): string => (error instanceof Error ? error.name.replace(/Exception$/, '') : '');
 
-const GONE = new Set([
+const GONE = [
   'LoadBalancerNotFound',
   'AccessPointNotFound',
   'TargetGroupNotFound',
@@ -26,7 +26,7 @@ const GONE = new Set([
   'InvalidPermission.NotFound',
   'RuleNotFound',
   'NoSuchHostedZone',
-]);
+];
 const IN_USE = new Set(['ResourceInUse', 'DependencyViolation', 'InvalidNetworkInterface.InUse']);
 const DENIED = new Set(['AccessDenied', 'UnauthorizedOperation', 'AuthorizationError']);
 
@@ -40,7 +40,6 @@ export const cancellationCodes = (error: unknown): string[] =>
 export const isTransient = (error: unknown): boolean =>
   [codeOf(error), ...cancellationCodes(error)].some((code) => TRANSIENT.has(code));
 
-const isGone = (error: unknown): boolean => GONE.has(codeOf(error));
 export const isDenied = (error: unknown): boolean => DENIED.has(codeOf(error));
 
 /** AWS has answered that it will not do this, so asking again would not help. Throttling is no refusal. */
@@ -56,15 +55,18 @@ export function toUnread(what: string, error: unknown, actions: string[] = []): 
   return { what, why: messageOf(error), deniedActions: isDenied(error) ? actions : [] };
 }
 
-/** For reads about a resource that may have vanished since it was listed. */
-export async function unlessGone<T>(read: Promise<T>): Promise<T | undefined> {
+/** Gives undefined in place of an error with one of these codes. */
+export async function unlessCode<T>(call: Promise<T>, ...codes: string[]): Promise<T | undefined> {
   try {
-    return await read;
+    return await call;
   } catch (error) {
-    if (isGone(error)) return undefined;
+    if (codes.includes(codeOf(error))) return undefined;
     throw error;
   }
 }
+
+/** For reads about a resource that may have vanished since it was listed. */
+export const unlessGone = <T>(read: Promise<T>): Promise<T | undefined> => unlessCode(read, ...GONE);
 
 /** What is gone has no tags, so a policy with a tag condition can deny its deletion. `exists` is asked after a denial. */
 export async function deleteResultOf(call: Promise<unknown>, exists: () => Promise<boolean>): Promise<DeleteResult> {

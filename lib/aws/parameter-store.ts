@@ -9,7 +9,7 @@ import type { Parameter } from '../config/fleet.js';
 import { clustersPath, fleetsPath } from '../config/model.js';
 import type { Clock } from '../util/time.js';
 import { connect, required, type Session } from './client.js';
-import { codeOf, isDenied } from './errors.js';
+import { codeOf, isDenied, unlessCode } from './errors.js';
 import { pace, SSM_RATE } from './rate-limit.js';
 
 export class ParameterStore {
@@ -53,12 +53,8 @@ export class ParameterStore {
   }
 
   async get(name: string): Promise<string | undefined> {
-    try {
-      return (await this.client.send(new GetParameterCommand({ Name: name, WithDecryption: true }))).Parameter?.Value;
-    } catch (error) {
-      if (codeOf(error) === 'ParameterNotFound') return undefined;
-      throw error;
-    }
+    const reading = this.client.send(new GetParameterCommand({ Name: name, WithDecryption: true }));
+    return (await unlessCode(reading, 'ParameterNotFound'))?.Parameter?.Value;
   }
 
   /** Never overwrites. */

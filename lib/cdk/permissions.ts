@@ -1,26 +1,14 @@
 import { Aws, CfnJson, Stack, Token, Validations } from 'aws-cdk-lib';
 import type { IManagedPolicy } from 'aws-cdk-lib/aws-iam';
-import { Effect, type IRole, ManagedPolicy, PermissionsBoundary, PolicyStatement } from 'aws-cdk-lib/aws-iam';
+import { type IRole, ManagedPolicy, PermissionsBoundary, PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import type { IConstruct } from 'constructs';
 import { compact } from 'es-toolkit';
-import type { Statement } from '../aws/policy.js';
 import { clusterStatements, clusterTagStatement } from '../aws/policy.js';
 
 const HERE = { partition: Aws.PARTITION, account: Aws.ACCOUNT_ID };
 
 /** IAM's default quota. The CDK moves what does not fit a role's own policy into managed ones. */
 const MOST_MANAGED_POLICIES = 10;
-
-const toPolicyStatement = (
-  { Effect: effect, Action, Resource }: Statement,
-  conditions?: Record<string, unknown>,
-): PolicyStatement =>
-  new PolicyStatement({
-    effect: effect === 'Deny' ? Effect.DENY : Effect.ALLOW,
-    actions: Action,
-    resources: Resource,
-    conditions,
-  });
 
 export function allowClusterTags(role: IRole, clusterTags: string[]): void {
   for (const tag of clusterTags) {
@@ -35,7 +23,7 @@ export function allowClusterTags(role: IRole, clusterTags: string[]): void {
           ),
         }
       : statement.Condition;
-    role.addToPrincipalPolicy(toPolicyStatement(statement, conditions));
+    role.addToPrincipalPolicy(PolicyStatement.fromJson({ ...statement, Condition: conditions }));
   }
 }
 
@@ -45,7 +33,7 @@ export function allowClusters(
   { readOnly, clusterTags }: { readOnly: boolean; clusterTags: string[] },
 ): void {
   for (const statement of clusterStatements({ ...HERE, readOnly, clusterTags: [] }))
-    role.addToPrincipalPolicy(toPolicyStatement(statement, statement.Condition));
+    role.addToPrincipalPolicy(PolicyStatement.fromJson(statement));
   if (!readOnly) allowClusterTags(role, clusterTags);
   acknowledgeClusterWildcards(role);
   role.node.addValidation({

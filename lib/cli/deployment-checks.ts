@@ -12,6 +12,13 @@ import type { DeployedWarden } from './sign-in.js';
 
 export type SubjectCheck = Check & { subject: string };
 
+/** A note, not a failure: the caller's own permissions say nothing about the warden. */
+const unreadable = (error: unknown, action: string): Omit<Check, 'name'> => ({
+  ok: true,
+  detail: `cannot be read: ${messageOf(error)}`,
+  fix: `Use credentials that allow ${action}.`,
+});
+
 export async function checkSchedule({ table, clock }: Platform): Promise<SubjectCheck> {
   const [dispatch] = await readLeases(table, FLEET_PARTITION, ['dispatch'], clock.now());
   const ok = clock.now() - Date.parse(dispatch?.lastCompleteRun ?? '') < 3 * TIMING.status.interval;
@@ -32,13 +39,7 @@ export async function noteUnenrolled({ listClusterNames, fleet, home }: Deployed
     const fix = others[0] && `To enrol one, run: ${shell`ingress-warden cluster add ${others[0]}`}`;
     return fix ? [{ ...check, detail: `not enrolled: ${others.join(', ')}`, fix }] : [];
   } catch (error) {
-    return [
-      {
-        ...check,
-        detail: `cannot be listed: ${messageOf(error)}`,
-        fix: 'Use credentials that allow eks:ListClusters.',
-      },
-    ];
+    return [{ ...check, ...unreadable(error, 'eks:ListClusters') }];
   }
 }
 
@@ -57,12 +58,7 @@ export async function checkConcurrency(warden: DeployedWarden, concurrency: numb
       fix: 'Raise the quota "Concurrent executions" of Lambda, or lower the concurrency prop.',
     };
   } catch (error) {
-    return {
-      ...check,
-      ok: true,
-      detail: `cannot be read: ${messageOf(error)}`,
-      fix: 'Use credentials that allow lambda:GetAccountSettings.',
-    };
+    return { ...check, ...unreadable(error, 'lambda:GetAccountSettings') };
   }
 }
 
@@ -103,12 +99,7 @@ export function checkTopics(warden: DeployedWarden, topics: Record<string, strin
             fix: 'Subscribe to it, unless you use another topic in its place. See docs/alarms.md.',
           };
     } catch (error) {
-      return {
-        ...check,
-        ok: true,
-        detail: `cannot be read: ${messageOf(error)}`,
-        fix: 'Use credentials that allow sns:ListSubscriptionsByTopic.',
-      };
+      return { ...check, ...unreadable(error, 'sns:ListSubscriptionsByTopic') };
     }
   });
 }

@@ -1,6 +1,5 @@
-import { uniq } from 'es-toolkit';
+import { uniq, uniqBy } from 'es-toolkit';
 import * as z from 'zod';
-import { indexBy } from '../util/collections.js';
 import type { CleanupConfig, ClusterConfig, Home } from './model.js';
 import { parseSettings, toClusterConfig } from './parse.js';
 import { fleetSchema } from './schema.js';
@@ -72,23 +71,16 @@ function matchesName({ match: { names = ['*'] } }: FleetRule, name: string): boo
 }
 
 export function listingTargetsOf(rules: FleetRule[]): ListingTarget[] {
-  const all = rules.flatMap((rule) => rule.regions.map((region) => ({ rule, region })));
-  return [...indexBy(all, ({ rule, region }) => [listingKeyOf(rule, region)])].flatMap(([key, entries]) =>
-    entries.slice(0, 1).map(
-      ({
-        rule: {
-          template: { roleArn, externalId },
-        },
-        region,
-      }) => ({
-        key,
-        region,
-        roleArn,
-        externalId,
-        mayMatch: (name: string) => entries.some(({ rule }) => matchesName(rule, name)),
-      }),
-    ),
+  const all = rules.flatMap((rule) =>
+    rule.regions.map((region) => ({ key: listingKeyOf(rule, region), rule, region })),
   );
+  return uniqBy(all, ({ key }) => key).map(({ key, rule: { template }, region }) => ({
+    key,
+    region,
+    roleArn: template.roleArn,
+    externalId: template.externalId,
+    mayMatch: (name) => all.some((other) => other.key === key && matchesName(other.rule, name)),
+  }));
 }
 
 /** The clusters that a rule matches, each with its name as its id. */

@@ -86,18 +86,13 @@ const address = z
 const namespaced = (kind: string): z.ZodType<string> =>
   text(/^[a-z0-9][a-z0-9-]*\/[a-z0-9][a-z0-9.-]*$/, `the ${kind} with its namespace, as namespace/name`);
 
-const namespaceName = z.preprocess(
-  // YAML makes a number of a namespace such as 2024.
-  (value) => (Number.isInteger(value) ? String(value) : value),
-  text(/^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/, "a namespace's name, in lower case"),
-);
+const listOf = (item: z.ZodType<string>, what: string): z.ZodType<string[]> =>
+  z.preprocess(
+    (value) => (typeof value === 'string' ? value.split(',') : value),
+    z.array(item, expected(`a list of ${what}s`)).min(1, expected(`at least one ${what}, or leave the key out`)),
+  );
 
-const namespaceNames = z.preprocess(
-  (value) => (typeof value === 'string' ? value.split(',') : value),
-  z
-    .array(namespaceName, expected('a list of namespaces'))
-    .min(1, expected('at least one namespace, or leave the key out for all')),
-);
+const namespaceName = text(/^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/, "a namespace's name, in lower case");
 
 const LABEL_KEY = String.raw`[\w./-]+`;
 const LABEL_TERM = String.raw`(!\s*${LABEL_KEY}|${LABEL_KEY}(\s*(==?|!=)\s*[\w.-]*|\s+(in|notin)\s*\([\w\s.,-]*\))?)`;
@@ -116,7 +111,9 @@ const ingressClass = section({
     .optional()
     .describe('Fixed host names or IP addresses.'),
   lease: namespaced('Lease').optional().describe("The controller's own Lease, for diagnosis."),
-  namespaces: namespaceNames.optional().describe('The namespaces that the controller watches. Default: all.'),
+  namespaces: listOf(namespaceName, 'namespace')
+    .optional()
+    .describe('The namespaces that the controller watches. Default: all.'),
   namespaceSelector: labelSelector.optional().describe('The labels of the namespaces that the controller watches.'),
   classless: flag.default(false).describe('Also serve Ingresses that name no class.'),
 })
@@ -203,12 +200,6 @@ export const parameterSchema = section({
     .describe('The cluster name that the AWS Load Balancer Controller is given. Default: the name.'),
   ...sharedKeys,
 });
-
-const listOf = (item: z.ZodType<string>, what: string): z.ZodType<string[]> =>
-  z.preprocess(
-    (value) => (typeof value === 'string' ? value.split(',') : value),
-    z.array(item, expected(`a list of ${what}s`)).min(1, expected(`at least one ${what}, or leave the key out`)),
-  );
 
 // YAML makes a boolean of a tag value such as true.
 const tagValue = z.preprocess(

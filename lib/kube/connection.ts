@@ -16,7 +16,7 @@ import { collect } from '../util/collections.js';
 import type { Deadline } from '../util/deadline.js';
 import type { Clock } from '../util/time.js';
 import { SECOND } from '../util/time.js';
-import { isBudgetRefusal, KubeError } from './errors.js';
+import { isBudgetRefusal, KubeError, unlessStatus } from './errors.js';
 import type { KubeContext } from './kubeconfig.js';
 import { FIELD_MANAGER } from './model.js';
 
@@ -160,6 +160,11 @@ export class KubeConnection {
 
   list<Raw, T>(resource: string, listCall: ListCall<Raw>, decode: (raw: Raw) => T): Promise<T[]> {
     return collect(this.pages(resource, listCall, decode), (page) => page);
+  }
+
+  /** Undefined if there is no such object. */
+  get<Raw, T>(resource: string, apiCall: ApiCall<Raw>, decode: (raw: Raw) => T): Promise<T | undefined> {
+    return unlessStatus(this.call(`get ${resource}`, apiCall).then(decode), 404);
   }
 
   close(): void {

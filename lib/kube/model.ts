@@ -209,15 +209,6 @@ export const idOf = ({ namespace, name }: Omit<NamedObject, 'kind'>): string =>
   namespace ? `${namespace}/${name}` : name;
 export const labelOf = (object: NamedObject): string => `${object.kind} ${idOf(object)}`;
 
-export const refTo = ({ kind, apiVersion, namespace, name, uid, resourceVersion }: NewEvent['on']): NewEvent['on'] => ({
-  kind,
-  apiVersion,
-  namespace,
-  name,
-  uid,
-  resourceVersion,
-});
-
 export function splitId(id: string): { namespace: string; name: string } {
   const [namespace = '', name = ''] = id.split('/');
   return { namespace, name };

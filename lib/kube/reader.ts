@@ -85,10 +85,7 @@ export function kubeReader(connection: KubeConnection): KubeReader {
       return (await unlessStatus(list('spec.type=LoadBalancer'), 400)) ?? list();
     },
     service: (id) =>
-      unlessStatus(
-        connection.call('get services', (options) => core.readNamespacedService(splitId(id), options)).then(toService),
-        404,
-      ),
+      connection.get('services', (options) => core.readNamespacedService(splitId(id), options), toService),
     gateways: () => unlessStatus(listCustom(connection, GATEWAY_VERSIONS, 'gateways', toGateway), 403),
     gatewayClasses: async () =>
       new Map(await listCustom(connection, GATEWAY_VERSIONS, 'gatewayclasses', toGatewayClass)),
@@ -101,12 +98,7 @@ export function kubeReader(connection: KubeConnection): KubeReader {
         await unlessStatus(listCustom(connection, ['elbv2.k8s.aws/v1beta1'], 'ingressclassparams', toClassGroup), 403),
       ),
     lease: (id) =>
-      unlessStatus(
-        connection
-          .call('get leases', (options) => coordination.readNamespacedLease(splitId(id), options))
-          .then(toLease),
-        404,
-      ),
+      connection.get('leases', (options) => coordination.readNamespacedLease(splitId(id), options), toLease),
     leasesNamed: (name) =>
       connection.list(
         'leases',

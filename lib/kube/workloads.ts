@@ -3,7 +3,6 @@ import { compact } from 'es-toolkit';
 import type { KubeConnection, ListCall } from './connection.js';
 import type { RawWorkload } from './decode-workloads.js';
 import { ownerUidOf, toPod, toWorkload } from './decode-workloads.js';
-import { unlessStatus } from './errors.js';
 import { splitId } from './model.js';
 import type { Workload, WorkloadReader, WorkloadRef } from './workload-model.js';
 
@@ -43,22 +42,19 @@ export function workloadReader(connection: KubeConnection): WorkloadReader {
       for (const kind of Object.keys(apis) as Workload['kind'][])
         yield* connection.pages(pluralOf(kind), apis[kind].list, (raw) => toWorkload(kind, raw));
     },
-    async workload(ref) {
-      const read = connection.call(`get ${pluralOf(ref.kind)}`, (options) => apis[ref.kind].read(ref, options));
-      const raw = await unlessStatus(read, 404);
-      return raw && toWorkload(ref.kind, raw);
-    },
+    workload: (ref) =>
+      connection.get(
+        pluralOf(ref.kind),
+        (options) => apis[ref.kind].read(ref, options),
+        (raw) => toWorkload(ref.kind, raw),
+      ),
     podsLike: (workload) =>
       connection.list(
         'pods',
         (page, options) => core.listNamespacedPod({ ...page, ...selectionOf(workload) }, options),
         toPod,
       ),
-    pod: (id) =>
-      unlessStatus(
-        connection.call('get pods', (options) => core.readNamespacedPod(splitId(id), options)).then(toPod),
-        404,
-      ),
+    pod: (id) => connection.get('pods', (options) => core.readNamespacedPod(splitId(id), options), toPod),
     async replicaSetsOf(deployment) {
       const uids = await connection.list(
         'replicasets',
@@ -84,11 +80,14 @@ export function workloadReader(connection: KubeConnection): WorkloadReader {
       return items.length > 0 || Boolean(metadata?._continue);
     },
     async isNodeReady(name) {
-      const node = await unlessStatus(
-        connection.call('get nodes', (options) => core.readNode({ name }, options)),
-        404,
+      const status = await connection.get(
+        'nodes',
+        (options) => core.readNode({ name }, options),
+        (node) => node.status,
       );
-      return node?.status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True') === true;
+      return (
+        status?.conditions?.some((condition) => condition.type === 'Ready' && condition.status === 'True') === true
+      );
     },
   };
 }

@@ -5,10 +5,11 @@ import {
   CustomObjectsApi,
   NetworkingV1Api,
 } from '@kubernetes/client-node';
+import { pick } from 'es-toolkit';
 import { iso } from '../util/time.js';
 import type { KubeConnection } from './connection.js';
 import type { KubeWriter, ObjectRef, WriteResult } from './model.js';
-import { FIELD_MANAGER, refTo, splitApiVersion } from './model.js';
+import { FIELD_MANAGER, splitApiVersion } from './model.js';
 import { probeWriter } from './probes.js';
 import { patchStatus } from './status-write.js';
 import { RESTART_ANNOTATION } from './workload-model.js';
@@ -92,7 +93,7 @@ export function kubeWriter(connection: KubeConnection): KubeWriter {
     async recordEvent({ on, reason, message, at }) {
       const body = {
         metadata: { generateName: 'ingress-warden-' },
-        involvedObject: refTo(on),
+        involvedObject: pick(on, ['kind', 'apiVersion', 'namespace', 'name', 'uid', 'resourceVersion']),
         type: 'Normal',
         reason,
         message: message.slice(0, 1024),

@@ -27,4 +27,4 @@ export function putAlarmSummary(partition: string, lease: string, alarming: Trac
 }
 
 export const readAlarmSummaries = (table: Table): Promise<AlarmSummary[]> =>
-  readDocuments(table, { pk: 'alarms', skPrefix: 'open#' }, summarySchema);
+  readDocuments(table, 'alarms', 'open#', summarySchema);

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { DAY, SECOND } from '../util/time.js';
+import { DAY } from '../util/time.js';
 import { putDocument, readDocument, readDocuments } from './documents.js';
 import type { Change, Key, Table } from './table.js';
 import { clusterPartition } from './table.js';
@@ -33,7 +33,7 @@ const keyOf = (clusterKey: string, candidate: string): Key => ({
 
 /** The expiry only tidies up; an approval lapses long before. */
 export const putApproval = (clusterKey: string, approval: Approval): Change[] =>
-  putDocument(keyOf(clusterKey, approval.candidate), approval, { ttl: Math.ceil((approval.at + 7 * DAY) / SECOND) });
+  putDocument(keyOf(clusterKey, approval.candidate), approval, { expiresAt: approval.at + 7 * DAY });
 
 export const deleteApproval = (clusterKey: string, candidate: string): Change => ({
   delete: keyOf(clusterKey, candidate),
@@ -44,10 +44,6 @@ export async function readApproval(table: Table, clusterKey: string, candidate: 
 }
 
 export async function readApprovals(table: Table, clusterKey: string): Promise<Map<string, Approval>> {
-  const approvals = await readDocuments(
-    table,
-    { pk: clusterPartition(clusterKey), skPrefix: 'approval#' },
-    approvalSchema,
-  );
+  const approvals = await readDocuments(table, clusterPartition(clusterKey), 'approval#', approvalSchema);
   return new Map(approvals.map((approval) => [approval.candidate, approval]));
 }

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import * as z from 'zod';
 import { indexBy } from '../util/collections.js';
+import { SECOND } from '../util/time.js';
 import type { RawDocument } from './migrations.js';
 import { migrate, prefixToMigrateWith } from './migrations.js';
 import type { Change, Item, Key, Table } from './table.js';
@@ -24,7 +25,11 @@ const digestOf = (body: string): string => createHash('sha256').update(body).dig
 const partKey = ({ pk, sk }: Key, index: number): Key => ({ pk, sk: index === 0 ? sk : `${sk}|${index}` });
 
 /** The changes that store a JSON value of any size. `oldParts` is how many items its last version took. */
-export function putDocument(key: Key, value: unknown, options: { oldParts?: number; ttl?: number } = {}): Change[] {
+export function putDocument(
+  key: Key,
+  value: unknown,
+  options: { oldParts?: number; expiresAt?: number } = {},
+): Change[] {
   const json = JSON.stringify(value);
   const encoding = Buffer.byteLength(json) <= PLAIN_BYTES ? 'json' : 'gzip';
   const body = encoding === 'json' ? json : gzipSync(json).toString('base64');
@@ -35,7 +40,7 @@ export function putDocument(key: Key, value: unknown, options: { oldParts?: numb
     encoding,
     parts,
     digest: parts > 1 ? digestOf(body) : undefined,
-    ttl: options.ttl,
+    ttl: options.expiresAt && Math.ceil(options.expiresAt / SECOND),
   };
   return Array.from({ length: Math.max(parts, options.oldParts ?? 0) }, (_, part) =>
     part < parts
@@ -79,11 +84,7 @@ const byDocument = (items: Item[]): [sk: string, items: Item[]][] => [
   ...indexBy(items, (item) => [String(item.document ?? item.sk)]),
 ];
 
-export async function readDocuments<T>(
-  table: Table,
-  { pk, skPrefix }: { pk: string; skPrefix: string },
-  schema: z.ZodType<T>,
-): Promise<T[]> {
+export async function readDocuments<T>(table: Table, pk: string, skPrefix: string, schema: z.ZodType<T>): Promise<T[]> {
   const documents = byDocument(await table.query(pk, skPrefix)).map(assemble);
   return migrate(documents).map((document) => parse(document, schema));
 }

@@ -37,7 +37,7 @@ export function addToOutbox(key: string, place: Place, changes: FindingChanges, 
 
 /** Oldest first. */
 export const readOutbox = (table: Table): Promise<OutboxEntry[]> =>
-  readDocuments(table, { pk: 'outbox', skPrefix: 'news#' }, entrySchema);
+  readDocuments(table, 'outbox', 'news#', entrySchema);
 
 export const updateOutbox = (entry: OutboxEntry): Change[] =>
   entry.sentTo.length < AUDIENCES.length ? putDocument(keyOf(entry.key), entry) : [{ delete: keyOf(entry.key) }];

@@ -31,7 +31,7 @@ export async function readLeases(table: Table, pk: string, names: string[], now:
 
 /** With `now`, each finding that is snoozed says until when. */
 export async function readOpenFindings(table: Table, pk: string, now?: number): Promise<TrackedFinding[]> {
-  const states = await readDocuments(table, { pk, skPrefix: stateKey(pk, '').sk }, ANY_STATE);
+  const states = await readDocuments(table, pk, stateKey(pk, '').sk, ANY_STATE);
   const findings = states.flatMap((state) => state.findings.open.map(({ finding }) => finding));
   if (now === undefined) return findings;
   const snoozes = await snoozesFor(table, findings, now);

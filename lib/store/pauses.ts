@@ -5,7 +5,7 @@ import type { ClusterConfig } from '../config/model.js';
 import type { Finding } from '../findings/model.js';
 import { messageOf, shell } from '../util/text.js';
 import type { Clock } from '../util/time.js';
-import { DAY, iso, SECOND } from '../util/time.js';
+import { DAY, iso } from '../util/time.js';
 import { putDocument, readDocuments } from './documents.js';
 import type { Change, Table } from './table.js';
 
@@ -27,12 +27,11 @@ export type Pause = z.infer<typeof pauseSchema>;
 
 export const putPause = (pause: Pause): Change[] =>
   putDocument({ pk: 'pauses', sk: `pause#${pause.key}` }, pause, {
-    ttl: pause.until && Math.ceil((pause.until + DAY) / SECOND),
+    expiresAt: pause.until && pause.until + DAY,
   });
 
 /** Those that have ended lately are among them. */
-export const readPauses = (table: Table): Promise<Pause[]> =>
-  readDocuments(table, { pk: 'pauses', skPrefix: 'pause#' }, pauseSchema);
+export const readPauses = (table: Table): Promise<Pause[]> => readDocuments(table, 'pauses', 'pause#', pauseSchema);
 
 export const isInForce = (pause: Pause, now: number): boolean => now < endOf(pause);
 

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { clusterKeyOf } from '../config/identity.js';
 import type { ClusterConfig } from '../config/model.js';
 import { storedConfigSchema } from '../config/stored.js';
-import { DAY, SECOND } from '../util/time.js';
+import { DAY } from '../util/time.js';
 import { putDocument, readDocuments } from './documents.js';
 import type { Change, Key, Table } from './table.js';
 
@@ -29,7 +29,7 @@ const isCurrent = (record: ClusterRecord, now: number): boolean => now - record.
 
 export const putRecord = (record: ClusterRecord): Change[] =>
   putDocument(keyOf(record.config), record, {
-    ttl: Math.ceil((record.configuredAt + OUTLIVES_PARAMETER) / SECOND),
+    expiresAt: record.configuredAt + OUTLIVES_PARAMETER,
   });
 
 export const deleteRecord = (config: ClusterConfig): Change => ({ delete: keyOf(config) });
@@ -40,7 +40,7 @@ export async function readRecord(
   { arn, formerVpc }: ClusterConfig,
   now: number,
 ): Promise<ClusterRecord | undefined> {
-  const records = await readDocuments(table, { pk: 'records', skPrefix: `record#${arn}` }, recordSchema);
+  const records = await readDocuments(table, 'records', `record#${arn}`, recordSchema);
   return records.find(
     (record) =>
       record.config.arn === arn &&
@@ -50,6 +50,6 @@ export async function readRecord(
 }
 
 export async function readRecords(table: Table, now: number): Promise<ClusterRecord[]> {
-  const records = await readDocuments(table, { pk: 'records', skPrefix: 'record#arn:' }, recordSchema);
+  const records = await readDocuments(table, 'records', 'record#arn:', recordSchema);
   return records.filter((record) => isCurrent(record, now));
 }

@@ -1,6 +1,5 @@
 import * as z from 'zod';
 import type { Snoozes } from '../findings/model.js';
-import { SECOND } from '../util/time.js';
 import { putDocument, readDocuments } from './documents.js';
 import type { Change, Key, Table } from './table.js';
 
@@ -22,15 +21,13 @@ export type Snooze = z.infer<typeof snoozeSchema>;
 const keyOf = (id: string): Key => ({ pk: 'snoozes', sk: `snooze#${id}` });
 
 export const putSnooze = (snooze: Snooze): Change[] =>
-  putDocument(keyOf(snooze.id), snooze, { ttl: Math.ceil(snooze.until / SECOND) });
+  putDocument(keyOf(snooze.id), snooze, { expiresAt: snooze.until });
 
 export const deleteSnooze = (id: string): Change => ({ delete: keyOf(id) });
 
 /** Those that are in force. */
 export async function readSnoozes(table: Table, now: number): Promise<Snooze[]> {
-  return (await readDocuments(table, { pk: 'snoozes', skPrefix: 'snooze#' }, snoozeSchema)).filter(
-    ({ until }) => until > now,
-  );
+  return (await readDocuments(table, 'snoozes', 'snooze#', snoozeSchema)).filter(({ until }) => until > now);
 }
 
 /** Reads nothing if there are no findings. If the snoozes cannot be read, none counts: a page too many is the lesser harm. */

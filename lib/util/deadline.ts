@@ -58,10 +58,6 @@ export class Deadline {
     this.require(HOME_CALL_TIMEOUT);
   }
 
-  requireTimeToPublishAndSave(): void {
-    this.require(2 * HOME_CALL_TIMEOUT);
-  }
-
   /** For a call to the cluster or its account. */
   readonly withTimeout: WithTimeout = async (call) => {
     this.requireTimeToWork();

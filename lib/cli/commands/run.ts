@@ -1,3 +1,4 @@
+import { pick } from 'es-toolkit';
 import pMap from 'p-map';
 import { RECONCILER_NAMES } from '../../config/timing.js';
 import type { RunReport } from '../../findings/run-report.js';
@@ -67,14 +68,9 @@ export const run: CommandDefinition<{ cluster?: string }> = {
     }));
     const paused = await readPauseFindings(warden, flags.cluster);
     const ok = bad.length === 0 && reports.every(({ outcome }) => outcome !== 'failed');
-    const runs = reports.map(({ cluster, reconciler, outcome, error, note, actions }) => ({
-      cluster,
-      reconciler,
-      outcome,
-      error,
-      note,
-      actions,
-    }));
+    const runs = reports.map((report) =>
+      pick(report, ['cluster', 'reconciler', 'outcome', 'error', 'note', 'actions']),
+    );
     return {
       json: { ok, runs, findings: [...bad, ...paused, ...reports.flatMap(({ findings }) => findings)] },
       lines: [

@@ -1,7 +1,6 @@
-import { hasOwnership, loadBalancersOf } from './model.js';
+import { hasOwnership, hasProtectiveTag, loadBalancersOf } from './model.js';
 import type { EvidenceReader } from './observe/stack-details.js';
 import { hasDeletionProtection } from './observe/stack-details.js';
-import { hasProtectiveTag } from './plan/guards/protection.js';
 import type { PlanInput } from './plan/model.js';
 import type { CleanupState } from './state.js';
 import { stateOf, withCandidate } from './state.js';

@@ -1,6 +1,6 @@
 import { plainDnsName } from '../../aws/dns-names.js';
 import type { LoadBalancer, SecurityGroup, Tags, TargetGroup, Unread } from '../../aws/model.js';
-import { KEEP_TAG } from '../../aws/tags.js';
+import { belongsToCloudFormation, KEEP_TAG } from '../../aws/tags.js';
 import type { ClusterConfig } from '../../config/model.js';
 import type { Binding, IngressClass, Owner } from '../../kube/model.js';
 import { labelOf } from '../../kube/model.js';
@@ -207,6 +207,9 @@ export const isOrphan = (candidate: Candidate): boolean => hasOwnership(candidat
 export const needsDecision = (candidate: Candidate): boolean => !hasOwnership(candidate, 'live', 'managed', 'unknown');
 
 export const hasKeepTag = ({ tags }: { tags: Tags }): boolean => Object.hasOwn(tags, KEEP_TAG);
+
+export const hasProtectiveTag = (resource: { tags: Tags }): boolean =>
+  hasKeepTag(resource) || belongsToCloudFormation(resource.tags);
 
 /** It would be in question, but somebody has chosen to keep it, and no object waits for it. */
 export const isKept = (candidate: Candidate): boolean =>

@@ -1,3 +1,4 @@
+import { pick } from 'es-toolkit';
 import * as z from 'zod';
 import type { ObjectRef } from '../../kube/model.js';
 import { idOf, labelOf } from '../../kube/model.js';
@@ -156,11 +157,8 @@ export function explainUndecided(candidate: Candidate, evidence: Evidence, now: 
   };
 }
 
-const refOf = ({ kind, namespace, name }: ObjectRef): Proposal['releases'][number]['object'] => ({
-  kind,
-  namespace,
-  name,
-});
+const refOf = (object: ObjectRef): Proposal['releases'][number]['object'] =>
+  pick(object, ['kind', 'namespace', 'name']);
 
 export function proposalOf(evaluation: Evaluation, input: PlanInput, now: number): Proposal {
   const { candidate, evidence, decision } = evaluation;

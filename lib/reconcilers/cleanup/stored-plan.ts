@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { putDocument, readDocument } from '../../store/documents.js';
 import type { Change, Key, Table } from '../../store/table.js';
 import { clusterPartition } from '../../store/table.js';
-import { DAY, SECOND } from '../../util/time.js';
+import { DAY } from '../../util/time.js';
 import { proposalSchema } from './proposals.js';
 
 const storedPlanSchema = z.object({
@@ -26,7 +26,7 @@ export const readStoredPlan = async (table: Table, clusterKey: string): Promise<
 
 /** A plan that would not fit one item is stored as partial, so that no parts of an older one are ever left behind. */
 export function putStoredPlan(clusterKey: string, plan: StoredPlan): Change[] {
-  const changes = putDocument(keyOf(clusterKey), plan, { ttl: Math.ceil((plan.at + 7 * DAY) / SECOND) });
+  const changes = putDocument(keyOf(clusterKey), plan, { expiresAt: plan.at + 7 * DAY });
   if (changes.length === 1) return changes;
   return putStoredPlan(clusterKey, {
     ...plan,

@@ -1,7 +1,7 @@
-import type { NetworkInterface, SecurityGroup, Tags } from '../../../aws/model.js';
-import { AUTO_MODE_CLUSTER_TAG, belongsToCloudFormation, EKS_GROUP_TAG } from '../../../aws/tags.js';
+import type { NetworkInterface, SecurityGroup } from '../../../aws/model.js';
+import { AUTO_MODE_CLUSTER_TAG, EKS_GROUP_TAG } from '../../../aws/tags.js';
 import type { Stack } from '../model.js';
-import { hasKeepTag, resourceIdsOf } from '../model.js';
+import { hasKeepTag, hasProtectiveTag, resourceIdsOf } from '../model.js';
 import type { GroupRule } from './security-group-rules.js';
 import { isNodeGroupOf, rulesReferencing } from './security-group-rules.js';
 import type { ClusterNames } from './stacks.js';
@@ -31,9 +31,6 @@ export function eksClusterOf({ name, tags }: SecurityGroup): string | undefined 
   return AUTO_MODE_RESOURCE_TAGS.some((key) => Object.hasOwn(tags, key)) ? tags[AUTO_MODE_CLUSTER_TAG] : undefined;
 }
 
-const isProtected = (resource: { tags: Tags }): boolean =>
-  hasKeepTag(resource) || belongsToCloudFormation(resource.tags);
-
 const isOfCni = ({ description }: NetworkInterface): boolean => description.startsWith('aws-K8S-');
 
 /** `stacks` are the cluster's own. `allInterfaces` and `allGroups` are the VPC's. */
@@ -45,13 +42,13 @@ export function clusterLeftoversOf(
 ): ClusterLeftovers {
   const { name } = cluster;
   const interfaces = allInterfaces.filter(
-    (found) => found.detached && isOfCni(found) && found.tags[CNI_CLUSTER_TAG] === name && !isProtected(found),
+    (found) => found.detached && isOfCni(found) && found.tags[CNI_CLUSTER_TAG] === name && !hasProtectiveTag(found),
   );
   const staying = allInterfaces.filter((found) => !interfaces.includes(found));
   const groups = allGroups.filter(
     (group) =>
       eksClusterOf(group) === name &&
-      !isProtected(group) &&
+      !hasProtectiveTag(group) &&
       !staying.some(({ securityGroups }) => securityGroups.includes(group.id)) &&
       !rulesReferencing(group, allGroups, cluster).some(({ inGroup }) => hasKeepTag(inGroup)),
   );

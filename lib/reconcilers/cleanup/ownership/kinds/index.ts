@@ -6,22 +6,14 @@ import { ingress } from './ingress.js';
 import type { OwnerKind } from './owner-kind.js';
 import { service } from './service.js';
 
+const LBC_KINDS = [ingress, service, gateway('alb'), gateway('nlb')];
+
 /** The first kind that recognises a resource has it. LBC's resources can carry the cloud provider's tags too. */
-export const OWNER_KINDS: OwnerKind[] = [
-  autoMode,
-  ingress,
-  service,
-  gateway('alb'),
-  gateway('nlb'),
-  backendGroup,
-  cloudProvider,
-];
+export const OWNER_KINDS: OwnerKind[] = [autoMode, ...LBC_KINDS, backendGroup, cloudProvider];
 
 /** The kind that a stack's id starts with. */
 export const ownerKindOf = (stackId: string): OwnerKind | undefined =>
   OWNER_KINDS.find(({ id }) => stackId.startsWith(`${id}:`));
 
-const LBC_KINDS = [ingress, service, gateway('alb'), gateway('nlb')].map(({ id }) => id);
-
 /** Whether the AWS Load Balancer Controller made a stack for an Ingress, a Service or a Gateway. */
-export const isLbcStack = ({ kind }: { kind: string }): boolean => LBC_KINDS.includes(kind);
+export const isLbcStack = ({ kind }: { kind: string }): boolean => LBC_KINDS.some(({ id }) => id === kind);

@@ -2,16 +2,12 @@ import { nameInArn } from '../../../../aws/model.js';
 import { belongsToCloudFormation, CLOUDFORMATION_TAG, KEEP_TAG } from '../../../../aws/tags.js';
 import { asksForProtection } from '../../../../controllers/lbc.js';
 import { labelOf } from '../../../../kube/model.js';
-import type { Candidate, Resource } from '../../model.js';
-import { hasKeepTag } from '../../model.js';
+import type { Candidate } from '../../model.js';
 import { hasDeletionProtection } from '../../observe/stack-details.js';
 import type { Guard } from './guard.js';
 import { stackGuard } from './guard.js';
 
 // Somebody has marked the stack as one to keep.
-
-export const hasProtectiveTag = (resource: Resource): boolean =>
-  hasKeepTag(resource) || belongsToCloudFormation(resource.tags);
 
 export const deletionProtection = stackGuard({
   name: 'deletion-protection',
