@@ -199,7 +199,7 @@ export const MUTANTS = {
     seed: 4,
   },
   'the announcement before a deletion': {
-    edit: [`${CLEANUP}/apply/executor.ts`, /await requireAnnounced.*/, ''],
+    edit: [`${CLEANUP}/apply/executor.ts`, /await requireNotice.*/, ''],
     caughtAs: 'unannounced:',
     given: CALM,
     seed: 4,

@@ -37,7 +37,7 @@ export async function evaluate(
     const { details, denied } = await reader.read(candidate.stack, needs);
     evidence = { details: { ...evidence.details, ...details }, denied: { ...evidence.denied, ...denied } };
     const evaluation = planCandidate(input, candidate, evidence, clock.now());
-    // A refusal is reported at once, and not only when the wait is over.
+    // A controller's refusal to delete the stack is reported at once, and not only when the wait is over.
     const isRefused = Boolean(evidence.details.refusals?.length || stateOf(input.state, candidate.id).refusals);
     const wanted = evaluation.decision.needs ?? (isRefused && !evidence.details.dnsPointers ? ['dnsPointers'] : []);
     const next = COSTLY_DETAILS.find((name) => wanted.includes(name));

@@ -41,18 +41,18 @@ export async function observe(
   run: CleanupRun,
   context: ClusterContext,
   { maySkipElb }: { maySkipElb: boolean },
-): Promise<{ snapshot: Snapshot; snapshotTime: number }> {
+): Promise<{ snapshot: Snapshot; snapshotDuration: number }> {
   const { clock, leased } = run;
   const { config } = context.facts;
   try {
     if (maySkipElb && hasNoPendingWork(leased.state)) {
       const withLists = isListingDue(leased.state, config, clock.now());
       const snapshot = await takeCheapSnapshot(context, leased.state, { withLists });
-      if (hasNothingToPlan(snapshot, config, clock.now())) return { snapshot, snapshotTime: 0 };
+      if (hasNothingToPlan(snapshot, config, clock.now())) return { snapshot, snapshotDuration: 0 };
     }
     run.elbTurn = await takeElbTurn(run, config);
     const startedAt = clock.now();
-    return { snapshot: await takeSnapshot(context, leased.state), snapshotTime: clock.now() - startedAt };
+    return { snapshot: await takeSnapshot(context, leased.state), snapshotDuration: clock.now() - startedAt };
   } catch (error) {
     const { createdAt } = context;
     throw excuseIfUngranted(error, { config, createdAt, completedAt: leased.lease.completedAt, now: clock.now() });

@@ -35,7 +35,10 @@ async function dropApproval({ run, context, approvals }: Work, id: string, why: 
 }
 
 /** Takes over the advanced state, and ends the deletions and approvals that the new snapshot has overtaken. */
-async function adopt(work: Work, { input: { state, snapshot }, candidates, errors }: Preparation): Promise<void> {
+async function takeOverState(
+  work: Work,
+  { input: { state, snapshot }, candidates, errors }: Preparation,
+): Promise<void> {
   const { run, approvals } = work;
   const before = run.leased.state;
   run.leased.state = state;
@@ -55,7 +58,7 @@ async function adopt(work: Work, { input: { state, snapshot }, candidates, error
   for (const error of errors) deferError(run, error);
 }
 
-/** Keeps what later runs need of an evaluation: the neighbours' answers, deletion protection, a refusal, the notice and a lapsed approval. */
+/** Keeps what later runs need of an evaluation: the neighbours' answers, deletion protection, the controller's refusal, the notice and a lapsed approval. */
 function withEvaluation(state: CleanupState, { candidate: { id }, evidence, decision }: Evaluation): CleanupState {
   const { attributes = {}, neighbours, refusals = [] } = evidence.details;
   return withCandidate(neighbours ? withNeighbourAnswers(state, id, neighbours) : state, id, {
@@ -103,16 +106,16 @@ async function workThrough(work: Work, prepared: Preparation, executor: Executor
 export async function planAndApply(
   work: Work,
   snapshot: ExactSnapshot,
-  snapshotTime: number,
+  snapshotDuration: number,
 ): Promise<{ latest: ExactSnapshot; proposals: Proposal[] }> {
   const { run, context, approvals } = work;
   const { leased, clock, outcomes } = run;
   const prepared = await prepare(context, { snapshot, state: leased.state, approvals: approvals.current }, clock);
-  await adopt(work, prepared);
+  await takeOverState(work, prepared);
 
   const executor = new Executor(run, context, snapshot, new Deletions(run), approvals);
   // Finishing takes a second snapshot, so that much time is kept back.
-  const stopAt = leased.lease.deadline.at - 3 * TIMING.cleanup.callTime - snapshotTime;
+  const stopAt = leased.lease.deadline.at - 3 * TIMING.cleanup.callTime - snapshotDuration;
   const proposals = await workThrough(work, prepared, executor, stopAt);
   const latest = await executor.finish();
 

@@ -5,7 +5,6 @@ import { readApprovals } from '../../store/approvals.js';
 import { JournalWriter } from '../../store/journal.js';
 import { LeasedState } from '../../store/leased-state.js';
 import { putRecord } from '../../store/records.js';
-import type { Change } from '../../store/table.js';
 import { clusterPartition } from '../../store/table.js';
 import { Deadline } from '../../util/deadline.js';
 import { finishRun, runNameOf } from '../finish-run.js';
@@ -13,36 +12,18 @@ import type { ClusterAccess, Job, Platform } from '../platform.js';
 import { RunApprovals } from './apply/approvals.js';
 import type { CleanupRun } from './apply/run.js';
 import { reportCluster } from './findings/cluster.js';
-import type { ClusterContext } from './observe/cluster.js';
 import type { Snapshot } from './observe/snapshot.js';
 import { hasElbLists, isExact } from './observe/snapshot.js';
 import { observe, openAndRecordCluster } from './observe-run.js';
 import { planAndApply } from './plan-and-apply.js';
 import { resultOf } from './run-result.js';
 import { advanceState, CLEANUP_LEASE, cleanupStateSchema } from './state.js';
-import type { StoredPlan } from './stored-plan.js';
 import { putStoredPlan } from './stored-plan.js';
 
 /** True when ELB's own lists show no candidate, and every finding is closed and announced. */
 function isNothingLeft({ leased, findings, errors }: CleanupRun, latest: Snapshot): boolean {
   const isQuiet = findings.length + errors.length === 0 && leased.findings.isEmpty;
   return isQuiet && hasElbLists(latest) && latest.candidates.length === 0;
-}
-
-/** A former cluster of which nothing is left needs no more runs. */
-const recordToClear = (run: CleanupRun, { origin }: Job, { record }: ClusterContext, latest: Snapshot): Change[] =>
-  origin === 'record' && record && isNothingLeft(run, latest) ? putRecord({ ...record, isCleared: true }) : [];
-
-/** A sweep stores no plan, since its verdicts rest on a consent that ends with it. */
-function planToStore(
-  { errors }: CleanupRun,
-  { config, consent }: Job,
-  { facts: { sharesTagWith, pinnedId } }: ClusterContext,
-  plan: Pick<StoredPlan, 'at' | 'proposals'>,
-): Change[] {
-  return consent
-    ? []
-    : putStoredPlan(clusterKeyOf(config), { ...plan, pinnedId, sharesTagWith, complete: errors.length === 0 });
 }
 
 /**
@@ -64,23 +45,25 @@ async function cleanUp(
   if (!context) return undefined;
   const approvals = new RunApprovals(table, key, await readApprovals(table, key));
   const maySkipElb = job.origin !== 'operator' && approvals.current.size === 0;
-  const { snapshot, snapshotTime } = await observe(run, context, { maySkipElb });
+  const { snapshot, snapshotDuration } = await observe(run, context, { maySkipElb });
 
   // Plan and apply. A snapshot that is not exact has shown that there is nothing to do.
-  const applied = isExact(snapshot)
-    ? await planAndApply({ run, context, approvals }, snapshot, snapshotTime)
-    : undefined;
-  if (!applied) leased.state = advanceState(leased.state, snapshot.candidates, context.facts, clock.now());
-  const { latest = snapshot, proposals = [] } = applied ?? {};
+  const { latest, proposals } = isExact(snapshot)
+    ? await planAndApply({ run, context, approvals }, snapshot, snapshotDuration)
+    : { latest: snapshot, proposals: [] };
+  if (!isExact(snapshot)) leased.state = advanceState(leased.state, snapshot.candidates, context.facts, clock.now());
 
   // Report.
   const { findings, state } = await reportCluster(context, latest, leased.state, clock.now());
   leased.state = state;
   run.findings.push(...findings);
-  run.unsavedChanges.push(
-    ...planToStore(run, job, context, { at: startedAt, proposals }),
-    ...recordToClear(run, job, context, latest),
-  );
+  const { pinnedId, sharesTagWith } = context.facts;
+  const plan = { at: startedAt, proposals, pinnedId, sharesTagWith, complete: run.errors.length === 0 };
+  // A sweep stores no plan, since its decisions rest on a consent that ends with it.
+  if (!job.consent) run.unsavedChanges.push(...putStoredPlan(key, plan));
+  // A former cluster of which nothing is left needs no more runs.
+  if (job.origin === 'record' && context.record && isNothingLeft(run, latest))
+    run.unsavedChanges.push(...putRecord({ ...context.record, isCleared: true }));
   return latest;
 }
 
@@ -89,7 +72,7 @@ export async function reconcileCleanup(
   platform: Platform,
   job: Job,
 ): Promise<RunReport & Pick<CleanupRun, 'outcomes'>> {
-  const { table, clock, log, interrupt } = platform;
+  const { table, clock, log, subscribers, interrupt } = platform;
   const { config } = job;
   const name = runNameOf(config, 'cleanup');
   const id = platform.newRunId();
@@ -101,11 +84,12 @@ export async function reconcileCleanup(
 
   const journal = new JournalWriter(config, id, clock);
   const gathered = { actions: [], findings: [], unsavedChanges: [], errors: [], outcomes, endings: new Map() };
-  const run: CleanupRun = { id, services: platform, leased, journal, table, clock, log, ...gathered };
+  const run: CleanupRun = { id, leased, journal, table, clock, log, subscribers, ...gathered };
   const access = platform.access(config, deadline);
   const latest = await cleanUp(run, job, access, platform)
     .catch((error: unknown) => void run.errors.push(error))
     .finally(() => access.close());
   await run.elbTurn?.release();
-  return { ...(await finishRun(platform, name, [await resultOf(run, config, latest)], run.actions)), outcomes };
+  const result = await resultOf(run, config, latest);
+  return { ...(await finishRun(platform, name, [result], run.actions)), outcomes };
 }

@@ -4,15 +4,11 @@ import type { Change, Table } from '../../../store/table.js';
 
 /** The approvals that a run works with. The CLI takes no lease, so it can withdraw or replace one during the run. */
 export class RunApprovals {
-  private readonly approvals: Map<string, Approval>;
-
   constructor(
     private readonly table: Table,
     private readonly clusterKey: string,
-    atStart: ReadonlyMap<string, Approval>,
-  ) {
-    this.approvals = new Map(atStart);
-  }
+    private readonly approvals: Map<string, Approval>,
+  ) {}
 
   get current(): ReadonlyMap<string, Approval> {
     return this.approvals;

@@ -24,7 +24,7 @@ import { removeClusterLeftovers } from './cluster-leftovers.js';
 import { deleteStack } from './delete-stack.js';
 import type { Deletions } from './deletions.js';
 import { stillExists, whyKeepFinalizer } from './finalizers.js';
-import { requireAnnounced } from './notice.js';
+import { requireNotice } from './notice.js';
 import type { CleanupRun } from './run.js';
 import { deferError } from './run.js';
 
@@ -56,14 +56,14 @@ export class Executor {
   async carryOut(evaluation: Evaluation): Promise<void> {
     if (evaluation.decision.step !== 'go') this.deletions.cancelIfOutdated(evaluation);
     else if (isOfType(evaluation, 'stack'))
-      await this.deferErrors(this.deleteStack(evaluation), evaluation.candidate.id);
+      await this.deferErrors(this.recheckAndDelete(evaluation), evaluation.candidate.id);
     // Nothing is deleted for a member, so it only waits for `finish`.
     else this.readyForRelease.push(evaluation);
   }
 
-  private async deleteStack(planned: Evaluation<StackCandidate>): Promise<void> {
+  private async recheckAndDelete(planned: Evaluation<StackCandidate>): Promise<void> {
     const { id, stack } = planned.candidate;
-    await requireAnnounced(this.run, planned, this.context.facts);
+    await requireNotice(this.run, planned, this.context.facts);
     const stateBefore = this.run.leased.state;
     const deletion = await this.deletions.begin(planned);
     // The plan may be minutes old. Read the approval and the clusters again, and decide once more.

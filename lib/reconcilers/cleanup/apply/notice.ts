@@ -11,13 +11,9 @@ import type { Evaluation } from '../plan/model.js';
 import type { CleanupRun } from './run.js';
 
 /** Makes sure that subscribers have heard of a deletion by rule, and throws if they cannot be told. A command tells its own operator. */
-export async function requireAnnounced(run: CleanupRun, evaluation: Evaluation, cluster: ClusterFacts): Promise<void> {
-  const {
-    services: { subscribers },
-    leased: { findings },
-    clock,
-    table,
-  } = run;
+export async function requireNotice(run: CleanupRun, evaluation: Evaluation, cluster: ClusterFacts): Promise<void> {
+  const { subscribers, clock, table } = run;
+  const { findings } = run.leased;
   const { candidate, decision } = evaluation;
   if (decision.dueAt === undefined || !subscribers) return;
   const subject = stackSubject(candidate.id);

@@ -15,9 +15,8 @@ import type { CleanupState } from '../state.js';
 type CandidateOutcome = 'not-reached' | 'failed' | 'withheld' | 'under-way' | 'finished';
 
 /** One cleanup run under its lease, and what it has gathered so far. */
-export interface CleanupRun extends Pick<HomeServices, 'table' | 'clock' | 'log'> {
+export interface CleanupRun extends Pick<HomeServices, 'table' | 'clock' | 'log' | 'subscribers'> {
   id: string;
-  services: HomeServices;
   leased: LeasedState<CleanupState>;
   journal: JournalWriter;
   /** Held while the run works through ELB. */

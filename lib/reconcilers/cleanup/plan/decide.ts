@@ -93,9 +93,9 @@ function authorize(input: DecisionInput): Decision {
   const { candidate, evidence, config, deletion, approval, consent, now } = input;
   // Once a journalled deletion has no load balancer left, there is no traffic to protect, and stopping would only leak
   // the rest. From then on it needs no wait or approval, and only the guards that nobody can override still hold it.
-  const onlyLeftoversRemain = deletion !== undefined && loadBalancersOf(candidate.stack).length === 0;
+  const loadBalancersAreGone = deletion !== undefined && loadBalancersOf(candidate.stack).length === 0;
   const { holds: allHolds, unchecked } = checkGuards({ ...input, isResumed: deletion !== undefined }, evidence);
-  const holds = allHolds.filter(({ overridable }) => !(onlyLeftoversRemain && overridable));
+  const holds = allHolds.filter(({ overridable }) => !(loadBalancersAreGone && overridable));
   const standing = { candidate, evidence, holds };
   const approvalLapsed = approval && whyLapsed(approval, standing, input);
   const decision = (step: Decision['step'], why: string, more?: Partial<Decision>): Decision => ({
@@ -110,7 +110,7 @@ function authorize(input: DecisionInput): Decision {
 
   if (approval && !approvalLapsed)
     return decision('go', `approval of ${approval.by}`, { approved: true, reason: approval.reason });
-  if (onlyLeftoversRemain && deletion.approved && holds.length === 0)
+  if (loadBalancersAreGone && deletion.approved && holds.length === 0)
     return decision('go', deletion.decidedBy, { approved: true, reason: deletion.reason });
   if (consent) {
     const verdict = judgeForSweep(holds, evidence, config, now);
@@ -124,7 +124,7 @@ function authorize(input: DecisionInput): Decision {
     if (!consentLapsed) return decision('go', `sweep by ${consent.by}`, { approved: true, bySweep: true });
   }
   if (holds.length > 0) return decision('hold', 'guards hold it');
-  if (onlyLeftoversRemain) return decision('go', deletion.decidedBy);
+  if (loadBalancersAreGone) return decision('go', deletion.decidedBy);
   // A person's deletion had no notice, and may have overridden a guard that is checked only at the start.
   if (deletion && !deletion.byRule)
     return decision('wait', 'the approval or sweep that began its deletion has ended', { startsAfresh: true });
