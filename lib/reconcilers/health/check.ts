@@ -3,10 +3,9 @@ import { LBC_SCOPE } from '../../controllers/scope.js';
 import type { FindingKind } from '../../findings/kinds.js';
 import type { Finding, Subject } from '../../findings/model.js';
 import { objectSubject, subjectKey } from '../../findings/model.js';
-import type { Ingress } from '../../kube/model.js';
 import { idOf } from '../../kube/model.js';
-import type { ClusterReads } from '../cluster-reads.js';
-import type { Outcome } from '../status/model.js';
+import type { PlannedScope } from '../status/model.js';
+import type { StatusReads } from '../status/observe.js';
 import { describeAbsences } from './absence.js';
 import { diagnose } from './diagnose.js';
 import { observeGateways } from './gateways.js';
@@ -18,22 +17,10 @@ import type { HealthState } from './state.js';
 import { checkWebhooks } from './webhooks.js';
 import { servedObjectsOf } from './work.js';
 
-/** What the status scopes of one run saw and did. */
-export interface StatusResults {
-  outcomes: Outcome[];
-  /** All of the cluster's, and apart from them the probes. */
-  ingresses: Ingress[];
-  probes: Ingress[];
-  /** The UIDs of the objects whose status the run has written. */
-  repaired: ReadonlySet<string>;
-  /** The scopes that failed, or that another run holds. Their controllers cannot be judged. */
-  unseenScopes: ControllerScope[];
-}
-
 export interface HealthCheck {
   diagnoses: Diagnosis[];
   controllers: HealthState['controllers'];
-  /** Those that follow from no diagnosis. */
+  /** About Gateways, absent or unclear installs, and webhooks. The healer adds those of each diagnosis. */
   findings: Finding[];
   /** The subjects that a health finding already explains, so that a scope need not report them too. */
   explained: Subject[];
@@ -73,26 +60,30 @@ export function withoutSymptoms(findings: Finding[], { explained }: Pick<HealthC
 
 /** Diagnoses each controller of a cluster, from the status outcomes, its Lease and its Events. It writes nothing. */
 export async function checkHealth(
-  reads: ClusterReads,
+  { clusterReads: reads, all: ingresses, probes }: StatusReads,
   state: HealthState,
-  { outcomes, ingresses, probes, repaired, unseenScopes }: StatusResults,
+  planned: PlannedScope[],
 ): Promise<HealthCheck> {
+  // The scopes that failed, or that another run holds. Their controllers cannot be judged.
+  const unseenScopes = reads.map.scopes.filter((scope) => planned.every(({ input }) => input.scope !== scope));
+
+  // Work out what each controller should have answered.
   const gateways = await observeGateways(reads);
-  const objects = [...servedObjectsOf(outcomes, repaired, reads, reads.clock.now()), ...gateways.objects];
+  const objects = [...servedObjectsOf(planned, reads, reads.clock.now()), ...gateways.objects];
+
+  // Read each one's Lease, Events and probe, and diagnose it.
   const facts = await observeControllers(reads, objects, { unseenScopes, probes }, state);
   const now = reads.clock.now();
   const diagnoses = facts.map((one) => diagnose(one, state.controllers[one.controller.key] ?? NO_HISTORY, reads, now));
   const histories = Object.fromEntries(diagnoses.map(({ controller, history }) => [controller.key, history]));
+
+  // Look for the faults that no diagnosis covers.
   const absences = await describeAbsences(reads, ingresses);
+  const ofWebhooks = await checkWebhooks(reads, diagnoses, ingresses);
   return {
     diagnoses,
     controllers: unseenScopes.length > 0 ? { ...state.controllers, ...histories } : histories,
-    findings: [
-      ...gateways.findings,
-      ...absences.findings,
-      ...describeUnclearInstalls(reads),
-      ...(await checkWebhooks(reads, diagnoses, ingresses)),
-    ],
+    findings: [...gateways.findings, ...absences.findings, ...describeUnclearInstalls(reads), ...ofWebhooks],
     explained: [...absences.explained, ...diagnoses.flatMap(explainedBy)],
     isComplete: unseenScopes.length === 0,
     covers: coverageOf(diagnoses, unseenScopes),

@@ -128,7 +128,7 @@ export function diagnose(facts: ControllerFacts, before: ControllerHistory, view
   const history = historyAfter(before, facts, activity, view, now);
   const probes = history.probes ?? NO_PROBES;
   const [passedOver, waiting] = partition(activity.unanswered, (work) => wasPassedOver(history, work, stallAfter));
-  // While a probe that it is known to answer is out, that probe decides.
+  // If a probe is pending, and the controller has answered such a probe before, wait for it before calling a stall.
   const awaitsProbe = probes.open !== undefined && probes.answeredAt[probes.open.depth] !== undefined;
   const probeFailingSince = failingSince(probes, stallAfter, now);
   const stall =

@@ -14,7 +14,7 @@ import type { Ingress, Owner, Service } from '../../kube/model.js';
 import { FIELD_MANAGER } from '../../kube/model.js';
 import { HOUR, MINUTE, SECOND } from '../../util/time.js';
 import type { ClusterView } from '../cluster-reads.js';
-import type { Outcome, Served } from '../status/model.js';
+import type { Outcome, PlannedScope, Served } from '../status/model.js';
 import type { ServedObject, Work } from './model.js';
 
 // Derives a controller's work from the status plan's outcomes. Only drift that a healthy controller would have fixed counts.
@@ -96,13 +96,10 @@ export function toServedObject(object: Owner, controller: Controller, status: 'r
   return { kind, namespace, name, uid, generation, createdAt, changedAt, terminatingSince, controller, answeredAt };
 }
 
-/** `repaired` has the UIDs of the objects whose status this run has written. */
-export function servedObjectsOf(
-  outcomes: Outcome[],
-  repaired: ReadonlySet<string>,
-  view: ClusterView,
-  now: number,
-): ServedObject[] {
+/** Each object that has a controller, with the work that it gives that controller. */
+export function servedObjectsOf(planned: PlannedScope[], view: ClusterView, now: number): ServedObject[] {
+  const repaired = new Set(planned.flatMap(({ done }) => done.map(({ object }) => object.uid)));
+  const outcomes = planned.flatMap(({ plan }) => plan.outcomes);
   return outcomes.flatMap((outcome) => {
     const { object, served, verdict, warning, driftingSince } = outcome;
     if (!served?.controller) return [];

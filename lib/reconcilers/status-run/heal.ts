@@ -8,7 +8,7 @@ import { collect } from '../../util/collections.js';
 import type { ClusterReads } from '../cluster-reads.js';
 import type { RunResult } from '../finish-run.js';
 import { completeResult, unfinishedResult } from '../finish-run.js';
-import type { HealthCheck, StatusResults } from '../health/check.js';
+import type { HealthCheck } from '../health/check.js';
 import { checkHealth } from '../health/check.js';
 import type { Wording } from '../health/findings.js';
 import { Healer } from '../health/healing/healer.js';
@@ -17,20 +17,9 @@ import type { HealthState } from '../health/state.js';
 import { remembersProbes } from '../health/state.js';
 import { excuseTeardown } from '../health/teardown.js';
 import type { KubeAccess } from '../platform.js';
+import type { PlannedScope } from '../status/model.js';
 import type { StatusReads } from '../status/observe.js';
-import type { PlannedScope } from './repair.js';
 import type { StatusRun } from './run.js';
-
-export const statusResultsOf = (
-  { cluster: { map }, all, probes }: StatusReads,
-  planned: PlannedScope[],
-): StatusResults => ({
-  ingresses: all,
-  probes,
-  outcomes: planned.flatMap(({ plan }) => plan.outcomes),
-  repaired: new Set(planned.flatMap(({ done }) => done.map(({ object }) => object.uid))),
-  unseenScopes: map.scopes.filter((scope) => planned.every(({ input }) => input.scope !== scope)),
-});
 
 export const wordingOf = ({ config, clock }: ClusterReads, planned: PlannedScope[]): Wording => ({
   config,
@@ -52,42 +41,35 @@ export async function removeAllProbes(
   leased: LeasedState<HealthState>,
 ): Promise<void> {
   const probes = await collect(apiServer.kube.ingresses(), (page) => page.filter(({ isProbe }) => isProbe));
-  await removeProbes(
-    {
-      probes,
-      writer: probeWriterFor(run, apiServer, leased),
-      reads: { forbidden: new Set(), clock: run.platform.clock },
-    },
-    [],
-  );
+  await removeProbes(probeWriterFor(run, apiServer, leased), probes, {
+    forbidden: new Set(),
+    clock: run.platform.clock,
+  });
 }
 
 /** Diagnoses the controllers from the scopes' outcomes, applies the remedies that are allowed, and sends the next probes. */
 export async function diagnoseAndHeal(
   run: StatusRun,
-  listed: StatusReads,
+  statusReads: StatusReads,
   apiServer: KubeAccess,
   leased: LeasedState<HealthState>,
   planned: PlannedScope[],
 ): Promise<RunResult & Pick<HealthCheck, 'explained'>> {
-  const { config, pause, events, actions, journal } = run;
-  const { cluster: reads, probes } = listed;
+  const { config, pause } = run;
+  const { clusterReads, probes } = statusReads;
   const healer = new Healer({
-    reads,
-    wording: wordingOf(reads, planned),
+    ...run,
+    reads: clusterReads,
     leased,
     gate: apiServer.kubeGate,
-    pause,
-    events,
-    actions,
-    journal,
+    wording: wordingOf(clusterReads, planned),
   });
   const changes = healer.unsavedChanges;
   const findings: Finding[] = [];
   try {
     // Observe and diagnose.
     await forgetSkippedProbes(leased.state, pause);
-    const check = await checkHealth(reads, leased.state, statusResultsOf(listed, planned));
+    const check = await checkHealth(statusReads, leased.state, planned);
     const { diagnoses, controllers, covers, explained } = check;
     leased.state = { ...leased.state, controllers };
     findings.push(...check.findings);
@@ -100,14 +82,14 @@ export async function diagnoseAndHeal(
       const { why: whyPaused } = await pause.refresh();
       const writer = probeWriterFor(run, apiServer, leased);
       if (whyPaused) notePause(leased.state, whyPaused);
-      else await probeControllers({ reads, probes, writer, startedAt }, check, leased.state);
+      else await probeControllers({ reads: clusterReads, probes, writer, startedAt }, check, leased.state);
     }
 
     // Report.
-    findings.push(...describeForbidden([...reads.forbidden], config));
+    findings.push(...describeForbidden([...clusterReads.forbidden], config));
     const endingOf = (finding: Finding): Ending | undefined =>
       isAbout(finding, ...healer.cured) ? 'healed' : undefined;
-    const { findings: reported, nodes } = await excuseTeardown(reads, findings, leased.state.nodes);
+    const { findings: reported, nodes } = await excuseTeardown(clusterReads, findings, leased.state.nodes);
     leased.state = { ...leased.state, nodes };
     return { ...completeResult(leased, reported), covers, endingOf, changes, explained };
   } catch (error) {

@@ -37,7 +37,7 @@ export class StatusLeases {
   async acquireKnown(): Promise<void> {
     try {
       await this.acquireScopes([LBC_SCOPE, ...Object.keys(this.config.status.classes)]);
-      // Health is judged from the scopes' outcomes, so of two runs that race, the one with no scope leaves it alone.
+      // Health is judged from the scopes' outcomes, so only a run that has got a scope takes its lease.
       if (this.scopes.size > 0) this.health = await this.acquire(HEALTH_LEASE, healthStateSchema);
       await this.acquireScopes(this.health?.state.classes ?? []);
     } catch (error) {

@@ -19,12 +19,11 @@ import type { HealthState } from '../health/state.js';
 import { HEALTH_LEASE, healthStateSchema } from '../health/state.js';
 import type { ClusterAccess } from '../platform.js';
 import { describePlan, isWaiting } from '../status/findings.js';
-import type { Repair, StatusObject } from '../status/model.js';
+import type { PlannedScope, Repair, StatusObject } from '../status/model.js';
 import { listIngresses, observeScope } from '../status/observe.js';
 import { planStatus } from '../status/planner.js';
 import { scopeStateSchema, statusLeaseName } from '../status/state.js';
-import { statusResultsOf, wordingOf } from './heal.js';
-import type { PlannedScope } from './repair.js';
+import { wordingOf } from './heal.js';
 
 /** What a status run would do and report. */
 export interface StatusPreview {
@@ -52,24 +51,24 @@ export async function previewStatus(
   if (!cluster) throw new ClusterNotFoundError(config.arn);
   const { kube } = access.connectKube(cluster);
   const state = await readHealthState(table, config.arn);
-  const reads = await openClusterReads(
+  const clusterReads = await openClusterReads(
     { config, vpcId: cluster.vpcId, kube, clock, looksOnce: !table },
     { outage: state.outage, installs: state.installs && { ...state.installs, readAt: 0 } },
   );
 
-  const listed = await listIngresses(reads, access.cloud);
+  const statusReads = await listIngresses(clusterReads, access.cloud);
   const planned: PlannedScope[] = [];
-  for (const scope of reads.map.scopes) {
+  for (const scope of clusterReads.map.scopes) {
     const before = await readState(
       table,
       stateKey(clusterPartition(config.arn), statusLeaseName(scope)),
       scopeStateSchema,
     );
-    const input = await observeScope(listed, scope, before);
+    const input = await observeScope(statusReads, scope, before);
     planned.push({ input, plan: planStatus(input), done: [] });
   }
 
-  const check = await checkHealth(reads, state, statusResultsOf(listed, planned));
+  const check = await checkHealth(statusReads, state, planned);
   const pause = await new PauseWatch({ table, clock }, config).refresh();
   const findings = [
     ...withoutSymptoms(
@@ -77,19 +76,19 @@ export async function previewStatus(
       check,
     ),
     ...check.findings,
-    ...describeForbidden([...reads.forbidden], config),
+    ...describeForbidden([...clusterReads.forbidden], config),
   ];
   const remedies: Remedy[] = [];
   for (const diagnosis of check.diagnoses) {
-    const choice = await planRemedy(reads, diagnosis, state, pause);
+    const choice = await planRemedy(clusterReads, diagnosis, state, pause);
     if (choice && isRemedy(choice)) remedies.push(choice);
-    const record = state.healing[healingKeyOf(diagnosis.controller) ?? ''];
-    findings.push(...findingsWithHealing(diagnosis, choice, record, wordingOf(reads, planned)));
+    const record = state.healing[healingKeyOf(diagnosis.controller)];
+    findings.push(...findingsWithHealing(diagnosis, choice, record, wordingOf(clusterReads, planned)));
   }
   return {
     findings,
     remedies,
-    classes: summarizeClasses(reads.map, listed.all),
+    classes: summarizeClasses(clusterReads.map, statusReads.all),
     whyPaused: pause.why,
     repairs: planned.flatMap(({ plan }) => plan.repairs),
     waiting: planned.flatMap(({ plan, input }) =>

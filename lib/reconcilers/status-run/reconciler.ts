@@ -19,8 +19,8 @@ import { excuseIfUngranted, notFoundError, requireMatched, requireNoTransition }
 import { diagnoseAndHeal, removeAllProbes } from './heal.js';
 import { StatusLeases } from './leases.js';
 import { readHealthState } from './preview.js';
-import { repairScope } from './repair.js';
-import { failedResults, journalRepairs, resetAll, resetScope } from './results.js';
+import { journalRepairs, repairScope } from './repair.js';
+import { failedResults, resetAll, resetScope } from './results.js';
 import type { StatusRun } from './run.js';
 
 /** The phases of a run on a cluster that exists. Returns a result for each lease. */
@@ -31,27 +31,33 @@ async function repairAndHeal(run: StatusRun, cluster: Cluster, access: ClusterAc
 
   // Find out who serves what, and lease those scopes.
   const before = health?.state ?? (await readHealthState(platform.table, config.arn));
-  const reads = await openClusterReads(
+  const clusterReads = await openClusterReads(
     { config, vpcId: cluster.vpcId, kube: apiServer.kube, clock: platform.clock, looksOnce: false },
     before,
   );
-  if (health) health.state = { ...health.state, installs: reads.installs };
-  await leases.acquireScopes(reads.map.scopes);
-  leases.noteClasses([...reads.map.classes.keys()]);
+  if (health) health.state = { ...health.state, installs: clusterReads.installs };
+  await leases.acquireScopes(clusterReads.map.scopes);
+  leases.noteClasses([...clusterReads.map.classes.keys()]);
 
   // Observe, plan and apply, each scope by itself.
-  const listed = await listIngresses(reads, access.cloud);
+  const statusReads = await listIngresses(clusterReads, access.cloud);
   const scopes = await pMap(leases.scopes, async ([scope, leased]) =>
-    reads.map.scopes.includes(scope)
-      ? repairScope(run, listed, apiServer, [scope, leased])
+    clusterReads.map.scopes.includes(scope)
+      ? repairScope(run, statusReads, apiServer, [scope, leased])
       : { result: resetScope(leased), planned: undefined },
   );
   const results = scopes.map(({ result }) => result);
   if (!health) return results;
 
   // Diagnose the controllers from those outcomes, heal them, and probe them.
-  health.state = { ...health.state, outage: reads.outage };
-  const ofHealth = await diagnoseAndHeal(run, listed, apiServer, health, compact(scopes.map(({ planned }) => planned)));
+  health.state = { ...health.state, outage: clusterReads.outage };
+  const ofHealth = await diagnoseAndHeal(
+    run,
+    statusReads,
+    apiServer,
+    health,
+    compact(scopes.map(({ planned }) => planned)),
+  );
   return [...results.map((result) => ({ ...result, findings: withoutSymptoms(result.findings, ofHealth) })), ofHealth];
 }
 
@@ -100,6 +106,7 @@ export async function reconcileStatus(platform: Platform, { config }: Job): Prom
     .catch((error: unknown) => failedResults(run, error))
     .finally(() => access.close());
 
+  // The run has one journal entry for all its repairs, which is saved under the first lease.
   if (results[0]) results[0].changes = [...(results[0].changes ?? []), ...journalRepairs(run)];
   return finishRun(platform, runNameOf(config, 'status'), results, run.actions);
 }

@@ -1,7 +1,9 @@
 import type { ControllerScope } from '../../controllers/scope.js';
 import { objectSubject, subjectKey } from '../../findings/model.js';
 import type { LeasedState } from '../../store/leased-state.js';
+import type { Change } from '../../store/table.js';
 import { OutOfTimeError } from '../../util/deadline.js';
+import { listSome } from '../../util/text.js';
 import { SECOND } from '../../util/time.js';
 import type { RunResult } from '../finish-run.js';
 import { completeResult, unfinishedResult } from '../finish-run.js';
@@ -9,7 +11,7 @@ import type { KubeAccess } from '../platform.js';
 import type { AppliedRepairs } from '../status/apply.js';
 import { actionOf, applyRepairs } from '../status/apply.js';
 import { describePlan, describeUnrepaired } from '../status/findings.js';
-import type { Repair, StatusInput, StatusPlan } from '../status/model.js';
+import type { PlannedScope, StatusPlan } from '../status/model.js';
 import type { StatusReads } from '../status/observe.js';
 import { observeScope } from '../status/observe.js';
 import { planStatus } from '../status/planner.js';
@@ -19,17 +21,12 @@ import type { StatusRun } from './run.js';
 /** Statuses are written by the thousand, so the pauses are not read again for each. */
 const PAUSE_MAX_AGE = 2 * SECOND;
 
-/** A scope that was planned, and what was written of its plan. */
-export interface PlannedScope {
-  input: StatusInput;
-  plan: StatusPlan;
-  done: Repair[];
-}
+const MOST_JOURNALLED = 50;
 
 /** In observe mode or during a pause, each repair becomes a finding. */
 async function applyIfAllowed(
   { config, pause, events, platform: { clock } }: StatusRun,
-  { cluster: { forbidden } }: StatusReads,
+  { clusterReads: { forbidden } }: StatusReads,
   { kubeGate }: KubeAccess,
   { lease }: LeasedState<ScopeState>,
   plan: StatusPlan,
@@ -51,15 +48,15 @@ async function applyIfAllowed(
 /** Observes, plans and applies one scope. A failure ends only this scope's work. */
 export async function repairScope(
   run: StatusRun,
-  reads: StatusReads,
+  statusReads: StatusReads,
   apiServer: KubeAccess,
   [scope, leased]: [ControllerScope, LeasedState<ScopeState>],
 ): Promise<{ result: RunResult; planned?: PlannedScope }> {
   const work = { leased, config: run.config, subject: { type: 'controller-run', name: scope } } as const;
   try {
-    const input = await observeScope(reads, scope, leased.state);
+    const input = await observeScope(statusReads, scope, leased.state);
     const plan = planStatus(input);
-    const { state, done, errors, findings: ofWrites } = await applyIfAllowed(run, reads, apiServer, leased, plan);
+    const { state, done, errors, findings: ofWrites } = await applyIfAllowed(run, statusReads, apiServer, leased, plan);
 
     leased.state = state;
     for (const repair of done) run.actions.push(actionOf(repair));
@@ -74,4 +71,19 @@ export async function repairScope(
   } catch (error) {
     return { result: unfinishedResult(error, { ...work, findings: [] }) };
   }
+}
+
+/** One journal entry for all that a run repaired. */
+export function journalRepairs({ actions, journal }: StatusRun): Change[] {
+  const repairs = actions.filter(({ type }) => type === 'repaired-status');
+  if (repairs.length === 0) return [];
+  const named = repairs.slice(0, MOST_JOURNALLED);
+  return journal.entry({
+    event: 'repaired',
+    subject: { type: 'statuses', name: listSome(repairs.map(({ object }) => object)) },
+    decidedBy: 'the rule: lasting drift',
+    count: repairs.length,
+    resources: named.map(({ object }) => object),
+    evidence: named.map(({ object, detail }) => `${object}: ${detail}`),
+  });
 }

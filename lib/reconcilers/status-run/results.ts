@@ -2,8 +2,6 @@ import { compact } from 'es-toolkit';
 import { outageAfterFailure } from '../../controllers/outage.js';
 import { LBC_SCOPE } from '../../controllers/scope.js';
 import type { LeasedState } from '../../store/leased-state.js';
-import type { Change } from '../../store/table.js';
-import { listSome } from '../../util/text.js';
 import type { RunResult } from '../finish-run.js';
 import { completeResult, unfinishedResult } from '../finish-run.js';
 import type { ScopeState } from '../status/state.js';
@@ -11,9 +9,7 @@ import { scopeStateSchema } from '../status/state.js';
 import { SkippedError } from '../unready.js';
 import type { StatusRun } from './run.js';
 
-// How a status run ends under each of its leases, when it has no plan for them.
-
-const MOST_JOURNALLED = 50;
+// The results of a status run that planned nothing: status is off, a class is gone, or the cluster cannot be read.
 
 /** For a scope that is no longer served: forgets its state and closes its findings. */
 export function resetScope(leased: LeasedState<ScopeState>): RunResult {
@@ -44,19 +40,4 @@ export function failedResults({ config, leases, platform }: StatusRun, error: un
     return isServed ? { ...failed(leased), findings: [], covers: () => false } : resetScope(leased);
   });
   return [...compact([health && failed(health)]), ...ofScopes];
-}
-
-/** One journal entry for all that a run repaired. */
-export function journalRepairs({ actions, journal }: StatusRun): Change[] {
-  const repairs = actions.filter(({ type }) => type === 'repaired-status');
-  if (repairs.length === 0) return [];
-  const named = repairs.slice(0, MOST_JOURNALLED);
-  return journal.entry({
-    event: 'repaired',
-    subject: { type: 'statuses', name: listSome(repairs.map(({ object }) => object)) },
-    decidedBy: 'the rule: lasting drift',
-    count: repairs.length,
-    resources: named.map(({ object }) => object),
-    evidence: named.map(({ object, detail }) => `${object}: ${detail}`),
-  });
 }

@@ -117,3 +117,10 @@ export interface StatusPlan {
   repairs: Repair[];
   state: ScopeState;
 }
+
+/** A scope that was planned, and what was written of its plan. */
+export interface PlannedScope {
+  input: StatusInput;
+  plan: StatusPlan;
+  done: Repair[];
+}

@@ -25,7 +25,7 @@ import type { ScopeState } from './state.js';
 
 /** The cluster's Ingresses, and the reads that its scopes share. */
 export interface StatusReads {
-  cluster: ClusterReads;
+  clusterReads: ClusterReads;
   cloud: CloudReader;
   /** Of every class, without the probes. */
   all: Ingress[];
@@ -53,16 +53,16 @@ async function readPublishers({ kube, map }: ClusterReads): Promise<Publishers> 
 }
 
 /** Lists the Ingresses once for all scopes. */
-export async function listIngresses(cluster: ClusterReads, cloud: CloudReader): Promise<StatusReads> {
-  const { kube, map } = cluster;
+export async function listIngresses(clusterReads: ClusterReads, cloud: CloudReader): Promise<StatusReads> {
+  const { kube, map } = clusterReads;
   const [probes, all] = partition(await collect(kube.ingresses(), (page) => page), ({ isProbe }) => isProbe === true);
   return {
-    cluster,
+    clusterReads,
     cloud,
     all,
     probes,
     ingresses: indexBy(all, (ingress) => compact([scopeOf(ingress, map)])),
-    publishers: once(() => readPublishers(cluster)),
+    publishers: once(() => readPublishers(clusterReads)),
     listenersOf: memoize((loadBalancer: LoadBalancer) => cloud.listeners(loadBalancer), {
       getCacheKey: ({ id }) => id,
     }),
@@ -82,14 +82,14 @@ async function readPublishedServices(
 
 /** ELB is listed only if the ALBs that the last run found no longer explain every status. */
 async function needsLoadBalancers(
-  { cloud, cluster }: StatusReads,
+  { cloud, clusterReads }: StatusReads,
   ingresses: Ingress[],
   state: ScopeState,
 ): Promise<boolean> {
   const built = ingresses.filter((ingress) => !isIgnored(ingress) && stacksWithFinalizerOn(ingress).length > 0);
   if (built.length === 0) return false;
   if (!built.every((ingress) => isAsBefore(ingress, state))) return true;
-  return !(await areStillThere(cloud, state.albs, cluster.config.clusterTag, cluster.clock.now()));
+  return !(await areStillThere(cloud, state.albs, clusterReads.config.clusterTag, clusterReads.clock.now()));
 }
 
 async function readLeaderless(
@@ -97,18 +97,15 @@ async function readLeaderless(
   drifting: Drifting[],
   now: number,
 ): Promise<Set<ControllerScope>> {
-  const controllers = new Map(
-    compact(drifting.map(({ served }) => served.controller)).map((found) => [found.key, found]),
-  );
   const leaderless = new Set<ControllerScope>();
-  for (const [key, controller] of controllers)
-    if (isExpired((await leaseOf(controller)).lease, now)) leaderless.add(key);
+  for (const controller of new Set(compact(drifting.map(({ served }) => served.controller))))
+    if (isExpired((await leaseOf(controller)).lease, now)) leaderless.add(controller.key);
   return leaderless;
 }
 
-/** Reading rules is paced. So after a third of the run, the rest of the time is left for writing what has been read about. */
+/** Calls to ELB are paced, so reading many ALBs' rules is slow. It stops after a third of the run's time, to leave time for the writes. */
 async function readDetails(reads: StatusReads, due: Drifting[], { state }: StatusInput): Promise<Map<string, Details>> {
-  const { clock, events } = reads.cluster;
+  const { clock, events } = reads.clusterReads;
   const stopAt = clock.now() + TIMING.status.runTime / 3;
   const details = new Map<string, Details>();
   for (const { object, served } of due) {
@@ -135,14 +132,14 @@ export async function observeScope(
   scope: ControllerScope,
   state: ScopeState,
 ): Promise<StatusInput> {
-  const { cluster, cloud } = reads;
-  const { config, vpcId, installs, map, outage, looksOnce, kube, clock } = cluster;
+  const { clusterReads, cloud } = reads;
+  const { config, vpcId, installs, map, outage, looksOnce, kube, clock } = clusterReads;
   const ingresses = reads.ingresses.get(scope) ?? [];
   const listElb = once(() => readLoadBalancers(cloud, config.clusterTag, vpcId));
   const input: StatusInput = {
     ...{ config, vpcId, installs, map, outage, looksOnce, scope, state },
     objects: scope === LBC_SCOPE ? [...ingresses, ...(await kube.loadBalancerServices())] : ingresses,
-    services: await readPublishedServices(cluster, scope),
+    services: await readPublishedServices(clusterReads, scope),
     loadBalancers:
       scope === LBC_SCOPE && (await needsLoadBalancers(reads, ingresses, state)) ? await listElb() : undefined,
     sources: new Map(),
@@ -153,7 +150,7 @@ export async function observeScope(
 
   input.sources = weighSources(input);
   let { drifting } = findDrift(input);
-  input.leaderless = await readLeaderless(cluster, drifting, input.now);
+  input.leaderless = await readLeaderless(clusterReads, drifting, input.now);
   const stackIds = new Set(stackIdsOf(dueAmong(drifting, input)));
   if (stackIds.size > 0) {
     input.loadBalancers = await confirmTags(cloud, await listElb(), stackIds, config.clusterTag);

@@ -95,7 +95,7 @@ function judge(entry: Drifting, before: DriftRecord, input: StatusInput): [Outco
     takeOver: config.status.takeOver || served.by === 'alb',
     now,
   });
-  // The controller may have been set to publish this very address since its workload was listed.
+  // The controller's flags have changed since its workload was listed, so the status that it has now may be right.
   const mustWait = verdict.type === 'repair' && installChanged;
   return [
     { ...about, verdict: mustWait ? { type: 'waiting' } : verdict, warning: stands(warning) ? warning : undefined },

@@ -19,8 +19,8 @@ import type { Diagnosis } from '../model.js';
 import { readProbe } from '../probes/observe.js';
 import type { HealingRecord, HealthState, OpenRemedy } from '../state.js';
 import { findingsWithHealing } from './findings.js';
-import type { Verdict } from './limits.js';
-import { hasGivenUp, isCured, verdictOf } from './limits.js';
+import type { Fault } from './limits.js';
+import { faultOf, hasGivenUp, isCured } from './limits.js';
 import { healingKeyOf, planRemedy, readAndChoose } from './plan.js';
 import type { Remedy } from './remedy.js';
 import { describeRemedy, isRemedy, isSameRemedy, toStored } from './remedy.js';
@@ -37,7 +37,7 @@ export interface HealingContext {
   actions: Action[];
 }
 
-/** Applies remedies. For each it writes the journal and the count, looks again, acts, and notes what came of it. */
+/** Applies remedies. For each it writes the journal and counts the attempt, looks again, acts, and notes what came of it. */
 export class Healer {
   /** Journal entries that say how a remedy ended. They are saved with the state. */
   readonly unsavedChanges: Change[] = [];
@@ -49,7 +49,7 @@ export class Healer {
   /** Returns the controller's findings, with what healing did or would do. */
   async treat(diagnosis: Diagnosis): Promise<Finding[]> {
     const { reads, leased, pause, wording } = this.context;
-    const key = healingKeyOf(diagnosis.controller) ?? '';
+    const key = healingKeyOf(diagnosis.controller);
     this.followUp(key, diagnosis);
     const choice = await planRemedy(reads, diagnosis, leased.state, pause);
     if (choice && isRemedy(choice) && reads.config.heal.mode === 'enforce') await this.apply(key, diagnosis, choice);
@@ -74,20 +74,20 @@ export class Healer {
 
   private async apply(key: string, diagnosis: Diagnosis, planned: Remedy): Promise<void> {
     const { reads, leased, wording } = this.context;
-    const verdict = verdictOf(diagnosis);
-    if (!verdict) return;
+    const fault = faultOf(diagnosis);
+    if (!fault) return;
     const before = leased.state.healing[key];
     const at = reads.clock.now();
     const open = {
       at,
-      verdict,
+      verdict: fault,
       remedy: toStored(planned),
       confirmed: false,
       signStampedAt: diagnosis.history.sign?.stampedAt ?? 0,
     };
     const begun = { lastAt: at, attempts: (before?.attempts ?? 0) + 1, open };
     const evidence = describeDiagnosis(diagnosis, wording).flatMap((finding) => finding.evidence);
-    // The count and the entry are one transaction under the lease, so the limits hold whatever happens next.
+    // The attempt and its journal entry are one transaction under the lease, so the limits hold whatever happens next.
     this.setRecord(key, begun);
     await leased.save(this.entry('healing', key, open, evidence)).catch((error: unknown) => {
       this.setRecord(key, before);
@@ -98,13 +98,13 @@ export class Healer {
       this.setRecord(key, record);
       this.unsavedChanges.push(...this.entry('cancelled', key, open, [why]));
     };
-    const remedy = await this.lookAgain(diagnosis, verdict, planned).catch((error: unknown) => {
+    const remedy = await this.lookAgain(diagnosis, fault, planned).catch((error: unknown) => {
       cancel(before, `the controller could not be read just before the remedy: ${messageOf(error)}`);
       throw error;
     });
     if (!remedy) return cancel(before, 'the controller changed just before the remedy');
 
-    const outcome = await this.write(remedy, verdict).catch((error: unknown) => {
+    const outcome = await this.write(remedy, fault).catch((error: unknown) => {
       // The gate stops these before anything is sent. After any other error, the remedy may have happened.
       if (error instanceof PausedError || error instanceof OutOfTimeError) cancel(before, error.message);
       if (!(error instanceof PausedError)) throw error;
@@ -120,13 +120,13 @@ export class Healer {
   /** Chooses again, from the Lease, the probe and the pods as they are now. Undefined unless that gives the same remedy. */
   private async lookAgain(
     { controller, lease: earlier, probing, history: { probes } }: Diagnosis,
-    verdict: Verdict,
+    fault: Fault,
     planned: Remedy,
   ): Promise<Remedy | undefined> {
     const { reads } = this.context;
     const { lease } = await readLease(reads.kube, controller);
     const isUnchanged =
-      lease?.holder === earlier?.holder && isExpired(lease, reads.clock.now()) === (verdict === 'no-leader');
+      lease?.holder === earlier?.holder && isExpired(lease, reads.clock.now()) === (fault === 'no-leader');
     if (!lease || !isUnchanged || !controller.install) return undefined;
     if (probes?.open) {
       const reading = await readProbe(
@@ -137,11 +137,11 @@ export class Healer {
       );
       if (reading !== 'unanswered') return undefined;
     }
-    const choice = await readAndChoose(reads, verdict, controller.install, lease);
+    const choice = await readAndChoose(reads, fault, controller.install, lease);
     return isRemedy(choice) && isSameRemedy(choice, planned) ? choice : undefined;
   }
 
-  private async write(remedy: Remedy, verdict: Verdict): Promise<WriteResult> {
+  private async write(remedy: Remedy, fault: Fault): Promise<WriteResult> {
     const { reads, leased, gate, pause, events, actions } = this.context;
     const writer = gate.open({ lease: leased.lease, pause, mode: reads.config.heal.mode, approved: false });
     const { workload } = remedy;
@@ -157,8 +157,8 @@ export class Healer {
         ? (['evicted-pod', 'LeaderEvicted'] as const)
         : (['restarted-deployment', 'Restarted'] as const);
     const applied = toStored(remedy);
-    actions.push({ type, object: labelOf(applied.target), detail: `${labelOf(workload)} had the finding ${verdict}` });
-    const message = `The warden found ${verdict}, and asked Kubernetes to ${describeRemedy(applied)}`;
+    actions.push({ type, object: labelOf(applied.target), detail: `${labelOf(workload)} had the finding ${fault}` });
+    const message = `The warden found ${fault}, and asked Kubernetes to ${describeRemedy(applied)}`;
     await events.record(writer, [{ on: { ...workload, apiVersion: 'apps/v1' }, reason, message }]);
     return outcome;
   }

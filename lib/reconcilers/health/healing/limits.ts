@@ -16,10 +16,10 @@ const SHORTEST_STALL = 5 * MINUTE;
 
 const MOST_ATTEMPTS = 2;
 
-export type Verdict = OpenRemedy['verdict'];
+export type Fault = OpenRemedy['verdict'];
 
 /** What a restart could fix, if anything. */
-export const verdictOf = ({ leadership }: Diagnosis): Verdict | undefined =>
+export const faultOf = ({ leadership }: Diagnosis): Fault | undefined =>
   leadership === 'no-leader' || leadership === 'stalled-leader' ? leadership : undefined;
 
 /** Why there is no remedy: for now, or for as long as things stay as they are. */
@@ -129,5 +129,5 @@ export function isCured(
 export function hasGivenUp({ diagnosis, record, config, now }: LimitsInput): boolean {
   const patience = Math.min(config.heal.cooldown, Math.max(config.status.stallAfter, SHORTEST_STALL));
   const { attempts = 0, lastAt = now } = record ?? {};
-  return attempts >= MOST_ATTEMPTS && verdictOf(diagnosis) !== undefined && now - lastAt >= patience;
+  return attempts >= MOST_ATTEMPTS && faultOf(diagnosis) !== undefined && now - lastAt >= patience;
 }

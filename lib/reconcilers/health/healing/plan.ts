@@ -9,8 +9,8 @@ import { MINUTE } from '../../../util/time.js';
 import type { ClusterReads } from '../../cluster-reads.js';
 import type { Diagnosis } from '../model.js';
 import type { HealthState } from '../state.js';
-import type { NoRemedy, Verdict } from './limits.js';
-import { checkLimits, forbid, verdictOf, waitBriefly, waitFor } from './limits.js';
+import type { Fault, NoRemedy } from './limits.js';
+import { checkLimits, faultOf, forbid, waitBriefly, waitFor } from './limits.js';
 import { readControllerPods } from './pods.js';
 import type { Remedy } from './remedy.js';
 import { chooseRemedy } from './remedy.js';
@@ -21,13 +21,13 @@ const AFTER_PAUSE = 2 * MINUTE;
 /** Reads a sick controller's pods and chooses its remedy. It gets none if they cannot be read. */
 export async function readAndChoose(
   { kube, clock, config }: ClusterReads,
-  verdict: Verdict,
+  fault: Fault,
   install: Install,
   { holder }: ControllerLease,
 ): Promise<Remedy | NoRemedy> {
   try {
     const current = await readControllerPods({ kube, clock }, install, holder);
-    return current ? chooseRemedy(verdict, install, holder, current) : waitBriefly('its workload has just changed');
+    return current ? chooseRemedy(fault, install, holder, current) : waitBriefly('its workload has just changed');
   } catch (error) {
     if (!(error instanceof KubeError)) throw error;
     if (error.status !== 403) return waitFor(`its pods cannot be read (${error.message})`);
@@ -37,7 +37,8 @@ export async function readAndChoose(
   }
 }
 
-export const healingKeyOf = ({ install }: Controller): string | undefined => install && labelOf(install.workload);
+/** Empty for a controller with no known workload, which gets no remedy. */
+export const healingKeyOf = ({ install }: Controller): string => (install ? labelOf(install.workload) : '');
 
 /** The remedy for a controller, or why it gets none. Undefined if it needs none, or healing is off. It writes nothing. */
 export async function planRemedy(
@@ -48,12 +49,12 @@ export async function planRemedy(
 ): Promise<Remedy | NoRemedy | undefined> {
   const { config, clock } = reads;
   const { controller, lease } = diagnosis;
-  const verdict = verdictOf(diagnosis);
-  if (config.heal.mode === 'off' || !verdict || !lease) return undefined;
+  const fault = faultOf(diagnosis);
+  if (config.heal.mode === 'off' || !fault || !lease) return undefined;
   const { why: whyPaused, endsAt } = await pause.refresh();
   if (whyPaused) return waitFor(whyPaused);
   if (clock.now() - endsAt < AFTER_PAUSE) return waitBriefly('a pause has only just ended');
-  const record = healing[healingKeyOf(controller) ?? ''];
+  const record = healing[healingKeyOf(controller)];
   const limit = checkLimits({ diagnosis, record, config, outage: reads.outage, now: clock.now() });
-  return limit ?? (controller.install && readAndChoose(reads, verdict, controller.install, lease));
+  return limit ?? (controller.install && readAndChoose(reads, fault, controller.install, lease));
 }

@@ -6,7 +6,7 @@ import { labelOf } from '../../../kube/model.js';
 import type { Pod, Workload } from '../../../kube/workload-model.js';
 import { deploymentOfPod, matchesSelector } from '../../../kube/workload-model.js';
 import type { OpenRemedy } from '../state.js';
-import type { NoRemedy, Verdict } from './limits.js';
+import type { Fault, NoRemedy } from './limits.js';
 import { forbid, waitBriefly, waitFor } from './limits.js';
 import type { ControllerPods } from './pods.js';
 
@@ -72,7 +72,7 @@ function restart({ carriesTraffic }: Install, { workload, pods, services }: Cont
 
 /** The least disruptive remedy that is safe: evicting the leader beside a serving sibling, or else a rolling restart. */
 export function chooseRemedy(
-  verdict: Verdict,
+  fault: Fault,
   install: Install,
   holder: string,
   current: ControllerPods,
@@ -80,7 +80,7 @@ export function chooseRemedy(
   const { workload, serving, holderIsForeign } = current;
   const [leader, twin] = podsNamedBy(holder, current);
   // The last holder of a Lease that nobody took may be long gone.
-  const wasItsPod = verdict === 'no-leader' && (holder === '' || deploymentOfPod(hostOf(holder)) === workload.name);
+  const wasItsPod = fault === 'no-leader' && (holder === '' || deploymentOfPod(hostOf(holder)) === workload.name);
   if (holderIsForeign || (!leader && !wasItsPod))
     return forbid(`the Lease's holder ${hostOf(holder)} is no pod of ${labelOf(workload)}`);
   if (workload.rollout === 'paused') return forbid('its rollouts are paused');

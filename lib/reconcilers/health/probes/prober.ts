@@ -49,17 +49,10 @@ async function probeOne(
   diagnosis: Diagnosis,
   remedyAt: number | undefined,
 ): Promise<{ record?: ProbeRecord; keeps?: string[] }> {
-  const {
-    kube,
-    config: {
-      probe: { every },
-      status: { stallAfter },
-    },
-  } = reads;
-  const {
-    probing,
-    history: { probes: before = NO_PROBES },
-  } = diagnosis;
+  const { every } = reads.config.probe;
+  const { stallAfter } = reads.config.status;
+  const { probing } = diagnosis;
+  const before = diagnosis.history.probes ?? NO_PROBES;
   if (every === 'off' || !diagnosis.controller.install) return {};
   if (!canBeProbed(probing)) {
     const { triedAt, answeredAt } = before;
@@ -75,7 +68,7 @@ async function probeOne(
 
   const manifest = probing.manifestFor(depth, startedAt);
   const existing = probes.find(({ namespace, name }) => namespace === manifest.namespace && name === manifest.name);
-  const sending = sendProbe({ kube, writer }, kindOf(probing, depth), manifest, existing).catch(
+  const sending = sendProbe({ kube: reads.kube, writer }, kindOf(probing, depth), manifest, existing).catch(
     (error: unknown): KubeError => {
       // A webhook that hangs takes longer than a call may. That must not cost the other controllers their probes.
       if (!(error instanceof KubeError) || error.status !== undefined) throw error;
@@ -107,20 +100,15 @@ async function probeOne(
   return { record: { ...tried, whyNotSent }, keeps };
 }
 
-/** Removes every probe but those that are named. */
+/** Removes probes, but not those that a `doctor` is still waiting for. */
 export async function removeProbes(
-  {
-    probes,
-    writer,
-    reads: { forbidden, clock },
-  }: Pick<ProbingContext, 'probes' | 'writer'> & { reads: Pick<ClusterReads, 'forbidden' | 'clock'> },
-  keptIds: string[],
+  writer: KubeWriter,
+  probes: Ingress[],
+  { forbidden, clock }: Pick<ClusterReads, 'forbidden' | 'clock'>,
 ): Promise<void> {
   const isDoctors = ({ name, createdAt }: Ingress): boolean =>
     name.endsWith(`-${DOCTOR_SERIAL}`) && clock.now() - createdAt < DOCTOR_TIME;
-  for (const probe of probes)
-    if (!keptIds.includes(idOf(probe)) && !isDoctors(probe))
-      await unlessForbidden(forbidden, removeProbe(writer, probe));
+  for (const probe of probes) if (!isDoctors(probe)) await unlessForbidden(forbidden, removeProbe(writer, probe));
 }
 
 /** Sends the probes that are due, notes them in the state, and removes those that have served. */
@@ -133,14 +121,15 @@ export async function probeControllers(
   const kept: string[] = [];
   for (const diagnosis of diagnoses) {
     const { controller, history } = diagnosis;
-    const { open, gaveUp } = state.healing[healingKeyOf(controller) ?? ''] ?? {};
+    const { open, gaveUp } = state.healing[healingKeyOf(controller)] ?? {};
     const remedyAt = open && !gaveUp ? Math.max(open.at, history.leaderSince ?? 0) : undefined;
     const { record, keeps = [] } = await probeOne(context, diagnosis, remedyAt);
     state.controllers[controller.key] = { ...history, probes: record };
     kept.push(...keeps.map((name) => `${namespace}/${name}`));
   }
+  const done = context.probes.filter((probe) => !kept.includes(idOf(probe)));
   // A controller that was not judged in this run may have a probe out.
-  if (isComplete || every === 'off') await removeProbes(context, kept);
+  if (isComplete || every === 'off') await removeProbes(context.writer, done, context.reads);
 }
 
 /** So that no diagnosis waits for a probe that a pause keeps from being sent. */
