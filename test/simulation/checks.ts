@@ -96,7 +96,9 @@ export class Checks {
     if (approved) this.done.approvedDeletes++;
     if (swept) this.done.sweptDeletes++;
     const { stack, decidedBy = '' } = this.witness.journalled.get(id) ?? {};
-    if (decidedBy.startsWith('the rule') && !this.announced.has(stack)) this.fail(`unannounced: ${id} was deleted`);
+    // The journal names whoever began a deletion, and their word may have ended since.
+    const isByRule = decidedBy.startsWith('the rule') || (!approved && !swept && id.includes(':loadbalancer/'));
+    if (isByRule && !this.announced.has(stack)) this.fail(`unannounced: ${id} was deleted`);
     this.deletedAt.set(id, this.history.step);
   }
 

@@ -204,6 +204,12 @@ export const MUTANTS = {
     given: CALM,
     seed: 4,
   },
+  'the fresh start after an approval or a sweep has ended': {
+    edit: [`${CLEANUP}/plan/decide.ts`, 'deletion && !deletion.byRule', 'false'],
+    caughtAs: 'unannounced:',
+    given: { ...CALM, focus: 'orphans', sweepRate: 0.3 },
+    seed: 51,
+  },
   'the backup of rules that become needless later': {
     edit: [`${CLEANUP}/apply/delete-stack.ts`, /await deletion.saveRules.*/g, ''],
     caughtAs: 'no backup:',
