@@ -134,6 +134,14 @@ export async function startApiServer(programs, scratch, name, identities) {
     return JSON.parse(reply.body);
   }
 
+  /** The keys of the objects that were written after a revision of etcd, and the revision that it has now. */
+  async function keysSince(revision) {
+    const [key, range_end] = ['/registry/', '/registry0'].map(btoa);
+    const body = Buffer.from(JSON.stringify({ key, range_end, keys_only: true, min_mod_revision: revision + 1 }));
+    const { kvs = [], header } = JSON.parse((await send(`${store}/v3/kv/range`, { method: 'POST', body })).body);
+    return { keys: kvs.map((entry) => atob(entry.key)), revision: Number(header.revision) };
+  }
+
   async function stop() {
     for (const listener of [relay, webhook]) shut(listener);
     agent.destroy();
@@ -146,6 +154,7 @@ export async function startApiServer(programs, scratch, name, identities) {
     certificateFile,
     tls,
     admin,
+    keysSince,
     stop,
   });
 }

@@ -54,6 +54,9 @@ const SWEPT = [
   'RoleBinding',
 ];
 
+/** The folder in etcd of the kinds that are not stored under their plural. */
+const STORED_AS = { Ingress: 'ingress', Node: 'minions' };
+
 export const objectsIn = (manifest) => parseAllDocuments(manifest).map((document) => document.toJS());
 
 const addresses = (...names) => names.map((name) => (/^[\d.]+$|:/.test(name) ? { ip: name } : { hostname: name }));
@@ -61,6 +64,8 @@ const addresses = (...names) => names.map((name) => (/^[\d.]+$|:/.test(name) ? {
 /** What users and controllers do to a cluster. Ids are namespace/name. */
 export class Cluster {
   namespaces = new Set(['kube-system', 'default']);
+  /** The revision of etcd at which the last reset began. */
+  sweptAt = 0;
 
   constructor(server, clock) {
     this.server = server;
@@ -83,7 +88,6 @@ export class Cluster {
     for (const object of objects) {
       const id = [object.metadata.namespace, object.metadata.name].filter(Boolean).join('/');
       (await this.patch(object.kind, id, object)) ?? (await this.create(object.kind, id, object, object.metadata));
-      if (object.kind === 'ClusterRole') this.isGranted = false;
       if (object.kind === 'Namespace') this.namespaces.add(id);
     }
   }
@@ -151,7 +155,6 @@ export class Cluster {
     const [role, ...others] = objectsIn(readFileSync(`rbac/${form}.yaml`, 'utf8'));
     const rules = role.rules.filter(({ resources }) => !without.includes(resources[0]));
     await this.apply([{ ...role, rules }, ...others]);
-    this.isGranted = form === 'enforce' && without.length === 0;
     const allowed = (group, resource, verb) => this.allows({ group, resource, verb });
     for (const { apiGroups, resources } of role.rules.filter(({ verbs }) => verbs.includes('list'))) {
       await until(
@@ -160,7 +163,7 @@ export class Cluster {
       );
     }
     await until('RBAC', async () => (await allowed('', 'services', 'patch')) === (form === 'enforce'));
-    if (this.isGranted)
+    if (form === 'enforce' && without.length === 0)
       await until('RBAC', () => this.allows({ resource: 'services', subresource: 'status', verb: 'patch' }));
   }
 
@@ -181,8 +184,14 @@ export class Cluster {
       );
       await pMap(all, remove, { concurrency: 16 });
     };
-    await pMap(SWEPT, sweep);
-    if (!this.isGranted || !(await this.get('ClusterRoleBinding', 'ingress-warden'))) await this.grant();
+    // A test creates few kinds, and one look at etcd costs less than listing the others.
+    const { keys, revision } = await this.server.keysSince(this.sweptAt);
+    const wasWritten = (kind) => keys.some((key) => key.includes(`/${STORED_AS[kind] ?? API[kind][1]}/`));
+    await pMap(SWEPT.filter(wasWritten), sweep);
+    this.sweptAt = revision;
+    // Tests change the grant through kubectl and Helm too.
+    const isGrantChanged = keys.some((key) => /\/(clusterrole|validatingadmissionpolic)\w+\/ingress-warden/.test(key));
+    if (isGrantChanged || !(await this.get('ClusterRoleBinding', 'ingress-warden'))) await this.grant();
     await this.ingressClass('alb', 'ingress.k8s.aws/alb');
   }
 

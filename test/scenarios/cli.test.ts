@@ -22,7 +22,9 @@ sandboxSuite('the built executable', (sandbox) => {
       'stalled-leader AWS Load Balancer Controller',
       'status-drift Ingress shop/web',
     ]);
-    expect([json.monthlyCost, json.deadClusters.map(({ clusterTag }) => clusterTag)]).toEqual([71.19, ['staging']]);
+    // Earlier tests have left security groups in VPCs of their own.
+    const deadClusters = json.deadClusters.filter(({ vpcId }) => vpcId === sandbox.account.vpcId);
+    expect([json.monthlyCost, deadClusters.map(({ clusterTag }) => clusterTag)]).toEqual([71.19, ['staging']]);
     expect([sandbox.writes, sandbox.aws.calls.filter(({ service }) => service === 'dynamodb')]).toEqual([[], []]);
   });
 

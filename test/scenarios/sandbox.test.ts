@@ -16,6 +16,16 @@ sandboxSuite('the sandbox', (sandbox) => {
     expect(await list()).toBe(403);
   });
 
+  it('is reset to the shipped grant and no objects, however a test has changed them', async () => {
+    const { kube } = sandbox;
+    await kube.ingress('shop/web');
+    await kube.node('node-a');
+    await kube.patch('ClusterRole', 'ingress-warden', { rules: [] });
+    await sandbox.reset();
+    expect([await kube.list('Ingress'), await kube.list('Node')]).toEqual([[], []]);
+    expect(await kube.allows({ resource: 'services', subresource: 'status', verb: 'patch' })).toBe(true);
+  });
+
   it('gives each of two invocations at once its own result', async () => {
     await sandbox.configure({});
     const [ofTick, ofDoctor] = await Promise.all([
