@@ -41,6 +41,16 @@ async function buildWorld(sandbox) {
   return { stacks, generatedIds };
 }
 
+/** AWS and the cluster as `playToMidway` leaves them, for a test that replaces the table. */
+export async function buildMidwayWorld(sandbox) {
+  const world = await buildWorld(sandbox);
+  sandbox.aws.lingering = true;
+  await sandbox.configure(PARAMETER);
+  await sandbox.status();
+  await sandbox.cleanup();
+  return world;
+}
+
 /**
  * Leaves a warden in the middle of its work: an orphan's grace runs, two deletions wait for interfaces, an approval
  * is on file and findings are open. It uses only the executable and the bundles, so any release can play it.

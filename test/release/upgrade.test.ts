@@ -4,7 +4,7 @@ import { sandboxSuite } from '../sandbox/suite.js';
 import { expectGone, expectKept } from '../scenarios/helpers.js';
 import { lostFrom, RELEASES, released } from './compare.js';
 import { buildControlledWorld, readControls } from './controls.js';
-import { playToEnd, playToMidway, scanTable } from './scenario.js';
+import { buildMidwayWorld, playToEnd, playToMidway, scanTable } from './scenario.js';
 
 /** Sentences for people may be reworded. Times, run ids and what AWS names at random differ from play to play. */
 const FREE_TO_DIFFER = [
@@ -23,6 +23,7 @@ sandboxSuite('an upgrade from a release', (sandbox) => {
   }, async () => {
     const played = await playToMidway(sandbox);
     await sandbox.deployment.dispatch();
+    expect(sandbox.deployment.crashes).toEqual([]);
     const announced = (messages) => messages.flatMap(({ opened = [] }) => opened);
     for (const before of RELEASES.map((release) => released(release, 'notifications', played))) {
       expect(Object.keys(notifications()[0])).toEqual(expect.arrayContaining(Object.keys(before[0])));
@@ -65,27 +66,32 @@ sandboxSuite('an upgrade from a release', (sandbox) => {
     await expectGone(sandbox, world.orphan);
   });
 
-  it.each(RELEASES)('goes on from the table of %s', { timeout: 300_000 }, async (release) => {
-    const { aws, clock, deployment, kube } = sandbox;
-    const played = await playToMidway(sandbox);
+  it.each(RELEASES)('goes on from the table of %s', async (release) => {
+    const { aws, clock, kube } = sandbox;
+    const played = await buildMidwayWorld(sandbox);
     const { orphan, approved, stuck, classic, live } = played.stacks;
     const at = await replaceTable(released(release, 'table', played));
-    Object.assign(aws, { lingering: false, interfaces: [], calls: [] });
+    Object.assign(aws, { lingering: false, interfaces: [] });
+    sandbox.published = [];
     // Only the stored state now knows that this Ingress was rejected.
     await kube.delete('Event', 'shop/rejected.rejected');
     const [conflict] = (await sandbox.findings()).filter(({ kind }) => kind === 'class-conflict');
 
     await sandbox.status();
     await sandbox.cleanup();
-    expect(deployment.crashes).toEqual([]);
     await expectGone(sandbox, stuck, classic, approved);
     await expectKept(sandbox, orphan, live);
     expect([await kube.get('Ingress', 'shop/stuck'), await kube.addressOf('shop/rejected')]).toEqual([undefined, '']);
     expect(await sandbox.findings()).toContainEqual(
       expect.objectContaining({ object: conflict.object, since: conflict.since }),
     );
-    const announcedAgain = notifications().flatMap(({ opened }) => opened.map(({ kind }) => kind));
-    expect(announcedAgain.filter((kind) => ['leak', 'class-conflict', 'ingress-rejected'].includes(kind))).toEqual([]);
+    const news = sandbox.published.map(({ message }) => JSON.parse(message));
+    expect(news.flatMap(({ closed }) => closed).map(({ object }) => object)).toContain('ingress:shop/approved');
+    // The one that is announced again has news: no release gave the time of a deletion.
+    const known = ['leak', 'class-conflict', 'ingress-rejected'];
+    expect(news.flatMap(({ opened }) => opened).filter(({ kind }) => known.includes(kind))).toMatchObject([
+      { object: 'ingress:shop/orphan', deletesAt: expect.any(String) },
+    ]);
 
     // The released timer is four minutes old, so the hour of grace ends sooner than an hour from now.
     const cleanUpAt = (minutes) => {
