@@ -5,7 +5,7 @@ import { startControllerManager } from './control-plane.js';
  * A stand-in for the scheduler and the kubelet, beside Kubernetes' own workload controllers.
  * `run` starts a pod's process, and returns something that has `stop`, and `isReady` if it can fail its probe.
  */
-export function startKubelet(sandbox, run, { syncEvery = 100 } = {}) {
+export function startKubelet(sandbox, run, { syncEvery = 250 } = {}) {
   const { kube } = sandbox;
   startControllerManager(sandbox);
   const kubelet = {

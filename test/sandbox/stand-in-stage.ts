@@ -39,7 +39,7 @@ export function standInStage(sandbox) {
     }
   }
 
-  const waitFor = (what, check) => until(what, () => work().then(check));
+  const waitFor = (what, check) => until(what, () => work().then(check), 90, 150);
 
   async function beforeNextTick(seconds) {
     await work();

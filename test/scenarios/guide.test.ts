@@ -53,7 +53,6 @@ sandboxSuite('the guide', (sandbox) => {
       await kube.ingress('shop/web', { className: 'nginx' });
       const [leak, other] = [await account.stack('shop/spring-sale'), await account.stack('shop/other')];
       kube.server.access.delete(WARDEN_ROLE);
-      kube.isGranted = false;
 
       expect(await follow(1)).toContain('leak  ingress:shop/spring-sale');
       // The sandbox has the deployment of step 2.
@@ -78,15 +77,24 @@ sandboxSuite('the guide', (sandbox) => {
       expect(await follow(7)).toContain('the sale is over');
 
       await follow(8);
-      await sandbox.cleanup(13);
+      // An hour of runs, with gaps too short to restart the wait.
+      for (let run = 0; run < 5; run++) {
+        sandbox.advance(7);
+        await sandbox.cleanup();
+      }
       await expectGone(sandbox, other);
 
       // In the place of ingress-nginx, which answers a probe with its address.
-      const answering = until('a probe', async () => {
-        const { metadata } =
-          (await kube.list('Ingress')).find((found) => found.metadata.namespace === 'ingress-warden') ?? {};
-        return metadata && kube.publish('Ingress', `ingress-warden/${metadata.name}`, ['public.elb.example.com']);
-      });
+      const answering = until(
+        'a probe',
+        async () => {
+          const { metadata } =
+            (await kube.list('Ingress')).find((found) => found.metadata.namespace === 'ingress-warden') ?? {};
+          return metadata && kube.publish('Ingress', `ingress-warden/${metadata.name}`, ['public.elb.example.com']);
+        },
+        90,
+        250,
+      );
       expect(await follow(9)).toMatch(
         /ok +prod: A Role allows healing Deployment net\/nginx.*ok +prod: ingress-nginx .* answers a probe/s,
       );

@@ -114,14 +114,14 @@ sandboxSuite('healing a stalled leader', (sandbox) => {
 
   it('counts a remedy whose eviction got no answer, and tries again only after the cooldown', async () => {
     const { server } = sandbox.kube;
-    const first = await stall({ mode: 'enforce', cooldown: '15m' });
+    const first = await stall({ mode: 'enforce', cooldown: '10m' });
     server.intercept = ({ url }) => (url.includes('/eviction') ? DROP : undefined);
     await minutes(8);
     server.intercept = undefined;
     expect(said((await minutes(4)).at(-1), 'stalled-leader')).toContain('got no answer');
     expect([evictions().length, stage.kubelet.log.length, await journal()]).toEqual([1, 2, ['healing']]);
 
-    expect(actionsIn(await minutes(11))).toMatchObject([{ object: `Pod kube-system/${first}` }]);
+    expect(actionsIn(await minutes(6))).toMatchObject([{ object: `Pod kube-system/${first}` }]);
     await waitForAddress(stage, 'shop/web');
     expect(kindsIn((await minutes(2)).at(-1))).toEqual([]);
   });

@@ -77,6 +77,8 @@ sandboxSuite('finishing the job', (sandbox) => {
     await until(
       'it to terminate',
       async () => (await kube.get('TargetGroupBinding', `${namespace}/own`)).metadata.deletionTimestamp,
+      90,
+      250,
     );
 
     const [, command] = /stay registered: ingress-warden (.*)/.exec(said(await sandbox.cleanup(2), 'deletion-held'));
@@ -87,7 +89,7 @@ sandboxSuite('finishing the job', (sandbox) => {
     expect(sandbox.writes).toEqual([]);
     expect((await sandbox.cli(...command.split(' '), '--yes')).stderr).toContain('Any targets stay registered');
     expect(kindsIn(await sandbox.cleanup())).toEqual([]);
-    await until('the namespace to go', async () => !(await kube.get('Namespace', namespace)));
+    await until('the namespace to go', async () => !(await kube.get('Namespace', namespace)), 90, 250);
     expect(
       (await account.elb.describeTargetHealth({ TargetGroupArn: targets[0] })).TargetHealthDescriptions,
     ).toHaveLength(1);

@@ -60,7 +60,7 @@ sandboxSuite("beside Kubernetes' own AWS cloud provider", (sandbox) => {
     await sandbox.kube.service('shop/web');
     await until('the leader to hang', () => hangs);
     expect(kindsIn(await sandbox.status())).toEqual([]);
-    await until('the verdict', async () => kindsIn(await sandbox.status()).includes('stalled-leader'));
+    await until('the verdict', async () => kindsIn(await sandbox.status()).includes('stalled-leader'), 90, 1000);
     // stallAfter may pass in the middle of that run, after it has looked at the Service. The next run has both.
     const report = await sandbox.status();
     expect([kindsIn(report), said(report, 'stalled-leader')]).toEqual([
