@@ -17,14 +17,15 @@ const ELSEWHERE_FLAGS = ['kubeconfig', 'apiserver-host', 'providers.kubernetesin
 function whyFlagsMislead({ container, flags }: FoundContainer): string | undefined {
   if (['sh', 'bash'].includes(programOf(container))) return 'a shell script starts it';
   const elsewhere = ELSEWHERE_FLAGS.find((flag) => flags.get(flag));
-  if (elsewhere) return `with --${elsewhere}, it may serve another cluster`;
-  const [unresolved] = flags.unresolvedSwitches;
-  return unresolved && `--${unresolved} comes from a variable that the workload does not show`;
+  return elsewhere && `with --${elsewhere}, it may serve another cluster`;
 }
 
-function whyNoSource(settings: Settings): string | undefined {
+function whyNoSource(settings: Settings, { unresolvedSwitches }: Flags): string | undefined {
   const { publishes, namespaces, ignoredNamespaces, namespaceSelector, ingressClasses } = settings;
-  if (isUnresolved([publishes, namespaces, ignoredNamespaces, namespaceSelector, ingressClasses]))
+  if (
+    unresolvedSwitches.size > 0 ||
+    isUnresolved([publishes, namespaces, ignoredNamespaces, namespaceSelector, ingressClasses])
+  )
     return 'one of its flags comes from a variable that the workload does not show';
   return publishes.type === 'service' && !ID.test(publishes.id)
     ? `"${publishes.id}" is not the name of a Service`
@@ -35,13 +36,14 @@ function whyNoSource(settings: Settings): string | undefined {
 function withoutGuesses(settings: Settings, found: FoundContainer): Settings {
   const { publishes, lease = '' } = settings;
   const whyMisleading = whyFlagsMislead(found);
-  const why = whyMisleading ?? whyNoSource(settings);
+  const why = whyMisleading ?? whyNoSource(settings, found.flags);
+  const mayNotElect = [...found.flags.unresolvedSwitches].some((name) => name.includes('leader-elect'));
   const scope = pick(settings, ['namespaces', 'namespaceSelector', 'clusterTag', 'vpcId', 'region']);
   return {
     ...settings,
     ...mapValues(pickBy(scope, isUnresolved), () => undefined),
     publishes: why && publishes.type !== 'load-balancers' ? unknownSince(why) : publishes,
-    lease: ID.test(lease) && !whyMisleading ? lease : undefined,
+    lease: ID.test(lease) && !whyMisleading && !mayNotElect ? lease : undefined,
   };
 }
 

@@ -186,3 +186,10 @@ it.each([
   const args = '--cluster-name=a --ingress-class=alb --enable-leader-election=$(ELECT)';
   expect((await installsOf(container(args, { ELECT }))).map((install) => install.lease)).toEqual([lease]);
 });
+
+it('keeps the Lease when the switch that cannot be read is not for the election', async () => {
+  const found = container(`${NGINX} --publish-service=net/a --watch-ingress-without-class=$(ALL)`);
+  expect(await installsOf(found)).toMatchObject([
+    { publishes: { type: 'unknown' }, lease: 'net/ingress-controller-leader' },
+  ]);
+});
