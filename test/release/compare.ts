@@ -21,7 +21,8 @@ export function lostFrom(before, current, byTypeOnly = [], path = '') {
   const key = path.replaceAll('[]', '').split('.').at(-1);
   const typeOf = (value) => (Array.isArray(value) ? 'array' : typeof value);
   if (typeOf(before) !== typeOf(current)) return [`${path} was ${typeOf(before)} and is ${typeOf(current)}`];
-  if (byTypeOnly.includes(key)) return [];
+  // A key at the top is a command line, and `run` is also the name of a field.
+  if (byTypeOnly.includes(key) && path !== `.${key}`) return [];
   if (Array.isArray(before)) {
     return before.flatMap((element) => {
       const attempts = current.map((candidate) => lostFrom(element, candidate, byTypeOnly, `${path}[]`));

@@ -34,3 +34,8 @@ it.each([
 ])('the comparison with the release notices when %s is lost', (_, before, after) => {
   expect(lostFrom(before, after, ['next'])).toHaveLength(1);
 });
+
+it('compares a command that has the name of a field that may differ', () => {
+  const before = { run: { code: 0, run: 'a' } };
+  expect(lostFrom(before, { run: { code: 1, run: 'b' } }, ['run'])).toEqual(['.run.code was 0 and is 1']);
+});

@@ -263,13 +263,13 @@ sandboxSuite('finishing deletions', (sandbox) => {
       'elbv2.k8s.aws/cluster': 'prod',
       'ingress.k8s.aws/stack': 'shop/web',
     });
-    // The cluster is being read, and ELB has been.
-    kube.server.intercept = async () => {
-      if (!sandbox.aws.calls.some(isElb)) return;
-      kube.server.intercept = undefined;
-      await account.ec2.deleteSecurityGroup({ GroupId: passing });
+    // The second list is the exact snapshot's, which has read AWS by then.
+    let lists = 0;
+    kube.server.intercept = async ({ url }) => {
+      if (url.includes('/ingresses') && ++lists === 2) await account.ec2.deleteSecurityGroup({ GroupId: passing });
     };
     expect(kindsIn(await sandbox.cleanup())).not.toContain('breaker');
+    expect(lists).toBe(2);
     await sandbox.cleanup();
     await expectGone(sandbox, orphan);
   });
