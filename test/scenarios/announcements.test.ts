@@ -69,6 +69,31 @@ sandboxSuite('nothing is deleted unannounced, or against the controller', (sandb
     expect(announced()).toMatchObject([{ object: 'ingress:shop/plain' }]);
   });
 
+  it('keeps the first backup of a half-done deletion that the rule takes over, and announces that', async () => {
+    const { account, aws } = sandbox;
+    await enforce(sandbox);
+    const [nlb, alb] = [
+      await account.stack('shop/web', { type: 'network', bare: true }),
+      await account.stack('shop/web'),
+    ];
+    aws.intercept = (call) =>
+      call.action === 'DeleteLoadBalancer' && call.params.LoadBalancerArn === alb.arn
+        ? awsError(call, 'ResourceInUse')
+        : undefined;
+    await approveCandidate(sandbox, 'shop/web');
+    await sandbox.cleanup();
+    expect([await account.left({ ids: [nlb.arn, alb.arn] }), announced()]).toEqual([[alb.arn], []]);
+
+    await withdraw('shop/web');
+    aws.intercept = undefined;
+    await sandbox.cleanup();
+    await expectGone(sandbox, nlb, alb);
+    expect([announced().length, (await sandbox.journal()).map(({ event }) => event)]).toEqual([
+      1,
+      ['deleting', 'deleted'],
+    ]);
+  });
+
   it('does not fall back on the rule when the approval is withdrawn just before the deletion', async () => {
     await enforce(sandbox);
     const hanging = await stuck(sandbox, 'shop/old');

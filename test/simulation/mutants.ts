@@ -204,8 +204,8 @@ export const MUTANTS = {
     given: CALM,
     seed: 4,
   },
-  'the fresh start after an approval or a sweep has ended': {
-    edit: [`${CLEANUP}/plan/decide.ts`, 'deletion && !deletion.byRule', 'false'],
+  'the notice after an approval or a sweep has ended': {
+    edit: [`${CLEANUP}/plan/decide.ts`, '!deletion?.byRule', '!deletion'],
     caughtAs: 'unannounced:',
     given: { ...CALM, focus: 'orphans', sweepRate: 0.3 },
     seed: 51,

@@ -33,7 +33,7 @@ const deletionSchema = z.object({
   claims: z.array(z.string()),
   decidedBy: z.string(),
   approved: z.boolean(),
-  /** The rule began it, so it has had its notice and passed every guard. */
+  /** The rule began it, so it has had its notice. */
   byRule: z.literal(true).optional(),
   /** The approver's. */
   reason: z.string().optional(),
@@ -154,6 +154,10 @@ export const mayResume = (deletion: Deletion, candidate: Candidate): boolean =>
   candidate.ownership !== 'live' &&
   isSubset(deletion.resources, resourceIdsOf(candidate.stack)) &&
   isSubset(deletion.claims, claimKeysOf(candidate));
+
+/** Whether every resource that a deletion began with is still there. */
+export const isUntouched = (deletion: Deletion, { stack }: Candidate): boolean =>
+  isSubset(resourceIdsOf(stack), deletion.resources);
 
 function advanceTimer(candidate: Candidate, timer: OrphanTimer | undefined, now: number): OrphanTimer {
   const resources = resourceIdsOf(candidate.stack);

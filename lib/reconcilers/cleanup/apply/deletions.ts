@@ -1,4 +1,3 @@
-import { isSubset } from 'es-toolkit';
 import type { ResourceBackup } from '../../../aws/backup.js';
 import { BACKUP_VERSION } from '../../../aws/backup.js';
 import type { SecurityRule } from '../../../aws/model.js';
@@ -13,9 +12,10 @@ import type { Candidate, LeavingMember, StackCandidate } from '../model.js';
 import { claimKeysOf, describeClaim, loadBalancersOf, resourceIdsOf, situationOf } from '../model.js';
 import { toRevoked } from '../observe/backup.js';
 import type { GroupRule } from '../ownership/security-group-rules.js';
+import type { Decision } from '../plan/decide.js';
 import type { Evaluation } from '../plan/model.js';
 import type { CleanupState, Deletion } from '../state.js';
-import { stateOf, withCandidate, withoutCandidate } from '../state.js';
+import { isUntouched, stateOf, withCandidate, withoutCandidate } from '../state.js';
 import type { CleanupRun } from './run.js';
 
 function backupOf({ candidate, evidence: { details } }: Evaluation): ResourceBackup[] {
@@ -33,6 +33,8 @@ function withPointersOf(state: CleanupState, { candidate, evidence }: Evaluation
 
 const ruleKeyOf = ({ groupId, rule }: { groupId: string; rule: SecurityRule }): string =>
   [groupId, rule.direction, rule.protocol, rule.fromPort, rule.toPort, rule.peer].join(' ');
+
+const isByApproval = (decision: Decision): boolean => decision.approved && !decision.bySweep;
 
 /** Records which deletions a run begins, cancels and finishes, in the state and in the journal. */
 export class Deletions {
@@ -54,7 +56,7 @@ export class Deletions {
       ...extent,
       decidedBy: decision.why,
       reason: decision.reason,
-      approved: decision.approved && !decision.bySweep,
+      approved: isByApproval(decision),
       byRule: decision.approved ? undefined : (true as const),
     };
     const entry = resumed
@@ -120,13 +122,14 @@ export class Deletions {
     );
   }
 
-  /** Cancels a deletion that may not go on and has to start afresh. One that has deleted nothing always does, since its backup would be out of date. */
+  /** A deletion that has deleted nothing starts afresh if it may not go on, or if its approval has ended. That gives it a new backup. */
   cancelIfOutdated({ candidate, decision }: Evaluation): void {
     const { deletion } = stateOf(this.run.leased.state, candidate.id);
-    if (!deletion) return;
-    if (decision.startsAfresh) this.cancel(candidate.id, deletion, decision.why);
-    else if (isSubset(resourceIdsOf(candidate.stack), deletion.resources))
+    if (!deletion || !isUntouched(deletion, candidate)) return;
+    if (decision.step !== 'go')
       this.cancel(candidate.id, deletion, `it is no longer allowed, and nothing was deleted: ${decision.step}`);
+    else if (deletion.approved && !isByApproval(decision))
+      this.cancel(candidate.id, deletion, 'its approval has ended, and nothing was deleted');
   }
 
   /** Written before a member of a live group loses its finalizer. */

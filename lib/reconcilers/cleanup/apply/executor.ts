@@ -54,8 +54,9 @@ export class Executor {
   }
 
   async carryOut(evaluation: Evaluation): Promise<void> {
-    if (evaluation.decision.step !== 'go') this.deletions.cancelIfOutdated(evaluation);
-    else if (isOfType(evaluation, 'stack'))
+    this.deletions.cancelIfOutdated(evaluation);
+    if (evaluation.decision.step !== 'go') return;
+    if (isOfType(evaluation, 'stack'))
       await this.deferErrors(this.recheckAndDelete(evaluation), evaluation.candidate.id);
     // Nothing is deleted for a member, so it only waits for `finish`.
     else this.readyForRelease.push(evaluation);
@@ -74,9 +75,14 @@ export class Executor {
     const input = { ...this.planInput(this.snapshot), state: stateBefore };
     const evidence = withDetails(planned.evidence, { neighbours });
     const current = planAgain(input, { ...planned, evidence }, objects, this.run.clock.now());
-    // The rule must not stand in for an approval that was just withdrawn: no notice has gone out.
-    const stillGoes = current?.decision.step === 'go' && current.decision.approved === planned.decision.approved;
-    if (!stillGoes || !isOfType(current, 'stack') || !mayResume(deletion, current.candidate))
+    // If the rule now stands in for an approval that was just withdrawn, its notice has yet to go out.
+    const lacksNotice = current?.decision.dueAt !== undefined && planned.decision.dueAt === undefined;
+    if (
+      current?.decision.step !== 'go' ||
+      lacksNotice ||
+      !isOfType(current, 'stack') ||
+      !mayResume(deletion, current.candidate)
+    )
       return this.deletions.cancel(id, deletion, 'a cluster or the approval changed just before the deletion');
     await this.deleteResources(current, objects);
   }

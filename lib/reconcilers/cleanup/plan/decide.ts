@@ -6,6 +6,7 @@ import type { Candidate } from '../model.js';
 import { hasOwnership, isOrphan, loadBalancersOf, terminatingOwnersOf } from '../model.js';
 import type { DetailName, Evidence } from '../observe/stack-details.js';
 import type { Deletion, OrphanTimer } from '../state.js';
+import { isUntouched } from '../state.js';
 import { whyLapsed } from './approvals.js';
 import type { GuardInput, Hold } from './guards/guard.js';
 import type { GuardResults } from './guards/index.js';
@@ -15,7 +16,7 @@ import { judgeForSweep } from './sweep.js';
 import { RECENT } from './traffic.js';
 
 /** All that the decision about one candidate depends on. */
-export interface DecisionInput extends Omit<GuardInput, 'isResumed'> {
+export interface DecisionInput extends Omit<GuardInput, 'isBackupSettled'> {
   evidence: Evidence;
   incarnation: string;
   orphanTimer?: OrphanTimer;
@@ -52,8 +53,6 @@ export interface Decision {
   dueAt?: number;
   /** With `dueAt`: when notice was first given. */
   noticeAt?: number;
-  /** Its deletion began on a person's word, which has ended. The rule takes over only from the start. */
-  startsAfresh?: true;
   /** Why the approval on file no longer stands. */
   approvalLapsed?: string;
 }
@@ -88,14 +87,21 @@ function describeRuleFor({ candidate, config }: DecisionInput): string {
   return `the rule: ${state} for over ${formatDuration(config.orphanGrace)}`;
 }
 
+/**
+ * Once a deletion has deleted something and has no load balancer left, there is no traffic to protect, and stopping
+ * would only leak the rest. It then needs no wait, notice or approval, and only the guards that nobody can override hold it.
+ */
+const isPastStopping = ({ deletion, candidate }: DecisionInput): boolean =>
+  deletion !== undefined && !isUntouched(deletion, candidate) && loadBalancersOf(candidate.stack).length === 0;
+
 /** Who lets the candidate go, or what keeps it. The mode and the order of stacks come after this. */
 function authorize(input: DecisionInput): Decision {
   const { candidate, evidence, config, deletion, approval, consent, now } = input;
-  // Once a journalled deletion has no load balancer left, there is no traffic to protect, and stopping would only leak
-  // the rest. From then on it needs no wait or approval, and only the guards that nobody can override still hold it.
-  const loadBalancersAreGone = deletion !== undefined && loadBalancersOf(candidate.stack).length === 0;
-  const { holds: allHolds, unchecked } = checkGuards({ ...input, isResumed: deletion !== undefined }, evidence);
-  const holds = allHolds.filter(({ overridable }) => !(loadBalancersAreGone && overridable));
+  const finishing = isPastStopping(input) ? deletion : undefined;
+  // An approval may have overridden the check of the backup, and nobody else may inherit that.
+  const isBackupSettled = finishing !== undefined || (deletion !== undefined && !deletion.approved);
+  const { holds: allHolds, unchecked } = checkGuards({ ...input, isBackupSettled }, evidence);
+  const holds = allHolds.filter(({ overridable }) => !(finishing && overridable));
   const standing = { candidate, evidence, holds };
   const approvalLapsed = approval && whyLapsed(approval, standing, input);
   const decision = (step: Decision['step'], why: string, more?: Partial<Decision>): Decision => ({
@@ -110,8 +116,8 @@ function authorize(input: DecisionInput): Decision {
 
   if (approval && !approvalLapsed)
     return decision('go', `approval of ${approval.by}`, { approved: true, reason: approval.reason });
-  if (loadBalancersAreGone && deletion.approved && holds.length === 0)
-    return decision('go', deletion.decidedBy, { approved: true, reason: deletion.reason });
+  if (finishing?.approved && holds.length === 0)
+    return decision('go', finishing.decidedBy, { approved: true, reason: finishing.reason });
   if (consent) {
     const verdict = judgeForSweep(holds, evidence, config, now);
     const consentLapsed = whyLapsed(consent, standing, input);
@@ -124,10 +130,7 @@ function authorize(input: DecisionInput): Decision {
     if (!consentLapsed) return decision('go', `sweep by ${consent.by}`, { approved: true, bySweep: true });
   }
   if (holds.length > 0) return decision('hold', 'guards hold it');
-  if (loadBalancersAreGone) return decision('go', deletion.decidedBy);
-  // A person's deletion had no notice, and may have overridden a guard that is checked only at the start.
-  if (deletion && !deletion.byRule)
-    return decision('wait', 'the approval or sweep that began its deletion has ended', { startsAfresh: true });
+  if (finishing) return decision('go', finishing.decidedBy);
   const wait = whyWait(input);
   return wait ? decision('wait', wait) : decision('go', describeRuleFor(input));
 }
@@ -135,8 +138,9 @@ function authorize(input: DecisionInput): Decision {
 /** Not set for a deletion that the controller has only just begun, which it will most likely finish. */
 function dueAtOf(input: DecisionInput, { step, approved, freeAt }: Decision): number | undefined {
   const { candidate, config, deletion, observeOnly, now, noticeAt = now } = input;
-  // Removing a finalizer deletes nothing in AWS, and a deletion that has begun has had its notice.
-  const needsNotice = candidate.type === 'stack' && candidate.stack.resources.length > 0 && deletion === undefined;
+  // Removing a finalizer deletes nothing in AWS, and a deletion that the rule began has had its notice.
+  const deletesInAws = candidate.type === 'stack' && candidate.stack.resources.length > 0;
+  const needsNotice = deletesInAws && !deletion?.byRule && !isPastStopping(input);
   const isByRule = step !== 'hold' && !approved && freeAt === undefined && config.mode === 'enforce' && !observeOnly;
   const isInQuestion = step === 'go' || isSlowDeletion(candidate, now);
   return isByRule && isInQuestion && needsNotice

@@ -6,7 +6,7 @@ export const incompleteBackup = stackGuard({
   name: 'incomplete-backup',
   overridable: true,
   needs: ['backup'],
-  appliesTo: ({ isResumed }) => !isResumed,
+  appliesTo: ({ isBackupSettled }) => !isBackupSettled,
   check: ({ candidate }, { backup }) =>
     deletionWasRequested(candidate)
       ? []

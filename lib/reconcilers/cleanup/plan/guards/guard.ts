@@ -13,8 +13,8 @@ export interface GuardInput<C extends Candidate = Candidate> {
   claimedBefore: string[];
   /** What the controller said in earlier runs about refusing the deletion. Its Events last only an hour. */
   refusedBefore: string[];
-  /** The stack's deletion has its journal entry already. */
-  isResumed: boolean;
+  /** The stack's deletion has begun, and needs no second look at its backup. */
+  isBackupSettled: boolean;
   now: number;
 }
 

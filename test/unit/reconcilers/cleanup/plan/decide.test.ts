@@ -17,6 +17,7 @@ import {
   terminating,
   trafficOf,
   unasked,
+  unread,
 } from '../../../fixtures.js';
 
 const orphan = candidateOf([ALB, GROUP]);
@@ -81,9 +82,12 @@ describe('with the default waits', () => {
 it.each(difference(Object.keys(evidenceOf().details), ['refusals']))(
   'nothing goes, even on an approval, while the %s are unread',
   (detail) => {
-    const unread = seeing({ [detail]: undefined });
+    const without = seeing({ [detail]: undefined });
     for (const reason of [ownerlessFor(60), approved()])
-      expect(decideOn(orphan, reason, unread)).toMatchObject({ step: 'wait', needs: expect.arrayContaining([detail]) });
+      expect(decideOn(orphan, reason, without)).toMatchObject({
+        step: 'wait',
+        needs: expect.arrayContaining([detail]),
+      });
   },
 );
 
@@ -174,19 +178,34 @@ describe("a sweep's consent, to a stack as it was shown", () => {
 });
 
 describe('a deletion that has begun', () => {
-  const begun = (more) => ({ deletion: { decidedBy: 'the rule', approved: false, ...more } });
+  const begun = (more) => ({
+    deletion: { decidedBy: 'the rule', approved: false, resources: [ALB.id, GROUP.id], ...more },
+  });
   const remainder = candidateOf([GROUP]);
+  const unannounced = { ...ownerlessFor(60), noticeAt: undefined };
+  const unsaved = seeing({ backup: [{ id: ALB.id, missing: [unread('web ACL')] }] });
+  const shown = { candidate: orphan, evidence: evidenceOf(), decision: { holds: [] } };
+  const swept = { consent: { ...approvalOf(shown, 'live-1', NOW), by: 'the operator', at: NOW } };
 
   it.each([
     ['is still held by traffic while its load balancer exists', orphan, [begun(), ownerlessFor(60), busy], 'hold'],
-    ['goes on by the rule that began it', orphan, [begun({ byRule: true }), ownerlessFor(60)], 'go'],
+    ['goes on by the rule that began it', orphan, [begun({ byRule: true }), unannounced, unsaved], 'go'],
+    ['needs a notice once its approval has ended', orphan, [begun({ approved: true }), unannounced], 'wait'],
+    ['needs a notice once its sweep has ended', orphan, [begun(), unannounced], 'wait'],
+    ['goes on by rule after that notice', orphan, [begun({ approved: true }), ownerlessFor(60)], 'go'],
     [
-      'does not go on by rule once its approval has ended',
+      "does not leave its approval's override to the rule",
       orphan,
-      [begun({ approved: true }), ownerlessFor(60)],
+      [begun({ approved: true }), ownerlessFor(60), unsaved],
+      'hold',
+    ],
+    ['nor to a sweep', orphan, [begun({ approved: true }), swept, unsaved], 'hold'],
+    [
+      'ends with its approval if it has no load balancer and has deleted nothing',
+      remainder,
+      [begun({ approved: true, resources: [GROUP.id] }), mode('observe')],
       'wait',
     ],
-    ['does not go on by rule once its sweep has ended', stuckFor(60), [begun()], 'wait'],
     ['goes on past the breaker and the wait once that is gone', remainder, [begun(), { breakerHeld: true }], 'go'],
     ['is still held by the keep tag then', remainder, [begun(), kept], 'hold'],
     ['stops in observe mode if the rule began it', remainder, [begun(), mode('observe')], 'observe'],
