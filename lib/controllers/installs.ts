@@ -37,13 +37,13 @@ function withoutGuesses(settings: Settings, found: FoundContainer): Settings {
   const { publishes, lease = '' } = settings;
   const whyMisleading = whyFlagsMislead(found);
   const why = whyMisleading ?? whyNoSource(settings, found.flags);
-  const mayNotElect = [...found.flags.unresolvedSwitches].some((name) => name.includes('leader-elect'));
+  const isElectionUnknown = [...found.flags.unresolvedSwitches].some((name) => name.includes('leader-elect'));
   const scope = pick(settings, ['namespaces', 'namespaceSelector', 'clusterTag', 'vpcId', 'region']);
   return {
     ...settings,
     ...mapValues(pickBy(scope, isUnresolved), () => undefined),
     publishes: why && publishes.type !== 'load-balancers' ? unknownSince(why) : publishes,
-    lease: ID.test(lease) && !whyMisleading && !mayNotElect ? lease : undefined,
+    lease: ID.test(lease) && !whyMisleading && !isElectionUnknown ? lease : undefined,
   };
 }
 

@@ -67,6 +67,8 @@ sandboxSuite('nothing is deleted unannounced, or against the controller', (sandb
     expect(said(report, 'leak-held')).toContain('cannot be saved');
     await expectGone(sandbox, plain);
     expect(announced()).toMatchObject([{ object: 'ingress:shop/plain' }]);
+    const entries = (await sandbox.journal()).filter(({ subject }) => subject.name === 'ingress:shop/plain');
+    expect(entries.map(({ event }) => event)).toEqual(['deleting', 'cancelled', 'deleting', 'deleted']);
   });
 
   it('keeps the first backup of a half-done deletion that the rule takes over, and announces that', async () => {

@@ -5,6 +5,7 @@ import { parseFleet } from '../../../lib/config/fleet.js';
 import { ConfigError } from '../../../lib/config/model.js';
 import { parseCluster } from '../../../lib/config/parse.js';
 import { formatDuration } from '../../../lib/util/time.js';
+import { configOf } from '../fixtures.js';
 
 const home = { partition: 'aws', account: '111122223333', region: 'eu-west-1' };
 const read = (text) => parseCluster('prod', text, home);
@@ -204,4 +205,9 @@ describe('a cluster parameter', () => {
       seeded,
     );
   });
+});
+
+it('takes a namespace that looks like a number as its name', () => {
+  const { status } = configOf({ status: { classes: { edge: { addresses: 'edge.example.com', namespaces: [2024] } } } });
+  expect(status.classes.edge.namespaces).toEqual(['2024']);
 });
