@@ -13,6 +13,27 @@ export function released(release, name, played) {
   return JSON.parse(translated);
 }
 
+const ISO_TIME = /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d{3})?Z/g;
+const EPOCH_TIME = /(?<=:)(\d{10}|\d{13})(?=[,}])/g;
+const MONTH = 31 * 86_400_000;
+
+/**
+ * Moves a recording's times so that it was made just now. The CLI and the API server read the real clock, so a
+ * recorded snooze or pause would otherwise expire with the calendar. A number that is further than a month from the
+ * recording, such as a cluster's creation time or an account id, stays.
+ */
+export function movedToNow(recording) {
+  const shift = Math.floor((Date.now() - recording.at) / 1000) * 1000;
+  const move = (time) => (Math.abs(time - recording.at) < MONTH ? time + shift : time);
+  const moved = JSON.stringify(recording)
+    .replace(ISO_TIME, (text, milliseconds) => {
+      const time = new Date(move(Date.parse(text))).toISOString();
+      return milliseconds ? time : time.replace('.000', '');
+    })
+    .replace(EPOCH_TIME, (digits) => (digits.length === 13 ? move(Number(digits)) : move(digits * 1000) / 1000));
+  return JSON.parse(moved);
+}
+
 /**
  * What `current` lacks of `before`, as paths. It may have more keys and more elements, in any order.
  * Under the keys in `byTypeOnly`, values may differ.

@@ -1,8 +1,7 @@
 import { expect, it } from 'vitest';
-import { putPause, readPauses } from '../../lib/store/pauses.js';
 import { sandboxSuite } from '../sandbox/suite.js';
 import { expectGone, expectKept } from '../scenarios/helpers.js';
-import { lostFrom, RELEASES, released } from './compare.js';
+import { lostFrom, movedToNow, RELEASES, released } from './compare.js';
 import { buildControlledWorld, readControls } from './controls.js';
 import { buildMidwayWorld, playToEnd, playToMidway, scanTable } from './scenario.js';
 
@@ -51,7 +50,7 @@ sandboxSuite('an upgrade from a release', (sandbox) => {
 
   it('shows the remedies, approvals, snoozes and pauses that 0637078 stored, and honours them', async () => {
     const world = await buildControlledWorld(sandbox);
-    const recorded = released('0637078', 'controls', world);
+    const recorded = movedToNow(released('0637078', 'controls', world));
     await replaceTable(recorded);
     // A remedy is no longer a finding of its own. The next run shows it on its controller's.
     for (const cluster of recorded.printed.status.clusters)
@@ -59,9 +58,7 @@ sandboxSuite('an upgrade from a release', (sandbox) => {
     expect(lostFrom(recorded.printed, await readControls(sandbox), FREE_TO_DIFFER)).toEqual([]);
     await sandbox.cleanup();
     await expectKept(sandbox, world.orphan);
-    // Not by the command, whose clock is not the recording's.
-    for (const pause of await readPauses(sandbox.table))
-      await sandbox.table.write(putPause({ ...pause, until: sandbox.clock.now() }));
+    expect(await sandbox.cli('resume', '--cluster', 'prod')).toMatchObject({ code: 0 });
     await sandbox.cleanup();
     await expectGone(sandbox, world.orphan);
   });
@@ -70,7 +67,7 @@ sandboxSuite('an upgrade from a release', (sandbox) => {
     const { aws, clock, kube } = sandbox;
     const played = await buildMidwayWorld(sandbox);
     const { orphan, approved, stuck, classic, live } = played.stacks;
-    const at = await replaceTable(released(release, 'table', played));
+    const at = await replaceTable(movedToNow(released(release, 'table', played)));
     Object.assign(aws, { lingering: false, interfaces: [] });
     sandbox.published = [];
     // Only the stored state now knows that this Ingress was rejected.
