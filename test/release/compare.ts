@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
 
-export const RELEASES = ['da5cb7e', '0637078'];
+/** Every release's table must still open. Printed output and the API surface are kept only for the latest. */
+export const RELEASES = ['da5cb7e', '0637078', '1feb99a'];
+export const LATEST = RELEASES.at(-1);
 
 /** A file that `record.ts` wrote on a release. With `played`, its random ids become those of that play. */
 export function released(release, name, played) {

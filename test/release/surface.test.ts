@@ -1,29 +1,15 @@
 import { difference } from 'es-toolkit';
 import { expect, it } from 'vitest';
-import { REASONS } from '../../lib/findings/kinds.js';
 import { UNVALIDATED } from '../sandbox/template.js';
-import { lostFrom, RELEASES, released } from './compare.js';
+import { LATEST, lostFrom, released } from './compare.js';
 import { publicSurface } from './surface.js';
 
 Object.assign(process.env, UNVALIDATED);
 const current = publicSurface();
 
-const lists = RELEASES.flatMap((release) =>
-  Object.entries(released(release, 'surface')).map((list) => [release, ...list]),
-);
-
-/** The changelog has an upgrade step for each. */
-const REMOVED = [
-  'outdated-role',
-  'auto-mode',
-  'remedy-applied',
-  ...REASONS,
-  ...['Test', 'IngressWarden'].map((stack) => `${stack}/WardenDeadLetters0C3DB9D4 AWS::SQS::Queue`),
-];
-
-it.each(lists)('still has what %s had of %s', (_, name, names) => {
+it.each(Object.entries(released(LATEST, 'surface')))('still has the %s of the latest release', (name, names) => {
   expect(names.length).toBeGreaterThan(0);
-  expect(difference(names, [...current[name], ...REMOVED])).toEqual([]);
+  expect(difference(names, current[name])).toEqual([]);
 });
 
 it.each([

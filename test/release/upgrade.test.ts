@@ -1,18 +1,25 @@
 import { expect, it } from 'vitest';
 import { sandboxSuite } from '../sandbox/suite.js';
 import { expectGone, expectKept } from '../scenarios/helpers.js';
-import { lostFrom, movedToNow, RELEASES, released } from './compare.js';
+import { LATEST, lostFrom, movedToNow, RELEASES, released } from './compare.js';
 import { buildControlledWorld, readControls } from './controls.js';
 import { buildMidwayWorld, playToEnd, playToMidway, scanTable } from './scenario.js';
 
 /** Sentences for people may be reworded. Times, run ids and what AWS names at random differ from play to play. */
 const FREE_TO_DIFFER = [
-  ...['summary', 'evidence', 'next', 'detail', 'reason', 'reasons', 'message', 'error', 'decidedBy', 'claims'],
-  ...['value', 'manifest', 'snapshot', 'at', 'since', 'lastCompleteRun', 'run', 'createdAt'],
+  ...['summary', 'evidence', 'next', 'detail', 'reason', 'reasons', 'message', 'error', 'decidedBy', 'claims', 'why'],
+  ...['value', 'manifest', 'snapshot', 'at', 'since', 'lastCompleteRun', 'run', 'createdAt', 'deletesAt'],
 ];
 
 /** A finding's id follows from its subject, and some subjects have a name that is drawn at random. */
 const FREE_OF_IDS = [...FREE_TO_DIFFER, 'id'];
+
+/** Two recordings were not made at the same pace, so their snoozes end seconds apart. */
+const FREE_OF_ENDS = [...FREE_TO_DIFFER, 'snoozedUntil'];
+
+/** 0637078 had no probes and fewer guards, and kept a remedy in a finding of its own. Its next run adds these. */
+const NEWER_THAN_FORMAT_1 =
+  /\.probes lost|\.findings\[]\.(remedyAt|expected|severity) |\.guards\[]\.guard was (\S*auto-scaling|controller-refuses)/;
 
 sandboxSuite('an upgrade from a release', (sandbox) => {
   const notifications = () => sandbox.messages.forPrograms;
@@ -24,21 +31,11 @@ sandboxSuite('an upgrade from a release', (sandbox) => {
     await sandbox.deployment.dispatch();
     expect(sandbox.deployment.crashes).toEqual([]);
     const announced = (messages) => messages.flatMap(({ opened = [] }) => opened);
-    for (const before of RELEASES.map((release) => released(release, 'notifications', played))) {
-      expect(Object.keys(notifications()[0])).toEqual(expect.arrayContaining(Object.keys(before[0])));
-      expect(lostFrom(announced(before), announced(notifications()), FREE_OF_IDS)).toEqual([]);
-    }
+    const before = released(LATEST, 'notifications', played);
+    expect(Object.keys(notifications()[0])).toEqual(expect.arrayContaining(Object.keys(before[0])));
+    expect(lostFrom(announced(before), announced(notifications()), FREE_OF_IDS)).toEqual([]);
     await playToEnd(sandbox, played);
-    const [first, second] = RELEASES.map((release) =>
-      lostFrom(released(release, 'commands', played), played.printed, FREE_OF_IDS),
-    );
-    // The changelog has each of these.
-    const removed = ['.scan.json.unverified was array and is undefined'];
-    expect(first).toEqual([...removed, '.scan.json.monthlyCost was 47.46 and is 71.19']);
-    expect(second).toEqual([
-      ...removed,
-      '.approve shop/approved --cluster prod --yes.json.approvals[].traffic was 500 and is 0',
-    ]);
+    expect(lostFrom(released(LATEST, 'commands', played), played.printed, FREE_OF_IDS)).toEqual([]);
   });
 
   async function replaceTable({ at, items }) {
@@ -48,14 +45,13 @@ sandboxSuite('an upgrade from a release', (sandbox) => {
     return at;
   }
 
-  it('shows the remedies, approvals, snoozes and pauses that 0637078 stored, and honours them', async () => {
+  it.each(RELEASES.slice(1))('shows and honours the remedies, approvals, snoozes and pauses of %s', async (release) => {
     const world = await buildControlledWorld(sandbox);
-    const recorded = movedToNow(released('0637078', 'controls', world));
-    await replaceTable(recorded);
-    // A remedy is no longer a finding of its own. The next run shows it on its controller's.
-    for (const cluster of recorded.printed.status.clusters)
-      cluster.findings = cluster.findings.filter(({ kind }) => kind !== 'remedy-applied');
-    expect(lostFrom(recorded.printed, await readControls(sandbox), FREE_TO_DIFFER)).toEqual([]);
+    await replaceTable(movedToNow(released(release, 'controls', world)));
+    // Each release stored the same story, so the commands must print what the latest release printed of it.
+    const { printed } = movedToNow(released(LATEST, 'controls', world));
+    const lost = lostFrom(printed, await readControls(sandbox), release === LATEST ? FREE_TO_DIFFER : FREE_OF_ENDS);
+    expect(lost.filter((path) => release === LATEST || !NEWER_THAN_FORMAT_1.test(path))).toEqual([]);
     await sandbox.cleanup();
     await expectKept(sandbox, world.orphan);
     expect(await sandbox.cli('resume', '--cluster', 'prod')).toMatchObject({ code: 0 });
@@ -84,11 +80,11 @@ sandboxSuite('an upgrade from a release', (sandbox) => {
     );
     const news = sandbox.published.map(({ message }) => JSON.parse(message));
     expect(news.flatMap(({ closed }) => closed).map(({ object }) => object)).toContain('ingress:shop/approved');
-    // The one that is announced again has news: no release gave the time of a deletion.
+    // Format 1 did not give the time of a deletion, so that is news. Nothing else is announced again.
     const known = ['leak', 'class-conflict', 'ingress-rejected'];
-    expect(news.flatMap(({ opened }) => opened).filter(({ kind }) => known.includes(kind))).toMatchObject([
-      { object: 'ingress:shop/orphan', deletesAt: expect.any(String) },
-    ]);
+    expect(news.flatMap(({ opened }) => opened).filter(({ kind }) => known.includes(kind))).toMatchObject(
+      release === LATEST ? [] : [{ object: 'ingress:shop/orphan', deletesAt: expect.any(String) }],
+    );
 
     // The released timer is four minutes old, so the hour of grace ends sooner than an hour from now.
     const cleanUpAt = (minutes) => {

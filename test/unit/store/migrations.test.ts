@@ -57,6 +57,8 @@ describe.each([
   ['da5cb7e', 'table', ['state#', 'approval#', 'record#', 'entry#']],
   ['0637078', 'table', ['state#', 'approval#', 'record#', 'entry#', 'plan#']],
   ['0637078', 'controls', Object.keys(READERS)],
+  ['1feb99a', 'table', ['state#', 'approval#', 'record#', 'entry#', 'plan#']],
+  ['1feb99a', 'controls', Object.keys(READERS)],
 ])('what %s stored in its %s', (release, file, prefixes) => {
   const { at, items } = released(release, file);
 
@@ -70,7 +72,10 @@ describe.each([
         if (value?.finding?.kind === 'remedy-applied') return undefined;
         return key === 'finding' ? { ...value, id: value.kind } : value;
       });
-    const before = items.filter(({ sk }) => sk.startsWith(prefix)).flatMap(({ body }) => leavesOf(parse(body)));
+    // The item `record#` only marks the table's format.
+    const before = items
+      .filter(({ sk }) => sk.startsWith(prefix) && sk !== 'record#')
+      .flatMap(({ body }) => leavesOf(parse(body)));
     const after = JSON.stringify(await READERS[prefix](tableWith(items), items, at));
     const has = (value) => after.includes(JSON.stringify(value));
     const hasParts = (value) => SPLIT.test(value) && after.includes(value.split(/[ /]/).at(-1));
