@@ -1,4 +1,4 @@
-import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { findPrograms } from './sandbox/programs.js';
@@ -6,16 +6,8 @@ import { synthesize } from './sandbox/template.js';
 
 export default function setup(project) {
   const { programs, missing } = findPrograms();
-  if (missing) {
-    const skipped = [
-      ...readdirSync('test/scenarios').filter((file) => file.endsWith('.test.ts')),
-      'upgrade.test.ts',
-      'permissions.test.ts',
-    ];
-    const message = `${missing}\nSkipped: ${skipped.join(', ')}`;
-    if (process.env.CI) throw new Error(`${message}\nWith CI set, that is a failure.`);
-    console.warn(message);
-  }
+  if (missing && process.env.CI) throw new Error(`${missing} With CI set, no test may be skipped.`);
+  if (missing) console.warn(`${missing} The sandbox suites are skipped.`);
   const scratch = mkdtempSync(join(tmpdir(), 'ingress-warden-'));
   project.provide('shared', { programs, scratch, assembly: synthesize(join(scratch, 'cdk.out')) });
   return () => rmSync(scratch, { recursive: true, force: true });

@@ -96,7 +96,7 @@ describe.skipIf(!programs)('the synthesized policies', () => {
       .filter((file) => file.startsWith('calls-'))
       .map((file) => JSON.parse(readFileSync(join(scratch, file), 'utf8')));
     if (recordings.length === 0)
-      throw new Error('This suite judges the calls of the sandbox suites. Run it with them: npm test');
+      throw new Error('This suite judges the calls of the sandbox suites. Run it with them: npm run test:scenarios');
     const distinct = new Set(
       recordings.flatMap(({ calls }) => calls.flatMap(requestsOf)).map((request) => JSON.stringify(request)),
     );

@@ -9,18 +9,5 @@ permissions:
   contents: read
 
 jobs:
-  test:
-    runs-on: ubuntu-latest
-    timeout-minutes: 30
-    strategy:
-      fail-fast: false
-      matrix:
-        node: [20, 22, 24]
-    steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
-        with:
-          node-version: ${{ matrix.node }}
-      # The runner's conda fetches the sandbox's programs.
-      - run: echo "$CONDA/condabin" >> "$GITHUB_PATH"
-      - run: .ci/run
+  tests:
+    uses: ./.github/workflows/tests.yml

@@ -5,10 +5,15 @@ on:
     tags: ["v*"]
 
 permissions:
-  contents: write
+  contents: read
 
 jobs:
+  tests:
+    uses: ./.github/workflows/tests.yml
   release:
+    needs: tests
+    permissions:
+      contents: write
     runs-on: ubuntu-latest
     timeout-minutes: 30
     steps:
@@ -20,9 +25,7 @@ jobs:
           node-version: 24
       - name: Check that the tag is the package's version
         run: test "$GITHUB_REF_NAME" = "v$(node -p "require('./package.json').version")"
-      # The runner's conda fetches the sandbox's programs.
-      - run: echo "$CONDA/condabin" >> "$GITHUB_PATH"
-      - run: .ci/run
+      - run: npm ci
       - run: .ci/pack
       - run: gh release create "$GITHUB_REF_NAME" --notes-file release/NOTES.md release/ingress-warden-* release/SHA256SUMS
         env:

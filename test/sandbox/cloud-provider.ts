@@ -1,5 +1,6 @@
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { inject } from 'vitest';
 import { REGION } from './aws-proxy.js';
 import { writeKubeconfig } from './control-plane.js';
 import { prepareNetwork } from './network.js';
@@ -25,7 +26,7 @@ export const PROVIDER_FLAGS = [
  * Returns a function that starts one more process of it. Each calls AWS under the name that it is given.
  */
 export async function prepareCloudProvider(sandbox) {
-  const { account, aws, programs } = sandbox;
+  const { account, aws } = sandbox;
   await prepareNetwork(sandbox);
   const cloudConfig = join(mkdtempSync(join(sandbox.scratch, 'provider-')), 'cloud.ini');
   const overrides = ['ec2', 'elasticloadbalancing', 'autoscaling', 'kms', 'sts'].map(
@@ -44,7 +45,10 @@ export async function prepareCloudProvider(sandbox) {
       `--kubeconfig=${writeKubeconfig(sandbox, apiServerUrl)}`,
       `--cloud-config=${cloudConfig}`,
     ];
-    const running = start(programs.cloudProvider, args, { AWS_ACCESS_KEY_ID: keyId, AWS_SECRET_ACCESS_KEY: 'unused' });
+    const running = start(inject('tools')['cloud-provider'], args, {
+      AWS_ACCESS_KEY_ID: keyId,
+      AWS_SECRET_ACCESS_KEY: 'unused',
+    });
     sandbox.untilReset.push(running.stop);
     return { ...running, keyId };
   };

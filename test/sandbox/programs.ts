@@ -14,8 +14,14 @@ const PACKAGES = [
   'aws-iam-authenticator',
 ];
 
-/** The last kube-controller-manager on conda-forge that has the AWS cloud provider built in. */
-const CLOUD_PROVIDER_PACKAGE = 'kubernetes-server=1.25';
+/** The programs that only single scenarios need, each with its file and its conda-forge package. */
+const TOOLS = {
+  helm: { file: 'helm', from: 'kubernetes-helm' },
+  // The last kube-controller-manager on conda-forge that has the AWS cloud provider built in.
+  'cloud-provider': { file: 'kube-controller-manager', from: 'kubernetes-server=1.25' },
+  aws: { file: 'aws', from: 'awscli', anyVersion: true },
+  kubectl: { file: 'kubectl', from: 'kubernetes-client', anyVersion: true },
+};
 
 /** Outside the checkout, so that every clone shares it. */
 export const cacheOf = (name) => join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'ingress-warden', name);
@@ -36,25 +42,22 @@ export function install(prefix, packages) {
 
 /** Looks in the cache, which has known versions, and then on PATH. If one is missing, it fills the cache from conda-forge. */
 export function findPrograms() {
-  const [current, older] = [cacheOf('programs'), cacheOf('cloud-provider')];
   const lacking = () => NEEDED.filter((name) => !find(name));
-  const cloudProvider = join(older, 'bin', 'kube-controller-manager');
-
-  if (lacking().length > 0) install(current, PACKAGES);
-  const helm = join(cacheOf('helm'), 'bin', 'helm');
-  if (!existsSync(helm)) install(cacheOf('helm'), ['kubernetes-helm']);
-  if (!existsSync(cloudProvider)) install(older, [CLOUD_PROVIDER_PACKAGE]);
+  if (lacking().length > 0) install(cacheOf('programs'), PACKAGES);
   if (lacking().length > 0)
     return {
       missing: `The sandbox needs ${lacking().join(', ')}. Put them on PATH, or install micromamba, mamba or conda and run this again.`,
     };
-  const programs = Object.fromEntries(NEEDED.map((name) => [name, find(name)]));
-  return {
-    programs: {
-      ...programs,
-      hasClients: ['aws', 'kubectl'].every(find),
-      helm: existsSync(helm) ? helm : undefined,
-      cloudProvider: existsSync(cloudProvider) ? cloudProvider : undefined,
-    },
+  return { programs: Object.fromEntries(NEEDED.map((name) => [name, find(name)])) };
+}
+
+/** The path of each tool, by its name. A tool that is missing and cannot be installed has none. */
+export function findTools() {
+  const pathOf = ([name, { file, from, anyVersion }]) => {
+    const cached = join(cacheOf(name), 'bin', file);
+    const locate = () => (existsSync(cached) ? cached : anyVersion && find(file));
+    if (!locate()) install(cacheOf(name), [from]);
+    return [name, locate() || undefined];
   };
+  return Object.fromEntries(Object.entries(TOOLS).map(pathOf));
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, inject } from 'vitest';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, inject, it } from 'vitest';
 import { Sandbox } from './sandbox.js';
 
 /** Starting one takes longer than most suites, so the suites of a worker share it. Its programs end with the worker. */
@@ -37,6 +37,9 @@ export function sandboxSuite(title, define) {
     define(sandbox);
   });
 }
+
+/** `it`, for a test that needs these tools. Without one it is skipped, which CI does not allow. */
+export const itWith = (...tools) => it.skipIf(!tools.every((name) => inject('tools')[name]));
 
 /** A finding that has a reason goes by that. */
 export const kindsIn = ({ findings }) => findings.map(({ kind, reason }) => reason ?? kind).sort();

@@ -1,25 +1,29 @@
 import { execFileSync } from 'node:child_process';
 import { sortBy, uniq } from 'es-toolkit';
-import { expect, inject, it } from 'vitest';
+import { expect, inject } from 'vitest';
 import { parseOffline } from '../../lib/config/parse.js';
 import { grantObjects } from '../../lib/controllers/grant.js';
 import { ALL_POWERS as POWERS, powersOf } from '../../lib/kube/rbac.js';
 import { objectsIn } from '../sandbox/cluster.js';
 import { writeKubeconfig } from '../sandbox/control-plane.js';
 import { until } from '../sandbox/processes.js';
-import { kindsIn, sandboxSuite } from '../sandbox/suite.js';
+import { itWith, kindsIn, sandboxSuite } from '../sandbox/suite.js';
 
-const { programs } = inject('shared');
 const CONTROLLERS = [
   { kind: 'Deployment', namespace: 'kube-system', name: 'lbc' },
   { kind: 'DaemonSet', namespace: 'default', name: 'nginx' },
 ];
 
 sandboxSuite('the Helm chart', (sandbox) => {
-  const withHelm = it.skipIf(!programs?.helm);
+  const withHelm = itWith('helm');
   function helm(args, values = {}) {
     const env = { HOME: sandbox.scratch, KUBECONFIG: writeKubeconfig(sandbox) };
-    return execFileSync(programs.helm, args, { env, input: JSON.stringify(values), encoding: 'utf8', stdio: 'pipe' });
+    return execFileSync(inject('tools').helm, args, {
+      env,
+      input: JSON.stringify(values),
+      encoding: 'utf8',
+      stdio: 'pipe',
+    });
   }
   const rendered = (values) => objectsIn(helm(['template', 'grant', 'rbac/chart', '-f', '-'], values)).filter(Boolean);
 

@@ -1,14 +1,14 @@
 import { join } from 'node:path';
-import { expect, inject, it } from 'vitest';
+import { expect } from 'vitest';
 import { prepareCloudProvider } from '../sandbox/cloud-provider.js';
 import { until } from '../sandbox/processes.js';
-import { kindsIn, sandboxSuite } from '../sandbox/suite.js';
+import { itWith, kindsIn, sandboxSuite } from '../sandbox/suite.js';
 import { enforce } from './helpers.js';
 
 const TYPES = { classic: {}, nlb: { 'service.beta.kubernetes.io/aws-load-balancer-type': 'nlb' } };
 
 sandboxSuite("compared with the cloud provider's own deletions", (sandbox) => {
-  const withProvider = it.skipIf(!inject('shared').programs?.cloudProvider);
+  const withProvider = itWith('cloud-provider');
 
   async function serve(id, type, loadBalancerSourceRanges, more) {
     const ports = [

@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, inject, it } from 'vitest';
+import { expect } from 'vitest';
 import { PROVIDER_LEASE } from '../sandbox/cloud-provider.js';
 import { SILENCE } from '../sandbox/http.js';
 import { until } from '../sandbox/processes.js';
 import { deployCloudProvider, PROVIDER_DEPLOYMENT } from '../sandbox/provider-workload.js';
-import { kindsIn, said, sandboxSuite } from '../sandbox/suite.js';
+import { itWith, kindsIn, said, sandboxSuite } from '../sandbox/suite.js';
 import { grantHealing, statusRuns } from './installs.js';
 
 sandboxSuite('healing a real leader', (sandbox) => {
-  const withProvider = it.skipIf(!inject('shared').programs?.cloudProvider);
+  const withProvider = itWith('cloud-provider');
   const leader = async () => (await sandbox.kube.get('Lease', PROVIDER_LEASE))?.spec.holderIdentity.split('_')[0];
   const journal = async () => (await sandbox.journal()).map(({ event }) => event);
 

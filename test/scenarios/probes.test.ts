@@ -49,6 +49,8 @@ sandboxSuite('probes', (sandbox) => {
     await minutes(2);
     lbc.goDeaf();
     await stage.ingress('shop/web', { className: 'alb' });
+    const deafAt = sandbox.clock.now();
+    const answeredLate = new Set();
     for (let minute = 0; minute < 10; minute++) {
       await minutes(1);
       for (const { metadata } of await probes()) {
@@ -57,8 +59,13 @@ sandboxSuite('probes', (sandbox) => {
           ? 'FailedLoadGroupID'
           : 'FailedBuildModel';
         await kube.event(`ingress-warden/${metadata.name}`, 'Warning', reason, 'invalid');
+        answeredLate.add(metadata.name);
       }
     }
+    // The leader is spared because it answered, and not because it was never asked.
+    expect(answeredLate.size).toBeGreaterThan(0);
+    const [{ lastAnswered }] = (await sandbox.cli('status', '--json')).json.clusters[0].probes;
+    expect(Date.parse(lastAnswered)).toBeGreaterThan(deafAt);
     expect(sandbox.writes).toEqual([]);
   });
 

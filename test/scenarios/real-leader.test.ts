@@ -1,11 +1,11 @@
-import { expect, inject, it } from 'vitest';
+import { expect } from 'vitest';
 import { PROVIDER_LEASE, prepareCloudProvider } from '../sandbox/cloud-provider.js';
 import { SILENCE } from '../sandbox/http.js';
 import { until } from '../sandbox/processes.js';
-import { kindsIn, said, sandboxSuite } from '../sandbox/suite.js';
+import { itWith, kindsIn, said, sandboxSuite } from '../sandbox/suite.js';
 
 sandboxSuite("beside Kubernetes' own AWS cloud provider", (sandbox) => {
-  const withProvider = it.skipIf(!inject('shared').programs?.cloudProvider);
+  const withProvider = itWith('cloud-provider');
   const holder = async () => (await sandbox.kube.get('Lease', PROVIDER_LEASE))?.spec.holderIdentity;
 
   /** Runs status checks without a pause until a new Service has its address. Returns every kind of finding seen. */

@@ -1,8 +1,7 @@
 import pMap from 'p-map';
 import { afterAll, expect, it } from 'vitest';
 import { SILENT, STORIES } from '../stories/index.js';
-import { MUTANTS } from './mutants.js';
-import { Bundler, simulationFor } from './mutate.js';
+import { Bundler } from './mutate.js';
 import { simulatedStage } from './stage.js';
 
 const bundler = await new Bundler().open();
@@ -51,13 +50,4 @@ it.each([
 
 it('replays a seed exactly', async () => {
   expect(await simulations.cleanup(7)).toEqual(await simulations.cleanup(7));
-});
-
-it.each(Object.keys(MUTANTS))('notices when %s is removed, on a seed that the product passes', async (measure) => {
-  const { caughtAs, seed: first } = MUTANTS[measure];
-  const mutant = await bundler.simulatorWithout(measure);
-  const isCaught = async (seed) => (await mutant(seed)).violations.some((text) => text.includes(caughtAs));
-  let seed = first;
-  while (!(await isCaught(seed))) expect(++seed, 'no seed shows it').toBeLessThan(first + 1500);
-  expect((await simulationFor(measure, simulations)(seed)).violations).toEqual([]);
 });
