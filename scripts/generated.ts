@@ -1,10 +1,10 @@
 import { mapKeys } from 'es-toolkit';
 import * as z from 'zod';
-import { clusterStatements } from '../lib/aws/policy.js';
+import { clusterWideObjects, labelled, toYaml } from '../lib/access/grant.js';
+import { clusterStatements } from '../lib/access/iam.js';
+import { ALL_POWERS, healingRoleObjects, probeObjects } from '../lib/access/rbac.js';
 import { DEFAULT_PROBE_NAMESPACE } from '../lib/config/model.js';
 import { fleetSchema, parameterSchema } from '../lib/config/schema.js';
-import { clusterWideObjects, labelled, toYaml } from '../lib/controllers/grant.js';
-import { ALL_POWERS, healingRoleObjects, probeObjects } from '../lib/kube/rbac.js';
 import { apiReference } from './api-reference.js';
 import { helmChart } from './helm-chart.js';
 

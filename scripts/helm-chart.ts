@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { stringify } from 'yaml';
-import { labelled, policyObjects, toYaml } from '../lib/controllers/grant.js';
+import { labelled, policyObjects, toYaml } from '../lib/access/grant.js';
 import {
   ALL_POWERS,
   clusterRoleObjects,
   configMapRoleObjects,
   healingRoleObjects,
   probeObjects,
-} from '../lib/kube/rbac.js';
+} from '../lib/access/rbac.js';
 
 // The grant as a Helm chart. Its templates are the objects that `cluster grant` prints, with values in place of names.
 

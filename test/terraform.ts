@@ -3,8 +3,8 @@
 import assert from 'node:assert/strict';
 import { existsSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { clusterWideObjects } from '../lib/controllers/grant.js';
-import { ALL_POWERS } from '../lib/kube/rbac.js';
+import { clusterWideObjects } from '../lib/access/grant.js';
+import { ALL_POWERS } from '../lib/access/rbac.js';
 import { ACCOUNT } from './sandbox/aws-proxy.js';
 import { writeKubeconfig } from './sandbox/control-plane.js';
 import { WARDEN_ROLE } from './sandbox/deployment.js';

@@ -3,8 +3,8 @@ import { CfnAccessEntry } from 'aws-cdk-lib/aws-eks';
 import type { IManagedPolicy } from 'aws-cdk-lib/aws-iam';
 import { ArnPrincipal, type IRole, Role } from 'aws-cdk-lib/aws-iam';
 import { Construct } from 'constructs';
+import { KUBERNETES_GROUP } from '../access/rbac.js';
 import { CLUSTER_NAME } from '../config/schema.js';
-import { KUBERNETES_GROUP } from '../kube/rbac.js';
 import { allowClusters } from './permissions.js';
 
 export interface IngressWardenMemberProps {

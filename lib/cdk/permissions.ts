@@ -3,7 +3,7 @@ import type { IManagedPolicy } from 'aws-cdk-lib/aws-iam';
 import { type IRole, ManagedPolicy, PermissionsBoundary, PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import type { IConstruct } from 'constructs';
 import { compact } from 'es-toolkit';
-import { clusterStatements, clusterTagStatement } from '../aws/policy.js';
+import { clusterStatements, clusterTagStatement } from '../access/iam.js';
 
 const HERE = { partition: Aws.PARTITION, account: Aws.ACCOUNT_ID };
 

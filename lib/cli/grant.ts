@@ -1,8 +1,8 @@
+import type { GrantFacts } from '../access/grant.js';
+import { grantObjects, toYaml } from '../access/grant.js';
+import { KUBERNETES_GROUP } from '../access/rbac.js';
 import type { ClusterConfig } from '../config/model.js';
-import type { GrantFacts } from '../controllers/grant.js';
-import { grantObjects, toYaml } from '../controllers/grant.js';
 import { kubectlFor } from '../kube/kubectl.js';
-import { KUBERNETES_GROUP } from '../kube/rbac.js';
 import { shell } from '../util/text.js';
 import type { Line } from './terminal.js';
 

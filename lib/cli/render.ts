@@ -1,4 +1,4 @@
-import type { ClassSummary } from '../controllers/discovery.js';
+import type { ClassSummary } from '../controllers/discovery/class-summary.js';
 import type { ReportedFinding } from '../findings/model.js';
 import type { Action } from '../findings/run-report.js';
 import { count } from '../util/text.js';

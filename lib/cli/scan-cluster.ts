@@ -1,4 +1,4 @@
-import type { ClassSummary } from '../controllers/discovery.js';
+import type { ClassSummary } from '../controllers/discovery/class-summary.js';
 import type { Finding, ReportedFinding } from '../findings/model.js';
 import { objectSubject, subjectKey, toReported } from '../findings/model.js';
 import { hasStatus } from '../kube/errors.js';

@@ -1,5 +1,5 @@
 import type { NamedObject } from '../kube/model.js';
-import type { Cause } from './profile.js';
+import type { Cause } from './profiles/profile.js';
 import type { Warning } from './warnings.js';
 import { causeOf } from './warnings.js';
 

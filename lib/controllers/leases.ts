@@ -2,7 +2,7 @@ import { compact } from 'es-toolkit';
 import { CLOCK_SKEW } from '../config/timing.js';
 import { KubeError } from '../kube/errors.js';
 import type { ControllerLease, KubeReader } from '../kube/model.js';
-import type { Controller } from './controller-map.js';
+import type { Controller } from './discovery/controller-map.js';
 
 // The Leases with which controllers elect their leaders.
 

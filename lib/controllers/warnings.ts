@@ -3,8 +3,8 @@ import * as z from 'zod';
 import type { EventFinder } from '../kube/events.js';
 import type { KubeEvent, NamedObject, ObjectRef, Owner, Revision } from '../kube/model.js';
 import { idOf } from '../kube/model.js';
-import type { Cause, Profile } from './profile.js';
-import { PROFILES } from './profiles.js';
+import { PROFILES } from './profiles/index.js';
+import type { Cause, Profile } from './profiles/profile.js';
 
 export const warningSchema = z.object({
   reason: z.string(),

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { describeScope } from '../controllers/scope.js';
+import { describeScope } from '../controllers/discovery/scope.js';
 import type { ObjectRef } from '../kube/model.js';
 import { idOf } from '../kube/model.js';
 import type { AlarmMetric, FindingKind, Reason } from './kinds.js';

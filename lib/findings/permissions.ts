@@ -1,6 +1,6 @@
 import { uniq } from 'es-toolkit';
+import { KUBERNETES_GROUP } from '../access/rbac.js';
 import type { ClusterConfig } from '../config/model.js';
-import { KUBERNETES_GROUP } from '../kube/rbac.js';
 import { shell } from '../util/text.js';
 import type { Finding, Subject } from './model.js';
 

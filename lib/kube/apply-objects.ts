@@ -1,8 +1,8 @@
 import { CoreV1Api, CustomObjectsApi } from '@kubernetes/client-node';
+import type { Manifest } from '../access/rbac.js';
 import type { ApiCall, KubeConnection } from './connection.js';
 import { unlessStatus } from './errors.js';
 import { splitApiVersion } from './model.js';
-import type { Manifest } from './rbac.js';
 import { asMergePatch } from './write-result.js';
 
 /** The probes' namespace and Service. One that exists is left as it is. */

@@ -1,8 +1,8 @@
 import { memoize } from 'es-toolkit';
 import type { ClusterConfig } from '../config/model.js';
-import type { Controller, ControllerMap } from '../controllers/controller-map.js';
-import type { KnownInstalls } from '../controllers/known-installs.js';
-import { readControllerMap, refreshInstalls } from '../controllers/known-installs.js';
+import type { Controller, ControllerMap } from '../controllers/discovery/controller-map.js';
+import type { KnownInstalls } from '../controllers/discovery/known-installs.js';
+import { readControllerMap, refreshInstalls } from '../controllers/discovery/known-installs.js';
 import type { LeaseReading } from '../controllers/leases.js';
 import { readLease } from '../controllers/leases.js';
 import type { Outage } from '../controllers/outage.js';

@@ -1,3 +1,4 @@
+import type { Manifest } from '../access/rbac.js';
 import type { Session } from '../aws/client.js';
 import { sessionFor } from '../aws/client.js';
 import { connectCloud } from '../aws/cloud.js';
@@ -9,7 +10,6 @@ import { applyObjects } from '../kube/apply-objects.js';
 import { KubeConnection } from '../kube/connection.js';
 import type { KubeContext } from '../kube/kubeconfig.js';
 import type { KubeReader } from '../kube/model.js';
-import type { Manifest } from '../kube/rbac.js';
 import { kubeReader } from '../kube/reader.js';
 import { kubeWriter } from '../kube/writer.js';
 import type { ClusterAccess } from '../reconcilers/platform.js';

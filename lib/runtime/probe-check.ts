@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import { TIMING } from '../config/timing.js';
-import type { Controller } from '../controllers/controller-map.js';
-import { describeInstall } from '../controllers/installs.js';
+import type { Controller } from '../controllers/discovery/controller-map.js';
+import { describeInstall } from '../controllers/discovery/installs.js';
 import { unlessStatus } from '../kube/errors.js';
 import type { KubeWriter } from '../kube/model.js';
 import type { ClusterReads } from '../reconcilers/cluster-reads.js';

@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { sortBy, uniq } from 'es-toolkit';
 import { expect, inject } from 'vitest';
+import { grantObjects } from '../../lib/access/grant.js';
+import { ALL_POWERS as POWERS, powersOf } from '../../lib/access/rbac.js';
 import { parseOffline } from '../../lib/config/parse.js';
-import { grantObjects } from '../../lib/controllers/grant.js';
-import { ALL_POWERS as POWERS, powersOf } from '../../lib/kube/rbac.js';
 import { objectsIn } from '../sandbox/cluster.js';
 import { writeKubeconfig } from '../sandbox/control-plane.js';
 import { until } from '../sandbox/processes.js';

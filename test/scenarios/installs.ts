@@ -1,5 +1,5 @@
-import { labelled } from '../../lib/controllers/grant.js';
-import { healingRoleObjects, probeObjects } from '../../lib/kube/rbac.js';
+import { labelled } from '../../lib/access/grant.js';
+import { healingRoleObjects, probeObjects } from '../../lib/access/rbac.js';
 import { until } from '../sandbox/processes.js';
 
 // Small workloads in the shapes that the controllers' charts install. Their images are all renamed.

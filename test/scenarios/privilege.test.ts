@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { signEksToken } from '../../lib/aws/eks-token.js';
-import { annotationsFor } from '../../lib/controllers/probes.js';
+import { annotationsFor } from '../../lib/controllers/profiles/probes.js';
 import { objectsIn } from '../sandbox/cluster.js';
 import { send } from '../sandbox/http.js';
 import { until } from '../sandbox/processes.js';

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { globSync } from 'tinyglobby';
 import { expect, it } from 'vitest';
-import { PROFILES } from '../../lib/controllers/profiles.js';
+import { PROFILES } from '../../lib/controllers/profiles/index.js';
 
 const CLEANUP = 'lib/reconcilers/cleanup';
 const PLANNERS = [

@@ -1,7 +1,7 @@
+import type { GrantFacts } from '../../access/grant.js';
+import { readGrantFacts } from '../../access/grant.js';
 import type { ClusterConfig } from '../../config/model.js';
 import { DEFAULT_PROBE_NAMESPACE } from '../../config/model.js';
-import type { GrantFacts } from '../../controllers/grant.js';
-import { readGrantFacts } from '../../controllers/grant.js';
 import { messageOf } from '../../util/text.js';
 import type { CommandDefinition } from '../command.js';
 import { CONTEXT_FLAG, ONE_CLUSTER_FLAG } from '../command.js';

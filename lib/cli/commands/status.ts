@@ -2,7 +2,7 @@ import { sumBy, uniq } from 'es-toolkit';
 import pMap from 'p-map';
 import { clusterKeyOf } from '../../config/identity.js';
 import type { ClusterConfig, Mode } from '../../config/model.js';
-import { describeScope, LBC_SCOPE } from '../../controllers/scope.js';
+import { describeScope, LBC_SCOPE } from '../../controllers/discovery/scope.js';
 import type { TrackedFinding } from '../../findings/model.js';
 import { byUrgency } from '../../findings/news.js';
 import { withSnooze } from '../../findings/tracker.js';

@@ -1,11 +1,11 @@
 import { compact } from 'es-toolkit';
-import { classConfigFor, installsServing, publishesSame } from '../../controllers/classes.js';
-import type { Controller, ControllerMap } from '../../controllers/controller-map.js';
-import { describeInstall } from '../../controllers/installs.js';
-import { lacksItsClass } from '../../controllers/lbc.js';
-import type { Install } from '../../controllers/profile.js';
-import type { ControllerScope } from '../../controllers/scope.js';
-import { scopeOfProfile } from '../../controllers/scope.js';
+import { classConfigFor, installsServing, publishesSame } from '../../controllers/discovery/classes.js';
+import type { Controller, ControllerMap } from '../../controllers/discovery/controller-map.js';
+import { describeInstall } from '../../controllers/discovery/installs.js';
+import type { ControllerScope } from '../../controllers/discovery/scope.js';
+import { scopeOfProfile } from '../../controllers/discovery/scope.js';
+import { lacksItsClass } from '../../controllers/profiles/lbc/objects.js';
+import type { Install } from '../../controllers/profiles/profile.js';
 import type { Finding, Subject } from '../../findings/model.js';
 import { objectSubject } from '../../findings/model.js';
 import { unlessStatus } from '../../kube/errors.js';

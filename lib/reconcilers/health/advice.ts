@@ -1,4 +1,4 @@
-import type { Controller } from '../../controllers/controller-map.js';
+import type { Controller } from '../../controllers/discovery/controller-map.js';
 import { hostOf } from '../../controllers/leases.js';
 import type { Kubectl } from '../../kube/kubectl.js';
 import type { ControllerLease, Service } from '../../kube/model.js';

@@ -1,5 +1,5 @@
-import type { ControllerScope } from '../../controllers/scope.js';
-import { LBC_SCOPE } from '../../controllers/scope.js';
+import type { ControllerScope } from '../../controllers/discovery/scope.js';
+import { LBC_SCOPE } from '../../controllers/discovery/scope.js';
 import type { FindingKind } from '../../findings/kinds.js';
 import type { Finding, Subject } from '../../findings/model.js';
 import { objectSubject, subjectKey } from '../../findings/model.js';

@@ -1,7 +1,7 @@
 import { maxBy, partition } from 'es-toolkit';
 import { CLOCK_SKEW } from '../../config/timing.js';
-import { classConfigFor } from '../../controllers/classes.js';
-import type { Controller } from '../../controllers/controller-map.js';
+import { classConfigFor } from '../../controllers/discovery/classes.js';
+import type { Controller } from '../../controllers/discovery/controller-map.js';
 import { expiredFor, isExpired, leaseIdOf } from '../../controllers/leases.js';
 import { isExcused, isRecovering, waitCountsFrom } from '../../controllers/outage.js';
 import { labelOf } from '../../kube/model.js';

@@ -1,9 +1,9 @@
 import { uniq } from 'es-toolkit';
 import type { ClusterConfig } from '../../config/model.js';
 import { TIMING } from '../../config/timing.js';
-import type { Controller } from '../../controllers/controller-map.js';
+import type { Controller } from '../../controllers/discovery/controller-map.js';
 import { CONTROLLER_FAULTS, UNKNOWN_ERROR_ADVICE } from '../../controllers/faults.js';
-import { isGroup } from '../../controllers/lbc.js';
+import { isGroup } from '../../controllers/profiles/lbc/objects.js';
 import { isNamedIn, quoteWarning } from '../../controllers/warnings.js';
 import type { Finding } from '../../findings/model.js';
 import { stackSubject } from '../../findings/model.js';

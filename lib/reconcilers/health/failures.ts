@@ -1,6 +1,6 @@
 import { compact, maxBy, memoize, uniq } from 'es-toolkit';
-import type { Controller } from '../../controllers/controller-map.js';
-import type { Profile } from '../../controllers/profile.js';
+import type { Controller } from '../../controllers/discovery/controller-map.js';
+import type { Profile } from '../../controllers/profiles/profile.js';
 import {
   causeOf,
   hasChangedSince,

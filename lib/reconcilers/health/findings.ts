@@ -1,7 +1,7 @@
 import { compact } from 'es-toolkit';
 import type { ClusterConfig } from '../../config/model.js';
+import { describeScope } from '../../controllers/discovery/scope.js';
 import { hostOf, leaseIdOf } from '../../controllers/leases.js';
-import { describeScope } from '../../controllers/scope.js';
 import type { Finding } from '../../findings/model.js';
 import { kubectlFor } from '../../kube/kubectl.js';
 import type { ControllerLease, Service } from '../../kube/model.js';

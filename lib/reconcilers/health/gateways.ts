@@ -1,8 +1,8 @@
 import { compact } from 'es-toolkit';
 import type { ClusterConfig } from '../../config/model.js';
+import { controllerOfGateway } from '../../controllers/discovery/serving.js';
 import { adviceOnWarning } from '../../controllers/faults.js';
 import { waitCountsFrom } from '../../controllers/outage.js';
-import { controllerOfGateway } from '../../controllers/serving.js';
 import type { Warning } from '../../controllers/warnings.js';
 import { quoteWarning, readEventsOn, standingWarning, stands } from '../../controllers/warnings.js';
 import type { Finding } from '../../findings/model.js';

@@ -1,5 +1,5 @@
-import { buildsElsewhere, describeInstall, describePublishing } from '../../controllers/installs.js';
-import type { Install } from '../../controllers/profile.js';
+import { buildsElsewhere, describeInstall, describePublishing } from '../../controllers/discovery/installs.js';
+import type { Install } from '../../controllers/profiles/profile.js';
 import type { Finding } from '../../findings/model.js';
 import type { ClusterView } from '../cluster-reads.js';
 

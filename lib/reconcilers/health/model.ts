@@ -1,7 +1,7 @@
-import type { Controller } from '../../controllers/controller-map.js';
+import type { Controller } from '../../controllers/discovery/controller-map.js';
+import type { ControllerScope } from '../../controllers/discovery/scope.js';
 import type { LeaseReading } from '../../controllers/leases.js';
-import type { Cause } from '../../controllers/profile.js';
-import type { ControllerScope } from '../../controllers/scope.js';
+import type { Cause } from '../../controllers/profiles/profile.js';
 import type { Warning } from '../../controllers/warnings.js';
 import type { ControllerLease, KubeEvent, NamedObject, ObjectRef, Revision } from '../../kube/model.js';
 import type { ControllerHistory } from './history.js';

@@ -1,10 +1,10 @@
 import { uniq } from 'es-toolkit';
 import pMap from 'p-map';
-import type { Controller } from '../../controllers/controller-map.js';
-import { assumedController } from '../../controllers/controller-map.js';
+import type { Controller } from '../../controllers/discovery/controller-map.js';
+import { assumedController } from '../../controllers/discovery/controller-map.js';
+import type { ControllerScope } from '../../controllers/discovery/scope.js';
 import { hostOf } from '../../controllers/leases.js';
-import { PROFILES } from '../../controllers/profiles.js';
-import type { ControllerScope } from '../../controllers/scope.js';
+import { PROFILES } from '../../controllers/profiles/index.js';
 import { KubeError } from '../../kube/errors.js';
 import type { ControllerLease, Ingress, KubeEvent } from '../../kube/model.js';
 import { splitId } from '../../kube/model.js';

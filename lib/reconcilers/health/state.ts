@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { knownInstallsSchema } from '../../controllers/known-installs.js';
+import { knownInstallsSchema } from '../../controllers/discovery/known-installs.js';
 import { outageSchema } from '../../controllers/outage.js';
 import { controllerHistorySchema } from './history.js';
 

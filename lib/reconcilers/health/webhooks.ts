@@ -1,11 +1,11 @@
-import { profileWithId } from '../../controllers/profiles.js';
-import { scopeOfProfile } from '../../controllers/scope.js';
+import { powersOf } from '../../access/rbac.js';
+import { scopeOfProfile } from '../../controllers/discovery/scope.js';
+import { profileWithId } from '../../controllers/profiles/index.js';
 import type { Finding } from '../../findings/model.js';
 import { isWebhookDown, KubeError } from '../../kube/errors.js';
 import { kubectlFor } from '../../kube/kubectl.js';
 import type { Ingress, WriteResult } from '../../kube/model.js';
 import { isIgnored } from '../../kube/model.js';
-import { powersOf } from '../../kube/rbac.js';
 import type { ClusterReads } from '../cluster-reads.js';
 import type { Diagnosis } from './model.js';
 

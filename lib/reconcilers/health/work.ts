@@ -1,6 +1,6 @@
 import type { StatusConfig } from '../../config/model.js';
 import { TIMING } from '../../config/timing.js';
-import type { Controller } from '../../controllers/controller-map.js';
+import type { Controller } from '../../controllers/discovery/controller-map.js';
 import {
   asksForProtection,
   groupOf,
@@ -9,7 +9,7 @@ import {
   silentWaitFor,
   stacksWithFinalizerOn,
   whyGroupCannotLoad,
-} from '../../controllers/lbc.js';
+} from '../../controllers/profiles/lbc/objects.js';
 import type { Ingress, Owner, Service } from '../../kube/model.js';
 import { FIELD_MANAGER } from '../../kube/model.js';
 import { HOUR, MINUTE, SECOND } from '../../util/time.js';

@@ -1,7 +1,7 @@
 import { ClusterNotFoundError } from '../../aws/errors.js';
 import type { ClusterConfig } from '../../config/model.js';
-import type { ClassSummary } from '../../controllers/discovery.js';
-import { summarizeClasses } from '../../controllers/discovery.js';
+import type { ClassSummary } from '../../controllers/discovery/class-summary.js';
+import { summarizeClasses } from '../../controllers/discovery/class-summary.js';
 import type { Finding } from '../../findings/model.js';
 import { describeForbidden } from '../../findings/permissions.js';
 import { readState, stateKey } from '../../store/leased-state.js';

@@ -1,4 +1,4 @@
-import type { ControllerScope } from '../../controllers/scope.js';
+import type { ControllerScope } from '../../controllers/discovery/scope.js';
 import { objectSubject, subjectKey } from '../../findings/model.js';
 import type { LeasedState } from '../../store/leased-state.js';
 import type { Change } from '../../store/table.js';

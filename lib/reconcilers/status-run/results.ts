@@ -1,6 +1,6 @@
 import { compact } from 'es-toolkit';
+import { LBC_SCOPE } from '../../controllers/discovery/scope.js';
 import { outageAfterFailure } from '../../controllers/outage.js';
-import { LBC_SCOPE } from '../../controllers/scope.js';
 import type { LeasedState } from '../../store/leased-state.js';
 import type { RunResult } from '../finish-run.js';
 import { completeResult, unfinishedResult } from '../finish-run.js';

@@ -1,5 +1,5 @@
 import { uniq } from 'es-toolkit';
-import { groupOf } from '../../controllers/lbc.js';
+import { groupOf } from '../../controllers/profiles/lbc/objects.js';
 import { blamesCarrier, causeOf, stands } from '../../controllers/warnings.js';
 import { namesIn } from '../../kube/model.js';
 import { MINUTE } from '../../util/time.js';

@@ -1,8 +1,8 @@
 import { compact, uniq } from 'es-toolkit';
 import type { ClusterConfig } from '../../config/model.js';
 import { adviceOnWarning, UNKNOWN_ERROR_ADVICE } from '../../controllers/faults.js';
-import { groupOf, lacksTargetType, lookAgainCommand } from '../../controllers/lbc.js';
 import { isExcused, waitCountsFrom } from '../../controllers/outage.js';
+import { groupOf, lacksTargetType, lookAgainCommand } from '../../controllers/profiles/lbc/objects.js';
 import { causeOf, quoteWarning } from '../../controllers/warnings.js';
 import type { Finding } from '../../findings/model.js';
 import { objectSubject } from '../../findings/model.js';

@@ -1,6 +1,6 @@
 import type { LoadBalancer, Tags } from '../../aws/model.js';
 import { ingressClusterIn, SERVICE_TAG } from '../../aws/tags.js';
-import { loadBalancerNameFor, typeWantedBy } from '../../controllers/cloud-provider.js';
+import { loadBalancerNameFor, typeWantedBy } from '../../controllers/profiles/cloud-provider.js';
 import type { Ingress, Owner, Service } from '../../kube/model.js';
 import { idOf, namesIn } from '../../kube/model.js';
 import { indexBy } from '../../util/collections.js';

@@ -1,7 +1,7 @@
 import type { Listener, LoadBalancer } from '../../aws/model.js';
-import type { Controller } from '../../controllers/controller-map.js';
-import type { Install } from '../../controllers/profile.js';
-import type { ControllerScope } from '../../controllers/scope.js';
+import type { Controller } from '../../controllers/discovery/controller-map.js';
+import type { ControllerScope } from '../../controllers/discovery/scope.js';
+import type { Install } from '../../controllers/profiles/profile.js';
 import type { Warning } from '../../controllers/warnings.js';
 import type { Address, Ingress, KubeEvent, Service } from '../../kube/model.js';
 import type { ClusterView } from '../cluster-reads.js';

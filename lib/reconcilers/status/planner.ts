@@ -1,6 +1,6 @@
-import { buildsElsewhere } from '../../controllers/installs.js';
-import { LBC_SCOPE } from '../../controllers/scope.js';
-import { hasClassConflict } from '../../controllers/serving.js';
+import { buildsElsewhere } from '../../controllers/discovery/installs.js';
+import { LBC_SCOPE } from '../../controllers/discovery/scope.js';
+import { hasClassConflict } from '../../controllers/discovery/serving.js';
 import { digestOf, standingWarning, stands } from '../../controllers/warnings.js';
 import { isIgnored } from '../../kube/model.js';
 import { advanceDrift, contestOf, hasAddress, isRepairDue, judgeDrift } from './drift.js';

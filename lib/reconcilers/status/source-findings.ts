@@ -1,9 +1,9 @@
 import { uniq } from 'es-toolkit';
 import type { ClusterConfig } from '../../config/model.js';
-import { disagreementsOf } from '../../controllers/classes.js';
-import { describeInstall, describePublishing } from '../../controllers/installs.js';
-import type { Install } from '../../controllers/profile.js';
-import type { ControllerScope } from '../../controllers/scope.js';
+import { disagreementsOf } from '../../controllers/discovery/classes.js';
+import { describeInstall, describePublishing } from '../../controllers/discovery/installs.js';
+import type { ControllerScope } from '../../controllers/discovery/scope.js';
+import type { Install } from '../../controllers/profiles/profile.js';
 import type { Finding } from '../../findings/model.js';
 import type { Kubectl } from '../../kube/kubectl.js';
 import { describeCommand, kubectlFor } from '../../kube/kubectl.js';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { Publishing } from '../../controllers/profile.js';
-import type { ControllerScope } from '../../controllers/scope.js';
+import type { ControllerScope } from '../../controllers/discovery/scope.js';
+import type { Publishing } from '../../controllers/profiles/profile.js';
 import { warningSchema } from '../../controllers/warnings.js';
 
 export const statusLeaseName = (scope: ControllerScope): string => `status#${scope}`;

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { classEntriesOf } from '../../../lib/controllers/classes.js';
-import { installsIn } from '../../../lib/controllers/installs.js';
+import { classEntriesOf } from '../../../lib/controllers/discovery/classes.js';
+import { installsIn } from '../../../lib/controllers/discovery/installs.js';
 import { configOf } from '../fixtures.js';
 
 const kube = { configMap: async (id) => (id === 'net/fixed' ? { 'external-status-address': '192.0.2.1' } : {}) };

@@ -1,4 +1,4 @@
-import { BINDING_FINALIZER } from '../../../controllers/lbc.js';
+import { BINDING_FINALIZER } from '../../../controllers/profiles/lbc/objects.js';
 import type { WritePermit } from '../../../store/gate.js';
 import { aboutStack } from '../../../store/journal.js';
 import { bindingIdOf, targetGroupNamedBy } from '../ownership/bindings.js';

@@ -1,5 +1,5 @@
 import { uniq } from 'es-toolkit';
-import { lacksItsClass, lbc } from '../../../controllers/lbc.js';
+import { lacksItsClass, lbc } from '../../../controllers/profiles/lbc/objects.js';
 import type { Finding } from '../../../findings/model.js';
 import { objectSubject, stackSubject } from '../../../findings/model.js';
 import type { Binding, IngressClass, KubeEvent } from '../../../kube/model.js';

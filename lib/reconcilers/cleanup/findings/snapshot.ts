@@ -1,5 +1,5 @@
 import { compact } from 'es-toolkit';
-import { OWN_CLUSTER_TAG_ADVICE } from '../../../controllers/lbc.js';
+import { OWN_CLUSTER_TAG_ADVICE } from '../../../controllers/profiles/lbc/objects.js';
 import type { Finding } from '../../../findings/model.js';
 import { objectSubject, stackSubject } from '../../../findings/model.js';
 import type { Kubectl } from '../../../kube/kubectl.js';

@@ -1,7 +1,7 @@
 import { once } from 'es-toolkit';
+import { AUTO_SCALING_READ } from '../../../access/iam.js';
 import { toUnread } from '../../../aws/errors.js';
 import type { CloudReader, Unread } from '../../../aws/model.js';
-import { AUTO_SCALING_READ } from '../../../aws/policy.js';
 import type { Stack } from '../model.js';
 import { loadBalancersOf, targetGroupsOf } from '../model.js';
 

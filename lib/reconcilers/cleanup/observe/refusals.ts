@@ -1,5 +1,5 @@
 import { once, uniq } from 'es-toolkit';
-import { GATEWAY_REFUSAL } from '../../../controllers/lbc.js';
+import { GATEWAY_REFUSAL } from '../../../controllers/profiles/lbc/objects.js';
 import { quoteWarning } from '../../../controllers/warnings.js';
 import { hasStatus } from '../../../kube/errors.js';
 import type { Candidate, Stack } from '../model.js';

@@ -1,6 +1,6 @@
 import type { TargetGroup } from '../../../aws/model.js';
 import type { ClusterConfig } from '../../../config/model.js';
-import { BINDING_FINALIZER } from '../../../controllers/lbc.js';
+import { BINDING_FINALIZER } from '../../../controllers/profiles/lbc/objects.js';
 import type { Binding } from '../../../kube/model.js';
 import { idOf, isIgnored } from '../../../kube/model.js';
 import type { Stack } from '../model.js';

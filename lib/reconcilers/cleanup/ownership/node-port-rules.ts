@@ -1,6 +1,6 @@
 import { compact } from 'es-toolkit';
 import type { SecurityGroup, SecurityRule, TargetGroup } from '../../../aws/model.js';
-import { isClientRule, MTU_RULE, nlbNamedIn } from '../../../controllers/cloud-provider.js';
+import { isClientRule, MTU_RULE, nlbNamedIn } from '../../../controllers/profiles/cloud-provider.js';
 import type { Owner } from '../../../kube/model.js';
 import type { StackCandidate } from '../model.js';
 import { hasKeepTag, resourceIdsOf } from '../model.js';

@@ -1,5 +1,5 @@
-import type { Controller } from '../../../controllers/controller-map.js';
-import type { Install } from '../../../controllers/profile.js';
+import type { Controller } from '../../../controllers/discovery/controller-map.js';
+import type { Install } from '../../../controllers/profiles/profile.js';
 import { KubeError } from '../../../kube/errors.js';
 import type { ControllerLease } from '../../../kube/model.js';
 import { labelOf } from '../../../kube/model.js';

@@ -1,7 +1,7 @@
 import { compact, memoize } from 'es-toolkit';
-import { installsIn } from '../../../controllers/installs.js';
+import { installsIn } from '../../../controllers/discovery/installs.js';
 import { hostOf } from '../../../controllers/leases.js';
-import type { Install } from '../../../controllers/profile.js';
+import type { Install } from '../../../controllers/profiles/profile.js';
 import type { KubeReader, Service } from '../../../kube/model.js';
 import type { DisruptionBudget, Pod, Workload } from '../../../kube/workload-model.js';
 import { matchesSelector } from '../../../kube/workload-model.js';

@@ -1,6 +1,6 @@
-import { mayTargetPods } from '../../../controllers/lbc.js';
 import { hostOf } from '../../../controllers/leases.js';
-import type { Install } from '../../../controllers/profile.js';
+import { mayTargetPods } from '../../../controllers/profiles/lbc/objects.js';
+import type { Install } from '../../../controllers/profiles/profile.js';
 import type { Service } from '../../../kube/model.js';
 import { labelOf } from '../../../kube/model.js';
 import type { Pod, Workload } from '../../../kube/workload-model.js';

@@ -1,7 +1,7 @@
 import { omit } from 'es-toolkit';
-import { LBC_FINALIZERS } from '../../../controllers/lbc.js';
-import type { ProbeKind } from '../../../controllers/probes.js';
-import { DUMMY_ADDRESS } from '../../../controllers/probes.js';
+import { LBC_FINALIZERS } from '../../../controllers/profiles/lbc/objects.js';
+import type { ProbeKind } from '../../../controllers/profiles/probes.js';
+import { DUMMY_ADDRESS } from '../../../controllers/profiles/probes.js';
 import type { Ingress, KubeReader, KubeWriter, ProbeResult, WriteResult } from '../../../kube/model.js';
 import type { ProbeManifest } from '../../../kube/probe-model.js';
 import { SENT_ANNOTATION } from '../../../kube/probe-model.js';

@@ -1,6 +1,6 @@
 import { compact, uniq } from 'es-toolkit';
-import type { ProbeKind } from '../../../controllers/probes.js';
-import { isAnswered } from '../../../controllers/probes.js';
+import type { ProbeKind } from '../../../controllers/profiles/probes.js';
+import { isAnswered } from '../../../controllers/profiles/probes.js';
 import type { Ingress, KubeReader } from '../../../kube/model.js';
 import { SENT_ANNOTATION } from '../../../kube/probe-model.js';
 import { iso } from '../../../util/time.js';

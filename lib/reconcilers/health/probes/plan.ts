@@ -1,5 +1,5 @@
 import { TIMING } from '../../../config/timing.js';
-import type { ProbeDepth } from '../../../controllers/probes.js';
+import type { ProbeDepth } from '../../../controllers/profiles/probes.js';
 import { DAY, HOUR } from '../../../util/time.js';
 import type { ProbeRecord } from './record.js';
 import type { ProbeTarget } from './target.js';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { TIMING } from '../../../config/timing.js';
-import type { ProbeDepth } from '../../../controllers/probes.js';
+import type { ProbeDepth } from '../../../controllers/profiles/probes.js';
 
 export const probeRecordSchema = z.object({
   /** The probe that has yet to be answered. `since` is when the first of an unbroken row of unanswered ones was sent. */

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import { compact, isEqual } from 'es-toolkit';
 import type { ClusterConfig } from '../../../config/model.js';
-import type { Controller } from '../../../controllers/controller-map.js';
-import { describePublishing } from '../../../controllers/installs.js';
-import type { ProbeDepth, ProbeKind, ProbeKinds } from '../../../controllers/probes.js';
-import { annotationsFor } from '../../../controllers/probes.js';
-import type { Install } from '../../../controllers/profile.js';
+import type { Controller } from '../../../controllers/discovery/controller-map.js';
+import { describePublishing } from '../../../controllers/discovery/installs.js';
+import type { ProbeDepth, ProbeKind, ProbeKinds } from '../../../controllers/profiles/probes.js';
+import { annotationsFor } from '../../../controllers/profiles/probes.js';
+import type { Install } from '../../../controllers/profiles/profile.js';
 import { CLASS_ANNOTATION, labelOf } from '../../../kube/model.js';
 import type { ProbeManifest } from '../../../kube/probe-model.js';
 import { PROBE_PREFIX, PROBE_SERVICE, SENT_ANNOTATION } from '../../../kube/probe-model.js';

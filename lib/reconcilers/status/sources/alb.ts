@@ -1,7 +1,12 @@
 import type { Listener } from '../../../aws/model.js';
-import { asksForFrontendNlb, groupOf, hasInvalidGroupName, stacksWithFinalizerOn } from '../../../controllers/lbc.js';
-import { unroutedBy } from '../../../controllers/lbc-routing.js';
-import { lbcOf } from '../../../controllers/serving.js';
+import { lbcOf } from '../../../controllers/discovery/serving.js';
+import {
+  asksForFrontendNlb,
+  groupOf,
+  hasInvalidGroupName,
+  stacksWithFinalizerOn,
+} from '../../../controllers/profiles/lbc/objects.js';
+import { unroutedBy } from '../../../controllers/profiles/lbc/routing.js';
 import type { Address, Ingress } from '../../../kube/model.js';
 import { namesIn } from '../../../kube/model.js';
 import { listSome } from '../../../util/text.js';

@@ -1,7 +1,7 @@
 import { compact, isEqual, isSubset } from 'es-toolkit';
-import type { ClassEntry } from '../../../controllers/classes.js';
-import { installsServing, publishesSame } from '../../../controllers/classes.js';
-import type { Install } from '../../../controllers/profile.js';
+import type { ClassEntry } from '../../../controllers/discovery/classes.js';
+import { installsServing, publishesSame } from '../../../controllers/discovery/classes.js';
+import type { Install } from '../../../controllers/profiles/profile.js';
 import type { Ingress } from '../../../kube/model.js';
 import { labelOf, namesIn } from '../../../kube/model.js';
 import { hasAddress } from '../drift.js';

@@ -1,5 +1,5 @@
 import { difference, isEqual, isSubset } from 'es-toolkit';
-import type { Install } from '../../../controllers/profile.js';
+import type { Install } from '../../../controllers/profiles/profile.js';
 import type { Ingress } from '../../../kube/model.js';
 import { FIELD_MANAGER, namesIn } from '../../../kube/model.js';
 import type { Outcome } from '../model.js';

@@ -1,5 +1,5 @@
 import type { Listener } from '../../../aws/model.js';
-import { controllerOfService } from '../../../controllers/serving.js';
+import { controllerOfService } from '../../../controllers/discovery/serving.js';
 import type { Service } from '../../../kube/model.js';
 import { nlbOf } from '../load-balancers.js';
 import type { Resolution, Served, StatusInput } from '../model.js';

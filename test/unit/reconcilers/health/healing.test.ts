@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { cloudProviderProfile } from '../../../../lib/controllers/cloud-provider.js';
+import { cloudProviderProfile } from '../../../../lib/controllers/profiles/cloud-provider.js';
 import { checkLimits, isCured } from '../../../../lib/reconcilers/health/healing/limits.js';
 import { chooseRemedy, describeRemedy, isRemedy, toStored } from '../../../../lib/reconcilers/health/healing/remedy.js';
 import { configOf, minutesAgo, NOW, service } from '../../fixtures.js';

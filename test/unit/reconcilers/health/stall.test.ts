@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { ingressNginx } from '../../../../lib/controllers/ingress-nginx.js';
-import { lbc } from '../../../../lib/controllers/lbc.js';
+import { ingressNginx } from '../../../../lib/controllers/profiles/ingress-nginx.js';
+import { lbc } from '../../../../lib/controllers/profiles/lbc/objects.js';
 import { advanceHistory } from '../../../../lib/reconcilers/health/history.js';
 import { stallOf } from '../../../../lib/reconcilers/health/stall.js';
 import { wasOverdue } from '../../../../lib/reconcilers/health/work.js';

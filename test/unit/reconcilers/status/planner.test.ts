@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { ControllerMap } from '../../../../lib/controllers/controller-map.js';
-import { LBC_SCOPE } from '../../../../lib/controllers/scope.js';
+import { ControllerMap } from '../../../../lib/controllers/discovery/controller-map.js';
+import { LBC_SCOPE } from '../../../../lib/controllers/discovery/scope.js';
 import { indexLoadBalancers } from '../../../../lib/reconcilers/status/load-balancers.js';
 import { planStatus } from '../../../../lib/reconcilers/status/planner.js';
 import {

@@ -1,6 +1,6 @@
 import { compact } from 'es-toolkit';
 import { AUTO_MODE_CLUSTER_TAG } from '../../../../aws/tags.js';
-import { GROUP_ANNOTATION } from '../../../../controllers/lbc.js';
+import { GROUP_ANNOTATION } from '../../../../controllers/profiles/lbc/objects.js';
 import type { Owner } from '../../../../kube/model.js';
 import { idOf } from '../../../../kube/model.js';
 import type { OwnerKind } from './owner-kind.js';

@@ -1,6 +1,10 @@
 import { isClassicArn, isTargetGroupArn, nameInArn } from '../../../../aws/model.js';
 import { SERVICE_TAG } from '../../../../aws/tags.js';
-import { CLOUD_PROVIDER_FINALIZER, loadBalancerNameFor, typeWantedBy } from '../../../../controllers/cloud-provider.js';
+import {
+  CLOUD_PROVIDER_FINALIZER,
+  loadBalancerNameFor,
+  typeWantedBy,
+} from '../../../../controllers/profiles/cloud-provider.js';
 import type { Owner } from '../../../../kube/model.js';
 import { idOf } from '../../../../kube/model.js';
 import type { Resource, Stack } from '../../model.js';

@@ -12,7 +12,7 @@ import {
   lacksItsClass,
   RESOURCE_TAG,
   stacksWithFinalizerOn,
-} from '../../../../controllers/lbc.js';
+} from '../../../../controllers/profiles/lbc/objects.js';
 import type { Ingress } from '../../../../kube/model.js';
 import { idOf } from '../../../../kube/model.js';
 import type { ClusterObjects, Stack } from '../../model.js';

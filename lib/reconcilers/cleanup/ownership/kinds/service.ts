@@ -1,4 +1,4 @@
-import { asksForLbc, LBC_SERVICE_FINALIZER } from '../../../../controllers/lbc.js';
+import { asksForLbc, LBC_SERVICE_FINALIZER } from '../../../../controllers/profiles/lbc/objects.js';
 import type { Owner } from '../../../../kube/model.js';
 import { idOf } from '../../../../kube/model.js';
 import { generatedFor, lbcStack } from './lbc-tags.js';

@@ -1,13 +1,13 @@
 import { uniq } from 'es-toolkit';
 import type { Listener, ListenerRule } from '../../../../aws/model.js';
-import { isBackendOf, RESOURCE_TAG } from '../../../../controllers/lbc.js';
-import type { WantedRule } from '../../../../controllers/lbc-routing.js';
+import { isBackendOf, RESOURCE_TAG } from '../../../../controllers/profiles/lbc/objects.js';
+import type { WantedRule } from '../../../../controllers/profiles/lbc/routing.js';
 import {
   describeWantedRule,
   hasDefaultAction,
   hasHostsAndPaths,
   wantedRulesOf,
-} from '../../../../controllers/lbc-routing.js';
+} from '../../../../controllers/profiles/lbc/routing.js';
 import type { Ingress, ObjectRef } from '../../../../kube/model.js';
 import { idOf } from '../../../../kube/model.js';
 import type { LeavingMember } from '../../model.js';

@@ -1,6 +1,6 @@
 import { nameInArn } from '../../../../aws/model.js';
 import { belongsToCloudFormation, CLOUDFORMATION_TAG, KEEP_TAG } from '../../../../aws/tags.js';
-import { asksForProtection } from '../../../../controllers/lbc.js';
+import { asksForProtection } from '../../../../controllers/profiles/lbc/objects.js';
 import { labelOf } from '../../../../kube/model.js';
 import type { Candidate } from '../../model.js';
 import { hasDeletionProtection } from '../../observe/stack-details.js';

@@ -1,0 +1,73 @@
+import { uniq } from 'es-toolkit';
+import { stringify } from 'yaml';
+import type { ClusterConfig } from '../config/model.js';
+import { DEFAULT_PROBE_NAMESPACE } from '../config/model.js';
+import { readInstalls } from '../controllers/discovery/installs.js';
+import { CLOUD_PROVIDER_FINALIZER } from '../controllers/profiles/cloud-provider.js';
+import { LBC_FINALIZERS } from '../controllers/profiles/lbc/objects.js';
+import { PROBE_ANNOTATIONS } from '../controllers/profiles/probes.js';
+import type { Install } from '../controllers/profiles/profile.js';
+import type { KubeReader } from '../kube/model.js';
+import { labelOf } from '../kube/model.js';
+import type { WorkloadRef } from '../kube/workload-model.js';
+import { admissionPolicyObjects } from './admission-policy.js';
+import { probePolicyObjects } from './probe-policy.js';
+import type { Manifest, Power } from './rbac.js';
+import { clusterRoleObjects, configMapRoleObjects, healingRoleObjects, powersOf, probeObjects } from './rbac.js';
+
+/** On every object of a grant, so that one command removes them all. */
+const GRANT_LABEL = { 'app.kubernetes.io/part-of': 'ingress-warden' };
+
+export const labelled = (objects: Manifest[]): Manifest[] =>
+  objects.map((object) => ({ ...object, metadata: { ...object.metadata, labels: GRANT_LABEL } }));
+
+/** The workloads that healing can concern: those of the controllers that elect a leader. */
+export const healableWorkloads = (installs: Install[]): WorkloadRef[] => [
+  ...new Map(installs.filter(({ lease }) => lease).map(({ workload }) => [labelOf(workload), workload])).values(),
+];
+
+export const policyObjects = (probeNamespace: string): Manifest[] => [
+  ...admissionPolicyObjects([...LBC_FINALIZERS, CLOUD_PROVIDER_FINALIZER]),
+  ...probePolicyObjects(probeNamespace, PROBE_ANNOTATIONS),
+];
+
+/** The part of a grant that is the same for every cluster. */
+export const clusterWideObjects = (powers: Power[], probeNamespace = DEFAULT_PROBE_NAMESPACE): Manifest[] =>
+  labelled([...clusterRoleObjects(powers), ...(powers.length > 0 ? policyObjects(probeNamespace) : [])]);
+
+/** What the grant has to know of a cluster. */
+export interface GrantFacts {
+  installs: Install[];
+  /** The probes' namespace is the user's own. The grant must not label it, or removing the grant would delete it. */
+  hasOwnNamespace?: boolean;
+}
+
+export async function readGrantFacts(kube: KubeReader, { probe }: ClusterConfig): Promise<GrantFacts> {
+  const notOfGrant = Object.entries(GRANT_LABEL)
+    .map((pair) => pair.join('!='))
+    .join();
+  return {
+    installs: await readInstalls(kube),
+    hasOwnNamespace: (await kube.namespacesMatching(notOfGrant)).includes(probe.namespace),
+  };
+}
+
+/** All that a cluster grants the warden. The policies come before the Roles, whose writes they limit. */
+export function grantObjects(config: ClusterConfig, { installs, hasOwnNamespace }: GrantFacts): Manifest[] {
+  const { heal, probe } = config;
+  const powers = powersOf(config);
+  const configMaps = powers.includes('status') ? [] : uniq(installs.flatMap((install) => install.configMaps));
+  return labelled([
+    ...clusterWideObjects(powers, probe.namespace),
+    ...configMaps.flatMap(configMapRoleObjects),
+    ...(heal.mode === 'off' ? [] : healableWorkloads(installs)).flatMap((workload) =>
+      healingRoleObjects(workload, powers),
+    ),
+    ...(powers.includes('probe') ? probeObjects(probe.namespace) : []).filter(
+      ({ kind }) => !(hasOwnNamespace && kind === 'Namespace'),
+    ),
+  ]);
+}
+
+export const toYaml = (objects: Manifest[]): string =>
+  objects.map((object) => stringify(object, { aliasDuplicateObjects: false })).join('---\n');

@@ -1,0 +1,166 @@
+import type { ClusterConfig } from '../config/model.js';
+import { splitId } from '../kube/model.js';
+import { PROBE_LABEL, PROBE_SERVICE } from '../kube/probe-model.js';
+import type { WorkloadRef } from '../kube/workload-model.js';
+
+/** The Kubernetes group in the warden's access entry, and the name of its ClusterRole and binding. */
+export const KUBERNETES_GROUP = 'ingress-warden';
+
+/** What the warden may be allowed to write for. Each power has verbs of its own. */
+export type Power = 'status' | 'services' | 'cleanup' | 'heal' | 'probe';
+
+export const ALL_POWERS: Power[] = ['status', 'services', 'cleanup', 'heal', 'probe'];
+
+/** An approval works in observe mode, so cleanup has its verbs there too, unless the parameter enforces nothing at all. */
+export function powersOf({ status, heal, probe, cleanup }: ClusterConfig): Power[] {
+  const isOn: Record<Power, boolean> = {
+    status: status.mode === 'enforce',
+    services: status.mode === 'enforce' && status.services,
+    cleanup: cleanup.mode !== 'off' && [status.mode, heal.mode, cleanup.mode].includes('enforce'),
+    heal: heal.mode === 'enforce',
+    probe: probe.every !== 'off',
+  };
+  return ALL_POWERS.filter((power) => isOn[power]);
+}
+
+interface Need {
+  apiGroup: string;
+  resource: string;
+  read: string[];
+  /** The verbs that come only with one of the powers in `by`. */
+  write?: string[];
+  by?: Power[];
+  /** A cluster may deny it, to keep its workloads' settings to itself. The warden then trusts the parameter. */
+  showsWorkloads?: true;
+  /** Limits it to the object of this name. */
+  name?: string;
+}
+
+const NEEDS: Need[] = [
+  { apiGroup: 'networking.k8s.io', resource: 'ingresses', read: ['list'], write: ['patch'], by: ['cleanup'] },
+  { apiGroup: 'networking.k8s.io', resource: 'ingresses/status', read: [], write: ['patch'], by: ['status'] },
+  { apiGroup: 'networking.k8s.io', resource: 'ingressclasses', read: ['list'] },
+  { apiGroup: '', resource: 'services', read: ['get', 'list'], write: ['patch'], by: ['cleanup'] },
+  { apiGroup: '', resource: 'events', read: ['list'], write: ['create'], by: ['status', 'cleanup', 'heal'] },
+  { apiGroup: 'coordination.k8s.io', resource: 'leases', read: ['get', 'list'] },
+  { apiGroup: 'discovery.k8s.io', resource: 'endpointslices', read: ['list'] },
+  { apiGroup: 'gateway.networking.k8s.io', resource: 'gateways', read: ['list'], write: ['patch'], by: ['cleanup'] },
+  { apiGroup: 'elbv2.k8s.aws', resource: 'ingressclassparams', read: ['list'] },
+  {
+    apiGroup: 'elbv2.k8s.aws',
+    resource: 'targetgroupbindings',
+    read: ['list'],
+    write: ['patch', 'delete'],
+    by: ['cleanup'],
+  },
+  { apiGroup: 'eks.amazonaws.com', resource: 'targetgroupbindings', read: ['list'] },
+  { apiGroup: 'apps', resource: 'deployments', read: ['get', 'list'], showsWorkloads: true },
+  { apiGroup: 'apps', resource: 'daemonsets', read: ['get', 'list'], showsWorkloads: true },
+  { apiGroup: 'apps', resource: 'statefulsets', read: ['get', 'list'], showsWorkloads: true },
+  { apiGroup: '', resource: 'configmaps', read: [], write: ['get'], by: ['status'], showsWorkloads: true },
+  { apiGroup: '', resource: 'namespaces', read: ['list'] },
+  { apiGroup: '', resource: 'nodes', read: ['get', 'list'] },
+  { apiGroup: '', resource: 'services/status', read: [], write: ['patch'], by: ['services'] },
+  { apiGroup: 'gateway.networking.k8s.io', resource: 'gatewayclasses', read: ['list'] },
+];
+
+/** Kubernetes cannot limit a right to a workload's pods, whose names change. */
+const healingNeedsOf = ({ kind, name }: WorkloadRef): Need[] => [
+  { apiGroup: '', resource: 'pods', read: ['get', 'list'] },
+  { apiGroup: '', resource: 'pods/eviction', read: [], write: ['create'], by: ['heal' as const] },
+  { apiGroup: 'policy', resource: 'poddisruptionbudgets', read: ['list'] },
+  ...(kind === 'Deployment'
+    ? [
+        { apiGroup: 'apps', resource: 'replicasets', read: ['list'] },
+        { apiGroup: 'apps', resource: 'deployments', read: [], write: ['patch'], by: ['heal' as const], name },
+      ]
+    : []),
+];
+
+export type Permission = Omit<Need, 'read' | 'write' | 'by'> & { verbs: string[] };
+
+const withPowers = (needs: Need[], powers: Power[]): Permission[] =>
+  needs
+    .map(({ read, write = [], by = [], ...need }) => ({
+      ...need,
+      verbs: by.some((power) => powers.includes(power)) ? [...read, ...write] : read,
+    }))
+    .filter(({ verbs }) => verbs.length > 0);
+
+/** Those of the ClusterRole. */
+export const permissionsOf = (powers: Power[]): Permission[] => withPowers(NEEDS, powers);
+
+/** Those of the Role in one controller's namespace. */
+export const healingPermissionsOf = (workload: WorkloadRef, powers: Power[]): Permission[] =>
+  withPowers(healingNeedsOf(workload), powers);
+
+/** Those of the Role in the probes' namespace. The admission policy lets a Service be created only as a dry run. */
+const PROBE_PERMISSIONS: Permission[] = [
+  { apiGroup: 'networking.k8s.io', resource: 'ingresses', verbs: ['create', 'patch', 'delete'] },
+  { apiGroup: 'networking.k8s.io', resource: 'ingresses/status', verbs: ['patch'] },
+  { apiGroup: '', resource: 'services', verbs: ['create'] },
+];
+
+/** A Kubernetes object that is printed or applied. */
+export interface Manifest {
+  kind: string;
+  apiVersion: string;
+  metadata: { name: string; namespace?: string; labels?: Record<string, string> };
+  [field: string]: unknown;
+}
+
+function roleAndBinding(
+  kind: 'ClusterRole' | 'Role',
+  metadata: Manifest['metadata'],
+  permissions: Permission[],
+): Manifest[] {
+  const apiGroup = 'rbac.authorization.k8s.io';
+  const named = { apiVersion: `${apiGroup}/v1`, metadata };
+  const rules = permissions.map((permission) => ({
+    apiGroups: [permission.apiGroup],
+    resources: [permission.resource],
+    resourceNames: permission.name === undefined ? undefined : [permission.name],
+    verbs: permission.verbs,
+  }));
+  return [
+    { kind, ...named, rules },
+    {
+      kind: `${kind}Binding`,
+      ...named,
+      roleRef: { apiGroup, kind, name: metadata.name },
+      subjects: [{ apiGroup, kind: 'Group', name: KUBERNETES_GROUP }],
+    },
+  ];
+}
+
+// The names are the same whatever the powers, so applying one grant replaces another.
+
+export const clusterRoleObjects = (powers: Power[]): Manifest[] =>
+  roleAndBinding('ClusterRole', { name: KUBERNETES_GROUP }, permissionsOf(powers));
+
+export const healingRoleObjects = (workload: WorkloadRef, powers: Power[]): Manifest[] =>
+  roleAndBinding(
+    'Role',
+    { name: `${KUBERNETES_GROUP}-heal-${workload.name}`, namespace: workload.namespace },
+    healingPermissionsOf(workload, powers),
+  );
+
+/** For a warden that may not read every ConfigMap: the one that has a controller's settings. */
+export function configMapRoleObjects(id: string): Manifest[] {
+  const { namespace, name } = splitId(id);
+  return roleAndBinding('Role', { name: `${KUBERNETES_GROUP}-read-${name}`, namespace }, [
+    { apiGroup: '', resource: 'configmaps', verbs: ['get'], name },
+  ]);
+}
+
+export const probeObjects = (namespace: string): Manifest[] => [
+  { kind: 'Namespace', apiVersion: 'v1', metadata: { name: namespace } },
+  {
+    kind: 'Service',
+    apiVersion: 'v1',
+    metadata: { name: PROBE_SERVICE, namespace },
+    // The selector matches no pod. Without one there is no EndpointSlice, which Kong logs as an error.
+    spec: { clusterIP: 'None', selector: { [PROBE_LABEL]: 'no-pod' }, ports: [{ port: 80 }] },
+  },
+  ...roleAndBinding('Role', { name: `${KUBERNETES_GROUP}-probe`, namespace }, PROBE_PERMISSIONS),
+];

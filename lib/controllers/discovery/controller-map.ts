@@ -1,0 +1,137 @@
+import { compact, sortBy } from 'es-toolkit';
+import type { ClassConfig, StatusConfig } from '../../config/model.js';
+import type { Ingress, IngressClass } from '../../kube/model.js';
+import { listSome } from '../../util/text.js';
+import { PROFILES, profileWithId } from '../profiles/index.js';
+import type { Install, Profile } from '../profiles/profile.js';
+import type { ClassEntry } from './classes.js';
+import { classEntriesOf, installsServing, servesClassOf } from './classes.js';
+import { describeInstall } from './installs.js';
+import type { ControllerScope } from './scope.js';
+import { LBC_SCOPE, scopeOfProfile } from './scope.js';
+
+/** One controller whose health is judged. */
+export interface Controller {
+  /** Its name in findings and stored state. */
+  key: ControllerScope;
+  /** Not set for software that the warden does not know. */
+  profile?: Profile;
+  /** Not set when its workload is not known. */
+  install?: Install;
+  /** The class entry that it is named after. */
+  classConfig?: ClassConfig;
+}
+
+/** A controller that an object counts on, although no workload shows it. */
+export const assumedController = (profile: Profile): Controller => ({ key: scopeOfProfile(profile.id), profile });
+
+/** The namespaces that each label selector matches. A selector that could not be read is missing. */
+export type SelectedNamespaces = ReadonlyMap<string, string[]>;
+
+/** Who serves what in one cluster: the parameter, the installs and the IngressClasses, put together. */
+export class ControllerMap {
+  readonly classes: Map<string, ClassEntry[]>;
+  private readonly byInstall = new Map<Install, Controller>();
+  private readonly byEntry = new Map<ClassEntry, Controller>();
+
+  constructor(
+    status: StatusConfig,
+    readonly installs: Install[],
+    readonly ingressClasses: IngressClass[],
+    private readonly selected: SelectedNamespaces,
+  ) {
+    this.classes = classEntriesOf(status, installs, ingressClasses);
+    for (const [key, [entry, second]] of this.classes) {
+      if (!entry || second) continue;
+      const { install, config: classConfig } = entry;
+      if (!install) this.byEntry.set(entry, { key, classConfig });
+      else if (!this.byInstall.has(install) && installsServing(key, [install], ingressClasses).length > 0)
+        this.byInstall.set(install, { key, install, classConfig, profile: profileWithId(install.profile) });
+    }
+    for (const install of installs.filter((other) => !this.byInstall.has(other))) {
+      const isOnlyOne = installs.every(
+        (other) =>
+          other === install || other.profile !== install.profile || (other.scaledToZero && !install.scaledToZero),
+      );
+      const key = scopeOfProfile(install.profile, isOnlyOne ? undefined : install.workload);
+      this.byInstall.set(install, { key, install, profile: profileWithId(install.profile) });
+    }
+  }
+
+  /** One for each install, and one for each class whose install is not known. */
+  get controllers(): Controller[] {
+    const all = [...this.byInstall.values(), ...this.byEntry.values()];
+    return [...new Map(all.map((controller) => [controller.key, controller])).values()];
+  }
+
+  /** Without a workload, its IngressClass may still show which software it is. */
+  profileOf({ key, profile }: Controller): Profile | undefined {
+    const controller = this.ingressClasses.find(({ name }) => name === key)?.controller;
+    return (
+      profile ?? PROFILES.find(({ ingressClassController }) => controller && ingressClassController === controller)
+    );
+  }
+
+  controllerOfInstall(install: Install): Controller | undefined {
+    return this.byInstall.get(install);
+  }
+
+  controllerOf(entry: ClassEntry): Controller | undefined {
+    return entry.install ? this.byInstall.get(entry.install) : this.byEntry.get(entry);
+  }
+
+  /**
+   * The install of a profile that `serves` picks, or undefined if it picks none. When the profile has no known install,
+   * it is taken to run somewhere, since an object counts on it.
+   */
+  controllerFor(profile: Profile, serves: (install: Install) => boolean = () => true): Controller | undefined {
+    // An old install that was left at zero replicas must not stand in for the one that runs.
+    const known = sortBy(
+      this.installs.filter((install) => install.profile === profile.id),
+      [({ scaledToZero }) => Number(scaledToZero)],
+    );
+    if (known.length > 0) return compact(known.filter(serves).map((install) => this.byInstall.get(install)))[0];
+    return assumedController(profile);
+  }
+
+  /** The scopes that hold a controller's Ingresses and Services. */
+  scopesOf({ key, profile }: Controller): ControllerScope[] {
+    const ofClasses = [...this.classes].filter(([, entries]) =>
+      entries.some((entry) => this.controllerOf(entry)?.key === key),
+    );
+    return [...(profile?.serviceFinalizer ? [LBC_SCOPE] : []), ...ofClasses.map(([name]) => name)];
+  }
+
+  /** LBC's scope, and one for each class. */
+  get scopes(): ControllerScope[] {
+    return [LBC_SCOPE, ...this.classes.keys()];
+  }
+
+  /** Why an install or a class entry does not watch a namespace. Undefined if it does. */
+  whyNotWatching(
+    {
+      namespaces,
+      namespaceSelector,
+      ignoredNamespaces,
+    }: Pick<Install, 'namespaces' | 'namespaceSelector' | 'ignoredNamespaces'>,
+    namespace: string,
+  ): string | undefined {
+    if (ignoredNamespaces?.includes(namespace)) return `ignores the namespace ${namespace}`;
+    if (namespaces) return namespaces.includes(namespace) ? undefined : `watches only ${listSome(namespaces)}`;
+    if (!namespaceSelector) return undefined;
+    const matching = this.selected.get(namespaceSelector);
+    if (matching?.includes(namespace)) return undefined;
+    return `watches only the namespaces with the labels ${namespaceSelector}${matching ? '' : ', which cannot be listed'}`;
+  }
+
+  /** Why an install does not serve an Ingress. Undefined if it does. */
+  whyNotServing(
+    install: Install,
+    ingress: Pick<Ingress, 'namespace' | 'className' | 'annotations'>,
+  ): string | undefined {
+    const why = servesClassOf(install, ingress, this.ingressClasses)
+      ? this.whyNotWatching(install, ingress.namespace)
+      : 'does not serve its class';
+    return why && `${describeInstall(install)} ${why}`;
+  }
+}

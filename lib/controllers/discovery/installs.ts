@@ -1,0 +1,107 @@
+import { isEqual, mapValues, pick, pickBy } from 'es-toolkit';
+import { unlessStatus } from '../../kube/errors.js';
+import type { KubeReader } from '../../kube/model.js';
+import { labelOf } from '../../kube/model.js';
+import type { Workload } from '../../kube/workload-model.js';
+import { Flags, isUnresolved, programOf } from '../profiles/flags.js';
+import { PROFILES, profileWithId } from '../profiles/index.js';
+import type { FoundContainer, Install, Publishing, Settings } from '../profiles/profile.js';
+import { installSchema, unknownSince } from '../profiles/profile.js';
+
+const ID = /^[a-z0-9][a-z0-9-]*\/[a-z0-9][a-z0-9.-]*$/;
+
+/** With one of these, it talks to an API server that may be another cluster's. */
+const ELSEWHERE_FLAGS = ['kubeconfig', 'apiserver-host', 'providers.kubernetesingress.endpoint'];
+
+/** Why none of its flags can be trusted, not even the one for its Lease. */
+function whyFlagsMislead({ container, flags }: FoundContainer): string | undefined {
+  if (['sh', 'bash'].includes(programOf(container))) return 'a shell script starts it';
+  const elsewhere = ELSEWHERE_FLAGS.find((flag) => flags.get(flag));
+  return elsewhere && `with --${elsewhere}, it may serve another cluster`;
+}
+
+function whyNoSource(settings: Settings, { unresolvedSwitches }: Flags): string | undefined {
+  const { publishes, namespaces, ignoredNamespaces, namespaceSelector, ingressClasses } = settings;
+  if (
+    unresolvedSwitches.size > 0 ||
+    isUnresolved([publishes, namespaces, ignoredNamespaces, namespaceSelector, ingressClasses])
+  )
+    return 'one of its flags comes from a variable that the workload does not show';
+  return publishes.type === 'service' && !ID.test(publishes.id)
+    ? `"${publishes.id}" is not the name of a Service`
+    : undefined;
+}
+
+/** What cannot be read is unknown, and never a default. */
+function withoutGuesses(settings: Settings, found: FoundContainer): Settings {
+  const { publishes, lease = '' } = settings;
+  const whyMisleading = whyFlagsMislead(found);
+  const why = whyMisleading ?? whyNoSource(settings, found.flags);
+  const isElectionUnknown = [...found.flags.unresolvedSwitches].some((name) => name.includes('leader-elect'));
+  const scope = pick(settings, ['namespaces', 'namespaceSelector', 'clusterTag', 'vpcId', 'region']);
+  return {
+    ...settings,
+    ...mapValues(pickBy(scope, isUnresolved), () => undefined),
+    publishes: why && publishes.type !== 'load-balancers' ? unknownSince(why) : publishes,
+    lease: ID.test(lease) && !whyMisleading && !isElectionUnknown ? lease : undefined,
+  };
+}
+
+/** The controllers that one workload runs. */
+export async function installsIn(workload: Workload, kube: Pick<KubeReader, 'configMap'>): Promise<Install[]> {
+  const { kind, namespace, name, replicas, hostNetwork } = workload;
+  const configMaps: string[] = [];
+  async function readConfigMap(text: string): Promise<Record<string, string> | undefined> {
+    const id = text.includes('/') ? text : `${namespace}/${text}`;
+    if (!ID.test(id)) return undefined;
+    configMaps.push(id);
+    return unlessStatus(kube.configMap(id), 400, 403);
+  }
+  for (const container of workload.containers) {
+    for (const profile of PROFILES) {
+      const given = { flags: new Flags(container), container, workload, readConfigMap };
+      const found = await profile.recognise(given);
+      const about = {
+        profile: profile.id,
+        workload: { kind, namespace, name },
+        scaledToZero: replicas === 0,
+        hostNetwork,
+        configMaps,
+      };
+      if (found.length > 0)
+        return found.map((settings) => installSchema.parse({ ...withoutGuesses(settings, given), ...about }));
+    }
+  }
+  return [];
+}
+
+/** Every controller that the cluster's workloads show. */
+export async function readInstalls(kube: KubeReader): Promise<Install[]> {
+  const installs: Install[] = [];
+  for await (const page of kube.workloads())
+    for (const workload of page) installs.push(...(await installsIn(workload, kube)));
+  return installs;
+}
+
+/** Whether an install that was read some minutes ago still publishes the same. */
+export async function stillPublishes(kube: KubeReader, install: Install): Promise<boolean> {
+  const workload = await kube.workload(install.workload);
+  const current = workload && workload.replicas !== 0 ? await installsIn(workload, kube) : [];
+  const sourceOf = ({ publishes }: Install): unknown => ('why' in publishes ? publishes.type : publishes);
+  return current.some((other) => isEqual(sourceOf(other), sourceOf(install)));
+}
+
+export const describeInstall = ({ profile, workload }: Install): string =>
+  `${profileWithId(profile)?.title ?? profile} (${labelOf(workload)})`;
+
+export function describePublishing(publishes: Publishing): string {
+  if (publishes.type === 'service') return `publishes Service ${publishes.id}`;
+  if (publishes.type === 'addresses') return `publishes ${publishes.addresses.join(', ')}`;
+  if (publishes.type === 'node-ips') return "publishes its nodes' IP addresses";
+  if (publishes.type === 'load-balancers') return 'publishes load balancers of its own';
+  return `${publishes.type === 'nothing' ? 'publishes no address' : 'may publish anything'}, since ${publishes.why}`;
+}
+
+/** An install of LBC that is set to build somewhere else than the cluster's VPC, where the warden cannot see its load balancers. */
+export const buildsElsewhere = (install: Install, cluster: { vpcId: string; region: string }): boolean =>
+  (install.vpcId ?? cluster.vpcId) !== cluster.vpcId || (install.region ?? cluster.region) !== cluster.region;

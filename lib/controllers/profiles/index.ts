@@ -1,0 +1,26 @@
+import { cloudProviderProfile } from './cloud-provider.js';
+import { envoyGateway } from './envoy-gateway.js';
+import { haproxy } from './haproxy.js';
+import { ingressNginx } from './ingress-nginx.js';
+import { kong } from './kong.js';
+import { lbc } from './lbc/objects.js';
+import { nginxGatewayFabric } from './nginx-gateway-fabric.js';
+import { nginxInc } from './nginx-inc.js';
+import type { Profile } from './profile.js';
+import { traefik } from './traefik.js';
+
+/** The first profile that recognises a container has it. */
+export const PROFILES: Profile[] = [
+  nginxGatewayFabric,
+  ingressNginx,
+  nginxInc,
+  kong,
+  traefik,
+  haproxy,
+  lbc,
+  envoyGateway,
+  cloudProviderProfile,
+];
+
+export const profileWithId = (id: string | undefined): Profile | undefined =>
+  PROFILES.find((profile) => profile.id === id);

@@ -1,0 +1,30 @@
+import { MINUTE } from '../../util/time.js';
+import type { Profile } from './profile.js';
+import { NO_EVENTS, ownNamespaceOf } from './profile.js';
+
+/** Its proxies are workloads of their own, from version 2 on. Only its leader writes the status of Gateways. */
+export const nginxGatewayFabric: Profile = {
+  id: 'nginx-gateway-fabric',
+  title: 'NGINX Gateway Fabric',
+  recognise(found) {
+    const { flags, container } = found;
+    const controller = flags.get('gateway-ctlr-name');
+    if (!controller || !flags.has('gatewayclass')) return [];
+    const lease = `${ownNamespaceOf(found)}/${flags.get('leader-election-lock-name') ?? 'nginx-gateway-leader-election-lock'}`;
+    return [
+      {
+        publishes: { type: 'load-balancers' },
+        lease: flags.isOn('leader-election-disable') ? undefined : lease,
+        namespaces: flags.list('watch-namespaces'),
+        gatewayControllers: [controller],
+        // Version 1 has the proxy in the same pod.
+        carriesTraffic: container.args.includes('static-mode'),
+      },
+    ];
+  },
+  servesNoIngress: true,
+  rewritesStatus: false,
+  answersWithin: MINUTE,
+  events: NO_EVENTS,
+  ownLeaseAdvice: 'its own --leader-election-lock-name',
+};
