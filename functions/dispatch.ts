@@ -4,7 +4,7 @@ import { connectEventBus } from '../lib/aws/event-bus.js';
 import { ParameterStore } from '../lib/aws/parameter-store.js';
 import { connectQueue } from '../lib/aws/queue.js';
 import { PAGE_EVENT_SOURCE, pageEventTypeOf } from '../lib/findings/pager-duty.js';
-import type { Subscribers } from '../lib/reconcilers/platform.js';
+import type { Subscribers } from '../lib/reconcilers/run/platform.js';
 import type { Check } from '../lib/runtime/check.js';
 import { dispatch } from '../lib/runtime/dispatcher.js';
 import { emitMetrics, emitPages } from '../lib/runtime/emit-metrics.js';

@@ -1,4 +1,4 @@
-import { reconcileStatus } from '../lib/reconcilers/status-run/reconciler.js';
+import { reconcileStatus } from '../lib/reconcilers/status/reconciler.js';
 import { deploymentFromEnvironment } from '../lib/runtime/lambda.js';
 import { handleQueueEvent } from '../lib/runtime/worker.js';
 

@@ -1,12 +1,12 @@
 import { clusterKeyOf } from '../config/identity.js';
 import type { ClusterConfig } from '../config/model.js';
 import { TIMING } from '../config/timing.js';
-import { describeFailure } from '../findings/failure.js';
 import type { FindingKind, Reason } from '../findings/kinds.js';
 import type { Finding } from '../findings/model.js';
 import type { StoredPlan } from '../reconcilers/cleanup/operator/index.js';
 import { readStoredPlan } from '../reconcilers/cleanup/operator/index.js';
-import type { Platform } from '../reconcilers/platform.js';
+import { describeFailure } from '../reconcilers/run/failures.js';
+import type { Platform } from '../reconcilers/run/platform.js';
 import { formatDuration, iso } from '../util/time.js';
 import { CliError, progress } from './terminal.js';
 

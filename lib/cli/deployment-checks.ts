@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import { membersOf } from '../config/fleet-rule.js';
 import { TIMING } from '../config/timing.js';
-import type { Platform } from '../reconcilers/platform.js';
+import type { Platform } from '../reconcilers/run/platform.js';
 import type { Check } from '../runtime/check.js';
 import { describeUnlisted, FLEET_PARTITION, readFleetMemory } from '../runtime/enrolment.js';
 import { readLeases } from '../store/overview.js';

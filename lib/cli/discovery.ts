@@ -5,7 +5,7 @@ import { parseCluster } from '../config/parse.js';
 import { clusterTagOf } from '../controllers/discovery/class-summary.js';
 import { readInstalls } from '../controllers/discovery/installs.js';
 import { unlessStatus } from '../kube/errors.js';
-import type { ClusterConnector } from '../reconcilers/platform.js';
+import type { ClusterConnector } from '../reconcilers/run/platform.js';
 import { withAccess } from './lookup.js';
 import { defaultConfigFor } from './select.js';
 import type { Caller } from './sign-in.js';

@@ -9,7 +9,7 @@ import {
   previewCleanup,
   securityGroupsOf,
 } from '../reconcilers/cleanup/operator/index.js';
-import type { ClusterAccess, ClusterConnector, Job, Platform } from '../reconcilers/platform.js';
+import type { ClusterAccess, ClusterConnector, Job, Platform } from '../reconcilers/run/platform.js';
 import { Deadline } from '../util/deadline.js';
 import { shell } from '../util/text.js';
 import { HOUR } from '../util/time.js';

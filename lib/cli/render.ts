@@ -1,6 +1,6 @@
 import type { ClassSummary } from '../controllers/discovery/class-summary.js';
 import type { ReportedFinding } from '../findings/model.js';
-import type { Action } from '../findings/run-report.js';
+import type { Action } from '../reconcilers/run/run-report.js';
 import { count } from '../util/text.js';
 import type { Line } from './terminal.js';
 

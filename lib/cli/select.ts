@@ -9,7 +9,7 @@ import type { ReportedFinding } from '../findings/model.js';
 import { toReported } from '../findings/model.js';
 import type { ClusterFacts } from '../reconcilers/cleanup/operator/index.js';
 import { clusterFlagsOf } from '../reconcilers/cleanup/operator/index.js';
-import type { Job } from '../reconcilers/platform.js';
+import type { Job } from '../reconcilers/run/platform.js';
 import { describeInvalid, formerClusters, jobsOf, PARAMETERS } from '../runtime/jobs.js';
 import type { ClusterRecord } from '../store/records.js';
 import { listSome, shell } from '../util/text.js';

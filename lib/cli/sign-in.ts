@@ -18,7 +18,7 @@ import { deploymentPath, PREFIX_PATTERN, tablePath } from '../config/model.js';
 import type { Finding } from '../findings/model.js';
 import type { KubeContext } from '../kube/kubeconfig.js';
 import { loadContext } from '../kube/kubeconfig.js';
-import type { ClusterConnector, Platform } from '../reconcilers/platform.js';
+import type { ClusterConnector, Platform } from '../reconcilers/run/platform.js';
 import type { AwsAccess } from '../runtime/aws-access.js';
 import { awsAccess } from '../runtime/aws-access.js';
 import { describeUnlisted, readFleetMemory, readParameters, refreshListings } from '../runtime/enrolment.js';

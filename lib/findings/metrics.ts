@@ -1,6 +1,6 @@
+import type { Action, RunReport } from '../reconcilers/run/run-report.js';
 import type { MetricName } from './metric-names.js';
 import { monthlyCostOf } from './model.js';
-import type { Action, RunReport } from './run-report.js';
 
 export type Counts = Partial<Record<MetricName, number>>;
 

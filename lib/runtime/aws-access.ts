@@ -12,7 +12,7 @@ import type { KubeContext } from '../kube/kubeconfig.js';
 import type { KubeReader } from '../kube/model.js';
 import { kubeReader } from '../kube/reader.js';
 import { kubeWriter } from '../kube/writer.js';
-import type { ClusterAccess } from '../reconcilers/platform.js';
+import type { ClusterAccess } from '../reconcilers/run/platform.js';
 import { WriteGate } from '../store/gate.js';
 import type { Deadline } from '../util/deadline.js';
 import type { Clock } from '../util/time.js';

@@ -7,7 +7,7 @@ import { describeProblem } from '../config/model.js';
 import type { ReconcilerName } from '../config/timing.js';
 import type { ReportedFinding } from '../findings/model.js';
 import { toReported } from '../findings/model.js';
-import type { Job } from '../reconcilers/platform.js';
+import type { Job } from '../reconcilers/run/platform.js';
 import type { ClusterRecord } from '../store/records.js';
 import { indexBy } from '../util/collections.js';
 

@@ -8,7 +8,7 @@ import type { Snoozes } from '../findings/model.js';
 import { pagerDutyRequest } from '../findings/pager-duty.js';
 import type { Page, PagingState } from '../findings/pages.js';
 import { CLEANUP_LEASE } from '../reconcilers/cleanup/state.js';
-import type { HomeServices, Job } from '../reconcilers/platform.js';
+import type { HomeServices, Job } from '../reconcilers/run/platform.js';
 import type { AlarmSummary } from '../store/alarm-summaries.js';
 import { readAlarmSummaries } from '../store/alarm-summaries.js';
 import type { Pause } from '../store/pauses.js';

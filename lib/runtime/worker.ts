@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { ClusterConfig } from '../config/model.js';
 import type { ReconcilerName } from '../config/timing.js';
 import { countsOf } from '../findings/metrics.js';
-import type { Reconciler } from '../reconcilers/platform.js';
+import type { Reconciler } from '../reconcilers/run/platform.js';
 import { awsAccess } from './aws-access.js';
 import { isStale, messageSchema } from './dispatcher.js';
 import { emitMetrics } from './emit-metrics.js';

@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import { lookUp } from '../../lib/cli/lookup.js';
 import { DnsGraph } from '../../lib/reconcilers/cleanup/ownership/dns-graph.js';
-import { approvalFor } from '../../lib/reconcilers/cleanup/proposals.js';
+import { approvalFor } from '../../lib/reconcilers/cleanup/report/proposals.js';
 import { putApproval } from '../../lib/store/approvals.js';
 import { addCrowd } from '../sandbox/crowd.js';
 import { CLUSTER_ARN } from '../sandbox/sandbox.js';

@@ -4,9 +4,9 @@ import { DeleteParameterCommand, PutParameterCommand, SSMClient } from '@aws-sdk
 import { STS } from '@aws-sdk/client-sts';
 import { ParameterStore } from '../../lib/aws/parameter-store.js';
 import { enrol } from '../../lib/config/fleet.js';
-import { sendOutbox } from '../../lib/reconcilers/announce.js';
 import { reconcileCleanup } from '../../lib/reconcilers/cleanup/reconciler.js';
-import { reconcileStatus } from '../../lib/reconcilers/status-run/reconciler.js';
+import { sendOutbox } from '../../lib/reconcilers/run/announce.js';
+import { reconcileStatus } from '../../lib/reconcilers/status/reconciler.js';
 import { awsAccess } from '../../lib/runtime/aws-access.js';
 import { readFleetMemory, readParameters } from '../../lib/runtime/enrolment.js';
 import { jobsOf } from '../../lib/runtime/jobs.js';

@@ -1,6 +1,6 @@
 export const CLEANUP = 'lib/reconcilers/cleanup';
-export const OUTAGE = 'lib/controllers/outage.ts';
-export const HEALTH = 'lib/reconcilers/health';
+
+export const STATUS = 'lib/reconcilers/status';
 
 /** The choices under which the warden deletes most by its own rules. */
 const CALM = {
@@ -43,7 +43,7 @@ export const MUTANTS = {
   },
   'the grace': { edit: [`${CLEANUP}/plan/decide.ts`, '+ config.orphanGrace', ''], caughtAs: 'no grace:', seed: 9 },
   'the breaker': {
-    edit: [`${CLEANUP}/circuit-breaker.ts`, 'orphans.length <= maxOrphans', 'true'],
+    edit: [`${CLEANUP}/observe/circuit-breaker.ts`, 'orphans.length <= maxOrphans', 'true'],
     caughtAs: 'breaker:',
     given: { ...CALM, focus: 'orphans', maxOrphans: 1 },
     seed: 12,
@@ -229,7 +229,7 @@ export const MUTANTS = {
     seed: 14,
   },
   'the pin in a printed command': {
-    edit: [`${CLEANUP}/findings/candidates.ts`, /\{pinnedId\}/, '{config.id}'],
+    edit: [`${CLEANUP}/report/candidates.ts`, /\{pinnedId\}/, '{config.id}'],
     caughtAs: 'wrong cluster:',
     simulation: 'identity',
     seed: 13,
@@ -247,7 +247,7 @@ export const MUTANTS = {
     seed: 1,
   },
   'the record of a cluster whose name is used again': {
-    edit: [`${CLEANUP}/records.ts`, 'record.vpcId === successor.vpcId', 'true'],
+    edit: [`${CLEANUP}/observe/cluster-record.ts`, 'record.vpcId === successor.vpcId', 'true'],
     caughtAs: 'forgotten:',
     simulation: 'identity',
     seed: 1,
@@ -278,72 +278,76 @@ export const MUTANTS = {
     seed: 2,
   },
   'the wait before a repair': {
-    edit: ['lib/reconcilers/status/drift.ts', '>= wait.repairAfter', '>= 0'],
+    edit: [`${STATUS}/addresses/drift.ts`, '>= wait.repairAfter', '>= 0'],
     caughtAs: 'no wait:',
     seed: 3,
   },
   'the wait after an outage': {
-    edit: [OUTAGE, 'outage !== undefined && now < recoveredBy(outage, now)', 'false'],
+    edit: [`${STATUS}/outage.ts`, 'outage !== undefined && now < recoveredBy(outage, now)', 'false'],
     caughtAs: 'healthy:',
     seed: 203,
   },
   'the need for a sibling': {
-    edit: [`${HEALTH}/healing/remedy.ts`, 'serving.some((uid) => uid !== leader.uid)', 'true'],
+    edit: [`${STATUS}/healing/remedy.ts`, 'serving.some((uid) => uid !== leader.uid)', 'true'],
     caughtAs: 'last serving pod:',
     seed: 26,
   },
   "the look at a sibling's node": {
-    edit: [`${HEALTH}/healing/pods.ts`, '(await isNodeReady(node))', 'true'],
+    edit: [`${STATUS}/healing/pods.ts`, '(await isNodeReady(node))', 'true'],
     caughtAs: 'last serving pod:',
     seed: 122,
   },
   "the look at a Deployment's strategy": {
-    edit: [`${HEALTH}/healing/remedy.ts`, '!workload.startsNewPodFirst', 'false'],
+    edit: [`${STATUS}/healing/remedy.ts`, '!workload.startsNewPodFirst', 'false'],
     caughtAs: 'last serving pod:',
     seed: 3,
   },
   'the need for dataPlane': {
-    edit: [`${HEALTH}/healing/limits.ts`, '!config.heal.dataPlane', 'false'],
+    edit: [`${STATUS}/healing/limits.ts`, '!config.heal.dataPlane', 'false'],
     caughtAs: 'carries traffic:',
     seed: 75,
   },
   'the cooldown': {
-    edit: [`${HEALTH}/healing/limits.ts`, '< config.heal.cooldown', '< 0'],
+    edit: [`${STATUS}/healing/limits.ts`, '< config.heal.cooldown', '< 0'],
     caughtAs: 'no cooldown:',
     seed: 8,
   },
   'the limit of two remedies': {
-    edit: [`${HEALTH}/healing/limits.ts`, 'MOST_ATTEMPTS = 2', 'MOST_ATTEMPTS = 3'],
+    edit: [`${STATUS}/healing/limits.ts`, 'MOST_ATTEMPTS = 2', 'MOST_ATTEMPTS = 3'],
     caughtAs: 'a third remedy:',
     seed: 8,
   },
   'counting a remedy before it is applied': {
-    edit: [`${HEALTH}/healing/healer.ts`, 'this.setRecord(key, begun);', ''],
+    edit: [`${STATUS}/healing/healer.ts`, 'this.setRecord(key, begun);', ''],
     caughtAs: 'no cooldown:',
     seed: 81,
   },
   'the need for a failed probe': {
-    edit: [`${HEALTH}/diagnose.ts`, 'failingSince(probes, stallAfter, now)', '$& ?? activity.unanswered[0]?.since'],
+    edit: [
+      `${STATUS}/health/diagnose.ts`,
+      'failingSince(probes, stallAfter, now)',
+      '$& ?? activity.unanswered[0]?.since',
+    ],
     caughtAs: 'healthy:',
     seed: 34,
   },
   'the probe of a controller that has lost its Lease': {
-    edit: [`${HEALTH}/diagnose.ts`, 'return withoutLease(facts, evidence, now)', "return 'no-leader'"],
+    edit: [`${STATUS}/health/diagnose.ts`, 'return withoutLease(facts, evidence, now)', "return 'no-leader'"],
     caughtAs: 'healthy:',
     seed: 5,
   },
   'the wait after a probe that got no reply': {
-    edit: [`${HEALTH}/healing/limits.ts`, 'history.probes?.hadNoReply', 'false'],
+    edit: [`${STATUS}/healing/limits.ts`, 'history.probes?.hadNoReply', 'false'],
     caughtAs: 'healthy:',
     seed: 891,
   },
   'the removal of probes': {
-    edit: [`${HEALTH}/probes/prober.ts`, "if (isComplete || every === 'off')", "if (every !== 'off')"],
+    edit: [`${STATUS}/probes/prober.ts`, "if (isComplete || every === 'off')", "if (every !== 'off')"],
     caughtAs: 'probes left:',
     seed: 1,
   },
   'the proof of a cure': {
-    edit: [`${HEALTH}/healing/limits.ts`, 'return isProven ||', 'return true ||'],
+    edit: [`${STATUS}/healing/limits.ts`, 'return isProven ||', 'return true ||'],
     caughtAs: 'false cure:',
     seed: 85,
   },

@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { context } from 'esbuild';
 
-import { CLEANUP, HEALTH, MUTANTS, OUTAGE } from './mutants.js';
+import { CLEANUP, MUTANTS, STATUS } from './mutants.js';
 
 const MUTATED_FILES = new RegExp(
   `(${Object.values(MUTANTS)
@@ -64,6 +64,6 @@ export function simulationFor(measure, simulations) {
     simulation,
   } = MUTANTS[measure];
   if (simulation) return (seed) => simulations[simulation](seed, given);
-  if (file.startsWith(HEALTH) || file === OUTAGE) return simulations.healing;
+  if (file.startsWith(STATUS) && !file.startsWith(`${STATUS}/addresses/`)) return simulations.healing;
   return (seed) => simulations.cleanup(seed, { skipsStatus: file.startsWith(CLEANUP), ...given });
 }

@@ -2,7 +2,7 @@ import { clusterKeyOf } from '../../config/identity.js';
 import type { ClusterConfig } from '../../config/model.js';
 import type { Named, Proposal, StoredPlan } from '../../reconcilers/cleanup/operator/index.js';
 import { approvalFor, clusterFlagsOf, findNamed } from '../../reconcilers/cleanup/operator/index.js';
-import type { Job } from '../../reconcilers/platform.js';
+import type { Job } from '../../reconcilers/run/platform.js';
 import { deleteApproval, putApproval, readApprovals } from '../../store/approvals.js';
 import { PauseWatch } from '../../store/pauses.js';
 import type { Table } from '../../store/table.js';

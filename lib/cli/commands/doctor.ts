@@ -1,7 +1,7 @@
 import { omit } from 'es-toolkit';
 import pMap from 'p-map';
 import { describeProblem } from '../../config/model.js';
-import type { Job } from '../../reconcilers/platform.js';
+import type { Job } from '../../reconcilers/run/platform.js';
 import type { Check } from '../../runtime/check.js';
 import { TOKEN_CHECK } from '../../runtime/check.js';
 import { messageOf } from '../../util/text.js';

@@ -1,8 +1,8 @@
 import { pick } from 'es-toolkit';
 import pMap from 'p-map';
 import { RECONCILER_NAMES } from '../../config/timing.js';
-import type { RunReport } from '../../findings/run-report.js';
-import type { Job, Platform } from '../../reconcilers/platform.js';
+import type { Job, Platform } from '../../reconcilers/run/platform.js';
+import type { RunReport } from '../../reconcilers/run/run-report.js';
 import { appliesTo, PARAMETERS } from '../../runtime/jobs.js';
 import { RECONCILERS } from '../../runtime/reconcilers.js';
 import { count, messageOf } from '../../util/text.js';

@@ -4,7 +4,7 @@ import { belongsToCloudFormation, KEEP_TAG } from '../../aws/tags.js';
 import type { ClusterConfig } from '../../config/model.js';
 import type { Binding, IngressClass, Owner } from '../../kube/model.js';
 import { labelOf } from '../../kube/model.js';
-import type { Consent } from '../platform.js';
+import type { Consent } from '../run/platform.js';
 
 /** A load balancer, target group or security group, with its tags. */
 export interface Resource {

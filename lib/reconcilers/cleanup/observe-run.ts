@@ -1,16 +1,16 @@
 import type { Cluster } from '../../aws/model.js';
 import { readRecord } from '../../store/records.js';
-import type { ClusterAccess, Job } from '../platform.js';
-import { excuseIfUngranted } from '../unready.js';
-import type { CleanupRun } from './apply/run.js';
-import { takeElbTurn } from './elb-turn.js';
+import type { ClusterAccess, Job } from '../run/platform.js';
+import { excuseIfUngranted } from '../run/skipped-clusters.js';
 import type { ClusterContext } from './observe/cluster.js';
 import { openCluster } from './observe/cluster.js';
+import { recordChanges } from './observe/cluster-record.js';
+import { takeElbTurn } from './observe/elb-slot.js';
 import type { ClusterRegistry } from './observe/neighbours.js';
 import type { Snapshot } from './observe/snapshot.js';
 import { takeCheapSnapshot, takeSnapshot } from './observe/snapshot.js';
 import { hasNothingToPlan } from './plan/planner.js';
-import { recordChanges } from './records.js';
+import type { CleanupRun } from './run.js';
 import { hasNoPendingWork, isListingDue } from './state.js';
 
 /** Finds the cluster, and keeps its record up to date. Returns undefined when there is no cleaning to do. */

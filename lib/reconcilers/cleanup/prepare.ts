@@ -1,8 +1,8 @@
 import { partition } from 'es-toolkit';
 import type { Clock } from '../../util/time.js';
-import { checkCircuitBreaker } from './circuit-breaker.js';
 import type { Candidate } from './model.js';
 import { hasOwnership } from './model.js';
+import { checkCircuitBreaker } from './observe/circuit-breaker.js';
 import type { ClusterContext } from './observe/cluster.js';
 import type { EvidenceReader } from './observe/stack-details.js';
 import { evidenceReader } from './observe/stack-details.js';

@@ -1,24 +1,24 @@
 import { clusterKeyOf } from '../../config/identity.js';
 import { TIMING } from '../../config/timing.js';
-import type { RunReport } from '../../findings/run-report.js';
 import { readApprovals } from '../../store/approvals.js';
 import { JournalWriter } from '../../store/journal.js';
 import { LeasedState } from '../../store/leased-state.js';
 import { putRecord } from '../../store/records.js';
 import { clusterPartition } from '../../store/table.js';
 import { Deadline } from '../../util/deadline.js';
-import { finishRun, runNameOf } from '../finish-run.js';
-import type { ClusterAccess, Job, Platform } from '../platform.js';
+import { finishRun, runNameOf } from '../run/finish-run.js';
+import type { ClusterAccess, Job, Platform } from '../run/platform.js';
+import type { RunReport } from '../run/run-report.js';
 import { RunApprovals } from './apply/approvals.js';
-import type { CleanupRun } from './apply/run.js';
-import { reportCluster } from './findings/cluster.js';
+import { planAndApply } from './apply/candidates.js';
 import type { Snapshot } from './observe/snapshot.js';
 import { hasElbLists, isExact } from './observe/snapshot.js';
 import { observe, openAndRecordCluster } from './observe-run.js';
-import { planAndApply } from './plan-and-apply.js';
-import { resultOf } from './run-result.js';
+import { reportCluster } from './report/cluster.js';
+import { resultOf } from './report/run-result.js';
+import { putStoredPlan } from './report/stored-plan.js';
+import type { CleanupRun } from './run.js';
 import { advanceState, CLEANUP_LEASE, cleanupStateSchema } from './state.js';
-import { putStoredPlan } from './stored-plan.js';
 
 /** True when ELB's own lists show no candidate, and every finding is closed and announced. */
 function isNothingLeft({ leased, findings, errors }: CleanupRun, latest: Snapshot): boolean {

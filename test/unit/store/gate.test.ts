@@ -62,7 +62,7 @@ it.each([
 it('lets no write compile that does not pass it', () => {
   const folder = 'node_modules/.cache/gate';
   const lines = [
-    "import type { ClusterAccess, KubeAccess } from '../../../lib/reconcilers/platform.js';",
+    "import type { ClusterAccess, KubeAccess } from '../../../lib/reconcilers/run/platform.js';",
     'declare const access: ClusterAccess & KubeAccess, permit: Parameters<typeof access.cloudGate.open>[0];',
     "access.cloudGate.open(permit).deleteTargetGroup('gated');",
     "access.cloud.deleteTargetGroup('on the reader');",

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { describe, expect, it } from 'vitest';
+import { readStoredPlan } from '../../../lib/reconcilers/cleanup/report/stored-plan.js';
 import { cleanupStateSchema } from '../../../lib/reconcilers/cleanup/state.js';
-import { readStoredPlan } from '../../../lib/reconcilers/cleanup/stored-plan.js';
-import { healthStateSchema } from '../../../lib/reconcilers/health/state.js';
-import { scopeStateSchema } from '../../../lib/reconcilers/status/state.js';
+import { scopeStateSchema } from '../../../lib/reconcilers/status/addresses/state.js';
+import { healthStateSchema } from '../../../lib/reconcilers/status/health/state.js';
 import { dispatchStateSchema } from '../../../lib/runtime/enrolment.js';
 import { readApprovals } from '../../../lib/store/approvals.js';
 import { readDocument } from '../../../lib/store/documents.js';

@@ -3,9 +3,9 @@ import type { WritePermit } from '../../../store/gate.js';
 import { aboutStack } from '../../../store/journal.js';
 import { bindingIdOf, targetGroupNamedBy } from '../ownership/bindings.js';
 import type { BindingDecision } from '../plan/model.js';
+import type { CleanupRun } from '../run.js';
 import type { RunApprovals } from './approvals.js';
 import type { ClusterChanges } from './cluster-changes.js';
-import type { CleanupRun } from './run.js';
 
 /** Removes a terminating binding's finalizer. Returns whether it did. */
 export async function releaseBinding(

@@ -1,15 +1,15 @@
 import { objectSubject } from '../../../findings/model.js';
-import type { Action } from '../../../findings/run-report.js';
 import { isWebhookDown } from '../../../kube/errors.js';
 import type { Kubectl } from '../../../kube/kubectl.js';
 import type { Binding, Owner, WriteResult } from '../../../kube/model.js';
 import { finalizersWithout, labelOf } from '../../../kube/model.js';
 import type { WritePermit } from '../../../store/gate.js';
-import type { UntimedEvent } from '../../event-recorder.js';
-import { EventRecorder } from '../../event-recorder.js';
-import type { KubeAccess } from '../../platform.js';
-import { describeBlocker, describeRefusal } from '../findings/blockers.js';
-import type { CleanupRun } from './run.js';
+import type { UntimedEvent } from '../../run/event-recorder.js';
+import { EventRecorder } from '../../run/event-recorder.js';
+import type { KubeAccess } from '../../run/platform.js';
+import type { Action } from '../../run/run-report.js';
+import { describeBlocker, describeRefusal } from '../report/blockers.js';
+import type { CleanupRun } from '../run.js';
 
 /** The changes that cleanup makes in a cluster, each with its action, Event and finding. */
 export class ClusterChanges {

@@ -2,10 +2,8 @@ import { compact } from 'es-toolkit';
 import { BACKUP_VERSION } from '../../../aws/backup.js';
 import type { SecurityGroup } from '../../../aws/model.js';
 import { stackSubject } from '../../../findings/model.js';
-import type { Action } from '../../../findings/run-report.js';
 import { aboutStack } from '../../../store/journal.js';
-import { describeBlocker } from '../findings/blockers.js';
-import { describeLeftoverResources } from '../findings/leftovers.js';
+import type { Action } from '../../run/run-report.js';
 import type { Blocker } from '../model.js';
 import { securityGroupBackup } from '../observe/backup.js';
 import type { ClusterContext } from '../observe/cluster.js';
@@ -14,8 +12,10 @@ import type { ExactSnapshot } from '../observe/snapshot.js';
 import type { ClusterLeftovers } from '../ownership/cluster-leftovers.js';
 import { leftoverIdsOf } from '../ownership/cluster-leftovers.js';
 import type { GroupRule } from '../ownership/security-group-rules.js';
+import { describeBlocker } from '../report/blockers.js';
+import { describeLeftoverResources } from '../report/leftovers.js';
+import type { CleanupRun } from '../run.js';
 import { noteResult, revokeAndDelete, worstOf } from './delete-stack.js';
-import type { CleanupRun } from './run.js';
 
 /** The name under which the journal and findings list a deleted cluster's own interfaces and security groups. */
 export const CLUSTER_LEFTOVERS = 'cluster:leftovers';

@@ -8,9 +8,9 @@ import type {
   TargetGroup,
 } from '../../../aws/model.js';
 import { nameInArn } from '../../../aws/model.js';
-import type { Action } from '../../../findings/run-report.js';
 import type { Owner } from '../../../kube/model.js';
 import { count } from '../../../util/text.js';
+import type { Action } from '../../run/run-report.js';
 import type { Blocker, ClusterFacts, StackCandidate } from '../model.js';
 import { loadBalancersOf, resourceIdsOf, securityGroupsOf, targetGroupsOf } from '../model.js';
 import { providerNlbOf } from '../ownership/kinds/cloud-provider.js';

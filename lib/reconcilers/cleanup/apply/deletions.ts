@@ -7,16 +7,16 @@ import { aboutStack } from '../../../store/journal.js';
 import type { Change } from '../../../store/table.js';
 import { indexBy } from '../../../util/collections.js';
 import { iso } from '../../../util/time.js';
-import { describeCandidate, describeHolds, describePointers } from '../findings/candidates.js';
 import type { Candidate, LeavingMember, StackCandidate } from '../model.js';
 import { claimKeysOf, describeClaim, loadBalancersOf, resourceIdsOf, situationOf } from '../model.js';
 import { toRevoked } from '../observe/backup.js';
 import type { GroupRule } from '../ownership/security-group-rules.js';
 import type { Decision } from '../plan/decide.js';
 import type { Evaluation } from '../plan/model.js';
+import { describeCandidate, describeHolds, describePointers } from '../report/candidates.js';
+import type { CleanupRun } from '../run.js';
 import type { CleanupState, Deletion } from '../state.js';
 import { isUntouched, stateOf, withCandidate, withoutCandidate } from '../state.js';
-import type { CleanupRun } from './run.js';
 
 function backupOf({ candidate, evidence: { details } }: Evaluation): ResourceBackup[] {
   if (!details.backup) throw new Error(`the deletion of ${candidate.id} was about to begin without a backup`);

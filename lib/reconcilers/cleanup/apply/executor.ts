@@ -1,10 +1,9 @@
 import { stackSubject } from '../../../findings/model.js';
-import type { Action } from '../../../findings/run-report.js';
 import { KubeError } from '../../../kube/errors.js';
 import { kubectlFor } from '../../../kube/kubectl.js';
 import type { Binding } from '../../../kube/model.js';
 import type { WritePermit } from '../../../store/gate.js';
-import { describeBlocker } from '../findings/blockers.js';
+import type { Action } from '../../run/run-report.js';
 import type { Blocker, ClusterObjects, Stack, StackCandidate } from '../model.js';
 import { finalizerOf, loadBalancersOf, resourceIdsOf, terminatingOwnersOf } from '../model.js';
 import type { ClusterContext } from '../observe/cluster.js';
@@ -16,6 +15,9 @@ import { planBindings } from '../plan/bindings.js';
 import type { Evaluation, PlanInput } from '../plan/model.js';
 import { isOfType } from '../plan/model.js';
 import { planAgain } from '../plan/planner.js';
+import { describeBlocker } from '../report/blockers.js';
+import type { CleanupRun } from '../run.js';
+import { deferError } from '../run.js';
 import { mayResume, stateOf } from '../state.js';
 import type { RunApprovals } from './approvals.js';
 import { releaseBinding } from './bindings.js';
@@ -25,8 +27,6 @@ import { deleteStack } from './delete-stack.js';
 import type { Deletions } from './deletions.js';
 import { stillExists, whyKeepFinalizer } from './finalizers.js';
 import { requireNotice } from './notice.js';
-import type { CleanupRun } from './run.js';
-import { deferError } from './run.js';
 
 /**
  * Carries out decisions. A deletion is: write the journal, read the cluster again, delete in AWS, and at the end of

@@ -4,11 +4,11 @@ import { runNewsOf } from '../../../findings/news.js';
 import { AUDIENCES, readOutbox } from '../../../store/outbox.js';
 import { snoozesFor } from '../../../store/snoozes.js';
 import { messageOf } from '../../../util/text.js';
-import { publishNews } from '../../announce.js';
-import { describeWithheld } from '../findings/candidates.js';
+import { publishNews } from '../../run/announce.js';
 import type { ClusterFacts } from '../model.js';
 import type { Evaluation } from '../plan/model.js';
-import type { CleanupRun } from './run.js';
+import { describeWithheld } from '../report/candidates.js';
+import type { CleanupRun } from '../run.js';
 
 /** Makes sure that subscribers have heard of a deletion by rule, and throws if they cannot be told. A command tells its own operator. */
 export async function requireNotice(run: CleanupRun, evaluation: Evaluation, cluster: ClusterFacts): Promise<void> {

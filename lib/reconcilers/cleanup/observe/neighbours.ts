@@ -9,7 +9,7 @@ import type { KubeReader } from '../../../kube/model.js';
 import { readRecords } from '../../../store/records.js';
 import type { Table } from '../../../store/table.js';
 import type { Clock } from '../../../util/time.js';
-import type { ClusterAccess } from '../../platform.js';
+import type { ClusterAccess } from '../../run/platform.js';
 import type { Claim, ClusterFacts, NeighbourAnswers, Stack } from '../model.js';
 import { loadBalancersOf, targetGroupsOf } from '../model.js';
 import type { Neighbour } from '../ownership/neighbour-claims.js';

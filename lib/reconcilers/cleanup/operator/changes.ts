@@ -2,10 +2,10 @@ import { difference } from 'es-toolkit';
 import type { Mode } from '../../../config/model.js';
 import { labelOf } from '../../../kube/model.js';
 import { modeAllows } from '../../../store/gate.js';
-import { describeResources } from '../findings/candidates.js';
 import type { ClusterFacts } from '../model.js';
 import { isObserveOnly } from '../model.js';
-import type { Proposal } from '../proposals.js';
+import { describeResources } from '../report/candidates.js';
+import type { Proposal } from '../report/proposals.js';
 
 export interface CleanupChange {
   type: 'delete' | 'remove-finalizer';

@@ -1,16 +1,16 @@
 // All of cleanup that the commands use. They import nothing else of it.
 
-export { clusterFlagsOf, describeResources } from '../findings/candidates.js';
-export { withoutExplained } from '../findings/explained.js';
-export type { StackSummary } from '../findings/stack-summary.js';
-export { stackSummarySchema } from '../findings/stack-summary.js';
 export type { ClusterFacts } from '../model.js';
 export { loadBalancersOf, securityGroupsOf } from '../model.js';
-export type { Explanation, Proposal } from '../proposals.js';
-export { approvalFor } from '../proposals.js';
+export { clusterFlagsOf, describeResources } from '../report/candidates.js';
+export { withoutExplained } from '../report/duplicates.js';
+export type { Explanation, Proposal } from '../report/proposals.js';
+export { approvalFor } from '../report/proposals.js';
+export type { StackSummary } from '../report/stack-summary.js';
+export { stackSummarySchema } from '../report/stack-summary.js';
+export type { StoredPlan } from '../report/stored-plan.js';
+export { readStoredPlan } from '../report/stored-plan.js';
 export { CLEANUP_LEASE } from '../state.js';
-export type { StoredPlan } from '../stored-plan.js';
-export { readStoredPlan } from '../stored-plan.js';
 export { changesIn } from './changes.js';
 export type { LivingCluster, UnknownTag } from './dead-clusters.js';
 export { findUnknownTags } from './dead-clusters.js';

@@ -1,11 +1,11 @@
-import { evaluate } from '../evaluate.js';
-import { SUMMARY_DETAILS } from '../findings/stack-summary.js';
 import { needsDecision } from '../model.js';
+import { evaluate } from '../observe/evidence.js';
 import { COSTLY_DETAILS } from '../observe/stack-details.js';
 import { planBindings } from '../plan/bindings.js';
-import type { Explanation, Proposal } from '../proposals.js';
-import { bindingProposalOf, explainUndecided, namesOf, proposalOf } from '../proposals.js';
-import type { StoredPlan } from '../stored-plan.js';
+import type { Explanation, Proposal } from '../report/proposals.js';
+import { bindingProposalOf, explainUndecided, namesOf, proposalOf } from '../report/proposals.js';
+import { SUMMARY_DETAILS } from '../report/stack-summary.js';
+import type { StoredPlan } from '../report/stored-plan.js';
 import type { CleanupPreview } from './preview.js';
 
 /** The items that a text stands for. `namesIn` gives lists from the most exact names to the least, and the most exact match wins. */

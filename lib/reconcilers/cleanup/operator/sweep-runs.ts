@@ -2,13 +2,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { FindingKind } from '../../../findings/kinds.js';
 import type { ReportedFinding } from '../../../findings/model.js';
 import { isAbout, objectSubject, stackSubject } from '../../../findings/model.js';
-import type { Action } from '../../../findings/run-report.js';
 import { PauseWatch } from '../../../store/pauses.js';
 import { SECOND } from '../../../util/time.js';
-import type { Job, Platform } from '../../platform.js';
+import type { Job, Platform } from '../../run/platform.js';
+import type { Action } from '../../run/run-report.js';
 import { CLUSTER_LEFTOVERS } from '../apply/cluster-leftovers.js';
-import { approvalFor } from '../proposals.js';
 import { reconcileCleanup } from '../reconciler.js';
+import { approvalFor } from '../report/proposals.js';
 import type { SweepPlan } from './sweep-plan.js';
 
 const LONGEST_DELAY = 15 * SECOND;

@@ -1,0 +1,131 @@
+import { TIMING } from '../../../config/timing.js';
+import { describeDenied } from '../../../findings/permissions.js';
+import { OutOfTimeError } from '../../../util/deadline.js';
+import { needsDecision } from '../model.js';
+import type { ClusterContext } from '../observe/cluster.js';
+import { evaluate } from '../observe/evidence.js';
+import type { ExactSnapshot } from '../observe/snapshot.js';
+import { deniedActionsIn, hasDeletionProtection } from '../observe/stack-details.js';
+import { awaitsRelease, bindingIdOf } from '../ownership/bindings.js';
+import { planBindings } from '../plan/bindings.js';
+import type { Evaluation } from '../plan/model.js';
+import type { Preparation } from '../prepare.js';
+import { prepare } from '../prepare.js';
+import { findingsForBinding, findingsForCandidate } from '../report/plan.js';
+import type { Proposal } from '../report/proposals.js';
+import { bindingProposalOf, proposalOf } from '../report/proposals.js';
+import type { CleanupRun } from '../run.js';
+import { deferError } from '../run.js';
+import type { CleanupState } from '../state.js';
+import { deletionsIn, stateOf, withCandidate, withNeighbourAnswers } from '../state.js';
+import type { RunApprovals } from './approvals.js';
+import { Deletions } from './deletions.js';
+import { Executor } from './executor.js';
+
+interface Work {
+  run: CleanupRun;
+  context: ClusterContext;
+  approvals: RunApprovals;
+}
+
+async function dropApproval({ run, context, approvals }: Work, id: string, why: string): Promise<void> {
+  const changes = await approvals.drop(id);
+  if (changes.length > 0) await run.leased.save(changes);
+  run.log.warn('approval lapsed', { cluster: context.facts.config.id, stack: id, why });
+}
+
+/** Takes over the advanced state, and ends the deletions and approvals that the new snapshot has overtaken. */
+async function takeOverState(
+  work: Work,
+  { input: { state, snapshot }, candidates, errors }: Preparation,
+): Promise<void> {
+  const { run, approvals } = work;
+  const before = run.leased.state;
+  run.leased.state = state;
+  for (const { id } of snapshot.candidates.filter(needsDecision))
+    run.outcomes.set(id, errors.length > 0 || candidates.some((other) => other.id === id) ? 'not-reached' : 'withheld');
+  for (const [id, deletion] of deletionsIn(before))
+    if (!stateOf(state, id).deletion)
+      new Deletions(run).cancel(
+        id,
+        deletion,
+        'the stack has a new claim or resource, or the cluster was deleted or re-created',
+      );
+  const bindingIds = snapshot.objects.bindings.filter(awaitsRelease).map(bindingIdOf);
+  for (const id of [...approvals.current.keys()])
+    if (!run.outcomes.has(id) && !bindingIds.includes(id))
+      await dropApproval(work, id, 'the stack is claimed, unknown or gone');
+  for (const error of errors) deferError(run, error);
+}
+
+/** Keeps what later runs need of an evaluation: the neighbours' answers, deletion protection, the controller's refusal, the notice and a lapsed approval. */
+function withEvaluation(state: CleanupState, { candidate: { id }, evidence, decision }: Evaluation): CleanupState {
+  const { attributes = {}, neighbours, refusals = [] } = evidence.details;
+  return withCandidate(neighbours ? withNeighbourAnswers(state, id, neighbours) : state, id, {
+    noticeAt: decision.dueAt === undefined ? undefined : decision.noticeAt,
+    ...(refusals.length > 0 && { refusals }),
+    ...(decision.approvalLapsed && { hadApprovalLapse: true }),
+    ...(Object.values(attributes).some(hasDeletionProtection) && { isUnprotected: undefined }),
+  });
+}
+
+/** Each candidate is read just before it is acted on, so that its evidence is fresh and the run can stop at any point. */
+async function workThrough(work: Work, prepared: Preparation, executor: Executor, stopAt: number): Promise<Proposal[]> {
+  const { run } = work;
+  const { leased, clock, outcomes } = run;
+  const { input, reader, candidates } = prepared;
+  const { consent, config } = input.cluster;
+  const proposals: Proposal[] = [];
+  const deniedActions: string[] = [];
+  for (const candidate of candidates) {
+    const { id } = candidate;
+    leased.state = withCandidate(leased.state, id, { evaluatedAt: clock.now() });
+    const evaluation = await evaluate(input, candidate, prepared).catch(
+      (error: unknown) => void deferError(run, error),
+    );
+    outcomes.set(id, 'failed');
+    if (evaluation) {
+      const { decision, evidence } = evaluation;
+      const isCovered = !consent || consent.stacks.has(id);
+      outcomes.set(id, isCovered && decision.step === 'go' ? 'under-way' : 'withheld');
+      leased.state = withEvaluation(leased.state, evaluation);
+      if (decision.approvalLapsed) await dropApproval(work, id, decision.approvalLapsed);
+      if (isCovered) await executor.carryOut(evaluation);
+      deniedActions.push(...deniedActionsIn(evidence));
+      proposals.push(proposalOf(evaluation, input, clock.now()));
+      run.findings.push(...(await findingsForCandidate(evaluation, input, reader, clock.now())));
+    }
+    if (clock.now() > stopAt) break;
+  }
+  if (candidates.some(({ id }) => outcomes.get(id) === 'not-reached')) run.errors.push(new OutOfTimeError());
+  run.findings.push(...describeDenied(deniedActions, config));
+  return proposals;
+}
+
+/** Decides about every candidate and binding, and carries that out. Returns the last snapshot, and what is left in question. */
+export async function planAndApply(
+  work: Work,
+  snapshot: ExactSnapshot,
+  snapshotDuration: number,
+): Promise<{ latest: ExactSnapshot; proposals: Proposal[] }> {
+  const { run, context, approvals } = work;
+  const { leased, clock, outcomes } = run;
+  const prepared = await prepare(context, { snapshot, state: leased.state, approvals: approvals.current }, clock);
+  await takeOverState(work, prepared);
+
+  const executor = new Executor(run, context, snapshot, new Deletions(run), approvals);
+  // Finishing takes a second snapshot, so that much time is kept back.
+  const stopAt = leased.lease.deadline.at - 3 * TIMING.cleanup.callTime - snapshotDuration;
+  const proposals = await workThrough(work, prepared, executor, stopAt);
+  const latest = await executor.finish();
+
+  const bindings = planBindings(executor.planInput(latest), clock.now());
+  run.findings.push(...bindings.flatMap((binding) => findingsForBinding(binding, context.facts)));
+  return {
+    latest,
+    proposals: [
+      ...proposals.filter(({ id }) => outcomes.get(id) !== 'finished'),
+      ...bindings.map((binding) => bindingProposalOf(binding, context.facts)),
+    ],
+  };
+}

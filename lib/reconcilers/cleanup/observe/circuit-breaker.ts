@@ -1,0 +1,48 @@
+import { hasOwnership, hasProtectiveTag, loadBalancersOf } from '../model.js';
+import type { PlanInput } from '../plan/model.js';
+import type { CleanupState } from '../state.js';
+import { stateOf, withCandidate } from '../state.js';
+import type { EvidenceReader } from './stack-details.js';
+import { hasDeletionProtection } from './stack-details.js';
+
+/** With `errors`, there is no verdict: a read failed on which it depends. The state keeps what was learned until then. */
+interface BreakerResult {
+  state: CleanupState;
+  errors: unknown[];
+}
+
+/** Many orphans at once suggest that we misread the cluster, so all of them are held. */
+export async function checkCircuitBreaker(
+  { cluster, snapshot, state: before }: Omit<PlanInput, 'approvals'>,
+  reader: EvidenceReader,
+): Promise<BreakerResult> {
+  const { maxOrphans } = cluster.config.cleanup;
+  let state = before;
+  const orphans = snapshot.candidates.filter((candidate) => {
+    const { deletion, claimedBy } = stateOf(state, candidate.id);
+    const isNearlyDeleted = deletion && loadBalancersOf(candidate.stack).length === 0;
+    const isAbsent = hasOwnership(candidate, 'absent') && !claimedBy;
+    return isAbsent && !isNearlyDeleted && !candidate.stack.resources.some(hasProtectiveTag);
+  });
+  if (orphans.length <= maxOrphans) return { state, errors: [] };
+
+  const errors: unknown[] = [];
+  const noteError = (error: unknown): undefined => void errors.push(error);
+  for (const { id, stack } of orphans.filter((orphan) => !stateOf(before, orphan.id).isUnprotected)) {
+    const evidence = await reader.read(stack, ['attributes']).catch(noteError);
+    if (evidence && !Object.values(evidence.details.attributes ?? {}).some(hasDeletionProtection))
+      state = withCandidate(state, id, { isUnprotected: true });
+  }
+  const counted = orphans.filter(({ id }) => stateOf(state, id).isUnprotected);
+  if (counted.length + errors.length <= maxOrphans) return { state, errors: [] };
+  if (counted.every(({ id }) => stateOf(state, id).isHeldByBreaker)) return { state, errors };
+
+  // A stack that its controller deleted between our reads of AWS and the cluster looks ownerless too.
+  // It must not count, since only an approval or a claim frees a stack that the breaker has held.
+  const existing = new Set(
+    await reader.stillExisting(counted.flatMap(({ stack }) => stack.resources)).catch(noteError),
+  );
+  const held = counted.filter(({ stack }) => stack.resources.some(({ id }) => existing.has(id)));
+  if (held.length > maxOrphans) for (const { id } of held) state = withCandidate(state, id, { isHeldByBreaker: true });
+  return { state, errors };
+}

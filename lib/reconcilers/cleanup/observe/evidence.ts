@@ -1,0 +1,48 @@
+import { difference } from 'es-toolkit';
+import type { Clock } from '../../../util/time.js';
+import type { Candidate } from '../model.js';
+import { detailsNeededFor } from '../plan/guards/index.js';
+import type { Evaluation, PlanInput } from '../plan/model.js';
+import { planCandidate } from '../plan/planner.js';
+import { stateOf } from '../state.js';
+import type { DetailName, Evidence, EvidenceReader } from './stack-details.js';
+import { COSTLY_DETAILS } from './stack-details.js';
+
+/** The costly details that are read even for a stack that is held or waiting. They only make its report right. */
+function detailsForReport({ cluster, state, approvals }: PlanInput, { id, type }: Candidate): DetailName[] {
+  if (type === 'member') return [];
+  const { claimedBy, hadApprovalLapse } = stateOf(state, id);
+  if (hadApprovalLapse) return COSTLY_DETAILS;
+  // Without asking the neighbours, a stack that one of them uses would be reported as a leak while it waits.
+  const mayBeNeighbours = cluster.sharesTagWith.length > 0 || claimedBy !== undefined;
+  // An approver saw the neighbours' claims, so the approval must be compared with those too.
+  const wasShown = approvals.has(id) || cluster.consent?.stacks.has(id);
+  return mayBeNeighbours || wasShown ? ['neighbours'] : [];
+}
+
+/**
+ * Reads a candidate's evidence and decides about it. Costly details are read only as the decision asks for them.
+ * `shown` are those that a command wants to show in any case.
+ */
+export async function evaluate(
+  input: PlanInput,
+  candidate: Candidate,
+  { reader, clock }: { reader: EvidenceReader; clock: Clock },
+  shown: DetailName[] = [],
+): Promise<Evaluation> {
+  const cheap = difference(detailsNeededFor(candidate), COSTLY_DETAILS);
+  let needs = [...cheap, ...detailsForReport(input, candidate), ...shown];
+  let evidence: Evidence = { details: {}, denied: {} };
+  for (;;) {
+    const { details, denied } = await reader.read(candidate.stack, needs);
+    evidence = { details: { ...evidence.details, ...details }, denied: { ...evidence.denied, ...denied } };
+    const evaluation = planCandidate(input, candidate, evidence, clock.now());
+    // A controller's refusal to delete the stack is reported at once, and not only when the wait is over.
+    const isRefused = Boolean(evidence.details.refusals?.length || stateOf(input.state, candidate.id).refusals);
+    const wanted = evaluation.decision.needs ?? (isRefused && !evidence.details.dnsPointers ? ['dnsPointers'] : []);
+    const next = COSTLY_DETAILS.find((name) => wanted.includes(name));
+    if (!next) return evaluation;
+    // The reads up to the backup may have taken a while, and a keep tag that was added meanwhile has to count.
+    needs = next === 'backup' ? [next, 'tags'] : [next];
+  }
+}

@@ -1,0 +1,76 @@
+import { clusterKeyOf } from '../../../config/identity.js';
+import type { ClusterConfig } from '../../../config/model.js';
+import type { FindingKind, Reason } from '../../../findings/kinds.js';
+import type { Ending, Finding } from '../../../findings/model.js';
+import { isAbout } from '../../../findings/model.js';
+import { readOpenFindings } from '../../../store/overview.js';
+import { clusterPartition } from '../../../store/table.js';
+import type { RunResult } from '../../run/finish-run.js';
+import { completeResult, unfinishedResult } from '../../run/finish-run.js';
+import type { Snapshot } from '../observe/snapshot.js';
+import { hasElbLists } from '../observe/snapshot.js';
+import type { CleanupRun } from '../run.js';
+import { withoutExplained } from './duplicates.js';
+import { needsElbLists } from './leftovers.js';
+
+/** Each of these is about the cluster as a whole, and so fails both reconcilers alike. */
+const OF_THE_CLUSTER: (FindingKind | Reason)[] = [
+  'cluster-not-found',
+  'cluster-unreachable',
+  'cluster-unauthorized',
+  'cluster-forbidden',
+  'not-granted',
+];
+
+/** A failure that the status run has reported is left out, so that people hear of it once. */
+function withoutRepeatedFailure(findings: Finding[], open: Finding[], { hasOpenedCluster }: CleanupRun): Finding[] {
+  const ofStatus = open.filter((finding) => isAbout(finding, { type: 'run', name: 'status' }));
+  const repeats = ({ kind, reason, subject }: Finding): boolean =>
+    subject.type === 'run' &&
+    ofStatus.some(
+      (other) =>
+        other.kind === kind &&
+        other.reason === reason &&
+        (OF_THE_CLUSTER.includes(reason ?? kind) || !hasOpenedCluster),
+    );
+  return findings.filter((finding) => !repeats(finding));
+}
+
+/** How a run ended, and which findings it may close. `latest` is its last snapshot, if it got to the end. */
+export async function resultOf(
+  run: CleanupRun,
+  config: ClusterConfig,
+  latest: Snapshot | undefined,
+): Promise<RunResult> {
+  const { leased, table, errors, endings, unsavedChanges: changes } = run;
+  const hasNews = run.findings.length + errors.length > 0;
+  const open = hasNews
+    ? await readOpenFindings(table, clusterPartition(clusterKeyOf(config))).catch((): Finding[] => [])
+    : [];
+  const findings = withoutExplained(run.findings, open, latest?.candidates ?? []);
+  const endingOf = ({ subject: { type, name } }: Finding): Ending | undefined =>
+    type === 'stack' ? endings.get(name) : undefined;
+  const hasSkippedLists = latest !== undefined && !hasElbLists(latest);
+  const isLookedFor = (finding: Finding): boolean => !(hasSkippedLists && needsElbLists(finding));
+  if (errors.length === 0) return { ...completeResult(leased, findings), covers: isLookedFor, endingOf, changes };
+
+  const unfinished = unfinishedResult(errors[0], {
+    leased,
+    config,
+    subject: { type: 'run', name: 'cleanup' },
+    findings,
+  });
+  // One stack's failure does not keep open the findings of another that is gone.
+  const isFinished = ({ subject: { type, name } }: Finding): boolean =>
+    type === 'stack' &&
+    (run.outcomes.get(name) ?? 'finished') === 'finished' &&
+    latest?.stacks.every(({ id }) => id !== name) === true;
+  return {
+    ...unfinished,
+    findings:
+      unfinished.outcome === 'failed' ? withoutRepeatedFailure(unfinished.findings, open, run) : unfinished.findings,
+    covers: (finding) => isLookedFor(finding) && (unfinished.covers(finding) || isFinished(finding)),
+    endingOf,
+    changes,
+  };
+}

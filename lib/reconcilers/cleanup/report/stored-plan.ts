@@ -1,0 +1,36 @@
+import * as z from 'zod';
+import { putDocument, readDocument } from '../../../store/documents.js';
+import type { Change, Key, Table } from '../../../store/table.js';
+import { clusterPartition } from '../../../store/table.js';
+import { DAY } from '../../../util/time.js';
+import { proposalSchema } from './proposals.js';
+
+const storedPlanSchema = z.object({
+  at: z.number(),
+  /** Of the incarnation that it is for. */
+  pinnedId: z.string().optional(),
+  /** The run reached every candidate, and failed on none. */
+  complete: z.boolean(),
+  /** The other clusters in the VPC with the same cluster tag. */
+  sharesTagWith: z.array(z.string()),
+  proposals: z.array(proposalSchema),
+});
+
+/** The stacks that a cleanup run left in question, for the commands of people who cannot reach the cluster themselves. */
+export type StoredPlan = z.infer<typeof storedPlanSchema>;
+
+const keyOf = (clusterKey: string): Key => ({ pk: clusterPartition(clusterKey), sk: 'plan#cleanup' });
+
+export const readStoredPlan = async (table: Table, clusterKey: string): Promise<StoredPlan | undefined> =>
+  (await readDocument(table, keyOf(clusterKey), storedPlanSchema))?.value;
+
+/** A plan that would not fit one item is stored as partial, so that no parts of an older one are ever left behind. */
+export function putStoredPlan(clusterKey: string, plan: StoredPlan): Change[] {
+  const changes = putDocument(keyOf(clusterKey), plan, { expiresAt: plan.at + 7 * DAY });
+  if (changes.length === 1) return changes;
+  return putStoredPlan(clusterKey, {
+    ...plan,
+    complete: false,
+    proposals: plan.proposals.slice(0, plan.proposals.length / 2),
+  });
+}

@@ -1,0 +1,60 @@
+import { randomUUID } from 'node:crypto';
+import pMap from 'p-map';
+import { flagsFor } from '../../findings/commands.js';
+import type { Snoozes } from '../../findings/model.js';
+import type { Place, RunNews } from '../../findings/news.js';
+import { mergeNews } from '../../findings/news.js';
+import { notificationOf } from '../../findings/notifications.js';
+import { plainMessageOf } from '../../findings/plain-message.js';
+import type { FindingTracker } from '../../findings/tracker.js';
+import type { Audience, OutboxEntry } from '../../store/outbox.js';
+import { AUDIENCES, addToOutbox, updateOutbox } from '../../store/outbox.js';
+import type { Change } from '../../store/table.js';
+import { indexBy } from '../../util/collections.js';
+import { messageOf } from '../../util/text.js';
+import { iso } from '../../util/time.js';
+import type { HomeServices, Subscribers } from './platform.js';
+
+/** Moves what a lease has yet to tell into the outbox. The changes are to be saved with its state. */
+export function queueNews(findings: FindingTracker, place: Place, snoozes: Snoozes, now: number): Change[] {
+  const changes = findings.unannounced(now, snoozes);
+  if (Object.values(changes).every(({ length }) => length === 0)) return [];
+  findings.markAnnounced(changes);
+  return addToOutbox(`${iso(now)}#${randomUUID()}`, place, changes);
+}
+
+/** SNS suspends an e-mail subscription that is sent more than ten messages in a second. */
+const MOST_MESSAGES = 5;
+
+/** People get one message. Programs get one for each cluster, unless that would be too many. */
+export async function publishNews({ publish, place }: Subscribers, audience: Audience, all: RunNews[]): Promise<void> {
+  const flags = flagsFor(place);
+  if (audience === 'people') return publish.people(plainMessageOf(mergeNews(all, flags), flags));
+  const byCluster = [...indexBy(all, (news) => [news.place.cluster]).values()];
+  for (const some of byCluster.length > MOST_MESSAGES ? [all] : byCluster)
+    await publish.programs(notificationOf(mergeNews(some, flags)));
+}
+
+/** Publishes the outbox. Each topic is tried by itself, so that one that fails neither silences the other nor has it repeat. */
+export async function sendOutbox(
+  { log }: HomeServices,
+  subscribers: Subscribers,
+  entries: OutboxEntry[],
+): Promise<{ changes: Change[]; failed: boolean }> {
+  const sent = new Set<OutboxEntry>();
+  let failed = false;
+  await pMap(AUDIENCES, async (audience) => {
+    const due = entries.filter(({ sentTo }) => !sentTo.includes(audience));
+    try {
+      if (due.length > 0) await publishNews(subscribers, audience, due);
+      for (const entry of due) {
+        entry.sentTo.push(audience);
+        sent.add(entry);
+      }
+    } catch (error) {
+      log.warn('publish failed; the next tick tries again', { audience, error: messageOf(error) });
+      failed = true;
+    }
+  });
+  return { changes: [...sent].flatMap(updateOutbox), failed };
+}

@@ -1,0 +1,29 @@
+import pMap from 'p-map';
+import type { KubeWriter, NewEvent } from '../../kube/model.js';
+import type { Clock } from '../../util/time.js';
+
+const MAX_EVENTS_PER_RUN = 50;
+
+export type UntimedEvent = Omit<NewEvent, 'at'>;
+
+/** Writes the Events that `kubectl describe` shows. A terminating namespace refuses Events, so a failure fails nothing. */
+export class EventRecorder {
+  private left = MAX_EVENTS_PER_RUN;
+  /** When the server does not even answer, more Events would only use up the run's time. */
+  private unanswered = false;
+
+  constructor(private readonly clock: Clock) {}
+
+  async record(writer: KubeWriter, events: UntimedEvent[]): Promise<void> {
+    const allowed = events.slice(0, this.left);
+    this.left -= allowed.length;
+    const at = this.clock.now();
+    const write = async (event: UntimedEvent): Promise<void> => {
+      if (this.unanswered) return;
+      await writer.recordEvent({ ...event, at }).catch((error: { status?: number }) => {
+        this.unanswered ||= error.status === undefined;
+      });
+    };
+    await pMap(allowed, write, { concurrency: 16 });
+  }
+}

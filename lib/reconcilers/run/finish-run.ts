@@ -1,0 +1,141 @@
+import { compact } from 'es-toolkit';
+import pMap from 'p-map';
+import type { ClusterConfig } from '../../config/model.js';
+import type { ReconcilerName } from '../../config/timing.js';
+import { infoOf } from '../../findings/kinds.js';
+import type { ClosedFinding, Finding, Subject, TrackedFinding } from '../../findings/model.js';
+import { subjectKey } from '../../findings/model.js';
+import type { Place } from '../../findings/news.js';
+import type { RunFindings } from '../../findings/tracker.js';
+import { withSnooze } from '../../findings/tracker.js';
+import type { LeasedState } from '../../store/leased-state.js';
+import { PausedError } from '../../store/pauses.js';
+import { deleteSnooze, snoozesFor } from '../../store/snoozes.js';
+import type { Change } from '../../store/table.js';
+import { messageOf } from '../../util/text.js';
+import { queueNews } from './announce.js';
+import { describeFailure, describeNotGranted, describeUnfinished } from './failures.js';
+import type { HomeServices } from './platform.js';
+import type { Action, RunReport } from './run-report.js';
+import { NotGrantedError, SkippedError } from './skipped-clusters.js';
+
+/** How the work under one lease ended. */
+export interface RunResult extends RunFindings {
+  leased: Pick<LeasedState<unknown>, 'lease' | 'findings' | 'saveWithAlarms'>;
+  outcome: RunReport['outcome'];
+  error?: unknown;
+  note?: string;
+  /** Saved together with the state. */
+  changes?: Change[];
+}
+
+type RunName = Place & Pick<RunReport, 'reconciler'>;
+
+export const runNameOf = ({ id, account, region }: ClusterConfig, reconciler: ReconcilerName): RunName => ({
+  cluster: id,
+  account,
+  region,
+  reconciler,
+});
+
+/** A thousand lines say no more than a hundred; `ingress-warden status` lists the rest. */
+const MOST_LOGGED = 100;
+
+export const completeResult = (leased: RunResult['leased'], findings: Finding[]): RunResult => ({
+  leased,
+  outcome: 'complete',
+  findings,
+  covers: () => true,
+});
+
+interface UnfinishedWork {
+  leased: RunResult['leased'];
+  config: ClusterConfig;
+  /** What failed. */
+  subject: Subject;
+  /** What was found up to then. */
+  findings: Finding[];
+}
+
+/** The result of work that an error or the deadline stopped. Findings on subjects that it did not reach stay open. */
+export function unfinishedResult(error: unknown, { leased, config, subject, findings }: UnfinishedWork): RunResult {
+  if (error instanceof SkippedError) {
+    const isFailure = ({ kind }: Finding): boolean =>
+      kind === 'not-granted' ||
+      kind === 'no-controller' ||
+      infoOf(kind).alarm === 'FailingClusters' ||
+      infoOf(kind).alarm === 'SickControllers';
+    return { leased, outcome: 'skipped', note: error.message, findings: [], covers: isFailure };
+  }
+  if (error instanceof PausedError)
+    return { leased, outcome: 'partial', note: error.message, findings, covers: () => false };
+  const outOfTime = leased.lease.deadline.caused(error);
+  const describe = error instanceof NotGrantedError ? describeNotGranted : describeFailure;
+  const all = [...findings, outOfTime ? describeUnfinished(subject) : describe(error, config, subject)];
+  const reached = new Set(all.map((finding) => subjectKey(finding.subject)));
+  return {
+    leased,
+    error,
+    outcome: outOfTime ? 'partial' : 'failed',
+    findings: all,
+    covers: (finding) => reached.has(subjectKey(finding.subject)),
+  };
+}
+
+function outcomeOf(results: RunResult[], errors: unknown[]): Pick<RunReport, 'outcome' | 'error' | 'note'> {
+  if (errors.length > 0) return { outcome: 'failed', error: messageOf(errors[0]) };
+  const [note] = compact(results.map((result) => result.note));
+  if (results.every(({ outcome }) => outcome === 'skipped')) return { outcome: 'skipped', note };
+  return { outcome: results.every(({ outcome }) => outcome === 'complete') ? 'complete' : 'partial', note };
+}
+
+/**
+ * The last step of every run: update the findings, queue their news, save the state, and release each lease.
+ * `results` has one entry for each lease that the run held.
+ */
+export async function finishRun(
+  services: HomeServices,
+  { reconciler, ...place }: RunName,
+  results: RunResult[],
+  actions: Action[],
+): Promise<RunReport> {
+  const { clock, log, table } = services;
+  const name = { cluster: place.cluster, reconciler };
+  const now = clock.now();
+  const errors = results.filter(({ outcome }) => outcome === 'failed').map(({ error }) => error);
+  const raised: TrackedFinding[] = [];
+  let unsaved: true | undefined;
+
+  for (const action of actions.slice(0, MOST_LOGGED)) log.info('action', { ...name, action });
+  const closedIn = new Map<RunResult, ClosedFinding[]>();
+  for (const result of results) {
+    const { opened, closed } = result.leased.findings.update(result, name.cluster, now);
+    closedIn.set(result, closed);
+    for (const finding of opened.slice(0, MOST_LOGGED)) log.warn('finding opened', { ...name, finding });
+    for (const { id, kind, object, ending } of closed.slice(0, MOST_LOGGED))
+      log.info('finding closed', { ...name, finding: { id, kind, object, ending } });
+  }
+  const open = results.flatMap(({ leased }) => leased.findings.open);
+  const snoozes = await snoozesFor(table, [...open, ...[...closedIn.values()].flat()], now);
+  await pMap(results, async (result) => {
+    const { leased, changes = [], outcome } = result;
+    const news = services.subscribers ? queueNews(leased.findings, place, snoozes, now) : [];
+    const alarming = services.subscribers ? leased.findings.raise(now, snoozes) : [];
+    // A snooze ends with its finding, so that the same fault pages when it comes again.
+    const ended = (closedIn.get(result) ?? []).filter(({ id }) => snoozes.has(id)).map(({ id }) => deleteSnooze(id));
+    try {
+      await leased.saveWithAlarms([...news, ...changes, ...ended], now);
+      raised.push(...alarming);
+      await leased.lease.release(outcome === 'complete' ? now : undefined);
+    } catch (error) {
+      errors.push(error);
+      unsaved = true;
+      await leased.lease.release();
+    }
+  });
+
+  const findings = open.map((finding) => withSnooze(finding, snoozes));
+  const outcome = outcomeOf(results, errors);
+  log.info('run ended', { ...name, ...outcome, actions: actions.length, openFindings: findings.length });
+  return { ...name, ...outcome, unsaved, actions, findings, raised };
+}

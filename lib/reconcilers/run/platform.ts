@@ -1,0 +1,93 @@
+import type { CloudReader, CloudWriter, Cluster } from '../../aws/model.js';
+import type { Notification } from '../../aws/topic.js';
+import type { ClusterConfig } from '../../config/model.js';
+import type { WardenPlace } from '../../findings/commands.js';
+import type { KubeReader, KubeWriter } from '../../kube/model.js';
+import type { Approval } from '../../store/approvals.js';
+import type { WriteGate } from '../../store/gate.js';
+import type { Audience } from '../../store/outbox.js';
+import type { Table } from '../../store/table.js';
+import type { Deadline } from '../../util/deadline.js';
+import type { Clock } from '../../util/time.js';
+import type { RunReport } from './run-report.js';
+
+interface Log {
+  info(message: string, fields: Record<string, unknown>): void;
+  warn(message: string, fields: Record<string, unknown>): void;
+}
+
+/** A connection to a cluster's API server. */
+export interface KubeAccess {
+  kube: KubeReader;
+  kubeGate: WriteGate<KubeWriter>;
+}
+
+/** The clients for one run against one cluster: readers, and gates in front of the writers. */
+export interface ClusterAccess {
+  cloud: CloudReader;
+  cloudGate: WriteGate<CloudWriter>;
+  connectKube(cluster: Cluster): KubeAccess;
+  /** The clients for another cluster, under the same deadline. They are closed with these. */
+  neighbour(config: ClusterConfig): Pick<ClusterAccess, 'cloud' | 'connectKube'>;
+  close(): void;
+}
+
+/** What it takes to reach clusters and their accounts. */
+export interface ClusterConnector<Access extends ClusterAccess = ClusterAccess> {
+  clock: Clock;
+  access(config: ClusterConfig, deadline: Deadline): Access;
+  /** The clusters that may be asked whether they use a stack. */
+  enrolledClusters(): Promise<ClusterConfig[]>;
+  /** Ends the run early, as its deadline would. */
+  interrupt?: AbortSignal;
+}
+
+/** The services in the warden's own account. */
+export interface HomeServices {
+  clock: Clock;
+  table: Table;
+  log: Log;
+  /** Names a run: unique, and readable in the journal. */
+  newRunId(): string;
+  /** Absent in the CLI, which leaves announcements and alarms to the next scheduled run. */
+  subscribers?: Subscribers;
+}
+
+/** The ways in which a deployed warden tells people and programs. */
+export interface Subscribers {
+  place: WardenPlace;
+  publish: Record<Audience, (notification: Notification) => Promise<void>>;
+  /** Set if it has a pager. Throws unless every request was taken. */
+  page?(requests: object[]): Promise<void>;
+}
+
+/** Everything outside the reconcilers. The Lambda handlers, the CLI and the simulation each supply one. */
+export type Platform = ClusterConnector & HomeServices;
+
+/** One cluster, as the dispatcher or a command hands it to a reconciler. */
+export interface Job {
+  config: ClusterConfig;
+  /** The names of other EKS clusters in its account and region that may use the same cluster tag. */
+  tagPeers: string[];
+  /** Where the config came from: the cluster's SSM parameter, its saved ClusterRecord once the parameter is gone, or a command. */
+  origin: 'parameter' | 'record' | 'operator';
+  /** The VPC of a deleted cluster of which there is no record, as `sweep --vpc` gives it. */
+  vpcId?: string;
+  consent?: Consent;
+}
+
+/**
+ * What an operator was shown for a sweep, and said yes to. The sweep touches nothing else.
+ * It is never stored or sent, so it ends with the sweep's process, however that ends.
+ */
+export interface Consent {
+  /** Each candidate as it was shown, by its id. */
+  stacks: ReadonlyMap<string, Approval>;
+  /** The UIDs of terminating TargetGroupBindings. */
+  bindings: string[];
+  /** The ids of a deleted cluster's own network interfaces and security groups, and who said yes. */
+  clusterLeftovers?: { ids: string[]; by: string };
+}
+
+/** One run for one cluster: lease, observe, plan, apply, report. */
+export type Reconciler = (platform: Platform, job: Job) => Promise<RunReport>;

@@ -1,0 +1,31 @@
+import type { ReconcilerName } from '../../config/timing.js';
+import type { TrackedFinding } from '../../findings/model.js';
+
+export interface Action {
+  type:
+    | 'repaired-status'
+    | 'deleted'
+    | 'revoked-rule'
+    | 'removed-finalizer'
+    | 'deleted-binding'
+    | 'evicted-pod'
+    | 'restarted-deployment';
+  object: string;
+  detail: string;
+}
+
+export interface RunReport {
+  cluster: string;
+  reconciler: ReconcilerName | 'dispatch';
+  /** `skipped`: the lease is held elsewhere, or `note` says why. `partial`: the deadline or a pause came first, and the next run goes on. */
+  outcome: 'complete' | 'partial' | 'skipped' | 'failed';
+  error?: string;
+  note?: string;
+  /** The state could not be saved, so no finding records what went wrong. */
+  unsaved?: true;
+  actions: Action[];
+  /** Every finding that is open after the run. */
+  findings: TrackedFinding[];
+  /** The findings that count towards `NewLeaks` in this run. */
+  raised: TrackedFinding[];
+}

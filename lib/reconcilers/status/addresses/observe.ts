@@ -1,0 +1,162 @@
+import { compact, memoize, once, partition } from 'es-toolkit';
+import type { CloudReader, Listener, LoadBalancer } from '../../../aws/model.js';
+import { TIMING } from '../../../config/timing.js';
+import { stillPublishes } from '../../../controllers/discovery/installs.js';
+import type { ControllerScope } from '../../../controllers/discovery/scope.js';
+import { LBC_SCOPE } from '../../../controllers/discovery/scope.js';
+import { scopeOf } from '../../../controllers/discovery/serving.js';
+import { isExpired } from '../../../controllers/leases.js';
+import { stacksWithFinalizerOn } from '../../../controllers/profiles/lbc/objects.js';
+import type { Install } from '../../../controllers/profiles/profile.js';
+import { readEventsOn } from '../../../controllers/warnings.js';
+import type { Ingress, Service } from '../../../kube/model.js';
+import { idOf, isIgnored } from '../../../kube/model.js';
+import { collect, indexBy } from '../../../util/collections.js';
+import type { ClusterReads } from '../cluster-reads.js';
+import { hasAddress } from './drift.js';
+import type { Details, Publishers, StatusInput } from './model.js';
+import { areStillThere, confirmTags, readLoadBalancers } from './observe-load-balancers.js';
+import type { Drifting } from './planner.js';
+import { dueAmong, findDrift } from './planner.js';
+import { publicNamesOf } from './sources/address-source.js';
+import { isAsBefore, stackOf } from './sources/alb.js';
+import { weighSources } from './sources/class.js';
+import type { ScopeState } from './state.js';
+
+/** The cluster's Ingresses, and the reads that its scopes share. */
+export interface StatusReads {
+  clusterReads: ClusterReads;
+  cloud: CloudReader;
+  /** Of every class, without the probes. */
+  all: Ingress[];
+  probes: Ingress[];
+  ingresses: Map<ControllerScope, Ingress[]>;
+  publishers(): Promise<Publishers>;
+  listenersOf(loadBalancer: LoadBalancer): Promise<Listener[]>;
+  stillPublishes(install: Install): Promise<boolean>;
+}
+
+async function readPublishers({ kube, map }: ClusterReads): Promise<Publishers> {
+  const sources = [...map.classes.values()].flat().map(({ config }) => config.publishService);
+  const publishers: Publishers = { byName: new Map(), ids: new Set() };
+  for await (const page of kube.services()) {
+    for (const service of page) {
+      const id = idOf(service);
+      publishers.ids.add(id);
+      // An ExternalName Service only points at a name. It is no sign that another controller serves it.
+      if (service.type === 'ExternalName' && !sources.includes(id)) continue;
+      for (const name of publicNamesOf(service))
+        publishers.byName.set(name, [...(publishers.byName.get(name) ?? []), id]);
+    }
+  }
+  return publishers;
+}
+
+/** Lists the Ingresses once for all scopes. */
+export async function listIngresses(clusterReads: ClusterReads, cloud: CloudReader): Promise<StatusReads> {
+  const { kube, map } = clusterReads;
+  const [probes, all] = partition(await collect(kube.ingresses(), (page) => page), ({ isProbe }) => isProbe === true);
+  return {
+    clusterReads,
+    cloud,
+    all,
+    probes,
+    ingresses: indexBy(all, (ingress) => compact([scopeOf(ingress, map)])),
+    publishers: once(() => readPublishers(clusterReads)),
+    listenersOf: memoize((loadBalancer: LoadBalancer) => cloud.listeners(loadBalancer), {
+      getCacheKey: ({ id }) => id,
+    }),
+    stillPublishes: memoize((install: Install) => stillPublishes(kube, install)),
+  };
+}
+
+async function readPublishedServices(
+  { kube, map }: ClusterReads,
+  scope: ControllerScope,
+): Promise<Map<string, Service>> {
+  const services: Service[] = [];
+  for (const id of compact((map.classes.get(scope) ?? []).map(({ config }) => config.publishService)))
+    services.push(...compact([await kube.service(id)]));
+  return new Map(services.map((service) => [idOf(service), service]));
+}
+
+/** ELB is listed only if the ALBs that the last run found no longer explain every status. */
+async function needsLoadBalancers(
+  { cloud, clusterReads }: StatusReads,
+  ingresses: Ingress[],
+  state: ScopeState,
+): Promise<boolean> {
+  const built = ingresses.filter((ingress) => !isIgnored(ingress) && stacksWithFinalizerOn(ingress).length > 0);
+  if (built.length === 0) return false;
+  if (!built.every((ingress) => isAsBefore(ingress, state))) return true;
+  return !(await areStillThere(cloud, state.albs, clusterReads.config.clusterTag, clusterReads.clock.now()));
+}
+
+async function readLeaderless(
+  { leaseOf }: ClusterReads,
+  drifting: Drifting[],
+  now: number,
+): Promise<Set<ControllerScope>> {
+  const leaderless = new Set<ControllerScope>();
+  for (const controller of new Set(compact(drifting.map(({ served }) => served.controller))))
+    if (isExpired((await leaseOf(controller)).lease, now)) leaderless.add(controller.key);
+  return leaderless;
+}
+
+/** Calls to ELB are paced, so reading many ALBs' rules is slow. It stops after a third of the run's time, to leave time for the writes. */
+async function readDetails(reads: StatusReads, due: Drifting[], { state }: StatusInput): Promise<Map<string, Details>> {
+  const { clock, events } = reads.clusterReads;
+  const stopAt = clock.now() + TIMING.status.runTime / 3;
+  const details = new Map<string, Details>();
+  for (const { object, served } of due) {
+    if (clock.now() > stopAt) break;
+    const { profile, install } = served.controller ?? {};
+    details.set(object.uid, {
+      events: await readEventsOn(events, object, profile, state.drift[object.uid]?.warning),
+      listeners: served.loadBalancer ? await reads.listenersOf(served.loadBalancer) : [],
+      installChanged: install !== undefined && hasAddress(object) && !(await reads.stillPublishes(install)),
+    });
+  }
+  return details;
+}
+
+const stackIdsOf = (due: Drifting[]): string[] =>
+  due.flatMap(({ object, served }) => {
+    if (object.kind === 'Service') return `service:${idOf(object)}`;
+    return served.by === 'alb' && stackOf(object) ? `ingress:${stackOf(object)}` : [];
+  });
+
+/** Reads all that one scope's plan is made from. The more drift there is, the more it reads. */
+export async function observeScope(
+  reads: StatusReads,
+  scope: ControllerScope,
+  state: ScopeState,
+): Promise<StatusInput> {
+  const { clusterReads, cloud } = reads;
+  const { config, vpcId, installs, map, outage, looksOnce, kube, clock } = clusterReads;
+  const ingresses = reads.ingresses.get(scope) ?? [];
+  const listElb = once(() => readLoadBalancers(cloud, config.clusterTag, vpcId));
+  const input: StatusInput = {
+    ...{ config, vpcId, installs, map, outage, looksOnce, scope, state },
+    objects: scope === LBC_SCOPE ? [...ingresses, ...(await kube.loadBalancerServices())] : ingresses,
+    services: await readPublishedServices(clusterReads, scope),
+    loadBalancers:
+      scope === LBC_SCOPE && (await needsLoadBalancers(reads, ingresses, state)) ? await listElb() : undefined,
+    sources: new Map(),
+    leaderless: new Set(),
+    details: new Map(),
+    now: clock.now(),
+  };
+
+  input.sources = weighSources(input);
+  let { drifting } = findDrift(input);
+  input.leaderless = await readLeaderless(clusterReads, drifting, input.now);
+  const stackIds = new Set(stackIdsOf(dueAmong(drifting, input)));
+  if (stackIds.size > 0) {
+    input.loadBalancers = await confirmTags(cloud, await listElb(), stackIds, config.clusterTag);
+    ({ drifting } = findDrift(input));
+  }
+  if (drifting.some(({ object }) => hasAddress(object))) input.publishers = await reads.publishers();
+  input.details = await readDetails(reads, dueAmong(drifting, input), input);
+  return input;
+}

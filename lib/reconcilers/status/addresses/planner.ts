@@ -1,0 +1,156 @@
+import { buildsElsewhere } from '../../../controllers/discovery/installs.js';
+import { LBC_SCOPE } from '../../../controllers/discovery/scope.js';
+import { hasClassConflict } from '../../../controllers/discovery/serving.js';
+import { digestOf, standingWarning, stands } from '../../../controllers/warnings.js';
+import { isIgnored } from '../../../kube/model.js';
+import { advanceDrift, contestOf, hasAddress, isRepairDue, judgeDrift } from './drift.js';
+import type { Details, Outcome, Resolution, Served, StatusInput, StatusObject, StatusPlan, Unserved } from './model.js';
+import { isRight } from './sources/address-source.js';
+import { placeOnAlb, resolveOnAlb } from './sources/alb.js';
+import { placeInClass, resolveInClass } from './sources/class.js';
+import { placeService, resolveService } from './sources/service.js';
+import { advanceRouted } from './sources/trust.js';
+import type { DriftRecord, ScopeState } from './state.js';
+
+/** An object whose status is not right. */
+export interface Drifting {
+  object: StatusObject;
+  served: Served;
+}
+
+function place(object: StatusObject, input: StatusInput): Served | Unserved | undefined {
+  if (object.kind === 'Service') return placeService(object, input);
+  return input.scope === LBC_SCOPE ? placeOnAlb(object, input) : placeInClass(object, input);
+}
+
+function resolve({ object, served }: Drifting, { listeners }: Details, input: StatusInput): Resolution {
+  if (object.kind === 'Service') return resolveService(object, served, listeners, input);
+  return served.by === 'alb' ? resolveOnAlb(object, served, listeners, input) : resolveInClass(object, served, input);
+}
+
+/** The outcome of an object that needs no repair, or the drift of one that may. Undefined if there is nothing to say. */
+function compare(object: StatusObject, input: StatusInput): Outcome | Drifting | undefined {
+  const isLive = object.terminatingSince === undefined;
+  if (isIgnored(object)) return undefined;
+  if (isLive && object.kind === 'Ingress' && hasClassConflict(object))
+    return { object, verdict: { type: 'class-conflict' } };
+  const served = place(object, input);
+  if (!served) return undefined;
+  if ('rivals' in served) return isLive ? { object, verdict: { type: 'shared', ...served } } : undefined;
+  const install = 'controller' in served ? served.controller?.install : undefined;
+  if (install && buildsElsewhere(install, { ...input.config, vpcId: input.vpcId })) return undefined;
+  const hasItsAddress = served.source !== undefined && isRight(object.statusAddresses, served.source);
+  if ('whyUnserved' in served) {
+    // Any other address shows that some controller serves it after all.
+    const isUnserved = isLive && (hasItsAddress || !hasAddress(object));
+    return isUnserved ? { object, verdict: { type: 'unserved', why: served.whyUnserved } } : undefined;
+  }
+  if (!isLive) return { object, served, verdict: { type: 'terminating' } };
+  if (hasItsAddress || (served.fillOnly && hasAddress(object))) return { object, served, verdict: { type: 'right' } };
+  return { object, served };
+}
+
+/** Compares each object's status with its source. */
+export function findDrift(input: StatusInput): { others: Outcome[]; drifting: Drifting[] } {
+  const found = { others: [] as Outcome[], drifting: [] as Drifting[] };
+  for (const object of input.objects) {
+    const compared = compare(object, input);
+    if (compared && 'verdict' in compared) found.others.push(compared);
+    else if (compared) found.drifting.push(compared);
+  }
+  return found;
+}
+
+/** Those whose repair is due. The one that was tried longest ago is first, so that none starves when runs are cut short. */
+export function dueAmong(drifting: Drifting[], { config, state, leaderless, now }: StatusInput): Drifting[] {
+  const { repairAfter } = config.status;
+  const recordOf = ({ object }: Drifting): DriftRecord => state.drift[object.uid] ?? {};
+  const isDue = (entry: Drifting): boolean =>
+    isRepairDue(entry.object, recordOf(entry), {
+      repairAfter,
+      now,
+      leaderless: leaderless.has(entry.served.controller?.key ?? ''),
+    });
+  return drifting.filter(isDue).sort((a, b) => (recordOf(a).triedAt ?? 0) - (recordOf(b).triedAt ?? 0));
+}
+
+/** The outcome of an object whose repair is due, and its record with the Warning that now stands. */
+function judge(entry: Drifting, before: DriftRecord, input: StatusInput): [Outcome, DriftRecord] {
+  const { object, served } = entry;
+  const { config, now } = input;
+  const about = { object, served, driftingSince: before.since };
+  const details = input.details.get(object.uid);
+  if (!details) return [{ ...about, verdict: { type: 'unread' } }, before];
+
+  const { events, installChanged } = details;
+  const hasWarning = events.length > 0 || before.warning !== undefined;
+  const revision = hasWarning && { ...object, digest: digestOf(object) };
+  const warning = revision ? standingWarning(revision, served.controller?.profile, events, before.warning) : undefined;
+  const record = { ...before, warning };
+  const verdict = judgeDrift({
+    object,
+    record,
+    resolution: resolve(entry, details, input),
+    // The ALB routes this Ingress, so a Service's address on it is left over from its old class.
+    takeOver: config.status.takeOver || served.by === 'alb',
+    now,
+  });
+  // The controller's flags have changed since its workload was listed, so the status that it has now may be right.
+  const mustWait = verdict.type === 'repair' && installChanged;
+  return [
+    { ...about, verdict: mustWait ? { type: 'waiting' } : verdict, warning: stands(warning) ? warning : undefined },
+    record,
+  ];
+}
+
+const albsIn = (outcomes: Outcome[]): ScopeState['albs'] =>
+  Object.fromEntries(
+    outcomes.flatMap(({ served }) =>
+      served?.alb ? [[served.alb.stack, { ids: served.alb.ids, names: served.alb.names }]] : [],
+    ),
+  );
+
+/** Says what to do about each object of one scope, and what to remember for the next run. */
+export function planStatus(input: StatusInput): StatusPlan {
+  const { state, publishers, details, now } = input;
+  const { others: outcomes, drifting } = findDrift(input);
+  const drift = advanceDrift(
+    state.drift,
+    drifting.map(({ object }) => object),
+    now,
+  );
+  const due = new Set(dueAmong(drifting, input));
+
+  for (const entry of drifting) {
+    const { object, served } = entry;
+    const record = drift[object.uid] ?? {};
+    // Noted from the first sight on, since the other Service may be gone by the time that the repair is due.
+    const contest =
+      publishers && hasAddress(object) ? contestOf(object, served.source, record.contest, publishers, now) : undefined;
+    drift[object.uid] = { ...record, contest };
+    if (!due.has(entry)) outcomes.push({ object, served, verdict: { type: 'waiting' }, driftingSince: record.since });
+  }
+
+  const isCutShort = [...due].some(({ object }) => !details.has(object.uid));
+  for (const entry of due) {
+    const [outcome, record] = judge(entry, drift[entry.object.uid] ?? {}, input);
+    // When a run is cut short, what it has judged goes to the back of the queue. A repair does so when it is tried.
+    const hadItsTurn = isCutShort && outcome.verdict.type !== 'unread' && outcome.verdict.type !== 'repair';
+    drift[entry.object.uid] = hadItsTurn ? { ...record, triedAt: now } : record;
+    outcomes.push(outcome);
+  }
+
+  const repairs = outcomes.flatMap(({ object, verdict }) =>
+    verdict.type === 'repair' ? [{ object, addresses: verdict.addresses }] : [],
+  );
+  return {
+    outcomes,
+    repairs,
+    state: {
+      drift,
+      albs: albsIn(outcomes),
+      sources: Object.fromEntries([...input.sources].map(([key, { record }]) => [key, record])),
+      routed: advanceRouted(state.routed, outcomes),
+    },
+  };
+}

@@ -1,0 +1,89 @@
+import type { ControllerScope } from '../../../controllers/discovery/scope.js';
+import { objectSubject, subjectKey } from '../../../findings/model.js';
+import type { LeasedState } from '../../../store/leased-state.js';
+import type { Change } from '../../../store/table.js';
+import { OutOfTimeError } from '../../../util/deadline.js';
+import { listSome } from '../../../util/text.js';
+import { SECOND } from '../../../util/time.js';
+import type { RunResult } from '../../run/finish-run.js';
+import { completeResult, unfinishedResult } from '../../run/finish-run.js';
+import type { KubeAccess } from '../../run/platform.js';
+import type { StatusRun } from '../run.js';
+import type { AppliedRepairs } from './apply.js';
+import { actionOf, applyRepairs } from './apply.js';
+import type { PlannedScope, StatusPlan } from './model.js';
+import type { StatusReads } from './observe.js';
+import { observeScope } from './observe.js';
+import { planStatus } from './planner.js';
+import { describePlan, describeUnrepaired } from './report.js';
+import type { ScopeState } from './state.js';
+
+/** Statuses are written by the thousand, so the pauses are not read again for each. */
+const PAUSE_MAX_AGE = 2 * SECOND;
+
+const MOST_JOURNALLED = 50;
+
+/** In observe mode or during a pause, each repair becomes a finding. */
+async function applyIfAllowed(
+  { config, pause, events, platform: { clock } }: StatusRun,
+  { clusterReads: { forbidden } }: StatusReads,
+  { kubeGate }: KubeAccess,
+  { lease }: LeasedState<ScopeState>,
+  plan: StatusPlan,
+): Promise<AppliedRepairs> {
+  const { mode } = config.status;
+  const mayWrite = mode === 'enforce' && plan.repairs.length > 0;
+  const whyPaused = mayWrite ? (await pause.refresh(PAUSE_MAX_AGE)).why : undefined;
+  if (!mayWrite || whyPaused)
+    return {
+      state: plan.state,
+      done: [],
+      errors: [],
+      findings: plan.repairs.map((repair) => describeUnrepaired(repair, whyPaused)),
+    };
+  const writer = kubeGate.open({ lease, pause, pauseMaxAge: PAUSE_MAX_AGE, mode, approved: false });
+  return applyRepairs({ writer, events, clock, forbidden }, plan);
+}
+
+/** Observes, plans and applies one scope. A failure ends only this scope's work. */
+export async function repairScope(
+  run: StatusRun,
+  statusReads: StatusReads,
+  apiServer: KubeAccess,
+  [scope, leased]: [ControllerScope, LeasedState<ScopeState>],
+): Promise<{ result: RunResult; planned?: PlannedScope }> {
+  const work = { leased, config: run.config, subject: { type: 'controller-run', name: scope } } as const;
+  try {
+    const input = await observeScope(statusReads, scope, leased.state);
+    const plan = planStatus(input);
+    const { state, done, errors, findings: ofWrites } = await applyIfAllowed(run, statusReads, apiServer, leased, plan);
+
+    leased.state = state;
+    for (const repair of done) run.actions.push(actionOf(repair));
+    if (plan.outcomes.some(({ verdict }) => verdict.type === 'unread')) errors.push(new OutOfTimeError());
+    const findings = [...describePlan(plan, input), ...ofWrites];
+    const result =
+      errors.length > 0 ? unfinishedResult(errors[0], { ...work, findings }) : completeResult(leased, findings);
+    const repaired = new Set(done.map(({ object }) => subjectKey(objectSubject(object))));
+    const endingOf: RunResult['endingOf'] = ({ subject }) =>
+      repaired.has(subjectKey(subject)) ? 'repaired' : undefined;
+    return { result: { ...result, endingOf }, planned: { input, plan, done } };
+  } catch (error) {
+    return { result: unfinishedResult(error, { ...work, findings: [] }) };
+  }
+}
+
+/** One journal entry for all that a run repaired. */
+export function journalRepairs({ actions, journal }: StatusRun): Change[] {
+  const repairs = actions.filter(({ type }) => type === 'repaired-status');
+  if (repairs.length === 0) return [];
+  const named = repairs.slice(0, MOST_JOURNALLED);
+  return journal.entry({
+    event: 'repaired',
+    subject: { type: 'statuses', name: listSome(repairs.map(({ object }) => object)) },
+    decidedBy: 'the rule: lasting drift',
+    count: repairs.length,
+    resources: named.map(({ object }) => object),
+    evidence: named.map(({ object, detail }) => `${object}: ${detail}`),
+  });
+}

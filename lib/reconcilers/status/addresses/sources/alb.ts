@@ -1,0 +1,87 @@
+import type { Listener } from '../../../../aws/model.js';
+import { lbcOf } from '../../../../controllers/discovery/serving.js';
+import {
+  asksForFrontendNlb,
+  groupOf,
+  hasInvalidGroupName,
+  stacksWithFinalizerOn,
+} from '../../../../controllers/profiles/lbc/objects.js';
+import { unroutedBy } from '../../../../controllers/profiles/lbc/routing.js';
+import type { Address, Ingress } from '../../../../kube/model.js';
+import { namesIn } from '../../../../kube/model.js';
+import { listSome } from '../../../../util/text.js';
+import { albOf } from '../load-balancers.js';
+import type { Resolution, Served, StatusInput, Unserved } from '../model.js';
+import type { KnownAlb, ScopeState } from '../state.js';
+import type { AddressSource } from './address-source.js';
+import { isRight, toAddress } from './address-source.js';
+
+// An Ingress of LBC's gets the address of the ALB that routes it.
+
+/** The stack to take the address from. An Ingress that is moving between groups has none. */
+export function stackOf(ingress: Ingress): string | undefined {
+  const [stack, second] = stacksWithFinalizerOn(ingress);
+  return second ? undefined : stack;
+}
+
+const sourceOfAlb = ({ names }: KnownAlb): AddressSource => ({
+  addresses: names.map(toAddress),
+  accepted: [names],
+  nodePorts: [],
+});
+
+/** A stack's name is a user's text, and could be that of a property which every object has. */
+const knownAlbOf = ({ albs }: ScopeState, stack = ''): KnownAlb | undefined =>
+  Object.hasOwn(albs, stack) ? albs[stack] : undefined;
+
+/** Whether the ALB that the last run found explains an Ingress's status, so that ELB need not be listed for it. */
+export function isAsBefore(ingress: Ingress, state: ScopeState): boolean {
+  const known = knownAlbOf(state, stackOf(ingress));
+  if (!known || ingress.terminatingSince !== undefined) return false;
+  return isRight(ingress.statusAddresses, sourceOfAlb(known)) && (known.ids.length > 1 || !asksForFrontendNlb(ingress));
+}
+
+export function placeOnAlb(ingress: Ingress, { map, loadBalancers, state }: StatusInput): Served | Unserved {
+  const serving = lbcOf(ingress, map);
+  if ('whyUnserved' in serving) return serving;
+  const stack = stackOf(ingress) ?? '';
+  const found = loadBalancers && albOf(loadBalancers, stack, ingress);
+  const published = loadBalancers ? found?.published : knownAlbOf(state, stack);
+  return {
+    by: 'alb',
+    controller: serving.controller,
+    fillOnly: serving.mayHaveMoved,
+    loadBalancer: found?.alb,
+    source: published && sourceOfAlb(published),
+    alb: published && { stack, ...published },
+  };
+}
+
+const isElbName = (name: string): boolean => /\.elb\.([\w-]+\.)?amazonaws\.com(\.cn)?$/.test(name);
+
+/** As LBC writes it: the ALB with all its listeners' ports, and then a frontend NLB without any. */
+function withPorts([alb, ...frontend]: Address[], listeners: Listener[]): Address[] {
+  const ports = listeners.map(({ port }) => port).sort((a, b) => a - b);
+  return alb ? [{ ...alb, ports: ports.map((port) => ({ port })) }, ...frontend] : [];
+}
+
+export function resolveOnAlb(
+  ingress: Ingress,
+  { loadBalancer, source }: Served,
+  listeners: Listener[],
+  { config, loadBalancers }: StatusInput,
+): Resolution {
+  const unrouted = (reason: string, dead?: string[]): Resolution => ({ unrouted: { reason, dead } });
+  const stack = stackOf(ingress);
+  if (!stack && hasInvalidGroupName(ingress)) return unrouted(`"${groupOf(ingress)}" is not a valid group name`);
+  if (!stack)
+    return unrouted(`it holds ${stacksWithFinalizerOn(ingress).length} finalizers of the controller, not one`);
+  if (!loadBalancer || !source)
+    return unrouted(
+      `stack ${stack} has no single ALB with cluster tag ${config.clusterTag} in the cluster's VPC`,
+      namesIn(ingress.statusAddresses).filter((name) => isElbName(name) && !loadBalancers?.allDnsNames.has(name)),
+    );
+  const missing = unroutedBy(listeners, ingress);
+  if (missing.length > 0) return unrouted(`${loadBalancer.name} has no rule for ${listSome(missing)}`);
+  return { addresses: withPorts(source.addresses, listeners) };
+}

@@ -1,0 +1,28 @@
+import type { Listener } from '../../../../aws/model.js';
+import { controllerOfService } from '../../../../controllers/discovery/serving.js';
+import type { Service } from '../../../../kube/model.js';
+import { nlbOf } from '../load-balancers.js';
+import type { Resolution, Served, StatusInput } from '../model.js';
+
+// A LoadBalancer Service with no address gets that of its NLB. One that has an address is never changed.
+
+export const placeService = (service: Service, { map, loadBalancers }: StatusInput): Served => ({
+  by: 'service',
+  controller: controllerOfService(service, map),
+  loadBalancer: loadBalancers && nlbOf(loadBalancers, service),
+  fillOnly: true,
+});
+
+export function resolveService(
+  { ports, finalizers }: Service,
+  { controller, loadBalancer: nlb }: Served,
+  listeners: Listener[],
+  { config }: StatusInput,
+): Resolution {
+  const { writesServiceStatusOnce, serviceFinalizer = '' } = controller?.profile ?? {};
+  if (!nlb) return { unrouted: { reason: 'no NLB was found for it' } };
+  if (!ports.every(({ port }) => listeners.some((listener) => listener.port === port)))
+    return { unrouted: { reason: `${nlb.name} does not listen on all its ports` } };
+  const mayWrite = config.status.services && writesServiceStatusOnce && finalizers.includes(serviceFinalizer);
+  return { addresses: mayWrite ? [{ hostname: nlb.dnsName, ports }] : [] };
+}

@@ -1,0 +1,46 @@
+import { difference, isEqual, isSubset } from 'es-toolkit';
+import type { Install } from '../../../../controllers/profiles/profile.js';
+import type { Ingress } from '../../../../kube/model.js';
+import { FIELD_MANAGER, namesIn } from '../../../../kube/model.js';
+import type { Outcome } from '../model.js';
+import type { ScopeState, SourceRecord } from '../state.js';
+import type { AddressSource } from './address-source.js';
+import { isRight } from './address-source.js';
+
+// What a controller's own writes show: whether a discovered source is right, and which Ingresses it has routed.
+
+const MOST_NAMES = 20;
+
+const isByController = ({ statusWriter }: Ingress): boolean =>
+  statusWriter !== undefined && statusWriter.manager !== FIELD_MANAGER;
+
+/** `guess`: nothing speaks for or against it. `contradicted`: the controller has written other addresses, and never this one. */
+export type Trust = 'confirmed' | 'guess' | 'contradicted';
+
+/** `served` are the Ingresses that the install serves. */
+export function weighSource(
+  { publishes }: Install,
+  source: AddressSource,
+  served: Ingress[],
+  before: SourceRecord | undefined,
+): { trust: Trust; record: SourceRecord } {
+  const written = served.filter((ingress) => isByController(ingress) && ingress.statusAddresses.length > 0);
+  const isConfirmed =
+    isEqual(before?.confirmed, publishes) || written.some(({ statusAddresses }) => isRight(statusAddresses, source));
+  const current = namesIn(source.addresses);
+  const names = [...difference(before?.names ?? [], current), ...current].slice(-MOST_NAMES);
+  if (isConfirmed) return { trust: 'confirmed', record: { confirmed: publishes, names } };
+  const isContradicted = written.some(({ statusAddresses }) => !isSubset(names, namesIn(statusAddresses)));
+  return { trust: isContradicted ? 'contradicted' : 'guess', record: { names } };
+}
+
+/** The Ingresses whose present generation the controller was seen to give an address. */
+export function advanceRouted(before: ScopeState['routed'], outcomes: Outcome[]): ScopeState['routed'] {
+  const isRouted = ({ object, served, verdict }: Outcome): boolean => {
+    if (object.kind !== 'Ingress' || !served?.onlyIfRouted) return false;
+    const isJustGiven =
+      verdict.type === 'right' && isByController(object) && (object.statusWriter?.at ?? 0) >= object.changedAt;
+    return isJustGiven || before[object.uid] === object.generation;
+  };
+  return Object.fromEntries(outcomes.filter(isRouted).map(({ object }) => [object.uid, object.generation]));
+}

@@ -1,0 +1,101 @@
+import { TIMING } from '../../config/timing.js';
+import type { Ending, Finding } from '../../findings/model.js';
+import { isAbout } from '../../findings/model.js';
+import { describeForbidden } from '../../findings/permissions.js';
+import type { KubeWriter } from '../../kube/model.js';
+import type { LeasedState } from '../../store/leased-state.js';
+import { collect } from '../../util/collections.js';
+import type { RunResult } from '../run/finish-run.js';
+import { completeResult, unfinishedResult } from '../run/finish-run.js';
+import type { KubeAccess } from '../run/platform.js';
+import type { PlannedScope } from './addresses/model.js';
+import type { StatusReads } from './addresses/observe.js';
+import type { ClusterReads } from './cluster-reads.js';
+import { Healer } from './healing/healer.js';
+import type { HealthCheck } from './health/check.js';
+import { checkHealth } from './health/check.js';
+import type { Wording } from './health/report.js';
+import type { HealthState } from './health/state.js';
+import { remembersProbes } from './health/state.js';
+import { excuseTeardown } from './health/teardown.js';
+import { forgetSkippedProbes, notePause, probeControllers, removeProbes } from './probes/prober.js';
+import type { StatusRun } from './run.js';
+
+export const wordingOf = ({ config, clock }: ClusterReads, planned: PlannedScope[]): Wording => ({
+  config,
+  services: new Map(planned.flatMap(({ input }) => [...input.services])),
+  now: clock.now(),
+});
+
+/** `probe.every` is the permission for probes, so they pass the gate in any mode, as an approved write does. */
+const probeWriterFor = (
+  { pause }: StatusRun,
+  { kubeGate }: KubeAccess,
+  { lease }: LeasedState<HealthState>,
+): KubeWriter => kubeGate.open({ lease, pause, mode: 'observe', approved: true });
+
+/** For a cluster whose status runs were switched off while it had probes. */
+export async function removeAllProbes(
+  run: StatusRun,
+  apiServer: KubeAccess,
+  leased: LeasedState<HealthState>,
+): Promise<void> {
+  const probes = await collect(apiServer.kube.ingresses(), (page) => page.filter(({ isProbe }) => isProbe));
+  await removeProbes(probeWriterFor(run, apiServer, leased), probes, {
+    forbidden: new Set(),
+    clock: run.platform.clock,
+  });
+}
+
+/** Diagnoses the controllers from the scopes' outcomes, applies the remedies that are allowed, and sends the next probes. */
+export async function diagnoseAndHeal(
+  run: StatusRun,
+  statusReads: StatusReads,
+  apiServer: KubeAccess,
+  leased: LeasedState<HealthState>,
+  planned: PlannedScope[],
+): Promise<RunResult & Pick<HealthCheck, 'explained'>> {
+  const { config, pause } = run;
+  const { clusterReads, probes } = statusReads;
+  const healer = new Healer({
+    ...run,
+    reads: clusterReads,
+    leased,
+    gate: apiServer.kubeGate,
+    wording: wordingOf(clusterReads, planned),
+  });
+  const changes = healer.unsavedChanges;
+  const findings: Finding[] = [];
+  try {
+    // Observe and diagnose.
+    await forgetSkippedProbes(leased.state, pause);
+    const check = await checkHealth(statusReads, leased.state, planned);
+    const { diagnoses, controllers, covers, explained } = check;
+    leased.state = { ...leased.state, controllers };
+    findings.push(...check.findings);
+
+    // Heal, and probe.
+    for (const diagnosis of diagnoses) findings.push(...(await healer.treat(diagnosis)));
+
+    const startedAt = leased.lease.deadline.at - TIMING.status.runTime;
+    if (config.probe.every !== 'off' || probes.length > 0 || remembersProbes(leased.state)) {
+      const { why: whyPaused } = await pause.refresh();
+      const writer = probeWriterFor(run, apiServer, leased);
+      if (whyPaused) notePause(leased.state, whyPaused);
+      else await probeControllers({ reads: clusterReads, probes, writer, startedAt }, check, leased.state);
+    }
+
+    // Report.
+    findings.push(...describeForbidden([...clusterReads.forbidden], config));
+    const endingOf = (finding: Finding): Ending | undefined =>
+      isAbout(finding, ...healer.cured) ? 'healed' : undefined;
+    const { findings: reported, nodes } = await excuseTeardown(clusterReads, findings, leased.state.nodes);
+    leased.state = { ...leased.state, nodes };
+    return { ...completeResult(leased, reported), covers, endingOf, changes, explained };
+  } catch (error) {
+    const unfinished = unfinishedResult(error, { leased, config, subject: { type: 'run', name: 'health' }, findings });
+    // The cluster itself was read, which ends a failure of the whole run.
+    const covers = (finding: Finding): boolean => finding.subject.type === 'run' || unfinished.covers(finding);
+    return { ...unfinished, covers, changes, explained: [] };
+  }
+}

@@ -1,0 +1,186 @@
+import { isExpired, readLease } from '../../../controllers/leases.js';
+import type { Finding, Subject } from '../../../findings/model.js';
+import { hasStatus } from '../../../kube/errors.js';
+import type { KubeWriter, WriteResult } from '../../../kube/model.js';
+import { labelOf } from '../../../kube/model.js';
+import type { WriteGate } from '../../../store/gate.js';
+import type { JournalEntry, JournalWriter } from '../../../store/journal.js';
+import type { LeasedState } from '../../../store/leased-state.js';
+import { PausedError, type PauseWatch } from '../../../store/pauses.js';
+import type { Change } from '../../../store/table.js';
+import { OutOfTimeError } from '../../../util/deadline.js';
+import { messageOf } from '../../../util/text.js';
+import type { EventRecorder } from '../../run/event-recorder.js';
+import type { Action } from '../../run/run-report.js';
+import type { ClusterReads } from '../cluster-reads.js';
+import type { Diagnosis } from '../health/model.js';
+import type { Wording } from '../health/report.js';
+import { describeDiagnosis } from '../health/report.js';
+import type { HealingRecord, HealthState, OpenRemedy } from '../health/state.js';
+import { readProbe } from '../probes/observe.js';
+import type { Fault } from './limits.js';
+import { faultOf, hasGivenUp, isCured } from './limits.js';
+import { healingKeyOf, planRemedy, readAndChoose } from './plan.js';
+import type { Remedy } from './remedy.js';
+import { describeRemedy, isRemedy, isSameRemedy, toStored } from './remedy.js';
+import { findingsWithHealing } from './report.js';
+
+/** What remedies are applied with, and where their results go. */
+export interface HealingContext {
+  reads: ClusterReads;
+  wording: Wording;
+  leased: LeasedState<HealthState>;
+  gate: WriteGate<KubeWriter>;
+  pause: PauseWatch;
+  events: EventRecorder;
+  journal: JournalWriter;
+  actions: Action[];
+}
+
+/** Applies remedies. For each it writes the journal and counts the attempt, looks again, acts, and notes what came of it. */
+export class Healer {
+  /** Journal entries that say how a remedy ended. They are saved with the state. */
+  readonly unsavedChanges: Change[] = [];
+  /** The controllers that this run has found cured. */
+  readonly cured: Subject[] = [];
+
+  constructor(private readonly context: HealingContext) {}
+
+  /** Returns the controller's findings, with what healing did or would do. */
+  async treat(diagnosis: Diagnosis): Promise<Finding[]> {
+    const { reads, leased, pause, wording } = this.context;
+    const key = healingKeyOf(diagnosis.controller);
+    this.followUp(key, diagnosis);
+    const choice = await planRemedy(reads, diagnosis, leased.state, pause);
+    if (choice && isRemedy(choice) && reads.config.heal.mode === 'enforce') await this.apply(key, diagnosis, choice);
+    return findingsWithHealing(diagnosis, choice, leased.state.healing[key], wording);
+  }
+
+  /** Notes whether the last remedy has cured the controller. */
+  private followUp(key: string, diagnosis: Diagnosis): void {
+    const { config, clock } = this.context.reads;
+    const record = this.context.leased.state.healing[key];
+    if (!record) return;
+    const { lastAt, open } = record;
+    // Taking healing out of enforce mode is how a person lets it start afresh.
+    if (config.heal.mode !== 'enforce') this.setRecord(key, { lastAt, attempts: 0 });
+    else if (open && isCured(diagnosis, open, config.status.stallAfter, clock.now())) {
+      this.setRecord(key, { lastAt, attempts: 0 });
+      this.cured.push({ type: 'controller', name: diagnosis.controller.key });
+      this.unsavedChanges.push(...this.entry('healed', key, open, ['the controller works again']));
+    } else if (hasGivenUp({ diagnosis, record, config, now: clock.now() }))
+      this.setRecord(key, { ...record, gaveUp: true });
+  }
+
+  private async apply(key: string, diagnosis: Diagnosis, planned: Remedy): Promise<void> {
+    const { reads, leased, wording } = this.context;
+    const fault = faultOf(diagnosis);
+    if (!fault) return;
+    const before = leased.state.healing[key];
+    const at = reads.clock.now();
+    const open = {
+      at,
+      verdict: fault,
+      remedy: toStored(planned),
+      confirmed: false,
+      signStampedAt: diagnosis.history.sign?.stampedAt ?? 0,
+    };
+    const begun = { lastAt: at, attempts: (before?.attempts ?? 0) + 1, open };
+    const evidence = describeDiagnosis(diagnosis, wording).flatMap((finding) => finding.evidence);
+    // The attempt and its journal entry are one transaction under the lease, so the limits hold whatever happens next.
+    this.setRecord(key, begun);
+    await leased.save(this.entry('healing', key, open, evidence)).catch((error: unknown) => {
+      this.setRecord(key, before);
+      throw error;
+    });
+
+    const cancel = (record: HealingRecord | undefined, why: string): void => {
+      this.setRecord(key, record);
+      this.unsavedChanges.push(...this.entry('cancelled', key, open, [why]));
+    };
+    const remedy = await this.lookAgain(diagnosis, fault, planned).catch((error: unknown) => {
+      cancel(before, `the controller could not be read just before the remedy: ${messageOf(error)}`);
+      throw error;
+    });
+    if (!remedy) return cancel(before, 'the controller changed just before the remedy');
+
+    const outcome = await this.write(remedy, fault).catch((error: unknown) => {
+      // The gate stops these before anything is sent. After any other error, the remedy may have happened.
+      if (error instanceof PausedError || error instanceof OutOfTimeError) cancel(before, error.message);
+      if (!(error instanceof PausedError)) throw error;
+    });
+    if (!outcome) return;
+    if (outcome.result === 'done') this.setRecord(key, { ...begun, open: { ...open, confirmed: true } });
+    // It would be refused again, so the cooldown starts. Nothing was restarted, so it does not count as an attempt.
+    else if (outcome.result === 'refused')
+      cancel({ attempts: 0, ...before, lastAt: at, refusal: outcome.reason }, outcome.reason);
+    else cancel(before, 'the controller changed just before the remedy');
+  }
+
+  /** Chooses again, from the Lease, the probe and the pods as they are now. Undefined unless that gives the same remedy. */
+  private async lookAgain(
+    { controller, lease: earlier, probing, history: { probes } }: Diagnosis,
+    fault: Fault,
+    planned: Remedy,
+  ): Promise<Remedy | undefined> {
+    const { reads } = this.context;
+    const { lease } = await readLease(reads.kube, controller);
+    const isUnchanged =
+      lease?.holder === earlier?.holder && isExpired(lease, reads.clock.now()) === (fault === 'no-leader');
+    if (!lease || !isUnchanged || !controller.install) return undefined;
+    if (probes?.open) {
+      const reading = await readProbe(
+        reads.kube,
+        probing,
+        probes,
+        await reads.kube.probesIn(reads.config.probe.namespace),
+      );
+      if (reading !== 'unanswered') return undefined;
+    }
+    const choice = await readAndChoose(reads, fault, controller.install, lease);
+    return isRemedy(choice) && isSameRemedy(choice, planned) ? choice : undefined;
+  }
+
+  private async write(remedy: Remedy, fault: Fault): Promise<WriteResult> {
+    const { reads, leased, gate, pause, events, actions } = this.context;
+    const writer = gate.open({ lease: leased.lease, pause, mode: reads.config.heal.mode, approved: false });
+    const { workload } = remedy;
+    const writing =
+      remedy.type === 'evict' ? writer.evictPod(remedy.pod) : writer.restartDeployment(workload, reads.clock.now());
+    const outcome = await writing.catch((error: unknown): WriteResult => {
+      if (!hasStatus(error, 403)) throw error;
+      return { result: 'refused', reason: error.message };
+    });
+    if (outcome.result !== 'done') return outcome;
+    const [type, reason] =
+      remedy.type === 'evict'
+        ? (['evicted-pod', 'LeaderEvicted'] as const)
+        : (['restarted-deployment', 'Restarted'] as const);
+    const applied = toStored(remedy);
+    actions.push({ type, object: labelOf(applied.target), detail: `${labelOf(workload)} had the finding ${fault}` });
+    const message = `The warden found ${fault}, and asked Kubernetes to ${describeRemedy(applied)}`;
+    await events.record(writer, [{ on: { ...workload, apiVersion: 'apps/v1' }, reason, message }]);
+    return outcome;
+  }
+
+  private setRecord(key: string, record: HealingRecord | undefined): void {
+    const { healing } = this.context.leased.state;
+    if (record) healing[key] = record;
+    else delete healing[key];
+  }
+
+  private entry(
+    event: JournalEntry['event'],
+    name: string,
+    { verdict, remedy }: OpenRemedy,
+    evidence: string[],
+  ): Change[] {
+    return this.context.journal.entry({
+      event,
+      subject: { type: 'workload', name },
+      decidedBy: `the rule: ${verdict}`,
+      resources: [describeRemedy(remedy)],
+      evidence,
+    });
+  }
+}

@@ -1,0 +1,133 @@
+import type { ClusterConfig } from '../../../config/model.js';
+import { CLOCK_SKEW, TIMING } from '../../../config/timing.js';
+import { isExpired } from '../../../controllers/leases.js';
+import { iso, MINUTE } from '../../../util/time.js';
+import type { Diagnosis } from '../health/model.js';
+import type { HealingRecord, OpenRemedy } from '../health/state.js';
+import type { Outage } from '../outage.js';
+import { isRecovering } from '../outage.js';
+import { NO_PROBES, provenAt } from '../probes/record.js';
+import { canBeProbed } from '../probes/target.js';
+
+// Whether a controller may have a remedy at all, before its pods are looked at.
+
+/** No remedy follows a shorter stall, whatever the settings. */
+const SHORTEST_STALL = 5 * MINUTE;
+
+const MOST_ATTEMPTS = 2;
+
+export type Fault = OpenRemedy['verdict'];
+
+/** What a restart could fix, if anything. */
+export const faultOf = ({ leadership }: Diagnosis): Fault | undefined =>
+  leadership === 'no-leader' || leadership === 'stalled-leader' ? leadership : undefined;
+
+/** Why there is no remedy: for now, or for as long as things stay as they are. */
+export interface NoRemedy {
+  type: 'wait' | 'forbidden';
+  why: string;
+  /** The wait ends by itself within minutes. */
+  isBrief?: true;
+}
+
+export const waitFor = (why: string): NoRemedy => ({ type: 'wait', why });
+export const waitBriefly = (why: string): NoRemedy => ({ type: 'wait', why, isBrief: true });
+export const forbid = (why: string): NoRemedy => ({ type: 'forbidden', why });
+
+export interface LimitsInput {
+  diagnosis: Diagnosis;
+  record?: HealingRecord;
+  config: ClusterConfig;
+  outage?: Outage;
+  now: number;
+}
+
+/** LBC tries again within 17 minutes, so an older error is not what it is busy with. */
+const ERROR_REPEATS_WITHIN = 20 * MINUTE;
+
+function whyNoFailedProbe({ probing, history: { probes } }: Diagnosis): string {
+  if (!canBeProbed(probing)) return probing.whyNot;
+  if (probes?.whyNotSent) return probes.whyNotSent;
+  return probes?.answeredAt.light === undefined ? 'it has never answered one' : 'none has failed';
+}
+
+function whyForbidden({ diagnosis, config, now }: LimitsInput): string | undefined {
+  const {
+    controller: { install, profile },
+    leadership,
+    sharedLock,
+    failures,
+    probeFailingSince,
+    history,
+  } = diagnosis;
+  if (!install) return profile?.runByEks ? 'EKS runs it' : 'no workload was recognised as this controller';
+  if (sharedLock) return 'it shares its lock, which a restart would only move';
+  if (failures === 'unknown') return 'its Events cannot be read';
+  if (leadership === 'stalled-leader') {
+    if (
+      failures.all.some(
+        ({ cause, warning }) =>
+          cause.culprit === 'controller' &&
+          now - warning.at < ERROR_REPEATS_WITHIN &&
+          warning.at >= (probeFailingSince ?? 0),
+      )
+    )
+      return 'it answers with errors, which a restart would not end';
+    if (probeFailingSince === undefined)
+      return `a stalled leader is restarted only after a failed probe, but ${whyNoFailedProbe(diagnosis)}`;
+  }
+  if (failures.blocking.length > 0) return 'its proxy refuses the config, and a new pod could start with none';
+  if (install.keepsConfigInMemory) return "its pod may hold the only good copy of its proxy's config";
+  if (history.reloadFailure)
+    return `its proxy refused a new config, so its pods may hold the only good copy (${history.reloadFailure.message})`;
+  return install.carriesTraffic && !config.heal.dataPlane
+    ? 'its pods carry traffic, and heal.dataPlane is off'
+    : undefined;
+}
+
+function waitBefore({
+  diagnosis: { probeFailingSince, leadership, history },
+  record,
+  config,
+  outage,
+  now,
+}: LimitsInput): NoRemedy | undefined {
+  if (record && now - record.lastAt < config.heal.cooldown)
+    return waitFor(`the last remedy was tried at ${iso(record.lastAt)}, less than heal.cooldown ago`);
+  if (isRecovering(outage, now))
+    return waitBriefly('the API server was away a moment ago, and the controller may be recovering');
+  if (history.probes?.hadNoReply)
+    return waitFor('the API server did not reply to its last probe, so it may still be working');
+  const isShort = leadership === 'stalled-leader' && now - (probeFailingSince ?? now) < SHORTEST_STALL;
+  return isShort ? waitBriefly('it has been stalled for under five minutes') : undefined;
+}
+
+export function checkLimits(input: LimitsInput): NoRemedy | undefined {
+  const forbidden = whyForbidden(input);
+  if (forbidden) return forbid(forbidden);
+  if ((input.record?.attempts ?? 0) >= MOST_ATTEMPTS) return forbid('it has had two remedies, and no cure so far');
+  return waitBefore(input);
+}
+
+/** A controller is cured when a new leader answers a probe or does a leader's work. If it cannot be probed, also when it has led for `stallAfter` with nothing unanswered. */
+export function isCured(
+  { leadership, lease, history, work, probing }: Diagnosis,
+  open: OpenRemedy,
+  stallAfter: number,
+  now: number,
+): boolean {
+  if (leadership !== 'working' || !lease || isExpired(lease, now)) return false;
+  const { leaderSince = 0, sign, probes = NO_PROBES, missedWork } = history;
+  const hasWorked = (sign?.stampedAt ?? 0) > Math.max(open.signStampedAt, open.at - CLOCK_SKEW);
+  const isProven = leaderSince >= open.at && (provenAt(probes) > open.at - TIMING.status.runTime || hasWorked);
+  const answersProbes = canBeProbed(probing) && probes.answeredAt.light !== undefined;
+  const isQuiet = work === 'none' && !missedWork && now - Math.max(leaderSince, open.at) >= stallAfter;
+  return isProven || (isQuiet && !answersProbes);
+}
+
+/** The second remedy gets as long to work as a stall takes to show, or until a third would have been due. */
+export function hasGivenUp({ diagnosis, record, config, now }: LimitsInput): boolean {
+  const patience = Math.min(config.heal.cooldown, Math.max(config.status.stallAfter, SHORTEST_STALL));
+  const { attempts = 0, lastAt = now } = record ?? {};
+  return attempts >= MOST_ATTEMPTS && faultOf(diagnosis) !== undefined && now - lastAt >= patience;
+}

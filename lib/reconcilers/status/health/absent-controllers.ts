@@ -1,0 +1,139 @@
+import { compact } from 'es-toolkit';
+import { classConfigFor, installsServing, publishesSame } from '../../../controllers/discovery/classes.js';
+import type { Controller, ControllerMap } from '../../../controllers/discovery/controller-map.js';
+import { describeInstall } from '../../../controllers/discovery/installs.js';
+import type { ControllerScope } from '../../../controllers/discovery/scope.js';
+import { scopeOfProfile } from '../../../controllers/discovery/scope.js';
+import { lacksItsClass } from '../../../controllers/profiles/lbc/objects.js';
+import type { Install } from '../../../controllers/profiles/profile.js';
+import type { Finding, Subject } from '../../../findings/model.js';
+import { objectSubject } from '../../../findings/model.js';
+import { unlessStatus } from '../../../kube/errors.js';
+import { kubectlFor } from '../../../kube/kubectl.js';
+import type { Ingress } from '../../../kube/model.js';
+import { CLASS_ANNOTATION, FIELD_MANAGER, idOf, isIgnored, namesIn } from '../../../kube/model.js';
+import { count, listSome } from '../../../util/text.js';
+import { MINUTE } from '../../../util/time.js';
+import { classSource, isRight, publicNamesOf } from '../addresses/sources/address-source.js';
+import type { ClusterReads } from '../cluster-reads.js';
+
+// Controllers that were deleted or scaled to zero, while their Ingresses are still there.
+
+/** A stopping controller may still write for this long after it last renewed its Lease. */
+const STOPPING_TIME = 2 * MINUTE;
+
+interface Absence {
+  install: Install;
+  /** Not set for one that is only scaled to zero. */
+  goneSince?: number;
+}
+
+/** Whether a controller that no workload shows is the one that an install was. An entry with another source is its successor's. */
+export const stoodFor = (
+  install: Install,
+  { key, profile, classConfig }: Controller,
+  { ingressClasses }: ControllerMap,
+): boolean =>
+  profile
+    ? profile.id === install.profile
+    : installsServing(key, [install], ingressClasses).length > 0 &&
+      (!classConfig || publishesSame(classConfig, install));
+
+/** The name that its other findings had, so that this one takes their place. */
+function scopeOfAbsent({ install }: Absence, ingresses: Ingress[], map: ControllerMap): ControllerScope {
+  const known = map.controllerOfInstall(install)?.key;
+  const [name] = compact(ingresses.map(({ className, annotations }) => className ?? annotations[CLASS_ANNOTATION]));
+  return known ?? (install.publishes.type === 'load-balancers' || !name ? scopeOfProfile(install.profile) : name);
+}
+
+/** Whether a controller that the warden does not know shows, by the statuses or the Services, that it serves these Ingresses now. */
+async function hasSuccessor(
+  { install, goneSince }: Absence,
+  ingresses: Ingress[],
+  { kube }: ClusterReads,
+): Promise<boolean> {
+  const ownId = install.publishes.type === 'service' ? install.publishes.id : undefined;
+  const service = ownId === undefined ? undefined : await kube.service(ownId);
+  const written = ingresses.filter(
+    ({ statusWriter, statusAddresses }) =>
+      statusWriter && statusWriter.manager !== FIELD_MANAGER && statusAddresses.length > 0,
+  );
+  if (service) {
+    const source = classSource(classConfigFor(install), service);
+    return (
+      written.some(({ statusAddresses }) => !isRight(statusAddresses, source)) ||
+      (await kube.podsBehind(idOf(service))).length > 0
+    );
+  }
+  const lease = install.lease ? await unlessStatus(kube.lease(install.lease), 403) : undefined;
+  const stoppedAt = Math.min(...compact([lease?.renewedAt, goneSince]));
+  if (written.some(({ statusWriter }) => (statusWriter?.at ?? 0) > stoppedAt + STOPPING_TIME)) return true;
+  const published = new Set(written.length > 0 ? (await kube.loadBalancerServices()).flatMap(publicNamesOf) : []);
+  return written.some(({ statusAddresses }) => namesIn(statusAddresses).some((name) => published.has(name)));
+}
+
+async function unservedIngresses(
+  { install, goneSince }: Absence,
+  all: Ingress[],
+  reads: ClusterReads,
+): Promise<Ingress[]> {
+  const { map, config } = reads;
+  const running = map.installs.filter(({ scaledToZero }) => !scaledToZero);
+  const serves = (some: Install, ingress: Ingress): boolean => !map.whyNotServing(some, ingress);
+  // Uninstalling a chart removes its IngressClass too.
+  const wasItsOwn = (ingress: Ingress): boolean =>
+    serves(install, ingress) ||
+    (lacksItsClass(ingress, map.ingressClasses) &&
+      ingress.className === install.classAnnotation &&
+      !map.whyNotWatching(install, ingress.namespace));
+  function hasOtherEntry({ className, annotations }: Ingress): boolean {
+    const entry = config.status.classes[className ?? annotations[CLASS_ANNOTATION] ?? ''];
+    return goneSince !== undefined && entry !== undefined && !publishesSame(entry, install);
+  }
+  const left = all.filter(
+    (ingress) =>
+      !ingress.terminatingSince &&
+      !isIgnored(ingress) &&
+      wasItsOwn(ingress) &&
+      !hasOtherEntry(ingress) &&
+      !running.some((other) => serves(other, ingress)),
+  );
+  if (left.length === 0) return [];
+
+  return (await hasSuccessor({ install, goneSince }, left, reads)) ? [] : left;
+}
+
+/** One finding for each absent controller that has Ingresses, and those Ingresses, about which nothing more need be said. */
+export async function describeAbsences(
+  reads: ClusterReads,
+  all: Ingress[],
+): Promise<{ findings: Finding[]; explained: Subject[] }> {
+  const { installs, map, config } = reads;
+  const kubectl = kubectlFor(config);
+  const absences: Absence[] = [
+    ...installs.gone.map(({ install, since }) => ({ install, goneSince: since })),
+    ...installs.found.filter(({ scaledToZero }) => scaledToZero).map((install) => ({ install })),
+  ];
+  const found: { findings: Finding[]; explained: Subject[] } = { findings: [], explained: [] };
+  for (const absence of absences) {
+    const ingresses = await unservedIngresses(absence, all, reads);
+    if (ingresses.length === 0) continue;
+    const { install, goneSince } = absence;
+    const { kind, namespace, name } = install.workload;
+    const subject: Subject = { type: 'controller', name: scopeOfAbsent(absence, ingresses, map) };
+    const bringBack =
+      goneSince === undefined
+        ? `scale it up: ${kubectl`-n ${namespace} scale ${`${kind.toLowerCase()}/${name}`} --replicas=2`}`
+        : 'install it again.';
+    found.findings.push({
+      kind: 'no-controller',
+      subject,
+      summary: `No controller serves ${count(ingresses.length, 'Ingress', 'Ingresses')}: ${describeInstall(install)} ${goneSince === undefined ? 'has no replicas' : 'was deleted'}.`,
+      evidence: [`Ingresses: ${listSome(ingresses.map(idOf))}`],
+      next: `Move them to another class, delete them, or ${bringBack}`,
+      alarm: goneSince === undefined ? undefined : 'SickControllers',
+    });
+    found.explained = [...found.explained, subject, ...ingresses.map(objectSubject)];
+  }
+  return found;
+}

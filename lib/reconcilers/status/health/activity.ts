@@ -1,0 +1,51 @@
+import type { StatusConfig } from '../../../config/model.js';
+import type { KubeEvent } from '../../../kube/model.js';
+import { idOf, labelOf } from '../../../kube/model.js';
+import { indexBy } from '../../../util/collections.js';
+import type { ControllerActivity } from './history.js';
+import type { Failure, Failures, ServedObject } from './model.js';
+import { wasOverdue } from './work.js';
+
+/** The stack whose changes an object's failure holds up. */
+export const stackNameOf = (object: Failure['carrier']): string => object.group ?? idOf(object);
+
+/** The objects with work for which the controller has given no reason. One that gives a reason is alive. */
+export function unexplainedWork(objects: ServedObject[], { all, blocking }: Failures): ServedObject[] {
+  if (blocking.length > 0 || all.some(({ cause }) => cause.culprit === 'controller')) return [];
+  const failing = [...all.map(({ carrier }) => carrier), ...objects.filter(({ breaksGroup }) => breaksGroup)];
+  const stacks = new Set(failing.map((object) => `${object.kind} ${stackNameOf(object)}`));
+  return objects.filter(
+    (object) => object.work && !object.warning && !stacks.has(`${object.kind} ${stackNameOf(object)}`),
+  );
+}
+
+/** Sorts a controller's objects into signs of life, work that it missed and work that still waits. */
+export function activityOf(
+  objects: ServedObject[],
+  { failures, fromLeader }: { failures: Failures; fromLeader: KubeEvent[] },
+  status: StatusConfig,
+  now: number,
+): ControllerActivity {
+  const eventsByUid = indexBy(fromLeader, ({ uid }) => [uid]);
+  const eventsOn = ({ uid }: ServedObject): KubeEvent[] => eventsByUid.get(uid) ?? [];
+  const wasApplied = (object: ServedObject): boolean =>
+    object.terminatingSince === undefined &&
+    eventsOn(object).some(
+      ({ reason, at }) => object.controller.profile?.events.applied.includes(reason) && at >= object.changedAt,
+    );
+  const waiting = new Set(unexplainedWork(objects, failures).filter((object) => !wasApplied(object)));
+
+  const activity: ControllerActivity = { objectCount: objects.length, lastSignAt: 0, missed: [], unanswered: [] };
+  for (const object of objects) {
+    const eventAt = Math.max(0, ...eventsOn(object).map(({ at }) => at));
+    if (!object.work || !waiting.has(object)) {
+      activity.lastSignAt = Math.max(activity.lastSignAt, object.answeredAt, eventAt);
+      continue;
+    }
+    // An Event on the waiting object itself says only that the leader began on it.
+    const work = { label: labelOf(object), since: Math.max(object.work.since, eventAt) };
+    if (!object.wasRepaired) activity.unanswered.push(work);
+    if (object.work.takenOver || (object.wasRepaired && wasOverdue(object, status, now))) activity.missed.push(work);
+  }
+  return activity;
+}

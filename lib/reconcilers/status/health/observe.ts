@@ -1,0 +1,121 @@
+import { uniq } from 'es-toolkit';
+import pMap from 'p-map';
+import type { Controller } from '../../../controllers/discovery/controller-map.js';
+import { assumedController } from '../../../controllers/discovery/controller-map.js';
+import type { ControllerScope } from '../../../controllers/discovery/scope.js';
+import { hostOf } from '../../../controllers/leases.js';
+import { PROFILES } from '../../../controllers/profiles/index.js';
+import { KubeError } from '../../../kube/errors.js';
+import type { ControllerLease, Ingress, KubeEvent } from '../../../kube/model.js';
+import { splitId } from '../../../kube/model.js';
+import { indexBy } from '../../../util/collections.js';
+import type { ClusterReads } from '../cluster-reads.js';
+import { readProbe } from '../probes/observe.js';
+import { NO_PROBES } from '../probes/record.js';
+import { probingOf } from '../probes/target.js';
+import { stoodFor } from './absent-controllers.js';
+import { unexplainedWork } from './activity.js';
+import { readFailures, readReloadFailure } from './failures.js';
+import type { ControllerHistory } from './history.js';
+import { NO_HISTORY } from './history.js';
+import type { ControllerFacts, ServedObject } from './model.js';
+import type { HealthState } from './state.js';
+
+async function readLeaderEvents(
+  { events }: ClusterReads,
+  { profile }: Controller,
+  objects: ServedObject[],
+): Promise<KubeEvent[]> {
+  const { fromLeader = [], failed = [] } = profile?.events ?? {};
+  if (fromLeader.length === 0) return [];
+  const found = await events.all([
+    ...uniq(objects.map(({ kind }) => kind)).map((kind) => ({ type: 'Warning' as const, kind })),
+    ...fromLeader.filter((reason) => !failed.includes(reason)).map((reason) => ({ reason })),
+  ]);
+  const uids = new Set(objects.map(({ uid }) => uid));
+  return found.filter(({ uid, reason }) => uids.has(uid) && fromLeader.includes(reason));
+}
+
+async function readHoldersClass(
+  { kube, map }: ClusterReads,
+  { key }: Controller,
+  lease: ControllerLease,
+): Promise<ControllerScope | undefined> {
+  const serving: ControllerScope[] = [];
+  for (const other of map.controllers) {
+    const service = other.classConfig?.publishService;
+    if (!service || splitId(service).namespace !== splitId(lease.id).namespace) continue;
+    const pods = await kube.podsBehind(service).catch((): string[] => []);
+    if (pods.includes(hostOf(lease.holder))) serving.push(other.key);
+  }
+  return serving.includes(key) ? undefined : serving[0];
+}
+
+async function observeController(
+  reads: ClusterReads,
+  controller: Controller,
+  objects: ServedObject[],
+  { probes: record = NO_PROBES, missedWork, reloadFailure: known }: ControllerHistory,
+  probes: Ingress[],
+): Promise<ControllerFacts> {
+  const reading = await reads.leaseOf(controller);
+  const probing = await probingOf(controller, reads);
+  const about = { controller, objects, reading, probing };
+  try {
+    const probeReading = await readProbe(reads.kube, probing, record, probes);
+    const reloadFailure = await readReloadFailure(reads, controller, objects, known);
+    const failures = await readFailures(reads, controller, objects);
+    const mayBeStalled =
+      unexplainedWork(objects, failures).length > 0 || missedWork !== undefined || probeReading === 'unanswered';
+    const fromLeader = mayBeStalled ? await readLeaderEvents(reads, controller, objects) : [];
+    const holdersClass =
+      mayBeStalled && reading.lease ? await readHoldersClass(reads, controller, reading.lease) : undefined;
+    return { ...about, probeReading, reloadFailure, holdersClass, events: { failures, fromLeader } };
+  } catch (error) {
+    if (!(error instanceof KubeError)) throw error;
+    return { ...about, probeReading: 'lost', reloadFailure: known, events: 'unknown' };
+  }
+}
+
+/** Every install and class, and the controllers that no workload shows but that an object counts on, or did. */
+function controllersToJudge(
+  { map, installs }: ClusterReads,
+  objects: ServedObject[],
+  { controllers }: HealthState,
+): Controller[] {
+  // A controller's last object may be gone because cleanup finished its deletion. That does not clear the controller.
+  const suspects = PROFILES.map(assumedController).filter(({ key }) => controllers[key]?.missedWork);
+  const all = [...suspects, ...objects.map(({ controller }) => controller), ...map.controllers];
+  // One that has no pods has no leader to judge. See absence.ts.
+  const isAbsent = (controller: Controller): boolean =>
+    controller.install
+      ? controller.install.scaledToZero
+      : installs.gone.some(({ install }) => stoodFor(install, controller, map));
+  return [...new Map(all.map((controller) => [controller.key, controller])).values()].filter(
+    (controller) => !isAbsent(controller),
+  );
+}
+
+/** Reads about each controller. One that has objects in `unseenScopes` is left out, since its work is not known. */
+export function observeControllers(
+  reads: ClusterReads,
+  objects: ServedObject[],
+  { unseenScopes, probes }: { unseenScopes: ControllerScope[]; probes: Ingress[] },
+  state: HealthState,
+): Promise<ControllerFacts[]> {
+  const objectsOf = indexBy(objects, ({ controller }) => [controller.key]);
+  const isSeen = (controller: Controller): boolean =>
+    !reads.map.scopesOf(controller).some((scope) => unseenScopes.includes(scope));
+  return pMap(
+    controllersToJudge(reads, objects, state).filter(isSeen),
+    (controller) =>
+      observeController(
+        reads,
+        controller,
+        objectsOf.get(controller.key) ?? [],
+        state.controllers[controller.key] ?? NO_HISTORY,
+        probes,
+      ),
+    { concurrency: 4 },
+  );
+}

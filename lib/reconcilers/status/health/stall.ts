@@ -1,0 +1,50 @@
+import { uniq } from 'es-toolkit';
+import { TIMING } from '../../../config/timing.js';
+import type { Outage } from '../outage.js';
+import { waitCountsFrom } from '../outage.js';
+import { NO_PROBES, provenAt } from '../probes/record.js';
+import type { ControllerHistory, Unanswered } from './history.js';
+
+/** Work that has lain unanswered for `stallAfter`, with no sign of life from the leader in that time. */
+export interface Stall {
+  since: number;
+  /** Some of the objects, and how many there are. */
+  objects: string[];
+  count: number;
+}
+
+/** However short stallAfter is, the warden looks only once a minute. */
+const aliveFor = (stallAfter: number): number => Math.max(stallAfter, TIMING.status.interval);
+
+/** A leader that was at work long after this arrived, or that answered a probe since, has passed over it, for a reason that we do not know. */
+export const wasPassedOver = (
+  { sign, probes = NO_PROBES }: ControllerHistory,
+  { since }: { since: number },
+  stallAfter: number,
+): boolean => (sign?.at ?? 0) > since + aliveFor(stallAfter) || provenAt(probes) > since - TIMING.status.interval / 2;
+
+export function stallOf(
+  history: ControllerHistory,
+  unanswered: Unanswered[],
+  stallAfter: number,
+  now: number,
+  outage?: Outage,
+): Stall | undefined {
+  const { sign, leaderSince = 0, missedWork } = history;
+  const aliveAt = sign?.at ?? 0;
+  const countsFrom = (since: number): number => waitCountsFrom(outage, Math.max(since, leaderSince), stallAfter);
+  function isOverdue({ since }: { since: number }): boolean {
+    if (wasPassedOver(history, { since }, stallAfter)) return false;
+    return now - countsFrom(since) >= stallAfter && (aliveAt <= since || now - aliveAt >= aliveFor(stallAfter));
+  }
+  const waiting = unanswered.filter(isOverdue);
+  const missed = missedWork && isOverdue(missedWork) ? missedWork : undefined;
+  if (waiting.length === 0 && !missed) return undefined;
+  const objects = uniq([...waiting.slice(0, 5).map(({ label }) => label), ...(missed?.objects ?? [])]);
+  const oldest = waiting.reduce((earliest, { since }) => Math.min(earliest, since), missed?.since ?? now);
+  return {
+    since: countsFrom(oldest),
+    objects,
+    count: Math.max(objects.length, waiting.length, missed?.count ?? 0),
+  };
+}

@@ -1,0 +1,149 @@
+import { compact, maxBy, omit } from 'es-toolkit';
+import { expiredFor, isExpired } from '../../../controllers/leases.js';
+import { KubeError, unlessForbidden } from '../../../kube/errors.js';
+import type { Ingress, KubeWriter } from '../../../kube/model.js';
+import { idOf } from '../../../kube/model.js';
+import type { PauseWatch } from '../../../store/pauses.js';
+import { MINUTE, SECOND } from '../../../util/time.js';
+import type { ClusterReads } from '../cluster-reads.js';
+import { healingKeyOf } from '../healing/plan.js';
+import type { HealthCheck } from '../health/check.js';
+import type { Diagnosis } from '../health/model.js';
+import type { HealthState } from '../health/state.js';
+import { removeProbe, sendProbe } from './apply.js';
+import type { Suspicion } from './plan.js';
+import { depthDue } from './plan.js';
+import type { ProbeRecord } from './record.js';
+import { NO_PROBES, timesFor } from './record.js';
+import { canBeProbed, grantAdvice, kindOf } from './target.js';
+
+export const DOCTOR_SERIAL = 'doctor';
+
+/** `doctor` removes its own probes, unless it is interrupted. */
+const DOCTOR_TIME = 3 * MINUTE;
+
+export interface ProbingContext {
+  reads: ClusterReads;
+  /** Every probe that exists. */
+  probes: Ingress[];
+  writer: KubeWriter;
+  /** When the run began, which is what a probe is dated by. */
+  startedAt: number;
+}
+
+function suspicionOf(
+  { objects, lease, newestWorkSince }: Diagnosis,
+  remedyAt: number | undefined,
+  now: number,
+): Suspicion {
+  const doubts = [
+    ...objects.map(({ driftingSince, warning }) => (warning ? undefined : driftingSince)),
+    isExpired(lease, now) ? now - expiredFor(lease, now) : undefined,
+  ];
+  return { workSince: maxBy(compact([newestWorkSince, remedyAt]), Number), doubtSince: maxBy(compact(doubts), Number) };
+}
+
+/** Sends a controller the probe that is due. Returns its record, and the names of the objects that are to stay. */
+async function probeOne(
+  { reads, probes, writer, startedAt }: ProbingContext,
+  diagnosis: Diagnosis,
+  remedyAt: number | undefined,
+): Promise<{ record?: ProbeRecord; keeps?: string[] }> {
+  const { every } = reads.config.probe;
+  const { stallAfter } = reads.config.status;
+  const { probing } = diagnosis;
+  const before = diagnosis.history.probes ?? NO_PROBES;
+  if (every === 'off' || !diagnosis.controller.install) return {};
+  if (!canBeProbed(probing)) {
+    const { triedAt, answeredAt } = before;
+    return { record: { triedAt, answeredAt, whyNotSent: probing.whyNot, wasSkipped: true } };
+  }
+  const keeps = probing.kinds.light.isKept ? [probing.manifestFor('light', startedAt).name] : [];
+  const depth = depthDue(before, probing, suspicionOf(diagnosis, remedyAt, startedAt), {
+    every,
+    stallAfter,
+    now: startedAt,
+  });
+  if (!depth) return { record: { ...before, open: undefined }, keeps };
+
+  const manifest = probing.manifestFor(depth, startedAt);
+  const existing = probes.find(({ namespace, name }) => namespace === manifest.namespace && name === manifest.name);
+  const sending = sendProbe({ kube: reads.kube, writer }, kindOf(probing, depth), manifest, existing).catch(
+    (error: unknown): KubeError => {
+      // A webhook that hangs takes longer than a call may. That must not cost the other controllers their probes.
+      if (!(error instanceof KubeError) || error.status !== undefined) throw error;
+      return error;
+    },
+  );
+  const outcome = await unlessForbidden(reads.forbidden, sending);
+  const tried = { answeredAt: before.answeredAt, triedAt: { ...before.triedAt, ...timesFor(depth, startedAt) } };
+  if (outcome instanceof KubeError)
+    return {
+      record: { ...tried, whyNotSent: `the API server did not reply: ${outcome.message}`, hadNoReply: true },
+      keeps,
+    };
+  if (outcome?.result === 'done') {
+    const row = before.open?.depth === depth ? before.open : undefined;
+    const open = {
+      depth,
+      name: manifest.name,
+      sentAt: startedAt,
+      since: row?.since ?? startedAt,
+      firstName: row?.firstName ?? row?.name,
+    };
+    return { record: { ...tried, open, failed: before.failed }, keeps: compact([open.name, open.firstName]) };
+  }
+  if (outcome && outcome.result !== 'refused') return { record: { ...before, open: undefined }, keeps };
+  const whyNotSent = outcome
+    ? `the API server did not take it: ${outcome.reason}`
+    : `RBAC does not allow it; ${grantAdvice(reads.config)}`;
+  return { record: { ...tried, whyNotSent }, keeps };
+}
+
+/** Removes probes, but not those that a `doctor` is still waiting for. */
+export async function removeProbes(
+  writer: KubeWriter,
+  probes: Ingress[],
+  { forbidden, clock }: Pick<ClusterReads, 'forbidden' | 'clock'>,
+): Promise<void> {
+  const isDoctors = ({ name, createdAt }: Ingress): boolean =>
+    name.endsWith(`-${DOCTOR_SERIAL}`) && clock.now() - createdAt < DOCTOR_TIME;
+  for (const probe of probes) if (!isDoctors(probe)) await unlessForbidden(forbidden, removeProbe(writer, probe));
+}
+
+/** Sends the probes that are due, notes them in the state, and removes those that have served. */
+export async function probeControllers(
+  context: ProbingContext,
+  { diagnoses, isComplete }: HealthCheck,
+  state: HealthState,
+): Promise<void> {
+  const { namespace, every } = context.reads.config.probe;
+  const kept: string[] = [];
+  for (const diagnosis of diagnoses) {
+    const { controller, history } = diagnosis;
+    const { open, gaveUp } = state.healing[healingKeyOf(controller)] ?? {};
+    const remedyAt = open && !gaveUp ? Math.max(open.at, history.leaderSince ?? 0) : undefined;
+    const { record, keeps = [] } = await probeOne(context, diagnosis, remedyAt);
+    state.controllers[controller.key] = { ...history, probes: record };
+    kept.push(...keeps.map((name) => `${namespace}/${name}`));
+  }
+  const done = context.probes.filter((probe) => !kept.includes(idOf(probe)));
+  // A controller that was not judged in this run may have a probe out.
+  if (isComplete || every === 'off') await removeProbes(context.writer, done, context.reads);
+}
+
+/** So that no diagnosis waits for a probe that a pause keeps from being sent. */
+export function notePause({ controllers }: HealthState, whyPaused: string): void {
+  for (const [key, history] of Object.entries(controllers))
+    controllers[key] = {
+      ...history,
+      probes: { ...NO_PROBES, ...history.probes, open: undefined, whyNotSent: whyPaused, wasSkipped: true },
+    };
+}
+
+/** After a pause, the diagnosis waits for a probe again. Otherwise a controller that would answer one could be restarted. */
+export async function forgetSkippedProbes({ controllers }: HealthState, pause: PauseWatch): Promise<void> {
+  for (const [key, { probes, ...history }] of Object.entries(controllers))
+    if (probes?.wasSkipped && !(await pause.refresh(SECOND)).why)
+      controllers[key] = { ...history, probes: omit(probes, ['whyNotSent', 'wasSkipped']) };
+}

@@ -1,0 +1,101 @@
+import { createHash } from 'node:crypto';
+import { compact, isEqual } from 'es-toolkit';
+import type { ClusterConfig } from '../../../config/model.js';
+import type { Controller } from '../../../controllers/discovery/controller-map.js';
+import { describePublishing } from '../../../controllers/discovery/installs.js';
+import type { ProbeDepth, ProbeKind, ProbeKinds } from '../../../controllers/profiles/probes.js';
+import { annotationsFor } from '../../../controllers/profiles/probes.js';
+import type { Install } from '../../../controllers/profiles/profile.js';
+import { CLASS_ANNOTATION, labelOf } from '../../../kube/model.js';
+import type { ProbeManifest } from '../../../kube/probe-model.js';
+import { PROBE_PREFIX, PROBE_SERVICE, SENT_ANNOTATION } from '../../../kube/probe-model.js';
+import { shell } from '../../../util/text.js';
+import { iso } from '../../../util/time.js';
+import { publicNamesOf } from '../addresses/sources/address-source.js';
+import type { ClusterReads, ClusterView } from '../cluster-reads.js';
+
+/** A controller that can be probed, and how. */
+export interface ProbeTarget {
+  kinds: ProbeKinds;
+  /** With `serial`, it is an object apart from those of the scheduled runs. */
+  manifestFor(depth: ProbeDepth, sentAt: number, serial?: string): ProbeManifest;
+}
+
+export type Probing = ProbeTarget | { whyNot: string };
+
+export const canBeProbed = (probing: Probing): probing is ProbeTarget => !('whyNot' in probing);
+
+export const kindOf = ({ kinds }: ProbeTarget, depth: ProbeDepth): ProbeKind => kinds[depth] ?? kinds.light;
+
+/** A class by which an Ingress in the probes' namespace reaches this install, and no other. */
+function classFor(
+  install: Install,
+  { light }: ProbeKinds,
+  { map, config }: ClusterView,
+): Pick<ProbeManifest, 'className' | 'annotations'> | { whyNot: string } {
+  const { namespace } = config.probe;
+  const unwatched = map.whyNotWatching(install, namespace);
+  if (unwatched)
+    return {
+      whyNot: `it ${unwatched}, and probes are made in ${namespace}; set probe.namespace, or let it watch that`,
+    };
+  const byField = light.byAnnotation
+    ? []
+    : map.ingressClasses.map(({ name }) => ({ className: name, annotations: {} }));
+  const byAnnotation = compact([install.classAnnotation]).map((name) => ({
+    annotations: { [CLASS_ANNOTATION]: name },
+  }));
+  const serversOf = (choice: Pick<ProbeManifest, 'className' | 'annotations'>): Install[] =>
+    map.installs.filter((other) => !other.scaledToZero && !map.whyNotServing(other, { ...choice, namespace }));
+  const choice = [...byField, ...byAnnotation].find((one) => isEqual(serversOf(one), [install]));
+  return choice ?? { whyNot: 'it has no class that it alone serves' };
+}
+
+/** A probe that a healthy controller would leave unanswered must not be sent. */
+async function whyNoAnswer(
+  { publishes, whyNoProbe }: Install,
+  { light }: ProbeKinds,
+  { kube, config }: ClusterReads,
+): Promise<string | undefined> {
+  if (whyNoProbe || typeof light.answer === 'object') return whyNoProbe;
+  if (publishes.type === 'nothing' || publishes.type === 'unknown') return `it ${describePublishing(publishes)}`;
+  const service = publishes.type === 'service' ? await kube.service(publishes.id) : undefined;
+  if (publishes.type === 'service' && light.answer === 'address' && !(service && publicNamesOf(service).length > 0))
+    return `its Service ${publishes.id} has no address to answer with`;
+  const backend = `${config.probe.namespace}/${PROBE_SERVICE}`;
+  return light.route && !(await kube.service(backend))
+    ? `the Service ${backend} is missing; ${grantAdvice(config)}`
+    : undefined;
+}
+
+export const grantAdvice = ({ id }: ClusterConfig): string =>
+  `apply what this prints: ${shell`ingress-warden cluster grant --cluster ${id}`}`;
+
+export async function probingOf({ install, profile }: Controller, reads: ClusterReads): Promise<Probing> {
+  const { namespace, every } = reads.config.probe;
+  if (!install || !profile?.probes) return { whyNot: 'the warden has no probe for this controller' };
+  if (every === 'off') return { whyNot: 'probe.every is off' };
+  if (!install.lease) return { whyNot: 'it elects no leader' };
+  const kinds = profile.probes;
+  const ingressClass = classFor(install, kinds, reads);
+  if ('whyNot' in ingressClass) return ingressClass;
+  const whyNot = await whyNoAnswer(install, kinds, reads);
+  if (whyNot) return { whyNot };
+
+  const digest = createHash('sha256').update(labelOf(install.workload)).digest('hex').slice(0, 8);
+  const target: ProbeTarget = {
+    kinds,
+    manifestFor(depth, sentAt, serial) {
+      const kind = kindOf(target, depth);
+      const suffix = serial ?? (kind.isKept ? undefined : String(sentAt));
+      return {
+        ...ingressClass,
+        namespace,
+        name: `${PROBE_PREFIX}${compact([digest, suffix]).join('-')}`,
+        annotations: { ...ingressClass.annotations, ...annotationsFor(kind), [SENT_ANNOTATION]: iso(sentAt) },
+        path: kind.route && `/${sentAt}`,
+      };
+    },
+  };
+  return target;
+}

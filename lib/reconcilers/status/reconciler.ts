@@ -1,0 +1,112 @@
+import { compact } from 'es-toolkit';
+import pMap from 'p-map';
+import type { Cluster } from '../../aws/model.js';
+import { TIMING } from '../../config/timing.js';
+import { JournalWriter } from '../../store/journal.js';
+import { PauseWatch } from '../../store/pauses.js';
+import { readRecord } from '../../store/records.js';
+import { Deadline } from '../../util/deadline.js';
+import { EventRecorder } from '../run/event-recorder.js';
+import type { RunResult } from '../run/finish-run.js';
+import { finishRun, runNameOf } from '../run/finish-run.js';
+import type { ClusterAccess, Job, Platform } from '../run/platform.js';
+import type { RunReport } from '../run/run-report.js';
+import { excuseIfUngranted, notFoundError, requireMatched, requireNoTransition } from '../run/skipped-clusters.js';
+import { listIngresses } from './addresses/observe.js';
+import { journalRepairs, repairScope } from './addresses/repair-scope.js';
+import { openClusterReads } from './cluster-reads.js';
+import { diagnoseAndHeal, removeAllProbes } from './heal.js';
+import { withoutSymptoms } from './health/check.js';
+import { remembersProbes } from './health/state.js';
+import { StatusLeases } from './leases.js';
+import { readHealthState } from './preview.js';
+import { failedResults, resetAll, resetScope } from './results.js';
+import type { StatusRun } from './run.js';
+
+/** The phases of a run on a cluster that exists. Returns a result for each lease. */
+async function repairAndHeal(run: StatusRun, cluster: Cluster, access: ClusterAccess): Promise<RunResult[]> {
+  const { config, leases, platform } = run;
+  const { health } = leases;
+  const apiServer = access.connectKube(cluster);
+
+  // Find out who serves what, and lease those scopes.
+  const before = health?.state ?? (await readHealthState(platform.table, config.arn));
+  const clusterReads = await openClusterReads(
+    { config, vpcId: cluster.vpcId, kube: apiServer.kube, clock: platform.clock, looksOnce: false },
+    before,
+  );
+  if (health) health.state = { ...health.state, installs: clusterReads.installs };
+  await leases.acquireScopes(clusterReads.map.scopes);
+  leases.noteClasses([...clusterReads.map.classes.keys()]);
+
+  // Observe, plan and apply, each scope by itself.
+  const statusReads = await listIngresses(clusterReads, access.cloud);
+  const scopes = await pMap(leases.scopes, async ([scope, leased]) =>
+    clusterReads.map.scopes.includes(scope)
+      ? repairScope(run, statusReads, apiServer, [scope, leased])
+      : { result: resetScope(leased), planned: undefined },
+  );
+  const results = scopes.map(({ result }) => result);
+  if (!health) return results;
+
+  // Diagnose the controllers from those outcomes, heal them, and probe them.
+  health.state = { ...health.state, outage: clusterReads.outage };
+  const ofHealth = await diagnoseAndHeal(
+    run,
+    statusReads,
+    apiServer,
+    health,
+    compact(scopes.map(({ planned }) => planned)),
+  );
+  return [...results.map((result) => ({ ...result, findings: withoutSymptoms(result.findings, ofHealth) })), ofHealth];
+}
+
+async function findClusterAndRun(run: StatusRun, access: ClusterAccess): Promise<RunResult[]> {
+  const { config, leases, platform } = run;
+  const isOff = config.status.mode === 'off';
+  const hasProbes = leases.health && remembersProbes(leases.health.state);
+  if ((isOff && !hasProbes) || leases.all.length === 0) return resetAll(run);
+  const cluster = await access.cloud.cluster(config.name);
+  if (isOff) {
+    if (cluster && leases.health) await removeAllProbes(run, access.connectKube(cluster), leases.health);
+    return resetAll(run);
+  }
+  if (!cluster) {
+    const record = await readRecord(platform.table, config, platform.clock.now());
+    if (record && config.cleanup.afterClusterDeletion) return resetAll(run);
+    throw notFoundError(config, record);
+  }
+  requireMatched(config, cluster);
+  requireNoTransition(cluster);
+  leases.forgetIfRecreated(cluster);
+  return repairAndHeal(run, cluster, access).catch((error: unknown) => {
+    const completedAt = Math.max(...leases.all.map(({ lease }) => lease.completedAt));
+    throw excuseIfUngranted(error, { config, createdAt: cluster.createdAt, completedAt, now: platform.clock.now() });
+  });
+}
+
+/** One status run for one cluster: lease, repair the statuses, heal the controllers, report. */
+export async function reconcileStatus(platform: Platform, { config }: Job): Promise<RunReport> {
+  const { clock, interrupt } = platform;
+  const deadline = new Deadline(clock, TIMING.status, interrupt);
+  const leases = new StatusLeases(platform, config, deadline);
+  await leases.acquireKnown();
+  const run: StatusRun = {
+    platform,
+    config,
+    leases,
+    pause: new PauseWatch(platform, config),
+    journal: new JournalWriter(config, leases.runId, clock),
+    events: new EventRecorder(clock),
+    actions: [],
+  };
+
+  const access = platform.access(config, deadline);
+  const results = await findClusterAndRun(run, access)
+    .catch((error: unknown) => failedResults(run, error))
+    .finally(() => access.close());
+
+  // The run has one journal entry for all its repairs, which is saved under the first lease.
+  if (results[0]) results[0].changes = [...(results[0].changes ?? []), ...journalRepairs(run)];
+  return finishRun(platform, runNameOf(config, 'status'), results, run.actions);
+}
