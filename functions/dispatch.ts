@@ -3,9 +3,9 @@ import type { Session } from '../lib/aws/client.js';
 import { connectEventBus } from '../lib/aws/event-bus.js';
 import { ParameterStore } from '../lib/aws/parameter-store.js';
 import { connectQueue } from '../lib/aws/queue.js';
-import { PAGE_EVENT_SOURCE, pageEventTypeOf } from '../lib/findings/pager-duty.js';
+import { PAGE_EVENT_SOURCE, pageEventTypeOf } from '../lib/findings/delivery/pager-duty.js';
+import type { Check } from '../lib/operator/doctor/check.js';
 import type { Subscribers } from '../lib/reconcilers/run/platform.js';
-import type { Check } from '../lib/runtime/check.js';
 import { dispatch } from '../lib/runtime/dispatcher.js';
 import { emitMetrics, emitPages } from '../lib/runtime/emit-metrics.js';
 import { readParameters } from '../lib/runtime/enrolment.js';
@@ -28,8 +28,8 @@ export async function handler(event: unknown): Promise<Check[] | undefined> {
   const { time, check, step } = request.parse(event);
   // Loaded late, since a tick needs no client of a cluster.
   if (check !== undefined && step)
-    return (await import('../lib/runtime/probe-check.js')).checkProbes(deployment, check, step);
-  if (check !== undefined) return (await import('../lib/runtime/access-check.js')).checkCluster(deployment, check);
+    return (await import('../lib/operator/doctor/probes.js')).checkProbes(deployment, check, step);
+  if (check !== undefined) return (await import('../lib/operator/doctor/access.js')).checkCluster(deployment, check);
 
   const { services, session, prefix, home } = deployment;
   const { clock } = services;

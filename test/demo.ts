@@ -1,4 +1,4 @@
-import { write } from '../lib/cli/terminal.js';
+import { write } from '../lib/cli/output/terminal.js';
 import { findPrograms } from './sandbox/programs.js';
 import { standInStage } from './sandbox/stand-in-stage.js';
 import { withSandbox } from './sandbox/standalone.js';

@@ -15,10 +15,10 @@ import type { IFunction } from 'aws-cdk-lib/aws-lambda';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import type { Construct } from 'constructs';
 import type { ReconcilerName } from '../config/timing.js';
+import type { MetricName } from '../findings/delivery/metrics.js';
+import { DIMENSION, NAMESPACE, openMetricOf, PAGE_DIMENSIONS, PAGES_METRIC } from '../findings/delivery/metrics.js';
 import type { AlarmMetric, FindingKind } from '../findings/kinds.js';
 import { ALARM_METRICS, infoOf, KINDS } from '../findings/kinds.js';
-import type { MetricName } from '../findings/metric-names.js';
-import { DIMENSION, NAMESPACE, openMetricOf, PAGE_DIMENSIONS, PAGES_METRIC } from '../findings/metric-names.js';
 import type { Topics } from './messaging.js';
 
 export type MetricOf = (name: MetricName, options?: MetricOptions) => Metric;

@@ -11,7 +11,7 @@ import {
 } from 'aws-cdk-lib/aws-cloudwatch';
 import { CfnQueryDefinition, type ILogGroup } from 'aws-cdk-lib/aws-logs';
 import type { Construct } from 'constructs';
-import type { MetricName } from '../findings/metric-names.js';
+import type { MetricName } from '../findings/delivery/metrics.js';
 import { alarmNameOf, type MetricOf } from './alarms.js';
 
 const QUERIES = {

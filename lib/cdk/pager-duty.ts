@@ -13,7 +13,7 @@ import { ApiDestination as DestinationTarget } from 'aws-cdk-lib/aws-events-targ
 import type { IRole } from 'aws-cdk-lib/aws-iam';
 import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import type { Construct } from 'constructs';
-import { PAGE_EVENT_SOURCE, pageEventTypeOf } from '../findings/pager-duty.js';
+import { PAGE_EVENT_SOURCE, pageEventTypeOf } from '../findings/delivery/pager-duty.js';
 import type { PagerDutyProps } from './props.js';
 
 /** What pages, and who sends the events about findings. */

@@ -3,7 +3,6 @@ import { Command, CommanderError, Option } from 'commander';
 import { DEFAULT_PREFIX } from '../config/model.js';
 import { withFlags } from '../findings/commands.js';
 import { messageOf } from '../util/text.js';
-import { callersFlags, withCallersFlags } from './callers-flags.js';
 import type { CommandDefinition, FlagDefinition, Invocation } from './command.js';
 import { approve } from './commands/approve.js';
 import { clusterAdd } from './commands/cluster-add.js';
@@ -24,8 +23,9 @@ import { snooze } from './commands/snooze.js';
 import { status } from './commands/status.js';
 import { sweep } from './commands/sweep.js';
 import { validate } from './commands/validate.js';
-import type { CommonFlags } from './common-flags.js';
-import { jsonLines, progress, WrongCall, write } from './terminal.js';
+import { jsonLines, progress, WrongCall, write } from './output/terminal.js';
+import { callersFlags, withCallersFlags } from './session/callers-flags.js';
+import type { CommonFlags } from './session/common-flags.js';
 
 const WRONG_CALL = 2;
 const INTERRUPTED = 130;
@@ -82,10 +82,10 @@ function invocationOf(command: Command, interrupt: AbortSignal): Invocation {
     flags,
     args: command.args,
     interrupt,
-    signIn: async () => (await import('./sign-in.js')).signIn(flags, interrupt),
-    openWarden: async (ifNone) => (await import('./sign-in.js')).openWarden(flags, interrupt, ifNone),
-    openStandalone: async () => (await import('./sign-in.js')).openStandalone(flags, interrupt),
-    openWardenOrFile: async () => (await import('./sign-in.js')).openWardenOrFile(flags, interrupt),
+    signIn: async () => (await import('./session/sign-in.js')).signIn(flags, interrupt),
+    openWarden: async (ifNone) => (await import('./session/sign-in.js')).openWarden(flags, interrupt, ifNone),
+    openStandalone: async () => (await import('./session/sign-in.js')).openStandalone(flags, interrupt),
+    openWardenOrFile: async () => (await import('./session/sign-in.js')).openWardenOrFile(flags, interrupt),
   };
 }
 

@@ -9,10 +9,9 @@ import { clusterKeyOf } from '../config/identity.js';
 import { storedConfigSchema } from '../config/stored.js';
 import type { ReconcilerName } from '../config/timing.js';
 import { RECONCILER_NAMES, TIMING } from '../config/timing.js';
-import type { Counts } from '../findings/metrics.js';
+import type { Page } from '../findings/delivery/pages.js';
+import { advancePages } from '../findings/delivery/pages.js';
 import type { Finding, Snoozes } from '../findings/model.js';
-import type { Page } from '../findings/pages.js';
-import { advancePages } from '../findings/pages.js';
 import { sendOutbox } from '../reconcilers/run/announce.js';
 import { completeResult, finishRun } from '../reconcilers/run/finish-run.js';
 import type { HomeServices, Job } from '../reconcilers/run/platform.js';
@@ -39,6 +38,7 @@ import {
 } from './enrolment.js';
 import { appliesTo, describeInvalid, jobsOf, PARAMETERS, recordsOfFormer } from './jobs.js';
 import { readAlarming, reportPages } from './paging.js';
+import type { Counts } from './run-metrics.js';
 
 /** One cluster on a reconciler's queue. */
 export const messageSchema = z.object({

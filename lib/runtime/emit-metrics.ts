@@ -1,8 +1,8 @@
 import { Metrics } from '@aws-lambda-powertools/metrics';
 import { mapValues } from 'es-toolkit';
-import { DIMENSION, NAMESPACE, PAGE_DIMENSIONS, PAGES_METRIC } from '../findings/metric-names.js';
-import type { Counts } from '../findings/metrics.js';
-import type { Page } from '../findings/pages.js';
+import { DIMENSION, NAMESPACE, PAGE_DIMENSIONS, PAGES_METRIC } from '../findings/delivery/metrics.js';
+import type { Page } from '../findings/delivery/pages.js';
+import type { Counts } from './run-metrics.js';
 
 /** Prints one line of CloudWatch's embedded metric format. */
 function emit(dimensions: Record<string, string>, values: Record<string, number>, now: number): void {

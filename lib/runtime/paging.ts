@@ -1,12 +1,11 @@
 import { differenceBy } from 'es-toolkit';
 import { clusterKeyOf } from '../config/identity.js';
+import { openMetricOf } from '../findings/delivery/metrics.js';
+import { pagerDutyRequest } from '../findings/delivery/pager-duty.js';
+import type { Page, PagingState } from '../findings/delivery/pages.js';
 import type { AlarmMetric } from '../findings/kinds.js';
 import { LASTING_ALARMS } from '../findings/kinds.js';
-import { openMetricOf } from '../findings/metric-names.js';
-import type { Counts } from '../findings/metrics.js';
 import type { Snoozes } from '../findings/model.js';
-import { pagerDutyRequest } from '../findings/pager-duty.js';
-import type { Page, PagingState } from '../findings/pages.js';
 import { CLEANUP_LEASE } from '../reconcilers/cleanup/state.js';
 import type { HomeServices, Job } from '../reconcilers/run/platform.js';
 import type { AlarmSummary } from '../store/alarm-summaries.js';
@@ -17,6 +16,7 @@ import { snoozesFor } from '../store/snoozes.js';
 import { clusterPartition } from '../store/table.js';
 import { messageOf } from '../util/text.js';
 import { FLEET_PARTITION } from './enrolment.js';
+import type { Counts } from './run-metrics.js';
 
 /** The findings that need a person, in the clusters that still have runs. */
 export async function readAlarming(

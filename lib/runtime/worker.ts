@@ -1,13 +1,13 @@
 import * as z from 'zod';
 import type { ClusterConfig } from '../config/model.js';
 import type { ReconcilerName } from '../config/timing.js';
-import { countsOf } from '../findings/metrics.js';
 import type { Reconciler } from '../reconcilers/run/platform.js';
 import { awsAccess } from './aws-access.js';
 import { isStale, messageSchema } from './dispatcher.js';
 import { emitMetrics } from './emit-metrics.js';
 import type { Deployment } from './lambda.js';
 import { readEnrolled } from './lambda.js';
+import { countsOf } from './run-metrics.js';
 
 const queueEvent = z.object({
   Records: z.array(

@@ -1,9 +1,9 @@
 import * as z from 'zod';
+import { byUrgency } from '../findings/delivery/news.js';
+import { MOST_PAGES, pageOf, pageSchema } from '../findings/delivery/pages.js';
 import { ALARM_METRICS } from '../findings/kinds.js';
 import type { TrackedFinding } from '../findings/model.js';
 import { alarmOf } from '../findings/model.js';
-import { byUrgency } from '../findings/news.js';
-import { MOST_PAGES, pageOf, pageSchema } from '../findings/pages.js';
 import { putDocument, readDocuments } from './documents.js';
 import type { Change, Table } from './table.js';
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { Place, RunNews } from '../findings/news.js';
-import { placeSchema, runNewsOf } from '../findings/news.js';
+import type { Place, RunNews } from '../findings/delivery/news.js';
+import { placeSchema, runNewsOf } from '../findings/delivery/news.js';
 import { closedFindingSchema, deletionSchema, trackedFindingSchema } from '../findings/stored.js';
 import type { FindingChanges } from '../findings/tracker.js';
 import { putDocument, readDocuments } from './documents.js';

@@ -1,5 +1,5 @@
 import pMap from 'p-map';
-import { lookUp } from '../../lib/cli/lookup.js';
+import { lookUp } from '../../lib/operator/lookup.js';
 import { DnsGraph } from '../../lib/reconcilers/cleanup/ownership/dns-graph.js';
 import { approvalFor } from '../../lib/reconcilers/cleanup/report/proposals.js';
 import { putApproval } from '../../lib/store/approvals.js';

@@ -5,8 +5,8 @@ import { Template } from 'aws-cdk-lib/assertions';
 import { globSync } from 'tinyglobby';
 import { contextSchema, IngressWardenStack } from '../../lib/cdk/stack.js';
 import { buildProgram } from '../../lib/cli/program.js';
+import { ACTIVITY_METRICS, DIMENSION, NAMESPACE } from '../../lib/findings/delivery/metrics.js';
 import { ALARM_METRICS, KINDS } from '../../lib/findings/kinds.js';
-import { ACTIVITY_METRICS, DIMENSION, NAMESPACE } from '../../lib/findings/metric-names.js';
 
 const STATEFUL = /^AWS::(DynamoDB::Table|Logs::LogGroup|SNS::Topic|SQS::Queue|IAM::Role|SSM::Parameter|EKS::.*)$/;
 const read = (path) => readFileSync(path, 'utf8');

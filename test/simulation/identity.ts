@@ -1,10 +1,10 @@
 import { pause } from '../../lib/cli/commands/pause.js';
 import { resume } from '../../lib/cli/commands/resume.js';
-import { lookUp } from '../../lib/cli/lookup.js';
-import { operatorJobFor } from '../../lib/cli/operator-job.js';
-import { CliError } from '../../lib/cli/terminal.js';
+import { CliError } from '../../lib/cli/output/terminal.js';
 import { enrol, parseFleet } from '../../lib/config/fleet.js';
 import { clusterKeyOf } from '../../lib/config/identity.js';
+import { operatorJobFor } from '../../lib/operator/clusters/incarnation.js';
+import { lookUp } from '../../lib/operator/lookup.js';
 import { reconcileCleanup } from '../../lib/reconcilers/cleanup/reconciler.js';
 import { approvalFor } from '../../lib/reconcilers/cleanup/report/proposals.js';
 import { jobsOf } from '../../lib/runtime/jobs.js';

@@ -235,7 +235,7 @@ export const MUTANTS = {
     seed: 13,
   },
   'the refusal of a pin that no record has': {
-    edit: ['lib/cli/operator-job.ts', 'pin === undefined ? former', 'true ? former'],
+    edit: ['lib/operator/clusters/incarnation.ts', 'pin === undefined ? former', 'true ? former'],
     caughtAs: 'wrong cluster:',
     simulation: 'identity',
     seed: 72413,

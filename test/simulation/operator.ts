@@ -1,7 +1,7 @@
 import pMap from 'p-map';
-import { withAccess } from '../../lib/cli/lookup.js';
+import { approvalFor, findInCluster, previewCleanup } from '../../lib/operator/index.js';
+import { withAccess } from '../../lib/operator/lookup.js';
 import { terminatingOwnersOf } from '../../lib/reconcilers/cleanup/model.js';
-import { approvalFor, findInCluster, previewCleanup } from '../../lib/reconcilers/cleanup/operator/index.js';
 import { reconcileCleanup } from '../../lib/reconcilers/cleanup/reconciler.js';
 import { jobsOf } from '../../lib/runtime/jobs.js';
 import { deleteApproval, putApproval } from '../../lib/store/approvals.js';

@@ -5,8 +5,8 @@ import { contextSchema } from '../../lib/cdk/stack.js';
 import { buildProgram } from '../../lib/cli/program.js';
 import { parseFleetRule } from '../../lib/config/fleet-rule.js';
 import { NOWHERE, parseOffline } from '../../lib/config/parse.js';
+import { ACTIVITY_METRICS } from '../../lib/findings/delivery/metrics.js';
 import { ALARM_METRICS, KINDS } from '../../lib/findings/kinds.js';
-import { ACTIVITY_METRICS } from '../../lib/findings/metric-names.js';
 import { MEMBER_GUARDS, STACK_GUARDS } from '../../lib/reconcilers/cleanup/plan/guards/index.js';
 import { generatedFiles } from '../../scripts/generated.js';
 

@@ -1,21 +1,21 @@
 import { clusterKeyOf } from '../../config/identity.js';
 import type { ClusterConfig } from '../../config/model.js';
-import type { Named, Proposal, StoredPlan } from '../../reconcilers/cleanup/operator/index.js';
-import { approvalFor, clusterFlagsOf, findNamed } from '../../reconcilers/cleanup/operator/index.js';
+import { operatorJobFor } from '../../operator/clusters/incarnation.js';
+import { describeStoredPlan, whyNotCurrent } from '../../operator/clusters/read-failure.js';
+import { describeNextRun } from '../../operator/clusters/select.js';
+import type { Named, Proposal, StoredPlan } from '../../operator/index.js';
+import { approvalFor, clusterFlagsOf, findNamed } from '../../operator/index.js';
+import { lookUp, noSuchStack } from '../../operator/lookup.js';
 import type { Job } from '../../reconcilers/run/platform.js';
 import { deleteApproval, putApproval, readApprovals } from '../../store/approvals.js';
 import { PauseWatch } from '../../store/pauses.js';
 import type { Table } from '../../store/table.js';
 import { listSome, shell } from '../../util/text.js';
-import { describeStoredPlan, whyNotCurrent } from '../callers-failure.js';
 import type { CommandDefinition, CommandResult } from '../command.js';
 import { ONE_CLUSTER_FLAG, REASON_FLAG, VPC_FLAG, YES_FLAG } from '../command.js';
-import { reasonIn } from '../flag-values.js';
-import { lookUp, noSuchStack } from '../lookup.js';
-import { operatorJobFor } from '../operator-job.js';
-import { proposalLines, requireOwnClusterTag, summariesOf } from '../proposal.js';
-import { describeNextRun } from '../select.js';
-import { CliError, confirm, progress, WrongCall } from '../terminal.js';
+import { proposalLines, requireOwnClusterTag, summariesOf } from '../output/proposal.js';
+import { CliError, confirm, progress, WrongCall } from '../output/terminal.js';
+import { reasonIn } from '../session/flag-values.js';
 
 interface Flags {
   cluster?: string;

@@ -2,15 +2,15 @@ import type { GrantFacts } from '../../access/grant.js';
 import { readGrantFacts } from '../../access/grant.js';
 import type { ClusterConfig } from '../../config/model.js';
 import { DEFAULT_PROBE_NAMESPACE } from '../../config/model.js';
+import { selectJob } from '../../operator/clusters/select.js';
+import { grantFor, grantLines } from '../../operator/grant.js';
+import { withAccess } from '../../operator/lookup.js';
 import { messageOf } from '../../util/text.js';
 import type { CommandDefinition } from '../command.js';
 import { CONTEXT_FLAG, ONE_CLUSTER_FLAG } from '../command.js';
-import { grantFor, grantLines } from '../grant.js';
-import { useContextFor } from '../kube-context.js';
-import { withAccess } from '../lookup.js';
-import { selectJob } from '../select.js';
-import type { Caller } from '../sign-in.js';
-import { progress } from '../terminal.js';
+import { progress } from '../output/terminal.js';
+import { useContextFor } from '../session/kube-context.js';
+import type { Caller } from '../session/sign-in.js';
 
 /** The grant may be just what lets anyone reach the cluster, so the rest of it is printed all the same. */
 async function readFactsOrNote({ connector }: Caller, config: ClusterConfig): Promise<GrantFacts> {

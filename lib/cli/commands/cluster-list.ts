@@ -1,6 +1,6 @@
 import { describeProblem } from '../../config/model.js';
 import type { CommandDefinition } from '../command.js';
-import { table } from '../terminal.js';
+import { table } from '../output/terminal.js';
 
 export const clusterList: CommandDefinition = {
   usage: 'list',

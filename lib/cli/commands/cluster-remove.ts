@@ -1,8 +1,8 @@
 import { parseFleet } from '../../config/fleet.js';
+import { unknownCluster } from '../../operator/clusters/select.js';
 import type { CommandDefinition } from '../command.js';
 import { YES_FLAG } from '../command.js';
-import { unknownCluster } from '../select.js';
-import { confirm } from '../terminal.js';
+import { confirm } from '../output/terminal.js';
 
 export const clusterRemove: CommandDefinition<{ yes?: boolean }> = {
   usage: 'remove <id>',

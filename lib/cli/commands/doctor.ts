@@ -1,19 +1,25 @@
 import { omit } from 'es-toolkit';
 import pMap from 'p-map';
 import { describeProblem } from '../../config/model.js';
+import { selectJobs } from '../../operator/clusters/select.js';
+import type { Check } from '../../operator/doctor/check.js';
+import { TOKEN_CHECK } from '../../operator/doctor/check.js';
+import type { SubjectCheck } from '../../operator/doctor/deployment.js';
+import {
+  checkConcurrency,
+  checkFleets,
+  checkSchedule,
+  checkTopics,
+  noteUnenrolled,
+} from '../../operator/doctor/deployment.js';
 import type { Job } from '../../reconcilers/run/platform.js';
-import type { Check } from '../../runtime/check.js';
-import { TOKEN_CHECK } from '../../runtime/check.js';
 import { messageOf } from '../../util/text.js';
 import { SECOND } from '../../util/time.js';
 import type { CommandDefinition } from '../command.js';
 import { CLUSTER_FLAG } from '../command.js';
-import type { SubjectCheck } from '../deployment-checks.js';
-import { checkConcurrency, checkFleets, checkSchedule, checkTopics, noteUnenrolled } from '../deployment-checks.js';
-import { selectJobs } from '../select.js';
-import type { Caller, DeployedWarden } from '../sign-in.js';
-import type { Line } from '../terminal.js';
-import { progress } from '../terminal.js';
+import type { Line } from '../output/terminal.js';
+import { progress } from '../output/terminal.js';
+import type { Caller, DeployedWarden } from '../session/sign-in.js';
 
 /** The deployed function checks with its own role and network, which are not the caller's. */
 async function checkThroughFunction(caller: Caller, functionName: string, id: string, step?: string): Promise<Check[]> {

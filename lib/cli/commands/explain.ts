@@ -2,19 +2,19 @@ import { clusterKeyOf } from '../../config/identity.js';
 import type { FindingKind } from '../../findings/kinds.js';
 import type { TrackedFinding } from '../../findings/model.js';
 import { isAbout, objectSubject, stackSubject } from '../../findings/model.js';
-import type { Explanation, Proposal } from '../../reconcilers/cleanup/operator/index.js';
-import { findNamed } from '../../reconcilers/cleanup/operator/index.js';
+import { operatorJobFor } from '../../operator/clusters/incarnation.js';
+import { describeStoredPlan } from '../../operator/clusters/read-failure.js';
+import { describeNextRun } from '../../operator/clusters/select.js';
+import type { Explanation, Proposal } from '../../operator/index.js';
+import { findNamed } from '../../operator/index.js';
+import { lookUp, noSuchStack } from '../../operator/lookup.js';
 import { readOpenFindings } from '../../store/overview.js';
 import { clusterPartition } from '../../store/table.js';
-import { describeStoredPlan } from '../callers-failure.js';
 import type { CommandDefinition } from '../command.js';
 import { ONE_CLUSTER_FLAG, VPC_FLAG } from '../command.js';
-import { lookUp, noSuchStack } from '../lookup.js';
-import { operatorJobFor } from '../operator-job.js';
-import { findingLines } from '../render.js';
-import { describeNextRun } from '../select.js';
-import { summaryLines } from '../summary-lines.js';
-import type { Line } from '../terminal.js';
+import { findingLines } from '../output/findings.js';
+import { summaryLines } from '../output/stack-summary.js';
+import type { Line } from '../output/terminal.js';
 
 interface Flags {
   cluster?: string;

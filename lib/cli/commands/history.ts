@@ -1,12 +1,12 @@
+import type { Journals } from '../../operator/journals.js';
+import { entriesOf, selectJournals } from '../../operator/journals.js';
 import type { JournalEntry } from '../../store/journal.js';
 import { systemClock } from '../../util/time.js';
 import type { CommandDefinition } from '../command.js';
 import { CLUSTER_FLAG, JOURNAL_FLAG } from '../command.js';
-import { timeIn } from '../flag-values.js';
-import type { Journals } from '../journals.js';
-import { entriesOf, selectJournals } from '../journals.js';
-import type { Line } from '../terminal.js';
-import { jsonLines, WrongCall } from '../terminal.js';
+import type { Line } from '../output/terminal.js';
+import { jsonLines, WrongCall } from '../output/terminal.js';
+import { timeIn } from '../session/flag-values.js';
 
 interface Flags {
   cluster?: string;

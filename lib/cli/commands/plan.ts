@@ -3,8 +3,17 @@ import type { ClusterConfig } from '../../config/model.js';
 import type { Finding, ReportedFinding } from '../../findings/model.js';
 import { toReported } from '../../findings/model.js';
 import { labelOf } from '../../kube/model.js';
-import type { ClusterFacts, Proposal } from '../../reconcilers/cleanup/operator/index.js';
-import { changesIn, planLive, previewCleanup, withoutExplained } from '../../reconcilers/cleanup/operator/index.js';
+import {
+  ClusterFailure,
+  describeClusterFailure,
+  describeStoredPlan,
+  storedPlanInstead,
+  whyNotCurrent,
+} from '../../operator/clusters/read-failure.js';
+import { parameterFindings, selectJobs } from '../../operator/clusters/select.js';
+import type { ClusterFacts, Proposal } from '../../operator/index.js';
+import { changesIn, planLive, previewCleanup, withoutExplained } from '../../operator/index.js';
+import { withAccess } from '../../operator/lookup.js';
 import type { Job, Platform } from '../../reconcilers/run/platform.js';
 import { SkippedError } from '../../reconcilers/run/skipped-clusters.js';
 import { describeRepair, describeUnrepaired } from '../../reconcilers/status/addresses/report.js';
@@ -15,20 +24,11 @@ import { readOpenFindings } from '../../store/overview.js';
 import { PauseWatch } from '../../store/pauses.js';
 import { clusterPartition } from '../../store/table.js';
 import { count, shell } from '../../util/text.js';
-import {
-  ClusterFailure,
-  describeClusterFailure,
-  describeStoredPlan,
-  storedPlanInstead,
-  whyNotCurrent,
-} from '../callers-failure.js';
 import type { CommandDefinition } from '../command.js';
 import { CLUSTER_FLAG } from '../command.js';
-import { withAccess } from '../lookup.js';
-import { findingLines } from '../render.js';
-import { parameterFindings, selectJobs } from '../select.js';
-import type { Line } from '../terminal.js';
-import { progress } from '../terminal.js';
+import { findingLines } from '../output/findings.js';
+import type { Line } from '../output/terminal.js';
+import { progress } from '../output/terminal.js';
 
 /** 2 would be a wrong call. */
 const HAS_CHANGES = 3;

@@ -1,7 +1,10 @@
 import pMap from 'p-map';
 import { clusterKeyOf } from '../../config/identity.js';
 import { monthlyCostOf } from '../../findings/model.js';
-import { monthlyCostOfBackup } from '../../restore/template.js';
+import { isSelectedBy } from '../../operator/clusters/select.js';
+import type { Journals } from '../../operator/journals.js';
+import { entriesOf, selectJournals } from '../../operator/journals.js';
+import { monthlyCostOfBackup } from '../../operator/restore/template.js';
 import { jobsOf } from '../../runtime/jobs.js';
 import { readOpenFindings } from '../../store/overview.js';
 import { clusterPartition } from '../../store/table.js';
@@ -9,13 +12,10 @@ import { count } from '../../util/text.js';
 import { DAY, iso, systemClock } from '../../util/time.js';
 import type { CommandDefinition } from '../command.js';
 import { CLUSTER_FLAG } from '../command.js';
-import { timeIn } from '../flag-values.js';
-import type { Journals } from '../journals.js';
-import { entriesOf, selectJournals } from '../journals.js';
-import { dollars } from '../render.js';
-import { isSelectedBy } from '../select.js';
-import type { Line } from '../terminal.js';
-import { WrongCall } from '../terminal.js';
+import { dollars } from '../output/findings.js';
+import type { Line } from '../output/terminal.js';
+import { WrongCall } from '../output/terminal.js';
+import { timeIn } from '../session/flag-values.js';
 
 /** One thing that was done, or a run's repairs. */
 interface Deed {

@@ -1,15 +1,15 @@
 import { isEqual, takeWhile, uniq, uniqWith } from 'es-toolkit';
 import { BACKUP_VERSION } from '../../aws/backup.js';
-import { findNamed } from '../../reconcilers/cleanup/operator/index.js';
-import type { StackBackup } from '../../restore/builder.js';
-import { dnsNamesInBackup, namesInBackup, restoreTemplate } from '../../restore/template.js';
+import { findNamed } from '../../operator/index.js';
+import { entriesOf, selectJournals } from '../../operator/journals.js';
+import type { StackBackup } from '../../operator/restore/builder.js';
+import { dnsNamesInBackup, namesInBackup, restoreTemplate } from '../../operator/restore/template.js';
 import type { JournalEntry } from '../../store/journal.js';
 import { WHOLE_FLEET } from '../../store/journal.js';
 import { listSome } from '../../util/text.js';
 import type { CommandDefinition } from '../command.js';
 import { JOURNAL_FLAG, ONE_CLUSTER_FLAG } from '../command.js';
-import { entriesOf, selectJournals } from '../journals.js';
-import { CliError, jsonLines, progress, WrongCall } from '../terminal.js';
+import { CliError, jsonLines, progress, WrongCall } from '../output/terminal.js';
 
 interface Flags {
   cluster?: string;

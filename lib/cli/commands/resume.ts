@@ -1,9 +1,9 @@
 import { partition } from 'es-toolkit';
+import { pauseJson, readPausesInForce, record } from '../../operator/pause.js';
 import { describePause, pauseSubject, putPause, resumeCommand } from '../../store/pauses.js';
 import type { CommandDefinition } from '../command.js';
 import { CLUSTER_FLAG, REASON_FLAG } from '../command.js';
-import { pauseJson, readPausesInForce, record } from '../controls.js';
-import { reasonIn } from '../flag-values.js';
+import { reasonIn } from '../session/flag-values.js';
 
 export const resume: CommandDefinition<{ cluster?: string; reason?: string }> = {
   usage: 'resume',

@@ -1,19 +1,19 @@
 import { pick } from 'es-toolkit';
 import pMap from 'p-map';
 import { RECONCILER_NAMES } from '../../config/timing.js';
+import { asCallers } from '../../operator/clusters/read-failure.js';
+import { parameterFindings, selectJobs } from '../../operator/clusters/select.js';
+import { readPauseFindings } from '../../operator/pause.js';
 import type { Job, Platform } from '../../reconcilers/run/platform.js';
 import type { RunReport } from '../../reconcilers/run/run-report.js';
 import { appliesTo, PARAMETERS } from '../../runtime/jobs.js';
 import { RECONCILERS } from '../../runtime/reconcilers.js';
 import { count, messageOf } from '../../util/text.js';
 import { iso } from '../../util/time.js';
-import { asCallers } from '../callers-failure.js';
 import type { CommandDefinition } from '../command.js';
 import { CLUSTER_FLAG } from '../command.js';
-import { readPauseFindings } from '../controls.js';
-import { actionLine, findingLines } from '../render.js';
-import { parameterFindings, selectJobs } from '../select.js';
-import type { Line } from '../terminal.js';
+import { actionLine, findingLines } from '../output/findings.js';
+import type { Line } from '../output/terminal.js';
 
 function reportLines({ cluster, reconciler, outcome, error, note, actions, findings }: RunReport): Line[] {
   const why = note ?? (outcome === 'skipped' ? 'another run holds the lease' : undefined);

@@ -1,24 +1,24 @@
 import pMap from 'p-map';
+import { estimateMonthlyCost } from '../../aws/prices.js';
 import { fleetOf } from '../../config/fleet.js';
 import { tablePath } from '../../config/model.js';
 import { findingKey, monthlyCostOf } from '../../findings/model.js';
-import { estimateMonthlyCost } from '../../findings/prices.js';
-import type { LivingCluster, UnknownTag } from '../../reconcilers/cleanup/operator/index.js';
-import { describeResources, findUnknownTags, loadBalancersOf } from '../../reconcilers/cleanup/operator/index.js';
+import type { Discovered } from '../../operator/clusters/discover.js';
+import { discoverClusters, withRegion } from '../../operator/clusters/discover.js';
+import type { LivingCluster, UnknownTag } from '../../operator/index.js';
+import { describeResources, findUnknownTags, loadBalancersOf } from '../../operator/index.js';
+import type { ScannedCluster } from '../../operator/scan/cluster.js';
+import { scanCluster } from '../../operator/scan/cluster.js';
 import { jobsOf } from '../../runtime/jobs.js';
 import { count, messageOf, shell } from '../../util/text.js';
-import { callersFlags } from '../callers-flags.js';
 import type { CommandDefinition, CommandResult } from '../command.js';
-import type { CommonFlags } from '../common-flags.js';
-import type { Discovered } from '../discovery.js';
-import { discoverClusters, withRegion } from '../discovery.js';
-import { useContext } from '../kube-context.js';
-import { classLine, dollars, findingLines } from '../render.js';
-import type { ScannedCluster } from '../scan-cluster.js';
-import { scanCluster } from '../scan-cluster.js';
-import type { Caller } from '../sign-in.js';
-import type { Line } from '../terminal.js';
-import { WrongCall } from '../terminal.js';
+import { classLine, dollars, findingLines } from '../output/findings.js';
+import type { Line } from '../output/terminal.js';
+import { WrongCall } from '../output/terminal.js';
+import { callersFlags } from '../session/callers-flags.js';
+import type { CommonFlags } from '../session/common-flags.js';
+import { useContext } from '../session/kube-context.js';
+import type { Caller } from '../session/sign-in.js';
 
 interface Flags {
   cluster?: string;

@@ -1,6 +1,8 @@
 import pMap from 'p-map';
 import { clusterKeyOf } from '../../config/identity.js';
 import type { ReportedFinding, TrackedFinding } from '../../findings/model.js';
+import { parameterFindings } from '../../operator/clusters/select.js';
+import { readPauseFindings, record } from '../../operator/pause.js';
 import { jobsOf, PARAMETERS } from '../../runtime/jobs.js';
 import { readOpenFindings } from '../../store/overview.js';
 import type { Snooze } from '../../store/snoozes.js';
@@ -9,11 +11,9 @@ import { clusterPartition } from '../../store/table.js';
 import { iso, systemClock } from '../../util/time.js';
 import type { CommandDefinition, CommandResult } from '../command.js';
 import { REASON_FLAG } from '../command.js';
-import { readPauseFindings, record } from '../controls.js';
-import { lastingIn, reasonIn } from '../flag-values.js';
-import { parameterFindings } from '../select.js';
-import type { DeployedWarden } from '../sign-in.js';
-import { table, WrongCall } from '../terminal.js';
+import { table, WrongCall } from '../output/terminal.js';
+import { lastingIn, reasonIn } from '../session/flag-values.js';
+import type { DeployedWarden } from '../session/sign-in.js';
 
 interface Flags {
   for?: string;

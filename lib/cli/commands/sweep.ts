@@ -1,23 +1,23 @@
 import { fleetOf } from '../../config/fleet.js';
 import { toReported } from '../../findings/model.js';
 import { labelOf } from '../../kube/model.js';
-import type { Proposal, SweepOutcome, SweepPlan } from '../../reconcilers/cleanup/operator/index.js';
-import { isEmptySweep, planSweep, runSweep } from '../../reconcilers/cleanup/operator/index.js';
+import { asEnrolled, discoverClusters } from '../../operator/clusters/discover.js';
+import { operatorJobFor } from '../../operator/clusters/incarnation.js';
+import type { Proposal, SweepOutcome, SweepPlan } from '../../operator/index.js';
+import { isEmptySweep, planSweep, runSweep } from '../../operator/index.js';
+import type { OperatorJob } from '../../operator/lookup.js';
+import { withCleanupPreview } from '../../operator/lookup.js';
 import { count } from '../../util/text.js';
 import type { CommandDefinition, CommandResult } from '../command.js';
 import { CLUSTER_FLAG, JOURNAL_FLAG, VPC_FLAG, YES_FLAG } from '../command.js';
-import type { CommonFlags } from '../common-flags.js';
-import { asEnrolled, discoverClusters } from '../discovery.js';
-import { durationIn } from '../flag-values.js';
-import type { OperatorJob } from '../lookup.js';
-import { withCleanupPreview } from '../lookup.js';
-import { operatorJobFor } from '../operator-job.js';
-import { deleteLine, proposalLines, releaseLine, requireOwnClusterTag, summariesOf } from '../proposal.js';
-import { actionLine, findingLines } from '../render.js';
-import type { DeployedWarden } from '../sign-in.js';
-import { summaryLines } from '../summary-lines.js';
-import type { Line } from '../terminal.js';
-import { CliError, confirm, progress, WrongCall } from '../terminal.js';
+import { actionLine, findingLines } from '../output/findings.js';
+import { deleteLine, proposalLines, releaseLine, requireOwnClusterTag, summariesOf } from '../output/proposal.js';
+import { summaryLines } from '../output/stack-summary.js';
+import type { Line } from '../output/terminal.js';
+import { CliError, confirm, progress, WrongCall } from '../output/terminal.js';
+import type { CommonFlags } from '../session/common-flags.js';
+import { durationIn } from '../session/flag-values.js';
+import type { DeployedWarden } from '../session/sign-in.js';
 
 interface Flags {
   cluster: string;

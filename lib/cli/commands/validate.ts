@@ -12,7 +12,7 @@ import { risksOf } from '../../config/risks.js';
 import { messageOf } from '../../util/text.js';
 import { formatDuration } from '../../util/time.js';
 import type { CommandDefinition, CommandResult, Invocation } from '../command.js';
-import { progress, WrongCall } from '../terminal.js';
+import { progress, WrongCall } from '../output/terminal.js';
 
 /** Well past the size of a parameter, so that a huge file is refused without being read. */
 const READ_AT_MOST = 65_536;

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import pMap from 'p-map';
 import { flagsFor } from '../../findings/commands.js';
+import type { Place, RunNews } from '../../findings/delivery/news.js';
+import { mergeNews } from '../../findings/delivery/news.js';
+import { plainMessageOf } from '../../findings/delivery/people-message.js';
+import { notificationOf } from '../../findings/delivery/program-message.js';
 import type { Snoozes } from '../../findings/model.js';
-import type { Place, RunNews } from '../../findings/news.js';
-import { mergeNews } from '../../findings/news.js';
-import { notificationOf } from '../../findings/notifications.js';
-import { plainMessageOf } from '../../findings/plain-message.js';
 import type { FindingTracker } from '../../findings/tracker.js';
 import type { Audience, OutboxEntry } from '../../store/outbox.js';
 import { AUDIENCES, addToOutbox, updateOutbox } from '../../store/outbox.js';

@@ -1,7 +1,7 @@
 import type { ResourceBackup } from '../../../aws/backup.js';
 import { BACKUP_VERSION } from '../../../aws/backup.js';
 import type { SecurityRule } from '../../../aws/model.js';
-import { estimateMonthlyCost } from '../../../findings/prices.js';
+import { estimateMonthlyCost } from '../../../aws/prices.js';
 import type { NewEntry } from '../../../store/journal.js';
 import { aboutStack } from '../../../store/journal.js';
 import type { Change } from '../../../store/table.js';

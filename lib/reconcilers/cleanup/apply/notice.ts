@@ -1,6 +1,6 @@
+import { runNewsOf } from '../../../findings/delivery/news.js';
 import type { TrackedFinding } from '../../../findings/model.js';
 import { isAbout, stackSubject } from '../../../findings/model.js';
-import { runNewsOf } from '../../../findings/news.js';
 import { AUDIENCES, readOutbox } from '../../../store/outbox.js';
 import { snoozesFor } from '../../../store/snoozes.js';
 import { messageOf } from '../../../util/text.js';

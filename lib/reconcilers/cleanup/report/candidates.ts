@@ -1,8 +1,8 @@
 import { isClassicArn, nameInArn } from '../../../aws/model.js';
+import { estimateMonthlyCost } from '../../../aws/prices.js';
 import { KEEP_TAG } from '../../../aws/tags.js';
 import type { Finding } from '../../../findings/model.js';
 import { stackSubject } from '../../../findings/model.js';
-import { estimateMonthlyCost } from '../../../findings/prices.js';
 import { labelOf } from '../../../kube/model.js';
 import { listSome, shell } from '../../../util/text.js';
 import { iso } from '../../../util/time.js';

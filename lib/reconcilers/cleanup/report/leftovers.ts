@@ -1,9 +1,9 @@
 import { nameInArn } from '../../../aws/model.js';
+import { estimateMonthlyCost } from '../../../aws/prices.js';
 import type { ClusterConfig } from '../../../config/model.js';
 import type { FindingKind } from '../../../findings/kinds.js';
 import type { Finding } from '../../../findings/model.js';
 import { stackSubject } from '../../../findings/model.js';
-import { estimateMonthlyCost } from '../../../findings/prices.js';
 import { labelOf, namesIn } from '../../../kube/model.js';
 import { indexBy } from '../../../util/collections.js';
 import { count, shell } from '../../../util/text.js';

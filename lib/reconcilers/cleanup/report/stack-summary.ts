@@ -1,7 +1,7 @@
 import { compact, uniq } from 'es-toolkit';
 import * as z from 'zod';
 import type { Traffic } from '../../../aws/model.js';
-import { estimateMonthlyCost } from '../../../findings/prices.js';
+import { estimateMonthlyCost } from '../../../aws/prices.js';
 import { DAY, iso } from '../../../util/time.js';
 import type { Candidate } from '../model.js';
 import { describePointer, loadBalancersOf, terminatingOwnersOf } from '../model.js';

@@ -1,0 +1,56 @@
+import { compact } from 'es-toolkit';
+import { labelOf } from '../../kube/model.js';
+import type { ClusterFacts, Explanation, Proposal, StackSummary } from '../../operator/index.js';
+import { stackSummarySchema } from '../../operator/index.js';
+import { listSome } from '../../util/text.js';
+import { summaryLines } from './stack-summary.js';
+import type { Line } from './terminal.js';
+import { CliError } from './terminal.js';
+
+// What `approve` and `sweep` show before they ask.
+
+export const releaseLine = (object: string): Line => ['  ', ['red', '- remove the finalizer of'], ` ${object}`];
+
+export const deleteLine = (what: string): Line => ['  ', ['red', '- delete'], `  ${what}`];
+
+const holdsIn = ({ guards }: Explanation): string[] =>
+  guards.flatMap(({ guard, reasons }) => reasons.slice(0, 10).map((reason) => `${guard}: ${reason}`));
+
+function noteLines({ explanation, approval }: Proposal): Line[] {
+  if (!explanation)
+    return [['  ', ['yellow', '! leaves'], `  Any targets stay registered in ${approval.resources.join()}.`]];
+  const unchecked = explanation.guards.filter((verdict) => verdict.unchecked).map(({ guard }) => guard);
+  return [
+    ...holdsIn(explanation).map((hold): Line => ['  ', ['yellow', '! overrides'], `  ${hold}`]),
+    ...(unchecked.length > 0
+      ? [
+          `  Not checked yet: ${unchecked.join(', ')}. If one of these holds, the approval lapses and the next plan shows why.`,
+        ]
+      : []),
+  ];
+}
+
+export function proposalLines(proposal: Proposal, now: number): Line[] {
+  const { id, explanation, deletes, releases } = proposal;
+  return [
+    [['bold', id]],
+    // A leaving member's stack stays, so there is nothing to weigh about it.
+    ...(explanation && explanation.situation !== 'leaving' ? summaryLines(explanation, now) : []),
+    ...deletes.map(deleteLine),
+    ...releases.map(({ object }) => releaseLine(labelOf(object))),
+    ...noteLines(proposal),
+  ];
+}
+
+export function requireOwnClusterTag({ sharesTagWith }: Pick<ClusterFacts, 'sharesTagWith'>): void {
+  if (sharesTagWith.length > 0)
+    throw new CliError(
+      `Cluster ${listSome(sharesTagWith)} shares this VPC and cluster tag, so nothing can be deleted; give each its own tag.`,
+    );
+}
+
+/** The summaries of the stacks among these, for a command's JSON. */
+export const summariesOf = (proposals: Proposal[]): (StackSummary & { stack: string })[] =>
+  compact(proposals.map(({ explanation }) => explanation))
+    .filter(({ situation }) => situation !== 'leaving')
+    .map((explanation) => ({ stack: explanation.stack, ...stackSummarySchema.parse(explanation) }));

@@ -1,0 +1,64 @@
+import type { ClusterConfig } from '../../config/model.js';
+import { CLUSTER_ARN } from '../../config/schema.js';
+import type { KubeContext } from '../../kube/kubeconfig.js';
+import { withRegion } from '../../operator/clusters/discover.js';
+import { defaultConfigFor } from '../../operator/clusters/select.js';
+import { messageOf } from '../../util/text.js';
+import { type CliError, WrongCall } from '../output/terminal.js';
+import type { Caller } from './sign-in.js';
+
+/** The EKS cluster that a context's own names stand for: as `aws eks update-kubeconfig` or eksctl writes them. */
+function namedBy({ clusterName }: KubeContext): { name?: string; region?: string; account?: string } {
+  const [, , region, account, name] = CLUSTER_ARN.exec(clusterName) ?? [];
+  if (name) return { name, region, account };
+  const [, eksctlName, eksctlRegion] = /^(.+)\.([a-z0-9-]+)\.eksctl\.io$/.exec(clusterName) ?? [];
+  return { name: eksctlName, region: eksctlRegion };
+}
+
+function nameAtEndpoint(caller: Caller, { server }: KubeContext): Promise<string | undefined> {
+  return withRegion(caller, async (cloud) => {
+    for (const name of await cloud.clusterNames())
+      if ((await cloud.cluster(name))?.endpoint?.toLowerCase() === server.toLowerCase()) return name;
+    return undefined;
+  });
+}
+
+const wrongContext = (name: string, why: string): CliError => new WrongCall(`The context ${name} ${why}.`);
+
+function readContext(caller: Caller, name: string): KubeContext {
+  try {
+    return caller.loadContext(name);
+  } catch (error) {
+    throw wrongContext(name, `cannot be read from the kubeconfig: ${messageOf(error)}`);
+  }
+}
+
+/** Has the caller reach a known cluster through a context. One whose names say nothing is taken at its word. */
+export function useContextFor(caller: Caller, contextName: string, config: ClusterConfig): void {
+  const context = readContext(caller, contextName);
+  const { name = config.name, region = config.region, account = config.account } = namedBy(context);
+  if (name !== config.name || region !== config.region || account !== config.account)
+    throw wrongContext(contextName, `is for cluster ${name} in ${region} of account ${account}, not for ${config.arn}`);
+  caller.contexts.set(config.arn, context);
+}
+
+/** Has the caller reach one cluster through a kubeconfig context, and returns which that is. */
+export async function useContext(
+  caller: Caller,
+  contextName: string,
+  given: string | undefined,
+): Promise<{ name: string; region: string }> {
+  const wrongCall = (why: string): CliError => wrongContext(contextName, why);
+  const context = readContext(caller, contextName);
+  const { home } = caller;
+  const { name: named, region = home.region, account = home.account } = namedBy(context);
+  // Another cluster's objects would make all of this one's load balancers look like leaks.
+  const found = named ?? (await nameAtEndpoint(caller, context));
+  const name = found ?? given;
+  if (account !== home.account) throw wrongCall(`is for account ${account}; use credentials for that account`);
+  if (!name) throw wrongCall('does not say which EKS cluster it is for; pass --cluster too');
+  if (given !== undefined && given !== name)
+    throw wrongCall(`is for cluster ${name}, not ${given}; leave out --cluster`);
+  caller.contexts.set(defaultConfigFor(name, { ...home, region }).arn, context);
+  return { name, region };
+}

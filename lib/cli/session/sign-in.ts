@@ -1,0 +1,241 @@
+import { randomUUID } from 'node:crypto';
+import { parse as parseArn } from '@aws-sdk/util-arn-parser';
+import { once } from 'es-toolkit';
+import * as z from 'zod';
+import { KUBERNETES_GROUP } from '../../access/rbac.js';
+import type { Session } from '../../aws/client.js';
+import { clusterLister } from '../../aws/cluster-listing.js';
+import { createAccessEntry, listClusterNames } from '../../aws/eks.js';
+import { codeOf } from '../../aws/errors.js';
+import { identityOf, regionOfProfile, sessionOfProfile } from '../../aws/identity.js';
+import { invokeFunction, unreservedConcurrency } from '../../aws/lambda.js';
+import { ParameterStore } from '../../aws/parameter-store.js';
+import { countSubscriptions } from '../../aws/topic.js';
+import type { Fleet } from '../../config/fleet.js';
+import { enrol, fleetOf } from '../../config/fleet.js';
+import type { ClusterConfig, Home } from '../../config/model.js';
+import { deploymentPath, PREFIX_PATTERN, tablePath } from '../../config/model.js';
+import type { Finding } from '../../findings/model.js';
+import type { KubeContext } from '../../kube/kubeconfig.js';
+import { loadContext } from '../../kube/kubeconfig.js';
+import type { ClusterConnector, Platform } from '../../reconcilers/run/platform.js';
+import type { AwsAccess } from '../../runtime/aws-access.js';
+import { awsAccess } from '../../runtime/aws-access.js';
+import { describeUnlisted, readFleetMemory, readParameters, refreshListings } from '../../runtime/enrolment.js';
+import { DynamoTable } from '../../store/dynamo-table.js';
+import { openJournalFile } from '../../store/journal-file.js';
+import type { ClusterRecord } from '../../store/records.js';
+import { readRecords } from '../../store/records.js';
+import type { Table } from '../../store/table.js';
+import { FORMAT } from '../../store/table.js';
+import { HOME_CALL_TIMEOUT, timeoutOf } from '../../util/deadline.js';
+import { messageOf } from '../../util/text.js';
+import { MINUTE, systemClock } from '../../util/time.js';
+import { CliError, progress, WrongCall } from '../output/terminal.js';
+import type { CommonFlags } from './common-flags.js';
+import { DEFAULT_JOURNAL } from './common-flags.js';
+
+// The one file of the CLI that loads the AWS SDK and the Kubernetes client.
+
+const deploymentSchema = z.object({
+  format: z.number(),
+  roleArn: z.string(),
+  dispatchFunction: z.string(),
+  concurrency: z.number().default(10),
+  /** Their ARNs, by whom each is for. */
+  topics: z.record(z.string(), z.string()).default({}),
+  hasPagerDuty: z.boolean().default(false),
+});
+
+/** `unlisted` are the findings about fleets whose clusters neither the caller nor the warden can list. */
+type SeenFleet = Fleet & { unlisted?: Finding[] };
+
+/** The person at the keyboard, and what they can do with their own credentials. */
+export interface Caller {
+  arn: string;
+  home: Home;
+  connector: ClusterConnector<AwsAccess>;
+  parameters: ParameterStore;
+  readFleet(): Promise<SeenFleet>;
+  unreservedConcurrency(): Promise<number>;
+  countSubscriptions(topicArn: string): Promise<{ confirmed: number; pending: number }>;
+  /** What the stack publishes about itself. */
+  readDeployment(): Promise<z.infer<typeof deploymentSchema>>;
+  listClusterNames(): Promise<string[]>;
+  listRegions(): Promise<string[]>;
+  /** Reads a context of the caller's kubeconfig. */
+  loadContext(name: string): KubeContext;
+  /** The contexts to reach clusters through, by ARN. Any other is reached at its EKS endpoint. */
+  contexts: Map<string, KubeContext>;
+  createAccessEntry(config: ClusterConfig, principalArn: string): Promise<'created' | 'exists'>;
+  invokeFunction(name: string, event: unknown): Promise<unknown>;
+}
+
+/** A deployed warden, seen with the caller's credentials. */
+export interface DeployedWarden extends Caller {
+  platform: Platform;
+  fleet: SeenFleet;
+  records: ClusterRecord[];
+  /** Set when no warden is deployed, and this file has the journal. */
+  journalFile?: string;
+}
+
+const noDeployment = (
+  prefix: string,
+  { account, region }: Home,
+  ifNone = 'If there is none yet, run: npx cdk deploy',
+): CliError =>
+  new CliError(
+    `No warden is deployed under ${prefix} in ${region} of account ${account}. To reach one elsewhere, pass the --profile, --region and --prefix of the account that it is deployed in. ${ifNone}`,
+  );
+
+async function openSession({ profile, region: given }: CommonFlags): Promise<Session> {
+  const region = given || process.env.AWS_REGION || process.env.AWS_DEFAULT_REGION || (await regionOfProfile(profile));
+  if (!region) throw new WrongCall('No AWS region is set; pass --region or set AWS_REGION.');
+  const session = sessionOfProfile(profile, region);
+  await session.credentials().catch((error: unknown) => {
+    throw new CliError(
+      `No AWS credentials were found (${messageOf(error).replace(/\.$/, '')}); sign in, or pass --profile.`,
+    );
+  });
+  return session;
+}
+
+export async function signIn(flags: CommonFlags, interrupt: AbortSignal): Promise<Caller & { session: Session }> {
+  const { prefix } = flags;
+  if (!PREFIX_PATTERN.test(prefix))
+    throw new WrongCall(`"${prefix}" is not a parameter prefix; write it like /ingress-warden.`);
+  const session = await openSession(flags);
+  const { arn, account } = await identityOf(session).catch((error: unknown) => {
+    throw new CliError(
+      `AWS did not confirm who you are (${messageOf(error)}); check the credentials, the region and the network.`,
+    );
+  });
+  if (flags.account !== undefined && flags.account.trim() !== account)
+    throw new WrongCall(
+      `Your credentials are for account ${account}, not ${flags.account}; pass a --profile for that one.`,
+    );
+  const home = { partition: parseArn(arn).partition, account, region: session.region };
+  const parameters = new ParameterStore(session, systemClock);
+  const readFleet = once(async (): Promise<SeenFleet> => {
+    const given = await readParameters(parameters, prefix, home);
+    if (given.rules.length === 0) return given;
+    const name = flags.table ?? (await parameters.get(tablePath(prefix)));
+    const { listings: stored, givenIds } = await readFleetMemory(
+      name ? new DynamoTable(session, name) : undefined,
+      given,
+    );
+    const now = systemClock.now();
+    const own = await refreshListings(given.rules, stored, clusterLister(session, systemClock, interrupt), {
+      now,
+      dueBefore: Number.POSITIVE_INFINITY,
+    });
+    // A member role may trust only the warden, whose own listing then stands.
+    const listings = Object.fromEntries(
+      Object.entries(own).map(([key, listing]) => [key, (listing.error && stored[key]) || listing]),
+    );
+    return { ...enrol(given, { listings, givenIds }), unlisted: describeUnlisted(given.rules, listings) };
+  });
+  const contexts = new Map<string, KubeContext>();
+  return {
+    contexts,
+    loadContext,
+    listRegions: async () =>
+      new (await import('../../aws/ec2.js')).Ec2(session, timeoutOf(HOME_CALL_TIMEOUT, interrupt)).regions(),
+    arn,
+    home,
+    session,
+    parameters,
+    connector: {
+      clock: systemClock,
+      interrupt,
+      access: awsAccess(session, systemClock, contexts),
+      enrolledClusters: async () => (await readFleet()).clusters,
+    },
+    readFleet,
+    async readDeployment() {
+      const value = await parameters.get(deploymentPath(prefix));
+      if (!value) throw noDeployment(prefix, home);
+      return deploymentSchema.parse(JSON.parse(value));
+    },
+    listClusterNames: () => listClusterNames(session),
+    countSubscriptions: (topicArn) => countSubscriptions(session, topicArn),
+    unreservedConcurrency: () => unreservedConcurrency(session),
+    createAccessEntry: ({ name, region }, principalArn) =>
+      createAccessEntry(
+        { ...session, region },
+        { clusterName: name, principalArn, kubernetesGroups: [KUBERNETES_GROUP] },
+      ),
+    invokeFunction: (name, event) => invokeFunction(session, name, event, timeoutOf(MINUTE, interrupt)),
+  };
+}
+
+function platformOf({ connector }: Caller, table: Table): Platform {
+  const logAt = (level: string) => (message: string, fields: Record<string, unknown>) =>
+    progress([['dim', JSON.stringify({ level, message, ...fields })]]);
+  const log = { info: logAt('INFO'), warn: logAt('WARN') };
+  return { ...connector, table, log, newRunId: () => `cli-${randomUUID()}` };
+}
+
+/** The deployed functions stop at an item that is newer than they are, so a newer command must not write one. */
+function guardWrites(table: Table, parameters: ParameterStore, { prefix }: CommonFlags): Table {
+  const requireSameFormat = once(async () => {
+    const value = await parameters.get(deploymentPath(prefix));
+    const { format = FORMAT } = value ? deploymentSchema.parse(JSON.parse(value)) : {};
+    if (format < FORMAT)
+      throw new CliError(
+        'The deployed warden is older than this command; deploy this release first, or use the command of that one.',
+      );
+  });
+  return {
+    query: (...args) => table.query(...args),
+    scroll: (...args) => table.scroll(...args),
+    partitions: (...args) => table.partitions(...args),
+    update: (...args) => requireSameFormat().then(() => table.update(...args)),
+    write: (...args) => requireSameFormat().then(() => table.write(...args)),
+  };
+}
+
+/** Undefined only if the stack's parameter does not exist. One that cannot be read is an error. */
+async function findWarden(
+  caller: Caller & { session: Session },
+  flags: CommonFlags,
+): Promise<DeployedWarden | undefined> {
+  const name = flags.table ?? (await caller.parameters.get(tablePath(flags.prefix)));
+  if (!name) return undefined;
+  const table = new DynamoTable(caller.session, name);
+  const records = await readRecords(table, systemClock.now()).catch((error: unknown) => {
+    throw codeOf(error) === 'ResourceNotFound'
+      ? new CliError(`There is no table ${name} in ${caller.home.region}; check --table and --region.`)
+      : error;
+  });
+  return {
+    ...caller,
+    platform: platformOf(caller, guardWrites(table, caller.parameters, flags)),
+    records,
+    fleet: await caller.readFleet(),
+  };
+}
+
+export async function openWarden(flags: CommonFlags, interrupt: AbortSignal, ifNone?: string): Promise<DeployedWarden> {
+  const caller = await signIn(flags, interrupt);
+  const warden = await findWarden(caller, flags);
+  if (!warden) throw noDeployment(flags.prefix, caller.home, ifNone);
+  return warden;
+}
+
+async function withJournalFile(
+  caller: Caller,
+  { journal: journalFile = DEFAULT_JOURNAL }: CommonFlags,
+): Promise<DeployedWarden> {
+  const platform = platformOf(caller, await openJournalFile(journalFile));
+  return { ...caller, platform, journalFile, records: [], fleet: fleetOf([]) };
+}
+
+export const openStandalone = async (flags: CommonFlags, interrupt: AbortSignal): Promise<DeployedWarden> =>
+  withJournalFile(await signIn(flags, interrupt), flags);
+
+export async function openWardenOrFile(flags: CommonFlags, interrupt: AbortSignal): Promise<DeployedWarden> {
+  const caller = await signIn(flags, interrupt);
+  return (await findWarden(caller, flags)) ?? withJournalFile(caller, flags);
+}

@@ -1,0 +1,32 @@
+import type { AlarmMetric } from '../kinds.js';
+
+export const NAMESPACE = 'IngressWarden';
+
+/** The only dimension. Its value is the parameter prefix, which tells the wardens of an account apart. */
+export const DIMENSION = 'Warden';
+
+/** One series for each page, for as long as it is open. */
+export const PAGES_METRIC = 'Pages';
+export const PAGE_DIMENSIONS = { Cluster: 'cluster', Kind: 'kind', Finding: 'id' } as const;
+
+export const ACTIVITY_METRICS = [
+  'Ticks',
+  'Clusters',
+  'RunsCompleted',
+  'RunsFailed',
+  'RunsDropped',
+  'StatusRepairs',
+  'Remedies',
+  'ResourcesDeleted',
+  'FinalizersRemoved',
+  'OpenStatusFindings',
+  'OpenCleanupFindings',
+  'LeakDollarsPerMonth',
+  'NotificationFailures',
+  'Pauses',
+] as const;
+
+/** How many findings of an alarm's class are open and not snoozed. The dispatcher reports it each minute. */
+export const openMetricOf = (alarm: AlarmMetric): `Open${AlarmMetric}` => `Open${alarm}`;
+
+export type MetricName = 'NewLeaks' | `Open${AlarmMetric}` | (typeof ACTIVITY_METRICS)[number];

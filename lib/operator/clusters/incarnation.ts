@@ -1,0 +1,90 @@
+import { WrongCall } from '../../cli/output/terminal.js';
+import type { DeployedWarden } from '../../cli/session/sign-in.js';
+import { clusterKeyOf, pinnedIdOf, pinOf, splitPinnedId } from '../../config/identity.js';
+import type { ClusterConfig, Home } from '../../config/model.js';
+import { formerClusters, jobsOf } from '../../runtime/jobs.js';
+import type { ClusterRecord } from '../../store/records.js';
+import { listSome } from '../../util/text.js';
+import type { OperatorJob } from '../lookup.js';
+import { withAccess } from '../lookup.js';
+import type { ClusterFlags, KnownClusters } from './select.js';
+import { defaultConfigFor, onlyCluster, pinnedRecord, selectJob } from './select.js';
+
+// Which incarnation a command about one cluster is for. It may be deleted, and its id or name may be another's by now.
+
+type Flags = ClusterFlags & { vpc?: string };
+type Known = KnownClusters & { home: Home };
+
+/** `record` is set if the flags single out a recorded incarnation. */
+interface NamedCluster {
+  config: ClusterConfig;
+  record?: ClusterRecord;
+}
+
+function requireVpcId({ vpc, cluster }: Flags): void {
+  if (vpc === undefined) return;
+  if (cluster === undefined)
+    throw new WrongCall('With --vpc, pass --cluster too, with the name that the deleted cluster had.');
+  if (!/^vpc-[0-9a-f]+$/.test(vpc)) throw new WrongCall(`"${vpc}" is not a VPC id; write it like vpc-0abc1234.`);
+}
+
+/** By its pin, its parameter, its record or `--vpc`. It asks AWS nothing. */
+export function namedCluster(flags: Flags, known: Known): NamedCluster {
+  const { fleet, records, home } = known;
+  const { vpc, cluster: text = onlyCluster(known) } = flags;
+  const { id, pin } = splitPinnedId(text);
+  const former = formerClusters(fleet, records);
+  const pinned = pinnedRecord(text, records);
+  if (pinned) {
+    const all = [...fleet.clusters, ...former.map(({ config }) => config)];
+    return {
+      config: all.find((config) => clusterKeyOf(config) === clusterKeyOf(pinned.config)) ?? pinned.config,
+      record: pinned,
+    };
+  }
+
+  const current = fleet.clusters.find((config) => config.id === id);
+  const isInVpc = records.some((record) => clusterKeyOf(record.config) === current?.arn && record.vpcId === vpc);
+  const hasParameter = current !== undefined || fleet.invalid.some((entry) => entry.id === id);
+  const isMeant = ({ config, vpcId }: ClusterRecord): boolean =>
+    vpc === undefined
+      ? !hasParameter && splitPinnedId(config.id).id === id
+      : !isInVpc && vpcId === vpc && [splitPinnedId(config.id).id, config.name].includes(id);
+  // A pin that no record has is for a cluster that is forgotten, and never for another that had the same id.
+  const meant = pin === undefined ? former.filter(isMeant) : [];
+  if (meant.length > 1)
+    throw new WrongCall(
+      `"${id}" has named several clusters; pass --cluster with one of ${listSome(meant.map(pinnedIdOf))}.`,
+    );
+  if (meant[0]) return { config: meant[0].config, record: meant[0] };
+  if (hasParameter) return { config: selectJob({ ...flags, cluster: id }, { fleet, records: [] }).config };
+  if (vpc) return { config: defaultConfigFor(id, home) };
+  throw new WrongCall(
+    `There is no parameter or record for ${text}. If it was deleted, pass --vpc: ingress-warden scan prints the command. If it exists, see: ingress-warden cluster list`,
+  );
+}
+
+/** If a cluster of the same name lives in another VPC, the one that is meant is its predecessor. */
+async function withFormerVpc(
+  { platform }: DeployedWarden,
+  config: ClusterConfig,
+  vpcId?: string,
+): Promise<ClusterConfig> {
+  if (!vpcId || config.formerVpc) return config;
+  // A caller who may not ask gets that error from the next read, or the stored plan.
+  const living = await withAccess(platform, config, ({ cloud }) => cloud.cluster(config.name)).catch(() => undefined);
+  return living?.vpcId && living.vpcId !== vpcId ? { ...config, formerVpc: vpcId } : config;
+}
+
+export async function operatorJobFor(flags: Flags, warden: DeployedWarden): Promise<OperatorJob> {
+  const { fleet, records, home } = warden;
+  requireVpcId(flags);
+  const { config: named, record } = namedCluster(flags, warden);
+  if (named.account !== home.account && !named.roleArn)
+    throw new WrongCall(`The cluster is in account ${named.account}; use credentials for that account.`);
+  const config = await withFormerVpc(warden, named, record?.vpcId ?? flags.vpc);
+  // As one of the fleet, so that the clusters that use its cluster tag are found.
+  const [job] = jobsOf({ ...fleet, clusters: [config, ...fleet.clusters] }, records);
+  const pin = record ? pinOf(record) : splitPinnedId(flags.cluster ?? '').pin;
+  return { tagPeers: job?.tagPeers ?? [], config, origin: 'operator', vpcId: flags.vpc, pin };
+}

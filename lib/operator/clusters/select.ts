@@ -1,0 +1,107 @@
+import { uniq } from 'es-toolkit';
+import { CliError, WrongCall } from '../../cli/output/terminal.js';
+import type { CommonFlags } from '../../cli/session/common-flags.js';
+import type { DeployedWarden } from '../../cli/session/sign-in.js';
+import type { Fleet } from '../../config/fleet.js';
+import { clusterKeyOf, pinOf, splitPinnedId } from '../../config/identity.js';
+import type { ClusterConfig, Home } from '../../config/model.js';
+import { ConfigError, clustersPath, describeProblem } from '../../config/model.js';
+import { parseCluster } from '../../config/parse.js';
+import { CLUSTER_ARN } from '../../config/schema.js';
+import type { ReportedFinding } from '../../findings/model.js';
+import { toReported } from '../../findings/model.js';
+import type { Job } from '../../reconcilers/run/platform.js';
+import { describeInvalid, formerClusters, jobsOf, PARAMETERS } from '../../runtime/jobs.js';
+import type { ClusterRecord } from '../../store/records.js';
+import { listSome, shell } from '../../util/text.js';
+import type { ClusterFacts } from '../index.js';
+import { clusterFlagsOf } from '../index.js';
+
+// Which clusters a command is about.
+
+export type ClusterFlags = CommonFlags & { cluster?: string };
+export type KnownClusters = Pick<DeployedWarden, 'fleet' | 'records'>;
+
+export function unknownCluster({ prefix }: CommonFlags, { clusters }: Fleet, id: string): WrongCall {
+  const known =
+    clusters.length > 0
+      ? `use one of ${listSome(clusters.map((config) => config.id))}`
+      : `add it with: ${shell`ingress-warden cluster add ${id}`}`;
+  return new WrongCall(`There is no parameter ${clustersPath(prefix)}/${id}; ${known}.`);
+}
+
+/** The record of the incarnation that a pinned id names. */
+export const pinnedRecord = (text: string, records: ClusterRecord[]): ClusterRecord | undefined =>
+  records.find((record) => pinOf(record) === splitPinnedId(text).pin);
+
+/** Which jobs a `--cluster` is for, whether its id is plain or pinned. */
+export function isSelectedBy(id: string | undefined, records: ClusterRecord[]): (job: Job) => boolean {
+  const pinned = id === undefined ? undefined : pinnedRecord(id, records);
+  return ({ config }) =>
+    pinned ? clusterKeyOf(config) === clusterKeyOf(pinned.config) : (id ?? config.id) === config.id;
+}
+
+/** The jobs and invalid parameters that `--cluster` selects: all of them without it. */
+export function selectJobs(
+  flags: ClusterFlags,
+  { fleet, records }: KnownClusters,
+): { jobs: Job[]; invalid: Fleet['invalid'] } {
+  const id = flags.cluster;
+  const running = records.filter(({ isCleared }) => !isCleared || id !== undefined);
+  const jobs = jobsOf(fleet, running).filter(isSelectedBy(id, records));
+  const invalid = fleet.invalid.filter((entry) => id === undefined || entry.id === id);
+  if (id !== undefined && jobs.length + invalid.length === 0) throw unknownCluster(flags, fleet, id);
+  return { jobs, invalid };
+}
+
+/** For a command about one cluster that was given no `--cluster`. */
+export function onlyCluster({ fleet, records }: KnownClusters): string {
+  const former = formerClusters(fleet, records).filter(({ isCleared }) => !isCleared || fleet.clusters.length === 0);
+  const sorted = uniq(
+    [...fleet.clusters, ...fleet.invalid, ...former.map(({ config }) => config)].map(({ id }) => id),
+  ).sort();
+  const [id, second] = sorted;
+  if (id === undefined) throw new WrongCall('There is no cluster; add one with: ingress-warden cluster add NAME');
+  if (second === undefined) return id;
+  throw new WrongCall(`There are several clusters; pass --cluster with one of ${listSome(sorted)}.`);
+}
+
+export function selectJob(flags: ClusterFlags, known: KnownClusters): Job {
+  const { jobs, invalid } = selectJobs({ ...flags, cluster: flags.cluster ?? onlyCluster(known) }, known);
+  if (jobs[0]) return jobs[0];
+  throw new CliError(
+    `The parameter ${invalid[0]?.name} is invalid: ${invalid[0]?.problems.map(describeProblem).join('; ')}.`,
+  );
+}
+
+/** The findings about the parameters that `--cluster` selects. */
+export function parameterFindings(flags: ClusterFlags, warden: KnownClusters): ReportedFinding[] {
+  const unlisted = flags.cluster === undefined ? (warden.fleet.unlisted ?? []) : [];
+  return [
+    ...selectJobs(flags, warden).invalid.map(describeInvalid),
+    ...unlisted.map((finding) => toReported(finding, PARAMETERS)),
+  ];
+}
+
+/** The default settings, for a cluster that is known only by its name or ARN. */
+export function defaultConfigFor(name: string, home: Home): ClusterConfig {
+  const [, partition = home.partition, , account = home.account, id = name] = CLUSTER_ARN.exec(name) ?? [];
+  try {
+    return parseCluster(id, JSON.stringify({ name }), { ...home, partition, account });
+  } catch (error) {
+    throw error instanceof ConfigError
+      ? new WrongCall(`"${name}" is not a cluster name; see: ingress-warden cluster list`)
+      : error;
+  }
+}
+
+/** What carries out a deletion that is allowed. Scheduled runs leave some clusters to `sweep`. */
+export function describeNextRun(cluster: ClusterFacts, { clusters }: Fleet): string {
+  const { config, deleted, neverSeen } = cluster;
+  const isScheduled = deleted
+    ? config.cleanup.afterClusterDeletion && !neverSeen
+    : clusters.some(({ arn }) => arn === clusterKeyOf(config));
+  return isScheduled
+    ? 'The next cleanup run goes ahead.'
+    : `No scheduled run cleans this cluster, so run: ingress-warden sweep ${clusterFlagsOf(cluster)}`;
+}

@@ -1,0 +1,102 @@
+import pMap from 'p-map';
+import { TIMING } from '../../config/timing.js';
+import type { Controller } from '../../controllers/discovery/controller-map.js';
+import { describeInstall } from '../../controllers/discovery/installs.js';
+import { unlessStatus } from '../../kube/errors.js';
+import type { KubeWriter } from '../../kube/model.js';
+import type { ClusterReads } from '../../reconcilers/status/cluster-reads.js';
+import { openClusterReads } from '../../reconcilers/status/cluster-reads.js';
+import { removeProbe, sendProbe } from '../../reconcilers/status/probes/apply.js';
+import { readAnswer } from '../../reconcilers/status/probes/observe.js';
+import { DOCTOR_SERIAL } from '../../reconcilers/status/probes/prober.js';
+import { canBeProbed, grantAdvice, probingOf } from '../../reconcilers/status/probes/target.js';
+import { awsAccess } from '../../runtime/aws-access.js';
+import type { Deployment } from '../../runtime/lambda.js';
+import { readEnrolled } from '../../runtime/lambda.js';
+import { Lease } from '../../store/lease.js';
+import { leaseSortKey } from '../../store/leased-state.js';
+import { PauseWatch } from '../../store/pauses.js';
+import { clusterPartition } from '../../store/table.js';
+import { Deadline } from '../../util/deadline.js';
+import { shell } from '../../util/text.js';
+import { SECOND } from '../../util/time.js';
+import type { Check } from './check.js';
+
+// `doctor` sends each controller one probe, and asks again and again whether it has been answered.
+
+type ProbeStep = 'send' | 'read' | 'end';
+
+async function checkOne(
+  reads: ClusterReads,
+  writer: KubeWriter,
+  controller: Controller,
+  step: ProbeStep,
+): Promise<Check> {
+  const { kube, clock, config } = reads;
+  const name = `${controller.install ? describeInstall(controller.install) : controller.key} answers a probe`;
+  const cannot = (why: string): Check => ({
+    name,
+    ok: config.heal.mode !== 'enforce' || !controller.profile?.probes,
+    detail: `it cannot be probed, so a stall is named and not healed: ${why}`,
+    fix: 'See docs/healing.md.',
+  });
+  const probing = await probingOf(controller, reads);
+  if (!canBeProbed(probing)) return cannot(probing.whyNot);
+
+  const manifest = probing.manifestFor('light', clock.now(), DOCTOR_SERIAL);
+  const probe = (await kube.probesIn(manifest.namespace)).find((other) => other.name === manifest.name);
+  const waitFor =
+    (probing.kinds.light.answer === 'address' ? (controller.profile?.answersWithin ?? 0) : 0) + 10 * SECOND;
+  const unanswered = {
+    name,
+    ok: false,
+    detail: 'no answer came',
+    fix: `Check that its leader works: ${shell`ingress-warden status --cluster ${config.id}`}`,
+  };
+  if (step === 'send') {
+    const outcome = await unlessStatus(sendProbe({ kube, writer }, probing.kinds.light, manifest, probe), 403);
+    if (!outcome) return { ...cannot('RBAC does not allow it'), fix: `To allow it, ${grantAdvice(config)}` };
+    return outcome.result === 'refused' ? cannot(outcome.reason) : { ...unanswered, waitFor };
+  }
+  if (!probe) return unanswered;
+  const isAnswered = await readAnswer(kube, probing.kinds.light, probe);
+  if (step === 'end') await removeProbe(writer, probe);
+  return isAnswered ? { name, ok: true } : { ...unanswered, waitFor };
+}
+
+/** One step for all of a cluster's controllers. Like any probe, these pass the gate and stop in a pause. */
+export async function checkProbes(deployment: Deployment, id: string, step: ProbeStep): Promise<Check[]> {
+  const { session, services } = deployment;
+  const { table, clock, newRunId } = services;
+  const config = (await readEnrolled(deployment)).clusters.find((other) => other.id === id);
+  if (!config || config.probe.every === 'off') return [];
+  const pause = await new PauseWatch(services, config).refresh();
+  const deadline = new Deadline(clock, TIMING.status);
+  const key = { pk: clusterPartition(config.arn), sk: leaseSortKey('doctor') };
+  const lease = pause.why
+    ? undefined
+    : await Lease.acquire({ table, key, holder: newRunId(), now: clock.now(), deadline });
+  if (!lease)
+    return [
+      {
+        name: 'Probes are sent',
+        ok: true,
+        detail: `not now, since ${pause.why ?? 'another doctor is sending some'}`,
+        fix: 'Run doctor again later.',
+      },
+    ];
+
+  const access = awsAccess(session, clock)(config, deadline);
+  try {
+    const cluster = await access.cloud.cluster(config.name);
+    if (!cluster) return [];
+    const { kube, kubeGate } = access.connectKube(cluster);
+    const reads = await openClusterReads({ config, vpcId: cluster.vpcId, kube, clock, looksOnce: true }, {});
+    const writer = kubeGate.open({ lease, pause, mode: 'observe', approved: true });
+    const leaders = reads.map.controllers.filter(({ install }) => install?.lease && !install.scaledToZero);
+    return await pMap(leaders, (controller) => checkOne(reads, writer, controller, step), { concurrency: 4 });
+  } finally {
+    access.close();
+    await lease.release();
+  }
+}

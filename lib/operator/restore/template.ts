@@ -1,0 +1,122 @@
+import { compact, uniq } from 'es-toolkit';
+import type { ClassicBackup, LoadBalancerBackup, ResourceBackup } from '../../aws/backup.js';
+import { nameInArn } from '../../aws/model.js';
+import { estimateMonthlyCost } from '../../aws/prices.js';
+import { KEEP_TAG } from '../../aws/tags.js';
+import type { StackBackup } from './builder.js';
+import { isClassic, isLoadBalancer, isSecurityGroup, isTargetGroup, TemplateBuilder } from './builder.js';
+import { addClassic } from './classic.js';
+import { addLoadBalancer, addTargetGroup } from './load-balancer.js';
+import { addRules, addSecurityGroup } from './security-group.js';
+
+/** CloudFormation's limits. */
+const MOST_RESOURCES = 500;
+const LARGEST_BODY = 51_200;
+
+const loadBalancersIn = (resources: ResourceBackup[]): (LoadBalancerBackup | ClassicBackup)[] =>
+  resources.filter((resource) => isLoadBalancer(resource) || isClassic(resource));
+
+export const dnsNamesInBackup = (resources: ResourceBackup[]): string[] =>
+  compact(loadBalancersIn(resources).map(({ description }) => description.DNSName));
+
+/** What a deleted stack cost a month. */
+export const monthlyCostOfBackup = (resources: ResourceBackup[]): number =>
+  estimateMonthlyCost(
+    loadBalancersIn(resources).map(({ description }) => ({
+      type: ('Type' in description && description.Type) || 'classic',
+      internetFacing: description.Scheme === 'internet-facing',
+      zones: (description.AvailabilityZones ?? []).map(String),
+    })),
+  );
+
+/** What a person may call a deleted stack by. */
+export const namesInBackup = (resources: ResourceBackup[]): string[] => [
+  ...resources.map(({ id }) => id),
+  ...loadBalancersIn(resources).map(({ id }) => nameInArn(id)),
+  ...dnsNamesInBackup(resources),
+];
+
+/** A security group of version 1 does not say where it was. */
+function vpcOf(builder: TemplateBuilder): unknown {
+  const known = builder.backup.resources.map((resource) => {
+    if (isClassic(resource)) return resource.description.VPCId;
+    if (isLoadBalancer(resource) || isTargetGroup(resource)) return resource.description.VpcId;
+    return resource.vpcId;
+  });
+  const [vpcId] = compact(known);
+  if (vpcId) return vpcId;
+  builder.parameters.VpcId = { Type: 'AWS::EC2::VPC::Id', Description: 'The VPC of the security groups' };
+  builder.notes.add('The backup does not name its VPC. Pass it as the parameter VpcId.');
+  return { Ref: 'VpcId' };
+}
+
+function lackedByVersion1(resources: ResourceBackup[]): string[] {
+  const lacked = resources.flatMap((resource) => {
+    if (isClassic(resource)) return ["the Classic load balancer's attributes and policies"];
+    if (isTargetGroup(resource)) return ['target group attributes', 'target ports'];
+    if (!isLoadBalancer(resource)) return ['the revoked rules that let it reach the nodes'];
+    const webAcl = resource.description.Type === 'application' ? ['the web ACL'] : [];
+    return ['SNI certificates', 'listener attributes', 'the tags of listeners and rules', ...webAcl];
+  });
+  return [`This backup is of version 1, so it lacks: ${uniq(lacked).join('; ')}.`];
+}
+
+/** What cannot come back, the DNS name first. */
+function lossesOf({ version, resources }: StackBackup): string[] {
+  return [
+    ...dnsNamesInBackup(resources).map(
+      (name) => `The DNS name ${name} cannot come back. Point its records and origins at the new one, in the outputs.`,
+    ),
+    'The ARNs, the security group ids, the addresses that AWS assigned and the metrics will be new as well.',
+    ...(version === 1 ? lackedByVersion1(resources) : []),
+    ...resources.flatMap(({ id, missing }) =>
+      missing.map(({ what, why }) => `The backup lacks the ${what} of ${nameInArn(id)}: ${why}`),
+    ),
+    ...(loadBalancersIn(resources).length > 0
+      ? ['A Shield Advanced protection is not in the backup. If it had one, add it again.']
+      : []),
+    'Kubernetes objects are not restored, so no controller will keep the targets up to date.',
+    `Each resource gets the tag ${KEEP_TAG}, so the warden leaves the stack alone. Before its owner comes back, read "The way back" in docs/cleanup.md.`,
+  ];
+}
+
+/** CloudFormation would replace `{{resolve:…}}` in a tag or a fixed response with a secret, and has no escape for it. */
+function withoutDynamicReferences(json: string, notes: Set<string>): string {
+  return json.replaceAll('{{resolve:', () => {
+    notes.add('A text with "{{resolve:" got a space after its braces, so that CloudFormation leaves it as text.');
+    return '{{ resolve:';
+  });
+}
+
+/** A CloudFormation template that re-creates a deleted stack, and notes for the person who deploys it. */
+export function restoreTemplate(backup: StackBackup): { template: unknown; notes: string[] } {
+  const builder = new TemplateBuilder(backup);
+  const { resources, parameters, notes } = builder;
+  const vpcId = backup.resources.some(isSecurityGroup) ? vpcOf(builder) : undefined;
+  for (const resource of backup.resources) {
+    if (isSecurityGroup(resource)) addSecurityGroup(builder, resource, vpcId);
+    if (isTargetGroup(resource)) addTargetGroup(builder, resource);
+    if (isLoadBalancer(resource)) addLoadBalancer(builder, resource);
+    if (isClassic(resource)) addClassic(builder, resource);
+  }
+  addRules(builder, { id: 'Revoked', revokedRules: backup.laterRules });
+  const outputs = loadBalancersIn(backup.resources).map(({ id, description }) => [
+    `${builder.logicalIdOf(id)}DnsName`,
+    { Description: `Replaces ${description.DNSName}`, Value: { 'Fn::GetAtt': [builder.logicalIdOf(id), 'DNSName'] } },
+  ]);
+  const json = JSON.stringify(
+    {
+      AWSTemplateFormatVersion: '2010-09-09',
+      Description: `${backup.stack}, from ingress-warden's backup of ${backup.at}`,
+      Parameters: Object.keys(parameters).length > 0 ? parameters : undefined,
+      Resources: resources,
+      Outputs: outputs.length > 0 ? Object.fromEntries(outputs) : undefined,
+    },
+    null,
+    2,
+  );
+  if (Buffer.byteLength(json) > LARGEST_BODY) notes.add('The template is over 51,200 bytes, so deploy it through S3.');
+  if (Object.keys(resources).length > MOST_RESOURCES)
+    notes.add(`The template has over ${MOST_RESOURCES} resources. Move some of its rules to a second one.`);
+  return { template: JSON.parse(withoutDynamicReferences(json, notes)), notes: [...lossesOf(backup), ...notes] };
+}

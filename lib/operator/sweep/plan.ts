@@ -1,0 +1,114 @@
+import { uniq } from 'es-toolkit';
+import type { CleanupConfig } from '../../config/model.js';
+import type { Finding } from '../../findings/model.js';
+import type { Binding } from '../../kube/model.js';
+import { hasOwnership, isKept } from '../../reconcilers/cleanup/model.js';
+import { readClusterLeftovers } from '../../reconcilers/cleanup/observe/leftovers.js';
+import { COSTLY_DETAILS } from '../../reconcilers/cleanup/observe/stack-details.js';
+import { awaitsRelease, bindsTo } from '../../reconcilers/cleanup/ownership/bindings.js';
+import { leftoverIdsOf } from '../../reconcilers/cleanup/ownership/cluster-leftovers.js';
+import { describeRule } from '../../reconcilers/cleanup/ownership/security-group-rules.js';
+import { planBindings } from '../../reconcilers/cleanup/plan/bindings.js';
+import type { Hold } from '../../reconcilers/cleanup/plan/guards/guard.js';
+import { healthyTargets } from '../../reconcilers/cleanup/plan/guards/targets.js';
+import type { Evaluation, PlanInput } from '../../reconcilers/cleanup/plan/model.js';
+import { judgeForSweep } from '../../reconcilers/cleanup/plan/sweep.js';
+import { describeKept, describeWithheld } from '../../reconcilers/cleanup/report/candidates.js';
+import { describeLeftoverResources } from '../../reconcilers/cleanup/report/leftovers.js';
+import { describeHeldBinding } from '../../reconcilers/cleanup/report/plan.js';
+import type { Proposal } from '../../reconcilers/cleanup/report/proposals.js';
+import { proposalOf } from '../../reconcilers/cleanup/report/proposals.js';
+import { findingsInSnapshot } from '../../reconcilers/cleanup/report/snapshot.js';
+import type { CleanupPreview } from '../preview.js';
+import { evaluateEach } from '../preview.js';
+
+/** What a sweep would do, and what it would leave. */
+export interface SweepPlan {
+  going: Proposal[];
+  staying: Proposal[];
+  /** The terminating bindings whose target groups are gone or going, or that have an approval. */
+  bindings: Binding[];
+  /** A deleted cluster's own interfaces and security groups: their ids, and in words what is removed and what is not. */
+  leftovers: { ids: string[]; removed: string[]; others: string[] };
+  blockers: Finding[];
+  /** An approval would free one of the blockers. */
+  needsApproval: boolean;
+  /** The ids of the stacks that have a live owner. */
+  live: string[];
+}
+
+export const isEmptySweep = ({ going, bindings, leftovers }: SweepPlan): boolean =>
+  going.length + bindings.length + leftovers.ids.length === 0;
+
+/** The guards that a sweep would not get past by `giveUpAt`. A stack's own approval gets past more. */
+function holdsAgainstSweep(
+  { evidence, decision }: Evaluation,
+  config: CleanupConfig,
+  now: number,
+  giveUpAt: number,
+): Hold[] {
+  if (decision.approved) return [];
+  const { holds, freeAt = Number.POSITIVE_INFINITY } = judgeForSweep(decision.holds, evidence, config, now);
+  return freeAt < giveUpAt ? [] : holds;
+}
+
+/** A wrong name, or a cluster that is not EKS's, looks like a deleted cluster. Healthy targets show that it is alive. */
+function requireNoSignOfLife({ candidate, decision }: Evaluation): void {
+  if (!decision.approved && decision.holds.some(({ guard, denied }) => guard === healthyTargets.name && !denied))
+    throw new Error(
+      `${candidate.id} has healthy targets, so its cluster may be alive under another name; nothing was changed.`,
+    );
+}
+
+function sortBindings(input: PlanInput, going: Evaluation[], now: number): { released: Binding[]; held: Binding[] } {
+  const decisions = planBindings(input, now);
+  const losesItsTargetGroup = (binding: Binding): boolean =>
+    going.some(({ candidate }) => candidate.type === 'stack' && bindsTo(candidate.stack, binding));
+  const released = uniq([
+    ...decisions.filter(({ leavesTargets, approval }) => !leavesTargets || approval).map(({ binding }) => binding),
+    ...input.snapshot.objects.bindings.filter(awaitsRelease).filter(losesItsTargetGroup),
+  ]);
+  return { released, held: decisions.map(({ binding }) => binding).filter((binding) => !released.includes(binding)) };
+}
+
+export async function planSweep(preview: CleanupPreview, timeout: number): Promise<SweepPlan> {
+  const { input, clock, context } = preview;
+  const { cluster, snapshot } = input;
+  const going: Evaluation[] = [];
+  const staying: Evaluation[] = [];
+  const unreadable: Finding[] = [];
+  for await (const evaluation of evaluateEach(preview, unreadable, COSTLY_DETAILS)) {
+    if (cluster.neverSeen) requireNoSignOfLife(evaluation);
+    const holds = holdsAgainstSweep(evaluation, cluster.config.cleanup, clock.now(), clock.now() + timeout);
+    if (holds.length === 0) going.push(evaluation);
+    else staying.push({ ...evaluation, decision: { ...evaluation.decision, step: 'hold', holds } });
+  }
+
+  const now = clock.now();
+  const { released, held } = sortBindings(input, going, now);
+  const leftovers = await readClusterLeftovers(context, snapshot);
+  return {
+    going: going.map((evaluation) => proposalOf(evaluation, input, now)),
+    staying: staying.map((evaluation) => proposalOf(evaluation, input, now)),
+    bindings: released,
+    leftovers: {
+      ids: leftoverIdsOf(leftovers),
+      removed: [...describeLeftoverResources(leftovers), ...leftovers.rules.map(describeRule)],
+      others: leftovers.others,
+    },
+    blockers: [
+      ...unreadable,
+      ...staying.map((evaluation) => describeWithheld(evaluation, cluster)),
+      ...findingsInSnapshot(snapshot, cluster, now).filter(
+        ({ kind }) => kind === 'owner-unknown' || kind === 'foreign-finalizer',
+      ),
+      ...snapshot.candidates.filter(isKept).map(describeKept),
+      ...held.map((binding) => describeHeldBinding(binding, cluster)),
+    ],
+    needsApproval:
+      held.length > 0 || staying.some(({ decision }) => decision.holds.every(({ overridable }) => overridable)),
+    live: snapshot.candidates
+      .filter((candidate) => hasOwnership(candidate, 'live') && candidate.stack.lifetime === 'owner')
+      .map(({ id }) => id),
+  };
+}

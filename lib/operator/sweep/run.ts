@@ -1,0 +1,92 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { FindingKind } from '../../findings/kinds.js';
+import type { ReportedFinding } from '../../findings/model.js';
+import { isAbout, objectSubject, stackSubject } from '../../findings/model.js';
+import { CLUSTER_LEFTOVERS } from '../../reconcilers/cleanup/apply/cluster-leftovers.js';
+import { reconcileCleanup } from '../../reconcilers/cleanup/reconciler.js';
+import { approvalFor } from '../../reconcilers/cleanup/report/proposals.js';
+import type { Job, Platform } from '../../reconcilers/run/platform.js';
+import type { Action } from '../../reconcilers/run/run-report.js';
+import { PauseWatch } from '../../store/pauses.js';
+import { SECOND } from '../../util/time.js';
+import type { SweepPlan } from './plan.js';
+
+const LONGEST_DELAY = 15 * SECOND;
+
+/** These can be about a Kubernetes object, and then do not name its stack. */
+const BLOCKING: FindingKind[] = ['webhook-refused', 'foreign-finalizer', 'deletion-blocked'];
+
+interface SweepOptions {
+  /** Who said yes. */
+  by: string;
+  timeout: number;
+  onActions(actions: Action[]): void;
+  onWait(reasons: string[]): void;
+}
+
+export interface SweepOutcome {
+  actions: Action[];
+  blockers: ReportedFinding[];
+  /** About the DNS records and origins that still point at what was deleted. */
+  dangling: ReportedFinding[];
+}
+
+/** Runs cleanups until all that the operator said yes to is gone or blocked. That consent stays in memory. */
+export async function runSweep(
+  platform: Platform,
+  job: Job,
+  { going, bindings, leftovers }: SweepPlan,
+  { by, timeout, onActions, onWait }: SweepOptions,
+): Promise<SweepOutcome> {
+  const { clock, interrupt } = platform;
+  const quiet = { ...platform, log: { info: () => {}, warn: () => {} } };
+  const at = clock.now();
+  const stacks = going.map(({ id }) => id);
+  const consent = {
+    stacks: new Map(going.map((proposal) => [proposal.id, approvalFor(proposal, { by, at })])),
+    bindings: bindings.map(({ uid }) => uid),
+    clusterLeftovers: { ids: leftovers.ids, by },
+  };
+  const ours = [...[...stacks, CLUSTER_LEFTOVERS].map(stackSubject), ...bindings.map(objectSubject)];
+  const actions: Action[] = [];
+  for (let delay = SECOND; ; delay = Math.min(2 * delay, LONGEST_DELAY)) {
+    const report = await reconcileCleanup(quiet, { ...job, consent });
+    interrupt?.throwIfAborted();
+    actions.push(...report.actions);
+    onActions(report.actions);
+    const failure = new Error(`The sweep failed (${report.error}); run it again to go on.`);
+    const failed = [...report.outcomes].filter(([, outcome]) => outcome === 'failed').map(([id]) => id);
+    if (report.outcome === 'failed' && failed.length === 0) throw failure;
+
+    const { why: whyPaused } = await new PauseWatch(platform, job.config).refresh();
+    if (whyPaused) throw new Error(`The sweep has stopped, since ${whyPaused}`);
+
+    const waiting = report.findings.filter(({ kind }) => kind === 'deletion-waiting');
+    const dangling = report.findings.filter(({ kind }) => kind === 'dns-dangling');
+    const blockers = report.findings.filter(
+      (finding) =>
+        BLOCKING.includes(finding.kind) || (isAbout(finding, ...ours) && ![...waiting, ...dangling].includes(finding)),
+    );
+    // A stack without an outcome is no longer in question: it is gone, or has an owner again.
+    const pending = stacks.filter(
+      (id) => (report.outcomes.get(id) ?? 'finished') !== 'finished' && !failed.includes(id),
+    );
+    const finished = pending.length === 0 && !waiting.some((finding) => isAbout(finding, ...ours));
+    const stalled = report.actions.length === 0 && waiting.length === 0 && blockers.length > 0;
+    if ((report.outcome === 'complete' || report.outcome === 'failed') && (finished || stalled)) {
+      // One stack's failure is told only once the others are done.
+      if (stacks.some((id) => failed.includes(id))) throw failure;
+      return { actions, blockers, dangling };
+    }
+    if (clock.now() >= at + timeout)
+      throw new Error(
+        `Timed out on ${[...pending, ...waiting.flatMap(({ evidence }) => evidence)].join('; ') || 'the lease'}; run it again to go on.`,
+      );
+    onWait(
+      report.outcome === 'skipped'
+        ? ['Waiting for the run that holds the lease…']
+        : waiting.map(({ object, evidence }) => `Waiting on ${object}: ${evidence.join('; ')}`),
+    );
+    await sleep(delay, undefined, { signal: interrupt });
+  }
+}

@@ -1,0 +1,99 @@
+import { expect, it } from 'vitest';
+import { mergeNews, runNewsOf } from '../../../../lib/findings/delivery/news.js';
+import { plainMessageOf } from '../../../../lib/findings/delivery/people-message.js';
+import { notificationOf } from '../../../../lib/findings/delivery/program-message.js';
+import { stackSubject, toReported } from '../../../../lib/findings/model.js';
+
+const PLACE = { cluster: 'prod', account: '123456789012', region: 'eu-west-1' };
+
+function finding(kind, name, more) {
+  const words = { summary: 'It has no "owner".', evidence: ['é'.repeat(300)], next: 'Approve it.' };
+  const subject = stackSubject(`ingress:shop/${name}`);
+  return {
+    ...toReported({ kind, subject, ...words, ...more }, 'prod'),
+    cluster: 'prod',
+    since: '2026-01-01T00:00:00Z',
+  };
+}
+const FLAGS = '--region us-east-1 --account 111122223333';
+const changes = (some) => mergeNews([runNewsOf(PLACE, { opened: [], closed: [], deletions: [], ...some }, 900)], FLAGS);
+const deletion = { stack: 'ingress:shop/web', decidedBy: 'the rule', resources: ['sg-1'], monthlyCost: 23.73 };
+const thousand = changes({ opened: Array.from({ length: 1000 }, (_, index) => finding('leak', `web${index}`)) });
+
+it("makes one notification of a thousand findings, within SNS's limits", () => {
+  const { subject, message, attributes } = notificationOf(thousand);
+  const document = JSON.parse(message);
+  expect(Buffer.byteLength(message + JSON.stringify(attributes))).toBeLessThan(256 * 1024);
+  expect([subject, document.opened.length + document.omitted]).toEqual([
+    'ingress-warden prod: ingress:shop/web0 has no owner (+999 more)',
+    1000,
+  ]);
+});
+
+it('gives each finding what a team routes by, as attributes too', () => {
+  const leak = finding('leak', 'web');
+  const { message, attributes } = notificationOf(changes({ opened: [leak] }));
+  const routing = { id: leak.id, severity: 'warning', account: PLACE.account, region: PLACE.region, namespace: 'shop' };
+  expect(JSON.parse(message).opened).toMatchObject([routing]);
+  expect(attributes).toMatchObject(Object.fromEntries(Object.entries(routing).map(([name, value]) => [name, [value]])));
+});
+
+it('announces a deletion as one, without the advice that it outdates', () => {
+  const closed = [{ ...finding('leak', 'web', { next: 'Wait 39m.' }), ending: 'deleted' }];
+  const messages = [notificationOf, plainMessageOf].map((write) => write(changes({ closed, deletions: [deletion] })));
+  expect(messages.map(({ subject }) => subject)).toEqual(
+    Array(2).fill('ingress-warden prod: the warden deleted ingress:shop/web'),
+  );
+  expect(JSON.stringify(messages)).not.toContain('Wait 39m');
+  expect(messages[1].email).toContain('That saves about $23.73 a month.');
+});
+
+it("keeps the message for people within Amazon Q's limits", () => {
+  const long = Array.from({ length: 20 }, (_, index) =>
+    finding('leak', `web${index}`, { evidence: Array(9).fill('x'.repeat(400)), next: 'y'.repeat(index ? 400 : 9) }),
+  );
+  const { version, source, content } = JSON.parse(plainMessageOf(changes({ opened: long })).message);
+  expect([version, source, content.description.length, content.nextSteps]).toEqual([
+    '1.0',
+    'custom',
+    8000,
+    ['yyyyyyyyy'],
+  ]);
+});
+
+it("lets no Event's text mention a channel or end the code block", () => {
+  const opened = [finding('leak', 'web', { evidence: ['``` <!channel> @here'] })];
+  const { description } = JSON.parse(plainMessageOf(changes({ opened })).message).content;
+  expect([description.match(/```/g).length, /<!channel>|@here/.test(description)]).toEqual([2, false]);
+});
+
+it("names the warden's region and account in its own commands, and in no other", () => {
+  const steps = [
+    'Run: ingress-warden approve a --cluster prod',
+    'See: kubectl get pods',
+    'Check the group ingress-warden.',
+  ];
+  const news = changes({
+    opened: steps.map((next, index) => finding('leak', `web${index}`, { next })),
+    deletions: [deletion],
+  });
+  expect(JSON.parse(notificationOf(news).message).opened.map(({ next }) => next)).toEqual(
+    steps.with(0, `${steps[0]} ${FLAGS}`),
+  );
+  const commands = plainMessageOf(news, FLAGS)
+    .email.split('\n')
+    .filter((line) => /ingress-warden \w/.test(line));
+  expect(commands.map((line) => line.split(FLAGS).length - 1)).toEqual([1, 1, 1, 1, 1]);
+});
+
+it('names a coming deletion however much else a message has', () => {
+  // As a deleted cluster's leak, which sorts last.
+  const notice = finding('leak', 'last', {
+    expected: true,
+    deletesAt: '2026-01-01T01:00:00Z',
+    next: 'Tag it to keep it.',
+  });
+  const { email, subject } = plainMessageOf(changes({ opened: [notice, ...thousand.opened.slice(0, 30)] }), FLAGS);
+  expect(subject).toBe('ingress-warden prod: the warden will delete ingress:shop/last (+30 more)');
+  expect(email).toMatch(/the warden will delete ingress:shop\/last. Tag it to keep it.\n\nAnd 20 more/);
+});
