@@ -11,6 +11,7 @@ const layers = (folder, parts) =>
 
 const never = (name, from, to) => ({ name, severity: 'error', from: { path: from }, to });
 
+const STATUS = 'lib/reconcilers/status';
 const CLEANUP = 'lib/reconcilers/cleanup';
 
 export default {
@@ -22,31 +23,21 @@ export default {
       'aws/',
       'kube/',
       'controllers/',
+      'access/',
       'findings/',
       'store/',
-      'restore/',
       'reconcilers/',
       'runtime/',
+      'operator/',
       'cli/',
       'cdk/',
     ]),
-    ...layers('lib/reconcilers', ['status/', 'health/', 'status-run/']),
-    ...layers(CLEANUP, [
-      'model',
-      'state',
-      'ownership/',
-      'observe/',
-      'plan/',
-      'findings/',
-      'apply/',
-      'reconciler',
-      'operator/',
-    ]),
-    never("the CLI uses cleanup through its operator's index", '^lib/cli/', {
-      path: `^${CLEANUP}/`,
-      pathNot: `^${CLEANUP}/operator/index`,
-    }),
-    never('only lib/aws and lib/kube know their clients', '^lib/(controllers|findings|reconcilers)/', {
+    ...layers('lib/reconcilers', ['run/', 'status/', 'cleanup/']),
+    never('the two reconcilers share only lib/reconcilers/run', `^${CLEANUP}/`, { path: `^${STATUS}/` }),
+    ...layers(STATUS, ['addresses/(?!repair-scope)', 'health/', 'healing/', 'reconciler']),
+    ...layers(CLEANUP, ['model', 'state', 'run', 'ownership/', 'plan/', 'observe/', 'report/', 'apply/', 'reconciler']),
+    ...layers('lib/controllers', ['profiles/', 'discovery/']),
+    never('only lib/aws and lib/kube know their clients', '^lib/(controllers|access|findings|reconcilers)/', {
       path: '@(aws-sdk|smithy|kubernetes)/',
       pathNot: 'util-arn-parser',
     }),

@@ -7,9 +7,9 @@ import { PAGE_EVENT_SOURCE, pageEventTypeOf } from '../lib/findings/delivery/pag
 import type { Check } from '../lib/operator/doctor/check.js';
 import type { Subscribers } from '../lib/reconcilers/run/platform.js';
 import { dispatch } from '../lib/runtime/dispatcher.js';
-import { emitMetrics, emitPages } from '../lib/runtime/emit-metrics.js';
 import { readParameters } from '../lib/runtime/enrolment.js';
 import { deploymentFromEnvironment } from '../lib/runtime/lambda.js';
+import { emitMetrics, emitPages } from '../lib/runtime/metrics.js';
 import { SECOND } from '../lib/util/time.js';
 
 /** The schedule sends `time`. `ingress-warden doctor` sends `check`, the id of a cluster, and for its probes the `step`. */

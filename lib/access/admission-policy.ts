@@ -1,6 +1,6 @@
+import type { Manifest } from '../kube/model.js';
 import { PROBE_LABEL, PROBE_PREFIX } from '../kube/probe-model.js';
 import { RESTART_ANNOTATION } from '../kube/workload-model.js';
-import type { Manifest } from './rbac.js';
 import { KUBERNETES_GROUP } from './rbac.js';
 
 // RBAC cannot limit a patch to some fields. With `patch` on a Deployment alone, the warden could run any image.

@@ -7,12 +7,12 @@ import { CLOUD_PROVIDER_FINALIZER } from '../controllers/profiles/cloud-provider
 import { LBC_FINALIZERS } from '../controllers/profiles/lbc/objects.js';
 import { PROBE_ANNOTATIONS } from '../controllers/profiles/probes.js';
 import type { Install } from '../controllers/profiles/profile.js';
-import type { KubeReader } from '../kube/model.js';
+import type { KubeReader, Manifest } from '../kube/model.js';
 import { labelOf } from '../kube/model.js';
 import type { WorkloadRef } from '../kube/workload-model.js';
 import { admissionPolicyObjects } from './admission-policy.js';
 import { probePolicyObjects } from './probe-policy.js';
-import type { Manifest, Power } from './rbac.js';
+import type { Power } from './rbac.js';
 import { clusterRoleObjects, configMapRoleObjects, healingRoleObjects, powersOf, probeObjects } from './rbac.js';
 
 /** On every object of a grant, so that one command removes them all. */

@@ -1,3 +1,4 @@
+import { AUTO_SCALING_READ, CLOUDFRONT_READS, ROUTE_53_READS, WEB_ACL_READS } from '../aws/iam-actions.js';
 import {
   CLOUDFORMATION_TAG,
   CLUSTER_TAG_PREFIX,
@@ -22,17 +23,6 @@ export interface PolicyOptions {
   readOnly: boolean;
   clusterTags: string[];
 }
-
-export const AUTO_SCALING_READ = 'autoscaling:DescribeAutoScalingGroups';
-export const CLOUDFRONT_READS = ['cloudfront:ListDistributions', 'cloudfront:ListVpcOrigins'];
-export const ROUTE_53_READS = ['route53:ListHostedZones', 'route53:ListResourceRecordSets'];
-
-/** WAF checks all three for its one call, GetWebACLForResource. */
-export const WEB_ACL_READS = [
-  'elasticloadbalancing:GetLoadBalancerWebACL',
-  'wafv2:GetWebACL',
-  'wafv2:GetWebACLForResource',
-];
 
 const READS = [
   AUTO_SCALING_READ,

@@ -1,7 +1,7 @@
+import type { Manifest } from '../kube/model.js';
 import { CLASS_ANNOTATION } from '../kube/model.js';
 import { PROBE_HOST, PROBE_SERVICE, SENT_ANNOTATION } from '../kube/probe-model.js';
 import { BY_THE_WARDEN, isProbe, policyAndBinding } from './admission-policy.js';
-import type { Manifest } from './rbac.js';
 import { KUBERNETES_GROUP } from './rbac.js';
 
 /** Holds what the warden creates and deletes to probes: in their namespace, and in a shape that can get no traffic, record or load balancer. */

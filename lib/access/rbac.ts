@@ -1,4 +1,5 @@
 import type { ClusterConfig } from '../config/model.js';
+import type { Manifest } from '../kube/model.js';
 import { splitId } from '../kube/model.js';
 import { PROBE_LABEL, PROBE_SERVICE } from '../kube/probe-model.js';
 import type { WorkloadRef } from '../kube/workload-model.js';
@@ -100,14 +101,6 @@ const PROBE_PERMISSIONS: Permission[] = [
   { apiGroup: 'networking.k8s.io', resource: 'ingresses/status', verbs: ['patch'] },
   { apiGroup: '', resource: 'services', verbs: ['create'] },
 ];
-
-/** A Kubernetes object that is printed or applied. */
-export interface Manifest {
-  kind: string;
-  apiVersion: string;
-  metadata: { name: string; namespace?: string; labels?: Record<string, string> };
-  [field: string]: unknown;
-}
 
 function roleAndBinding(
   kind: 'ClusterRole' | 'Role',

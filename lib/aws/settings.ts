@@ -10,10 +10,10 @@ import {
   paginateDescribeListenerCertificates,
 } from '@aws-sdk/client-elastic-load-balancing-v2';
 import { compact } from 'es-toolkit';
-import { WEB_ACL_READS } from '../access/iam.js';
 import type { ExtraSettings, ListenerBackup } from './backup.js';
 import { listed, required, toTags } from './client.js';
 import { isRefusal, toUnread, unlessGone } from './errors.js';
+import { WEB_ACL_READS } from './iam-actions.js';
 import type { Listener, LoadBalancer, Tags, Unread } from './model.js';
 
 interface SettingsClients {

@@ -1,7 +1,7 @@
+import type { Caller, DeployedWarden } from '../operator/caller.js';
 import type { Line } from './output/terminal.js';
 import type { CommonFlags } from './session/common-flags.js';
 import { DEFAULT_JOURNAL } from './session/common-flags.js';
-import type { Caller, DeployedWarden } from './session/sign-in.js';
 
 /** One use of a command. */
 export interface Invocation<Flags = unknown> {

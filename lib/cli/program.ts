@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import { Command, CommanderError, Option } from 'commander';
 import { DEFAULT_PREFIX } from '../config/model.js';
 import { withFlags } from '../findings/commands.js';
+import { WrongCall } from '../operator/errors.js';
 import { messageOf } from '../util/text.js';
 import type { CommandDefinition, FlagDefinition, Invocation } from './command.js';
 import { approve } from './commands/approve.js';
@@ -23,7 +24,7 @@ import { snooze } from './commands/snooze.js';
 import { status } from './commands/status.js';
 import { sweep } from './commands/sweep.js';
 import { validate } from './commands/validate.js';
-import { jsonLines, progress, WrongCall, write } from './output/terminal.js';
+import { jsonLines, progress, write } from './output/terminal.js';
 import { callersFlags, withCallersFlags } from './session/callers-flags.js';
 import type { CommonFlags } from './session/common-flags.js';
 

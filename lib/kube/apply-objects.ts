@@ -1,7 +1,7 @@
 import { CoreV1Api, CustomObjectsApi } from '@kubernetes/client-node';
-import type { Manifest } from '../access/rbac.js';
 import type { ApiCall, KubeConnection } from './connection.js';
 import { unlessStatus } from './errors.js';
+import type { Manifest } from './model.js';
 import { splitApiVersion } from './model.js';
 import { asMergePatch } from './write-result.js';
 

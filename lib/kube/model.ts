@@ -236,3 +236,11 @@ export function namesIn(addresses: Address[]): string[] {
 }
 
 export const CLASS_ANNOTATION = 'kubernetes.io/ingress.class';
+
+/** A Kubernetes object that is printed or applied. */
+export interface Manifest {
+  kind: string;
+  apiVersion: string;
+  metadata: { name: string; namespace?: string; labels?: Record<string, string> };
+  [field: string]: unknown;
+}

@@ -1,16 +1,16 @@
 import { existsSync } from 'node:fs';
 import { uniq } from 'es-toolkit';
 import type { Invocation } from '../cli/command.js';
-import { WrongCall } from '../cli/output/terminal.js';
 import { DEFAULT_JOURNAL } from '../cli/session/common-flags.js';
-import type { DeployedWarden } from '../cli/session/sign-in.js';
 import { fleetOf } from '../config/fleet.js';
 import { splitPinnedId } from '../config/identity.js';
 import type { JournalEntry } from '../store/journal.js';
 import { journalledClusters, scrollJournal, WHOLE_FLEET } from '../store/journal.js';
 import { openJournalFile } from '../store/journal-file.js';
 import type { Table } from '../store/table.js';
+import type { DeployedWarden } from './caller.js';
 import { pinnedRecord, unknownCluster } from './clusters/select.js';
+import { WrongCall } from './errors.js';
 
 /** The journals of some clusters, to be read as one. */
 export interface Journals extends Pick<DeployedWarden, 'fleet' | 'records'> {

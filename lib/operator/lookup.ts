@@ -1,15 +1,20 @@
 import pMap from 'p-map';
-import { CliError, WrongCall } from '../cli/output/terminal.js';
 import { splitPinnedId } from '../config/identity.js';
 import type { ClusterConfig } from '../config/model.js';
 import { TIMING } from '../config/timing.js';
+import type { ClusterFacts } from '../reconcilers/cleanup/model.js';
+import { securityGroupsOf } from '../reconcilers/cleanup/model.js';
+import type { StoredPlan } from '../reconcilers/cleanup/report/stored-plan.js';
 import type { ClusterAccess, ClusterConnector, Job, Platform } from '../reconcilers/run/platform.js';
 import { Deadline } from '../util/deadline.js';
 import { shell } from '../util/text.js';
 import { HOUR } from '../util/time.js';
 import { ClusterFailure, describeClusterFailure, storedPlanInstead } from './clusters/read-failure.js';
-import type { CleanupPreview, ClusterFacts, Named, StoredPlan } from './index.js';
-import { findInCluster, findInStoredPlan, previewCleanup, securityGroupsOf } from './index.js';
+import { CliError, WrongCall } from './errors.js';
+import type { Named } from './names.js';
+import { findInCluster, findInStoredPlan } from './names.js';
+import type { CleanupPreview } from './preview.js';
+import { previewCleanup } from './preview.js';
 
 // Reading a cluster for a command, and finding what the operator named in it.
 

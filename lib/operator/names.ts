@@ -1,7 +1,7 @@
 import { needsDecision } from '../reconcilers/cleanup/model.js';
 import { evaluate } from '../reconcilers/cleanup/observe/evidence.js';
-import { COSTLY_DETAILS } from '../reconcilers/cleanup/observe/stack-details.js';
 import { planBindings } from '../reconcilers/cleanup/plan/bindings.js';
+import { COSTLY_DETAILS } from '../reconcilers/cleanup/plan/evidence.js';
 import type { Explanation, Proposal } from '../reconcilers/cleanup/report/proposals.js';
 import { bindingProposalOf, explainUndecided, namesOf, proposalOf } from '../reconcilers/cleanup/report/proposals.js';
 import { SUMMARY_DETAILS } from '../reconcilers/cleanup/report/stack-summary.js';

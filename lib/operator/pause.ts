@@ -1,4 +1,3 @@
-import type { DeployedWarden } from '../cli/session/sign-in.js';
 import { splitPinnedId } from '../config/identity.js';
 import type { TrackedFinding } from '../findings/model.js';
 import { isAbout, toReported } from '../findings/model.js';
@@ -11,6 +10,7 @@ import { covers, describePauses, isInForce, pauseSubject, readPauses } from '../
 import { snoozesFor } from '../store/snoozes.js';
 import type { Change } from '../store/table.js';
 import { iso } from '../util/time.js';
+import type { DeployedWarden } from './caller.js';
 
 // What the commands that pause and snooze have in common.
 

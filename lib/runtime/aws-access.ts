@@ -1,4 +1,3 @@
-import type { Manifest } from '../access/rbac.js';
 import type { Session } from '../aws/client.js';
 import { sessionFor } from '../aws/client.js';
 import { connectCloud } from '../aws/cloud.js';
@@ -9,7 +8,7 @@ import type { ClusterConfig } from '../config/model.js';
 import { applyObjects } from '../kube/apply-objects.js';
 import { KubeConnection } from '../kube/connection.js';
 import type { KubeContext } from '../kube/kubeconfig.js';
-import type { KubeReader } from '../kube/model.js';
+import type { KubeReader, Manifest } from '../kube/model.js';
 import { kubeReader } from '../kube/reader.js';
 import { kubeWriter } from '../kube/writer.js';
 import type { ClusterAccess } from '../reconcilers/run/platform.js';

@@ -37,8 +37,8 @@ import {
   refreshListings,
 } from './enrolment.js';
 import { appliesTo, describeInvalid, jobsOf, PARAMETERS, recordsOfFormer } from './jobs.js';
+import type { Counts } from './metrics.js';
 import { readAlarming, reportPages } from './paging.js';
-import type { Counts } from './run-metrics.js';
 
 /** One cluster on a reconciler's queue. */
 export const messageSchema = z.object({

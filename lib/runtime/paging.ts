@@ -16,7 +16,7 @@ import { snoozesFor } from '../store/snoozes.js';
 import { clusterPartition } from '../store/table.js';
 import { messageOf } from '../util/text.js';
 import { FLEET_PARTITION } from './enrolment.js';
-import type { Counts } from './run-metrics.js';
+import type { Counts } from './metrics.js';
 
 /** The findings that need a person, in the clusters that still have runs. */
 export async function readAlarming(

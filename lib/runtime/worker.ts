@@ -4,10 +4,9 @@ import type { ReconcilerName } from '../config/timing.js';
 import type { Reconciler } from '../reconcilers/run/platform.js';
 import { awsAccess } from './aws-access.js';
 import { isStale, messageSchema } from './dispatcher.js';
-import { emitMetrics } from './emit-metrics.js';
 import type { Deployment } from './lambda.js';
 import { readEnrolled } from './lambda.js';
-import { countsOf } from './run-metrics.js';
+import { countsOf, emitMetrics } from './metrics.js';
 
 const queueEvent = z.object({
   Records: z.array(

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
-import { approvalFor } from '../../lib/operator/index.js';
 import { lookUp } from '../../lib/operator/lookup.js';
+import { approvalFor } from '../../lib/reconcilers/cleanup/report/proposals.js';
 import { putApproval } from '../../lib/store/approvals.js';
 import { awsError } from '../sandbox/aws-proxy.js';
 import { CLUSTER_ARN } from '../sandbox/sandbox.js';

@@ -1,9 +1,9 @@
 import { pause } from '../../lib/cli/commands/pause.js';
 import { resume } from '../../lib/cli/commands/resume.js';
-import { CliError } from '../../lib/cli/output/terminal.js';
 import { enrol, parseFleet } from '../../lib/config/fleet.js';
 import { clusterKeyOf } from '../../lib/config/identity.js';
 import { operatorJobFor } from '../../lib/operator/clusters/incarnation.js';
+import { CliError } from '../../lib/operator/errors.js';
 import { lookUp } from '../../lib/operator/lookup.js';
 import { reconcileCleanup } from '../../lib/reconcilers/cleanup/reconciler.js';
 import { approvalFor } from '../../lib/reconcilers/cleanup/report/proposals.js';

@@ -293,7 +293,7 @@ export const MUTANTS = {
     seed: 26,
   },
   "the look at a sibling's node": {
-    edit: [`${STATUS}/healing/pods.ts`, '(await isNodeReady(node))', 'true'],
+    edit: [`${STATUS}/healing/observe.ts`, '(await isNodeReady(node))', 'true'],
     caughtAs: 'last serving pod:',
     seed: 122,
   },

@@ -1,8 +1,10 @@
 import pMap from 'p-map';
-import { approvalFor, findInCluster, previewCleanup } from '../../lib/operator/index.js';
 import { withAccess } from '../../lib/operator/lookup.js';
+import { findInCluster } from '../../lib/operator/names.js';
+import { previewCleanup } from '../../lib/operator/preview.js';
 import { terminatingOwnersOf } from '../../lib/reconcilers/cleanup/model.js';
 import { reconcileCleanup } from '../../lib/reconcilers/cleanup/reconciler.js';
+import { approvalFor } from '../../lib/reconcilers/cleanup/report/proposals.js';
 import { jobsOf } from '../../lib/runtime/jobs.js';
 import { deleteApproval, putApproval } from '../../lib/store/approvals.js';
 import { putPause } from '../../lib/store/pauses.js';

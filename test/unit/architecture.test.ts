@@ -4,13 +4,16 @@ import { globSync } from 'tinyglobby';
 import { expect, it } from 'vitest';
 import { PROFILES } from '../../lib/controllers/profiles/index.js';
 
+const STATUS = 'lib/reconcilers/status';
 const CLEANUP = 'lib/reconcilers/cleanup';
+/** The pure code. Any file of a reconciler that is named `plan` or `planner` is included, wherever it is. */
 const PLANNERS = [
+  'lib/reconcilers/**/{plan,planner}.ts',
   `${CLEANUP}/{plan,ownership}/**/*.ts`,
   `${CLEANUP}/state.ts`,
-  'lib/reconcilers/status/{planner,drift,source,sources/*}.ts',
-  'lib/reconcilers/health/{work,activity,history,stall,diagnose}.ts',
-  'lib/reconcilers/health/healing/{limits,remedy}.ts',
+  `${STATUS}/addresses/{drift,sources/*}.ts`,
+  `${STATUS}/health/{work,activity,history,stall,diagnose}.ts`,
+  `${STATUS}/healing/{limits,remedy}.ts`,
 ];
 
 /** A pattern that matches nothing would check nothing. */
@@ -45,7 +48,7 @@ it.each([
   [
     'planners load no client',
     PLANNERS,
-    /^@(?!aws-sdk\/util-arn)|^node:(?!net|crypto)|^lib\/(runtime|cli|cdk)\/|\/apply|client|connection|table/,
+    /^@(?!aws-sdk\/util-arn)|^node:(?!net|crypto)|^lib\/(runtime|operator|cli|cdk)\/|\/apply|client|connection|table/,
   ],
   [
     'reconcilers reach AWS and Kubernetes only through what is passed in',
@@ -65,7 +68,7 @@ const IMPURE = /\b(async|await|Promise|Date\.now|Math\.random|process\.env)\b|\.
 it('planners neither wait for anything nor read the time', () => {
   const isImpure = (file) => IMPURE.test(readFileSync(file, 'utf8').replace(/^\s*(\/?\*|\/\/).*/gm, ''));
   expect(filesOf(...PLANNERS).filter(isImpure)).toEqual([]);
-  expect(isImpure('lib/reconcilers/status/observe.ts')).toBe(true);
+  expect(isImpure('lib/reconcilers/status/addresses/observe.ts')).toBe(true);
 });
 
 const filesWith = (pattern, allowed) =>
@@ -85,6 +88,23 @@ it('writes every kubectl command through the helper that names the cluster', () 
   );
 });
 
+/** A comparison of a profile or its id, on either side of the operator, or a switch on one. */
+const PROFILE = String.raw`\bprofile(\??\.id)?`;
+const COMPARES_PROFILE = new RegExp(
+  String.raw`${PROFILE} [!=]== (?!undefined)|[!=]== [\w.?]*${PROFILE}(?![\w.?])|switch \([\w.?]*${PROFILE}\)`,
+);
+
+it.each([
+  ['profile.id === install.profile', true],
+  ["controller.profile?.id !== 'alb'", true],
+  ['lbc === controller.profile', true],
+  ['switch (profile.id) {', true],
+  ['profile === undefined', false],
+  ['finalizer === profile.serviceFinalizer', false],
+])('tells whether "%s" compares a profile', (code, expected) => {
+  expect(COMPARES_PROFILE.test(code)).toBe(expected);
+});
+
 it('compares with no profile outside lib/controllers', () => {
-  expect(filesWith(/profile(\?\.id)? [!=]== (?!undefined)/, 'lib/controllers/')).toEqual([]);
+  expect(filesWith(COMPARES_PROFILE, 'lib/controllers/')).toEqual([]);
 });

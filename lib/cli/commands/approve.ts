@@ -3,9 +3,14 @@ import type { ClusterConfig } from '../../config/model.js';
 import { operatorJobFor } from '../../operator/clusters/incarnation.js';
 import { describeStoredPlan, whyNotCurrent } from '../../operator/clusters/read-failure.js';
 import { describeNextRun } from '../../operator/clusters/select.js';
-import type { Named, Proposal, StoredPlan } from '../../operator/index.js';
-import { approvalFor, clusterFlagsOf, findNamed } from '../../operator/index.js';
+import { CliError, WrongCall } from '../../operator/errors.js';
 import { lookUp, noSuchStack } from '../../operator/lookup.js';
+import type { Named } from '../../operator/names.js';
+import { findNamed } from '../../operator/names.js';
+import { clusterFlagsOf } from '../../reconcilers/cleanup/report/candidates.js';
+import type { Proposal } from '../../reconcilers/cleanup/report/proposals.js';
+import { approvalFor } from '../../reconcilers/cleanup/report/proposals.js';
+import type { StoredPlan } from '../../reconcilers/cleanup/report/stored-plan.js';
 import type { Job } from '../../reconcilers/run/platform.js';
 import { deleteApproval, putApproval, readApprovals } from '../../store/approvals.js';
 import { PauseWatch } from '../../store/pauses.js';
@@ -14,7 +19,7 @@ import { listSome, shell } from '../../util/text.js';
 import type { CommandDefinition, CommandResult } from '../command.js';
 import { ONE_CLUSTER_FLAG, REASON_FLAG, VPC_FLAG, YES_FLAG } from '../command.js';
 import { proposalLines, requireOwnClusterTag, summariesOf } from '../output/proposal.js';
-import { CliError, confirm, progress, WrongCall } from '../output/terminal.js';
+import { confirm, progress } from '../output/terminal.js';
 import { reasonIn } from '../session/flag-values.js';
 
 interface Flags {

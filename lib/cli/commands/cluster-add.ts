@@ -13,6 +13,8 @@ import { readControllerMap } from '../../controllers/discovery/known-installs.js
 import type { Install } from '../../controllers/profiles/profile.js';
 import { hasStatus } from '../../kube/errors.js';
 import type { KubeReader } from '../../kube/model.js';
+import type { Caller } from '../../operator/caller.js';
+import { CliError, WrongCall } from '../../operator/errors.js';
 import { grantFor, grantLines, heredoc } from '../../operator/grant.js';
 import { withAccess } from '../../operator/lookup.js';
 import { collect } from '../../util/collections.js';
@@ -20,9 +22,8 @@ import { shell } from '../../util/text.js';
 import type { CommandDefinition, CommandResult, Invocation } from '../command.js';
 import { CONTEXT_FLAG, YES_FLAG } from '../command.js';
 import { classLine } from '../output/findings.js';
-import { CliError, confirm, progress, WrongCall } from '../output/terminal.js';
+import { confirm, progress } from '../output/terminal.js';
 import { useContextFor } from '../session/kube-context.js';
-import type { Caller } from '../session/sign-in.js';
 
 interface Flags {
   name?: string;

@@ -2,6 +2,7 @@ import type { GrantFacts } from '../../access/grant.js';
 import { readGrantFacts } from '../../access/grant.js';
 import type { ClusterConfig } from '../../config/model.js';
 import { DEFAULT_PROBE_NAMESPACE } from '../../config/model.js';
+import type { Caller } from '../../operator/caller.js';
 import { selectJob } from '../../operator/clusters/select.js';
 import { grantFor, grantLines } from '../../operator/grant.js';
 import { withAccess } from '../../operator/lookup.js';
@@ -10,7 +11,6 @@ import type { CommandDefinition } from '../command.js';
 import { CONTEXT_FLAG, ONE_CLUSTER_FLAG } from '../command.js';
 import { progress } from '../output/terminal.js';
 import { useContextFor } from '../session/kube-context.js';
-import type { Caller } from '../session/sign-in.js';
 
 /** The grant may be just what lets anyone reach the cluster, so the rest of it is printed all the same. */
 async function readFactsOrNote({ connector }: Caller, config: ClusterConfig): Promise<GrantFacts> {

@@ -1,6 +1,7 @@
 import { omit } from 'es-toolkit';
 import pMap from 'p-map';
 import { describeProblem } from '../../config/model.js';
+import type { Caller, DeployedWarden } from '../../operator/caller.js';
 import { selectJobs } from '../../operator/clusters/select.js';
 import type { Check } from '../../operator/doctor/check.js';
 import { TOKEN_CHECK } from '../../operator/doctor/check.js';
@@ -19,7 +20,6 @@ import type { CommandDefinition } from '../command.js';
 import { CLUSTER_FLAG } from '../command.js';
 import type { Line } from '../output/terminal.js';
 import { progress } from '../output/terminal.js';
-import type { Caller, DeployedWarden } from '../session/sign-in.js';
 
 /** The deployed function checks with its own role and network, which are not the caller's. */
 async function checkThroughFunction(caller: Caller, functionName: string, id: string, step?: string): Promise<Check[]> {

@@ -1,3 +1,4 @@
+import { WrongCall } from '../../operator/errors.js';
 import type { Journals } from '../../operator/journals.js';
 import { entriesOf, selectJournals } from '../../operator/journals.js';
 import type { JournalEntry } from '../../store/journal.js';
@@ -5,7 +6,7 @@ import { systemClock } from '../../util/time.js';
 import type { CommandDefinition } from '../command.js';
 import { CLUSTER_FLAG, JOURNAL_FLAG } from '../command.js';
 import type { Line } from '../output/terminal.js';
-import { jsonLines, WrongCall } from '../output/terminal.js';
+import { jsonLines } from '../output/terminal.js';
 import { timeIn } from '../session/flag-values.js';
 
 interface Flags {

@@ -1,4 +1,5 @@
 import { clusterKeyOf } from '../../config/identity.js';
+import type { DeployedWarden } from '../../operator/caller.js';
 import { namedCluster } from '../../operator/clusters/incarnation.js';
 import { pauseJson, readPausesInForce, record } from '../../operator/pause.js';
 import type { Pause } from '../../store/pauses.js';
@@ -8,7 +9,6 @@ import type { CommandDefinition } from '../command.js';
 import { CLUSTER_FLAG, REASON_FLAG } from '../command.js';
 import type { CommonFlags } from '../session/common-flags.js';
 import { lastingIn, reasonIn } from '../session/flag-values.js';
-import type { DeployedWarden } from '../session/sign-in.js';
 
 /** A cluster must be pausable in a hurry, even one whose parameter is gone and that is swept from its record. */
 function targetOf(flags: CommonFlags & { cluster?: string }, warden: DeployedWarden): Pick<Pause, 'cluster' | 'arn'> {

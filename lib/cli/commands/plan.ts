@@ -3,6 +3,7 @@ import type { ClusterConfig } from '../../config/model.js';
 import type { Finding, ReportedFinding } from '../../findings/model.js';
 import { toReported } from '../../findings/model.js';
 import { labelOf } from '../../kube/model.js';
+import { changesIn } from '../../operator/changes.js';
 import {
   ClusterFailure,
   describeClusterFailure,
@@ -11,9 +12,12 @@ import {
   whyNotCurrent,
 } from '../../operator/clusters/read-failure.js';
 import { parameterFindings, selectJobs } from '../../operator/clusters/select.js';
-import type { ClusterFacts, Proposal } from '../../operator/index.js';
-import { changesIn, planLive, previewCleanup, withoutExplained } from '../../operator/index.js';
+import { planLive } from '../../operator/live-plan.js';
 import { withAccess } from '../../operator/lookup.js';
+import { previewCleanup } from '../../operator/preview.js';
+import type { ClusterFacts } from '../../reconcilers/cleanup/model.js';
+import { withoutExplained } from '../../reconcilers/cleanup/report/duplicates.js';
+import type { Proposal } from '../../reconcilers/cleanup/report/proposals.js';
 import type { Job, Platform } from '../../reconcilers/run/platform.js';
 import { SkippedError } from '../../reconcilers/run/skipped-clusters.js';
 import { describeRepair, describeUnrepaired } from '../../reconcilers/status/addresses/report.js';

@@ -2,6 +2,7 @@ import pMap from 'p-map';
 import { clusterKeyOf } from '../../config/identity.js';
 import { monthlyCostOf } from '../../findings/model.js';
 import { isSelectedBy } from '../../operator/clusters/select.js';
+import { WrongCall } from '../../operator/errors.js';
 import type { Journals } from '../../operator/journals.js';
 import { entriesOf, selectJournals } from '../../operator/journals.js';
 import { monthlyCostOfBackup } from '../../operator/restore/template.js';
@@ -14,7 +15,6 @@ import type { CommandDefinition } from '../command.js';
 import { CLUSTER_FLAG } from '../command.js';
 import { dollars } from '../output/findings.js';
 import type { Line } from '../output/terminal.js';
-import { WrongCall } from '../output/terminal.js';
 import { timeIn } from '../session/flag-values.js';
 
 /** One thing that was done, or a run's repairs. */

@@ -1,7 +1,8 @@
 import { isEqual, takeWhile, uniq, uniqWith } from 'es-toolkit';
 import { BACKUP_VERSION } from '../../aws/backup.js';
-import { findNamed } from '../../operator/index.js';
+import { CliError, WrongCall } from '../../operator/errors.js';
 import { entriesOf, selectJournals } from '../../operator/journals.js';
+import { findNamed } from '../../operator/names.js';
 import type { StackBackup } from '../../operator/restore/builder.js';
 import { dnsNamesInBackup, namesInBackup, restoreTemplate } from '../../operator/restore/template.js';
 import type { JournalEntry } from '../../store/journal.js';
@@ -9,7 +10,7 @@ import { WHOLE_FLEET } from '../../store/journal.js';
 import { listSome } from '../../util/text.js';
 import type { CommandDefinition } from '../command.js';
 import { JOURNAL_FLAG, ONE_CLUSTER_FLAG } from '../command.js';
-import { CliError, jsonLines, progress, WrongCall } from '../output/terminal.js';
+import { jsonLines, progress } from '../output/terminal.js';
 
 interface Flags {
   cluster?: string;

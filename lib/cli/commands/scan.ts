@@ -3,22 +3,24 @@ import { estimateMonthlyCost } from '../../aws/prices.js';
 import { fleetOf } from '../../config/fleet.js';
 import { tablePath } from '../../config/model.js';
 import { findingKey, monthlyCostOf } from '../../findings/model.js';
+import type { Caller } from '../../operator/caller.js';
 import type { Discovered } from '../../operator/clusters/discover.js';
 import { discoverClusters, withRegion } from '../../operator/clusters/discover.js';
-import type { LivingCluster, UnknownTag } from '../../operator/index.js';
-import { describeResources, findUnknownTags, loadBalancersOf } from '../../operator/index.js';
+import { WrongCall } from '../../operator/errors.js';
 import type { ScannedCluster } from '../../operator/scan/cluster.js';
 import { scanCluster } from '../../operator/scan/cluster.js';
+import type { LivingCluster, UnknownTag } from '../../operator/scan/dead-clusters.js';
+import { findUnknownTags } from '../../operator/scan/dead-clusters.js';
+import { loadBalancersOf } from '../../reconcilers/cleanup/model.js';
+import { describeResources } from '../../reconcilers/cleanup/report/candidates.js';
 import { jobsOf } from '../../runtime/jobs.js';
 import { count, messageOf, shell } from '../../util/text.js';
 import type { CommandDefinition, CommandResult } from '../command.js';
 import { classLine, dollars, findingLines } from '../output/findings.js';
 import type { Line } from '../output/terminal.js';
-import { WrongCall } from '../output/terminal.js';
 import { callersFlags } from '../session/callers-flags.js';
 import type { CommonFlags } from '../session/common-flags.js';
 import { useContext } from '../session/kube-context.js';
-import type { Caller } from '../session/sign-in.js';
 
 interface Flags {
   cluster?: string;

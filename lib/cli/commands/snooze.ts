@@ -1,7 +1,9 @@
 import pMap from 'p-map';
 import { clusterKeyOf } from '../../config/identity.js';
 import type { ReportedFinding, TrackedFinding } from '../../findings/model.js';
+import type { DeployedWarden } from '../../operator/caller.js';
 import { parameterFindings } from '../../operator/clusters/select.js';
+import { WrongCall } from '../../operator/errors.js';
 import { readPauseFindings, record } from '../../operator/pause.js';
 import { jobsOf, PARAMETERS } from '../../runtime/jobs.js';
 import { readOpenFindings } from '../../store/overview.js';
@@ -11,9 +13,8 @@ import { clusterPartition } from '../../store/table.js';
 import { iso, systemClock } from '../../util/time.js';
 import type { CommandDefinition, CommandResult } from '../command.js';
 import { REASON_FLAG } from '../command.js';
-import { table, WrongCall } from '../output/terminal.js';
+import { table } from '../output/terminal.js';
 import { lastingIn, reasonIn } from '../session/flag-values.js';
-import type { DeployedWarden } from '../session/sign-in.js';
 
 interface Flags {
   for?: string;

@@ -1,12 +1,17 @@
 import { fleetOf } from '../../config/fleet.js';
 import { toReported } from '../../findings/model.js';
 import { labelOf } from '../../kube/model.js';
+import type { DeployedWarden } from '../../operator/caller.js';
 import { asEnrolled, discoverClusters } from '../../operator/clusters/discover.js';
 import { operatorJobFor } from '../../operator/clusters/incarnation.js';
-import type { Proposal, SweepOutcome, SweepPlan } from '../../operator/index.js';
-import { isEmptySweep, planSweep, runSweep } from '../../operator/index.js';
+import { CliError, WrongCall } from '../../operator/errors.js';
 import type { OperatorJob } from '../../operator/lookup.js';
 import { withCleanupPreview } from '../../operator/lookup.js';
+import type { SweepPlan } from '../../operator/sweep/plan.js';
+import { isEmptySweep, planSweep } from '../../operator/sweep/plan.js';
+import type { SweepOutcome } from '../../operator/sweep/run.js';
+import { runSweep } from '../../operator/sweep/run.js';
+import type { Proposal } from '../../reconcilers/cleanup/report/proposals.js';
 import { count } from '../../util/text.js';
 import type { CommandDefinition, CommandResult } from '../command.js';
 import { CLUSTER_FLAG, JOURNAL_FLAG, VPC_FLAG, YES_FLAG } from '../command.js';
@@ -14,10 +19,9 @@ import { actionLine, findingLines } from '../output/findings.js';
 import { deleteLine, proposalLines, releaseLine, requireOwnClusterTag, summariesOf } from '../output/proposal.js';
 import { summaryLines } from '../output/stack-summary.js';
 import type { Line } from '../output/terminal.js';
-import { CliError, confirm, progress, WrongCall } from '../output/terminal.js';
+import { confirm, progress } from '../output/terminal.js';
 import type { CommonFlags } from '../session/common-flags.js';
 import { durationIn } from '../session/flag-values.js';
-import type { DeployedWarden } from '../session/sign-in.js';
 
 interface Flags {
   cluster: string;

@@ -9,10 +9,11 @@ import type { ClusterConfig } from '../../config/model.js';
 import { ConfigError, describeProblem } from '../../config/model.js';
 import { NOWHERE, parseOffline } from '../../config/parse.js';
 import { risksOf } from '../../config/risks.js';
+import { WrongCall } from '../../operator/errors.js';
 import { messageOf } from '../../util/text.js';
 import { formatDuration } from '../../util/time.js';
 import type { CommandDefinition, CommandResult, Invocation } from '../command.js';
-import { progress, WrongCall } from '../output/terminal.js';
+import { progress } from '../output/terminal.js';
 
 /** Well past the size of a parameter, so that a huge file is refused without being read. */
 const READ_AT_MOST = 65_536;

@@ -1,11 +1,13 @@
 import { compact } from 'es-toolkit';
 import { labelOf } from '../../kube/model.js';
-import type { ClusterFacts, Explanation, Proposal, StackSummary } from '../../operator/index.js';
-import { stackSummarySchema } from '../../operator/index.js';
+import { CliError } from '../../operator/errors.js';
+import type { ClusterFacts } from '../../reconcilers/cleanup/model.js';
+import type { Explanation, Proposal } from '../../reconcilers/cleanup/report/proposals.js';
+import type { StackSummary } from '../../reconcilers/cleanup/report/stack-summary.js';
+import { stackSummarySchema } from '../../reconcilers/cleanup/report/stack-summary.js';
 import { listSome } from '../../util/text.js';
 import { summaryLines } from './stack-summary.js';
 import type { Line } from './terminal.js';
-import { CliError } from './terminal.js';
 
 // What `approve` and `sweep` show before they ask.
 

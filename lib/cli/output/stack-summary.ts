@@ -1,4 +1,4 @@
-import type { StackSummary } from '../../operator/index.js';
+import type { StackSummary } from '../../reconcilers/cleanup/report/stack-summary.js';
 import { count, listSome } from '../../util/text.js';
 import { DAY, formatDuration, HOUR, MINUTE } from '../../util/time.js';
 import { dollars } from './findings.js';

@@ -1,19 +1,12 @@
 import { styleText } from 'node:util';
 import input from '@inquirer/input';
+import { CliError, WrongCall } from '../../operator/errors.js';
 import { printable } from '../../util/text.js';
 
 type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow';
 
 /** Text, or pieces of text of which some are styled. All of it is made printable on the way out. */
 export type Line = string | (string | [Style, string])[];
-
-/** Ends a command with one plain sentence. */
-export class CliError extends Error {
-  override readonly name = 'CliError';
-}
-
-/** The command was called in a way that cannot work, so its exit status is 2. */
-export class WrongCall extends CliError {}
 
 export function write(stream: NodeJS.WriteStream, lines: Line[]): void {
   const piece = (part: string | [Style, string]): string =>

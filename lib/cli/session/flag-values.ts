@@ -1,6 +1,6 @@
 import { parseDuration } from '../../config/duration.js';
+import { WrongCall } from '../../operator/errors.js';
 import { DAY, iso } from '../../util/time.js';
-import { WrongCall } from '../output/terminal.js';
 
 const LONGEST_REASON = 500;
 const LONGEST_DURATION = 100 * 365 * DAY;

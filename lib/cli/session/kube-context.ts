@@ -1,11 +1,12 @@
 import type { ClusterConfig } from '../../config/model.js';
 import { CLUSTER_ARN } from '../../config/schema.js';
 import type { KubeContext } from '../../kube/kubeconfig.js';
+import type { Caller } from '../../operator/caller.js';
 import { withRegion } from '../../operator/clusters/discover.js';
 import { defaultConfigFor } from '../../operator/clusters/select.js';
+import type { CliError } from '../../operator/errors.js';
+import { WrongCall } from '../../operator/errors.js';
 import { messageOf } from '../../util/text.js';
-import { type CliError, WrongCall } from '../output/terminal.js';
-import type { Caller } from './sign-in.js';
 
 /** The EKS cluster that a context's own names stand for: as `aws eks update-kubeconfig` or eksctl writes them. */
 function namedBy({ clusterName }: KubeContext): { name?: string; region?: string; account?: string } {

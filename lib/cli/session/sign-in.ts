@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { parse as parseArn } from '@aws-sdk/util-arn-parser';
 import { once } from 'es-toolkit';
-import * as z from 'zod';
 import { KUBERNETES_GROUP } from '../../access/rbac.js';
 import type { Session } from '../../aws/client.js';
 import { clusterLister } from '../../aws/cluster-listing.js';
@@ -11,74 +10,30 @@ import { identityOf, regionOfProfile, sessionOfProfile } from '../../aws/identit
 import { invokeFunction, unreservedConcurrency } from '../../aws/lambda.js';
 import { ParameterStore } from '../../aws/parameter-store.js';
 import { countSubscriptions } from '../../aws/topic.js';
-import type { Fleet } from '../../config/fleet.js';
 import { enrol, fleetOf } from '../../config/fleet.js';
-import type { ClusterConfig, Home } from '../../config/model.js';
+import type { Home } from '../../config/model.js';
 import { deploymentPath, PREFIX_PATTERN, tablePath } from '../../config/model.js';
-import type { Finding } from '../../findings/model.js';
 import type { KubeContext } from '../../kube/kubeconfig.js';
 import { loadContext } from '../../kube/kubeconfig.js';
-import type { ClusterConnector, Platform } from '../../reconcilers/run/platform.js';
-import type { AwsAccess } from '../../runtime/aws-access.js';
+import type { Caller, DeployedWarden, SeenFleet } from '../../operator/caller.js';
+import { deploymentSchema } from '../../operator/caller.js';
+import { CliError, WrongCall } from '../../operator/errors.js';
+import type { Platform } from '../../reconcilers/run/platform.js';
 import { awsAccess } from '../../runtime/aws-access.js';
 import { describeUnlisted, readFleetMemory, readParameters, refreshListings } from '../../runtime/enrolment.js';
 import { DynamoTable } from '../../store/dynamo-table.js';
 import { openJournalFile } from '../../store/journal-file.js';
-import type { ClusterRecord } from '../../store/records.js';
 import { readRecords } from '../../store/records.js';
 import type { Table } from '../../store/table.js';
 import { FORMAT } from '../../store/table.js';
 import { HOME_CALL_TIMEOUT, timeoutOf } from '../../util/deadline.js';
 import { messageOf } from '../../util/text.js';
 import { MINUTE, systemClock } from '../../util/time.js';
-import { CliError, progress, WrongCall } from '../output/terminal.js';
+import { progress } from '../output/terminal.js';
 import type { CommonFlags } from './common-flags.js';
 import { DEFAULT_JOURNAL } from './common-flags.js';
 
 // The one file of the CLI that loads the AWS SDK and the Kubernetes client.
-
-const deploymentSchema = z.object({
-  format: z.number(),
-  roleArn: z.string(),
-  dispatchFunction: z.string(),
-  concurrency: z.number().default(10),
-  /** Their ARNs, by whom each is for. */
-  topics: z.record(z.string(), z.string()).default({}),
-  hasPagerDuty: z.boolean().default(false),
-});
-
-/** `unlisted` are the findings about fleets whose clusters neither the caller nor the warden can list. */
-type SeenFleet = Fleet & { unlisted?: Finding[] };
-
-/** The person at the keyboard, and what they can do with their own credentials. */
-export interface Caller {
-  arn: string;
-  home: Home;
-  connector: ClusterConnector<AwsAccess>;
-  parameters: ParameterStore;
-  readFleet(): Promise<SeenFleet>;
-  unreservedConcurrency(): Promise<number>;
-  countSubscriptions(topicArn: string): Promise<{ confirmed: number; pending: number }>;
-  /** What the stack publishes about itself. */
-  readDeployment(): Promise<z.infer<typeof deploymentSchema>>;
-  listClusterNames(): Promise<string[]>;
-  listRegions(): Promise<string[]>;
-  /** Reads a context of the caller's kubeconfig. */
-  loadContext(name: string): KubeContext;
-  /** The contexts to reach clusters through, by ARN. Any other is reached at its EKS endpoint. */
-  contexts: Map<string, KubeContext>;
-  createAccessEntry(config: ClusterConfig, principalArn: string): Promise<'created' | 'exists'>;
-  invokeFunction(name: string, event: unknown): Promise<unknown>;
-}
-
-/** A deployed warden, seen with the caller's credentials. */
-export interface DeployedWarden extends Caller {
-  platform: Platform;
-  fleet: SeenFleet;
-  records: ClusterRecord[];
-  /** Set when no warden is deployed, and this file has the journal. */
-  journalFile?: string;
-}
 
 const noDeployment = (
   prefix: string,

@@ -1,7 +1,8 @@
 import { compact, countBy, uniq } from 'es-toolkit';
 import type { Ingress } from '../../kube/model.js';
 import { CLASS_ANNOTATION } from '../../kube/model.js';
-import { AUTO_MODE_CONTROLLER, LBC_CONTROLLER, lbc } from '../profiles/lbc/objects.js';
+import { AUTO_MODE_CONTROLLER, LBC_CONTROLLER } from '../profiles/lbc/objects.js';
+import { lbc } from '../profiles/lbc/profile.js';
 import type { Install } from '../profiles/profile.js';
 import { discoverClasses, installsServing, servesClassOf } from './classes.js';
 import type { ControllerMap } from './controller-map.js';

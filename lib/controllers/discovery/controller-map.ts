@@ -5,7 +5,7 @@ import { listSome } from '../../util/text.js';
 import { PROFILES, profileWithId } from '../profiles/index.js';
 import type { Install, Profile } from '../profiles/profile.js';
 import type { ClassEntry } from './classes.js';
-import { classEntriesOf, installsServing, servesClassOf } from './classes.js';
+import { classEntriesOf, installsServing, publishesSame, servesClassOf } from './classes.js';
 import { describeInstall } from './installs.js';
 import type { ControllerScope } from './scope.js';
 import { LBC_SCOPE, scopeOfProfile } from './scope.js';
@@ -135,3 +135,14 @@ export class ControllerMap {
     return why && `${describeInstall(install)} ${why}`;
   }
 }
+
+/** Whether a controller that no workload shows is the one that an install was. An entry with another source is its successor's. */
+export const stoodFor = (
+  install: Install,
+  { key, profile, classConfig }: Controller,
+  { ingressClasses }: ControllerMap,
+): boolean =>
+  profile
+    ? profile.id === install.profile
+    : installsServing(key, [install], ingressClasses).length > 0 &&
+      (!classConfig || publishesSame(classConfig, install));

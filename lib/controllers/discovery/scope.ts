@@ -1,7 +1,7 @@
 import type { NamedObject } from '../../kube/model.js';
 import { idOf } from '../../kube/model.js';
 import { profileWithId } from '../profiles/index.js';
-import { lbc } from '../profiles/lbc/objects.js';
+import { lbc } from '../profiles/lbc/profile.js';
 
 /**
  * Names the objects that one controller answers for: a class, by its name, or a profile's id in brackets. With several

@@ -10,9 +10,9 @@ import {
   isLbcIngress,
   LBC_CONTROLLER,
   LBC_SERVICE_FINALIZER,
-  lbc,
   stacksWithFinalizerOn,
 } from '../profiles/lbc/objects.js';
+import { lbc } from '../profiles/lbc/profile.js';
 import type { Install } from '../profiles/profile.js';
 import { servesClassOf } from './classes.js';
 import type { Controller, ControllerMap } from './controller-map.js';

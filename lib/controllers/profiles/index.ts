@@ -3,7 +3,7 @@ import { envoyGateway } from './envoy-gateway.js';
 import { haproxy } from './haproxy.js';
 import { ingressNginx } from './ingress-nginx.js';
 import { kong } from './kong.js';
-import { lbc } from './lbc/objects.js';
+import { lbc } from './lbc/profile.js';
 import { nginxGatewayFabric } from './nginx-gateway-fabric.js';
 import { nginxInc } from './nginx-inc.js';
 import type { Profile } from './profile.js';

@@ -1,12 +1,12 @@
 import pMap from 'p-map';
 import type { CloudReader } from '../../aws/model.js';
-import type { Caller } from '../../cli/session/sign-in.js';
 import type { ClusterConfig } from '../../config/model.js';
 import { parseCluster } from '../../config/parse.js';
 import { clusterTagOf } from '../../controllers/discovery/class-summary.js';
 import { readInstalls } from '../../controllers/discovery/installs.js';
 import { unlessStatus } from '../../kube/errors.js';
 import type { ClusterConnector } from '../../reconcilers/run/platform.js';
+import type { Caller } from '../caller.js';
 import { withAccess } from '../lookup.js';
 import { defaultConfigFor } from './select.js';
 

@@ -1,10 +1,10 @@
-import { WrongCall } from '../../cli/output/terminal.js';
-import type { DeployedWarden } from '../../cli/session/sign-in.js';
 import { clusterKeyOf, pinnedIdOf, pinOf, splitPinnedId } from '../../config/identity.js';
 import type { ClusterConfig, Home } from '../../config/model.js';
 import { formerClusters, jobsOf } from '../../runtime/jobs.js';
 import type { ClusterRecord } from '../../store/records.js';
 import { listSome } from '../../util/text.js';
+import type { DeployedWarden } from '../caller.js';
+import { WrongCall } from '../errors.js';
 import type { OperatorJob } from '../lookup.js';
 import { withAccess } from '../lookup.js';
 import type { ClusterFlags, KnownClusters } from './select.js';

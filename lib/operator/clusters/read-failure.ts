@@ -1,14 +1,15 @@
-import { CliError, progress } from '../../cli/output/terminal.js';
+import { progress } from '../../cli/output/terminal.js';
 import { clusterKeyOf } from '../../config/identity.js';
 import type { ClusterConfig } from '../../config/model.js';
 import { TIMING } from '../../config/timing.js';
 import type { FindingKind, Reason } from '../../findings/kinds.js';
 import type { Finding } from '../../findings/model.js';
+import type { StoredPlan } from '../../reconcilers/cleanup/report/stored-plan.js';
+import { readStoredPlan } from '../../reconcilers/cleanup/report/stored-plan.js';
 import { describeFailure } from '../../reconcilers/run/failures.js';
 import type { Platform } from '../../reconcilers/run/platform.js';
 import { formatDuration, iso } from '../../util/time.js';
-import type { StoredPlan } from '../index.js';
-import { readStoredPlan } from '../index.js';
+import { CliError } from '../errors.js';
 
 /** A command reaches a cluster with its caller's credentials and network, which are not the warden's. */
 const CALLERS_WORDS: Partial<Record<FindingKind | Reason, Pick<Finding, 'summary' | 'next'>>> = {

@@ -1,7 +1,5 @@
 import { uniq } from 'es-toolkit';
-import { CliError, WrongCall } from '../../cli/output/terminal.js';
 import type { CommonFlags } from '../../cli/session/common-flags.js';
-import type { DeployedWarden } from '../../cli/session/sign-in.js';
 import type { Fleet } from '../../config/fleet.js';
 import { clusterKeyOf, pinOf, splitPinnedId } from '../../config/identity.js';
 import type { ClusterConfig, Home } from '../../config/model.js';
@@ -10,12 +8,14 @@ import { parseCluster } from '../../config/parse.js';
 import { CLUSTER_ARN } from '../../config/schema.js';
 import type { ReportedFinding } from '../../findings/model.js';
 import { toReported } from '../../findings/model.js';
+import type { ClusterFacts } from '../../reconcilers/cleanup/model.js';
+import { clusterFlagsOf } from '../../reconcilers/cleanup/report/candidates.js';
 import type { Job } from '../../reconcilers/run/platform.js';
 import { describeInvalid, formerClusters, jobsOf, PARAMETERS } from '../../runtime/jobs.js';
 import type { ClusterRecord } from '../../store/records.js';
 import { listSome, shell } from '../../util/text.js';
-import type { ClusterFacts } from '../index.js';
-import { clusterFlagsOf } from '../index.js';
+import type { DeployedWarden } from '../caller.js';
+import { CliError, WrongCall } from '../errors.js';
 
 // Which clusters a command is about.
 

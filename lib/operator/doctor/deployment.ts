@@ -1,11 +1,11 @@
 import pMap from 'p-map';
-import type { DeployedWarden } from '../../cli/session/sign-in.js';
 import { membersOf } from '../../config/fleet-rule.js';
 import { TIMING } from '../../config/timing.js';
 import type { Platform } from '../../reconcilers/run/platform.js';
 import { describeUnlisted, FLEET_PARTITION, readFleetMemory } from '../../runtime/enrolment.js';
 import { readLeases } from '../../store/overview.js';
 import { count, messageOf, shell } from '../../util/text.js';
+import type { DeployedWarden } from '../caller.js';
 import type { Check } from './check.js';
 
 // What `doctor` checks of the deployment itself, with the caller's credentials.

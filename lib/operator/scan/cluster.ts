@@ -1,5 +1,4 @@
 import { progress } from '../../cli/output/terminal.js';
-import type { Caller } from '../../cli/session/sign-in.js';
 import type { ClassSummary } from '../../controllers/discovery/class-summary.js';
 import type { Finding, ReportedFinding } from '../../findings/model.js';
 import { objectSubject, subjectKey, toReported } from '../../findings/model.js';
@@ -9,12 +8,14 @@ import { isIgnored, namesIn } from '../../kube/model.js';
 import type { Job } from '../../reconcilers/run/platform.js';
 import { describeUnrepaired } from '../../reconcilers/status/addresses/report.js';
 import { previewStatus } from '../../reconcilers/status/preview.js';
+import type { Caller } from '../caller.js';
 import type { Discovered } from '../clusters/discover.js';
 import { asEnrolled } from '../clusters/discover.js';
 import { describeClusterFailure } from '../clusters/read-failure.js';
-import type { LivingCluster } from '../index.js';
-import { previewCleanup, scanFindings } from '../index.js';
+import { scanFindings } from '../live-plan.js';
 import { withAccess } from '../lookup.js';
+import { previewCleanup } from '../preview.js';
+import type { LivingCluster } from './dead-clusters.js';
 
 export interface ScannedCluster {
   cluster: string;

@@ -20,8 +20,8 @@ import { withoutSymptoms } from './health/check.js';
 import { remembersProbes } from './health/state.js';
 import { StatusLeases } from './leases.js';
 import { readHealthState } from './preview.js';
-import { failedResults, resetAll, resetScope } from './results.js';
 import type { StatusRun } from './run.js';
+import { failedResults, resetAll, resetScope } from './run.js';
 
 /** The phases of a run on a cluster that exists. Returns a result for each lease. */
 async function repairAndHeal(run: StatusRun, cluster: Cluster, access: ClusterAccess): Promise<RunResult[]> {

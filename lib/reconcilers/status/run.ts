@@ -1,10 +1,19 @@
+import { compact } from 'es-toolkit';
 import type { ClusterConfig } from '../../config/model.js';
+import { LBC_SCOPE } from '../../controllers/discovery/scope.js';
 import type { JournalWriter } from '../../store/journal.js';
+import type { LeasedState } from '../../store/leased-state.js';
 import type { PauseWatch } from '../../store/pauses.js';
 import type { EventRecorder } from '../run/event-recorder.js';
+import type { RunResult } from '../run/finish-run.js';
+import { completeResult, unfinishedResult } from '../run/finish-run.js';
 import type { Platform } from '../run/platform.js';
 import type { Action } from '../run/run-report.js';
+import { SkippedError } from '../run/skipped-clusters.js';
+import type { ScopeState } from './addresses/state.js';
+import { scopeStateSchema } from './addresses/state.js';
 import type { StatusLeases } from './leases.js';
+import { outageAfterFailure } from './outage.js';
 
 /** One status run under its leases. */
 export interface StatusRun {
@@ -16,4 +25,37 @@ export interface StatusRun {
   events: EventRecorder;
   /** What it has done so far. */
   actions: Action[];
+}
+
+// The results of a status run that planned nothing: status is off, a class is gone, or the cluster cannot be read.
+
+/** For a scope that is no longer served: forgets its state and closes its findings. */
+export function resetScope(leased: LeasedState<ScopeState>): RunResult {
+  leased.state = scopeStateSchema.parse({});
+  return completeResult(leased, []);
+}
+
+export function resetAll({ leases }: StatusRun): RunResult[] {
+  const { scopes, health } = leases;
+  leases.noteClasses([]);
+  // The limits on remedies outlast a switch to off and back.
+  if (health) health.state = { controllers: {}, classes: health.state.classes, healing: health.state.healing };
+  return [...compact([health && completeResult(health, [])]), ...[...scopes.values()].map(resetScope)];
+}
+
+/** When the cluster fails as a whole, one finding says so, and not one for each class. */
+export function failedResults({ config, leases, platform }: StatusRun, error: unknown): RunResult[] {
+  const { health, scopes } = leases;
+  const failed = (leased: RunResult['leased']): RunResult =>
+    unfinishedResult(error, { leased, config, subject: { type: 'run', name: 'status' }, findings: [] });
+  if (error instanceof SkippedError) return leases.all.map(failed);
+
+  if (health) health.state.outage = outageAfterFailure(health.state.outage, error, platform.clock.now());
+  const { classes, discover } = config.status;
+  leases.noteClasses(Object.keys(classes));
+  const ofScopes = [...scopes].map(([scope, leased]) => {
+    const isServed = scope === LBC_SCOPE || discover || Object.hasOwn(classes, scope);
+    return isServed ? { ...failed(leased), findings: [], covers: () => false } : resetScope(leased);
+  });
+  return [...compact([health && failed(health)]), ...ofScopes];
 }

@@ -2,12 +2,9 @@ import type { Kubectl } from '../../../kube/kubectl.js';
 import type { Gateway, Ingress, IngressClass, ObjectRef, Owner, Service } from '../../../kube/model.js';
 import { CLASS_ANNOTATION, idOf } from '../../../kube/model.js';
 import { MINUTE } from '../../../util/time.js';
-import type { FoundContainer, Profile } from '../profile.js';
-import { lbcCauseOf } from './errors.js';
 
 // The AWS Load Balancer Controller (LBC): what it leaves on objects, how it picks them, and its profile.
 
-const LBC_LEASE = 'aws-load-balancer-controller-leader';
 export const LBC_CONTROLLER = 'ingress.k8s.aws/alb';
 export const GROUP_ANNOTATION = 'alb.ingress.kubernetes.io/group.name';
 
@@ -70,8 +67,8 @@ export const AUTO_MODE_CONTROLLER = 'eks.amazonaws.com/alb';
 
 export const LBC_SERVICE_FINALIZER = 'service.k8s.aws/resources';
 export const TYPE_ANNOTATION = 'service.beta.kubernetes.io/aws-load-balancer-type';
-const SERVICE_CLASS = 'service.k8s.aws/nlb';
-const GATEWAY_CONTROLLERS = ['gateway.k8s.aws/alb', 'gateway.k8s.aws/nlb'];
+export const SERVICE_CLASS = 'service.k8s.aws/nlb';
+export const GATEWAY_CONTROLLERS = ['gateway.k8s.aws/alb', 'gateway.k8s.aws/nlb'];
 
 export const BINDING_FINALIZER = 'elbv2.k8s.aws/resources';
 
@@ -137,64 +134,3 @@ export const lookAgainCommand = (kubectl: Kubectl, { namespace, name, resourceVe
 
 export const OWN_CLUSTER_TAG_ADVICE =
   "Give each cluster's controller its own --cluster-name, and set clusterTag to match.";
-
-const FAILED = ['FailedLoadGroupID', 'FailedBuildModel', 'FailedDeployModel', 'FailedAddFinalizer'];
-
-/** LBC sends the two Warnings only after it has deployed the stack, so they reject nothing. */
-const APPLIED = ['SuccessfullyReconciled', 'FailedUpdateStatus', 'FailedRemoveFinalizer'];
-
-function isLbc({ flags, container: { image }, workload }: FoundContainer): boolean {
-  const ownFlags = ['ingress-class', 'aws-vpc-id', 'load-balancer-class', 'enable-shield'];
-  return (
-    image.includes('aws-load-balancer-controller') ||
-    (flags.has('cluster-name') &&
-      (ownFlags.some((flag) => flags.has(flag)) || workload.name.includes('aws-load-balancer-controller')))
-  );
-}
-
-export const lbc: Profile = {
-  id: 'alb',
-  title: 'AWS Load Balancer Controller',
-  recognise(found) {
-    const { flags, workload } = found;
-    // Version 1 has the same flags, but no Lease and no finalizers.
-    if (!isLbc(found) || /aws-alb-ingress-controller:v1\./.test(found.container.image)) return [];
-    const lease = `${flags.get('leader-election-namespace') ?? workload.namespace}/${flags.get('leader-election-id') ?? LBC_LEASE}`;
-    return [
-      {
-        publishes: { type: 'load-balancers' },
-        lease: flags.isOn('enable-leader-election') === false ? undefined : lease,
-        ingressClasses: [{ controller: LBC_CONTROLLER }],
-        classAnnotation: flags.get('ingress-class') ?? 'alb',
-        classless: flags.has('ingress-class') && !flags.get('ingress-class') ? 'by-flag' : undefined,
-        namespaces: flags.list('watch-namespace'),
-        serviceClass: flags.list('feature-gates')?.includes('EnableServiceController=false')
-          ? undefined
-          : (flags.get('load-balancer-class') ?? SERVICE_CLASS),
-        vpcId: flags.get('aws-vpc-id'),
-        region: flags.get('aws-region'),
-        gatewayControllers: GATEWAY_CONTROLLERS,
-        clusterTag: flags.get('cluster-name'),
-        carriesTraffic: false,
-      },
-    ];
-  },
-  defaultLease: LBC_LEASE,
-  groupsIngresses: true,
-  serviceFinalizer: LBC_SERVICE_FINALIZER,
-  writesServiceStatusOnce: true,
-  rewritesStatus: false,
-  answersWithin: 30 * MINUTE,
-  events: {
-    failed: FAILED,
-    applied: APPLIED,
-    fromLeader: [...APPLIED, 'FailedLoadGroupID', 'FailedBuildModel', 'FailedDeployModel'],
-  },
-  causeOf: lbcCauseOf,
-  probes: {
-    light: { byAnnotation: true, answer: { warning: 'FailedLoadGroupID' } },
-    deep: { byAnnotation: true, reachesWorker: true, answer: { warning: 'FailedBuildModel' } },
-  },
-  webhookDomain: '.elbv2.k8s.aws',
-  ownLeaseAdvice: 'its own --leader-election-id',
-};

@@ -7,11 +7,11 @@ import type { Action } from '../../run/run-report.js';
 import type { Blocker, ClusterObjects, Stack, StackCandidate } from '../model.js';
 import { finalizerOf, loadBalancersOf, resourceIdsOf, terminatingOwnersOf } from '../model.js';
 import type { ClusterContext } from '../observe/cluster.js';
-import type { ExactSnapshot } from '../observe/snapshot.js';
 import { takeSnapshot } from '../observe/snapshot.js';
-import { tagsById, withDetails } from '../observe/stack-details.js';
 import { bindsTo, generatedBindings, isReleasable } from '../ownership/bindings.js';
+import type { ExactSnapshot } from '../ownership/snapshot.js';
 import { planBindings } from '../plan/bindings.js';
+import { tagsById, withDetails } from '../plan/evidence.js';
 import type { Evaluation, PlanInput } from '../plan/model.js';
 import { isOfType } from '../plan/model.js';
 import { planAgain } from '../plan/planner.js';
@@ -20,12 +20,11 @@ import type { CleanupRun } from '../run.js';
 import { deferError } from '../run.js';
 import { mayResume, stateOf } from '../state.js';
 import type { RunApprovals } from './approvals.js';
-import { releaseBinding } from './bindings.js';
 import { ClusterChanges } from './cluster-changes.js';
 import { removeClusterLeftovers } from './cluster-leftovers.js';
 import { deleteStack } from './delete-stack.js';
 import type { Deletions } from './deletions.js';
-import { stillExists, whyKeepFinalizer } from './finalizers.js';
+import { releaseBinding, stillExists, whyKeepFinalizer } from './finalizers.js';
 import { requireNotice } from './notice.js';
 
 /**

@@ -1,12 +1,20 @@
 import { uniq } from 'es-toolkit';
+import { BINDING_FINALIZER } from '../../../controllers/profiles/lbc/objects.js';
 import type { Owner } from '../../../kube/model.js';
 import { namesIn } from '../../../kube/model.js';
+import type { WritePermit } from '../../../store/gate.js';
+import { aboutStack } from '../../../store/journal.js';
 import { count } from '../../../util/text.js';
 import type { Blocker, Candidate } from '../model.js';
 import { resourceIdsOf, terminatingOwnersOf } from '../model.js';
 import type { ClusterContext } from '../observe/cluster.js';
-import type { ExactSnapshot } from '../observe/snapshot.js';
+import { bindingIdOf, targetGroupNamedBy } from '../ownership/bindings.js';
+import type { ExactSnapshot } from '../ownership/snapshot.js';
 import { clusterTagFor, isOurs } from '../ownership/stacks.js';
+import type { BindingDecision } from '../plan/model.js';
+import type { CleanupRun } from '../run.js';
+import type { RunApprovals } from './approvals.js';
+import type { ClusterChanges } from './cluster-changes.js';
 
 export const stillExists = (resourceIds: string[]): Blocker => ({
   transient: true,
@@ -75,4 +83,26 @@ export async function whyKeepFinalizer(
   const next =
     "That load balancer is outside this stack, perhaps in another VPC, and may be serving. If it is this object's, delete it by hand. If it is not, remove the finalizer by hand.";
   return reasons.length > 0 ? { transient: false, reasons, next } : undefined;
+}
+
+/** Removes a terminating binding's finalizer. Returns whether it did. */
+export async function releaseBinding(
+  { binding, approval, leavesTargets }: BindingDecision,
+  permit: WritePermit,
+  { run, approvals, changes }: { run: CleanupRun; approvals: RunApprovals; changes: ClusterChanges },
+): Promise<boolean> {
+  const id = bindingIdOf(binding);
+  await approvals.recheck(id);
+  if (approval && !approvals.current.has(id)) return false;
+  const entry = approval && {
+    event: 'releasing' as const,
+    subject: aboutStack(id),
+    decidedBy: `approval of ${approval.by}`,
+    reason: approval.reason,
+    evidence: leavesTargets ? [`the targets of ${targetGroupNamedBy(binding)} stay registered`] : [],
+  };
+  const writeJournal = entry && ((): Promise<void> => run.leased.save(run.journal.entry(entry)));
+  if ((await changes.removeFinalizer(permit, binding, BINDING_FINALIZER, writeJournal)) !== 'done') return false;
+  run.unsavedChanges.push(...(await approvals.drop(id)));
+  return true;
 }

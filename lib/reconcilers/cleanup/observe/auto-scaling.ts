@@ -1,15 +1,10 @@
 import { once } from 'es-toolkit';
-import { AUTO_SCALING_READ } from '../../../access/iam.js';
 import { toUnread } from '../../../aws/errors.js';
-import type { CloudReader, Unread } from '../../../aws/model.js';
+import { AUTO_SCALING_READ } from '../../../aws/iam-actions.js';
+import type { CloudReader } from '../../../aws/model.js';
 import type { Stack } from '../model.js';
 import { loadBalancersOf, targetGroupsOf } from '../model.js';
-
-export interface AutoScalingUse {
-  /** The names of the Auto Scaling groups that register instances with a stack. */
-  groups: string[];
-  unread: Unread[];
-}
+import type { AutoScalingUse } from '../plan/evidence.js';
 
 /** Finds the Auto Scaling groups that use a stack. They register instances, so a stack of pods' addresses costs no read. */
 export function autoScalingFinder(cloud: CloudReader): (stack: Stack) => Promise<AutoScalingUse> {

@@ -4,9 +4,8 @@ import { hasOwnership, resourceIdsOf, securityGroupsOf } from '../model.js';
 import { isLbcStack } from '../ownership/kinds/index.js';
 import type { GroupRule } from '../ownership/security-group-rules.js';
 import { isOfLoadBalancer, rulesReferencing } from '../ownership/security-group-rules.js';
+import type { Inventory, Snapshot } from '../ownership/snapshot.js';
 import type { ClusterContext } from './cluster.js';
-import type { Inventory } from './inventory.js';
-import type { Snapshot } from './snapshot.js';
 
 /** LBC's shared security group, when LBC no longer needs it and cannot delete it. The lists say what holds it. */
 export interface HeldBackendGroup {

@@ -5,9 +5,9 @@ import { securityGroupsOf } from '../model.js';
 import { nodePortRulesOf } from '../ownership/node-port-rules.js';
 import type { GroupRule } from '../ownership/security-group-rules.js';
 import { rulesReferencing } from '../ownership/security-group-rules.js';
+import type { Snapshot } from '../ownership/snapshot.js';
+import { nodePortUseIn } from '../ownership/snapshot.js';
 import type { ClusterContext } from './cluster.js';
-import type { Snapshot } from './snapshot.js';
-import { nodePortUseIn } from './snapshot.js';
 
 /** The reads that the guards share with the backup, so that each is made once. */
 interface GuardReads {

@@ -1,9 +1,9 @@
 import { hasOwnership, hasProtectiveTag, loadBalancersOf } from '../model.js';
+import { hasDeletionProtection } from '../plan/evidence.js';
 import type { PlanInput } from '../plan/model.js';
 import type { CleanupState } from '../state.js';
 import { stateOf, withCandidate } from '../state.js';
 import type { EvidenceReader } from './stack-details.js';
-import { hasDeletionProtection } from './stack-details.js';
 
 /** With `errors`, there is no verdict: a read failed on which it depends. The state keeps what was learned until then. */
 interface BreakerResult {

@@ -2,9 +2,13 @@ import type { Cluster } from '../../../aws/model.js';
 import { isInTransition } from '../../../aws/model.js';
 import { isUnmatched } from '../../../config/identity.js';
 import type { ClusterRecord } from '../../../store/records.js';
-import { deleteRecord, putRecord } from '../../../store/records.js';
+import { deleteRecord, putRecord, readRecord } from '../../../store/records.js';
 import type { Change } from '../../../store/table.js';
-import type { Job } from '../../run/platform.js';
+import type { ClusterAccess, Job } from '../../run/platform.js';
+import type { CleanupRun } from '../run.js';
+import type { ClusterContext } from './cluster.js';
+import { openCluster } from './cluster.js';
+import type { ClusterRegistry } from './neighbours.js';
 
 interface Sighting {
   job: Job;
@@ -39,4 +43,27 @@ export function recordChanges({ job: { config, origin }, record, cluster, now }:
     ...(isEnrolled ? putRecord({ config, vpcId, createdAt, configuredAt: now }) : [deleteRecord(config)]),
     deleteRecord({ ...config, formerVpc: vpcId }),
   ];
+}
+
+/** Finds the cluster, and keeps its record up to date. Returns undefined when there is no cleaning to do. */
+export async function openAndRecordCluster(
+  run: CleanupRun,
+  job: Job,
+  access: ClusterAccess,
+  registry: ClusterRegistry,
+): Promise<ClusterContext | undefined> {
+  const { config } = job;
+  const now = run.clock.now();
+  const record = await readRecord(run.table, config, now);
+  let cluster: Cluster | undefined;
+  try {
+    if (config.cleanup.mode !== 'off') cluster = await access.cloud.cluster(config.name);
+  } finally {
+    // Also after a failure. Otherwise `afterClusterDeletion` could stay on in the record after the parameter has switched it off.
+    await run.leased.save(recordChanges({ job, record, cluster, now }));
+  }
+  const context =
+    config.cleanup.mode === 'off' ? undefined : await openCluster(job, access, { cluster, record }, registry);
+  run.hasOpenedCluster = true;
+  return context;
 }

@@ -1,10 +1,10 @@
 import type { CloudReader } from '../../../aws/model.js';
 import { DAY } from '../../../util/time.js';
 import { loadBalancersOf } from '../model.js';
+import type { Inventory } from '../ownership/snapshot.js';
 import type { CleanupState, WatchedPointer } from '../state.js';
 import { stateOf } from '../state.js';
 import { pointerChecker } from './dns-pointers.js';
-import type { Inventory } from './inventory.js';
 
 /** A pointer that nobody removes is forgotten after this. */
 const REPORTED_FOR = 7 * DAY;

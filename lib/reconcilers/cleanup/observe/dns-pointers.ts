@@ -1,7 +1,7 @@
 import { once } from 'es-toolkit';
-import { CLOUDFRONT_READS, ROUTE_53_READS } from '../../../access/iam.js';
 import { destinationsOf, loadBalancerNamesFor } from '../../../aws/dns-names.js';
 import { toUnread } from '../../../aws/errors.js';
+import { CLOUDFRONT_READS, ROUTE_53_READS } from '../../../aws/iam-actions.js';
 import type { CloudReader, LoadBalancer, Unread } from '../../../aws/model.js';
 import type { Owner } from '../../../kube/model.js';
 import { OutOfTimeError } from '../../../util/deadline.js';

@@ -1,12 +1,13 @@
 import { difference } from 'es-toolkit';
 import type { Clock } from '../../../util/time.js';
 import type { Candidate } from '../model.js';
+import type { DetailName, Evidence } from '../plan/evidence.js';
+import { COSTLY_DETAILS } from '../plan/evidence.js';
 import { detailsNeededFor } from '../plan/guards/index.js';
 import type { Evaluation, PlanInput } from '../plan/model.js';
 import { planCandidate } from '../plan/planner.js';
 import { stateOf } from '../state.js';
-import type { DetailName, Evidence, EvidenceReader } from './stack-details.js';
-import { COSTLY_DETAILS } from './stack-details.js';
+import type { EvidenceReader } from './stack-details.js';
 
 /** The costly details that are read even for a stack that is held or waiting. They only make its report right. */
 function detailsForReport({ cluster, state, approvals }: PlanInput, { id, type }: Candidate): DetailName[] {

@@ -1,36 +1,10 @@
 import { compact } from 'es-toolkit';
-import type { CloudReader, LoadBalancer, Tags, TargetGroup } from '../../../aws/model.js';
+import type { CloudReader, Tags } from '../../../aws/model.js';
 import type { Resource } from '../model.js';
+import type { ElbLists, ExactInventory, IndexedInventory, ListedInventory } from '../ownership/snapshot.js';
 import { recognise } from '../ownership/stacks.js';
 
 // An inventory has the load balancers, target groups and security groups in a cluster's VPC, whoever owns them.
-
-/** From the tagging API, which may be out of date and includes other VPCs. It can only show that a run has nothing to do. */
-interface IndexedInventory {
-  source: 'tagging-api';
-  resources: Resource[];
-}
-
-interface ElbLists {
-  resources: Resource[];
-  /** These two are of every VPC in the region. */
-  regionLoadBalancers: LoadBalancer[];
-  regionTargetGroups: TargetGroup[];
-}
-
-/** ELB's lists, with the tagging API's tags. It is good enough to report from. */
-export interface ListedInventory extends ElbLists {
-  source: 'lists';
-}
-
-/** ELB's lists, with ELB's own tags for every stack that is in question. Only this one may lead to a deletion. */
-export interface ExactInventory extends ElbLists {
-  source: 'elb';
-  /** In a crowded VPC: the resources whose tags are the tagging API's. None of them is in a stack that is in question. */
-  unconfirmed: ReadonlySet<string>;
-}
-
-export type Inventory = IndexedInventory | ListedInventory | ExactInventory;
 
 const readSecurityGroups = async (cloud: CloudReader, vpcId?: string): Promise<Resource[]> =>
   (await cloud.securityGroups(vpcId)).map((group) => ({ id: group.id, tags: group.tags, securityGroup: group }));

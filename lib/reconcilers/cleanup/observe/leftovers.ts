@@ -11,9 +11,9 @@ import { needlessLbcRules } from '../ownership/lbc-node-rules.js';
 import { portsInUse, rulesOfNlbs } from '../ownership/node-port-rules.js';
 import { publisherFinder } from '../ownership/relations.js';
 import type { GroupRule } from '../ownership/security-group-rules.js';
+import type { ListedSnapshot, Snapshot } from '../ownership/snapshot.js';
+import { nodePortUseIn } from '../ownership/snapshot.js';
 import type { ClusterContext } from './cluster.js';
-import type { ListedSnapshot, Snapshot } from './snapshot.js';
-import { nodePortUseIn } from './snapshot.js';
 
 /** The resources of a live stack that nothing uses. */
 export interface UnusedResources {

@@ -1,51 +1,15 @@
-import type { Candidate, ClusterFacts, ClusterObjects, Stack } from '../model.js';
-import { hasOwnership, securityGroupsOf, targetGroupsOf } from '../model.js';
-import { classify } from '../ownership/classify.js';
-import type { NodePortUse } from '../ownership/node-port-rules.js';
-import type { TaggedResource } from '../ownership/stacks.js';
-import { indexKeyOf, recognise, toStacks } from '../ownership/stacks.js';
+import { excuseIfUngranted } from '../../run/skipped-clusters.js';
+import { hasOwnership } from '../model.js';
+import type { ExactSnapshot, Snapshot } from '../ownership/snapshot.js';
+import { snapshotOf } from '../ownership/snapshot.js';
+import { indexKeyOf } from '../ownership/stacks.js';
+import { hasNothingToPlan } from '../plan/planner.js';
+import type { CleanupRun } from '../run.js';
 import type { CleanupState } from '../state.js';
-import { deletionsIn } from '../state.js';
+import { hasNoPendingWork, isListingDue } from '../state.js';
 import type { ClusterContext } from './cluster.js';
-import type { ExactInventory, Inventory, ListedInventory } from './inventory.js';
+import { takeElbTurn } from './elb-slot.js';
 import { inventoryForCleanup, inventoryFromLists, inventoryFromTaggingApi, withConfirmedTags } from './inventory.js';
-
-/** AWS and the cluster at one time, and who owns what. */
-export interface Snapshot<I extends Inventory = Inventory> {
-  inventory: I;
-  /** The resources of every cluster's stacks in the VPC. */
-  tagged: TaggedResource[];
-  /** This cluster's stacks. */
-  stacks: Stack[];
-  objects: ClusterObjects;
-  candidates: Candidate[];
-}
-
-export type ExactSnapshot = Snapshot<ExactInventory>;
-export type ListedSnapshot = Snapshot<ListedInventory | ExactInventory>;
-
-export const isExact = (snapshot: Snapshot): snapshot is ExactSnapshot => snapshot.inventory.source === 'elb';
-export const hasElbLists = (snapshot: Snapshot): snapshot is ListedSnapshot =>
-  snapshot.inventory.source !== 'tagging-api';
-
-export const nodePortUseIn = ({ inventory, objects: { owners } }: Snapshot): NodePortUse => ({
-  groups: securityGroupsOf(inventory),
-  targetGroups: targetGroupsOf(inventory),
-  owners,
-});
-
-function snapshotOf<I extends Inventory>(
-  inventory: I,
-  objects: ClusterObjects,
-  { config, deleted }: ClusterFacts,
-  state: CleanupState,
-): Snapshot<I> {
-  const deletions = deletionsIn(state);
-  const tagged = recognise(inventory.resources);
-  const stacks = toStacks(tagged, config, deletions);
-  const candidates = classify(stacks, objects, { clusterDeleted: deleted, beingDeleted: [...deletions.keys()] });
-  return { inventory, tagged, stacks, objects, candidates };
-}
 
 /** Resources under another cluster tag are included, since one with a wrong tag keeps a finalizer in place. */
 function unconfirmedInQuestion({ inventory: { unconfirmed }, tagged, candidates }: ExactSnapshot): string[] {
@@ -81,4 +45,27 @@ export async function takeSnapshot(context: ClusterContext, state: CleanupState)
   for (let ids = unconfirmedInQuestion(snapshot); ids.length > 0; ids = unconfirmedInQuestion(snapshot))
     snapshot = snapshotOf(await withConfirmedTags(snapshot.inventory, ids, cloud), objects, facts, state);
   return snapshot;
+}
+
+/** To spare ELB's quota, a scheduled run asks ELB only if the tagging API or the last run shows something to do. */
+export async function observe(
+  run: CleanupRun,
+  context: ClusterContext,
+  { maySkipElb }: { maySkipElb: boolean },
+): Promise<{ snapshot: Snapshot; snapshotDuration: number }> {
+  const { clock, leased } = run;
+  const { config } = context.facts;
+  try {
+    if (maySkipElb && hasNoPendingWork(leased.state)) {
+      const withLists = isListingDue(leased.state, config, clock.now());
+      const snapshot = await takeCheapSnapshot(context, leased.state, { withLists });
+      if (hasNothingToPlan(snapshot, config, clock.now())) return { snapshot, snapshotDuration: 0 };
+    }
+    run.elbTurn = await takeElbTurn(run, config);
+    const startedAt = clock.now();
+    return { snapshot: await takeSnapshot(context, leased.state), snapshotDuration: clock.now() - startedAt };
+  } catch (error) {
+    const { createdAt } = context;
+    throw excuseIfUngranted(error, { config, createdAt, completedAt: leased.lease.completedAt, now: clock.now() });
+  }
 }

@@ -1,56 +1,20 @@
 import { memoize, once } from 'es-toolkit';
-import type { ResourceBackup } from '../../../aws/backup.js';
 import { isDenied, toUnread } from '../../../aws/errors.js';
-import type { Listener, LoadBalancer, Tags, Target, Traffic } from '../../../aws/model.js';
+import type { LoadBalancer, Tags } from '../../../aws/model.js';
 import { KubeError } from '../../../kube/errors.js';
 import type { KubeEvent } from '../../../kube/model.js';
 import { messageOf } from '../../../util/text.js';
 import type { Clock } from '../../../util/time.js';
 import { DAY } from '../../../util/time.js';
-import type { DnsPointers, NeighbourAnswers, Resource, Stack } from '../model.js';
+import type { Resource, Stack } from '../model.js';
 import { loadBalancersOf, resourceIdsOf, targetGroupsOf } from '../model.js';
-import type { AutoScalingUse } from './auto-scaling.js';
+import type { Snapshot } from '../ownership/snapshot.js';
+import type { DetailName, Evidence, StackDetails } from '../plan/evidence.js';
 import { autoScalingFinder } from './auto-scaling.js';
 import { readBackup } from './backup.js';
 import type { ClusterContext } from './cluster.js';
 import { dnsPointerFinder } from './dns-pointers.js';
 import { refusalFinder } from './refusals.js';
-import type { Snapshot } from './snapshot.js';
-
-/** What a guard can ask to know about a stack, beyond the inventory. Records are by resource id. */
-export interface StackDetails {
-  listeners: Record<string, Listener[]>;
-  attributes: Record<string, Record<string, string>>;
-  /** Of the last day. */
-  traffic: Record<string, Traffic | { unreadable: string }>;
-  targets: Record<string, Target[]>;
-  /** The ids of the VPC endpoint services that its load balancers serve. */
-  endpointServices: string[];
-  /** The ARNs of other stacks' target groups that have one of its ALBs as a target. */
-  foreignAlbTargetGroups: string[];
-  autoScaling: AutoScalingUse;
-  /** What its controller has said about refusing to delete it. */
-  refusals: string[];
-  neighbours: NeighbourAnswers;
-  dnsPointers: DnsPointers;
-  backup: ResourceBackup[];
-  /** The current tags of the resources that still exist. The inventory may be minutes old, and a keep tag added since has to count. */
-  tags: Record<string, Tags>;
-}
-
-export type DetailName = keyof StackDetails;
-
-/** Who uses a stack from outside its cluster. */
-export const OUTSIDE_DETAILS: DetailName[] = ['neighbours', 'dnsPointers'];
-
-/** These cost many calls, so they are read one at a time in this order, and only while nothing holds the stack. */
-export const COSTLY_DETAILS: DetailName[] = [...OUTSIDE_DETAILS, 'backup'];
-
-/** The details that were read for one candidate. For each that AWS refused, `denied` has AWS's message. */
-export interface Evidence {
-  details: Partial<StackDetails>;
-  denied: Partial<Record<DetailName, string>>;
-}
 
 type DetailReads = { [Name in DetailName]: (stack: Stack) => Promise<StackDetails[Name]> };
 
@@ -62,31 +26,6 @@ export interface EvidenceReader {
   /** The Warning Events on all Ingresses. None when they cannot be read. */
   ingressWarnings(): Promise<KubeEvent[]>;
 }
-
-export const hasDeletionProtection = (attributes: Record<string, string>): boolean =>
-  attributes['deletion_protection.enabled'] === 'true';
-
-/** The evidence with some details replaced. */
-export const withDetails = ({ details, denied }: Evidence, newer: Partial<StackDetails>): Evidence => ({
-  details: { ...details, ...newer },
-  denied,
-});
-
-/** The IAM actions that AWS denied while the costly details were read. */
-export function deniedActionsIn({
-  details: { neighbours, dnsPointers, autoScaling, backup = [] },
-}: Evidence): string[] {
-  const unread = [
-    neighbours?.unasked ?? [],
-    dnsPointers?.unread ?? [],
-    autoScaling?.unread ?? [],
-    ...backup.map(({ missing }) => missing),
-  ];
-  return unread.flat().flatMap(({ deniedActions }) => deniedActions);
-}
-
-export const tagsById = ({ resources }: Stack): StackDetails['tags'] =>
-  Object.fromEntries(resources.map(({ id, tags }) => [id, tags]));
 
 async function readEach<Item extends { id: string }, T>(
   items: Item[],

@@ -1,10 +1,10 @@
 import type { Binding } from '../../../kube/model.js';
 import type { Approval } from '../../../store/approvals.js';
 import type { Candidate, ClusterFacts } from '../model.js';
-import type { ExactSnapshot } from '../observe/snapshot.js';
-import type { Evidence } from '../observe/stack-details.js';
+import type { ExactSnapshot } from '../ownership/snapshot.js';
 import type { CleanupState } from '../state.js';
 import type { Decision } from './decide.js';
+import type { Evidence } from './evidence.js';
 
 /** All that a plan is made from, but for the evidence that is read for each candidate. */
 export interface PlanInput {

@@ -1,13 +1,13 @@
 import type { ClusterConfig } from '../../../config/model.js';
 import type { Candidate, ClusterObjects } from '../model.js';
 import { isKept, isObserveOnly, needsDecision, situationOf } from '../model.js';
-import type { Snapshot } from '../observe/snapshot.js';
-import type { Evidence } from '../observe/stack-details.js';
 import { awaitsRelease, isOverdue } from '../ownership/bindings.js';
 import { classify } from '../ownership/classify.js';
 import { withNeighbourClaims } from '../ownership/neighbour-claims.js';
+import type { Snapshot } from '../ownership/snapshot.js';
 import { stateOf } from '../state.js';
 import { controllerTimeLeft, decide } from './decide.js';
+import type { Evidence } from './evidence.js';
 import type { Evaluation, PlanInput } from './model.js';
 import { isSlowDeletion } from './notice.js';
 

@@ -1,7 +1,7 @@
 import { nameInArn } from '../../../aws/model.js';
 import type { CleanupConfig } from '../../../config/model.js';
 import { formatDuration, MINUTE } from '../../../util/time.js';
-import type { Evidence } from '../observe/stack-details.js';
+import type { Evidence } from './evidence.js';
 import type { Hold } from './guards/guard.js';
 import { breaker } from './guards/ownership.js';
 import { forwarding, healthyTargets } from './guards/targets.js';

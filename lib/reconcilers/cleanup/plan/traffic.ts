@@ -2,7 +2,7 @@ import type { Series, Traffic } from '../../../aws/model.js';
 import { DAY, HOUR, MINUTE } from '../../../util/time.js';
 import type { Candidate, StackCandidate } from '../model.js';
 import { terminatingOwnersOf } from '../model.js';
-import type { Evidence, StackDetails } from '../observe/stack-details.js';
+import type { Evidence, StackDetails } from './evidence.js';
 
 // The figures that the traffic guards judge, and that the commands show.
 

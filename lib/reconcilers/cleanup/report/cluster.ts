@@ -1,7 +1,7 @@
 import type { Finding } from '../../../findings/model.js';
 import type { ClusterContext } from '../observe/cluster.js';
 import { followPointers } from '../observe/dangling-pointers.js';
-import type { Snapshot } from '../observe/snapshot.js';
+import type { Snapshot } from '../ownership/snapshot.js';
 import type { CleanupState } from '../state.js';
 import { reportLeftovers } from './leftovers.js';
 import { describeDanglingPointers } from './pointers.js';

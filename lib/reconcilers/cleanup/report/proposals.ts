@@ -14,14 +14,14 @@ import {
   situationOf,
   terminatingOwnersOf,
 } from '../model.js';
-import type { Evidence } from '../observe/stack-details.js';
 import { bindingIdOf } from '../ownership/bindings.js';
 import { isNeighboursOwn } from '../ownership/neighbour-claims.js';
 import { approvalOf, bindingApprovalOf } from '../plan/approvals.js';
+import type { Evidence } from '../plan/evidence.js';
 import { guardsFor } from '../plan/guards/index.js';
 import type { BindingDecision, Evaluation, PlanInput } from '../plan/model.js';
 import { describeWithheld } from './candidates.js';
-import { describeDependents } from './plan.js';
+import { describeDependents } from './decisions.js';
 import { stackSummarySchema, summarize } from './stack-summary.js';
 
 const stepSchema = z.enum(['go', 'observe', 'wait', 'hold']);

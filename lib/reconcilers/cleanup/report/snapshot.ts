@@ -8,8 +8,8 @@ import type { Owner } from '../../../kube/model.js';
 import { isIgnored } from '../../../kube/model.js';
 import { iso } from '../../../util/time.js';
 import type { Candidate, ClusterFacts } from '../model.js';
-import type { Snapshot } from '../observe/snapshot.js';
 import { OWNER_KINDS } from '../ownership/kinds/index.js';
+import type { Snapshot } from '../ownership/snapshot.js';
 import { clusterFlagsOf } from './candidates.js';
 
 // Findings that follow from the snapshot alone, about things that the warden will not act on.

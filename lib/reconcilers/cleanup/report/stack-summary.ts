@@ -5,7 +5,7 @@ import { estimateMonthlyCost } from '../../../aws/prices.js';
 import { DAY, iso } from '../../../util/time.js';
 import type { Candidate } from '../model.js';
 import { describePointer, loadBalancersOf, terminatingOwnersOf } from '../model.js';
-import type { DetailName, Evidence } from '../observe/stack-details.js';
+import type { DetailName, Evidence } from '../plan/evidence.js';
 import { busiestHourOfAll, mostLongLivedFlows, RECENT, totalSince } from '../plan/traffic.js';
 
 const totals = { forwarded: z.number(), answered: z.number() };

@@ -20,7 +20,8 @@ import type { HealingRecord, HealthState, OpenRemedy } from '../health/state.js'
 import { readProbe } from '../probes/observe.js';
 import type { Fault } from './limits.js';
 import { faultOf, hasGivenUp, isCured } from './limits.js';
-import { healingKeyOf, planRemedy, readAndChoose } from './plan.js';
+import { planRemedy, readAndChoose } from './observe.js';
+import { healingKeyOf } from './plan.js';
 import type { Remedy } from './remedy.js';
 import { describeRemedy, isRemedy, isSameRemedy, toStored } from './remedy.js';
 import { findingsWithHealing } from './report.js';

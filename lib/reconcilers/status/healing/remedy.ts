@@ -3,12 +3,11 @@ import { mayTargetPods } from '../../../controllers/profiles/lbc/objects.js';
 import type { Install } from '../../../controllers/profiles/profile.js';
 import type { Service } from '../../../kube/model.js';
 import { labelOf } from '../../../kube/model.js';
-import type { Pod, Workload } from '../../../kube/workload-model.js';
+import type { DisruptionBudget, Pod, Workload } from '../../../kube/workload-model.js';
 import { deploymentOfPod, matchesSelector } from '../../../kube/workload-model.js';
 import type { OpenRemedy } from '../health/state.js';
 import type { Fault, NoRemedy } from './limits.js';
 import { forbid, waitBriefly, waitFor } from './limits.js';
-import type { ControllerPods } from './pods.js';
 
 /** What healing can do to a controller. */
 export type Remedy = { type: 'evict'; pod: Pod; workload: Workload } | { type: 'restart'; workload: Workload };
@@ -88,4 +87,20 @@ export function chooseRemedy(
   if (current.hasNewPod) return waitBriefly('one of its pods has only just been created');
   if (twin) return forbid(`two of its pods are on ${hostOf(holder)}, and either could be the leader`);
   return leader && serving.some((uid) => uid !== leader.uid) ? evict(leader, current) : restart(install, current);
+}
+
+/** A controller's workload and pods as they are now: all that a remedy is chosen from. */
+export interface ControllerPods {
+  workload: Workload;
+  /** Only those that the workload controls. */
+  pods: Pod[];
+  /** The UIDs of those that are Ready, not terminating, and on a node that is Ready. */
+  serving: string[];
+  /** One has only just been created, and may yet cure the controller. */
+  hasNewPod: boolean;
+  /** A pod that is not the workload's has the name of the Lease's holder. */
+  holderIsForeign: boolean;
+  budgets: DisruptionBudget[];
+  /** The Services through which a load balancer reaches its pods. Read only if they carry traffic. */
+  services: Service[];
 }

@@ -1,6 +1,6 @@
 import { compact } from 'es-toolkit';
-import { classConfigFor, installsServing, publishesSame } from '../../../controllers/discovery/classes.js';
-import type { Controller, ControllerMap } from '../../../controllers/discovery/controller-map.js';
+import { classConfigFor, publishesSame } from '../../../controllers/discovery/classes.js';
+import type { ControllerMap } from '../../../controllers/discovery/controller-map.js';
 import { describeInstall } from '../../../controllers/discovery/installs.js';
 import type { ControllerScope } from '../../../controllers/discovery/scope.js';
 import { scopeOfProfile } from '../../../controllers/discovery/scope.js';
@@ -27,17 +27,6 @@ interface Absence {
   /** Not set for one that is only scaled to zero. */
   goneSince?: number;
 }
-
-/** Whether a controller that no workload shows is the one that an install was. An entry with another source is its successor's. */
-export const stoodFor = (
-  install: Install,
-  { key, profile, classConfig }: Controller,
-  { ingressClasses }: ControllerMap,
-): boolean =>
-  profile
-    ? profile.id === install.profile
-    : installsServing(key, [install], ingressClasses).length > 0 &&
-      (!classConfig || publishesSame(classConfig, install));
 
 /** The name that its other findings had, so that this one takes their place. */
 function scopeOfAbsent({ install }: Absence, ingresses: Ingress[], map: ControllerMap): ControllerScope {

@@ -1,7 +1,7 @@
 import { uniq } from 'es-toolkit';
 import pMap from 'p-map';
 import type { Controller } from '../../../controllers/discovery/controller-map.js';
-import { assumedController } from '../../../controllers/discovery/controller-map.js';
+import { assumedController, stoodFor } from '../../../controllers/discovery/controller-map.js';
 import type { ControllerScope } from '../../../controllers/discovery/scope.js';
 import { hostOf } from '../../../controllers/leases.js';
 import { PROFILES } from '../../../controllers/profiles/index.js';
@@ -13,7 +13,6 @@ import type { ClusterReads } from '../cluster-reads.js';
 import { readProbe } from '../probes/observe.js';
 import { NO_PROBES } from '../probes/record.js';
 import { probingOf } from '../probes/target.js';
-import { stoodFor } from './absent-controllers.js';
 import { unexplainedWork } from './activity.js';
 import { readFailures, readReloadFailure } from './failures.js';
 import type { ControllerHistory } from './history.js';

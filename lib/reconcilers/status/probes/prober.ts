@@ -10,11 +10,11 @@ import { healingKeyOf } from '../healing/plan.js';
 import type { HealthCheck } from '../health/check.js';
 import type { Diagnosis } from '../health/model.js';
 import type { HealthState } from '../health/state.js';
-import { removeProbe, sendProbe } from './apply.js';
 import type { Suspicion } from './plan.js';
 import { depthDue } from './plan.js';
 import type { ProbeRecord } from './record.js';
 import { NO_PROBES, timesFor } from './record.js';
+import { removeProbe, sendProbe } from './send.js';
 import { canBeProbed, grantAdvice, kindOf } from './target.js';
 
 export const DOCTOR_SERIAL = 'doctor';

@@ -1,7 +1,7 @@
 import type { CleanupConfig } from '../../../../config/model.js';
 import type { Binding } from '../../../../kube/model.js';
 import type { Candidate, LeavingMember, StackCandidate } from '../../model.js';
-import type { DetailName, StackDetails } from '../../observe/stack-details.js';
+import type { DetailName, StackDetails } from '../evidence.js';
 
 /** What every guard is told, beside the details that it asks for. */
 export interface GuardInput<C extends Candidate = Candidate> {

@@ -1,6 +1,6 @@
 import { compact, uniq } from 'es-toolkit';
 import type { Candidate, LeavingMember, StackCandidate } from '../../model.js';
-import type { DetailName, Evidence, StackDetails } from '../../observe/stack-details.js';
+import type { DetailName, Evidence, StackDetails } from '../evidence.js';
 import { incompleteBackup } from './backup.js';
 import type { Guard, GuardInput, Hold } from './guard.js';
 import { memberRemains } from './member.js';

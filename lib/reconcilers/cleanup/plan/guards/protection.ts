@@ -3,7 +3,7 @@ import { belongsToCloudFormation, CLOUDFORMATION_TAG, KEEP_TAG } from '../../../
 import { asksForProtection } from '../../../../controllers/profiles/lbc/objects.js';
 import { labelOf } from '../../../../kube/model.js';
 import type { Candidate } from '../../model.js';
-import { hasDeletionProtection } from '../../observe/stack-details.js';
+import { hasDeletionProtection } from '../evidence.js';
 import type { Guard } from './guard.js';
 import { stackGuard } from './guard.js';
 

@@ -5,7 +5,7 @@ import { count, listSome } from '../../../../util/text.js';
 import { DAY } from '../../../../util/time.js';
 import type { Stack } from '../../model.js';
 import { resourceIdsOf } from '../../model.js';
-import type { StackDetails } from '../../observe/stack-details.js';
+import type { StackDetails } from '../evidence.js';
 import { readableTraffic, totalSince } from '../traffic.js';
 import { deletionWasRequested, stackGuard } from './guard.js';
 

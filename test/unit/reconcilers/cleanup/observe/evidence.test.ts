@@ -2,8 +2,8 @@ import pMap from 'p-map';
 import { expect, it } from 'vitest';
 import { changesIn } from '../../../../../lib/operator/changes.js';
 import { evaluate } from '../../../../../lib/reconcilers/cleanup/observe/evidence.js';
-import { COSTLY_DETAILS } from '../../../../../lib/reconcilers/cleanup/observe/stack-details.js';
 import { planBindings } from '../../../../../lib/reconcilers/cleanup/plan/bindings.js';
+import { COSTLY_DETAILS } from '../../../../../lib/reconcilers/cleanup/plan/evidence.js';
 import { candidatesInOrder } from '../../../../../lib/reconcilers/cleanup/plan/planner.js';
 import { approvalFor, bindingProposalOf, proposalOf } from '../../../../../lib/reconcilers/cleanup/report/proposals.js';
 import {

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { ingressNginx } from '../../../../../lib/controllers/profiles/ingress-nginx.js';
-import { lbc } from '../../../../../lib/controllers/profiles/lbc/objects.js';
+import { lbc } from '../../../../../lib/controllers/profiles/lbc/profile.js';
 import { advanceHistory } from '../../../../../lib/reconcilers/status/health/history.js';
 import { stallOf } from '../../../../../lib/reconcilers/status/health/stall.js';
 import { wasOverdue } from '../../../../../lib/reconcilers/status/health/work.js';

@@ -2,30 +2,25 @@ import { compact, memoize } from 'es-toolkit';
 import { installsIn } from '../../../controllers/discovery/installs.js';
 import { hostOf } from '../../../controllers/leases.js';
 import type { Install } from '../../../controllers/profiles/profile.js';
-import type { KubeReader, Service } from '../../../kube/model.js';
-import type { DisruptionBudget, Pod, Workload } from '../../../kube/workload-model.js';
+import { KubeError } from '../../../kube/errors.js';
+import type { ControllerLease, KubeReader, Service } from '../../../kube/model.js';
+import type { Pod } from '../../../kube/workload-model.js';
 import { matchesSelector } from '../../../kube/workload-model.js';
+import type { PauseWatch } from '../../../store/pauses.js';
+import { shell } from '../../../util/text.js';
 import type { Clock } from '../../../util/time.js';
 import { MINUTE } from '../../../util/time.js';
+import type { ClusterReads } from '../cluster-reads.js';
+import type { Diagnosis } from '../health/model.js';
+import type { HealthState } from '../health/state.js';
+import type { Fault, NoRemedy } from './limits.js';
+import { faultOf, forbid, waitBriefly, waitFor } from './limits.js';
+import { healingKeyOf, planHealing } from './plan.js';
+import type { ControllerPods, Remedy } from './remedy.js';
+import { chooseRemedy } from './remedy.js';
 
 /** Time for a new pod to start and take a free Lease. */
 const START_TIME = 2 * MINUTE;
-
-/** A controller's workload and pods as they are now: all that a remedy is chosen from. */
-export interface ControllerPods {
-  workload: Workload;
-  /** Only those that the workload controls. */
-  pods: Pod[];
-  /** The UIDs of those that are Ready, not terminating, and on a node that is Ready. */
-  serving: string[];
-  /** One has only just been created, and may yet cure the controller. */
-  hasNewPod: boolean;
-  /** A pod that is not the workload's has the name of the Lease's holder. */
-  holderIsForeign: boolean;
-  budgets: DisruptionBudget[];
-  /** The Services through which a load balancer reaches its pods. Read only if they carry traffic. */
-  services: Service[];
-}
 
 async function readServices(kube: KubeReader, { publishes }: Install, pods: Pod[]): Promise<Service[]> {
   const selectsThem = ({ namespace, selector }: Service): boolean =>
@@ -67,4 +62,37 @@ export async function readControllerPods(
     budgets: await kube.disruptionBudgets(workload.namespace),
     services: install.carriesTraffic ? await readServices(kube, install, pods) : [],
   };
+}
+
+/** Reads a sick controller's pods and chooses its remedy. It gets none if they cannot be read. */
+export async function readAndChoose(
+  { kube, clock, config }: ClusterReads,
+  fault: Fault,
+  install: Install,
+  { holder }: ControllerLease,
+): Promise<Remedy | NoRemedy> {
+  try {
+    const current = await readControllerPods({ kube, clock }, install, holder);
+    return current ? chooseRemedy(fault, install, holder, current) : waitBriefly('its workload has just changed');
+  } catch (error) {
+    if (!(error instanceof KubeError)) throw error;
+    if (error.status !== 403) return waitFor(`its pods cannot be read (${error.message})`);
+    return forbid(
+      `the warden may not ${error.operation}; apply what this prints: ${shell`ingress-warden cluster grant --cluster ${config.id}`}`,
+    );
+  }
+}
+
+/** Returns the remedy for a controller, or why it gets none. Undefined if it needs none, or healing is off. */
+export async function planRemedy(
+  reads: ClusterReads,
+  diagnosis: Diagnosis,
+  { healing }: HealthState,
+  pause: PauseWatch,
+): Promise<Remedy | NoRemedy | undefined> {
+  const { config, clock, outage } = reads;
+  if (faultOf(diagnosis)) await pause.refresh();
+  const record = healing[healingKeyOf(diagnosis.controller)];
+  const plan = planHealing({ diagnosis, record, config, outage, now: clock.now() }, pause);
+  return plan && 'fault' in plan ? readAndChoose(reads, plan.fault, plan.install, plan.lease) : plan;
 }

@@ -1,14 +1,14 @@
 import { partition } from 'es-toolkit';
-import type { Clock } from '../../util/time.js';
-import type { Candidate } from './model.js';
-import { hasOwnership } from './model.js';
-import { checkCircuitBreaker } from './observe/circuit-breaker.js';
-import type { ClusterContext } from './observe/cluster.js';
-import type { EvidenceReader } from './observe/stack-details.js';
-import { evidenceReader } from './observe/stack-details.js';
-import type { PlanInput } from './plan/model.js';
-import { candidatesInOrder } from './plan/planner.js';
-import { advanceState, stateOf } from './state.js';
+import type { Clock } from '../../../util/time.js';
+import type { Candidate } from '../model.js';
+import { hasOwnership } from '../model.js';
+import type { PlanInput } from '../plan/model.js';
+import { candidatesInOrder } from '../plan/planner.js';
+import { advanceState, stateOf } from '../state.js';
+import { checkCircuitBreaker } from './circuit-breaker.js';
+import type { ClusterContext } from './cluster.js';
+import type { EvidenceReader } from './stack-details.js';
+import { evidenceReader } from './stack-details.js';
 
 /** What a run and a preview both start from. */
 export interface Preparation {

@@ -1,0 +1,77 @@
+// An inventory has the load balancers, target groups and security groups in a cluster's VPC, whoever owns them.
+
+import type { LoadBalancer, TargetGroup } from '../../../aws/model.js';
+import type { Candidate, ClusterFacts, ClusterObjects, Resource, Stack } from '../model.js';
+import { securityGroupsOf, targetGroupsOf } from '../model.js';
+import type { CleanupState } from '../state.js';
+import { deletionsIn } from '../state.js';
+import { classify } from './classify.js';
+import type { NodePortUse } from './node-port-rules.js';
+import type { TaggedResource } from './stacks.js';
+import { recognise, toStacks } from './stacks.js';
+
+/** From the tagging API, which may be out of date and includes other VPCs. It can only show that a run has nothing to do. */
+export interface IndexedInventory {
+  source: 'tagging-api';
+  resources: Resource[];
+}
+
+export interface ElbLists {
+  resources: Resource[];
+  /** These two are of every VPC in the region. */
+  regionLoadBalancers: LoadBalancer[];
+  regionTargetGroups: TargetGroup[];
+}
+
+/** ELB's lists, with the tagging API's tags. It is good enough to report from. */
+export interface ListedInventory extends ElbLists {
+  source: 'lists';
+}
+
+/** ELB's lists, with ELB's own tags for every stack that is in question. Only this one may lead to a deletion. */
+export interface ExactInventory extends ElbLists {
+  source: 'elb';
+  /** In a crowded VPC: the resources whose tags are the tagging API's. None of them is in a stack that is in question. */
+  unconfirmed: ReadonlySet<string>;
+}
+
+export type Inventory = IndexedInventory | ListedInventory | ExactInventory;
+
+/** AWS and the cluster at one time, and who owns what. */
+export interface Snapshot<I extends Inventory = Inventory> {
+  inventory: I;
+  /** The resources of every cluster's stacks in the VPC. */
+  tagged: TaggedResource[];
+  /** This cluster's stacks. */
+  stacks: Stack[];
+  objects: ClusterObjects;
+  candidates: Candidate[];
+}
+
+export type ExactSnapshot = Snapshot<ExactInventory>;
+
+export type ListedSnapshot = Snapshot<ListedInventory | ExactInventory>;
+
+export const isExact = (snapshot: Snapshot): snapshot is ExactSnapshot => snapshot.inventory.source === 'elb';
+
+export const hasElbLists = (snapshot: Snapshot): snapshot is ListedSnapshot =>
+  snapshot.inventory.source !== 'tagging-api';
+
+export const nodePortUseIn = ({ inventory, objects: { owners } }: Snapshot): NodePortUse => ({
+  groups: securityGroupsOf(inventory),
+  targetGroups: targetGroupsOf(inventory),
+  owners,
+});
+
+export function snapshotOf<I extends Inventory>(
+  inventory: I,
+  objects: ClusterObjects,
+  { config, deleted }: ClusterFacts,
+  state: CleanupState,
+): Snapshot<I> {
+  const deletions = deletionsIn(state);
+  const tagged = recognise(inventory.resources);
+  const stacks = toStacks(tagged, config, deletions);
+  const candidates = classify(stacks, objects, { clusterDeleted: deleted, beingDeleted: [...deletions.keys()] });
+  return { inventory, tagged, stacks, objects, candidates };
+}

@@ -1,0 +1,69 @@
+import type { ResourceBackup } from '../../../aws/backup.js';
+import type { Listener, Tags, Target, Traffic, Unread } from '../../../aws/model.js';
+import type { DnsPointers, NeighbourAnswers, Stack } from '../model.js';
+
+export interface AutoScalingUse {
+  /** The names of the Auto Scaling groups that register instances with a stack. */
+  groups: string[];
+  unread: Unread[];
+}
+
+/** What a guard can ask to know about a stack, beyond the inventory. Records are by resource id. */
+export interface StackDetails {
+  listeners: Record<string, Listener[]>;
+  attributes: Record<string, Record<string, string>>;
+  /** Of the last day. */
+  traffic: Record<string, Traffic | { unreadable: string }>;
+  targets: Record<string, Target[]>;
+  /** The ids of the VPC endpoint services that its load balancers serve. */
+  endpointServices: string[];
+  /** The ARNs of other stacks' target groups that have one of its ALBs as a target. */
+  foreignAlbTargetGroups: string[];
+  autoScaling: AutoScalingUse;
+  /** What its controller has said about refusing to delete it. */
+  refusals: string[];
+  neighbours: NeighbourAnswers;
+  dnsPointers: DnsPointers;
+  backup: ResourceBackup[];
+  /** The current tags of the resources that still exist. The inventory may be minutes old, and a keep tag added since has to count. */
+  tags: Record<string, Tags>;
+}
+
+export type DetailName = keyof StackDetails;
+
+/** Who uses a stack from outside its cluster. */
+export const OUTSIDE_DETAILS: DetailName[] = ['neighbours', 'dnsPointers'];
+
+/** These cost many calls, so they are read one at a time in this order, and only while nothing holds the stack. */
+export const COSTLY_DETAILS: DetailName[] = [...OUTSIDE_DETAILS, 'backup'];
+
+/** The details that were read for one candidate. For each that AWS refused, `denied` has AWS's message. */
+export interface Evidence {
+  details: Partial<StackDetails>;
+  denied: Partial<Record<DetailName, string>>;
+}
+
+export const hasDeletionProtection = (attributes: Record<string, string>): boolean =>
+  attributes['deletion_protection.enabled'] === 'true';
+
+/** The evidence with some details replaced. */
+export const withDetails = ({ details, denied }: Evidence, newer: Partial<StackDetails>): Evidence => ({
+  details: { ...details, ...newer },
+  denied,
+});
+
+/** The IAM actions that AWS denied while the costly details were read. */
+export function deniedActionsIn({
+  details: { neighbours, dnsPointers, autoScaling, backup = [] },
+}: Evidence): string[] {
+  const unread = [
+    neighbours?.unasked ?? [],
+    dnsPointers?.unread ?? [],
+    autoScaling?.unread ?? [],
+    ...backup.map(({ missing }) => missing),
+  ];
+  return unread.flat().flatMap(({ deniedActions }) => deniedActions);
+}
+
+export const tagsById = ({ resources }: Stack): StackDetails['tags'] =>
+  Object.fromEntries(resources.map(({ id, tags }) => [id, tags]));
