@@ -2,7 +2,8 @@ import { createRequire } from 'node:module';
 import { Command, CommanderError, Option } from 'commander';
 import { DEFAULT_PREFIX } from '../config/model.js';
 import { withFlags } from '../findings/commands.js';
-import { WrongCall } from '../operator/errors.js';
+import { callersFlags } from '../operator/caller.js';
+import { UsageError } from '../operator/errors.js';
 import { messageOf } from '../util/text.js';
 import type { CommandDefinition, FlagDefinition, Invocation } from './command.js';
 import { approve } from './commands/approve.js';
@@ -25,10 +26,10 @@ import { status } from './commands/status.js';
 import { sweep } from './commands/sweep.js';
 import { validate } from './commands/validate.js';
 import { jsonLines, progress, write } from './output/terminal.js';
-import { callersFlags, withCallersFlags } from './session/callers-flags.js';
+import { withCallersFlags } from './session/callers-flags.js';
 import type { CommonFlags } from './session/common-flags.js';
 
-const WRONG_CALL = 2;
+const USAGE_ERROR = 2;
 const INTERRUPTED = 130;
 
 const COMMANDS = [scan, plan, run, status, explain, approve, snooze, pause, resume, history, report, restore, sweep];
@@ -115,7 +116,7 @@ export async function main(argv: string[]): Promise<number> {
     await program.parseAsync(argv);
     return exitCode;
   } catch (error) {
-    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : WRONG_CALL;
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : USAGE_ERROR;
     const interrupted = controller.signal.aborted;
     const message = interrupted
       ? 'Interrupted, and any leases are released; run the command again to go on.'
@@ -123,6 +124,6 @@ export async function main(argv: string[]): Promise<number> {
     progress(message);
     if (json) write(process.stdout, jsonLines({ error: message }));
     if (interrupted) return INTERRUPTED;
-    return error instanceof WrongCall ? WRONG_CALL : 1;
+    return error instanceof UsageError ? USAGE_ERROR : 1;
   }
 }

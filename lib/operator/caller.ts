@@ -2,11 +2,13 @@ import { z } from 'zod';
 import type { ParameterStore } from '../aws/parameter-store.js';
 import type { Fleet } from '../config/fleet.js';
 import type { ClusterConfig, Home } from '../config/model.js';
+import { DEFAULT_PREFIX } from '../config/model.js';
 import type { Finding } from '../findings/model.js';
 import type { KubeContext } from '../kube/kubeconfig.js';
 import type { ClusterConnector, Platform } from '../reconcilers/run/platform.js';
 import type { AwsAccess } from '../runtime/aws-access.js';
 import type { ClusterRecord } from '../store/records.js';
+import { shell } from '../util/text.js';
 
 export const deploymentSchema = z.object({
   format: z.number(),
@@ -40,6 +42,8 @@ export interface Caller {
   contexts: Map<string, KubeContext>;
   createAccessEntry(config: ClusterConfig, principalArn: string): Promise<'created' | 'exists'>;
   invokeFunction(name: string, event: unknown): Promise<unknown>;
+  /** Tells the caller what a command is doing, or what it had to do without. */
+  progress(line: string): void;
 }
 
 /** A deployed warden, seen with the caller's credentials. */
@@ -49,4 +53,18 @@ export interface DeployedWarden extends Caller {
   records: ClusterRecord[];
   /** Set when no warden is deployed, and this file has the journal. */
   journalFile?: string;
+}
+
+/** The flags by which a caller reaches one warden. */
+export interface WardenFlags {
+  profile?: string;
+  region?: string;
+  prefix: string;
+  table?: string;
+}
+
+/** A command that is printed needs the flags by which its reader has just reached the warden. */
+export function callersFlags({ profile, region, prefix, table }: WardenFlags): string {
+  const given = Object.entries({ region, profile, prefix: prefix === DEFAULT_PREFIX ? undefined : prefix, table });
+  return given.flatMap(([name, value]) => (value ? [`--${name} ${shell`${value}`}`] : [])).join(' ');
 }

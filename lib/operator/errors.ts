@@ -1,7 +1,7 @@
 /** Ends a command with one plain sentence. */
-export class CliError extends Error {
-  override readonly name = 'CliError';
+export class CommandError extends Error {
+  override readonly name = 'CommandError';
 }
 
 /** The command was called in a way that cannot work, so its exit status is 2. */
-export class WrongCall extends CliError {}
+export class UsageError extends CommandError {}

@@ -1,10 +1,12 @@
 import type { GrantFacts } from '../access/grant.js';
-import { grantObjects, toYaml } from '../access/grant.js';
+import { grantObjects, readGrantFacts, toYaml } from '../access/grant.js';
 import { KUBERNETES_GROUP } from '../access/rbac.js';
-import type { Line } from '../cli/output/terminal.js';
 import type { ClusterConfig } from '../config/model.js';
+import { DEFAULT_PROBE_NAMESPACE } from '../config/model.js';
 import { kubectlFor } from '../kube/kubectl.js';
-import { shell } from '../util/text.js';
+import { messageOf, shell } from '../util/text.js';
+import type { Caller } from './caller.js';
+import { withAccess } from './clusters/access.js';
 
 /** What lets the warden into a cluster: an EKS access entry, and the RBAC with the policy that limits it. */
 export interface Grant {
@@ -26,14 +28,14 @@ export function grantFor(config: ClusterConfig, wardenRole: string, facts: Grant
   };
 }
 
-export const heredoc = (command: string, text: string): Line[] => [
-  `${command} <<'END'`,
-  ...text.trimEnd().split('\n'),
-  'END',
-];
-
-export const grantLines = ({ accessEntry, manifest, apply }: Grant): Line[] => [
-  accessEntry,
-  '',
-  ...heredoc(apply, manifest),
-];
+/** The grant may be just what lets anyone reach the cluster, so the rest of it is printed all the same. */
+export async function readFactsOrNote({ connector, progress }: Caller, config: ClusterConfig): Promise<GrantFacts> {
+  try {
+    return await withAccess(connector, config, async (access) =>
+      readGrantFacts((await access.connectAsCaller()).kube, config),
+    );
+  } catch (error) {
+    progress(`note: the workloads cannot be read (${messageOf(error)}), so the controllers' Roles are left out`);
+    return { installs: [], hasOwnNamespace: config.probe.namespace !== DEFAULT_PROBE_NAMESPACE };
+  }
+}

@@ -1,16 +1,12 @@
-import { existsSync } from 'node:fs';
 import { uniq } from 'es-toolkit';
-import type { Invocation } from '../cli/command.js';
-import { DEFAULT_JOURNAL } from '../cli/session/common-flags.js';
-import { fleetOf } from '../config/fleet.js';
 import { splitPinnedId } from '../config/identity.js';
-import type { JournalEntry } from '../store/journal.js';
-import { journalledClusters, scrollJournal, WHOLE_FLEET } from '../store/journal.js';
-import { openJournalFile } from '../store/journal-file.js';
-import type { Table } from '../store/table.js';
+import type { JournalEntry, NewEntry } from '../store/journal.js';
+import { JournalWriter, journalledClusters, scrollJournal, WHOLE_FLEET } from '../store/journal.js';
+import type { Change, Table } from '../store/table.js';
 import type { DeployedWarden } from './caller.js';
+import type { ClusterFlags } from './clusters/select.js';
 import { pinnedRecord, unknownCluster } from './clusters/select.js';
-import { WrongCall } from './errors.js';
+import { UsageError } from './errors.js';
 
 /** The journals of some clusters, to be read as one. */
 export interface Journals extends Pick<DeployedWarden, 'fleet' | 'records'> {
@@ -18,30 +14,16 @@ export interface Journals extends Pick<DeployedWarden, 'fleet' | 'records'> {
   arns: string[];
 }
 
-type JournalInvocation = Invocation<{ cluster?: string }>;
-
-/** The deployment's table, or the file of a sweep that had none. */
-async function openJournals({
-  flags,
-  openWarden,
-  openWardenOrFile,
-}: JournalInvocation): Promise<Omit<Journals, 'arns'>> {
-  if (flags.journal !== undefined) {
-    if (!existsSync(flags.journal)) throw new WrongCall(`There is no file ${flags.journal}; check --journal.`);
-    return { table: await openJournalFile(flags.journal), fleet: fleetOf([]), records: [] };
-  }
-  const warden = await (existsSync(DEFAULT_JOURNAL) ? openWardenOrFile() : openWarden());
-  return { ...warden, table: warden.platform.table };
-}
-
-/** That of the cluster that `--cluster` names, or all that there are. */
-export async function selectJournals(invocation: JournalInvocation): Promise<Journals> {
-  const { table, fleet, records } = await openJournals(invocation);
-  const { cluster: text } = invocation.flags;
+/** Picks the journal of the named cluster, or all of them if none is named. */
+export async function selectJournals(
+  { table, fleet, records }: Omit<Journals, 'arns'>,
+  flags: ClusterFlags,
+): Promise<Journals> {
+  const { cluster: text } = flags;
   const id = text && splitPinnedId(text).id;
   const pinned = text === undefined ? undefined : pinnedRecord(text, records);
   if (id !== text && !pinned && records.some(({ config }) => config.id === id))
-    throw new WrongCall(
+    throw new UsageError(
       `There is no record for ${text}, and ${id} names another cluster now. For the journal of a forgotten cluster, pass its ARN as --cluster.`,
     );
   const known = pinned
@@ -50,7 +32,7 @@ export async function selectJournals(invocation: JournalInvocation): Promise<Jou
   // The journal outlives the parameter and the record, and is then found by the cluster's name or ARN.
   const isSelected = (arn: string): boolean => id === undefined || arn === id || arn.endsWith(`:cluster/${id}`);
   const arns = known.length > 0 ? known.map(({ arn }) => arn) : (await journalledClusters(table)).filter(isSelected);
-  if (id !== undefined && arns.length === 0) throw unknownCluster(invocation.flags, fleet, id);
+  if (id !== undefined && arns.length === 0) throw unknownCluster(flags, fleet, id);
   // A pause of the whole fleet is part of each cluster's history.
   return { table, fleet, records, arns: uniq([...arns, WHOLE_FLEET.arn]) };
 }
@@ -72,4 +54,29 @@ export async function* entriesOf(
     yield head.entry;
     await advance(head.rest);
   }
+}
+
+/** The entries that the flags ask for, oldest first. */
+export async function selectEntries(
+  journals: Journals,
+  { at, since, limit }: { at?: string; since?: string; limit?: number },
+): Promise<JournalEntry[]> {
+  const newestFirst = limit !== undefined;
+  const entries: JournalEntry[] = [];
+  for await (const entry of entriesOf(journals, { since: at ?? since, newestFirst })) {
+    if (entries.length === limit || !entry.at.startsWith(at ?? '')) break;
+    entries.push(entry);
+  }
+  return newestFirst ? entries.reverse() : entries;
+}
+
+/** Stores what a person did, together with its journal entry. Without a cluster's id and ARN, it concerns the fleet. */
+export async function writeWithJournal(
+  { platform: { table, clock, newRunId }, arn: decidedBy }: DeployedWarden,
+  { cluster: id = WHOLE_FLEET.id, arn = WHOLE_FLEET.arn }: { cluster?: string; arn?: string },
+  entry: Omit<NewEntry, 'decidedBy'>,
+  changes: Change[],
+): Promise<void> {
+  const journal = new JournalWriter({ id, arn: splitPinnedId(arn).id }, newRunId(), clock);
+  await table.write([...changes, ...journal.entry({ ...entry, decidedBy })]);
 }

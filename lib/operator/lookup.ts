@@ -1,75 +1,52 @@
+import { partition, uniq } from 'es-toolkit';
 import pMap from 'p-map';
-import { splitPinnedId } from '../config/identity.js';
 import type { ClusterConfig } from '../config/model.js';
-import { TIMING } from '../config/timing.js';
 import type { ClusterFacts } from '../reconcilers/cleanup/model.js';
-import { securityGroupsOf } from '../reconcilers/cleanup/model.js';
+import { needsDecision, securityGroupsOf } from '../reconcilers/cleanup/model.js';
+import { COSTLY_DETAILS } from '../reconcilers/cleanup/plan/evidence.js';
+import type { CleanupDryRun, DryRunOptions } from '../reconcilers/cleanup/reconciler.js';
+import { dryRunCleanup } from '../reconcilers/cleanup/reconciler.js';
+import type { Explanation, Proposal } from '../reconcilers/cleanup/report/proposals.js';
+import { explainUndecided, namesOf } from '../reconcilers/cleanup/report/proposals.js';
+import { SUMMARY_DETAILS } from '../reconcilers/cleanup/report/stack-summary.js';
 import type { StoredPlan } from '../reconcilers/cleanup/report/stored-plan.js';
-import type { ClusterAccess, ClusterConnector, Job, Platform } from '../reconcilers/run/platform.js';
-import { Deadline } from '../util/deadline.js';
+import type { Platform } from '../reconcilers/run/platform.js';
 import { shell } from '../util/text.js';
-import { HOUR } from '../util/time.js';
+import type { DeployedWarden } from './caller.js';
+import { withAccess } from './clusters/access.js';
+import type { OperatorJob } from './clusters/incarnation.js';
+import { requirePinned } from './clusters/incarnation.js';
 import { ClusterFailure, describeClusterFailure, storedPlanInstead } from './clusters/read-failure.js';
-import { CliError, WrongCall } from './errors.js';
-import type { Named } from './names.js';
-import { findInCluster, findInStoredPlan } from './names.js';
-import type { CleanupPreview } from './preview.js';
-import { previewCleanup } from './preview.js';
+import { CommandError, UsageError } from './errors.js';
+import { findNamed } from './names.js';
 
 // Reading a cluster for a command, and finding what the operator named in it.
 
-export interface OperatorJob extends Job {
-  /** Of the one incarnation that the command may reach. */
-  pin?: string;
-}
-
-/** `found` is the pinned id of the incarnation that was reached. */
-function requirePinned({ pin, config }: OperatorJob, found = ''): void {
-  if (pin !== undefined && pin !== splitPinnedId(found).pin)
-    throw new WrongCall(
-      `${splitPinnedId(config.id).id} now names another cluster than the one that this command is for, so nothing was changed. For what is open now, run: ingress-warden status`,
-    );
-}
-
-/** Opens a cluster's clients for as long as `use` takes. With no lease to outlive, only the single calls need to be short. */
-export async function withAccess<Access extends ClusterAccess, T>(
-  connector: ClusterConnector<Access>,
-  config: ClusterConfig,
-  use: (access: Access) => Promise<T>,
-): Promise<T> {
-  const deadline = new Deadline(connector.clock, { ...TIMING.cleanup, runTime: HOUR }, connector.interrupt);
-  const access = connector.access(config, deadline);
-  try {
-    return await use(access);
-  } finally {
-    access.close();
-  }
-}
-
-/** Previews a cluster's cleanup. A failure to reach it becomes one sentence with the next step. */
-export function withCleanupPreview<T>(
+/** Makes a dry run of a cluster's cleanup. A failure to reach it becomes one sentence with the next step. */
+export function withCleanupDryRun<T>(
   platform: Platform,
   job: OperatorJob,
-  use: (preview: CleanupPreview) => Promise<T>,
+  options: DryRunOptions,
+  use: (dryRun: CleanupDryRun) => Promise<T>,
 ): Promise<T> {
   return withAccess(platform, job.config, async (access) => {
-    const preview = await previewCleanup(job, access, platform).catch((error: unknown) => {
+    const dryRun = await dryRunCleanup(platform, job, access, options).catch((error: unknown) => {
       throw new ClusterFailure(describeClusterFailure(error, job.config));
     });
-    if (!preview)
-      throw new CliError(
+    if (!dryRun)
+      throw new CommandError(
         `Cluster ${job.config.id} still exists but has no parameter; add it with: ${shell`ingress-warden cluster add ${job.config.id}`}`,
       );
-    const { vpcId, pinnedId } = preview.input.cluster;
+    const { vpcId, pinnedId } = dryRun.input.cluster;
     requirePinned(job, pinnedId);
     if (job.vpcId && job.vpcId !== vpcId)
-      throw new WrongCall(`The cluster's VPC is ${vpcId}, not ${job.vpcId}; leave out --vpc.`);
+      throw new UsageError(`The cluster's VPC is ${vpcId}, not ${job.vpcId}; leave out --vpc.`);
     // Every VPC has a default security group.
-    if (job.vpcId && securityGroupsOf(preview.input.snapshot.inventory).length === 0)
-      throw new WrongCall(
+    if (job.vpcId && securityGroupsOf(dryRun.input.snapshot.inventory).length === 0)
+      throw new UsageError(
         `There is no VPC ${vpcId} in account ${job.config.account}, region ${job.config.region}; check --vpc, --region and --profile.`,
       );
-    return use(preview);
+    return use(dryRun);
   });
 }
 
@@ -79,19 +56,54 @@ export type Lookup = { found: Named[] } & (
   | { storedPlan: StoredPlan }
 );
 
-/** Falls back to the stored plan if the caller cannot read the cluster. */
-export function lookUp(platform: Platform, job: OperatorJob, names: string[]): Promise<Lookup> {
-  return withCleanupPreview(platform, job, async (preview) => ({
-    cluster: preview.input.cluster,
-    found: await pMap(names, (name) => findInCluster(preview, name), { concurrency: 1 }),
+/** What a name stands for in a dry run that has evaluated every candidate of that name. */
+async function findInDryRun(
+  { input, proposals, failures, reader, clock }: CleanupDryRun,
+  text: string,
+): Promise<Named> {
+  const [decided, others] = partition(findNamed(input.snapshot.candidates, namesOf, text), needsDecision);
+  const isNamed = ({ id }: { id: string }): boolean => decided.some((candidate) => candidate.id === id);
+  const failure = failures.find(isNamed);
+  if (failure) throw failure.error;
+  const undecided: Explanation[] = [];
+  for (const candidate of others)
+    undecided.push(explainUndecided(candidate, await reader.read(candidate.stack, SUMMARY_DETAILS), clock.now()));
+  const ofBindings = proposals.filter(({ explanation }) => !explanation);
+  return {
+    undecided,
+    proposals: decided.length > 0 ? proposals.filter(isNamed) : findNamed(ofBindings, ({ names }) => names, text),
+  };
+}
+
+/** Checks every guard of the named stacks, and reads about no others. Falls back to the stored plan if the caller cannot read the cluster. */
+export function lookUp(warden: DeployedWarden, job: OperatorJob, names: string[]): Promise<Lookup> {
+  const options: DryRunOptions = {
+    select: (all) => uniq(names.flatMap((name) => findNamed(all, namesOf, name))),
+    details: ({ type }) => (type === 'stack' ? COSTLY_DETAILS : SUMMARY_DETAILS),
+  };
+  return withCleanupDryRun(warden.platform, job, options, async (dryRun) => ({
+    cluster: dryRun.input.cluster,
+    found: await pMap(names, (name) => findInDryRun(dryRun, name), { concurrency: 1 }),
   })).catch(async (error: unknown) => {
-    const storedPlan = await storedPlanInstead(error, platform, job.config);
+    const storedPlan = await storedPlanInstead(error, warden, job.config);
     requirePinned(job, storedPlan.pinnedId);
     return { storedPlan, found: names.map((name) => findInStoredPlan(storedPlan, name)) };
   });
 }
 
-export const noSuchStack = (text: string, { id }: ClusterConfig): CliError =>
-  new WrongCall(
+export const noSuchStack = (text: string, { id }: ClusterConfig): CommandError =>
+  new UsageError(
     `Found no stack that goes by "${text}". If the warden deleted it, ingress-warden history shows that. ingress-warden scan lists what deleted clusters left. For a cluster that exists, run: ${shell`ingress-warden plan --cluster ${id}`}`,
   );
+
+/** What a name stands for in a cluster. */
+export interface Named {
+  proposals: Proposal[];
+  /** The stacks that need no decision: live, unknown or Auto Mode's. A stored plan does not list them. */
+  undecided: Explanation[];
+}
+
+const findInStoredPlan = ({ proposals }: StoredPlan, text: string): Named => ({
+  proposals: findNamed(proposals, ({ names }) => names, text),
+  undecided: [],
+});

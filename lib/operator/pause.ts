@@ -1,18 +1,25 @@
-import { splitPinnedId } from '../config/identity.js';
+import { partition } from 'es-toolkit';
+import { clusterKeyOf } from '../config/identity.js';
 import type { TrackedFinding } from '../findings/model.js';
 import { isAbout, toReported } from '../findings/model.js';
 import { withSnooze } from '../findings/tracker.js';
 import { formerClusters, PARAMETERS } from '../runtime/jobs.js';
-import type { NewEntry } from '../store/journal.js';
-import { JournalWriter, WHOLE_FLEET } from '../store/journal.js';
 import type { Pause } from '../store/pauses.js';
-import { covers, describePauses, isInForce, pauseSubject, readPauses } from '../store/pauses.js';
+import {
+  covers,
+  describePause,
+  describePauses,
+  isInForce,
+  pauseSubject,
+  putPause,
+  readPauses,
+} from '../store/pauses.js';
 import { snoozesFor } from '../store/snoozes.js';
-import type { Change } from '../store/table.js';
 import { iso } from '../util/time.js';
 import type { DeployedWarden } from './caller.js';
-
-// What the commands that pause and snooze have in common.
+import { namedCluster } from './clusters/incarnation.js';
+import type { ClusterFlags } from './clusters/select.js';
+import { writeWithJournal } from './journals.js';
 
 /** The pauses that are in force for one id, or for any. */
 export async function readPausesInForce(
@@ -27,12 +34,6 @@ export async function readPausesInForce(
   return inForce.filter((pause) => covers(pause, known.find((config) => config.id === id) ?? { id, arn: id }));
 }
 
-export const pauseJson = ({ at, until, key: _, ...pause }: Pause): object => ({
-  ...pause,
-  at: iso(at),
-  until: until && iso(until),
-});
-
 export async function readPauseFindings(warden: DeployedWarden, id?: string): Promise<TrackedFinding[]> {
   const { table, clock } = warden.platform;
   const pauses = await readPausesInForce(warden, id);
@@ -43,13 +44,48 @@ export async function readPauseFindings(warden: DeployedWarden, id?: string): Pr
   });
 }
 
-/** Stores what a person did, together with its journal entry. Without a cluster's id and ARN, it concerns the fleet. */
-export async function record(
-  { platform: { table, clock, newRunId }, arn: decidedBy }: DeployedWarden,
-  { cluster: id = WHOLE_FLEET.id, arn = WHOLE_FLEET.arn }: { cluster?: string; arn?: string },
-  entry: Omit<NewEntry, 'decidedBy'>,
-  changes: Change[],
-): Promise<void> {
-  const journal = new JournalWriter({ id, arn: splitPinnedId(arn).id }, newRunId(), clock);
-  await table.write([...changes, ...journal.entry({ ...entry, decidedBy })]);
+/** A cluster must be pausable in a hurry, even one whose parameter is gone and that is swept from its record. */
+function targetOf(flags: ClusterFlags, warden: DeployedWarden): Pick<Pause, 'cluster' | 'arn'> {
+  if (flags.cluster === undefined) return {};
+  const { config } = namedCluster(flags, warden);
+  return { cluster: config.id, arn: clusterKeyOf(config) };
+}
+
+/** Pauses the named cluster, or the whole fleet. `others` are the pauses that were in force for it already. */
+export async function startPause(
+  warden: DeployedWarden,
+  flags: ClusterFlags,
+  { duration, reason }: { duration?: number; reason: string },
+): Promise<{ pause: Pause; others: Pause[] }> {
+  const at = warden.platform.clock.now();
+  const until = duration && at + duration;
+  const pause = { ...targetOf(flags, warden), key: warden.platform.newRunId(), by: warden.arn, reason, at, until };
+  const others = await readPausesInForce(warden, pause.cluster);
+  const evidence = [`until ${until ? iso(until) : 'it is resumed'}`];
+  await writeWithJournal(
+    warden,
+    pause,
+    { event: 'paused', subject: pauseSubject(pause), reason, evidence },
+    putPause(pause),
+  );
+  return { pause, others };
+}
+
+/** Ends the pauses of exactly this id, or those of the whole fleet. `remaining` are the others that still cover it. */
+export async function endPauses(
+  warden: DeployedWarden,
+  id: string | undefined,
+  reason: string | undefined,
+): Promise<{ ended: Pause[]; remaining: Pause[] }> {
+  const [ended, remaining] = partition(await readPausesInForce(warden, id), ({ cluster }) => cluster === id);
+  for (const pause of ended) {
+    const entry = { subject: pauseSubject(pause), reason, evidence: [describePause(pause)] };
+    await writeWithJournal(
+      warden,
+      pause,
+      { event: 'resumed', ...entry },
+      putPause({ ...pause, until: warden.platform.clock.now() }),
+    );
+  }
+  return { ended, remaining };
 }

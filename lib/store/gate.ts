@@ -20,14 +20,21 @@ type Writes<Writer> = Record<keyof Writer, (...args: never[]) => Promise<unknown
 
 /** Holds a writer for a cluster or its AWS account. Reconcilers are given readers and gates, never a writer itself. */
 export class WriteGate<Writer extends Writes<Writer>> {
-  readonly #writer: Writer;
+  readonly #writer: Writer | undefined;
 
-  constructor(writer: Writer) {
+  /** Without a writer the gate is closed, as it is in a dry run. */
+  constructor(writer?: Writer) {
     this.#writer = writer;
+  }
+
+  get isClosed(): boolean {
+    return this.#writer === undefined;
   }
 
   /** A writer that checks the mode, the pause, the lease and the time left before each call. */
   open(permit: WritePermit): Writer {
+    const writer = this.#writer;
+    if (!writer) throw new Error('a write was attempted in a dry run');
     const checked =
       (name: keyof Writer) =>
       async (...args: never[]) => {
@@ -36,9 +43,9 @@ export class WriteGate<Writer extends Writes<Writer>> {
         permit.lease.requireNotReleased();
         // ELB, EC2 and Kubernetes take no fencing token, so a call starts only if it must end inside the lease.
         permit.lease.deadline.requireTimeToWork();
-        return this.#writer[name](...args);
+        return writer[name](...args);
       };
-    const names = Object.keys(this.#writer) as (keyof Writer)[];
+    const names = Object.keys(writer) as (keyof Writer)[];
     return Object.fromEntries(names.map((name) => [name, checked(name)])) as Writes<Writer> as Writer;
   }
 }

@@ -31,7 +31,7 @@ export async function approved(sandbox) {
   const stacks = await pMap(range(0, 100), (id, index) => account.stack(id, { name: `load-${index}` }), {
     concurrency: 2,
   });
-  const { found } = await lookUp(sandbox.platform, await sandbox.job(), range(0, 100));
+  const { found } = await lookUp({ platform: sandbox.platform }, await sandbox.job(), range(0, 100));
   for (const { proposals } of found)
     await sandbox.table.write(
       putApproval(CLUSTER_ARN, approvalFor(proposals[0], { by: 'the benchmark', at: clock.now() })),

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { withAccess } from '../../lib/operator/lookup.js';
+import { withAccess } from '../../lib/operator/clusters/access.js';
 import { systemClock } from '../../lib/util/time.js';
 import { sandboxSuite } from '../sandbox/suite.js';
 

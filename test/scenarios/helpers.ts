@@ -44,7 +44,7 @@ export async function expectOnlyOrphanGoes(sandbox, ...kept) {
 
 /** Approves each candidate as it stands, whether or not that overrides its guards. */
 export async function approveCandidate(sandbox, ...names) {
-  const { found } = await lookUp(sandbox.platform, await sandbox.job(), names);
+  const { found } = await lookUp({ platform: sandbox.platform }, await sandbox.job(), names);
   const given = { by: 'the operator', at: sandbox.clock.now() };
   await sandbox.table.write(
     found.flatMap(({ proposals }) => putApproval(CLUSTER_ARN, approvalFor(proposals[0], given))),

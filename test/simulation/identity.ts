@@ -3,7 +3,7 @@ import { resume } from '../../lib/cli/commands/resume.js';
 import { enrol, parseFleet } from '../../lib/config/fleet.js';
 import { clusterKeyOf } from '../../lib/config/identity.js';
 import { operatorJobFor } from '../../lib/operator/clusters/incarnation.js';
-import { CliError } from '../../lib/operator/errors.js';
+import { CommandError } from '../../lib/operator/errors.js';
 import { lookUp } from '../../lib/operator/lookup.js';
 import { reconcileCleanup } from '../../lib/reconcilers/cleanup/reconciler.js';
 import { approvalFor } from '../../lib/reconcilers/cleanup/report/proposals.js';
@@ -76,7 +76,7 @@ export async function simulateIdentity(seed, given) {
   /** As `ingress-warden approve` does. The command may be from long ago, and is then refused. */
   async function runPrinted({ stack, id, madeBy }) {
     const job = await operatorJobFor({ cluster: id }, await openWarden());
-    const [proposal] = (await lookUp(platform, job, [stack])).found[0].proposals;
+    const [proposal] = (await lookUp({ platform, progress() {} }, job, [stack])).found[0].proposals;
     if (!proposal) return;
     for (const alb of world.albs) if (proposal.deletes.includes(alb.id) && inheritsFrom(madeBy, alb)) approved.add(alb);
     world.table.write(
@@ -105,7 +105,7 @@ export async function simulateIdentity(seed, given) {
     target = random.pick(NAMES);
   };
   const refused = (error) => {
-    if (!(error instanceof CliError)) throw error;
+    if (!(error instanceof CommandError)) throw error;
   };
   const acts = [
     [2, () => replace(random.pick(NAMES))],

@@ -1,10 +1,9 @@
-import pMap from 'p-map';
-import { withAccess } from '../../lib/operator/lookup.js';
-import { findInCluster } from '../../lib/operator/names.js';
-import { previewCleanup } from '../../lib/operator/preview.js';
-import { terminatingOwnersOf } from '../../lib/reconcilers/cleanup/model.js';
-import { reconcileCleanup } from '../../lib/reconcilers/cleanup/reconciler.js';
+import { withAccess } from '../../lib/operator/clusters/access.js';
+import { isKept, needsDecision, terminatingOwnersOf } from '../../lib/reconcilers/cleanup/model.js';
+import { COSTLY_DETAILS } from '../../lib/reconcilers/cleanup/plan/evidence.js';
+import { dryRunCleanup, reconcileCleanup } from '../../lib/reconcilers/cleanup/reconciler.js';
 import { approvalFor } from '../../lib/reconcilers/cleanup/report/proposals.js';
+import { SUMMARY_DETAILS } from '../../lib/reconcilers/cleanup/report/stack-summary.js';
 import { jobsOf } from '../../lib/runtime/jobs.js';
 import { deleteApproval, putApproval } from '../../lib/store/approvals.js';
 import { putPause } from '../../lib/store/pauses.js';
@@ -28,16 +27,19 @@ export function operatorOf(warden, history, random) {
   async function look(choose) {
     if (isForgotten()) return [];
     const [platform, job] = [warden.platform(NO_FAULTS), currentJob()];
-    const preview = await withAccess(platform, job.config, (access) => previewCleanup(job, access, platform));
+    const options = {
+      select: (all) => choose(all.filter((candidate) => needsDecision(candidate) && !isKept(candidate))),
+      details: ({ type }) => (type === 'stack' ? COSTLY_DETAILS : SUMMARY_DETAILS),
+    };
+    const dryRun = await withAccess(platform, job.config, (access) => dryRunCleanup(platform, job, access, options));
     const at = world.kernel.now();
-    async function lookAt(candidate) {
-      const [proposal] = (await findInCluster(preview, candidate.id)).proposals;
+    return dryRun.evaluations.map(({ candidate }) => {
+      const proposal = dryRun.proposals.find(({ id }) => id === candidate.id);
       const approval = approvalFor(proposal, { by: 'the operator', at });
       const releases = terminatingOwnersOf(candidate).map(({ uid }) => uid);
       const shown = history.shown(candidate.id, candidate.type === 'member' ? [] : approval.resources, releases);
       return { proposal, approval, shown };
-    }
-    return pMap(choose(preview.candidates), lookAt, { concurrency: 1 });
+    });
   }
 
   /** As `ingress-warden approve` does. */

@@ -1,8 +1,8 @@
 import { enrol, parseFleet } from '../../lib/config/fleet.js';
 import { parseCluster } from '../../lib/config/parse.js';
 import { KubeError } from '../../lib/kube/errors.js';
+import { RECONCILERS } from '../../lib/operator/run.js';
 import { dispatch, isStale } from '../../lib/runtime/dispatcher.js';
-import { RECONCILERS } from '../../lib/runtime/reconcilers.js';
 import { WriteGate } from '../../lib/store/gate.js';
 import { CLOUD_WRITES, cloudOf, greenOf, KUBE_WRITES, kubeOf } from './clients.js';
 import { HOME } from './world.js';

@@ -1,28 +1,9 @@
-import type { GrantFacts } from '../../access/grant.js';
-import { readGrantFacts } from '../../access/grant.js';
-import type { ClusterConfig } from '../../config/model.js';
-import { DEFAULT_PROBE_NAMESPACE } from '../../config/model.js';
-import type { Caller } from '../../operator/caller.js';
 import { selectJob } from '../../operator/clusters/select.js';
-import { grantFor, grantLines } from '../../operator/grant.js';
-import { withAccess } from '../../operator/lookup.js';
-import { messageOf } from '../../util/text.js';
+import { grantFor, readFactsOrNote } from '../../operator/grant.js';
 import type { CommandDefinition } from '../command.js';
 import { CONTEXT_FLAG, ONE_CLUSTER_FLAG } from '../command.js';
-import { progress } from '../output/terminal.js';
+import { grantLines } from '../output/grant.js';
 import { useContextFor } from '../session/kube-context.js';
-
-/** The grant may be just what lets anyone reach the cluster, so the rest of it is printed all the same. */
-async function readFactsOrNote({ connector }: Caller, config: ClusterConfig): Promise<GrantFacts> {
-  try {
-    return await withAccess(connector, config, async (access) =>
-      readGrantFacts((await access.connectAsCaller()).kube, config),
-    );
-  } catch (error) {
-    progress(`note: the workloads cannot be read (${messageOf(error)}), so the controllers' Roles are left out`);
-    return { installs: [], hasOwnNamespace: config.probe.namespace !== DEFAULT_PROBE_NAMESPACE };
-  }
-}
 
 export const clusterGrant: CommandDefinition<{ cluster?: string; context?: string }> = {
   usage: 'grant',

@@ -1,15 +1,11 @@
-import { clusterKeyOf } from '../../config/identity.js';
 import type { FindingKind } from '../../findings/kinds.js';
 import type { TrackedFinding } from '../../findings/model.js';
-import { isAbout, objectSubject, stackSubject } from '../../findings/model.js';
+import { isAbout, stackSubject } from '../../findings/model.js';
 import { operatorJobFor } from '../../operator/clusters/incarnation.js';
 import { describeStoredPlan } from '../../operator/clusters/read-failure.js';
-import { describeNextRun } from '../../operator/clusters/select.js';
-import { lookUp, noSuchStack } from '../../operator/lookup.js';
-import { findNamed } from '../../operator/names.js';
-import type { Explanation, Proposal } from '../../reconcilers/cleanup/report/proposals.js';
-import { readOpenFindings } from '../../store/overview.js';
-import { clusterPartition } from '../../store/table.js';
+import type { ExplainedStack } from '../../operator/explain.js';
+import { explainName } from '../../operator/explain.js';
+import type { Explanation } from '../../reconcilers/cleanup/report/proposals.js';
 import type { CommandDefinition } from '../command.js';
 import { ONE_CLUSTER_FLAG, VPC_FLAG } from '../command.js';
 import { findingLines } from '../output/findings.js';
@@ -34,18 +30,6 @@ const SITUATIONS: Record<Explanation['situation'], string> = {
   'cluster-gone': 'its cluster is deleted',
 };
 
-/** The open findings about a stack, about its group if it is a leaving member, and about the objects that wait for it. */
-function findingsOn({ stack }: Explanation, releases: Proposal['releases'], open: TrackedFinding[]): TrackedFinding[] {
-  // A leaving member's id is its group's, followed by # and its own.
-  const [group = stack] = stack.split('#');
-  const subjects = [stackSubject(stack), stackSubject(group), ...releases.map(({ object }) => objectSubject(object))];
-  return open.filter((finding) => isAbout(finding, ...subjects));
-}
-
-const namesOfFinding = ({ object, subject: { name } }: TrackedFinding): string[][] => [
-  [object, name, name.replace(/^[^:]*:/, '')],
-];
-
 function verdictLine({ guard, liftable, holds, reasons, unchecked }: Explanation['guards'][number]): Line {
   if (unchecked) return ['  ', ['dim', 'not yet '], `  ${guard}`];
   return holds
@@ -59,11 +43,7 @@ const OF_THE_PLAN: FindingKind[] = ['leak', 'leak-held', 'kept', 'deletion-stuck
 const repeats = (finding: TrackedFinding, stack: string): boolean =>
   OF_THE_PLAN.includes(finding.kind) && isAbout(finding, stackSubject(stack));
 
-function explanationLines(
-  explanation: Explanation & { findings: TrackedFinding[] },
-  { guards: showsAll }: Flags,
-  now: number,
-): Line[] {
+function explanationLines(explanation: ExplainedStack, { guards: showsAll }: Flags, now: number): Line[] {
   const { stack, situation, resources, claims, guards, next, findings } = explanation;
   const shown = guards.filter(({ holds }) => holds || showsAll);
   const hidden = guards.length - shown.length;
@@ -97,29 +77,7 @@ export const explain: CommandDefinition<Flags> = {
   },
   async run({ flags, args: [text = ''], openWarden }) {
     const warden = await openWarden();
-    const { platform } = warden;
-    const job = await operatorJobFor(flags, warden);
-    const open = await readOpenFindings(
-      platform.table,
-      clusterPartition(clusterKeyOf(job.config)),
-      platform.clock.now(),
-    );
-    const lookup = await lookUp(platform, job, [text]);
-    const { storedPlan } = lookup;
-    const nextRun = storedPlan ? '' : ` ${describeNextRun(lookup.cluster, warden.fleet)}`;
-    const stacks = lookup.found.flatMap(({ proposals, undecided }) => [
-      ...undecided.map((explanation) => ({ ...explanation, findings: findingsOn(explanation, [], open) })),
-      ...proposals.flatMap(({ explanation, step, releases }) => {
-        if (!explanation) return [];
-        const next = explanation.next + (step === 'go' ? nextRun : '');
-        return [{ ...explanation, next, findings: findingsOn(explanation, releases, open) }];
-      }),
-    ]);
-    // An object can have findings and no stack: an Ingress of another controller, or one that waits for a foreign finalizer.
-    const onObject = findNamed(open, namesOfFinding, text);
-    if (stacks.length + onObject.length === 0) throw noSuchStack(text, job.config);
-    const shown = stacks.flatMap((entry) => entry.findings.map(({ id }) => id));
-    const findings = onObject.filter(({ id }) => !shown.includes(id));
+    const { stacks, findings, storedPlan } = await explainName(warden, await operatorJobFor(flags, warden), text);
     return {
       json: { stacks, findings, storedPlan: storedPlan && describeStoredPlan(storedPlan) },
       lines: [

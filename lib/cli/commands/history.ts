@@ -1,6 +1,5 @@
-import { WrongCall } from '../../operator/errors.js';
-import type { Journals } from '../../operator/journals.js';
-import { entriesOf, selectJournals } from '../../operator/journals.js';
+import { UsageError } from '../../operator/errors.js';
+import { selectEntries } from '../../operator/journals.js';
 import type { JournalEntry } from '../../store/journal.js';
 import { systemClock } from '../../util/time.js';
 import type { CommandDefinition } from '../command.js';
@@ -8,6 +7,7 @@ import { CLUSTER_FLAG, JOURNAL_FLAG } from '../command.js';
 import type { Line } from '../output/terminal.js';
 import { jsonLines } from '../output/terminal.js';
 import { timeIn } from '../session/flag-values.js';
+import { openSelectedJournals } from '../session/journals.js';
 
 interface Flags {
   cluster?: string;
@@ -33,22 +33,8 @@ const wholeEntryLines = (entry: JournalEntry): Line[] => [
 
 function limitIn(text: string): number {
   if (!/^\s*[1-9]\d{0,8}\s*$/.test(text))
-    throw new WrongCall(`"${text}" is not a number of entries; write --limit like 20.`);
+    throw new UsageError(`"${text}" is not a number of entries; write --limit like 20.`);
   return Number(text);
-}
-
-/** The entries that the flags ask for, oldest first. */
-async function selectEntries(
-  journals: Journals,
-  { at, since, limit }: { at?: string; since?: string; limit?: number },
-): Promise<JournalEntry[]> {
-  const newestFirst = limit !== undefined;
-  const entries: JournalEntry[] = [];
-  for await (const entry of entriesOf(journals, { since: at ?? since, newestFirst })) {
-    if (entries.length === limit || !entry.at.startsWith(at ?? '')) break;
-    entries.push(entry);
-  }
-  return newestFirst ? entries.reverse() : entries;
 }
 
 const toJson = ({ backup, ...entry }: JournalEntry): object => ({
@@ -72,10 +58,10 @@ export const history: CommandDefinition<Flags> = {
   async run(invocation) {
     const { flags } = invocation;
     if (flags.at !== undefined && (flags.since ?? flags.limit) !== undefined)
-      throw new WrongCall('--at names one entry, so leave out --since and --limit.');
+      throw new UsageError('--at names one entry, so leave out --since and --limit.');
     const since = flags.since === undefined ? undefined : timeIn('--since', flags.since, systemClock.now());
     const limit = flags.limit === undefined ? undefined : limitIn(flags.limit);
-    const entries = await selectEntries(await selectJournals(invocation), { at: flags.at?.trim(), since, limit });
+    const entries = await selectEntries(await openSelectedJournals(invocation), { at: flags.at?.trim(), since, limit });
     const none = (flags.at ?? since) === undefined ? 'The journal is empty.' : 'The journal has no entry of that time.';
     const lines = flags.at === undefined ? entries.map(entryLine) : entries.flatMap(wholeEntryLines);
     return { json: { entries: entries.map(toJson) }, lines: entries.length > 0 ? lines : [none] };

@@ -1,21 +1,9 @@
-import { clusterKeyOf } from '../../config/identity.js';
-import type { DeployedWarden } from '../../operator/caller.js';
-import { namedCluster } from '../../operator/clusters/incarnation.js';
-import { pauseJson, readPausesInForce, record } from '../../operator/pause.js';
-import type { Pause } from '../../store/pauses.js';
-import { describePause, pauseSubject, putPause, resumeCommand } from '../../store/pauses.js';
-import { iso } from '../../util/time.js';
+import { startPause } from '../../operator/pause.js';
+import { describePause, resumeCommand } from '../../store/pauses.js';
 import type { CommandDefinition } from '../command.js';
 import { CLUSTER_FLAG, REASON_FLAG } from '../command.js';
-import type { CommonFlags } from '../session/common-flags.js';
+import { pauseJson } from '../output/findings.js';
 import { lastingIn, reasonIn } from '../session/flag-values.js';
-
-/** A cluster must be pausable in a hurry, even one whose parameter is gone and that is swept from its record. */
-function targetOf(flags: CommonFlags & { cluster?: string }, warden: DeployedWarden): Pick<Pause, 'cluster' | 'arn'> {
-  if (flags.cluster === undefined) return {};
-  const { config } = namedCluster(flags, warden);
-  return { cluster: config.id, arn: clusterKeyOf(config) };
-}
 
 export const pause: CommandDefinition<{ cluster?: string; for?: string; reason: string }> = {
   usage: 'pause',
@@ -29,18 +17,7 @@ export const pause: CommandDefinition<{ cluster?: string; for?: string; reason: 
   async run({ flags, openWarden }) {
     const reason = reasonIn(flags.reason);
     const duration = flags.for === undefined ? undefined : lastingIn(flags.for);
-    const warden = await openWarden();
-    const at = warden.platform.clock.now();
-    const until = duration && at + duration;
-    const paused = { ...targetOf(flags, warden), key: warden.platform.newRunId(), by: warden.arn, reason, at, until };
-    const entry = {
-      event: 'paused' as const,
-      subject: pauseSubject(paused),
-      reason,
-      evidence: [`until ${until ? iso(until) : 'it is resumed'}`],
-    };
-    const others = await readPausesInForce(warden, paused.cluster);
-    await record(warden, paused, entry, putPause(paused));
+    const { pause: paused, others } = await startPause(await openWarden(), flags, { duration, reason });
     return {
       json: { pause: pauseJson(paused) },
       lines: [

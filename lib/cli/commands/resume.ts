@@ -1,8 +1,8 @@
-import { partition } from 'es-toolkit';
-import { pauseJson, readPausesInForce, record } from '../../operator/pause.js';
-import { describePause, pauseSubject, putPause, resumeCommand } from '../../store/pauses.js';
+import { endPauses } from '../../operator/pause.js';
+import { describePause, resumeCommand } from '../../store/pauses.js';
 import type { CommandDefinition } from '../command.js';
 import { CLUSTER_FLAG, REASON_FLAG } from '../command.js';
+import { pauseJson } from '../output/findings.js';
 import { reasonIn } from '../session/flag-values.js';
 
 export const resume: CommandDefinition<{ cluster?: string; reason?: string }> = {
@@ -15,19 +15,7 @@ export const resume: CommandDefinition<{ cluster?: string; reason?: string }> = 
   },
   async run({ flags, openWarden }) {
     const reason = flags.reason === undefined ? undefined : reasonIn(flags.reason);
-    const warden = await openWarden();
-    const { platform } = warden;
-    const pauses = await readPausesInForce(warden, flags.cluster);
-    const [ended, remaining] = partition(pauses, ({ cluster }) => cluster === flags.cluster);
-    for (const pause of ended) {
-      const entry = {
-        event: 'resumed' as const,
-        subject: pauseSubject(pause),
-        reason,
-        evidence: [describePause(pause)],
-      };
-      await record(warden, pause, entry, putPause({ ...pause, until: platform.clock.now() }));
-    }
+    const { ended, remaining } = await endPauses(await openWarden(), flags.cluster, reason);
     const none = `${flags.cluster === undefined ? 'The whole fleet' : `Cluster ${flags.cluster}`} has no pause of its own.`;
     return {
       json: {

@@ -1,14 +1,11 @@
 import { pick } from 'es-toolkit';
 import pMap from 'p-map';
-import { RECONCILER_NAMES } from '../../config/timing.js';
-import { asCallers } from '../../operator/clusters/read-failure.js';
 import { parameterFindings, selectJobs } from '../../operator/clusters/select.js';
 import { readPauseFindings } from '../../operator/pause.js';
-import type { Job, Platform } from '../../reconcilers/run/platform.js';
+import { runCluster } from '../../operator/run.js';
 import type { RunReport } from '../../reconcilers/run/run-report.js';
-import { appliesTo, PARAMETERS } from '../../runtime/jobs.js';
-import { RECONCILERS } from '../../runtime/reconcilers.js';
-import { count, messageOf } from '../../util/text.js';
+import { PARAMETERS } from '../../runtime/jobs.js';
+import { count } from '../../util/text.js';
 import { iso } from '../../util/time.js';
 import type { CommandDefinition } from '../command.js';
 import { CLUSTER_FLAG } from '../command.js';
@@ -28,25 +25,6 @@ function reportLines({ cluster, reconciler, outcome, error, note, actions, findi
     ...actions.map(actionLine),
     ...findings.flatMap(findingLines),
   ];
-}
-
-async function runCluster(platform: Platform, job: Job): Promise<RunReport[]> {
-  const reports: RunReport[] = [];
-  for (const reconciler of RECONCILER_NAMES.filter((name) => appliesTo(name, job))) {
-    if (platform.interrupt?.aborted) break;
-    const failed = (error: unknown): RunReport => ({
-      cluster: job.config.id,
-      reconciler,
-      outcome: 'failed',
-      error: messageOf(error),
-      actions: [],
-      findings: [],
-      raised: [],
-    });
-    const report = await RECONCILERS[reconciler](platform, job).catch(failed);
-    reports.push({ ...report, findings: report.findings.map(asCallers) });
-  }
-  return reports;
 }
 
 export const run: CommandDefinition<{ cluster?: string }> = {

@@ -1,63 +1,22 @@
-import { sumBy, uniq } from 'es-toolkit';
+import { sumBy } from 'es-toolkit';
 import pMap from 'p-map';
-import { clusterKeyOf } from '../../config/identity.js';
-import type { ClusterConfig, Mode } from '../../config/model.js';
-import { describeScope, LBC_SCOPE } from '../../controllers/discovery/scope.js';
 import { byUrgency } from '../../findings/delivery/news.js';
-import type { TrackedFinding } from '../../findings/model.js';
 import { withSnooze } from '../../findings/tracker.js';
 import { parameterFindings, selectJobs } from '../../operator/clusters/select.js';
-import { pauseJson, readPauseFindings, readPausesInForce } from '../../operator/pause.js';
+import { readPauseFindings, readPausesInForce } from '../../operator/pause.js';
+import type { ClusterStatus } from '../../operator/status.js';
+import { readStatus } from '../../operator/status.js';
 import { CLEANUP_LEASE } from '../../reconcilers/cleanup/state.js';
-import { statusLeaseName } from '../../reconcilers/status/addresses/state.js';
 import { HEALTH_LEASE } from '../../reconcilers/status/health/state.js';
-import { readHealthState } from '../../reconcilers/status/preview.js';
-import type { LeaseState } from '../../store/overview.js';
-import { readLeases, readOpenFindings } from '../../store/overview.js';
 import { describePause } from '../../store/pauses.js';
 import { snoozesFor } from '../../store/snoozes.js';
-import type { Table } from '../../store/table.js';
-import { clusterPartition } from '../../store/table.js';
 import { count } from '../../util/text.js';
-import { formatDuration, iso } from '../../util/time.js';
+import { formatDuration } from '../../util/time.js';
 import type { CommandDefinition } from '../command.js';
 import { CLUSTER_FLAG } from '../command.js';
-import { findingLines } from '../output/findings.js';
+import { findingLines, pauseJson } from '../output/findings.js';
 import type { Line } from '../output/terminal.js';
 import { table } from '../output/terminal.js';
-
-interface ClusterStatus {
-  cluster: string;
-  arn: string;
-  fleet?: string;
-  modes: { status: Mode; heal: Mode; cleanup: Mode };
-  leases: LeaseState[];
-  /** `lastAnswered` is when the latest probe that got its answer was sent. */
-  probes: { controller: string; lastAnswered?: string; whyNotSent?: string }[];
-  findings: TrackedFinding[];
-}
-
-async function readStatus(store: Table, config: ClusterConfig, now: number): Promise<ClusterStatus> {
-  const pk = clusterPartition(clusterKeyOf(config));
-  const findings = await readOpenFindings(store, pk, now);
-  const { classes: lastServed, controllers } = await readHealthState(store, clusterKeyOf(config));
-  const scopes = uniq([LBC_SCOPE, ...Object.keys(config.status.classes), ...lastServed]);
-  const leases = await readLeases(store, pk, [...scopes.map(statusLeaseName), HEALTH_LEASE, CLEANUP_LEASE], now);
-  const probes = Object.entries(controllers).flatMap(([key, { probes: record }]) => {
-    const at = record?.answeredAt.light;
-    return record
-      ? [
-          {
-            controller: describeScope(key),
-            lastAnswered: at === undefined ? undefined : iso(at),
-            whyNotSent: record.whyNotSent,
-          },
-        ]
-      : [];
-  });
-  const modes = { status: config.status.mode, heal: config.heal.mode, cleanup: config.cleanup.mode };
-  return { cluster: config.id, arn: config.arn, fleet: config.fleet, modes, leases, probes, findings };
-}
 
 const ago = (time: string | undefined, now: number): string =>
   time ? `${formatDuration(now - Date.parse(time))} ago` : 'never';

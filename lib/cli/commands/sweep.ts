@@ -1,14 +1,8 @@
-import { fleetOf } from '../../config/fleet.js';
 import { toReported } from '../../findings/model.js';
 import { labelOf } from '../../kube/model.js';
-import type { DeployedWarden } from '../../operator/caller.js';
-import { asEnrolled, discoverClusters } from '../../operator/clusters/discover.js';
-import { operatorJobFor } from '../../operator/clusters/incarnation.js';
-import { CliError, WrongCall } from '../../operator/errors.js';
-import type { OperatorJob } from '../../operator/lookup.js';
-import { withCleanupPreview } from '../../operator/lookup.js';
+import { UsageError } from '../../operator/errors.js';
 import type { SweepPlan } from '../../operator/sweep/plan.js';
-import { isEmptySweep, planSweep } from '../../operator/sweep/plan.js';
+import { isEmptySweep, planSweep, sweepJob, withDiscoveredFleet } from '../../operator/sweep/plan.js';
 import type { SweepOutcome } from '../../operator/sweep/run.js';
 import { runSweep } from '../../operator/sweep/run.js';
 import type { Proposal } from '../../reconcilers/cleanup/report/proposals.js';
@@ -16,11 +10,10 @@ import { count } from '../../util/text.js';
 import type { CommandDefinition, CommandResult } from '../command.js';
 import { CLUSTER_FLAG, JOURNAL_FLAG, VPC_FLAG, YES_FLAG } from '../command.js';
 import { actionLine, findingLines } from '../output/findings.js';
-import { deleteLine, proposalLines, releaseLine, requireOwnClusterTag, summariesOf } from '../output/proposal.js';
+import { deleteLine, proposalLines, releaseLine, summariesOf } from '../output/proposal.js';
 import { summaryLines } from '../output/stack-summary.js';
 import type { Line } from '../output/terminal.js';
 import { confirm, progress } from '../output/terminal.js';
-import type { CommonFlags } from '../session/common-flags.js';
 import { durationIn } from '../session/flag-values.js';
 
 interface Flags {
@@ -30,22 +23,6 @@ interface Flags {
   timeout: string;
   journal?: string;
   standalone?: boolean;
-}
-
-/** With no deployment there are no parameters, so the clusters are as the caller's credentials show them. */
-async function withDiscoveredFleet(warden: DeployedWarden, flags: CommonFlags & Flags): Promise<DeployedWarden> {
-  progress(
-    `This sweep takes no lease and knows of no pause, so run one at a time. The journal is ${warden.journalFile}.`,
-  );
-  const discovered = await discoverClusters(warden, flags);
-  const clusters = discovered.map(({ config }) => config);
-  return { ...warden, fleet: fleetOf(clusters), platform: { ...warden.platform, ...asEnrolled(discovered) } };
-}
-
-/** The cluster's own settings, but in observe mode: only what the operator is shown and says yes to can go. */
-async function sweepJob(flags: CommonFlags & Flags, warden: DeployedWarden): Promise<OperatorJob> {
-  const job = await operatorJobFor(flags, warden);
-  return { ...job, config: { ...job.config, cleanup: { ...job.config.cleanup, mode: 'observe' } } };
 }
 
 async function ask(plan: SweepPlan, flags: Flags, now: number): Promise<void> {
@@ -126,7 +103,7 @@ export const sweep: CommandDefinition<Flags> = {
   async run({ flags, openWarden, openStandalone }) {
     const timeout = durationIn('--timeout', flags.timeout);
     if (!flags.standalone && flags.journal !== undefined)
-      throw new WrongCall("A deployed warden's table has the journal; leave out --journal, or add --standalone.");
+      throw new UsageError("A deployed warden's table has the journal; leave out --journal, or add --standalone.");
     const warden = flags.standalone
       ? await withDiscoveredFleet(await openStandalone(), flags)
       : await openWarden(
@@ -134,12 +111,7 @@ export const sweep: CommandDefinition<Flags> = {
         );
     const { platform } = warden;
     const job = await sweepJob(flags, warden);
-    const plan = await withCleanupPreview(platform, job, (preview) => {
-      const { cluster } = preview.input;
-      requireOwnClusterTag(cluster);
-      if (cluster.whyPaused) throw new CliError(`Nothing was changed, since ${cluster.whyPaused}`);
-      return planSweep(preview, timeout);
-    });
+    const plan = await planSweep(platform, job, timeout);
     await ask(plan, flags, platform.clock.now());
     const outcome = isEmptySweep(plan)
       ? { actions: [], blockers: [], dangling: [] }

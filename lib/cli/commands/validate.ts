@@ -9,7 +9,7 @@ import type { ClusterConfig } from '../../config/model.js';
 import { ConfigError, describeProblem } from '../../config/model.js';
 import { NOWHERE, parseOffline } from '../../config/parse.js';
 import { risksOf } from '../../config/risks.js';
-import { WrongCall } from '../../operator/errors.js';
+import { UsageError } from '../../operator/errors.js';
 import { messageOf } from '../../util/text.js';
 import { formatDuration } from '../../util/time.js';
 import type { CommandDefinition, CommandResult, Invocation } from '../command.js';
@@ -59,7 +59,7 @@ async function validateFile({ args: [file = '-'], interrupt }: Invocation): Prom
   const bytes = await buffer(
     file === '-' ? addAbortSignal(interrupt, process.stdin) : createReadStream(file, { end: READ_AT_MOST }),
   ).catch((error: unknown) => {
-    throw new WrongCall(`Cannot read ${file} (${messageOf(error)}); check the path.`);
+    throw new UsageError(`Cannot read ${file} (${messageOf(error)}); check the path.`);
   });
   try {
     if (bytes.includes(0))

@@ -1,7 +1,9 @@
 import type { ClassSummary } from '../../controllers/discovery/class-summary.js';
 import type { ReportedFinding } from '../../findings/model.js';
 import type { Action } from '../../reconcilers/run/run-report.js';
+import type { Pause } from '../../store/pauses.js';
 import { count } from '../../util/text.js';
+import { iso } from '../../util/time.js';
 import type { Line } from './terminal.js';
 
 export const dollars = (amount: number): string => `$${amount.toFixed(2)} a month`;
@@ -40,3 +42,9 @@ export const actionLine = ({ type, object, detail }: Action): Line => [
 
 export const classLine = ({ class: name, ingresses, addresses }: ClassSummary): string =>
   `class ${name}, with ${count(ingresses, 'Ingress', 'Ingresses')}: ${addresses}`;
+
+export const pauseJson = ({ at, until, key: _, ...pause }: Pause): object => ({
+  ...pause,
+  at: iso(at),
+  until: until && iso(until),
+});

@@ -1,11 +1,8 @@
 import { compact } from 'es-toolkit';
 import { labelOf } from '../../kube/model.js';
-import { CliError } from '../../operator/errors.js';
-import type { ClusterFacts } from '../../reconcilers/cleanup/model.js';
 import type { Explanation, Proposal } from '../../reconcilers/cleanup/report/proposals.js';
 import type { StackSummary } from '../../reconcilers/cleanup/report/stack-summary.js';
 import { stackSummarySchema } from '../../reconcilers/cleanup/report/stack-summary.js';
-import { listSome } from '../../util/text.js';
 import { summaryLines } from './stack-summary.js';
 import type { Line } from './terminal.js';
 
@@ -42,13 +39,6 @@ export function proposalLines(proposal: Proposal, now: number): Line[] {
     ...releases.map(({ object }) => releaseLine(labelOf(object))),
     ...noteLines(proposal),
   ];
-}
-
-export function requireOwnClusterTag({ sharesTagWith }: Pick<ClusterFacts, 'sharesTagWith'>): void {
-  if (sharesTagWith.length > 0)
-    throw new CliError(
-      `Cluster ${listSome(sharesTagWith)} shares this VPC and cluster tag, so nothing can be deleted; give each its own tag.`,
-    );
 }
 
 /** The summaries of the stacks among these, for a command's JSON. */

@@ -1,6 +1,6 @@
 import { styleText } from 'node:util';
 import input from '@inquirer/input';
-import { CliError, WrongCall } from '../../operator/errors.js';
+import { CommandError, UsageError } from '../../operator/errors.js';
 import { printable } from '../../util/text.js';
 
 type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow';
@@ -34,12 +34,12 @@ export function table(rows: string[][]): Line[] {
 export async function confirm(question: string, { yes }: { yes?: boolean }): Promise<void> {
   if (yes) return;
   if (!process.stdin.isTTY || !process.stderr.isTTY)
-    throw new WrongCall('There is no terminal to ask on, so nothing was changed; pass --yes to go ahead.');
+    throw new UsageError('There is no terminal to ask on, so nothing was changed; pass --yes to go ahead.');
   const message = `${printable(question)} Type yes to go ahead:`;
   const answer = await input({ message }, { output: process.stderr }).catch(() => {
     // The prompt takes Ctrl-C for itself.
     process.emit('SIGINT');
     return '';
   });
-  if (answer.trim().toLowerCase() !== 'yes') throw new CliError('Nothing was changed.');
+  if (answer.trim().toLowerCase() !== 'yes') throw new CommandError('Nothing was changed.');
 }

@@ -1,10 +1,8 @@
+import type { WardenFlags } from '../../operator/caller.js';
+
 /** The flags that every command takes. */
-export interface CommonFlags {
-  profile?: string;
-  region?: string;
+export interface CommonFlags extends WardenFlags {
   account?: string;
-  prefix: string;
-  table?: string;
   json?: boolean;
   /** Only of the commands that work without a deployment too. */
   journal?: string;

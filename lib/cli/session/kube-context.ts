@@ -4,8 +4,8 @@ import type { KubeContext } from '../../kube/kubeconfig.js';
 import type { Caller } from '../../operator/caller.js';
 import { withRegion } from '../../operator/clusters/discover.js';
 import { defaultConfigFor } from '../../operator/clusters/select.js';
-import type { CliError } from '../../operator/errors.js';
-import { WrongCall } from '../../operator/errors.js';
+import type { CommandError } from '../../operator/errors.js';
+import { UsageError } from '../../operator/errors.js';
 import { messageOf } from '../../util/text.js';
 
 /** The EKS cluster that a context's own names stand for: as `aws eks update-kubeconfig` or eksctl writes them. */
@@ -24,7 +24,7 @@ function nameAtEndpoint(caller: Caller, { server }: KubeContext): Promise<string
   });
 }
 
-const wrongContext = (name: string, why: string): CliError => new WrongCall(`The context ${name} ${why}.`);
+const wrongContext = (name: string, why: string): CommandError => new UsageError(`The context ${name} ${why}.`);
 
 function readContext(caller: Caller, name: string): KubeContext {
   try {
@@ -49,7 +49,7 @@ export async function useContext(
   contextName: string,
   given: string | undefined,
 ): Promise<{ name: string; region: string }> {
-  const wrongCall = (why: string): CliError => wrongContext(contextName, why);
+  const wrongCall = (why: string): CommandError => wrongContext(contextName, why);
   const context = readContext(caller, contextName);
   const { home } = caller;
   const { name: named, region = home.region, account = home.account } = namedBy(context);

@@ -17,7 +17,7 @@ import type { KubeContext } from '../../kube/kubeconfig.js';
 import { loadContext } from '../../kube/kubeconfig.js';
 import type { Caller, DeployedWarden, SeenFleet } from '../../operator/caller.js';
 import { deploymentSchema } from '../../operator/caller.js';
-import { CliError, WrongCall } from '../../operator/errors.js';
+import { CommandError, UsageError } from '../../operator/errors.js';
 import type { Platform } from '../../reconcilers/run/platform.js';
 import { awsAccess } from '../../runtime/aws-access.js';
 import { describeUnlisted, readFleetMemory, readParameters, refreshListings } from '../../runtime/enrolment.js';
@@ -39,17 +39,17 @@ const noDeployment = (
   prefix: string,
   { account, region }: Home,
   ifNone = 'If there is none yet, run: npx cdk deploy',
-): CliError =>
-  new CliError(
+): CommandError =>
+  new CommandError(
     `No warden is deployed under ${prefix} in ${region} of account ${account}. To reach one elsewhere, pass the --profile, --region and --prefix of the account that it is deployed in. ${ifNone}`,
   );
 
 async function openSession({ profile, region: given }: CommonFlags): Promise<Session> {
   const region = given || process.env.AWS_REGION || process.env.AWS_DEFAULT_REGION || (await regionOfProfile(profile));
-  if (!region) throw new WrongCall('No AWS region is set; pass --region or set AWS_REGION.');
+  if (!region) throw new UsageError('No AWS region is set; pass --region or set AWS_REGION.');
   const session = sessionOfProfile(profile, region);
   await session.credentials().catch((error: unknown) => {
-    throw new CliError(
+    throw new CommandError(
       `No AWS credentials were found (${messageOf(error).replace(/\.$/, '')}); sign in, or pass --profile.`,
     );
   });
@@ -59,15 +59,15 @@ async function openSession({ profile, region: given }: CommonFlags): Promise<Ses
 export async function signIn(flags: CommonFlags, interrupt: AbortSignal): Promise<Caller & { session: Session }> {
   const { prefix } = flags;
   if (!PREFIX_PATTERN.test(prefix))
-    throw new WrongCall(`"${prefix}" is not a parameter prefix; write it like /ingress-warden.`);
+    throw new UsageError(`"${prefix}" is not a parameter prefix; write it like /ingress-warden.`);
   const session = await openSession(flags);
   const { arn, account } = await identityOf(session).catch((error: unknown) => {
-    throw new CliError(
+    throw new CommandError(
       `AWS did not confirm who you are (${messageOf(error)}); check the credentials, the region and the network.`,
     );
   });
   if (flags.account !== undefined && flags.account.trim() !== account)
-    throw new WrongCall(
+    throw new UsageError(
       `Your credentials are for account ${account}, not ${flags.account}; pass a --profile for that one.`,
     );
   const home = { partition: parseArn(arn).partition, account, region: session.region };
@@ -93,6 +93,7 @@ export async function signIn(flags: CommonFlags, interrupt: AbortSignal): Promis
   });
   const contexts = new Map<string, KubeContext>();
   return {
+    progress,
     contexts,
     loadContext,
     listRegions: async () =>
@@ -138,7 +139,7 @@ function guardWrites(table: Table, parameters: ParameterStore, { prefix }: Commo
     const value = await parameters.get(deploymentPath(prefix));
     const { format = FORMAT } = value ? deploymentSchema.parse(JSON.parse(value)) : {};
     if (format < FORMAT)
-      throw new CliError(
+      throw new CommandError(
         'The deployed warden is older than this command; deploy this release first, or use the command of that one.',
       );
   });
@@ -161,7 +162,7 @@ async function findWarden(
   const table = new DynamoTable(caller.session, name);
   const records = await readRecords(table, systemClock.now()).catch((error: unknown) => {
     throw codeOf(error) === 'ResourceNotFound'
-      ? new CliError(`There is no table ${name} in ${caller.home.region}; check --table and --region.`)
+      ? new CommandError(`There is no table ${name} in ${caller.home.region}; check --table and --region.`)
       : error;
   });
   return {

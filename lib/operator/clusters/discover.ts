@@ -7,7 +7,7 @@ import { readInstalls } from '../../controllers/discovery/installs.js';
 import { unlessStatus } from '../../kube/errors.js';
 import type { ClusterConnector } from '../../reconcilers/run/platform.js';
 import type { Caller } from '../caller.js';
-import { withAccess } from '../lookup.js';
+import { withAccess } from './access.js';
 import { defaultConfigFor } from './select.js';
 
 // The clusters of a region as the caller's own credentials show them, for the commands that need no deployment.

@@ -1,12 +1,12 @@
 import { clusterKeyOf, pinnedIdOf, pinOf, splitPinnedId } from '../../config/identity.js';
 import type { ClusterConfig, Home } from '../../config/model.js';
+import type { Job } from '../../reconcilers/run/platform.js';
 import { formerClusters, jobsOf } from '../../runtime/jobs.js';
 import type { ClusterRecord } from '../../store/records.js';
 import { listSome } from '../../util/text.js';
 import type { DeployedWarden } from '../caller.js';
-import { WrongCall } from '../errors.js';
-import type { OperatorJob } from '../lookup.js';
-import { withAccess } from '../lookup.js';
+import { UsageError } from '../errors.js';
+import { withAccess } from './access.js';
 import type { ClusterFlags, KnownClusters } from './select.js';
 import { defaultConfigFor, onlyCluster, pinnedRecord, selectJob } from './select.js';
 
@@ -24,8 +24,8 @@ interface NamedCluster {
 function requireVpcId({ vpc, cluster }: Flags): void {
   if (vpc === undefined) return;
   if (cluster === undefined)
-    throw new WrongCall('With --vpc, pass --cluster too, with the name that the deleted cluster had.');
-  if (!/^vpc-[0-9a-f]+$/.test(vpc)) throw new WrongCall(`"${vpc}" is not a VPC id; write it like vpc-0abc1234.`);
+    throw new UsageError('With --vpc, pass --cluster too, with the name that the deleted cluster had.');
+  if (!/^vpc-[0-9a-f]+$/.test(vpc)) throw new UsageError(`"${vpc}" is not a VPC id; write it like vpc-0abc1234.`);
 }
 
 /** By its pin, its parameter, its record or `--vpc`. It asks AWS nothing. */
@@ -53,13 +53,13 @@ export function namedCluster(flags: Flags, known: Known): NamedCluster {
   // A pin that no record has is for a cluster that is forgotten, and never for another that had the same id.
   const meant = pin === undefined ? former.filter(isMeant) : [];
   if (meant.length > 1)
-    throw new WrongCall(
+    throw new UsageError(
       `"${id}" has named several clusters; pass --cluster with one of ${listSome(meant.map(pinnedIdOf))}.`,
     );
   if (meant[0]) return { config: meant[0].config, record: meant[0] };
   if (hasParameter) return { config: selectJob({ ...flags, cluster: id }, { fleet, records: [] }).config };
   if (vpc) return { config: defaultConfigFor(id, home) };
-  throw new WrongCall(
+  throw new UsageError(
     `There is no parameter or record for ${text}. If it was deleted, pass --vpc: ingress-warden scan prints the command. If it exists, see: ingress-warden cluster list`,
   );
 }
@@ -81,10 +81,23 @@ export async function operatorJobFor(flags: Flags, warden: DeployedWarden): Prom
   requireVpcId(flags);
   const { config: named, record } = namedCluster(flags, warden);
   if (named.account !== home.account && !named.roleArn)
-    throw new WrongCall(`The cluster is in account ${named.account}; use credentials for that account.`);
+    throw new UsageError(`The cluster is in account ${named.account}; use credentials for that account.`);
   const config = await withFormerVpc(warden, named, record?.vpcId ?? flags.vpc);
   // As one of the fleet, so that the clusters that use its cluster tag are found.
   const [job] = jobsOf({ ...fleet, clusters: [config, ...fleet.clusters] }, records);
   const pin = record ? pinOf(record) : splitPinnedId(flags.cluster ?? '').pin;
   return { tagPeers: job?.tagPeers ?? [], config, origin: 'operator', vpcId: flags.vpc, pin };
+}
+
+export interface OperatorJob extends Job {
+  /** Of the one incarnation that the command may reach. */
+  pin?: string;
+}
+
+/** `found` is the pinned id of the incarnation that was reached. */
+export function requirePinned({ pin, config }: OperatorJob, found = ''): void {
+  if (pin !== undefined && pin !== splitPinnedId(found).pin)
+    throw new UsageError(
+      `${splitPinnedId(config.id).id} now names another cluster than the one that this command is for, so nothing was changed. For what is open now, run: ingress-warden status`,
+    );
 }

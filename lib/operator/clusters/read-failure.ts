@@ -1,4 +1,3 @@
-import { progress } from '../../cli/output/terminal.js';
 import { clusterKeyOf } from '../../config/identity.js';
 import type { ClusterConfig } from '../../config/model.js';
 import { TIMING } from '../../config/timing.js';
@@ -7,9 +6,9 @@ import type { Finding } from '../../findings/model.js';
 import type { StoredPlan } from '../../reconcilers/cleanup/report/stored-plan.js';
 import { readStoredPlan } from '../../reconcilers/cleanup/report/stored-plan.js';
 import { describeFailure } from '../../reconcilers/run/failures.js';
-import type { Platform } from '../../reconcilers/run/platform.js';
 import { formatDuration, iso } from '../../util/time.js';
-import { CliError } from '../errors.js';
+import type { DeployedWarden } from '../caller.js';
+import { CommandError } from '../errors.js';
 
 /** A command reaches a cluster with its caller's credentials and network, which are not the warden's. */
 const CALLERS_WORDS: Partial<Record<FindingKind | Reason, Pick<Finding, 'summary' | 'next'>>> = {
@@ -42,7 +41,7 @@ export const describeClusterFailure = (error: unknown, config: ClusterConfig): F
   asCallers(describeFailure(error, config, { type: 'cluster', name: config.id }));
 
 /** A command could not read a cluster. */
-export class ClusterFailure extends CliError {
+export class ClusterFailure extends CommandError {
   constructor(readonly finding: Finding) {
     super(`${finding.summary} (${finding.evidence.join('; ')}) ${finding.next}`);
   }
@@ -51,7 +50,7 @@ export class ClusterFailure extends CliError {
 /** The plan that the deployed warden last stored, in place of a read that failed on the caller's side. Otherwise it throws. */
 export async function storedPlanInstead(
   error: unknown,
-  { table, clock }: Platform,
+  { platform: { table, clock }, progress }: DeployedWarden,
   config: ClusterConfig,
 ): Promise<StoredPlan> {
   const plan =

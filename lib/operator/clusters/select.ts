@@ -1,5 +1,4 @@
 import { uniq } from 'es-toolkit';
-import type { CommonFlags } from '../../cli/session/common-flags.js';
 import type { Fleet } from '../../config/fleet.js';
 import { clusterKeyOf, pinOf, splitPinnedId } from '../../config/identity.js';
 import type { ClusterConfig, Home } from '../../config/model.js';
@@ -15,19 +14,20 @@ import { describeInvalid, formerClusters, jobsOf, PARAMETERS } from '../../runti
 import type { ClusterRecord } from '../../store/records.js';
 import { listSome, shell } from '../../util/text.js';
 import type { DeployedWarden } from '../caller.js';
-import { CliError, WrongCall } from '../errors.js';
+import { CommandError, UsageError } from '../errors.js';
 
 // Which clusters a command is about.
 
-export type ClusterFlags = CommonFlags & { cluster?: string };
+/** The warden's parameter prefix, and the id of the cluster if the caller named one. */
+export type ClusterFlags = { prefix: string; cluster?: string };
 export type KnownClusters = Pick<DeployedWarden, 'fleet' | 'records'>;
 
-export function unknownCluster({ prefix }: CommonFlags, { clusters }: Fleet, id: string): WrongCall {
+export function unknownCluster({ prefix }: ClusterFlags, { clusters }: Fleet, id: string): UsageError {
   const known =
     clusters.length > 0
       ? `use one of ${listSome(clusters.map((config) => config.id))}`
       : `add it with: ${shell`ingress-warden cluster add ${id}`}`;
-  return new WrongCall(`There is no parameter ${clustersPath(prefix)}/${id}; ${known}.`);
+  return new UsageError(`There is no parameter ${clustersPath(prefix)}/${id}; ${known}.`);
 }
 
 /** The record of the incarnation that a pinned id names. */
@@ -61,15 +61,15 @@ export function onlyCluster({ fleet, records }: KnownClusters): string {
     [...fleet.clusters, ...fleet.invalid, ...former.map(({ config }) => config)].map(({ id }) => id),
   ).sort();
   const [id, second] = sorted;
-  if (id === undefined) throw new WrongCall('There is no cluster; add one with: ingress-warden cluster add NAME');
+  if (id === undefined) throw new UsageError('There is no cluster; add one with: ingress-warden cluster add NAME');
   if (second === undefined) return id;
-  throw new WrongCall(`There are several clusters; pass --cluster with one of ${listSome(sorted)}.`);
+  throw new UsageError(`There are several clusters; pass --cluster with one of ${listSome(sorted)}.`);
 }
 
 export function selectJob(flags: ClusterFlags, known: KnownClusters): Job {
   const { jobs, invalid } = selectJobs({ ...flags, cluster: flags.cluster ?? onlyCluster(known) }, known);
   if (jobs[0]) return jobs[0];
-  throw new CliError(
+  throw new CommandError(
     `The parameter ${invalid[0]?.name} is invalid: ${invalid[0]?.problems.map(describeProblem).join('; ')}.`,
   );
 }
@@ -90,7 +90,7 @@ export function defaultConfigFor(name: string, home: Home): ClusterConfig {
     return parseCluster(id, JSON.stringify({ name }), { ...home, partition, account });
   } catch (error) {
     throw error instanceof ConfigError
-      ? new WrongCall(`"${name}" is not a cluster name; see: ingress-warden cluster list`)
+      ? new UsageError(`"${name}" is not a cluster name; see: ingress-warden cluster list`)
       : error;
   }
 }

@@ -1,20 +1,19 @@
-import { progress } from '../../cli/output/terminal.js';
 import type { ClassSummary } from '../../controllers/discovery/class-summary.js';
+import { summarizeClasses } from '../../controllers/discovery/class-summary.js';
 import type { Finding, ReportedFinding } from '../../findings/model.js';
 import { objectSubject, subjectKey, toReported } from '../../findings/model.js';
 import { hasStatus } from '../../kube/errors.js';
 import type { Owner } from '../../kube/model.js';
 import { isIgnored, namesIn } from '../../kube/model.js';
+import { OUTSIDE_DETAILS } from '../../reconcilers/cleanup/plan/evidence.js';
+import { dryRunCleanup } from '../../reconcilers/cleanup/reconciler.js';
 import type { Job } from '../../reconcilers/run/platform.js';
-import { describeUnrepaired } from '../../reconcilers/status/addresses/report.js';
-import { previewStatus } from '../../reconcilers/status/preview.js';
+import { dryRunStatus } from '../../reconcilers/status/reconciler.js';
 import type { Caller } from '../caller.js';
+import { unreadStackFindings, withAccess } from '../clusters/access.js';
 import type { Discovered } from '../clusters/discover.js';
 import { asEnrolled } from '../clusters/discover.js';
 import { describeClusterFailure } from '../clusters/read-failure.js';
-import { scanFindings } from '../live-plan.js';
-import { withAccess } from '../lookup.js';
-import { previewCleanup } from '../preview.js';
 import type { LivingCluster } from './dead-clusters.js';
 
 export interface ScannedCluster {
@@ -62,21 +61,20 @@ export async function scanCluster(
     failed: false,
     classes: [] as ClassSummary[],
   };
-  const findings: Finding[] = [];
-  progress(`Scanning ${name}…`);
+  let findings: Finding[] = [];
+  caller.progress(`Scanning ${name}…`);
   await withAccess(connector, config, async (access) => {
     if (cluster.error) throw cluster.error;
-    const preview = await previewCleanup(job, access, connector);
-    if (!preview) return;
-    cluster.objects = preview.input.snapshot.objects;
-    for (const finding of await scanFindings(preview)) findings.push(finding);
-    const status = await previewStatus(config, access, connector);
-    scanned.classes = status.classes;
-    for (const repair of status.repairs)
-      findings.push({ ...describeUnrepaired(repair), next: 'A deployed warden writes it.' });
-    // A scan uses the caller's rights, not the ClusterRole.
-    for (const finding of status.findings) if (finding.subject.type !== 'cluster-role') findings.push(finding);
-    for (const finding of describeAddressless(cluster.objects.owners, findings)) findings.push(finding);
+    const cleanup = await dryRunCleanup(connector, job, access, {
+      details: ({ type }) => (type === 'stack' ? OUTSIDE_DETAILS : []),
+    });
+    if (!cleanup) return;
+    cluster.objects = cleanup.input.snapshot.objects;
+    findings = [...unreadStackFindings(cleanup), ...cleanup.findings];
+    const { observed, findings: ofStatus } = await dryRunStatus(connector, job, access);
+    if (observed) scanned.classes = summarizeClasses(observed.statusReads.clusterReads.map, observed.statusReads.all);
+    findings = [...findings, ...ofStatus];
+    findings = [...findings, ...describeAddressless(cluster.objects.owners, findings)];
   }).catch((error: unknown) => {
     scanned.failed = true;
     const failure = describeClusterFailure(error, config);
@@ -86,5 +84,7 @@ export async function scanCluster(
       hasStatus(error, 401, 403) || failure.kind === 'cluster-unreachable' ? { ...failure, next } : failure,
     );
   });
-  return { ...scanned, findings: findings.map((finding) => toReported(finding, name)) };
+  // A scan uses its caller's permissions, so what it lacks says nothing about the warden's role or ClusterRole.
+  const shown = findings.filter(({ kind }) => kind !== 'missing-permission');
+  return { ...scanned, findings: shown.map((finding) => toReported(finding, name)) };
 }

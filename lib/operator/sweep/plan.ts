@@ -1,4 +1,5 @@
 import { uniq } from 'es-toolkit';
+import { fleetOf } from '../../config/fleet.js';
 import type { CleanupConfig } from '../../config/model.js';
 import type { Finding } from '../../findings/model.js';
 import type { Binding } from '../../kube/model.js';
@@ -13,14 +14,23 @@ import type { Hold } from '../../reconcilers/cleanup/plan/guards/guard.js';
 import { healthyTargets } from '../../reconcilers/cleanup/plan/guards/targets.js';
 import type { Evaluation, PlanInput } from '../../reconcilers/cleanup/plan/model.js';
 import { judgeForSweep } from '../../reconcilers/cleanup/plan/sweep.js';
+import type { CleanupDryRun, DryRunOptions } from '../../reconcilers/cleanup/reconciler.js';
 import { describeKept, describeWithheld } from '../../reconcilers/cleanup/report/candidates.js';
 import { describeHeldBinding } from '../../reconcilers/cleanup/report/decisions.js';
 import { describeLeftoverResources } from '../../reconcilers/cleanup/report/leftovers.js';
 import type { Proposal } from '../../reconcilers/cleanup/report/proposals.js';
 import { proposalOf } from '../../reconcilers/cleanup/report/proposals.js';
 import { findingsInSnapshot } from '../../reconcilers/cleanup/report/snapshot.js';
-import type { CleanupPreview } from '../preview.js';
-import { evaluateEach } from '../preview.js';
+import type { Platform } from '../../reconcilers/run/platform.js';
+import { requireOwnClusterTag } from '../approve.js';
+import type { DeployedWarden } from '../caller.js';
+import { unreadStackFindings } from '../clusters/access.js';
+import { asEnrolled, discoverClusters } from '../clusters/discover.js';
+import type { OperatorJob } from '../clusters/incarnation.js';
+import { operatorJobFor } from '../clusters/incarnation.js';
+import type { ClusterFlags } from '../clusters/select.js';
+import { CommandError } from '../errors.js';
+import { withCleanupDryRun } from '../lookup.js';
 
 /** What a sweep would do, and what it would leave. */
 export interface SweepPlan {
@@ -71,13 +81,12 @@ function sortBindings(input: PlanInput, going: Evaluation[], now: number): { rel
   return { released, held: decisions.map(({ binding }) => binding).filter((binding) => !released.includes(binding)) };
 }
 
-export async function planSweep(preview: CleanupPreview, timeout: number): Promise<SweepPlan> {
-  const { input, clock, context } = preview;
+async function sortForSweep(dryRun: CleanupDryRun, timeout: number): Promise<SweepPlan> {
+  const { input, clock, context } = dryRun;
   const { cluster, snapshot } = input;
   const going: Evaluation[] = [];
   const staying: Evaluation[] = [];
-  const unreadable: Finding[] = [];
-  for await (const evaluation of evaluateEach(preview, unreadable, COSTLY_DETAILS)) {
+  for (const evaluation of dryRun.evaluations) {
     if (cluster.neverSeen) requireNoSignOfLife(evaluation);
     const holds = holdsAgainstSweep(evaluation, cluster.config.cleanup, clock.now(), clock.now() + timeout);
     if (holds.length === 0) going.push(evaluation);
@@ -97,7 +106,7 @@ export async function planSweep(preview: CleanupPreview, timeout: number): Promi
       others: leftovers.others,
     },
     blockers: [
-      ...unreadable,
+      ...unreadStackFindings(dryRun),
       ...staying.map((evaluation) => describeWithheld(evaluation, cluster)),
       ...findingsInSnapshot(snapshot, cluster, now).filter(
         ({ kind }) => kind === 'owner-unknown' || kind === 'foreign-finalizer',
@@ -111,4 +120,34 @@ export async function planSweep(preview: CleanupPreview, timeout: number): Promi
       .filter((candidate) => hasOwnership(candidate, 'live') && candidate.stack.lifetime === 'owner')
       .map(({ id }) => id),
   };
+}
+
+/** Makes a dry run that checks every guard, and says what a sweep that may take `timeout` would delete. */
+export function planSweep(platform: Platform, job: OperatorJob, timeout: number): Promise<SweepPlan> {
+  const options: DryRunOptions = { details: ({ type }) => (type === 'stack' ? COSTLY_DETAILS : []) };
+  return withCleanupDryRun(platform, job, options, (dryRun) => {
+    const { cluster } = dryRun.input;
+    requireOwnClusterTag(cluster);
+    if (cluster.whyPaused) throw new CommandError(`Nothing was changed, since ${cluster.whyPaused}`);
+    return sortForSweep(dryRun, timeout);
+  });
+}
+
+/** The cluster's own settings, but in observe mode: only what the operator is shown and says yes to can go. */
+export async function sweepJob(flags: ClusterFlags & { vpc?: string }, warden: DeployedWarden): Promise<OperatorJob> {
+  const job = await operatorJobFor(flags, warden);
+  return { ...job, config: { ...job.config, cleanup: { ...job.config.cleanup, mode: 'observe' } } };
+}
+
+/** With no deployment there are no parameters, so the clusters are as the caller's credentials show them. */
+export async function withDiscoveredFleet(
+  warden: DeployedWarden,
+  flags: ClusterFlags & { vpc?: string },
+): Promise<DeployedWarden> {
+  warden.progress(
+    `This sweep takes no lease and knows of no pause, so run one at a time. The journal is ${warden.journalFile}.`,
+  );
+  const discovered = await discoverClusters(warden, flags);
+  const clusters = discovered.map(({ config }) => config);
+  return { ...warden, fleet: fleetOf(clusters), platform: { ...warden.platform, ...asEnrolled(discovered) } };
 }

@@ -6,6 +6,7 @@ import { CLUSTER_LEFTOVERS } from '../../reconcilers/cleanup/apply/cluster-lefto
 import { reconcileCleanup } from '../../reconcilers/cleanup/reconciler.js';
 import { approvalFor } from '../../reconcilers/cleanup/report/proposals.js';
 import type { Job, Platform } from '../../reconcilers/run/platform.js';
+import { SILENT_LOG } from '../../reconcilers/run/platform.js';
 import type { Action } from '../../reconcilers/run/run-report.js';
 import { PauseWatch } from '../../store/pauses.js';
 import { SECOND } from '../../util/time.js';
@@ -39,7 +40,7 @@ export async function runSweep(
   { by, timeout, onActions, onWait }: SweepOptions,
 ): Promise<SweepOutcome> {
   const { clock, interrupt } = platform;
-  const quiet = { ...platform, log: { info: () => {}, warn: () => {} } };
+  const quiet = { ...platform, log: SILENT_LOG };
   const at = clock.now();
   const stacks = going.map(({ id }) => id);
   const consent = {

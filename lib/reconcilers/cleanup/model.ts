@@ -128,6 +128,8 @@ export interface ClusterFacts {
   /** The other clusters in the VPC that use the same cluster tag. */
   sharesTagWith: string[];
   consent?: Consent;
+  /** Set for a scan, whose findings cannot count on a deployed warden. */
+  looksOnce?: true;
   /** Set if a pause was in force when the run began. Cleanup then only observes, even what is approved. */
   whyPaused?: string;
   /** When the last pause ended, or will end. Zero if there has been none. */

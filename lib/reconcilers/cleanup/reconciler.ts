@@ -1,21 +1,29 @@
 import { clusterKeyOf } from '../../config/identity.js';
 import { TIMING } from '../../config/timing.js';
+import type { Finding } from '../../findings/model.js';
 import { readApprovals } from '../../store/approvals.js';
 import { JournalWriter } from '../../store/journal.js';
 import { LeasedState } from '../../store/leased-state.js';
 import { putRecord } from '../../store/records.js';
 import { clusterPartition } from '../../store/table.js';
-import { Deadline } from '../../util/deadline.js';
+import { Deadline, OutOfTimeError } from '../../util/deadline.js';
+import type { DryRunServices } from '../run/dry-run.js';
+import { commandDeadline, dryRunPlatform, withClosedGates } from '../run/dry-run.js';
 import { finishRun, runNameOf } from '../run/finish-run.js';
 import type { ClusterAccess, Job, Platform } from '../run/platform.js';
 import type { RunReport } from '../run/run-report.js';
 import { RunApprovals } from './apply/approvals.js';
+import type { Inspection } from './apply/candidates.js';
 import { planAndApply } from './apply/candidates.js';
+import type { ClusterContext } from './observe/cluster.js';
 import { openAndRecordCluster } from './observe/cluster-record.js';
+import type { Preparation } from './observe/plan-input.js';
 import { observe } from './observe/snapshot.js';
 import type { Snapshot } from './ownership/snapshot.js';
 import { hasElbLists, isExact } from './ownership/snapshot.js';
+import type { Evaluation } from './plan/model.js';
 import { reportCluster } from './report/cluster.js';
+import type { Proposal } from './report/proposals.js';
 import { resultOf } from './report/run-result.js';
 import { putStoredPlan } from './report/stored-plan.js';
 import type { CleanupRun } from './run.js';
@@ -27,16 +35,24 @@ function isNothingLeft({ leased, findings, errors }: CleanupRun, latest: Snapsho
   return isQuiet && hasElbLists(latest) && latest.candidates.length === 0;
 }
 
+/** What a run knew when it ended. `prepared` is set if it had anything to plan. */
+interface RunEnd {
+  context: ClusterContext;
+  latest: Snapshot;
+  proposals: Proposal[];
+  prepared?: Preparation;
+}
+
 /**
- * Returns the last snapshot, or nothing if cleanup is off or a living cluster has lost its parameter.
+ * The phases of a run. Returns nothing if cleanup is off or a living cluster has lost its parameter.
  * Failures that concern one stack are left in `run.errors`.
  */
 async function cleanUp(
   run: CleanupRun,
   job: Job,
-  access: ClusterAccess,
-  platform: Platform,
-): Promise<Snapshot | undefined> {
+  { access, platform }: { access: ClusterAccess; platform: Platform },
+  inspection?: Inspection,
+): Promise<RunEnd | undefined> {
   const { leased, table, clock } = run;
   const key = clusterKeyOf(job.config);
   const startedAt = clock.now();
@@ -45,14 +61,17 @@ async function cleanUp(
   const context = await openAndRecordCluster(run, job, access, platform);
   if (!context) return undefined;
   const approvals = new RunApprovals(table, key, await readApprovals(table, key));
-  const maySkipElb = job.origin !== 'operator' && approvals.current.size === 0;
+  const maySkipElb = job.origin !== 'operator' && approvals.current.size === 0 && !inspection;
   const { snapshot, snapshotDuration } = await observe(run, context, { maySkipElb });
 
   // Plan and apply. A snapshot that is not exact has shown that there is nothing to do.
-  const { latest, proposals } = isExact(snapshot)
-    ? await planAndApply({ run, context, approvals }, snapshot, snapshotDuration)
+  const applied = isExact(snapshot)
+    ? await planAndApply({ run, context, approvals, inspection }, snapshot, snapshotDuration)
     : { latest: snapshot, proposals: [] };
+  const { latest, proposals } = applied;
   if (!isExact(snapshot)) leased.state = advanceState(leased.state, snapshot.candidates, context.facts, clock.now());
+  // A command that picks its own candidates has no use for the findings about the rest of the cluster.
+  if (inspection?.select) return { context, ...applied };
 
   // Report.
   const { findings, state } = await reportCluster(context, latest, leased.state, clock.now());
@@ -65,7 +84,26 @@ async function cleanUp(
   // A former cluster of which nothing is left needs no more runs.
   if (job.origin === 'record' && context.record && isNothingLeft(run, latest))
     run.unsavedChanges.push(...putRecord({ ...context.record, isCleared: true }));
-  return latest;
+  return { context, ...applied };
+}
+
+/** Returns undefined when another run holds the lease. */
+async function startRun(platform: Platform, { config }: Job, deadline: Deadline): Promise<CleanupRun | undefined> {
+  const { table, clock, log, subscribers } = platform;
+  const id = platform.newRunId();
+  const request = { pk: clusterPartition(clusterKeyOf(config)), name: CLEANUP_LEASE, runId: id, deadline };
+  const leased = await LeasedState.acquire(platform, { ...request, schema: cleanupStateSchema });
+  const gathered = {
+    actions: [],
+    findings: [],
+    unsavedChanges: [],
+    errors: [],
+    outcomes: new Map(),
+    endings: new Map(),
+  };
+  return (
+    leased && { id, leased, journal: new JournalWriter(config, id, clock), table, clock, log, subscribers, ...gathered }
+  );
 }
 
 /** One cleanup run for one cluster: lease, observe, plan, apply, report. */
@@ -73,24 +111,62 @@ export async function reconcileCleanup(
   platform: Platform,
   job: Job,
 ): Promise<RunReport & Pick<CleanupRun, 'outcomes'>> {
-  const { table, clock, log, subscribers, interrupt } = platform;
-  const { config } = job;
-  const name = runNameOf(config, 'cleanup');
-  const id = platform.newRunId();
-  const deadline = new Deadline(clock, TIMING.cleanup, interrupt);
-  const request = { pk: clusterPartition(clusterKeyOf(config)), name: CLEANUP_LEASE, runId: id, deadline };
-  const leased = await LeasedState.acquire(platform, { ...request, schema: cleanupStateSchema });
-  const outcomes: CleanupRun['outcomes'] = new Map();
-  if (!leased) return { ...(await finishRun(platform, name, [], [])), outcomes };
+  const name = runNameOf(job.config, 'cleanup');
+  const deadline = new Deadline(platform.clock, TIMING.cleanup, platform.interrupt);
+  const run = await startRun(platform, job, deadline);
+  if (!run) return { ...(await finishRun(platform, name, [], [])), outcomes: new Map() };
 
-  const journal = new JournalWriter(config, id, clock);
-  const gathered = { actions: [], findings: [], unsavedChanges: [], errors: [], outcomes, endings: new Map() };
-  const run: CleanupRun = { id, leased, journal, table, clock, log, subscribers, ...gathered };
-  const access = platform.access(config, deadline);
-  const latest = await cleanUp(run, job, access, platform)
+  const access = platform.access(job.config, deadline);
+  const end = await cleanUp(run, job, { access, platform })
     .catch((error: unknown) => void run.errors.push(error))
     .finally(() => access.close());
   await run.elbTurn?.release();
-  const result = await resultOf(run, config, latest);
-  return { ...(await finishRun(platform, name, [result], run.actions)), outcomes };
+
+  const result = await resultOf(run, job.config, end?.latest);
+  return { ...(await finishRun(platform, name, [result], run.actions)), outcomes: run.outcomes };
+}
+
+/** What a cleanup run read and decided, when its gates were closed. */
+export interface CleanupDryRun extends Pick<Preparation, 'input' | 'reader' | 'clock'> {
+  context: ClusterContext;
+  evaluations: Evaluation[];
+  proposals: Proposal[];
+  findings: Finding[];
+  /** The candidates that could not be evaluated, because a read failed. */
+  failures: { id: string; error: unknown }[];
+}
+
+export type DryRunOptions = Pick<Inspection, 'select' | 'details'>;
+
+/** The same run with its gates closed. Returns undefined where the run would have nothing to clean. */
+export async function dryRunCleanup(
+  services: DryRunServices,
+  job: Job,
+  access: ClusterAccess,
+  options: DryRunOptions = {},
+): Promise<CleanupDryRun | undefined> {
+  const platform = dryRunPlatform(services);
+  const run = await startRun(platform, job, commandDeadline(services));
+  if (!run) return undefined;
+  const seen: Pick<CleanupDryRun, 'evaluations' | 'failures'> = { evaluations: [], failures: [] };
+  const end = await cleanUp(
+    run,
+    job,
+    { access: withClosedGates(access), platform },
+    {
+      ...options,
+      onEvaluated: (evaluation) => seen.evaluations.push(evaluation),
+      onFailed: ({ id }, error) => seen.failures.push({ id, error }),
+    },
+  );
+  if (run.errors.some((error) => error instanceof OutOfTimeError)) throw new OutOfTimeError();
+  return (
+    end?.prepared && {
+      ...end.prepared,
+      ...seen,
+      context: end.context,
+      proposals: end.proposals,
+      findings: run.findings,
+    }
+  );
 }

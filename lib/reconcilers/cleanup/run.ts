@@ -21,7 +21,7 @@ export interface CleanupRun extends Pick<HomeServices, 'table' | 'clock' | 'log'
   journal: JournalWriter;
   /** Held while the run works through ELB. */
   elbTurn?: Lease;
-  /** The run has got past the steps that a status run takes too: assuming the role, and asking EKS. */
+  /** Set once the run is past the steps that a status run takes too: assuming the role, and asking EKS. */
   hasOpenedCluster?: true;
   actions: Action[];
   findings: Finding[];

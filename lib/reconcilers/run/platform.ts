@@ -16,6 +16,8 @@ interface Log {
   warn(message: string, fields: Record<string, unknown>): void;
 }
 
+export const SILENT_LOG: Log = { info: () => {}, warn: () => {} };
+
 /** A connection to a cluster's API server. */
 export interface KubeAccess {
   kube: KubeReader;
@@ -74,6 +76,8 @@ export interface Job {
   /** The VPC of a deleted cluster of which there is no record, as `sweep --vpc` gives it. */
   vpcId?: string;
   consent?: Consent;
+  /** Set for a scan: no warden has watched the cluster before, and no later run follows. */
+  looksOnce?: true;
 }
 
 /**

@@ -2,10 +2,13 @@ import { compact } from 'es-toolkit';
 import pMap from 'p-map';
 import type { Cluster } from '../../aws/model.js';
 import { TIMING } from '../../config/timing.js';
+import type { Finding } from '../../findings/model.js';
 import { JournalWriter } from '../../store/journal.js';
 import { PauseWatch } from '../../store/pauses.js';
 import { readRecord } from '../../store/records.js';
 import { Deadline } from '../../util/deadline.js';
+import type { DryRunServices } from '../run/dry-run.js';
+import { commandDeadline, dryRunPlatform, withClosedGates } from '../run/dry-run.js';
 import { EventRecorder } from '../run/event-recorder.js';
 import type { RunResult } from '../run/finish-run.js';
 import { finishRun, runNameOf } from '../run/finish-run.js';
@@ -14,12 +17,11 @@ import type { RunReport } from '../run/run-report.js';
 import { excuseIfUngranted, notFoundError, requireMatched, requireNoTransition } from '../run/skipped-clusters.js';
 import { listIngresses } from './addresses/observe.js';
 import { journalRepairs, repairScope } from './addresses/repair-scope.js';
+import { diagnoseAndHeal, removeAllProbes } from './check-and-heal.js';
 import { openClusterReads } from './cluster-reads.js';
-import { diagnoseAndHeal, removeAllProbes } from './heal.js';
 import { withoutSymptoms } from './health/check.js';
-import { remembersProbes } from './health/state.js';
+import { readHealthState, remembersProbes } from './health/state.js';
 import { StatusLeases } from './leases.js';
-import { readHealthState } from './preview.js';
 import type { StatusRun } from './run.js';
 import { failedResults, resetAll, resetScope } from './run.js';
 
@@ -32,7 +34,13 @@ async function repairAndHeal(run: StatusRun, cluster: Cluster, access: ClusterAc
   // Find out who serves what, and lease those scopes.
   const before = health?.state ?? (await readHealthState(platform.table, config.arn));
   const clusterReads = await openClusterReads(
-    { config, vpcId: cluster.vpcId, kube: apiServer.kube, clock: platform.clock, looksOnce: false },
+    {
+      config,
+      vpcId: cluster.vpcId,
+      kube: apiServer.kube,
+      clock: platform.clock,
+      looksOnce: run.job.looksOnce === true,
+    },
     before,
   );
   if (health) health.state = { ...health.state, installs: clusterReads.installs };
@@ -47,17 +55,12 @@ async function repairAndHeal(run: StatusRun, cluster: Cluster, access: ClusterAc
       : { result: resetScope(leased), planned: undefined },
   );
   const results = scopes.map(({ result }) => result);
+  run.observed = { statusReads, scopes: compact(scopes.map(({ planned }) => planned)) };
   if (!health) return results;
 
   // Diagnose the controllers from those outcomes, heal them, and probe them.
   health.state = { ...health.state, outage: clusterReads.outage };
-  const ofHealth = await diagnoseAndHeal(
-    run,
-    statusReads,
-    apiServer,
-    health,
-    compact(scopes.map(({ planned }) => planned)),
-  );
+  const ofHealth = await diagnoseAndHeal(run, statusReads, apiServer, health, run.observed.scopes);
   return [...results.map((result) => ({ ...result, findings: withoutSymptoms(result.findings, ofHealth) })), ofHealth];
 }
 
@@ -77,36 +80,59 @@ async function findClusterAndRun(run: StatusRun, access: ClusterAccess): Promise
     throw notFoundError(config, record);
   }
   requireMatched(config, cluster);
-  requireNoTransition(cluster);
+  if (run.job.origin !== 'operator') requireNoTransition(cluster);
   leases.forgetIfRecreated(cluster);
   return repairAndHeal(run, cluster, access).catch((error: unknown) => {
+    // A dry run has its caller's credentials, whose refusal says nothing about the warden's grant.
+    if (access.cloudGate.isClosed) throw error;
     const completedAt = Math.max(...leases.all.map(({ lease }) => lease.completedAt));
     throw excuseIfUngranted(error, { config, createdAt: cluster.createdAt, completedAt, now: platform.clock.now() });
   });
 }
 
-/** One status run for one cluster: lease, repair the statuses, heal the controllers, report. */
-export async function reconcileStatus(platform: Platform, { config }: Job): Promise<RunReport> {
-  const { clock, interrupt } = platform;
-  const deadline = new Deadline(clock, TIMING.status, interrupt);
+async function startRun(platform: Platform, job: Job, deadline: Deadline): Promise<StatusRun> {
+  const { config } = job;
   const leases = new StatusLeases(platform, config, deadline);
   await leases.acquireKnown();
-  const run: StatusRun = {
+  return {
     platform,
+    job,
     config,
     leases,
     pause: new PauseWatch(platform, config),
-    journal: new JournalWriter(config, leases.runId, clock),
-    events: new EventRecorder(clock),
+    journal: new JournalWriter(config, leases.runId, platform.clock),
+    events: new EventRecorder(platform.clock),
     actions: [],
+    plannedChanges: [],
   };
+}
 
-  const access = platform.access(config, deadline);
+/** One status run for one cluster: lease, repair the statuses, heal the controllers, report. */
+export async function reconcileStatus(platform: Platform, job: Job): Promise<RunReport> {
+  const deadline = new Deadline(platform.clock, TIMING.status, platform.interrupt);
+  const run = await startRun(platform, job, deadline);
+  const access = platform.access(job.config, deadline);
   const results = await findClusterAndRun(run, access)
     .catch((error: unknown) => failedResults(run, error))
     .finally(() => access.close());
 
   // The run has one journal entry for all its repairs, which is saved under the first lease.
   if (results[0]) results[0].changes = [...(results[0].changes ?? []), ...journalRepairs(run)];
-  return finishRun(platform, runNameOf(config, 'status'), results, run.actions);
+  return finishRun(platform, runNameOf(job.config, 'status'), results, run.actions);
+}
+
+/** The same run with its gates closed. It throws where the run would report a failure. */
+export async function dryRunStatus(
+  services: DryRunServices,
+  job: Job,
+  access: ClusterAccess,
+): Promise<Pick<StatusRun, 'plannedChanges' | 'observed'> & { findings: Finding[] }> {
+  const run = await startRun(dryRunPlatform(services), job, commandDeadline(services));
+  // A person expects a change that they have just made to show, so the stored installs count as out of date.
+  const installs = run.leases.health?.state.installs;
+  if (installs) installs.readAt = 0;
+  const results = await findClusterAndRun(run, withClosedGates(access));
+  const failed = results.find(({ outcome }) => outcome === 'failed');
+  if (failed) throw failed.error;
+  return { ...run, findings: results.flatMap(({ findings }) => findings) };
 }

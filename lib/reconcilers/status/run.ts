@@ -4,12 +4,15 @@ import { LBC_SCOPE } from '../../controllers/discovery/scope.js';
 import type { JournalWriter } from '../../store/journal.js';
 import type { LeasedState } from '../../store/leased-state.js';
 import type { PauseWatch } from '../../store/pauses.js';
+import type { PlannedChange } from '../run/dry-run.js';
 import type { EventRecorder } from '../run/event-recorder.js';
 import type { RunResult } from '../run/finish-run.js';
 import { completeResult, unfinishedResult } from '../run/finish-run.js';
-import type { Platform } from '../run/platform.js';
+import type { Job, Platform } from '../run/platform.js';
 import type { Action } from '../run/run-report.js';
 import { SkippedError } from '../run/skipped-clusters.js';
+import type { PlannedScope } from './addresses/model.js';
+import type { StatusReads } from './addresses/observe.js';
 import type { ScopeState } from './addresses/state.js';
 import { scopeStateSchema } from './addresses/state.js';
 import type { StatusLeases } from './leases.js';
@@ -18,6 +21,7 @@ import { outageAfterFailure } from './outage.js';
 /** One status run under its leases. */
 export interface StatusRun {
   platform: Platform;
+  job: Job;
   config: ClusterConfig;
   leases: StatusLeases;
   pause: PauseWatch;
@@ -25,6 +29,10 @@ export interface StatusRun {
   events: EventRecorder;
   /** What it has done so far. */
   actions: Action[];
+  /** What a dry run would have done. */
+  plannedChanges: PlannedChange[];
+  /** What the run has read and planned, once it has got that far. */
+  observed?: { statusReads: StatusReads; scopes: PlannedScope[] };
 }
 
 // The results of a status run that planned nothing: status is off, a class is gone, or the cluster cannot be read.

@@ -1,6 +1,8 @@
+import { difference, intersection } from 'es-toolkit';
 import { TIMING } from '../../../config/timing.js';
 import { describeDenied } from '../../../findings/permissions.js';
 import { OutOfTimeError } from '../../../util/deadline.js';
+import type { Candidate } from '../model.js';
 import { needsDecision } from '../model.js';
 import type { ClusterContext } from '../observe/cluster.js';
 import { evaluate } from '../observe/evidence.js';
@@ -9,6 +11,7 @@ import { prepare } from '../observe/plan-input.js';
 import { awaitsRelease, bindingIdOf } from '../ownership/bindings.js';
 import type { ExactSnapshot } from '../ownership/snapshot.js';
 import { planBindings } from '../plan/bindings.js';
+import type { DetailName } from '../plan/evidence.js';
 import { deniedActionsIn, hasDeletionProtection } from '../plan/evidence.js';
 import type { Evaluation } from '../plan/model.js';
 import { findingsForBinding, findingsForCandidate } from '../report/decisions.js';
@@ -22,10 +25,21 @@ import type { RunApprovals } from './approvals.js';
 import { Deletions } from './deletions.js';
 import { Executor } from './executor.js';
 
+/** What a command asks of a dry run, beyond what a scheduled run reads and keeps. */
+export interface Inspection {
+  /** Picks the candidates to evaluate, in place of those that a scheduled run would take. */
+  select?(all: Candidate[]): Candidate[];
+  /** The details to read for a candidate even if no guard gets as far as needing them. */
+  details?(candidate: Candidate): DetailName[];
+  onEvaluated(evaluation: Evaluation): void;
+  onFailed(candidate: Candidate, error: unknown): void;
+}
+
 interface Work {
   run: CleanupRun;
   context: ClusterContext;
   approvals: RunApprovals;
+  inspection?: Inspection;
 }
 
 async function dropApproval({ run, context, approvals }: Work, id: string, why: string): Promise<void> {
@@ -71,17 +85,24 @@ function withEvaluation(state: CleanupState, { candidate: { id }, evidence, deci
 
 /** Each candidate is read just before it is acted on, so that its evidence is fresh and the run can stop at any point. */
 async function workThrough(work: Work, prepared: Preparation, executor: Executor, stopAt: number): Promise<Proposal[]> {
-  const { run } = work;
+  const { run, inspection } = work;
   const { leased, clock, outcomes } = run;
-  const { input, reader, candidates } = prepared;
+  const { input, reader, awaitingVerdict, errors } = prepared;
+  const selected = inspection?.select?.(input.snapshot.candidates).filter(needsDecision);
+  const candidates = selected ? difference(selected, awaitingVerdict) : prepared.candidates;
+  for (const candidate of intersection(awaitingVerdict, selected ?? awaitingVerdict))
+    inspection?.onFailed(candidate, errors[0]);
   const { consent, config } = input.cluster;
   const proposals: Proposal[] = [];
   const deniedActions: string[] = [];
   for (const candidate of candidates) {
     const { id } = candidate;
     leased.state = withCandidate(leased.state, id, { evaluatedAt: clock.now() });
-    const evaluation = await evaluate(input, candidate, prepared).catch(
-      (error: unknown) => void deferError(run, error),
+    const evaluation = await evaluate(input, candidate, prepared, inspection?.details?.(candidate)).catch(
+      (error: unknown) => {
+        deferError(run, error);
+        inspection?.onFailed(candidate, error);
+      },
     );
     outcomes.set(id, 'failed');
     if (evaluation) {
@@ -90,6 +111,7 @@ async function workThrough(work: Work, prepared: Preparation, executor: Executor
       outcomes.set(id, isCovered && decision.step === 'go' ? 'under-way' : 'withheld');
       leased.state = withEvaluation(leased.state, evaluation);
       if (decision.approvalLapsed) await dropApproval(work, id, decision.approvalLapsed);
+      inspection?.onEvaluated(evaluation);
       if (isCovered) await executor.carryOut(evaluation);
       deniedActions.push(...deniedActionsIn(evidence));
       proposals.push(proposalOf(evaluation, input, clock.now()));
@@ -107,7 +129,7 @@ export async function planAndApply(
   work: Work,
   snapshot: ExactSnapshot,
   snapshotDuration: number,
-): Promise<{ latest: ExactSnapshot; proposals: Proposal[] }> {
+): Promise<{ latest: ExactSnapshot; proposals: Proposal[]; prepared: Preparation }> {
   const { run, context, approvals } = work;
   const { leased, clock, outcomes } = run;
   const prepared = await prepare(context, { snapshot, state: leased.state, approvals: approvals.current }, clock);
@@ -123,6 +145,7 @@ export async function planAndApply(
   run.findings.push(...bindings.flatMap((binding) => findingsForBinding(binding, context.facts)));
   return {
     latest,
+    prepared,
     proposals: [
       ...proposals.filter(({ id }) => outcomes.get(id) !== 'finished'),
       ...bindings.map((binding) => bindingProposalOf(binding, context.facts)),

@@ -54,7 +54,7 @@ export class Executor {
 
   async carryOut(evaluation: Evaluation): Promise<void> {
     this.deletions.cancelIfOutdated(evaluation);
-    if (evaluation.decision.step !== 'go') return;
+    if (evaluation.decision.step !== 'go' || this.context.cloudGate.isClosed) return;
     if (isOfType(evaluation, 'stack'))
       await this.deferErrors(this.recheckAndDelete(evaluation), evaluation.candidate.id);
     // Nothing is deleted for a member, so it only waits for `finish`.
@@ -88,6 +88,7 @@ export class Executor {
 
   /** Takes a new snapshot as proof of what is gone, and only then removes finalizers. Returns the latest snapshot. */
   async finish(): Promise<ExactSnapshot> {
+    if (this.context.cloudGate.isClosed) return this.snapshot;
     const changed = this.readyForRelease.length > 0 || this.deletedResourceIds.size > 0;
     const latest = changed ? await takeSnapshot(this.context, this.run.leased.state) : this.snapshot;
     await this.deferErrors(this.removeBindingFinalizers(latest));

@@ -1,17 +1,22 @@
 import { uniq } from 'es-toolkit';
 import { BINDING_FINALIZER } from '../../../controllers/profiles/lbc/objects.js';
+import type { Finding } from '../../../findings/model.js';
+import { stackSubject } from '../../../findings/model.js';
+import { unlessStatus } from '../../../kube/errors.js';
+import { kubectlFor } from '../../../kube/kubectl.js';
 import type { Owner } from '../../../kube/model.js';
-import { namesIn } from '../../../kube/model.js';
+import { finalizersWithout, namesIn } from '../../../kube/model.js';
 import type { WritePermit } from '../../../store/gate.js';
 import { aboutStack } from '../../../store/journal.js';
 import { count } from '../../../util/text.js';
 import type { Blocker, Candidate } from '../model.js';
-import { resourceIdsOf, terminatingOwnersOf } from '../model.js';
+import { finalizerOf, resourceIdsOf, terminatingOwnersOf } from '../model.js';
 import type { ClusterContext } from '../observe/cluster.js';
 import { bindingIdOf, targetGroupNamedBy } from '../ownership/bindings.js';
 import type { ExactSnapshot } from '../ownership/snapshot.js';
 import { clusterTagFor, isOurs } from '../ownership/stacks.js';
-import type { BindingDecision } from '../plan/model.js';
+import type { BindingDecision, PlanInput } from '../plan/model.js';
+import { describeBlocker, describeRefusal } from '../report/blockers.js';
 import type { CleanupRun } from '../run.js';
 import type { RunApprovals } from './approvals.js';
 import type { ClusterChanges } from './cluster-changes.js';
@@ -105,4 +110,18 @@ export async function releaseBinding(
   if ((await changes.removeFinalizer(permit, binding, BINDING_FINALIZER, writeJournal)) !== 'done') return false;
   run.unsavedChanges.push(...(await approvals.drop(id)));
   return true;
+}
+
+/** Why a run would fail to remove an object's finalizer, as far as that can be known beforehand. */
+export async function foreseeRefusal(
+  candidate: Candidate,
+  object: Owner,
+  { context, input }: { context: ClusterContext; input: PlanInput },
+): Promise<Finding | undefined> {
+  const blocker = await whyKeepFinalizer(candidate, object, input.snapshot, context);
+  if (blocker && !blocker.transient) return describeBlocker(stackSubject(candidate.id), blocker);
+  // Webhooks answer a dry run as they would the real patch. A caller who may not patch just learns less.
+  const rest = finalizersWithout(object, finalizerOf(candidate.stack));
+  const outcome = context.apiServer && (await unlessStatus(context.apiServer.kube.dryRunFinalizers(object, rest), 403));
+  return outcome?.result === 'refused' ? describeRefusal(kubectlFor(input.cluster.config), object, outcome) : undefined;
 }

@@ -28,7 +28,7 @@ function retire(record: ClusterRecord, successor: Cluster): Change[] {
 }
 
 /** The changes that bring the records of a cluster's ARN up to what EKS says now. */
-export function recordChanges({ job: { config, origin }, record, cluster, now }: Sighting): Change[] {
+function recordChanges({ job: { config, origin }, record, cluster, now }: Sighting): Change[] {
   if (origin === 'operator') return [];
   if (config.formerVpc) return cluster?.vpcId === config.formerVpc ? [deleteRecord(config)] : [];
 
@@ -55,15 +55,16 @@ export async function openAndRecordCluster(
   const { config } = job;
   const now = run.clock.now();
   const record = await readRecord(run.table, config, now);
+  // A command may still look at a cluster whose cleanup is off.
+  const isOff = config.cleanup.mode === 'off' && job.origin !== 'operator';
   let cluster: Cluster | undefined;
   try {
-    if (config.cleanup.mode !== 'off') cluster = await access.cloud.cluster(config.name);
+    if (!isOff) cluster = await access.cloud.cluster(config.name);
   } finally {
     // Also after a failure. Otherwise `afterClusterDeletion` could stay on in the record after the parameter has switched it off.
     await run.leased.save(recordChanges({ job, record, cluster, now }));
   }
-  const context =
-    config.cleanup.mode === 'off' ? undefined : await openCluster(job, access, { cluster, record }, registry);
+  const context = isOff ? undefined : await openCluster(job, access, { cluster, record }, registry);
   run.hasOpenedCluster = true;
   return context;
 }

@@ -43,7 +43,7 @@ const ownCluster = (named: Cluster | undefined, formerVpc: string | undefined): 
 
 /** `named` is the cluster that EKS knows by the job's name. Returns undefined if it lives on without a parameter, as it is then no longer ours to clean. */
 export async function openCluster(
-  { config, origin, tagPeers, vpcId: givenVpc, consent }: Job,
+  { config, origin, tagPeers, vpcId: givenVpc, consent, looksOnce }: Job,
   access: ClusterAccess,
   { cluster: named, record }: { cluster?: Cluster; record?: ClusterRecord },
   registry: ClusterRegistry,
@@ -81,6 +81,7 @@ export async function openCluster(
     pinnedId: pinnedIdOf({ config, createdAt, vpcId }),
     sharesTagWith,
     consent,
+    looksOnce,
   };
   return {
     facts,

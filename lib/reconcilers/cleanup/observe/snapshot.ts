@@ -24,7 +24,7 @@ function unconfirmedInQuestion({ inventory: { unconfirmed }, tagged, candidates 
 }
 
 /** Costs few ELB calls or none, and cannot lead to a deletion. */
-export async function takeCheapSnapshot(
+async function takeCheapSnapshot(
   context: ClusterContext,
   state: CleanupState,
   { withLists }: { withLists: boolean },
@@ -65,6 +65,8 @@ export async function observe(
     const startedAt = clock.now();
     return { snapshot: await takeSnapshot(context, leased.state), snapshotDuration: clock.now() - startedAt };
   } catch (error) {
+    // A dry run has its caller's credentials, whose refusal says nothing about the warden's grant.
+    if (context.cloudGate.isClosed) throw error;
     const { createdAt } = context;
     throw excuseIfUngranted(error, { config, createdAt, completedAt: leased.lease.completedAt, now: clock.now() });
   }

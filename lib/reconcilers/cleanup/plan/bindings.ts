@@ -1,6 +1,5 @@
 import type { Binding } from '../../../kube/model.js';
 import type { Approval } from '../../../store/approvals.js';
-import { modeAllows } from '../../../store/gate.js';
 import { hasOwnership, isObserveOnly } from '../model.js';
 import {
   awaitsRelease,
@@ -13,6 +12,7 @@ import {
 } from '../ownership/bindings.js';
 import { stateOf } from '../state.js';
 import { coversBinding } from './approvals.js';
+import { mayApply } from './decide.js';
 import type { BindingDecision, PlanInput } from './model.js';
 
 type Verdict = Pick<BindingDecision, 'step' | 'why' | 'approved'>;
@@ -32,7 +32,7 @@ function decideReleasable(binding: Binding, approval: Approval | undefined, inpu
   const isOwnerApproved = owner && (consent || stateOf(state, owner.id).deletion?.approved);
   const approved = Boolean(approval || consent?.bindings.includes(binding.uid) || isOwnerApproved);
   if (!approved && !owner && !isOverdue(binding, config, now)) return IN_TIME;
-  const allowed = modeAllows({ mode: config.cleanup.mode, approved }) && !isObserveOnly(cluster);
+  const allowed = mayApply({ approved }, config.cleanup.mode, { observeOnly: isObserveOnly(cluster) });
   return { step: allowed ? 'go' : 'observe', why: 'its target group is gone', approved };
 }
 

@@ -1,4 +1,4 @@
-import type { CleanupConfig } from '../../../config/model.js';
+import type { CleanupConfig, Mode } from '../../../config/model.js';
 import type { Approval } from '../../../store/approvals.js';
 import { modeAllows } from '../../../store/gate.js';
 import { formatDuration } from '../../../util/time.js';
@@ -148,6 +148,13 @@ function dueAtOf(input: DecisionInput, { step, approved, freeAt }: Decision): nu
     : undefined;
 }
 
+/** Whether the mode lets a run act on a decision to go. */
+export const mayApply = (
+  { approved }: Pick<Decision, 'approved'>,
+  mode: Mode,
+  { observeOnly }: { observeOnly: boolean },
+): boolean => modeAllows({ mode, approved }) && !observeOnly;
+
 /** The one place that decides whether a stack is deleted, or a member released. It never says `go` while a guard is unchecked. */
 export function decide(input: DecisionInput): Decision {
   const { candidate, config, otherStacksRemain, observeOnly, now } = input;
@@ -156,7 +163,7 @@ export function decide(input: DecisionInput): Decision {
   if (decision.step !== 'go') return decision;
   if (candidate.stack.lifetime === 'cluster' && otherStacksRemain)
     return { ...decision, step: 'wait', why: "it goes after the cluster's other stacks" };
-  const allowed = modeAllows({ mode: config.mode, approved: decision.approved }) && !observeOnly;
+  const allowed = mayApply(decision, config.mode, { observeOnly });
   // A stack that is only observed is not worth the many calls of a backup.
   const needs = decision.unchecked.flatMap((guard) => guard.needs).filter((need) => allowed || need !== 'backup');
   if (needs.length > 0) return { ...decision, step: 'wait', why: 'not every guard has been checked', needs };

@@ -116,9 +116,10 @@ function keepCommandFor({ resources }: Stack, region: string): string {
 
 function nextStepWhenFree(
   { candidate, decision: { dueAt } }: Evaluation,
-  { config }: ClusterFacts,
+  { config, looksOnce }: ClusterFacts,
   approveCommand: string,
 ): string {
+  if (looksOnce) return `With the warden deployed and the cluster added, run: ${approveCommand}`;
   if (config.cleanup.mode !== 'enforce') return `Set cleanup.mode to enforce, or run: ${approveCommand}`;
   const when = dueAt === undefined ? 'when the wait is over' : `in its first run after ${iso(dueAt)}`;
   return `The warden deletes it ${when}, unless a guard holds it then. To keep it, tag it ${KEEP_TAG}: ${keepCommandFor(candidate.stack, config.region)}`;

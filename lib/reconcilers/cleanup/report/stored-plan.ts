@@ -1,8 +1,13 @@
 import * as z from 'zod';
+import type { Mode } from '../../../config/model.js';
 import { putDocument, readDocument } from '../../../store/documents.js';
 import type { Change, Key, Table } from '../../../store/table.js';
 import { clusterPartition } from '../../../store/table.js';
 import { DAY } from '../../../util/time.js';
+import type { ClusterFacts } from '../model.js';
+import { isObserveOnly } from '../model.js';
+import { mayApply } from '../plan/decide.js';
+import type { Proposal } from './proposals.js';
 import { proposalSchema } from './proposals.js';
 
 const storedPlanSchema = z.object({
@@ -33,4 +38,17 @@ export function putStoredPlan(clusterKey: string, plan: StoredPlan): Change[] {
     complete: false,
     proposals: plan.proposals.slice(0, plan.proposals.length / 2),
   });
+}
+
+/** A stored plan may be older than a change of mode or a pause. Returns its proposals with the steps that apply now. */
+export function proposalsUnder(
+  { proposals, sharesTagWith }: StoredPlan,
+  { mode, whyPaused }: { mode: Mode } & Pick<ClusterFacts, 'whyPaused'>,
+): Proposal[] {
+  const observeOnly = isObserveOnly({ sharesTagWith, whyPaused });
+  return proposals.map((proposal) =>
+    proposal.step === 'go' || proposal.step === 'observe'
+      ? { ...proposal, step: mayApply(proposal, mode, { observeOnly }) ? 'go' : 'observe' }
+      : proposal,
+  );
 }

@@ -19,7 +19,7 @@ export interface LoadBalancerIndex {
 }
 
 /** The id of the stack of LBC's that tags name, such as `ingress:shop/web`. */
-export function stackIdIn(tags: Tags = {}): string | undefined {
+function stackIdIn(tags: Tags = {}): string | undefined {
   const [kind] = ['ingress', 'service'].filter((prefix) => tags[`${prefix}.k8s.aws/stack`]);
   return kind && `${kind}:${tags[`${kind}.k8s.aws/stack`]}`;
 }

@@ -25,7 +25,7 @@ const MOST_JOURNALLED = 50;
 
 /** In observe mode or during a pause, each repair becomes a finding. */
 async function applyIfAllowed(
-  { config, pause, events, platform: { clock } }: StatusRun,
+  { job, config, pause, events, plannedChanges, platform: { clock } }: StatusRun,
   { clusterReads: { forbidden } }: StatusReads,
   { kubeGate }: KubeAccess,
   { lease }: LeasedState<ScopeState>,
@@ -34,13 +34,19 @@ async function applyIfAllowed(
   const { mode } = config.status;
   const mayWrite = mode === 'enforce' && plan.repairs.length > 0;
   const whyPaused = mayWrite ? (await pause.refresh(PAUSE_MAX_AGE)).why : undefined;
+  const unwritten = { state: plan.state, done: [], errors: [], findings: [] };
   if (!mayWrite || whyPaused)
     return {
-      state: plan.state,
-      done: [],
-      errors: [],
-      findings: plan.repairs.map((repair) => describeUnrepaired(repair, whyPaused)),
+      ...unwritten,
+      findings: plan.repairs.map((repair) => ({
+        ...describeUnrepaired(repair, whyPaused),
+        ...(job.looksOnce && { next: 'A deployed warden writes it.' }),
+      })),
     };
+  if (kubeGate.isClosed) {
+    for (const repair of plan.repairs) plannedChanges.push({ ...actionOf(repair), type: 'repair-status' });
+    return unwritten;
+  }
   const writer = kubeGate.open({ lease, pause, pauseMaxAge: PAUSE_MAX_AGE, mode, approved: false });
   return applyRepairs({ writer, events, clock, forbidden }, plan);
 }

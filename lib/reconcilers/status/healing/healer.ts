@@ -10,6 +10,7 @@ import { PausedError, type PauseWatch } from '../../../store/pauses.js';
 import type { Change } from '../../../store/table.js';
 import { OutOfTimeError } from '../../../util/deadline.js';
 import { messageOf } from '../../../util/text.js';
+import type { PlannedChange } from '../../run/dry-run.js';
 import type { EventRecorder } from '../../run/event-recorder.js';
 import type { Action } from '../../run/run-report.js';
 import type { ClusterReads } from '../cluster-reads.js';
@@ -36,6 +37,7 @@ export interface HealingContext {
   events: EventRecorder;
   journal: JournalWriter;
   actions: Action[];
+  plannedChanges: PlannedChange[];
 }
 
 /** Applies remedies. For each it writes the journal and counts the attempt, looks again, acts, and notes what came of it. */
@@ -74,9 +76,17 @@ export class Healer {
   }
 
   private async apply(key: string, diagnosis: Diagnosis, planned: Remedy): Promise<void> {
-    const { reads, leased, wording } = this.context;
+    const { reads, leased, wording, gate, plannedChanges } = this.context;
     const fault = faultOf(diagnosis);
     if (!fault) return;
+    if (gate.isClosed) {
+      plannedChanges.push({
+        type: 'heal',
+        object: labelOf(planned.workload),
+        detail: describeRemedy(toStored(planned)),
+      });
+      return;
+    }
     const before = leased.state.healing[key];
     const at = reads.clock.now();
     const open = {

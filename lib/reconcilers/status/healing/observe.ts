@@ -31,7 +31,7 @@ async function readServices(kube: KubeReader, { publishes }: Install, pods: Pod[
 }
 
 /** Undefined if the workload is gone, or no longer runs a controller with this Lease. */
-export async function readControllerPods(
+async function readControllerPods(
   { kube, clock }: { kube: KubeReader; clock: Clock },
   install: Install,
   holder: string,

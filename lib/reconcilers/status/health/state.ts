@@ -1,5 +1,8 @@
 import * as z from 'zod';
 import { knownInstallsSchema } from '../../../controllers/discovery/known-installs.js';
+import { readState, stateKey } from '../../../store/leased-state.js';
+import type { Table } from '../../../store/table.js';
+import { clusterPartition } from '../../../store/table.js';
 import { outageSchema } from '../outage.js';
 import { controllerHistorySchema } from './history.js';
 
@@ -54,3 +57,7 @@ export type HealthState = z.infer<typeof healthStateSchema>;
 
 export const remembersProbes = ({ controllers }: HealthState): boolean =>
   Object.values(controllers).some(({ probes }) => probes);
+
+/** For a run or a command that does not hold the health lease. */
+export const readHealthState = (table: Table | undefined, arn: string): Promise<HealthState> =>
+  readState(table, stateKey(clusterPartition(arn), HEALTH_LEASE), healthStateSchema);

@@ -1,11 +1,12 @@
 import pMap from 'p-map';
 import { expect, it } from 'vitest';
-import { changesIn } from '../../../../../lib/operator/changes.js';
+import { changesOf } from '../../../../../lib/operator/plan.js';
 import { evaluate } from '../../../../../lib/reconcilers/cleanup/observe/evidence.js';
 import { planBindings } from '../../../../../lib/reconcilers/cleanup/plan/bindings.js';
 import { COSTLY_DETAILS } from '../../../../../lib/reconcilers/cleanup/plan/evidence.js';
 import { candidatesInOrder } from '../../../../../lib/reconcilers/cleanup/plan/planner.js';
 import { approvalFor, bindingProposalOf, proposalOf } from '../../../../../lib/reconcilers/cleanup/report/proposals.js';
+import { proposalsUnder } from '../../../../../lib/reconcilers/cleanup/report/stored-plan.js';
 import {
   ALB,
   binding,
@@ -97,9 +98,10 @@ it.each([
   ['enforce', { mode: 'enforce', sharesTagWith: ['green'] }, []],
 ])('a plan that was stored in %s mode is read under %j', async (mode, now, expected) => {
   const stored = JSON.parse(JSON.stringify(await planOf(inputOf({ mode }))));
-  expect(changesIn(stored, { sharesTagWith: [], ...now }).map(({ type, object }) => `${type} ${object}`)).toEqual(
-    expected,
+  const going = proposalsUnder({ proposals: stored, sharesTagWith: [], ...now }, now).filter(
+    ({ step }) => step === 'go',
   );
+  expect(going.flatMap(changesOf).map(({ type, object }) => `${type} ${object}`)).toEqual(expected);
 });
 
 it('changes nothing that it is given', async () => {

@@ -21,7 +21,7 @@ import { excuseTeardown } from './health/teardown.js';
 import { forgetSkippedProbes, notePause, probeControllers, removeProbes } from './probes/prober.js';
 import type { StatusRun } from './run.js';
 
-export const wordingOf = ({ config, clock }: ClusterReads, planned: PlannedScope[]): Wording => ({
+const wordingOf = ({ config, clock }: ClusterReads, planned: PlannedScope[]): Wording => ({
   config,
   services: new Map(planned.flatMap(({ input }) => [...input.services])),
   now: clock.now(),
@@ -78,7 +78,8 @@ export async function diagnoseAndHeal(
     for (const diagnosis of diagnoses) findings.push(...(await healer.treat(diagnosis)));
 
     const startedAt = leased.lease.deadline.at - TIMING.status.runTime;
-    if (config.probe.every !== 'off' || probes.length > 0 || remembersProbes(leased.state)) {
+    const hasProbing = config.probe.every !== 'off' || probes.length > 0 || remembersProbes(leased.state);
+    if (hasProbing && !apiServer.kubeGate.isClosed) {
       const { why: whyPaused } = await pause.refresh();
       const writer = probeWriterFor(run, apiServer, leased);
       if (whyPaused) notePause(leased.state, whyPaused);

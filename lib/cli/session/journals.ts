@@ -1,0 +1,28 @@
+import { existsSync } from 'node:fs';
+import { fleetOf } from '../../config/fleet.js';
+import { UsageError } from '../../operator/errors.js';
+import type { Journals } from '../../operator/journals.js';
+import { selectJournals } from '../../operator/journals.js';
+import { openJournalFile } from '../../store/journal-file.js';
+import type { Invocation } from '../command.js';
+import { DEFAULT_JOURNAL } from './common-flags.js';
+
+type JournalInvocation = Invocation<{ cluster?: string }>;
+
+/** The deployment's table, or the file of a sweep that had none. */
+async function openJournals({
+  flags,
+  openWarden,
+  openWardenOrFile,
+}: JournalInvocation): Promise<Omit<Journals, 'arns'>> {
+  if (flags.journal !== undefined) {
+    if (!existsSync(flags.journal)) throw new UsageError(`There is no file ${flags.journal}; check --journal.`);
+    return { table: await openJournalFile(flags.journal), fleet: fleetOf([]), records: [] };
+  }
+  const warden = await (existsSync(DEFAULT_JOURNAL) ? openWardenOrFile() : openWarden());
+  return { ...warden, table: warden.platform.table };
+}
+
+/** The journal of the cluster that `--cluster` names, or all the journals that there are. */
+export const openSelectedJournals = async (invocation: JournalInvocation): Promise<Journals> =>
+  selectJournals(await openJournals(invocation), invocation.flags);

@@ -1,0 +1,143 @@
+import { stringify } from 'yaml';
+import { grantObjects } from '../access/grant.js';
+import { KUBERNETES_GROUP } from '../access/rbac.js';
+import { ClusterNotFoundError } from '../aws/errors.js';
+import { parseFleet } from '../config/fleet.js';
+import type { ClusterConfig, Home, Mode } from '../config/model.js';
+import { ConfigError, clustersPath } from '../config/model.js';
+import { parseCluster } from '../config/parse.js';
+import type { ClassSummary } from '../controllers/discovery/class-summary.js';
+import { clusterTagOf, summarizeClasses } from '../controllers/discovery/class-summary.js';
+import { readInstalls } from '../controllers/discovery/installs.js';
+import { readControllerMap } from '../controllers/discovery/known-installs.js';
+import type { Install } from '../controllers/profiles/profile.js';
+import { hasStatus } from '../kube/errors.js';
+import type { KubeReader } from '../kube/model.js';
+import { collect } from '../util/collections.js';
+import type { Caller } from './caller.js';
+import { withAccess } from './clusters/access.js';
+import { CommandError, UsageError } from './errors.js';
+
+function parseProposed(id: string, value: string, home: Home): ClusterConfig {
+  try {
+    return parseCluster(id, value, home);
+  } catch (error) {
+    throw error instanceof ConfigError ? new UsageError(`The parameter would be invalid: ${error.message}.`) : error;
+  }
+}
+
+/** What `status.discover` would find, by the code that the deployed warden runs. */
+async function discoverIn(
+  kube: KubeReader,
+  { status }: ClusterConfig,
+): Promise<Pick<ParameterProposal, 'installs' | 'classes' | 'whyUnread'>> {
+  try {
+    const installs = await readInstalls(kube);
+    const map = await readControllerMap(
+      kube,
+      { ...status, discover: true },
+      { installs, classes: await kube.ingressClasses() },
+      new Set(),
+    );
+    const classes = summarizeClasses(
+      map,
+      await collect(kube.ingresses(), (page) => page.filter(({ isProbe }) => !isProbe)),
+    );
+    return { installs, classes };
+  } catch (error) {
+    if (!hasStatus(error, 401, 403)) throw error;
+    return {
+      installs: [],
+      classes: [],
+      whyUnread: error.message,
+    };
+  }
+}
+
+export async function requireNoParameterFor(
+  config: ClusterConfig,
+  { parameters, home }: Caller,
+  prefix: string,
+): Promise<void> {
+  const existing = await parameters.clusters(prefix);
+  const clash =
+    existing.find(({ id }) => id === config.id) ??
+    parseFleet(existing, home).clusters.find(({ arn }) => arn === config.arn);
+  if (clash)
+    throw new CommandError(
+      `The parameter ${clustersPath(prefix)}/${clash.id} exists already; edit it, or remove it first.`,
+    );
+}
+
+/** Findings advise this command, with the id alone, for a cluster that is enrolled already. */
+async function placeOfEnrolled(id: string, { readFleet, home }: Caller): Promise<ClusterLocation> {
+  const { name, region, roleArn, externalId } = (await readFleet()).clusters.find((config) => config.id === id) ?? {};
+  return {
+    name: name === id ? undefined : name,
+    region: region === home.region ? undefined : region,
+    roleArn,
+    externalId,
+  };
+}
+
+/** Where a cluster is, as its parameter says it. */
+export type ClusterLocation = Partial<Pick<ClusterConfig, 'name' | 'region' | 'roleArn' | 'externalId'>>;
+
+/** A cluster's location, and its config with every other key at its default. */
+export async function locateCluster(
+  caller: Caller,
+  id: string,
+  given: ClusterLocation,
+): Promise<{ location: ClusterLocation; bare: ClusterConfig }> {
+  const location = Object.values(given).some(Boolean) ? given : await placeOfEnrolled(id, caller);
+  return { location, bare: parseProposed(id, JSON.stringify(location), caller.home) };
+}
+
+/** A parameter that fits what a cluster's workloads show. */
+export interface ParameterProposal {
+  value: string;
+  config: ClusterConfig;
+  installs: Install[];
+  classes: ClassSummary[];
+  /** Set if the caller may not read the workloads. */
+  whyUnread?: string;
+}
+
+export function proposeParameter(
+  caller: Caller,
+  { location, bare }: { location: ClusterLocation; bare: ClusterConfig },
+  mode: Mode,
+): Promise<ParameterProposal> {
+  return withAccess(caller.connector, bare, async (access) => {
+    const { kube } = await access.connectAsCaller().catch((error: unknown) => {
+      throw error instanceof ClusterNotFoundError
+        ? new UsageError(`EKS knows no cluster ${bare.name} in ${bare.region}; check --name and --cluster-region.`)
+        : error;
+    });
+    const found = await discoverIn(kube, bare);
+    const clusterTag = clusterTagOf(found.installs);
+    const value = stringify({
+      ...location,
+      clusterTag: clusterTag === bare.name ? undefined : clusterTag,
+      status: { mode, discover: true },
+      heal: { mode: 'observe' },
+      cleanup: { mode: 'observe' },
+    });
+    return { ...found, value, config: parseProposed(bare.id, value, caller.home) };
+  });
+}
+
+/** Creates the access entry, the RBAC and, last, the parameter that starts the runs. */
+export async function applyProposal(
+  caller: Caller,
+  proposal: ParameterProposal,
+  { parameter, principal }: { parameter: string; principal: string },
+): Promise<void> {
+  const { config, value } = proposal;
+  if ((await caller.createAccessEntry(config, principal)) === 'exists')
+    caller.progress(`The access entry exists already; check that it has the group ${KUBERNETES_GROUP}.`);
+  await withAccess(caller.connector, config, async (access) =>
+    (await access.connectAsCaller()).applyObjects(grantObjects(config, proposal)),
+  );
+  await caller.parameters.create(parameter, value);
+}

@@ -1,0 +1,119 @@
+import { clusterKeyOf } from '../config/identity.js';
+import type { ClusterConfig } from '../config/model.js';
+import type { ClusterFacts } from '../reconcilers/cleanup/model.js';
+import { clusterFlagsOf } from '../reconcilers/cleanup/report/candidates.js';
+import type { Proposal } from '../reconcilers/cleanup/report/proposals.js';
+import { approvalFor } from '../reconcilers/cleanup/report/proposals.js';
+import type { StoredPlan } from '../reconcilers/cleanup/report/stored-plan.js';
+import type { Job } from '../reconcilers/run/platform.js';
+import type { Approval } from '../store/approvals.js';
+import { deleteApproval, putApproval, readApprovals } from '../store/approvals.js';
+import { PauseWatch } from '../store/pauses.js';
+import type { Table } from '../store/table.js';
+import { listSome, shell } from '../util/text.js';
+import type { DeployedWarden } from './caller.js';
+import type { OperatorJob } from './clusters/incarnation.js';
+import { whyNotCurrent } from './clusters/read-failure.js';
+import { describeNextRun } from './clusters/select.js';
+import { CommandError, UsageError } from './errors.js';
+import type { Lookup, Named } from './lookup.js';
+import { lookUp, noSuchStack } from './lookup.js';
+import { findNamed } from './names.js';
+
+export function requireOwnClusterTag({ sharesTagWith }: Pick<ClusterFacts, 'sharesTagWith'>): void {
+  if (sharesTagWith.length > 0)
+    throw new CommandError(
+      `Cluster ${listSome(sharesTagWith)} shares this VPC and cluster tag, so nothing can be deleted; give each its own tag.`,
+    );
+}
+
+function requireCurrent(plan: StoredPlan, { id }: ClusterConfig, now: number): void {
+  const why = whyNotCurrent(plan, now);
+  if (why)
+    throw new CommandError(
+      `That plan is ${why} to approve from. Wait for the next cleanup run, or see why it fails: ${shell`ingress-warden status --cluster ${id}`}`,
+    );
+}
+
+/** The one proposal that a name stands for. */
+function choose({ proposals, undecided }: Named, name: string, config: ClusterConfig, clusterFlags: string): Proposal {
+  const [first] = proposals;
+  // A terminating binding may have the name of its Service, whose stack is live.
+  const others = first && !first.explanation ? [] : undecided;
+  const ids = [...proposals.map(({ id }) => id), ...others.map(({ stack }) => stack)];
+  if (ids.length > 1) throw new UsageError(`"${name}" could mean ${listSome(ids)}; name one of these.`);
+  if (first) return first;
+  if (!others[0]) throw noSuchStack(name, config);
+  const { stack, situation } = others[0];
+  throw new CommandError(
+    `${stack} is ${situation}, so it cannot be approved; for the reason, run: ${shell`ingress-warden explain ${stack}`} ${clusterFlags}`,
+  );
+}
+
+function requireOverridable({ explanation }: Proposal): void {
+  const firm = explanation?.guards.find(({ holds, liftable }) => holds && !liftable);
+  if (firm)
+    throw new CommandError(
+      `No approval overrides what holds ${explanation?.stack} (${firm.guard}: ${firm.reasons[0]}); remove that first.`,
+    );
+}
+
+/** Returns the ids of the candidates. Needs only the table, so it works when the cluster cannot be reached. */
+export async function withdrawApprovals(table: Table, { config }: Job, names: string[]): Promise<string[]> {
+  const approvals = [...(await readApprovals(table, clusterKeyOf(config))).values()];
+  const withdrawn = names.flatMap((name) => {
+    const found = findNamed(approvals, (approval) => approval.names, name);
+    if (found.length === 0)
+      throw new UsageError(
+        `There is no approval for "${name}"; those on file are: ${listSome(approvals.map(({ candidate }) => candidate)) || 'none'}.`,
+      );
+    return found.map(({ candidate }) => candidate);
+  });
+  for (const candidate of withdrawn) await table.write([deleteApproval(clusterKeyOf(config), candidate)]);
+  return withdrawn;
+}
+
+/** What a person is asked to approve, and where that was learned. */
+export interface ApprovalRequest {
+  job: OperatorJob;
+  lookup: Lookup;
+  proposals: Proposal[];
+}
+
+/** Finds the one proposal that each name stands for, and throws unless an approval could free them all. */
+export async function prepareApprovals(
+  warden: DeployedWarden,
+  job: OperatorJob,
+  names: string[],
+): Promise<ApprovalRequest> {
+  const { config } = job;
+  if (config.cleanup.mode === 'off')
+    throw new CommandError(
+      'Cleanup is off for this cluster, so an approval would do nothing; set cleanup.mode to observe.',
+    );
+  const lookup = await lookUp(warden, job, names);
+  const { storedPlan } = lookup;
+  if (storedPlan) requireCurrent(storedPlan, config, warden.platform.clock.now());
+  requireOwnClusterTag(storedPlan ?? lookup.cluster);
+  const clusterFlags = storedPlan
+    ? shell`--cluster ${storedPlan.pinnedId ?? config.id}`
+    : clusterFlagsOf(lookup.cluster);
+  const proposals = lookup.found.map((named, index) => choose(named, names[index] ?? '', config, clusterFlags));
+  for (const proposal of proposals) requireOverridable(proposal);
+  return { job, lookup, proposals };
+}
+
+/** Stores the approvals. `whatFollows` says what will carry them out. */
+export async function storeApprovals(
+  { platform, arn, fleet }: DeployedWarden,
+  { job: { config }, lookup, proposals }: ApprovalRequest,
+  reason: string | undefined,
+): Promise<{ approvals: Approval[]; whatFollows: string }> {
+  const approvals = proposals.map((proposal) => approvalFor(proposal, { by: arn, at: platform.clock.now(), reason }));
+  for (const approval of approvals) await platform.table.write(putApproval(clusterKeyOf(config), approval));
+  const { why: whyPaused } = await new PauseWatch(platform, config).refresh();
+  const nextRun = lookup.storedPlan
+    ? 'The next cleanup run checks every guard again, and then goes ahead.'
+    : describeNextRun(lookup.cluster, fleet);
+  return { approvals, whatFollows: whyPaused ? `Nothing is deleted yet, since ${whyPaused}` : nextRun };
+}

@@ -1,0 +1,88 @@
+import pMap from 'p-map';
+import { estimateMonthlyCost } from '../../aws/prices.js';
+import { fleetOf } from '../../config/fleet.js';
+import { tablePath } from '../../config/model.js';
+import { loadBalancersOf } from '../../reconcilers/cleanup/model.js';
+import { jobsOf } from '../../runtime/jobs.js';
+import { messageOf, shell } from '../../util/text.js';
+import type { Caller, WardenFlags } from '../caller.js';
+import { callersFlags } from '../caller.js';
+import type { Discovered } from '../clusters/discover.js';
+import { discoverClusters, withRegion } from '../clusters/discover.js';
+import type { ScannedCluster } from './cluster.js';
+import { scanCluster } from './cluster.js';
+import type { LivingCluster, UnknownTag } from './dead-clusters.js';
+import { findUnknownTags } from './dead-clusters.js';
+
+/** What to scan, and the caller's own flags, which a printed command repeats. */
+export interface ScanRequest extends WardenFlags {
+  cluster?: string;
+}
+
+/** What is left under a cluster tag that no EKS cluster of its VPC is known to use. It has a `command` if its cluster is taken to be dead, and otherwise a `doubt`. */
+export interface Remains {
+  clusterTag: string;
+  region: string;
+  vpcId: string;
+  resources: string[];
+  monthlyCost: number;
+  command?: string;
+  doubt?: string;
+}
+
+export interface RegionScan {
+  clusters: ScannedCluster[];
+  remains: Remains[];
+  /** Why the region could not be scanned. */
+  errors: string[];
+}
+
+function toRemains(found: UnknownTag, region: string, flags: ScanRequest, where: 'deployed' | 'standalone'): Remains {
+  const { clusterTag, vpcId, resources, doubt } = found;
+  const sweep = shell`ingress-warden sweep --cluster ${clusterTag} --vpc ${vpcId}`;
+  const command = `${sweep} ${callersFlags({ ...flags, region })}${where === 'standalone' ? ' --standalone' : ''}`;
+  const monthlyCost = estimateMonthlyCost(loadBalancersOf(found));
+  return {
+    clusterTag,
+    region,
+    vpcId,
+    resources: resources.map(({ id }) => id),
+    monthlyCost,
+    ...(doubt ? { doubt } : { command }),
+  };
+}
+
+export async function scanRegion(signedIn: Caller, region: string, flags: ScanRequest): Promise<RegionScan> {
+  const caller = { ...signedIn, home: { ...signedIn.home, region } };
+  const living: (LivingCluster & Discovered)[] = await discoverClusters(caller, flags);
+  const wanted = living.filter(({ config }) => (flags.cluster ?? config.name) === config.name);
+  if (flags.cluster !== undefined && wanted.length === 0) return { clusters: [], remains: [], errors: [] };
+
+  const clusters: ScannedCluster[] = [];
+  for (const job of jobsOf(fleetOf(living.map(({ config }) => config)), [])) {
+    const cluster = wanted.find(({ config }) => config === job.config);
+    if (cluster)
+      clusters.push(await scanCluster(caller, { ...job, origin: 'operator', looksOnce: true }, cluster, living));
+  }
+  const unknown = await withRegion(caller, (cloud) => findUnknownTags(cloud, living));
+  const mayBeDeployed = unknown.length > 0 && region === signedIn.home.region;
+  // If the parameter cannot be read, a warden may be there.
+  const hasParameter = (): Promise<boolean> => caller.parameters.get(tablePath(flags.prefix)).then(Boolean, () => true);
+  const isDeployed = mayBeDeployed && (flags.table !== undefined || (await hasParameter()));
+  return {
+    clusters,
+    remains: unknown.map((found) => toRemains(found, region, flags, isDeployed ? 'deployed' : 'standalone')),
+    errors: [],
+  };
+}
+
+/** One region that refuses, as an SCP may make it, does not hide the others. */
+export async function scanAllRegions(caller: Caller, flags: ScanRequest): Promise<RegionScan[]> {
+  const scanOne = (region: string): Promise<RegionScan> =>
+    scanRegion(caller, region, flags).catch((error: unknown) => ({
+      clusters: [],
+      remains: [],
+      errors: [`${region} cannot be scanned: ${messageOf(error)}`],
+    }));
+  return pMap((await caller.listRegions()).sort(), scanOne, { concurrency: 4 });
+}

@@ -1,0 +1,71 @@
+import pMap from 'p-map';
+import { clusterKeyOf } from '../config/identity.js';
+import type { ReportedFinding, TrackedFinding } from '../findings/model.js';
+import { jobsOf, PARAMETERS } from '../runtime/jobs.js';
+import type { NewEntry } from '../store/journal.js';
+import { readOpenFindings } from '../store/overview.js';
+import type { Snooze } from '../store/snoozes.js';
+import { deleteSnooze, putSnooze, readSnoozes } from '../store/snoozes.js';
+import type { Change } from '../store/table.js';
+import { clusterPartition } from '../store/table.js';
+import { iso } from '../util/time.js';
+import type { DeployedWarden } from './caller.js';
+import { parameterFindings } from './clusters/select.js';
+import { UsageError } from './errors.js';
+import { writeWithJournal } from './journals.js';
+import { readPauseFindings } from './pause.js';
+
+const arnOf = ({ fleet, records }: DeployedWarden, cluster: string): string | undefined =>
+  jobsOf(fleet, records).find(({ config }) => config.id === cluster)?.config.arn;
+
+/** An id says nothing of its cluster, so every cluster's findings are read. */
+async function findOpen(
+  warden: DeployedWarden,
+  id: string,
+): Promise<Pick<TrackedFinding, 'cluster' | 'kind' | 'object'>> {
+  const { fleet, records, platform } = warden;
+  const partitions = jobsOf(fleet, records).map(({ config }) => clusterPartition(clusterKeyOf(config)));
+  const isIt = (finding: ReportedFinding): boolean => finding.id === id;
+  const stored = await pMap(partitions, async (pk) => (await readOpenFindings(platform.table, pk)).filter(isIt), {
+    concurrency: 8,
+  });
+  const ofFleet = [...parameterFindings({ prefix: '' }, warden), ...(await readPauseFindings(warden))];
+  const [found] = [...stored.flat(), ...ofFleet.filter(isIt).map((finding) => ({ ...finding, cluster: PARAMETERS }))];
+  if (!found) throw new UsageError(`No open finding has the id ${id}; to see them, run: ingress-warden status`);
+  return { cluster: found.cluster, kind: found.kind, object: found.object };
+}
+
+function journalSnooze(
+  warden: DeployedWarden,
+  { cluster, kind, object }: Snooze,
+  entry: Pick<NewEntry, 'event' | 'reason' | 'evidence'>,
+  changes: Change[],
+): Promise<void> {
+  const subject = { type: 'finding', name: `${kind} ${object}` } as const;
+  return writeWithJournal(warden, { cluster, arn: arnOf(warden, cluster) }, { ...entry, subject }, changes);
+}
+
+export async function startSnooze(
+  warden: DeployedWarden,
+  id: string,
+  { duration, reason }: { duration: number; reason: string },
+): Promise<Snooze> {
+  const at = warden.platform.clock.now();
+  const snooze = { id, ...(await findOpen(warden, id)), by: warden.arn, reason, at, until: at + duration };
+  await journalSnooze(
+    warden,
+    snooze,
+    { event: 'snoozed', reason, evidence: [`${id} until ${iso(snooze.until)}`] },
+    putSnooze(snooze),
+  );
+  return snooze;
+}
+
+export async function endSnooze(warden: DeployedWarden, id: string, reason: string | undefined): Promise<Snooze> {
+  const { table, clock } = warden.platform;
+  const snooze = (await readSnoozes(table, clock.now())).find((other) => other.id === id);
+  if (!snooze)
+    throw new UsageError(`The finding ${id} is not snoozed; to see those that are, run: ingress-warden snooze --list`);
+  await journalSnooze(warden, snooze, { event: 'unsnoozed', reason, evidence: [id] }, [deleteSnooze(id)]);
+  return snooze;
+}

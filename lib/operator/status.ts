@@ -1,0 +1,46 @@
+import { uniq } from 'es-toolkit';
+import { clusterKeyOf } from '../config/identity.js';
+import type { ClusterConfig, Mode } from '../config/model.js';
+import { describeScope, LBC_SCOPE } from '../controllers/discovery/scope.js';
+import type { TrackedFinding } from '../findings/model.js';
+import { CLEANUP_LEASE } from '../reconcilers/cleanup/state.js';
+import { statusLeaseName } from '../reconcilers/status/addresses/state.js';
+import { HEALTH_LEASE, readHealthState } from '../reconcilers/status/health/state.js';
+import type { LeaseState } from '../store/overview.js';
+import { readLeases, readOpenFindings } from '../store/overview.js';
+import type { Table } from '../store/table.js';
+import { clusterPartition } from '../store/table.js';
+import { iso } from '../util/time.js';
+
+export interface ClusterStatus {
+  cluster: string;
+  arn: string;
+  fleet?: string;
+  modes: { status: Mode; heal: Mode; cleanup: Mode };
+  leases: LeaseState[];
+  /** `lastAnswered` is when the latest probe that got its answer was sent. */
+  probes: { controller: string; lastAnswered?: string; whyNotSent?: string }[];
+  findings: TrackedFinding[];
+}
+
+export async function readStatus(store: Table, config: ClusterConfig, now: number): Promise<ClusterStatus> {
+  const pk = clusterPartition(clusterKeyOf(config));
+  const findings = await readOpenFindings(store, pk, now);
+  const { classes: lastServed, controllers } = await readHealthState(store, clusterKeyOf(config));
+  const scopes = uniq([LBC_SCOPE, ...Object.keys(config.status.classes), ...lastServed]);
+  const leases = await readLeases(store, pk, [...scopes.map(statusLeaseName), HEALTH_LEASE, CLEANUP_LEASE], now);
+  const probes = Object.entries(controllers).flatMap(([key, { probes: record }]) => {
+    const at = record?.answeredAt.light;
+    return record
+      ? [
+          {
+            controller: describeScope(key),
+            lastAnswered: at === undefined ? undefined : iso(at),
+            whyNotSent: record.whyNotSent,
+          },
+        ]
+      : [];
+  });
+  const modes = { status: config.status.mode, heal: config.heal.mode, cleanup: config.cleanup.mode };
+  return { cluster: config.id, arn: config.arn, fleet: config.fleet, modes, leases, probes, findings };
+}
