@@ -4,7 +4,7 @@ import * as z from 'zod';
 
 /**
  * Version 1 has descriptions, tags, target ids, load balancer attributes, listeners and rules.
- * Version 2 adds all else that AWS gives, and lists in `missing` what it would not give.
+ * Version 2 adds every other setting that AWS returns, and lists the failed reads in `missing`.
  */
 export const BACKUP_VERSION = 2;
 
@@ -26,13 +26,16 @@ const securityRuleSchema = z.object({
   description: z.string().optional(),
 });
 
-/** What AWS described is kept whole, in AWS's own shape, so that a field that we do not know yet is not lost. */
+/** AWS's descriptions are stored whole, in AWS's own shape, so that a field that we do not know yet is not lost. */
 export const resourceBackupSchema = z.object({
   id: z.string(),
   tags: strings.optional(),
-  /** One of the four types of description below, by the kind of `id`. Without one, it only carries `revokedRules`. */
+  /**
+   * AWS's description, in one of the four types below, depending on the kind of `id`. An entry without a description
+   * only carries `revokedRules`.
+   */
   description: z.unknown().optional(),
-  /** Of a load balancer that is not Classic, or of a target group. */
+  /** The attributes of a target group, or of a load balancer that is not Classic. */
   attributes: strings.optional(),
   listeners: z.array(z.custom<ListenerBackup>()).optional(),
   targets: z
@@ -49,9 +52,12 @@ export const resourceBackupSchema = z.object({
   webAcl: z.string().optional(),
   classicAttributes: z.custom<Classic.LoadBalancerAttributes>().optional(),
   classicPolicies: z.array(z.custom<Classic.PolicyDescription>()).optional(),
-  /** Of a security group. */
+  /** Set for a security group only. */
   vpcId: z.string().optional(),
-  /** The rules that are revoked with it: those that name a security group, or that open node ports to an NLB. */
+  /**
+   * The security group rules that are revoked along with this resource: rules that reference a security group, or that
+   * open node ports to an NLB.
+   */
   revokedRules: z.array(z.object({ groupId: z.string(), rule: securityRuleSchema })).optional(),
   missing: z.array(z.object({ what: z.string(), why: z.string(), deniedActions: z.array(z.string()) })).default([]),
 });

@@ -10,7 +10,7 @@ import { listed, required, toTags } from './client.js';
 import { deleteResultOf, unlessGone } from './errors.js';
 import { type DeleteResult, type LoadBalancer, nameInArn, type Tags, type Target } from './model.js';
 
-/** Classic load balancers. Their API knows them by name; everything above it uses the ARN. */
+/** Classic load balancers. The Classic API identifies them by name; callers of this class use the ARN. */
 export class ClassicElb {
   constructor(
     private readonly client: ElasticLoadBalancingClient,

@@ -10,7 +10,7 @@ import { formatDuration, SECOND } from '../util/time.js';
 import { isTransient } from './errors.js';
 import type { Tags } from './model.js';
 
-/** Who calls AWS, and in which region. */
+/** The credentials and region for AWS calls. */
 export interface Session {
   region: string;
   credentials: AwsCredentialIdentityProvider;
@@ -19,8 +19,8 @@ export interface Session {
 const MAX_ATTEMPTS = 5;
 
 /**
- * Clients live for one run; their connections outlive them. The timeouts are short enough that a connection that is
- * never accepted, or never answered, leaves time for another attempt.
+ * Shared, so that connections are reused although clients live for only one run. The timeouts are short enough to leave
+ * time for a retry when a connection is never accepted or never answered.
  */
 const requestHandler = new NodeHttpHandler({
   connectionTimeout: 2 * SECOND,
@@ -36,8 +36,13 @@ interface Command {
 
 type Send = (command: Command, options?: HttpHandlerOptions) => Promise<unknown>;
 
-/** Sends one command. Its error names the call and, after a timeout, the error that used up the time. */
-async function sendWithin(send: Send, command: Command, abortSignal: AbortSignal, duration: number): Promise<unknown> {
+/** Sends one command. A thrown error names the API call and, after a timeout, the last error that was retried. */
+async function sendWithTimeout(
+  send: Send,
+  command: Command,
+  abortSignal: AbortSignal,
+  duration: number,
+): Promise<unknown> {
   let name = '';
   let lastError: Error | undefined;
   command.middlewareStack.add(
@@ -62,26 +67,29 @@ async function sendWithin(send: Send, command: Command, abortSignal: AbortSignal
 }
 
 /**
- * Gives each call of a client one timeout that covers its retries, and each attempt half of that. It is done here,
- * since a paginator would share one abort signal among all its pages.
+ * Gives each call of a client one timeout that covers its retries, and each attempt half of that. This wraps `send`
+ * because a paginator would share one abort signal among all its pages.
  */
 export function withTimeouts<Client extends { send: unknown }>(
   client: Client,
   withTimeout: WithTimeout = timeoutOf(HOME_CALL_TIMEOUT),
 ): Client {
   const send = (client.send as Send).bind(client);
-  const timed: Send = (command) => withTimeout((signal, duration) => sendWithin(send, command, signal, duration));
+  const timed: Send = (command) => withTimeout((signal, duration) => sendWithTimeout(send, command, signal, duration));
   return Object.assign(client, { send: timed });
 }
 
-/** An SDK client whose calls each have a timeout. The default suits the warden's own services. */
+/** Returns an SDK client with a timeout on each call. The default timeout suits the warden's own AWS services. */
 export const connect = <Client extends { send: unknown }>(
   Type: new (options: Session & typeof CLIENT_OPTIONS) => Client,
   session: Session,
   withTimeout?: WithTimeout,
 ): Client => withTimeouts(new Type({ ...session, ...CLIENT_OPTIONS }), withTimeout);
 
-/** A session in a cluster's account and region. Its role, if any, is assumed on first use and again before it expires. */
+/**
+ * Returns a session in a cluster's account and region. The cluster's role, if any, is assumed on first use and again
+ * before the credentials expire.
+ */
 export function sessionFor(
   home: Session,
   { region, roleArn, externalId }: Pick<ClusterConfig, 'region' | 'roleArn' | 'externalId'>,
@@ -103,13 +111,19 @@ export function sessionFor(
 export const toTags = (tags: { Key?: string; Value?: string }[] = []): Tags =>
   Object.fromEntries(tags.map(({ Key = '', Value = '' }) => [Key, Value]));
 
-/** The SDK types every field as optional. A reply without one that we depend on must not pass for an empty value. */
+/**
+ * Throws if a response lacks a field that we depend on. The SDK types every field as optional, and a missing field must
+ * not be mistaken for an empty value.
+ */
 export function required<T>(value: T | undefined, field: string): T {
   if (value === undefined) throw new Error(`AWS sent a reply without ${field}`);
   return value;
 }
 
-/** Every page's items. The SDK takes any 200 for a reply, and one without its list must not read as "nothing there". */
+/**
+ * Collects the items of every page. Throws if a page lacks its list: the SDK accepts any HTTP 200 as a response, and a
+ * malformed response must not be read as "no resources".
+ */
 export const listed = <Field extends string, Page extends { [Name in Field]?: unknown[] }>(
   pages: AsyncIterable<Page>,
   field: Field,

@@ -25,12 +25,15 @@ const PARTITIONS_WITH_CLOUDFRONT = ['aws', 'aws-cn'];
 
 const resourceTypeIn = (arn: string): string => parseArn(arn).resource.split('/')[0] ?? '';
 
-/** One vanished resource fails its whole batch. Halving finds it in fewer calls than asking one by one. */
-async function tagsOfSurvivors(api: Elb | ClassicElb, arns: string[]): Promise<[string, Tags][]> {
+/**
+ * Reads tags, skipping deleted resources. A single deleted resource fails its whole batch, and bisecting the batch
+ * finds it in fewer calls than asking for each ARN.
+ */
+async function tagsOfExisting(api: Elb | ClassicElb, arns: string[]): Promise<[string, Tags][]> {
   const found = await unlessGone(api.tags(arns));
   if (found || arns.length === 1) return found ?? [];
   const half = Math.ceil(arns.length / 2);
-  return [...(await tagsOfSurvivors(api, arns.slice(0, half))), ...(await tagsOfSurvivors(api, arns.slice(half)))];
+  return [...(await tagsOfExisting(api, arns.slice(0, half))), ...(await tagsOfExisting(api, arns.slice(half)))];
 }
 
 async function readTagIndex(client: ResourceGroupsTaggingAPIClient, types: string[]): Promise<Map<string, Tags>> {
@@ -42,23 +45,23 @@ async function readTagIndex(client: ResourceGroupsTaggingAPIClient, types: strin
   return new Map(all.map((entry) => [required(entry.ResourceARN, 'ResourceARN'), toTags(entry.Tags)]));
 }
 
-/** The AWS side of one run: one deadline and one ELB rate limit for all its calls. */
+/** Returns the AWS reader and writer for one run. All their calls share one deadline and one ELB rate limit. */
 export function connectCloud(
   session: Session,
   home: Home,
   { withTimeout }: Deadline,
   clock: Clock,
 ): { reader: CloudReader; writer: CloudWriter } {
-  const paced = pacingMiddleware(clock, ELB_RATE);
+  const rateLimit = pacingMiddleware(clock, ELB_RATE);
   const v1 = connect(ElasticLoadBalancingClient, session, withTimeout);
   const v2 = connect(ElasticLoadBalancingV2Client, session, withTimeout);
 
-  v1.middlewareStack.add(paced, { step: 'deserialize' });
-  v2.middlewareStack.add(paced, { step: 'deserialize' });
+  v1.middlewareStack.add(rateLimit, { step: 'deserialize' });
+  v2.middlewareStack.add(rateLimit, { step: 'deserialize' });
 
   const classic = new ClassicElb(v1, home);
   const elb = new Elb(v2);
-  // The clients below are loaded late: they are large, and most runs never call them.
+  // The clients below are imported lazily: they are large, and most runs never call them.
   const route53 = once(async () => new (await import('./route53.js')).Route53(session, withTimeout, clock));
   const ec2 = once(async () => new (await import('./ec2.js')).Ec2(session, withTimeout));
   const apiFor = (arn: string): Elb | ClassicElb => (isClassicArn(arn) ? classic : elb);
@@ -85,7 +88,7 @@ export function connectCloud(
       // A batch holds one type of resource.
       const byType = indexBy(ids, (id) => [isClassicArn(id) ? 'classic' : resourceTypeIn(id)]);
       for (const batch of [...byType.values()].flatMap((ofOneType) => chunk(ofOneType, TAG_BATCH))) {
-        tags.push(...(await tagsOfSurvivors(apiFor(batch[0] ?? ''), batch)));
+        tags.push(...(await tagsOfExisting(apiFor(batch[0] ?? ''), batch)));
       }
       return new Map(tags);
     },

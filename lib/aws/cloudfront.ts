@@ -5,7 +5,7 @@ import type { Session } from './client.js';
 import { connect, required } from './client.js';
 import type { CloudFrontOrigin } from './model.js';
 
-/** The ARN that each VPC origin is bound to, by its id. The SDK has no paginator for this call. */
+/** Maps each VPC origin's id to the ARN that it is bound to. The SDK has no paginator for this call. */
 async function readVpcOrigins(client: CloudFrontClient): Promise<Map<string | undefined, string | undefined>> {
   const arns = new Map<string | undefined, string | undefined>();
   let Marker: string | undefined;

@@ -8,10 +8,13 @@ import type { Session } from './client.js';
 import { connect, sessionFor } from './client.js';
 import { describeCluster, listClusterNames } from './eks.js';
 
-/** EKS allows ten DescribeCluster calls a second. New and inactive clusters come first, and the rest take turns. */
-const MOST_DESCRIBED = 100;
+/**
+ * The most clusters described per listing, since EKS allows ten DescribeCluster calls a second. New and inactive
+ * clusters come first, then the least recently described.
+ */
+const MAX_DESCRIBED = 100;
 
-/** Lists the clusters of one account and region for the fleets that look there. */
+/** Lists the clusters of one account and region, for the fleets that cover that account and region. */
 export const clusterLister =
   (home: Session, clock: Clock, interrupt?: AbortSignal): ClusterLister =>
   async (target, before) => {
@@ -25,7 +28,7 @@ export const clusterLister =
       .filter(target.mayMatch)
       .sort((a, b) => describedAt(a) - describedAt(b));
     async function describe(name: string, index: number): Promise<ListedCluster | undefined> {
-      if (index >= MOST_DESCRIBED) return known.get(name);
+      if (index >= MAX_DESCRIBED) return known.get(name);
       const cluster = await describeCluster(client, name);
       if (!cluster) return undefined;
       const { createdAt, status, tags = {} } = cluster;

@@ -51,7 +51,7 @@ export class Ec2 {
     this.client = connect(EC2Client, session, withTimeout);
   }
 
-  /** Those that are enabled for the account. */
+  /** Returns the regions that are enabled for the account. */
   async regions(): Promise<string[]> {
     const { Regions } = await this.client.send(new DescribeRegionsCommand({}));
     return required(Regions, 'Regions').map(({ RegionName }) => required(RegionName, 'RegionName'));
@@ -116,7 +116,7 @@ export class Ec2 {
     return deleteResultOf(this.client.send(new DeleteNetworkInterfaceCommand({ NetworkInterfaceId: id })), exists);
   }
 
-  /** One rule a call: a single rule that is already gone would fail the others with it. */
+  /** Revokes one rule per call: in a batch, a single rule that is already gone would fail the whole call. */
   async revokeRule(groupId: string, rule: SecurityRule): Promise<DeleteResult> {
     const input = { GroupId: groupId, IpPermissions: [toPermission(rule)] };
     const exists = async (): Promise<boolean> =>
@@ -128,7 +128,7 @@ export class Ec2 {
         ? this.client.send(new RevokeSecurityGroupIngressCommand(input))
         : this.client.send(new RevokeSecurityGroupEgressCommand(input));
     const outcome = await deleteResultOf(call, exists);
-    // In a default VPC, a revoke that matches nothing succeeds, and says so only here.
+    // In a default VPC, a revoke that matches no rule succeeds, and reports that only in UnknownIpPermissions.
     const { UnknownIpPermissions = [] } = (await call.catch(() => undefined)) ?? {};
     return UnknownIpPermissions.length > 0 && (await exists())
       ? { result: 'refused', reason: 'EC2 matched no rule (UnknownIpPermissions), and the rule is still there' }

@@ -5,10 +5,10 @@ import type { Clock } from '../util/time.js';
 import { MINUTE } from '../util/time.js';
 import type { Session } from './client.js';
 
-/** A token lasts 15 minutes, but ends sooner if the credentials that signed it do. */
+/** A token lasts 15 minutes, but expires sooner if the credentials that signed it do. */
 const REUSE_TOKEN_FOR = MINUTE;
 
-/** A bearer token for the API server: a presigned STS request that EKS, not we, will send. */
+/** Returns a bearer token for the API server: a presigned STS request, which EKS sends to verify the caller. */
 export async function signEksToken({ region, credentials }: Session, clusterName: string): Promise<string> {
   // The region's own endpoint, whatever AWS_ENDPOINT_URL says, since EKS accepts no other.
   const { hostname } = new STSClient({ region }).config.endpointProvider({ Region: region }).url;
@@ -34,7 +34,7 @@ export async function signEksToken({ region, credentials }: Session, clusterName
   return `k8s-aws-v1.${Buffer.from(`https://${hostname}/?${search.join('&')}`).toString('base64url')}`;
 }
 
-/** Gives a current token for as long as a command runs. */
+/** Returns a function that supplies a valid token, signing a new one as needed, however long a command runs. */
 export function eksTokenProvider(session: Session, clusterName: string, clock: Clock): () => Promise<string> {
   let current: { token: string; signedAt: number } | undefined;
   return async () => {

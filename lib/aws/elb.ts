@@ -18,7 +18,7 @@ import { listed, required, toTags } from './client.js';
 import { deleteResultOf, isRefusal, toUnread, unlessGone } from './errors.js';
 import type { DeleteResult, Listener, ListenerRule, LoadBalancer, Tags, Target, TargetGroup, Unread } from './model.js';
 
-/** In the input, because this client's paginators drop their own `pageSize`. */
+/** Passed in the request, because this client's paginators ignore their own `pageSize` option. */
 const PageSize = 400;
 
 function toRule({ Conditions = [], Actions = [], IsDefault = false }: Rule): ListenerRule {
@@ -47,8 +47,9 @@ function toRule({ Conditions = [], Actions = [], IsDefault = false }: Rule): Lis
 }
 
 /**
- * `unavailable` means that health checks are off. A target that answers its check with the wrong code is alive, and
- * when no target passes, ELB sends traffic to them all.
+ * True when a target may be serving traffic. `unavailable` means that health checks are off. A target that answers its
+ * health check with the wrong status code is alive, and ELB fails open: when no target is healthy, it sends traffic to
+ * all of them.
  */
 const mayServe = ({ State = 'unavailable', Reason }: TargetHealth): boolean =>
   ['healthy', 'initial', 'unavailable'].includes(State) ||
@@ -138,7 +139,10 @@ export class Elb {
     return listeners;
   }
 
-  /** Of NLBs, only a dual-stack one can have rules. Few do, so a refusal costs only that part of the backup. */
+  /**
+   * Reads a listener's rules. An NLB can have rules only if it is dual-stack, and few do. So if AWS refuses the call
+   * for an NLB, the backup just lacks the rules; for an ALB the error is thrown.
+   */
   private async rules(
     { type, isDualStack }: LoadBalancer,
     ListenerArn?: string,

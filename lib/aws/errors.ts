@@ -4,7 +4,7 @@ import type { DeleteResult, Unread } from './model.js';
 
 export class ClusterNotFoundError extends Error {
   override readonly name = 'ClusterNotFoundError';
-  /** `pinnedId` is set if the warden has seen the cluster, and still knows where it was. */
+  /** `pinnedId` is set if the warden has seen the cluster before, and still has a record of where it was. */
   constructor(
     arn: string,
     readonly pinnedId?: string,
@@ -13,7 +13,7 @@ export class ClusterNotFoundError extends Error {
   }
 }
 
-/** The SDK names a modelled error after its wire code plus "Exception". */
+/** Returns an error's AWS code. The SDK names a modelled error after its wire code plus "Exception". */
 export const codeOf = (error: unknown): string => (error instanceof Error ? error.name.replace(/Exception$/, '') : '');
 
 const GONE = [
@@ -36,26 +36,35 @@ const TRANSIENT = new Set(['TransactionConflict', 'ThrottlingError', 'Provisione
 export const cancellationCodes = (error: unknown): string[] =>
   ((error as { CancellationReasons?: { Code?: string }[] }).CancellationReasons ?? []).map(({ Code = '' }) => Code);
 
-/** Worth another attempt, though the SDK does not think so. A fenced write and a try for the lease can conflict. */
+/**
+ * True for errors that are worth a retry, although the SDK does not retry them. For example, a write that is
+ * conditional on the lease can conflict with another run's attempt to acquire that lease.
+ */
 export const isTransient = (error: unknown): boolean =>
   [codeOf(error), ...cancellationCodes(error)].some((code) => TRANSIENT.has(code));
 
 export const isDenied = (error: unknown): boolean => DENIED.has(codeOf(error));
 
-/** AWS has answered that it will not do this, so asking again would not help. Throttling is no refusal. */
+/**
+ * True when a retry would not help: permission denied, or another 4xx error. Throttling, exceeded limits and expired
+ * credentials do not count.
+ */
 export function isRefusal(error: unknown): boolean {
   const { httpStatusCode = 0 } = (error as { $metadata?: { httpStatusCode?: number } }).$metadata ?? {};
   const isThrottling = httpStatusCode === 429 || /Throttl|LimitExceeded|TooManyRequests|Expired/.test(codeOf(error));
   return isDenied(error) || (httpStatusCode >= 400 && httpStatusCode < 500 && !isThrottling);
 }
 
-/** For a read that may fail without failing the run. `actions` are the IAM actions that it takes. */
+/**
+ * Records the failure of a read that must not fail the run. `actions` are the IAM actions that the read needs. Rethrows
+ * if the run is out of time.
+ */
 export function toUnread(what: string, error: unknown, actions: string[] = []): Unread {
   if (error instanceof OutOfTimeError) throw error;
   return { what, why: messageOf(error), deniedActions: isDenied(error) ? actions : [] };
 }
 
-/** Gives undefined in place of an error with one of these codes. */
+/** Returns undefined if the call fails with one of these error codes. */
 export async function unlessCode<T>(call: Promise<T>, ...codes: string[]): Promise<T | undefined> {
   try {
     return await call;
@@ -65,10 +74,13 @@ export async function unlessCode<T>(call: Promise<T>, ...codes: string[]): Promi
   }
 }
 
-/** For reads about a resource that may have vanished since it was listed. */
+/** Returns undefined if the resource has been deleted since it was listed. */
 export const unlessGone = <T>(read: Promise<T>): Promise<T | undefined> => unlessCode(read, ...GONE);
 
-/** What is gone has no tags, so a policy with a tag condition can deny its deletion. `exists` is asked after a denial. */
+/**
+ * Classifies the outcome of a delete call. A resource that is already deleted has no tags, so an IAM policy with a tag
+ * condition can deny the call. So after permission denied, `exists` checks whether the resource is still there.
+ */
 export async function deleteResultOf(call: Promise<unknown>, exists: () => Promise<boolean>): Promise<DeleteResult> {
   try {
     await unlessGone(call);

@@ -5,12 +5,12 @@ import { connect } from './client.js';
 /** Returns a function that puts events on the default bus, and throws if any was refused. */
 export function connectEventBus(
   session: Session,
-  about: { Source: string; DetailType: string },
+  envelope: { Source: string; DetailType: string },
 ): (details: object[]) => Promise<void> {
   const client = connect(EventBridgeClient, session);
   return async (details) => {
     for (const batch of chunk(details, 10)) {
-      const sent = batch.map((detail) => ({ ...about, Detail: JSON.stringify(detail) }));
+      const sent = batch.map((detail) => ({ ...envelope, Detail: JSON.stringify(detail) }));
       const { Entries = [] } = await client.send(new PutEventsCommand({ Entries: sent }));
       const refused = Entries.find(({ ErrorCode }) => ErrorCode);
       if (refused) throw new Error(`EventBridge refused an event: ${refused.ErrorCode}`);

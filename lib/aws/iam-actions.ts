@@ -1,4 +1,4 @@
-// The IAM actions that a reader names when AWS denies it.
+// The IAM actions to report as missing when AWS denies a read.
 
 export const AUTO_SCALING_READ = 'autoscaling:DescribeAutoScalingGroups';
 
@@ -6,7 +6,7 @@ export const CLOUDFRONT_READS = ['cloudfront:ListDistributions', 'cloudfront:Lis
 
 export const ROUTE_53_READS = ['route53:ListHostedZones', 'route53:ListResourceRecordSets'];
 
-/** WAF checks all three for its one call, GetWebACLForResource. */
+/** WAF requires all three permissions for the single call GetWebACLForResource. */
 export const WEB_ACL_READS = [
   'elasticloadbalancing:GetLoadBalancerWebACL',
   'wafv2:GetWebACL',

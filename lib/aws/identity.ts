@@ -5,14 +5,14 @@ import { MINUTE } from '../util/time.js';
 import type { Session } from './client.js';
 import { connect, required } from './client.js';
 
-// The AWS settings of a person at the command line.
+// The AWS profile, credentials and identity of the CLI's user.
 
 export const regionOfProfile = (profile: string | undefined): Promise<string | undefined> =>
   new STSClient({ profile }).config.region().catch(() => undefined);
 
 export function sessionOfProfile(profile: string | undefined, region: string): Session {
   const chain = fromNodeProviderChain({ profile, clientConfig: { region } });
-  // A call's own timeout does not cover this. A credential_process may ask for a code, so it gets a minute.
+  // A call's timeout does not cover loading credentials. Allow a minute: a credential_process may ask for an MFA code.
   return { region, credentials: (properties) => pTimeout(chain(properties), { milliseconds: MINUTE }) };
 }
 

@@ -3,7 +3,7 @@ import type { WithTimeout } from '../util/deadline.js';
 import type { Session } from './client.js';
 import { connect, required } from './client.js';
 
-/** Invokes a function and returns its reply. Throws if the function did. */
+/** Invokes a Lambda function and returns its response. Throws if the function threw. */
 export async function invokeFunction(
   session: Session,
   FunctionName: string,
@@ -18,7 +18,7 @@ export async function invokeFunction(
   return JSON.parse(text);
 }
 
-/** How many runs at a time the functions without a reservation may have, in this account and region. */
+/** Returns the concurrency that Lambda functions without reserved concurrency share in this account and region. */
 export async function unreservedConcurrency(session: Session): Promise<number> {
   const { AccountLimit } = await connect(LambdaClient, session).send(new GetAccountSettingsCommand({}));
   return required(AccountLimit?.UnreservedConcurrentExecutions, 'UnreservedConcurrentExecutions');

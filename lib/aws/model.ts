@@ -14,7 +14,7 @@ export interface LoadBalancer {
   internetFacing: boolean;
   zones: string[];
   securityGroups: string[];
-  /** The IP addresses that it was given. Those that AWS assigned show only on its interfaces. */
+  /** The IP addresses that were chosen for the load balancer. AWS-assigned addresses show only on its ENIs. */
   addresses: string[];
   isDualStack: boolean;
   createdAt?: number;
@@ -28,7 +28,7 @@ export interface TargetGroup {
   name: string;
   vpcId?: string;
   targetType: string;
-  /** The ports that it sends traffic and health checks to. */
+  /** The ports that the target group sends traffic and health checks to. */
   ports: number[];
   loadBalancers: string[];
   raw: unknown;
@@ -58,20 +58,20 @@ export interface NetworkInterface {
   description: string;
   tags: Tags;
   securityGroups: string[];
-  /** Private, public and IPv6. */
+  /** The private, public and IPv6 addresses. */
   addresses: string[];
-  /** It is available, has no attachment, and no AWS service manages it. */
+  /** True when the interface is `available`, has no attachment, and is not managed by an AWS service. */
   detached: boolean;
 }
 
 export interface ListenerRule {
   hosts: string[];
   paths: string[];
-  /** The fields of its conditions on anything but host and path. */
+  /** The fields of the rule's conditions, other than host and path. */
   otherConditions: string[];
   isDefault: boolean;
   redirects: boolean;
-  /** False for a fixed 404, which is what the controller puts where nothing is routed. */
+  /** False for a fixed 404 response, which the controller uses where nothing is routed. */
   answers: boolean;
   targetGroups: string[];
 }
@@ -80,7 +80,7 @@ export interface Listener {
   port: number;
   protocol: string;
   rules: ListenerRule[];
-  /** Why AWS did not give an NLB's rules. */
+  /** Set when AWS refused to list an NLB's rules. */
   unreadRules?: Unread;
   raw: unknown;
 }
@@ -90,7 +90,7 @@ export interface Target {
   port?: number;
   zone?: string;
   quicServerId?: string;
-  /** Also when it fails its check but may be serving all the same. */
+  /** Also true when the target fails its health check but may still be serving traffic. */
   healthy: boolean;
 }
 
@@ -99,7 +99,7 @@ export interface EndpointService {
   loadBalancers: string[];
 }
 
-/** One value a minute; minutes without traffic are missing. */
+/** A time series with one value per minute; minutes without traffic are missing. */
 export type Series = { at: number; value: number }[];
 
 export interface Traffic {
@@ -118,7 +118,7 @@ export interface HostedZone {
 
 /** A Route 53 record set. */
 export interface DnsRecord {
-  /** As Route 53 gives it: with a trailing dot, and `*` as `\052`. */
+  /** As Route 53 returns it: with a trailing dot, and `*` as `\052`. */
   name: string;
   type: string;
   setIdentifier?: string;
@@ -130,30 +130,30 @@ export interface DnsRecord {
 export interface CloudFrontOrigin {
   distribution: string;
   domainName: string;
-  /** Of a VPC origin, which is bound to this load balancer whatever its `domainName` is. */
+  /** Set for a VPC origin, which is bound to this load balancer whatever its `domainName` is. */
   endpointArn?: string;
 }
 
 export interface AutoScalingGroup {
   name: string;
-  /** The ARNs of its target groups, and the names of its Classic load balancers. */
+  /** The ARNs of the group's target groups, and the names of its Classic load balancers. */
   attachedTo: string[];
 }
 
-/** Something that could not be read, where that does not fail the run. */
+/** A read that failed without failing the run. */
 export interface Unread {
   what: string;
   why: string;
-  /** The IAM actions that the read takes, if AWS denied it. */
+  /** The IAM actions that the read needs, if the failure was permission denied. */
   deniedActions: string[];
 }
 
 /** "Not found" counts as `gone`. */
 export type DeleteResult = { result: 'gone' } | { result: 'in-use' | 'refused'; reason: string };
 
-/** An EKS cluster, as DescribeCluster gives it. */
+/** An EKS cluster, as DescribeCluster returns it. */
 export interface Cluster {
-  /** Tells a re-created cluster from an earlier one of the same name. */
+  /** Distinguishes a re-created cluster from an earlier one of the same name. */
   createdAt: number;
   status: string;
   vpcId: string;
@@ -162,22 +162,25 @@ export interface Cluster {
   certificate?: string;
 }
 
-/** While a cluster is being created or deleted, its API server may fail in any way. */
+/** True while a cluster is being created or deleted, when its API server may fail in any way. */
 export const isInTransition = ({ status }: Cluster): boolean => ['CREATING', 'PENDING', 'DELETING'].includes(status);
 
-/** Reads one account and region. Lists are complete, or they throw. */
+/** Reads one account and region. A method that lists returns the complete list or throws, never a partial list. */
 export interface CloudReader {
   /** Undefined when EKS knows no such cluster. */
   cluster(name: string): Promise<Cluster | undefined>;
   clusterNames(): Promise<string[]>;
-  /** Tags of load balancers and target groups by ARN, from the tagging API: cheap, but it lags, and lists deleted resources. Read once a run. */
+  /**
+   * Tags of load balancers and target groups by ARN, from the Resource Groups Tagging API. The API is cheap, but lags
+   * and lists deleted resources. Read once per run.
+   */
   tagIndex(only?: 'loadbalancer'): Promise<ReadonlyMap<string, Tags>>;
   /** Tags from ELB itself. A resource that no longer exists is left out. */
   tagsOf(ids: string[]): Promise<Map<string, Tags>>;
   loadBalancers(): Promise<LoadBalancer[]>;
   classicLoadBalancers(): Promise<LoadBalancer[]>;
   targetGroups(): Promise<TargetGroup[]>;
-  /** Of one VPC, or of the whole region. */
+  /** Lists the security groups of one VPC, or of the whole region. */
   securityGroups(vpcId?: string): Promise<SecurityGroup[]>;
   interfacesIn(vpcId: string): Promise<NetworkInterface[]>;
   interfacesUsing(groupId: string): Promise<NetworkInterface[]>;
@@ -185,25 +188,25 @@ export interface CloudReader {
   autoScalingGroups(): Promise<AutoScalingGroup[]>;
   attributes(loadBalancer: LoadBalancer): Promise<Record<string, string>>;
   listeners(loadBalancer: LoadBalancer): Promise<Listener[]>;
-  /** Of a target group or a Classic load balancer. */
+  /** Lists the targets of a target group or a Classic load balancer. */
   targets(id: string): Promise<Target[]>;
   traffic(loadBalancer: LoadBalancer, from: number, to: number): Promise<Traffic>;
-  /** The settings that none of the reads above gives, for a backup. */
+  /** Reads the settings that a backup needs and that none of the reads above returns. */
   loadBalancerSettings(loadBalancer: LoadBalancer, listeners: Listener[]): Promise<ExtraSettings>;
   targetGroupSettings(id: string): Promise<ExtraSettings>;
   hostedZones(): Promise<HostedZone[]>;
-  /** All of a zone's records, or those of one name. */
+  /** Lists all of a zone's records, or only the records named `name`. */
   dnsRecords(zoneId: string, name?: string): Promise<DnsRecord[]>;
   cloudFrontOrigins(): Promise<CloudFrontOrigin[]>;
 }
 
-/** Every change that the warden can make in a cluster's account. A reconciler gets one only from a WriteGate. */
+/** Every change that the warden can make in a cluster's account. A reconciler gets a writer only from a WriteGate. */
 export interface CloudWriter {
   deleteLoadBalancer(loadBalancer: LoadBalancer): Promise<DeleteResult>;
   deleteTargetGroup(id: string): Promise<DeleteResult>;
   deleteSecurityGroup(id: string): Promise<DeleteResult>;
   revokeRule(groupId: string, rule: SecurityRule): Promise<DeleteResult>;
-  /** Only a sweep does this, with its caller's credentials. The deployed role may not. */
+  /** Used only by `sweep`, with its caller's credentials. The deployed role lacks this permission. */
   deleteInterface(id: string): Promise<DeleteResult>;
 }
 

@@ -23,25 +23,28 @@ export class ParameterStore {
   }
 
   clusters(prefix: string): Promise<Parameter[]> {
-    return this.under(clustersPath(prefix));
+    return this.listUnder(clustersPath(prefix));
   }
 
   fleets(prefix: string): Promise<Parameter[]> {
-    return this.under(fleetsPath(prefix));
+    return this.listUnder(fleetsPath(prefix));
   }
 
-  /** Secure values are decrypted one by one: in a list, a single key that we may not use would fail them all. */
-  private async under(Path: string): Promise<Parameter[]> {
-    const takeTurn = pace(this.clock, SSM_RATE);
+  /**
+   * Lists the parameters under a path. SecureString values are decrypted one by one, because a single KMS key that we
+   * may not use would fail the whole listing.
+   */
+  private async listUnder(Path: string): Promise<Parameter[]> {
+    const waitForRateLimit = pace(this.clock, SSM_RATE);
     const parameters: Parameter[] = [];
     for await (const page of paginateGetParametersByPath(
       { client: this.client, pageSize: 10 },
       { Path, Recursive: true },
     )) {
-      await takeTurn();
+      await waitForRateLimit();
       for (const { Name, Type, Value } of page.Parameters ?? []) {
         const name = required(Name, 'Name');
-        if (Type === 'SecureString') await takeTurn();
+        if (Type === 'SecureString') await waitForRateLimit();
         parameters.push({
           id: name.slice(Path.length + 1),
           name,
@@ -57,7 +60,7 @@ export class ParameterStore {
     return (await unlessCode(reading, 'ParameterNotFound'))?.Parameter?.Value;
   }
 
-  /** Never overwrites. */
+  /** Fails if the parameter exists; never overwrites. */
   async create(name: string, value: string): Promise<void> {
     await this.client.send(
       new PutParameterCommand({ Name: name, Value: value, Type: 'String', Tier: 'Intelligent-Tiering' }),

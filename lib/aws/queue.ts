@@ -3,7 +3,7 @@ import { chunk } from 'es-toolkit';
 import pMap from 'p-map';
 import { connect, type Session } from './client.js';
 
-/** Returns a function that sends every body that it can, and then throws if any was refused. */
+/** Returns a function that sends as many messages as it can, and then throws if SQS refused any. */
 export function connectQueue(session: Session, QueueUrl: string): (bodies: string[]) => Promise<void> {
   const client = connect(SQSClient, session);
   const sendBatch = async (batch: string[]): Promise<void> => {

@@ -1,16 +1,16 @@
 import type { Clock } from '../util/time.js';
 import { SECOND } from '../util/time.js';
 
-/** ELB gives an account 10 calls a second, and the controllers need them to register targets. */
+/** ELB allows an account 10 calls a second, and the ingress controllers need them to register targets. */
 export const ELB_RATE = { perSecond: 3, burst: 10 };
 
-/** Half of the 10 calls a second that Route 53 gives an account. external-dns needs the rest. */
+/** Half of the 10 calls a second that Route 53 allows an account. external-dns needs the rest. */
 export const ROUTE_53_RATE = { perSecond: 5, burst: 10 };
 
-/** Half of the 40 reads a second that Parameter Store gives an account by default. */
+/** Half of the 40 reads a second that Parameter Store allows an account by default. */
 export const SSM_RATE = { perSecond: 20, burst: 10 };
 
-/** A token bucket on the given clock. Await the result before each attempt, retries included. */
+/** Returns a token-bucket rate limiter on the given clock. Await it before each attempt, retries included. */
 export function pace(clock: Clock, { perSecond, burst }: typeof ELB_RATE): () => Promise<void> {
   const gap = SECOND / perSecond;
   let nextAt = Number.NEGATIVE_INFINITY;
@@ -24,14 +24,17 @@ export function pace(clock: Clock, { perSecond, burst }: typeof ELB_RATE): () =>
 
 type Handler<Input, Output> = (input: Input) => Promise<Output>;
 
-/** SDK middleware that paces the calls of all clients that have it. At the deserialize step, it paces retries too. */
+/**
+ * Returns SDK middleware that applies one shared rate limit to all the clients that use it. Add it at the deserialize
+ * step, so that retries are limited too.
+ */
 export function pacingMiddleware(
   clock: Clock,
   rate: typeof ELB_RATE,
 ): <Input, Output>(next: Handler<Input, Output>) => Handler<Input, Output> {
-  const takeTurn = pace(clock, rate);
+  const waitForRateLimit = pace(clock, rate);
   return (next) => async (input) => {
-    await takeTurn();
+    await waitForRateLimit();
     return next(input);
   };
 }

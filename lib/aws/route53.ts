@@ -43,7 +43,7 @@ export class Route53 {
   /** A zone that was deleted since it was listed has no records. */
   async records(HostedZoneId: string, name?: string): Promise<DnsRecord[]> {
     const records: DnsRecord[] = [];
-    // The SDK has no paginator for this call, whose position has three parts.
+    // The SDK has no paginator for this call, whose pagination cursor has three parts.
     let position: Partial<ListResourceRecordSetsRequest> = { StartRecordName: name };
     for (;;) {
       const page = await unlessGone(

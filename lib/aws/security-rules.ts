@@ -1,7 +1,7 @@
 import type { IpPermission } from '@aws-sdk/client-ec2';
 import type { SecurityRule } from './model.js';
 
-/** A rule as EC2 and the AWS CLI take it. */
+/** Converts a rule to the form that the EC2 API and the AWS CLI accept. */
 export function toPermission({
   protocol,
   fromPort,

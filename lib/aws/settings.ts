@@ -23,7 +23,10 @@ interface SettingsClients {
   webAclOf(arn: string): Promise<string | undefined>;
 }
 
-/** Reads one resource's settings for a backup. One that AWS refuses is noted as missing, so that the rest is still saved. */
+/**
+ * Reads one resource's settings for a backup. A setting that AWS refuses to return is recorded in `missing`, so that
+ * the rest is still saved.
+ */
 export class SettingsReader {
   private readonly missing: Unread[] = [];
 
@@ -78,7 +81,7 @@ export class SettingsReader {
     };
   }
 
-  /** Any failure counts as missing: WAF is a service of its own, which a private network may not reach. */
+  /** Records any failure as missing: WAF is a separate service, which a private network may be unable to reach. */
   private async webAclOf(arn: string): Promise<string | undefined> {
     try {
       return await this.clients.webAclOf(arn);

@@ -5,7 +5,7 @@ import { connect, listed, type Session } from './client.js';
 export interface Notification {
   subject: string;
   message: string;
-  /** The body for e-mail, if that is not `message`. SNS then sends no attributes. */
+  /** A separate body for e-mail subscribers. When this is set, SNS sends no message attributes. */
   email?: string;
   attributes?: Record<string, string[]>;
 }
@@ -27,7 +27,7 @@ export function connectTopic(session: Session, TopicArn: string): (notification:
   };
 }
 
-/** One that SNS has suspended counts as pending too. */
+/** Counts a topic's subscriptions. A subscription that SNS has suspended counts as pending. */
 export async function countSubscriptions(
   session: Session,
   TopicArn: string,

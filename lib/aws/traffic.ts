@@ -10,10 +10,13 @@ import { uniq } from 'es-toolkit';
 import { listed } from './client.js';
 import type { LoadBalancer, Series, Traffic } from './model.js';
 
-/** Each series is the sum of its entries. An entry lists metrics that may count the same request, and is their maximum. */
+/**
+ * The CloudWatch metrics behind each series. A series is the sum of its inner lists. The metrics in one inner list may
+ * count the same request, so the list contributes only their maximum.
+ */
 type Source = { namespace: string; dimension: string } & Record<keyof Traffic, string[][]>;
 
-const OPEN_FLOWS = 'ActiveFlowCount';
+const ACTIVE_FLOWS = 'ActiveFlowCount';
 
 const NETWORK: Source = {
   namespace: 'AWS/NetworkELB',
@@ -21,7 +24,7 @@ const NETWORK: Source = {
   forwarded: [['NewFlowCount']],
   answered: [],
   newFlows: [['NewFlowCount']],
-  activeFlows: [[OPEN_FLOWS]],
+  activeFlows: [[ACTIVE_FLOWS]],
 };
 
 const SOURCES: Record<LoadBalancer['type'], Source> = {
@@ -61,12 +64,12 @@ function queriesFor({ id, type, zones }: LoadBalancer): MetricDataQuery[] {
     MetricStat: {
       Metric: { Namespace: source.namespace, MetricName, Dimensions },
       Period: 60,
-      Stat: MetricName === OPEN_FLOWS ? 'Maximum' : 'Sum',
+      Stat: MetricName === ACTIVE_FLOWS ? 'Maximum' : 'Sum',
     },
   });
   return uniq([source.forwarded, source.answered, source.newFlows, source.activeFlows].flat(2)).flatMap((name) => [
     query(queryId(name), name, [whole]),
-    ...(name === OPEN_FLOWS ? zones : []).map((Value, index) =>
+    ...(name === ACTIVE_FLOWS ? zones : []).map((Value, index) =>
       query(queryId(name, index + 1), name, [whole, { Name: 'AvailabilityZone', Value }]),
     ),
   ]);
@@ -74,7 +77,7 @@ function queriesFor({ id, type, zones }: LoadBalancer): MetricDataQuery[] {
 
 function seriesIn(results: MetricDataResult[], id: string): Series {
   const parts = results.filter(({ Id }) => Id === id);
-  // CloudWatch reports a failed query inside a successful reply, and that must not look like an idle load balancer.
+  // CloudWatch reports a failed query inside a successful response, which must not look like an idle load balancer.
   const status = parts.at(-1)?.StatusCode;
   if (status !== 'Complete') throw new Error(`CloudWatch answered ${status ?? 'nothing'} for ${id}`);
   return parts.flatMap(({ Timestamps = [], Values = [] }) =>
@@ -82,7 +85,7 @@ function seriesIn(results: MetricDataResult[], id: string): Series {
   );
 }
 
-/** One point for each minute. */
+/** Merges points that have the same timestamp, leaving one point per minute. */
 function combine(points: Series, merge: (a: number, b: number) => number): Series {
   const minutes = new Map<number, number>();
   for (const { at, value } of points) minutes.set(at, merge(minutes.get(at) ?? 0, value));
@@ -102,8 +105,9 @@ export async function readTraffic(
   const results = await listed(paginateGetMetricData({ client }, input), 'MetricDataResults');
   const metric = (name: string): Series => {
     const whole = seriesIn(results, queryId(name));
-    if (name !== OPEN_FLOWS) return whole;
-    // A maximum is that of one node, while new flows are summed over them all. So the zones' maxima are added up.
+    if (name !== ACTIVE_FLOWS) return whole;
+    // The Maximum statistic covers only one load balancer node, while new flows are summed over all nodes. To make the
+    // two comparable, add up each zone's maximum.
     return maximumOf([whole, sumOf(loadBalancer.zones.map((_, index) => seriesIn(results, queryId(name, index + 1))))]);
   };
   const series = (entries: string[][]): Series => sumOf(entries.map((names) => maximumOf(names.map(metric))));
