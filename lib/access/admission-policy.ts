@@ -3,9 +3,10 @@ import { PROBE_LABEL, PROBE_PREFIX } from '../kube/probe-model.js';
 import { RESTART_ANNOTATION } from '../kube/workload-model.js';
 import { KUBERNETES_GROUP } from './rbac.js';
 
-// RBAC cannot limit a patch to some fields. With `patch` on a Deployment alone, the warden could run any image.
+// RBAC cannot limit a patch to certain fields, so a ValidatingAdmissionPolicy does. Without the policy, `patch` on a
+// Deployment would let the warden run any image.
 
-/** Two maps are equal, but for one key. */
+/** Returns a CEL expression: the map at `path` is the same in the old and new object, except for `key`. */
 const sameExcept = (path: (root: string) => string, key: string): string => {
   const [now, before] = [path('object'), path('oldObject')];
   return [
@@ -31,7 +32,7 @@ export const BY_THE_WARDEN = {
   expression: `'${KUBERNETES_GROUP}' in request.userInfo.?groups.orValue([])`,
 };
 
-/** Probes have a policy of their own. */
+/** Returns a CEL expression that is true for a probe Ingress. Probes have a separate policy. */
 export const isProbe = (root: string): string =>
   `request.resource.resource == 'ingresses' && ${root}.metadata.name.startsWith('${PROBE_PREFIX}') && '${PROBE_LABEL}' in ${root}.metadata.?labels.orValue({})`;
 
@@ -52,8 +53,8 @@ const RESOURCES = {
 };
 
 /**
- * Holds the warden's group to statuses, the restart annotation, and removing these finalizers from terminating objects.
- * A finalizer that ends in a slash stands for all that start with it.
+ * Returns the policy that limits the warden's updates to statuses, the restart annotation, and removing these
+ * finalizers from terminating objects. A finalizer that ends in a slash is a prefix.
  */
 export function admissionPolicyObjects(finalizers: string[]): Manifest[] {
   const isRemovable = finalizers.map((name) =>
@@ -97,7 +98,7 @@ export function admissionPolicyObjects(finalizers: string[]): Manifest[] {
         expression: 'variables.isDeployment || object.?spec.orValue({}) == oldObject.?spec.orValue({})',
       },
       {
-        // Whoever may write one can intercept the cluster's traffic to that address (CVE-2020-8554).
+        // Whoever can write an IP address there can intercept the cluster's traffic to that address (CVE-2020-8554).
         message: "The warden may not write an IP address into a Service's status.",
         expression: `request.resource.resource != 'services' || ${addressesOf('object')}.all(entry, !has(entry.ip) || entry in ${addressesOf('oldObject')})`,
       },

@@ -15,13 +15,13 @@ import { probePolicyObjects } from './probe-policy.js';
 import type { Power } from './rbac.js';
 import { clusterRoleObjects, configMapRoleObjects, healingRoleObjects, powersOf, probeObjects } from './rbac.js';
 
-/** On every object of a grant, so that one command removes them all. */
+/** The label on every object of a grant, so that one command can delete them all. */
 const GRANT_LABEL = { 'app.kubernetes.io/part-of': 'ingress-warden' };
 
 export const labelled = (objects: Manifest[]): Manifest[] =>
   objects.map((object) => ({ ...object, metadata: { ...object.metadata, labels: GRANT_LABEL } }));
 
-/** The workloads that healing can concern: those of the controllers that elect a leader. */
+/** Returns the workloads that healing can act on: the controllers that elect a leader. */
 export const healableWorkloads = (installs: Install[]): WorkloadRef[] => [
   ...new Map(installs.filter(({ lease }) => lease).map(({ workload }) => [labelOf(workload), workload])).values(),
 ];
@@ -35,24 +35,30 @@ export const policyObjects = (probeNamespace: string): Manifest[] => [
 export const clusterWideObjects = (powers: Power[], probeNamespace = DEFAULT_PROBE_NAMESPACE): Manifest[] =>
   labelled([...clusterRoleObjects(powers), ...(powers.length > 0 ? policyObjects(probeNamespace) : [])]);
 
-/** What the grant has to know of a cluster. */
+/** What must be read from a cluster to build its grant. */
 export interface GrantFacts {
   installs: Install[];
-  /** The probes' namespace is the user's own. The grant must not label it, or removing the grant would delete it. */
+  /**
+   * True when the user created the probe namespace. The grant must not label that namespace, or removing the grant
+   * would delete it.
+   */
   hasOwnNamespace?: boolean;
 }
 
 export async function readGrantFacts(kube: KubeReader, { probe }: ClusterConfig): Promise<GrantFacts> {
-  const notOfGrant = Object.entries(GRANT_LABEL)
+  const withoutGrantLabel = Object.entries(GRANT_LABEL)
     .map((pair) => pair.join('!='))
     .join();
   return {
     installs: await readInstalls(kube),
-    hasOwnNamespace: (await kube.namespacesMatching(notOfGrant)).includes(probe.namespace),
+    hasOwnNamespace: (await kube.namespacesMatching(withoutGrantLabel)).includes(probe.namespace),
   };
 }
 
-/** All that a cluster grants the warden. The policies come before the Roles, whose writes they limit. */
+/**
+ * Returns the Kubernetes objects that grant the warden access to a cluster. The admission policies come before the
+ * namespaced Roles, whose writes they limit.
+ */
 export function grantObjects(config: ClusterConfig, { installs, hasOwnNamespace }: GrantFacts): Manifest[] {
   const { heal, probe } = config;
   const powers = powersOf(config);

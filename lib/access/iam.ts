@@ -49,9 +49,12 @@ const READS = [
   ...WEB_ACL_READS,
 ];
 
-const has = (tag: string): Statement['Condition'] => ({ Null: { [`aws:ResourceTag/${tag}`]: 'false' } });
+const hasTag = (tag: string): Statement['Condition'] => ({ Null: { [`aws:ResourceTag/${tag}`]: 'false' } });
 
-/** For the security groups that carry only their cluster's name: a Classic load balancer's, and the nodes'. */
+/**
+ * Allows changes to the security groups whose only identifying tag is kubernetes.io/cluster/<name>: a Classic load
+ * balancer's group, and the nodes' groups.
+ */
 export const clusterTagStatement = (
   { partition, account }: Pick<PolicyOptions, 'partition' | 'account'>,
   clusterTag: string,
@@ -59,10 +62,13 @@ export const clusterTagStatement = (
   Effect: 'Allow',
   Action: ['ec2:DeleteSecurityGroup', 'ec2:RevokeSecurityGroupIngress'],
   Resource: [`arn:${partition}:ec2:*:${account}:security-group/*`],
-  Condition: has(`${CLUSTER_TAG_PREFIX}${clusterTag}`),
+  Condition: hasTag(`${CLUSTER_TAG_PREFIX}${clusterTag}`),
 });
 
-/** The IAM statements for a cluster's account. A second line of defence: they hold even if the planner is wrong. */
+/**
+ * Returns the IAM statements for a cluster's account. The tag conditions are a second line of defence: they hold even
+ * if the planner is wrong.
+ */
 export function clusterStatements({ partition, account, readOnly, clusterTags }: PolicyOptions): Statement[] {
   const all = (service: string, type: string): string => `arn:${partition}:${service}:*:${account}:${type}/*`;
   const reads: Statement[] = [
@@ -83,7 +89,7 @@ export function clusterStatements({ partition, account, readOnly, clusterTags }:
   const deleteGroup = { Action: ['ec2:DeleteSecurityGroup'], Resource: groups };
   const revoke = { Action: ['ec2:RevokeSecurityGroupIngress'], Resource: groups };
   const when = (Effect: Statement['Effect'], what: typeof deletes, ...tags: string[]): Statement[] =>
-    tags.map((tag) => ({ Effect, ...what, Condition: has(tag) }));
+    tags.map((tag) => ({ Effect, ...what, Condition: hasTag(tag) }));
   return [
     ...reads,
     ...when('Allow', deletes, LBC_CLUSTER_TAG, V1_CLUSTER_TAG, V1_INGRESS_TAG, SERVICE_TAG),

@@ -4,7 +4,10 @@ import { PROBE_HOST, PROBE_SERVICE, SENT_ANNOTATION } from '../kube/probe-model.
 import { BY_THE_WARDEN, isProbe, policyAndBinding } from './admission-policy.js';
 import { KUBERNETES_GROUP } from './rbac.js';
 
-/** Holds what the warden creates and deletes to probes: in their namespace, and in a shape that can get no traffic, record or load balancer. */
+/**
+ * Returns the policy that lets the warden create and delete only probes: in the probe namespace, and in a shape that
+ * can get no traffic, DNS record or load balancer.
+ */
 export function probePolicyObjects(
   namespace: string,
   annotations: { fixed: Record<string, string>; oneOf: string[] },
@@ -18,7 +21,10 @@ export function probePolicyObjects(
   const isIngress = "request.resource.resource == 'ingresses'";
   const unlessDeleted = (expression: string): string =>
     `!(${isIngress}) || request.operation == 'DELETE' || (${expression})`;
-  const [free, fixed] = [JSON.stringify([CLASS_ANNOTATION, SENT_ANNOTATION]), JSON.stringify(annotations.fixed)];
+  const [anyValueKeys, fixed] = [
+    JSON.stringify([CLASS_ANNOTATION, SENT_ANNOTATION]),
+    JSON.stringify(annotations.fixed),
+  ];
   const routesNothing = `(!has(rule.host) && !has(rule.http)) || (rule.?host.orValue('') == '${PROBE_HOST}' && rule.http.paths.all(path, path.backend.?service.?name.orValue('') == '${PROBE_SERVICE}'))`;
   return policyAndBinding(`${KUBERNETES_GROUP}-probes`, {
     matchConstraints: {
@@ -56,7 +62,7 @@ export function probePolicyObjects(
         message: 'The warden may give a probe only the annotations that keep it harmless.',
         expression: unlessDeleted(
           [
-            `variables.annotations.all(key, key in ${free} || (key in ${fixed} && variables.annotations[key] == ${fixed}[key]))`,
+            `variables.annotations.all(key, key in ${anyValueKeys} || (key in ${fixed} && variables.annotations[key] == ${fixed}[key]))`,
             `${JSON.stringify(annotations.oneOf)}.exists(key, key in variables.annotations)`,
             `${fixed}.all(key, key in ${JSON.stringify(annotations.oneOf)} || key in variables.annotations)`,
           ].join(' && '),

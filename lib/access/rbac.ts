@@ -7,12 +7,15 @@ import type { WorkloadRef } from '../kube/workload-model.js';
 /** The Kubernetes group in the warden's access entry, and the name of its ClusterRole and binding. */
 export const KUBERNETES_GROUP = 'ingress-warden';
 
-/** What the warden may be allowed to write for. Each power has verbs of its own. */
+/** A feature for which the warden may be granted write access. Each power has its own RBAC verbs. */
 export type Power = 'status' | 'services' | 'cleanup' | 'heal' | 'probe';
 
 export const ALL_POWERS: Power[] = ['status', 'services', 'cleanup', 'heal', 'probe'];
 
-/** An approval works in observe mode, so cleanup has its verbs there too, unless the parameter enforces nothing at all. */
+/**
+ * Returns the powers that a cluster's parameter needs. An approved deletion also runs in observe mode, so cleanup gets
+ * its write verbs in that mode too, unless the parameter enforces nothing at all.
+ */
 export function powersOf({ status, heal, probe, cleanup }: ClusterConfig): Power[] {
   const isOn: Record<Power, boolean> = {
     status: status.mode === 'enforce',
@@ -28,12 +31,14 @@ interface Need {
   apiGroup: string;
   resource: string;
   read: string[];
-  /** The verbs that come only with one of the powers in `by`. */
+  /** The verbs that are granted only with one of the powers in `by`. */
   write?: string[];
   by?: Power[];
-  /** A cluster may deny it, to keep its workloads' settings to itself. The warden then trusts the parameter. */
+  /**
+   * A cluster may deny this permission, to keep its workloads' settings private. The warden then trusts the parameter.
+   */
   showsWorkloads?: true;
-  /** Limits it to the object of this name. */
+  /** Limits the permission to the object with this name. */
   name?: string;
 }
 
@@ -65,7 +70,7 @@ const NEEDS: Need[] = [
   { apiGroup: 'gateway.networking.k8s.io', resource: 'gatewayclasses', read: ['list'] },
 ];
 
-/** Kubernetes cannot limit a right to a workload's pods, whose names change. */
+/** The pod permissions cover the whole namespace: RBAC cannot limit them to one workload's pods, whose names change. */
 const healingNeedsOf = ({ kind, name }: WorkloadRef): Need[] => [
   { apiGroup: '', resource: 'pods', read: ['get', 'list'] },
   { apiGroup: '', resource: 'pods/eviction', read: [], write: ['create'], by: ['heal' as const] },
@@ -88,14 +93,16 @@ const withPowers = (needs: Need[], powers: Power[]): Permission[] =>
     }))
     .filter(({ verbs }) => verbs.length > 0);
 
-/** Those of the ClusterRole. */
+/** Returns the permissions of the ClusterRole. */
 export const permissionsOf = (powers: Power[]): Permission[] => withPowers(NEEDS, powers);
 
-/** Those of the Role in one controller's namespace. */
+/** Returns the permissions of the healing Role in one controller's namespace. */
 export const healingPermissionsOf = (workload: WorkloadRef, powers: Power[]): Permission[] =>
   withPowers(healingNeedsOf(workload), powers);
 
-/** Those of the Role in the probes' namespace. The admission policy lets a Service be created only as a dry run. */
+/**
+ * The permissions of the Role in the probe namespace. The admission policy lets a Service be created only as a dry run.
+ */
 const PROBE_PERMISSIONS: Permission[] = [
   { apiGroup: 'networking.k8s.io', resource: 'ingresses', verbs: ['create', 'patch', 'delete'] },
   { apiGroup: 'networking.k8s.io', resource: 'ingresses/status', verbs: ['patch'] },
@@ -126,7 +133,7 @@ function roleAndBinding(
   ];
 }
 
-// The names are the same whatever the powers, so applying one grant replaces another.
+// The object names do not depend on the powers, so applying a new grant replaces the old one.
 
 export const clusterRoleObjects = (powers: Power[]): Manifest[] =>
   roleAndBinding('ClusterRole', { name: KUBERNETES_GROUP }, permissionsOf(powers));
@@ -138,7 +145,7 @@ export const healingRoleObjects = (workload: WorkloadRef, powers: Power[]): Mani
     healingPermissionsOf(workload, powers),
   );
 
-/** For a warden that may not read every ConfigMap: the one that has a controller's settings. */
+/** Returns a Role to read one ConfigMap with a controller's settings, for a warden that may not read them all. */
 export function configMapRoleObjects(id: string): Manifest[] {
   const { namespace, name } = splitId(id);
   return roleAndBinding('Role', { name: `${KUBERNETES_GROUP}-read-${name}`, namespace }, [
