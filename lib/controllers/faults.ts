@@ -3,7 +3,7 @@ import type { Cause } from './profiles/profile.js';
 import type { Warning } from './warnings.js';
 import { causeOf } from './warnings.js';
 
-// What to tell a person whose controller cannot work with AWS.
+// Advice for the operator when an ingress controller's calls to AWS fail.
 
 type ControllerPart = Extract<Cause, { culprit: 'controller' }>['part'];
 
@@ -41,9 +41,9 @@ export const CONTROLLER_FAULTS: Record<ControllerPart, { summary: string; next: 
 export const UNKNOWN_ERROR_ADVICE =
   "The warden does not know this error, or whose fault it is. Read it, and the controller's log.";
 
-/** The next step, unless an object's Warning is that object's own fault. */
-export function adviceOnWarning(warning: Warning | undefined, carrier: NamedObject): string | undefined {
-  const cause = warning && causeOf(warning, carrier);
+/** Returns the next step for a Warning. Undefined when the involved object or its group is at fault. */
+export function adviceOnWarning(warning: Warning | undefined, involvedObject: NamedObject): string | undefined {
+  const cause = warning && causeOf(warning, involvedObject);
   if (cause?.culprit === 'unknown') return UNKNOWN_ERROR_ADVICE;
   return cause?.culprit === 'controller' ? CONTROLLER_FAULTS[cause.part].next : undefined;
 }

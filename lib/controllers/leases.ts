@@ -8,16 +8,18 @@ import type { Controller } from './discovery/controller-map.js';
 
 export interface LeaseReading {
   lease?: ControllerLease;
-  /** Why there is none. */
+  /** Why `lease` is not set. */
   missing?: string;
-  /** The read failed for a reason that may pass. A missing permission is no such reason. */
+  /** True when the read failed with an error that may be transient. Permission denied does not count. */
   failed?: boolean;
 }
 
-/** The Lease that the workload names, or else the one that the parameter does. */
+/** Returns the Lease that the install's workload names or, if no install is known, the Lease in the parameter. */
 export const leaseIdOf = ({ install, classConfig }: Controller): string | undefined => (install ?? classConfig)?.lease;
 
-/** A failed read does not throw, since the Lease is only for diagnosis and must block no repair. */
+/**
+ * Reads a controller's Lease. An API error does not throw: the Lease is only for diagnosis and must block no repair.
+ */
 export async function readLease(kube: KubeReader, controller: Controller): Promise<LeaseReading> {
   const id = leaseIdOf(controller);
   const name = controller.install ? undefined : controller.profile?.defaultLease;
@@ -34,11 +36,11 @@ export async function readLease(kube: KubeReader, controller: Controller): Promi
   }
 }
 
-/** For how long a Lease has been expired. Its `renewTime` is on the holder's clock. */
+/** Returns how long a Lease has been expired. `renewTime` comes from the holder's clock, not ours. */
 export const expiredFor = (lease: ControllerLease | undefined, now: number): number =>
   lease?.renewedAt === undefined ? 0 : Math.max(0, now - lease.renewedAt - lease.duration);
 
-/** With a margin, since a standby needs a few seconds to take over. */
+/** True when a Lease has been expired for longer than a margin, since a standby needs a few seconds to take over. */
 export const isExpired = (lease: ControllerLease | undefined, now: number): boolean =>
   expiredFor(lease, now) > CLOCK_SKEW;
 

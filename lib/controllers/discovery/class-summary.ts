@@ -8,13 +8,13 @@ import { discoverClasses, installsServing, servesClassOf } from './classes.js';
 import type { ControllerMap } from './controller-map.js';
 import { describeInstall, describePublishing } from './installs.js';
 
-/** One ingress class, as the deployed warden would see it with `status.discover`. */
+/** An ingress class, as the deployed warden would see it with `status.discover`. */
 export interface ClassSummary {
   class: string;
-  /** In words. None if no known controller serves it. */
+  /** A description of each controller that serves the class. Empty if no known controller does. */
   controllers: string[];
   ingresses: number;
-  /** What the warden does about its addresses. */
+  /** A description of what the warden does about the addresses of the class's Ingresses. */
   addresses: string;
 }
 
@@ -38,7 +38,7 @@ function describeAddresses(name: string, serving: Install[], map: ControllerMap)
     : `left to its controller: ${serving.map(describe).join('; ')}`;
 }
 
-/** Every class that an IngressClass, a controller or an Ingress has. */
+/** Summarises every class that an IngressClass, a controller or an Ingress names. */
 export function summarizeClasses(map: ControllerMap, ingresses: Ingress[]): ClassSummary[] {
   const { installs, ingressClasses } = map;
   const classOf = ({ className, annotations }: Ingress): string => className ?? annotations[CLASS_ANNOTATION] ?? '';

@@ -6,16 +6,16 @@ import { CLASS_ANNOTATION } from '../../kube/model.js';
 import type { Install } from '../profiles/profile.js';
 import { describeInstall, describePublishing } from './installs.js';
 
-// Which install serves which class, and how that compares with the parameter.
+// Works out which install serves which class, and compares that with the cluster's parameter.
 
-/** One source of addresses for a class. A discovered class has one for each install that serves it. */
+/** A source of addresses for a class. A discovered class has one for each install that serves it. */
 export interface ClassEntry {
   config: ClassConfig;
-  /** Not set when no workload is recognised. The parameter is then trusted. */
+  /** Not set when no workload is recognised. The cluster's parameter is then trusted. */
   install?: Install;
-  /** The source may not be what the controller publishes, so a status that has an address is never replaced. */
+  /** Fill in empty statuses only, and never replace an address: the source may not be what the controller publishes. */
   fillOnly?: true;
-  /** It was read from flags, and is a guess until the controller's own writes agree with it. */
+  /** Set when the entry was inferred from flags. The entry is a guess until the controller's own writes confirm it. */
   isDiscovered?: true;
 }
 
@@ -27,7 +27,7 @@ const servesByField = ({ ingressClasses }: Install, name: string, classes: Ingre
         classes.some((entry) => entry.name === name && entry.controller === rule.controller)),
   );
 
-/** Whether an install serves the class that an Ingress names, whatever its namespace. */
+/** True when an install serves the class that an Ingress names. Ignores which namespaces the install watches. */
 export function servesClassOf(
   install: Install,
   { className, annotations }: Pick<Ingress, 'className' | 'annotations'>,
@@ -38,20 +38,23 @@ export function servesClassOf(
   return annotated === install.classAnnotation && annotated ? true : servesByField(install, className ?? '', classes);
 }
 
-/** The installs that publish a source's address for a class. If some of them are configured with the class's very name, the others are left out. */
+/**
+ * Returns the installs that serve a class, except installs that create a load balancer per object. If any are
+ * configured with the class's exact name, only those are returned. Running installs win over scaled-down ones.
+ */
 export function installsServing(name: string, installs: Install[], classes: IngressClass[]): Install[] {
   const withSource = installs.filter(({ publishes }) => publishes.type !== 'load-balancers');
   const byField = withSource.filter((install) => servesByField(install, name, classes));
-  function mostApt(among: Install[]): Install[] {
+  function bestMatches(among: Install[]): Install[] {
     const [ofField, all] = [intersection(byField, among), byField.length > 0 ? [] : among];
     const byName = [...ofField, ...all].filter(({ classAnnotation }) => classAnnotation === name);
     return byName.length > 0 ? byName : ofField;
   }
-  const running = mostApt(withSource.filter(({ scaledToZero }) => !scaledToZero));
-  return running.length > 0 ? running : mostApt(withSource);
+  const running = bestMatches(withSource.filter(({ scaledToZero }) => !scaledToZero));
+  return running.length > 0 ? running : bestMatches(withSource);
 }
 
-/** The entry under `classes` that says the same as an install. */
+/** Returns the `status.classes` entry that is equivalent to an install's settings. */
 export const classConfigFor = ({
   publishes,
   lease,
@@ -73,7 +76,10 @@ export function publishesSame(config: ClassConfig, install: Install): boolean {
   return addresses !== undefined && xor(addresses, config.addresses ?? []).length === 0;
 }
 
-/** The install that a configured class is about: one that serves it, or else the one whose Service it names. */
+/**
+ * Pairs a configured class with its install: an install that serves the class, or else the install that publishes the
+ * configured Service.
+ */
 function entryFor(name: string, config: ClassConfig, installs: Install[], classes: IngressClass[]): ClassEntry {
   const serving = installsServing(name, installs, classes);
   const install =
@@ -84,7 +90,7 @@ function entryFor(name: string, config: ClassConfig, installs: Install[], classe
   return install && !publishesSame(config, install) ? { config, install, fillOnly: true } : { config, install };
 }
 
-/** The classes that the workloads show, with the installs that serve each. */
+/** Returns the classes that can be discovered from the workloads, with the installs that serve each. */
 export function discoverClasses(installs: Install[], classes: IngressClass[]): Map<string, Install[]> {
   const withoutIngressClass = installs.filter(
     (install) => !classes.some(({ name }) => servesByField(install, name, classes)),
@@ -100,7 +106,7 @@ export function discoverClasses(installs: Install[], classes: IngressClass[]): M
   );
 }
 
-/** The classes to look after, by name. An entry in the parameter wins over what is discovered. */
+/** Returns the classes that the warden manages, by name. An entry in the parameter wins over a discovered one. */
 export function classEntriesOf(
   status: StatusConfig,
   installs: Install[],
@@ -125,7 +131,7 @@ export function classEntriesOf(
   return entries;
 }
 
-/** Where a class's entry in the parameter says something else than its controller's workload. */
+/** Describes each way in which a class's entry in the parameter disagrees with its controller's workload. */
 export function disagreementsOf(name: string, { config, install }: ClassEntry, classes: IngressClass[]): string[] {
   if (!install) return [];
   const controller = describeInstall(install);

@@ -10,25 +10,28 @@ import { describeInstall } from './installs.js';
 import type { ControllerScope } from './scope.js';
 import { LBC_SCOPE, scopeOfProfile } from './scope.js';
 
-/** One controller whose health is judged. */
+/** An ingress controller whose health the warden checks. */
 export interface Controller {
-  /** Its name in findings and stored state. */
+  /** The controller's name in findings and stored state. */
   key: ControllerScope;
-  /** Not set for software that the warden does not know. */
+  /** Not set for a controller that matches no profile. */
   profile?: Profile;
-  /** Not set when its workload is not known. */
+  /** Not set when the controller's workload is not known. */
   install?: Install;
-  /** The class entry that it is named after. */
+  /** The settings of the class that `key` names. */
   classConfig?: ClassConfig;
 }
 
-/** A controller that an object counts on, although no workload shows it. */
+/** Returns a controller that is assumed to exist because an object depends on it, although no workload was found. */
 export const assumedController = (profile: Profile): Controller => ({ key: scopeOfProfile(profile.id), profile });
 
 /** The namespaces that each label selector matches. A selector that could not be read is missing. */
 export type SelectedNamespaces = ReadonlyMap<string, string[]>;
 
-/** Who serves what in one cluster: the parameter, the installs and the IngressClasses, put together. */
+/**
+ * Maps one cluster's classes and objects to their controllers. Built from the cluster's parameter, the installs and the
+ * IngressClasses.
+ */
 export class ControllerMap {
   readonly classes: Map<string, ClassEntry[]>;
   private readonly byInstall = new Map<Install, Controller>();
@@ -49,22 +52,22 @@ export class ControllerMap {
         this.byInstall.set(install, { key, install, classConfig, profile: profileWithId(install.profile) });
     }
     for (const install of installs.filter((other) => !this.byInstall.has(other))) {
-      const isOnlyOne = installs.every(
+      const isOnlyInstall = installs.every(
         (other) =>
           other === install || other.profile !== install.profile || (other.scaledToZero && !install.scaledToZero),
       );
-      const key = scopeOfProfile(install.profile, isOnlyOne ? undefined : install.workload);
+      const key = scopeOfProfile(install.profile, isOnlyInstall ? undefined : install.workload);
       this.byInstall.set(install, { key, install, profile: profileWithId(install.profile) });
     }
   }
 
-  /** One for each install, and one for each class whose install is not known. */
+  /** A controller for each install, plus one for each class whose install is not known. */
   get controllers(): Controller[] {
     const all = [...this.byInstall.values(), ...this.byEntry.values()];
     return [...new Map(all.map((controller) => [controller.key, controller])).values()];
   }
 
-  /** Without a workload, its IngressClass may still show which software it is. */
+  /** Returns a controller's profile. If no workload is known, the IngressClass may still identify the software. */
   profileOf({ key, profile }: Controller): Profile | undefined {
     const controller = this.ingressClasses.find(({ name }) => name === key)?.controller;
     return (
@@ -81,11 +84,11 @@ export class ControllerMap {
   }
 
   /**
-   * The install of a profile that `serves` picks, or undefined if it picks none. When the profile has no known install,
-   * it is taken to run somewhere, since an object counts on it.
+   * Returns the controller of the first install of `profile` for which `serves` is true, or undefined if there is none.
+   * When the profile has no known install at all, returns an assumed controller, since an object depends on it.
    */
   controllerFor(profile: Profile, serves: (install: Install) => boolean = () => true): Controller | undefined {
-    // An old install that was left at zero replicas must not stand in for the one that runs.
+    // Prefer a running install to an old one that was left at zero replicas.
     const known = sortBy(
       this.installs.filter((install) => install.profile === profile.id),
       [({ scaledToZero }) => Number(scaledToZero)],
@@ -107,7 +110,7 @@ export class ControllerMap {
     return [LBC_SCOPE, ...this.classes.keys()];
   }
 
-  /** Why an install or a class entry does not watch a namespace. Undefined if it does. */
+  /** Returns why an install or a class entry does not watch a namespace, or undefined if it does. */
   whyNotWatching(
     {
       namespaces,
@@ -124,7 +127,7 @@ export class ControllerMap {
     return `watches only the namespaces with the labels ${namespaceSelector}${matching ? '' : ', which cannot be listed'}`;
   }
 
-  /** Why an install does not serve an Ingress. Undefined if it does. */
+  /** Returns why an install does not serve an Ingress, or undefined if it does. */
   whyNotServing(
     install: Install,
     ingress: Pick<Ingress, 'namespace' | 'className' | 'annotations'>,
@@ -136,7 +139,10 @@ export class ControllerMap {
   }
 }
 
-/** Whether a controller that no workload shows is the one that an install was. An entry with another source is its successor's. */
+/**
+ * True when a controller without a known workload is the same one as `install`, whose workload is gone. A class entry
+ * with a different address source belongs to the install's successor, and does not match.
+ */
 export const stoodFor = (
   install: Install,
   { key, profile, classConfig }: Controller,

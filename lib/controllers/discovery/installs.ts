@@ -10,17 +10,17 @@ import { installSchema, unknownSince } from '../profiles/profile.js';
 
 const ID = /^[a-z0-9][a-z0-9-]*\/[a-z0-9][a-z0-9.-]*$/;
 
-/** With one of these, it talks to an API server that may be another cluster's. */
-const ELSEWHERE_FLAGS = ['kubeconfig', 'apiserver-host', 'providers.kubernetesingress.endpoint'];
+/** With any of these flags, a controller may be talking to another cluster's API server. */
+const API_SERVER_FLAGS = ['kubeconfig', 'apiserver-host', 'providers.kubernetesingress.endpoint'];
 
-/** Why none of its flags can be trusted, not even the one for its Lease. */
-function whyFlagsMislead({ container, flags }: FoundContainer): string | undefined {
+/** Returns why none of a container's flags can be trusted, not even the flag that names its Lease. */
+function whyFlagsUntrusted({ container, flags }: FoundContainer): string | undefined {
   if (['sh', 'bash'].includes(programOf(container))) return 'a shell script starts it';
-  const elsewhere = ELSEWHERE_FLAGS.find((flag) => flags.get(flag));
-  return elsewhere && `with --${elsewhere}, it may serve another cluster`;
+  const apiServerFlag = API_SERVER_FLAGS.find((flag) => flags.get(flag));
+  return apiServerFlag && `with --${apiServerFlag}, it may serve another cluster`;
 }
 
-function whyNoSource(settings: Settings, { unresolvedSwitches }: Flags): string | undefined {
+function whySourceUnknown(settings: Settings, { unresolvedSwitches }: Flags): string | undefined {
   const { publishes, namespaces, ignoredNamespaces, namespaceSelector, ingressClasses } = settings;
   if (
     unresolvedSwitches.size > 0 ||
@@ -32,22 +32,22 @@ function whyNoSource(settings: Settings, { unresolvedSwitches }: Flags): string 
     : undefined;
 }
 
-/** What cannot be read is unknown, and never a default. */
+/** Marks every setting that cannot be read reliably as unknown, instead of falling back to a default. */
 function withoutGuesses(settings: Settings, found: FoundContainer): Settings {
   const { publishes, lease = '' } = settings;
-  const whyMisleading = whyFlagsMislead(found);
-  const why = whyMisleading ?? whyNoSource(settings, found.flags);
+  const whyUntrusted = whyFlagsUntrusted(found);
+  const why = whyUntrusted ?? whySourceUnknown(settings, found.flags);
   const isElectionUnknown = [...found.flags.unresolvedSwitches].some((name) => name.includes('leader-elect'));
   const scope = pick(settings, ['namespaces', 'namespaceSelector', 'clusterTag', 'vpcId', 'region']);
   return {
     ...settings,
     ...mapValues(pickBy(scope, isUnresolved), () => undefined),
     publishes: why && publishes.type !== 'load-balancers' ? unknownSince(why) : publishes,
-    lease: ID.test(lease) && !whyMisleading && !isElectionUnknown ? lease : undefined,
+    lease: ID.test(lease) && !whyUntrusted && !isElectionUnknown ? lease : undefined,
   };
 }
 
-/** The controllers that one workload runs. */
+/** Returns the installs that one workload runs. */
 export async function installsIn(workload: Workload, kube: Pick<KubeReader, 'configMap'>): Promise<Install[]> {
   const { kind, namespace, name, replicas, hostNetwork } = workload;
   const configMaps: string[] = [];
@@ -61,7 +61,7 @@ export async function installsIn(workload: Workload, kube: Pick<KubeReader, 'con
     for (const profile of PROFILES) {
       const given = { flags: new Flags(container), container, workload, readConfigMap };
       const found = await profile.recognise(given);
-      const about = {
+      const workloadFields = {
         profile: profile.id,
         workload: { kind, namespace, name },
         scaledToZero: replicas === 0,
@@ -69,13 +69,13 @@ export async function installsIn(workload: Workload, kube: Pick<KubeReader, 'con
         configMaps,
       };
       if (found.length > 0)
-        return found.map((settings) => installSchema.parse({ ...withoutGuesses(settings, given), ...about }));
+        return found.map((settings) => installSchema.parse({ ...withoutGuesses(settings, given), ...workloadFields }));
     }
   }
   return [];
 }
 
-/** Every controller that the cluster's workloads show. */
+/** Returns every install that is recognised among the cluster's workloads. */
 export async function readInstalls(kube: KubeReader): Promise<Install[]> {
   const installs: Install[] = [];
   for await (const page of kube.workloads())
@@ -83,7 +83,7 @@ export async function readInstalls(kube: KubeReader): Promise<Install[]> {
   return installs;
 }
 
-/** Whether an install that was read some minutes ago still publishes the same. */
+/** Re-reads an install's workload. True when the install is still running and its address source is unchanged. */
 export async function stillPublishes(kube: KubeReader, install: Install): Promise<boolean> {
   const workload = await kube.workload(install.workload);
   const current = workload && workload.replicas !== 0 ? await installsIn(workload, kube) : [];
@@ -102,6 +102,9 @@ export function describePublishing(publishes: Publishing): string {
   return `${publishes.type === 'nothing' ? 'publishes no address' : 'may publish anything'}, since ${publishes.why}`;
 }
 
-/** An install of LBC that is set to build somewhere else than the cluster's VPC, where the warden cannot see its load balancers. */
+/**
+ * True when an LBC install is configured to create load balancers outside the cluster's VPC or region, where the warden
+ * cannot see them.
+ */
 export const buildsElsewhere = (install: Install, cluster: { vpcId: string; region: string }): boolean =>
   (install.vpcId ?? cluster.vpcId) !== cluster.vpcId || (install.region ?? cluster.region) !== cluster.region;

@@ -14,17 +14,17 @@ import { readInstalls } from './installs.js';
 export const knownInstallsSchema = z.object({
   readAt: z.number(),
   found: z.array(installSchema),
-  /** The call that RBAC refuses, such as "list deployments". No install is known then. */
+  /** The call that RBAC denied, such as "list deployments". When this is set, no install is known. */
   forbidden: z.string().optional(),
-  /** Every read so far has failed, for a reason that may pass. */
+  /** Set when every read so far has failed with an error that may be transient. */
   unknown: z.literal(true).optional(),
   /** Why the last read failed. */
   error: z.string().optional(),
-  /** The installs whose workloads were deleted, and that nothing known has replaced. */
+  /** The installs whose workloads were deleted, and that no known install has replaced. */
   gone: z.array(z.object({ install: installSchema, since: z.number() })).default([]),
 });
 
-/** The installs, as the cluster's workloads last showed them. */
+/** The installs that were found when the cluster's workloads were last read. */
 export type KnownInstalls = z.infer<typeof knownInstallsSchema>;
 
 /** Listing every workload is the largest read of a status run, and controllers change rarely. */
@@ -32,15 +32,18 @@ const READ_EVERY = 3 * MINUTE;
 
 type LeaseFinder = KubeReader['lease'];
 
-const MOST_GONE = 20;
+const MAX_GONE = 20;
 
-/** An install under another name that serves the same class, as after a Helm release was renamed, takes the other's place. */
+/**
+ * True when `install` takes the place of `old`: it has the same workload, or serves the same class and namespaces under
+ * another name, as after a Helm release is renamed.
+ */
 const replaces = (install: Install, old: Install): boolean =>
   install.profile === old.profile &&
   (isEqual(install.workload, old.workload) ||
     (install.classAnnotation === old.classAnnotation && isEqual(install.namespaces, old.namespaces)));
 
-function advance(before: KnownInstalls | undefined, current: Install[], now: number): KnownInstalls {
+function mergeInstalls(before: KnownInstalls | undefined, current: Install[], now: number): KnownInstalls {
   const { found: earlier = [], gone = [] } = before ?? {};
   const absent = [...earlier.filter(({ scaledToZero }) => scaledToZero), ...gone.map(({ install }) => install)];
   const found = current.map((install) => {
@@ -52,12 +55,15 @@ function advance(before: KnownInstalls | undefined, current: Install[], now: num
   return {
     readAt: now,
     found,
-    gone: vanished.filter(({ install: old }) => !found.some((install) => replaces(install, old))).slice(-MOST_GONE),
+    gone: vanished.filter(({ install: old }) => !found.some((install) => replaces(install, old))).slice(-MAX_GONE),
   };
 }
 
-/** Whether an install whose Lease has expired has been deleted or scaled to zero. That must be known before it is blamed. */
-async function hasOneStopped(
+/**
+ * True when any install with an expired Lease has been deleted or scaled to zero. The warden must notice that before it
+ * reports the install as having no leader.
+ */
+async function hasAnyInstallStopped(
   kube: KubeReader,
   { found }: KnownInstalls,
   leaseWithId: LeaseFinder,
@@ -71,7 +77,10 @@ async function hasOneStopped(
   return false;
 }
 
-/** Reads the workloads again if that is due. If the read fails, what was known stays until the next is due. */
+/**
+ * Re-reads the workloads when a refresh is due. If the read fails, the known installs are kept until the next refresh,
+ * except that permission denied clears them.
+ */
 export async function refreshInstalls(
   kube: KubeReader,
   before: KnownInstalls | undefined,
@@ -79,9 +88,9 @@ export async function refreshInstalls(
   now: number,
 ): Promise<KnownInstalls> {
   try {
-    if (before && now - before.readAt < READ_EVERY && !(await hasOneStopped(kube, before, leaseWithId, now)))
+    if (before && now - before.readAt < READ_EVERY && !(await hasAnyInstallStopped(kube, before, leaseWithId, now)))
       return before;
-    return advance(before, await readInstalls(kube), now);
+    return mergeInstalls(before, await readInstalls(kube), now);
   } catch (error) {
     if (hasStatus(error, 403)) return { readAt: now, found: [], gone: [], forbidden: error.operation };
     if (!(error instanceof KubeError || error instanceof OutOfTimeError)) throw error;
@@ -89,7 +98,7 @@ export async function refreshInstalls(
   }
 }
 
-/** Reads the namespaces that label selectors match, and puts the map together. What RBAC refuses is added to `forbidden`. */
+/** Resolves the namespace selectors and builds the ControllerMap. Calls that RBAC denies are added to `forbidden`. */
 export async function readControllerMap(
   kube: KubeReader,
   status: StatusConfig,

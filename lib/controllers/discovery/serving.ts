@@ -19,48 +19,60 @@ import type { Controller, ControllerMap } from './controller-map.js';
 import type { ControllerScope } from './scope.js';
 import { LBC_SCOPE } from './scope.js';
 
-// Which controller answers for an object.
+// Decides which controller is responsible for an Ingress, Service or Gateway.
 
-/** Controllers differ on which of the two wins, so such an Ingress has no safe address. */
+/**
+ * True when `ingressClassName` and the class annotation disagree. Controllers differ on which of the two wins, so no
+ * address is safe to write to such an Ingress.
+ */
 export const hasClassConflict = ({ className, annotations }: Ingress): boolean =>
   Boolean(className && annotations[CLASS_ANNOTATION]) && className !== annotations[CLASS_ANNOTATION];
 
-/** LBC's class may be gone, or be one that only its flags name. Its finalizer then shows, unless the class is another's. */
-function isLbcs(ingress: Ingress, named: string[], { installs, ingressClasses }: ControllerMap): boolean {
-  // EKS Auto Mode answers to the annotation `alb` too.
-  const mayBeAutoModes =
+/**
+ * True when an Ingress belongs to LBC. The IngressClass may be deleted, or the class may be named only in LBC's flags.
+ * LBC's finalizer then decides, unless the class belongs to another controller.
+ */
+function belongsToLbcScope(
+  ingress: Ingress,
+  classNames: string[],
+  { installs, ingressClasses }: ControllerMap,
+): boolean {
+  // EKS Auto Mode also serves Ingresses whose class annotation is `alb`.
+  const mayBelongToAutoMode =
     ingress.finalizers.some((name) => name.includes('eks.amazonaws.com/')) ||
-    ingressClasses.some(({ name, controller }) => named.includes(name) && controller === AUTO_MODE_CONTROLLER);
-  if (mayBeAutoModes && stacksWithFinalizerOn(ingress).length === 0) return false;
+    ingressClasses.some(({ name, controller }) => classNames.includes(name) && controller === AUTO_MODE_CONTROLLER);
+  if (mayBelongToAutoMode && stacksWithFinalizerOn(ingress).length === 0) return false;
   const byField = hasClassConflict(ingress) && isLbcIngress({ ...ingress, annotations: {} }, ingressClasses);
   if (isLbcIngress(ingress, ingressClasses) || byField) return true;
-  const serving = installs.filter((install) => named.length > 0 && servesClassOf(install, ingress, ingressClasses));
-  if (serving.length > 0) return serving.some(({ profile }) => profile === lbc.id);
-  const isAnothers = ingressClasses.some(
-    ({ name, controller }) => named.includes(name) && controller !== LBC_CONTROLLER,
+  const serving = installs.filter(
+    (install) => classNames.length > 0 && servesClassOf(install, ingress, ingressClasses),
   );
-  return !isAnothers && stacksWithFinalizerOn(ingress).length > 0;
+  if (serving.length > 0) return serving.some(({ profile }) => profile === lbc.id);
+  const hasOtherController = ingressClasses.some(
+    ({ name, controller }) => classNames.includes(name) && controller !== LBC_CONTROLLER,
+  );
+  return !hasOtherController && stacksWithFinalizerOn(ingress).length > 0;
 }
 
-/** A class that is configured or discovered decides, whatever finalizer the Ingress still holds. */
+/** Returns an Ingress's scope. A configured or discovered class wins over any finalizer that the Ingress still has. */
 export function scopeOf(ingress: Ingress, map: ControllerMap): ControllerScope | undefined {
-  const named = [ingress.className, ingress.annotations[CLASS_ANNOTATION]].flatMap((name) => (name ? [name] : []));
-  // LBC serves Ingresses that name no class too, and its finalizer shows that this is one.
-  if (named.length === 0 && stacksWithFinalizerOn(ingress).length > 0) return LBC_SCOPE;
+  const classNames = [ingress.className, ingress.annotations[CLASS_ANNOTATION]].flatMap((name) => (name ? [name] : []));
+  // LBC can also serve an Ingress that names no class; its finalizer shows that it serves this one.
+  if (classNames.length === 0 && stacksWithFinalizerOn(ingress).length > 0) return LBC_SCOPE;
   const className =
-    named.length > 0
-      ? named.find((name) => map.classes.has(name))
+    classNames.length > 0
+      ? classNames.find((name) => map.classes.has(name))
       : [...map.classes].find(([, entries]) => entries.some(({ config }) => config.classless))?.[0];
-  return className ?? (isLbcs(ingress, named, map) ? LBC_SCOPE : undefined);
+  return className ?? (belongsToLbcScope(ingress, classNames, map) ? LBC_SCOPE : undefined);
 }
 
-/** The LBC that answers for an Ingress in LBC's scope, or why none does. */
+/** Returns the LBC install that serves an Ingress in LBC's scope, or why none does. */
 export function lbcOf(
   ingress: Ingress,
   map: ControllerMap,
 ): { controller: Controller; mayHaveMoved: boolean } | { whyUnserved: string } {
   const serving = map.controllerFor(lbc, (install) => !map.whyNotServing(install, ingress));
-  // Its class may be gone or renamed. The install that watches its namespace still has its stack.
+  // The Ingress's class may be deleted or renamed. The install that watches its namespace still manages its stack.
   const watching =
     stacksWithFinalizerOn(ingress).length > 0
       ? map.controllerFor(lbc, (install) => !map.whyNotWatching(install, ingress.namespace))
@@ -75,22 +87,22 @@ export function lbcOf(
   return { controller, mayHaveMoved: hasOtherClass && !serving?.install };
 }
 
-/** LBC or the cloud provider, if a LoadBalancer Service is either's. */
+/** Returns the controller of a LoadBalancer Service: LBC or the cloud provider. Undefined for any other controller. */
 export function controllerOfService(service: Service, map: ControllerMap): Controller | undefined {
   const { loadBalancerClass, namespace, finalizers } = service;
   if (typeWantedBy(service)) return map.controllerFor(cloudProviderProfile);
-  const hasItsClass = ({ serviceClass }: Install): boolean =>
+  const servesServiceClass = ({ serviceClass }: Install): boolean =>
     serviceClass !== undefined && (loadBalancerClass ?? serviceClass) === serviceClass;
   const belongsToLbc =
     asksForLbc(service) ||
     finalizers.includes(LBC_SERVICE_FINALIZER) ||
-    map.installs.some((install) => install.profile === lbc.id && hasItsClass(install));
+    map.installs.some((install) => install.profile === lbc.id && servesServiceClass(install));
   return belongsToLbc
-    ? map.controllerFor(lbc, (install) => hasItsClass(install) && !map.whyNotWatching(install, namespace))
+    ? map.controllerFor(lbc, (install) => servesServiceClass(install) && !map.whyNotWatching(install, namespace))
     : undefined;
 }
 
-/** `controllerName` is that of the Gateway's GatewayClass, if that could be read. */
+/** `controllerName` comes from the Gateway's GatewayClass, and is undefined if that could not be read. */
 export function controllerOfGateway(
   gateway: Gateway,
   controllerName: string | undefined,

@@ -1,7 +1,7 @@
 import type { Cause } from './profile.js';
 
-/** What an error says about the controller that met it. The first match counts. */
-const PARTS: [Extract<Cause, { culprit: 'controller' }>['part'], RegExp][] = [
+/** Maps error messages to the part of the controller's setup that is at fault. The first match wins. */
+const CONTROLLER_ERRORS: [Extract<Cause, { culprit: 'controller' }>['part'], RegExp][] = [
   ['webhook', /failed calling webhook/],
   [
     'network',
@@ -13,17 +13,17 @@ const PARTS: [Extract<Cause, { culprit: 'controller' }>['part'], RegExp][] = [
   ],
   ['throttling', /Throttling|RequestLimitExceeded|Rate exceeded/],
   ['quota', /\bTooMany\w+|\w+LimitExceeded/],
-  // Only subnets that it has to find by itself. Those that an annotation names are the object's.
+  // Only failures of subnet auto-discovery. A bad subnet that an annotation names is the object's fault.
   ['subnets', /auto-discover subnets|resolve at least one subnet|any suitable subnets/],
 ];
 
-/** Undefined unless the message holds an error that no change to the object would fix. */
+/** Returns the controller's fault when the message holds an error that no change to the object would fix. */
 export function awsCauseOf(message: string): Cause | undefined {
-  const [part] = PARTS.find(([, pattern]) => pattern.test(message)) ?? [];
+  const [part] = CONTROLLER_ERRORS.find(([, pattern]) => pattern.test(message)) ?? [];
   return part && { culprit: 'controller', part };
 }
 
-/** AWS's errors about something that an annotation names or asks for. */
+/** True for AWS errors about something that an annotation names or asks for. */
 export const isObjectsFaultInAws = (message: string): boolean =>
   /InvalidSubnet|SubnetNotFound|CertificateNotFound|InvalidGroup\.NotFound|SSLPolicyNotFound|ValidationError|InvalidConfigurationRequest|DuplicateLoadBalancerName/.test(
     message,

@@ -10,22 +10,31 @@ const SYNC_FAILED = 'SyncLoadBalancerFailed';
 
 export const loadBalancerNameFor = ({ uid }: { uid: string }): string => `a${uid.replaceAll('-', '')}`.slice(0, 32);
 
-/** The name of the NLB for which it made a rule in the nodes' security group. */
+/** Returns the name of the NLB for which the cloud provider added a rule to the nodes' security group. */
 export const nlbNamedIn = (description = ''): string | undefined =>
   /^kubernetes\.io\/rule\/nlb\/(?:client|health)=(.+)$/.exec(description)?.[1];
 
 export const isClientRule = (description = ''): boolean => description.startsWith('kubernetes.io/rule/nlb/client=');
 
-/** It allows path MTU discovery from each source range that a client rule has, in one rule for all its NLBs. */
+/**
+ * The description of the rules that allow path MTU discovery. The cloud provider keeps one for each source range of the
+ * client rules, shared by all its NLBs.
+ */
 export const MTU_RULE = 'kubernetes.io/rule/nlb/mtu';
 
-/** Which load balancer it makes for a Service, if that is not LBC's or another controller's. */
+/**
+ * Returns the type of load balancer that the cloud provider creates for a Service. Undefined when the Service belongs
+ * to LBC or another controller.
+ */
 export function typeWantedBy(service: Service): 'classic' | 'nlb' | undefined {
   if (service.loadBalancerClass || asksForLbc(service)) return undefined;
   return service.annotations[TYPE_ANNOTATION] === 'nlb' ? 'nlb' : 'classic';
 }
 
-/** Kubernetes' Service controller with the AWS cloud provider. EKS runs it outside the cluster, so it has no workload there. */
+/**
+ * Kubernetes' Service controller with the AWS cloud provider. EKS runs it in the managed control plane, so the cluster
+ * has no workload for it.
+ */
 export const cloudProviderProfile: Profile = {
   id: 'cloud-provider',
   title: 'AWS cloud provider',

@@ -7,12 +7,12 @@ import { NO_EVENTS } from './profile.js';
 export const ENVOY_GATEWAY_CONTROLLER = 'gateway.envoyproxy.io/gatewayclass-controller';
 const LEASE = '5b9825d2.gateway.envoyproxy.io';
 
-/** Its proxies are workloads of their own. Only its leader writes the status of Gateways. */
+/** Envoy Gateway. The proxies are separate workloads. Only the leader writes the status of Gateways. */
 export const envoyGateway: Profile = {
   id: 'envoy-gateway',
   title: 'Envoy Gateway',
   async recognise({ container: { image, args, env }, workload: { namespace }, readConfigMap }) {
-    // Each proxy has a sidecar of the same image, which is no server.
+    // Each proxy pod has a sidecar with the controller's image. Only the `server` command is the controller.
     const isServer = args.length === 0 || args.slice(0, 2).includes('server');
     if (!isServer || !('ENVOY_GATEWAY_NAMESPACE' in env || /envoyproxy\/gateway([:@]|$)/.test(image))) return [];
     const config = parseDocument(

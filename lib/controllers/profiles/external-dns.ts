@@ -6,14 +6,17 @@ import { indexBy } from '../../util/collections.js';
 
 // external-dns writes DNS records for Kubernetes objects, and marks each as its own with a TXT record.
 
-/** The names that an object's target annotation sends its DNS records to. The annotation's prefix can be configured. */
+/**
+ * Returns the DNS targets in an object's external-dns `target` annotation. Any annotation prefix matches, since the
+ * prefix is configurable.
+ */
 export const externalDnsTargetsOf = ({ annotations }: Owner): string[] =>
   Object.entries(annotations).flatMap(([key, value]) => (key.endsWith('/target') ? value.split(',') : []));
 
 const RESOURCE_LABEL = 'external-dns/resource=';
-const KEPT_TYPES = ['A', 'AAAA', 'CNAME'];
+const MANAGED_TYPES = ['A', 'AAAA', 'CNAME'];
 
-/** The object that a TXT record of external-dns says it is for, such as ingress/shop/web. */
+/** Returns the object that an external-dns TXT ownership record names, such as ingress/shop/web. */
 function resourceIn({ type, values }: DnsRecord): string | undefined {
   const labels = type === 'TXT' ? values.flatMap((value) => value.replaceAll('"', '').split(',')) : [];
   const label = labels.includes('heritage=external-dns')
@@ -22,32 +25,33 @@ function resourceIn({ type, values }: DnsRecord): string | undefined {
   return label?.slice(RESOURCE_LABEL.length);
 }
 
-/** One name can have several sets of records, each with a TXT record of its own. */
+/** The key includes the set identifier: a name can have several record sets, each with its own TXT record. */
 const keyOf = (parent: string[], { setIdentifier = '' }: DnsRecord): string => `${parent.join('.')} ${setIdentifier}`;
 
-/** The longest part of a text that is one of the keys. With two of that length, there is no `item`. */
+/** Finds the longest substring of `text` that is a key of `items`. If two keys tie, `item` is undefined. */
 function longestKeyIn<T>(text: string, items: ReadonlyMap<string, T>): { length: number; item?: T } {
   for (let length = text.length; length > 0; length--) {
     const parts = new Set<string>();
     for (let at = 0; at + length <= text.length; at++)
       if (items.has(text.slice(at, at + length))) parts.add(text.slice(at, at + length));
-    const [part = '', rival] = parts;
-    if (parts.size > 0) return { length, item: rival ? undefined : items.get(part) };
+    const [part = '', tiedPart] = parts;
+    if (parts.size > 0) return { length, item: tiedPart ? undefined : items.get(part) };
   }
   return { length: 0 };
 }
 
 /**
- * The records of one zone that external-dns keeps, each with the object that it is kept for.
+ * Returns the records of one zone that external-dns manages, each with the Kubernetes object that it belongs to.
  *
- * A TXT record is named like its record, with `--txt-prefix`, the record's type or `--txt-suffix` around the first
- * label. We cannot see those flags, so a TXT record counts for the longest name that fits. In doubt a record is not
- * external-dns's, since that one holds a stack.
+ * A TXT ownership record has the name of the record that it marks, with `--txt-prefix`, the record's type or
+ * `--txt-suffix` around the first label. We cannot see those flags, so a TXT record is matched to the longest name that
+ * fits. When in doubt, a record is treated as not managed by external-dns, which is safer because an unmanaged
+ * record blocks the deletion of a stack.
  */
 export function recordsKeptByExternalDns(zone: DnsRecord[]): Map<DnsRecord, string> {
   const labelsOf = ({ name }: DnsRecord): string[] => plainDnsName(name).split('.');
   const byParent = indexBy(zone, (record) =>
-    KEPT_TYPES.includes(record.type) ? [keyOf(labelsOf(record).slice(1), record)] : [],
+    MANAGED_TYPES.includes(record.type) ? [keyOf(labelsOf(record).slice(1), record)] : [],
   );
   const byLabelUnder = memoize((parent: string) =>
     indexBy(byParent.get(parent) ?? [], (record) => {
@@ -66,10 +70,10 @@ export function recordsKeptByExternalDns(zone: DnsRecord[]): Map<DnsRecord, stri
     return [];
   }
 
-  const kept = new Map<DnsRecord, string>();
+  const managed = new Map<DnsRecord, string>();
   for (const txt of zone) {
     const resource = resourceIn(txt);
-    if (resource) for (const record of recordsOf(txt)) kept.set(record, resource);
+    if (resource) for (const record of recordsOf(txt)) managed.set(record, resource);
   }
-  return kept;
+  return managed;
 }

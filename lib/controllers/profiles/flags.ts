@@ -1,16 +1,16 @@
 import { compact } from 'es-toolkit';
 import type { Container } from '../../kube/workload-model.js';
 
-/** A flag whose value comes from a Secret or a ConfigMap still has its `$(VARIABLE)`. */
+/** True when a value still has a `$(VARIABLE)` reference, as it does when it comes from a Secret or a ConfigMap. */
 export const isUnresolved = (value: unknown): boolean => JSON.stringify(value ?? '').includes('$(');
 
 /** A container's flags, as Go's flag packages read them: `--name=value`, `-name value` or a bare `--name`. */
 export class Flags {
   constructor(
     private readonly container: Container,
-    /** The environment variable that stands for a flag, for a controller that has those. */
+    /** Returns the environment variable that sets a flag, for a controller that reads flags from variables. */
     private readonly variableOf: (flag: string) => string | undefined = () => undefined,
-    /** The switches that `isOn` was asked about, and whose value the workload does not show. */
+    /** The boolean flags that `isOn` was asked about, and whose value cannot be read from the workload. */
     readonly unresolvedSwitches = new Set<string>(),
   ) {}
 
@@ -18,7 +18,7 @@ export class Flags {
     return new Flags(this.container, variableOf, this.unresolvedSwitches);
   }
 
-  /** Whether a variable that the workload does not show could set a flag which the arguments leave out. */
+  /** True when a flag is not set, but a variable from `envFrom`, which we cannot see, could set it. */
   mayHide(name: string): boolean {
     const variable = this.variableOf(name);
     return (
@@ -32,18 +32,18 @@ export class Flags {
     return this.values(name).length > 0;
   }
 
-  /** The last value given. An empty one counts as none. */
+  /** Returns the flag's last value. An empty value counts as unset. */
   get(name: string): string | undefined {
     return this.values(name).at(-1) || undefined;
   }
 
-  /** The values of a flag that takes a list, whether by commas or by being repeated. */
+  /** Returns the values of a list flag, whether they are comma-separated or the flag is repeated. */
   list(name: string): string[] | undefined {
     const items = this.values(name).flatMap((value) => value.split(',').map((item) => item.trim()));
     return items.some(Boolean) ? items.filter(Boolean) : undefined;
   }
 
-  /** Undefined when a switch is not given. A switch never takes its value from the next argument. */
+  /** Returns a boolean flag's value, or undefined if unset. A boolean flag never consumes the next argument. */
   isOn(name: string): boolean | undefined {
     const value = this.given(name).at(-1);
     const text = value ? (value.inline ?? 'true') : this.variable(name);
@@ -76,7 +76,7 @@ export class Flags {
   }
 }
 
-/** The name of the program that a container's command starts, past an init process. */
+/** Returns the name of the program that a container starts, skipping an init process such as tini. */
 export function programOf({ args }: Container): string {
   const [first = ''] = args.filter((arg) => !/^(--|(.*\/)?(dumb-init|tini))$/.test(arg));
   return first.startsWith('-') ? '' : (first.split('/').at(-1) ?? '');

@@ -11,7 +11,7 @@ function publishingOf({ flags, workload }: FoundContainer): Publishing {
   return service ? publishingService(service, workload) : { type: 'nothing', why: 'it has no --publish-service' };
 }
 
-/** HAProxy Technologies' controller. It elects no leader. */
+/** HAProxy Technologies' ingress controller, which elects no leader. */
 export const haproxy: Profile = {
   id: 'haproxy',
   title: 'HAProxy Ingress Controller',
@@ -34,7 +34,7 @@ export const haproxy: Profile = {
       },
     ];
   },
-  // Not known, so it is not blamed for a status that someone else changed.
+  // HAProxy's behaviour is not known, so it is not blamed for a status that someone else changed.
   rewritesStatus: false,
   answersWithin: MINUTE,
   events: NO_EVENTS,

@@ -9,7 +9,7 @@ import { nginxInc } from './nginx-inc.js';
 import type { Profile } from './profile.js';
 import { traefik } from './traefik.js';
 
-/** The first profile that recognises a container has it. */
+/** Order matters: the first profile that recognises a container wins. */
 export const PROFILES: Profile[] = [
   nginxGatewayFabric,
   ingressNginx,

@@ -5,7 +5,10 @@ import { NO_EVENTS, ownNamespaceOf, publishingService } from './profile.js';
 
 const CONTROLLER = 'k8s.io/ingress-nginx';
 
-/** Rebuilds of it keep its program and flags under other image names. haproxy-ingress has the two flags too, but its class has no slash. */
+/**
+ * Matches on the program and flags as well as the image, because rebuilds of ingress-nginx use other image names.
+ * haproxy-ingress has the same two flags, but its controller class has no slash.
+ */
 const isIngressNginx = ({ flags, container }: FoundContainer): boolean =>
   programOf(container) === 'nginx-ingress-controller' ||
   (flags.has('election-id') && flags.get('controller-class')?.includes('/') === true) ||
@@ -13,7 +16,7 @@ const isIngressNginx = ({ flags, container }: FoundContainer): boolean =>
 
 function publishingOf({ flags, workload }: FoundContainer): Publishing {
   if (flags.isOn('update-status') === false) return { type: 'nothing', why: 'it runs with --update-status=false' };
-  // Its status loop starts only when it wins an election.
+  // ingress-nginx starts its status loop only when it wins a leader election.
   if (flags.isOn('disable-leader-election')) return { type: 'nothing', why: 'it runs with --disable-leader-election' };
   const [addresses, service] = [flags.list('publish-status-address'), flags.get('publish-service')];
   if (addresses) return { type: 'addresses', addresses };
@@ -50,7 +53,7 @@ export const ingressNginx: Profile = {
   },
   probes: { light: { isKept: true, answer: 'address' } },
   rewritesStatus: true,
-  // Its leader compares every status once a minute.
+  // The leader checks every Ingress's status once a minute.
   answersWithin: MINUTE,
   // Every replica sends its Sync Events, so they say nothing about the leader.
   events: { ...NO_EVENTS, reloadFailed: 'RELOAD' },

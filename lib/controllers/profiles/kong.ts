@@ -6,7 +6,7 @@ import { publishingService, unknownSince } from './profile.js';
 
 const APPLY_FAILED = 'KongConfigurationApplyFailed';
 
-const DECIDING_FLAGS = [
+const PUBLISHING_FLAGS = [
   'update-status',
   'publish-status-address',
   'publish-service',
@@ -15,7 +15,7 @@ const DECIDING_FLAGS = [
 ];
 
 function publishingOf(flags: Flags, workload: Workload): Publishing {
-  if (DECIDING_FLAGS.some((flag) => flags.mayHide(flag)))
+  if (PUBLISHING_FLAGS.some((flag) => flags.mayHide(flag)))
     return unknownSince('its envFrom may set where it publishes, or for whom');
   if (flags.isOn('enable-controller-ingress-networkingv1') === false)
     return { type: 'nothing', why: 'its Ingress controller is off' };
@@ -25,25 +25,25 @@ function publishingOf(flags: Flags, workload: Workload): Publishing {
   return service ? publishingService(service, workload) : { type: 'nothing', why: 'it has no --publish-service' };
 }
 
-/** Beside a proxy with no database, each pod configures its own proxy, so there is nothing to elect. */
+/** With a DB-less proxy in the same pod, each pod configures its own proxy, so Kong elects no leader. */
 function electsLeader(flags: Flags, proxy: Container | undefined): boolean {
   if (flags.has('force-leader-election')) return flags.get('force-leader-election') !== 'disabled';
   if (flags.get('kong-admin-svc') || flags.isOn('konnect-sync-enabled')) return true;
   return proxy?.env.KONG_DATABASE !== 'off';
 }
 
-/** The Kong Ingress Controller, with its proxy in the same pod or apart. */
+/** The Kong Ingress Controller, with its proxy in the same pod or in a separate workload. */
 export const kong: Profile = {
   id: 'kong',
   title: 'Kong Ingress Controller',
   recognise({ flags: argsOnly, container, workload }) {
     const flags = argsOnly.withVariables((flag) => `CONTROLLER_${flag.toUpperCase().replaceAll('-', '_')}`);
-    // Other programs take the admin API's URL too, though not from a variable of this name.
-    const hasItsFlags =
+    // Other programs also take the admin API's URL, though not from a variable of this name.
+    const hasKongFlags =
       flags.has('kong-admin-svc') ||
       'CONTROLLER_KONG_ADMIN_URL' in container.env ||
-      (flags.has('kong-admin-url') && [...DECIDING_FLAGS, 'election-id'].some((flag) => flags.has(flag)));
-    if (!hasItsFlags && !container.image.includes('kong/kubernetes-ingress-controller')) return [];
+      (flags.has('kong-admin-url') && [...PUBLISHING_FLAGS, 'election-id'].some((flag) => flags.has(flag)));
+    if (!hasKongFlags && !container.image.includes('kong/kubernetes-ingress-controller')) return [];
     const proxy = workload.containers.find(({ env }) => 'KONG_DATABASE' in env || 'KONG_PROXY_LISTEN' in env);
     const name = flags.get('ingress-class') ?? 'kong';
     const lease = `${flags.get('election-namespace') ?? workload.namespace}/${flags.get('election-id') ?? '5b374a9e.konghq.com'}`;
@@ -53,7 +53,7 @@ export const kong: Profile = {
         lease: electsLeader(flags, proxy) && !flags.mayHide('election-id') ? lease : undefined,
         ingressClasses: [{ name }],
         classAnnotation: name,
-        // If its IngressClass is the default one.
+        // Kong serves Ingresses without a class only if its IngressClass is the default one.
         classless: 'by-default',
         namespaces: flags.list('watch-namespace'),
         carriesTraffic: proxy !== undefined,
@@ -71,7 +71,7 @@ export const kong: Profile = {
   answersWithin: 30 * SECOND,
   events: {
     failed: ['KongConfigurationTranslationFailed', APPLY_FAILED],
-    // It is sent for the controller's own pod, at every push, and so is no sign that the status writer works.
+    // Kong emits this Event on its own pod at every config push, so it does not show that the status writer works.
     applied: ['KongConfigurationSucceeded'],
     fromLeader: [],
     blocksAll: APPLY_FAILED,

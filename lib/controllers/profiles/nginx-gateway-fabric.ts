@@ -2,7 +2,10 @@ import { MINUTE } from '../../util/time.js';
 import type { Profile } from './profile.js';
 import { NO_EVENTS, ownNamespaceOf } from './profile.js';
 
-/** Its proxies are workloads of their own, from version 2 on. Only its leader writes the status of Gateways. */
+/**
+ * NGINX Gateway Fabric. From version 2 on, the proxies are separate workloads. Only the leader writes the status of
+ * Gateways.
+ */
 export const nginxGatewayFabric: Profile = {
   id: 'nginx-gateway-fabric',
   title: 'NGINX Gateway Fabric',

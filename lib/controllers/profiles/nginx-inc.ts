@@ -21,9 +21,9 @@ export const nginxInc: Profile = {
   title: 'NGINX Ingress Controller',
   async recognise(found) {
     const { flags, container } = found;
-    // Not -nginx-plus, which NGINX Gateway Fabric has too.
-    const hasItsFlags = ['nginx-configmaps', 'report-ingress-status'].some((flag) => flags.has(flag));
-    if (!hasItsFlags && !/(^|\/)nginx-(plus-)?ingress([:@]|$)/.test(container.image)) return [];
+    // Do not test for -nginx-plus: NGINX Gateway Fabric has that flag too.
+    const hasNginxIncFlags = ['nginx-configmaps', 'report-ingress-status'].some((flag) => flags.has(flag));
+    if (!hasNginxIncFlags && !/(^|\/)nginx-(plus-)?ingress([:@]|$)/.test(container.image)) return [];
     const name = flags.get('ingress-class') ?? 'nginx';
     const lease = `${ownNamespaceOf(found)}/${flags.get('leader-election-lock-name') ?? 'nginx-ingress-leader-election'}`;
     return [
@@ -38,10 +38,10 @@ export const nginxInc: Profile = {
       },
     ];
   },
-  // It rejects an Ingress without a host, and only its leader then empties the status.
+  // The controller rejects an Ingress without a host, and only its leader then empties the status.
   probes: { light: { isKept: true, answer: 'dummy-removed' } },
   rewritesStatus: false,
-  // It writes the status after a reload, which it gives a minute.
+  // The controller writes the status after an NGINX reload, whose timeout is a minute.
   answersWithin: MINUTE,
   events: {
     failed: ['Rejected', 'AddedOrUpdatedWithError'],

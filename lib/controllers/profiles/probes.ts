@@ -2,21 +2,30 @@ import type { Ingress, KubeEvent } from '../../kube/model.js';
 import { namesIn } from '../../kube/model.js';
 import { PROBE_HOST } from '../../kube/probe-model.js';
 
-// What each controller answers is in its profile. This is what all probes have in common.
+// What all probes have in common. Each profile says how its controller answers a probe.
 
-/** A light probe shows that the leader hears its watches. A deep one also takes a free worker, or a real push. */
+/**
+ * A light probe shows that the leader receives watch events. A deep probe also needs a free reconcile worker, or a real
+ * config push.
+ */
 export type ProbeDepth = 'light' | 'deep';
 
 export interface ProbeKind {
-  /** It is made once and sent again and again, since a new Ingress would reload the proxy. Otherwise each is new. */
+  /**
+   * The probe Ingress is created once and reused, since a new Ingress would reload the proxy. When this is not set,
+   * each probe is a new Ingress.
+   */
   isKept?: true;
-  /** It has a host and a path. With `changing`, each probe has another path. */
+  /** Gives the probe a host and a path. With `changing`, each probe has a different path. */
   route?: 'fixed' | 'changing';
-  /** Its class is named by the annotation, which keeps IngressClassParams from putting it into a live group. */
+  /** Names the probe's class in the annotation, so that IngressClassParams cannot put it into a live group. */
   byAnnotation?: true;
-  /** It gets past LBC's check of its group, and fails in a worker. */
+  /** The probe passes LBC's check of the group name, and then fails in a reconcile worker. */
   reachesWorker?: true;
-  /** The answer: a Warning of this reason, an address in its emptied status, or the removal of a dummy address. */
+  /**
+   * What counts as an answer: a Warning with this reason, an address in the probe's emptied status, or the removal of a
+   * dummy address from that status.
+   */
   answer: { warning: string } | 'address' | 'dummy-removed';
 }
 
@@ -25,13 +34,16 @@ export type ProbeKinds = { light: ProbeKind; deep?: ProbeKind };
 const INVALID_GROUP = { 'alb.ingress.kubernetes.io/group.name': 'INGRESS_WARDEN_PROBE' };
 const NO_LISTENER = { 'alb.ingress.kubernetes.io/listen-ports': '[]' };
 
-/** external-dns passes over an object that names another controller. It has had two prefixes. */
+/** external-dns skips an object that names another controller. Both of its annotation prefixes are covered. */
 const NO_DNS = {
   'external-dns.alpha.kubernetes.io/controller': 'none',
   'external-dns.kubernetes.io/controller': 'none',
 };
 
-/** Every probe has one of the two annotations with which LBC builds nothing, whichever controller it is for. */
+/**
+ * Every probe, whichever controller it is for, has one of the two annotations that stop LBC from creating anything in
+ * AWS.
+ */
 export const PROBE_ANNOTATIONS = {
   fixed: { ...NO_DNS, ...INVALID_GROUP, ...NO_LISTENER },
   oneOf: Object.keys({ ...INVALID_GROUP, ...NO_LISTENER }),

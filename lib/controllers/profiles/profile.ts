@@ -7,7 +7,7 @@ const publishingSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('service'), id: z.string() }),
   z.object({ type: z.literal('addresses'), addresses: z.array(z.string()) }),
   z.object({ type: z.literal('node-ips') }),
-  /** It makes a load balancer for each object. */
+  /** The controller creates a load balancer for each object. */
   z.object({ type: z.literal('load-balancers') }),
   z.object({ type: z.literal('nothing'), why: z.string() }),
   z.object({ type: z.literal('unknown'), why: z.string() }),
@@ -18,39 +18,41 @@ export type Publishing = z.infer<typeof publishingSchema>;
 
 const settingsSchema = z.object({
   publishes: publishingSchema,
-  /** As namespace/name. Not set if it elects no leader, or the name cannot be read. */
+  /**
+   * The leader election Lease, as namespace/name. Not set if the install elects no leader, or the name is unreadable.
+   */
   lease: z.string().optional(),
-  /** It serves an IngressClass that has all that one of these entries gives. */
+  /** The install serves an IngressClass that matches every field of any one of these entries. */
   ingressClasses: z.array(z.object({ name: z.string().optional(), controller: z.string().optional() })).default([]),
-  /** The value of the class annotation that it serves. */
+  /** The value of the class annotation that the install serves. */
   classAnnotation: z.string().optional(),
-  /** Whether it serves Ingresses that name no class, and why. */
+  /** Set if the install serves Ingresses that name no class; the value says why. */
   classless: z.enum(['by-flag', 'by-default']).optional(),
-  /** With neither, it watches every namespace. */
+  /** With neither `namespaces` nor `namespaceSelector`, the install watches every namespace. */
   namespaces: z.array(z.string()).optional(),
   namespaceSelector: z.string().optional(),
   ignoredNamespaces: z.array(z.string()).optional(),
-  /** The `loadBalancerClass` of the Services that it serves. */
+  /** The `loadBalancerClass` of the Services that the install serves. */
   serviceClass: z.string().optional(),
-  /** The `controllerName`s of the GatewayClasses that it serves. */
+  /** The `controllerName`s of the GatewayClasses that the install serves. */
   gatewayControllers: z.array(z.string()).default([]),
   clusterTag: z.string().optional(),
-  /** Where it builds load balancers, if its flags say so. */
+  /** The VPC and region in which the install creates load balancers, if its flags name them. */
   vpcId: z.string().optional(),
   region: z.string().optional(),
-  /** Why its settings keep it from answering a probe in time. */
+  /** Why the install's settings keep it from answering a probe in time. */
   whyNoProbe: z.string().optional(),
-  /** Its pods are the proxy too, so that losing one can drop traffic. */
+  /** True when the controller's pods are also the proxy, so that losing a pod can drop traffic. */
   carriesTraffic: z.boolean(),
-  /** Its proxy's config is only in memory, and a new pod has to build it from the cluster's objects. */
+  /** True when the proxy's config is only in memory, so a new pod must rebuild it from the cluster's objects. */
   keepsConfigInMemory: z.boolean().default(false),
 });
 
-/** What one container's flags and environment come to. */
+/** The settings that a profile derives from one container's flags and environment. */
 export type Settings = z.input<typeof settingsSchema>;
 
 export const installSchema = settingsSchema.extend({
-  /** The id of its Profile. */
+  /** The id of the install's Profile. */
   profile: z.string(),
   workload: z.object({
     kind: z.enum(['Deployment', 'DaemonSet', 'StatefulSet']),
@@ -58,34 +60,34 @@ export const installSchema = settingsSchema.extend({
     name: z.string(),
   }),
   scaledToZero: z.boolean(),
-  /** When it was seen to have replicas again, after it had none or was gone. */
+  /** When the install was first seen with replicas again, after it was scaled to zero or deleted. */
   startedAt: z.number().optional(),
-  /** Those that hold some of its settings, as namespace/name. */
+  /** The ConfigMaps that hold some of the install's settings, as namespace/name. */
   configMaps: z.array(z.string()).default([]),
-  /** Its pods have their node's host name, and so the Lease's holder may be a node's name. */
+  /** With `hostNetwork`, pods have their node's hostname, so the Lease's holder may be a node's name. */
   hostNetwork: z.boolean(),
 });
 
-/** One installed controller. It is stored between runs, since workloads are read only every few minutes. */
+/** An ingress controller installed in a cluster. Stored between runs, since workloads are read only every few minutes. */
 export type Install = z.infer<typeof installSchema>;
 
-/** Whom a Warning is really about. It need not be the object that carries it. */
+/** Who is at fault for a Warning. The culprit need not be the Event's involved object. */
 export type Cause =
   | { culprit: 'carrier' }
-  /** Members of the carrier's group, as namespace/name, or by name alone where the message gives no more. */
+  /** Members of the involved object's group, as namespace/name, or by name alone if the message has no namespace. */
   | { culprit: 'members'; ids: string[] }
-  /** The carrier or its group is at fault, and the message names no member. */
+  /** The involved object or its group is at fault, and the message names no member. */
   | { culprit: 'group' }
-  /** `other` is an error that is not understood, and that hits unrelated objects alike. */
+  /** `other` is an unrecognised error that occurs on several unrelated objects. */
   | { culprit: 'controller'; part: 'role' | 'quota' | 'subnets' | 'throttling' | 'network' | 'webhook' | 'other' }
   | { culprit: 'unknown' };
 
-/** One container of a workload, for a profile to recognise. */
+/** A workload's container, for a profile to recognise. */
 export interface FoundContainer {
   flags: Flags;
   container: Container;
   workload: Workload;
-  /** Undefined when it may not be read. */
+  /** Returns undefined when the ConfigMap cannot be read, as on permission denied. */
   readConfigMap(id: string): Promise<Record<string, string> | undefined>;
 }
 
@@ -93,46 +95,52 @@ export interface FoundContainer {
 export interface Profile {
   id: string;
   title: string;
-  /** The installs that a container is: none, if it is something else. Images get renamed, so flags come first. */
+  /**
+   * Returns the settings of each install that a container runs, or none if it is other software. Images get renamed, so
+   * match on flags first.
+   */
   recognise(found: FoundContainer): Settings[] | Promise<Settings[]>;
-  /** The controller of its IngressClasses, where no other software claims that too. */
+  /** The `spec.controller` of this controller's IngressClasses, if no other software uses the same value. */
   ingressClassController?: string;
-  /** The name of its Lease, to look for when its workload is not known. */
+  /** The name of the Lease to look for when the controller's workload is not known. */
   defaultLease?: string;
-  /** It serves only Services or Gateways. */
+  /** The controller serves only Services or Gateways. */
   servesNoIngress?: true;
-  /** It builds one load balancer for an Ingress group, so one member can stop the changes of all. */
+  /** The controller creates one load balancer per Ingress group, so one bad member can block changes to all. */
   groupsIngresses?: true;
-  /** What it puts on a Service before it builds that Service's load balancer. */
+  /** The finalizer that the controller adds to a Service before it creates the Service's load balancer. */
   serviceFinalizer?: string;
-  /** It writes a Service's status once and never looks again, so the warden may fill an empty one. */
+  /** The controller writes a Service's status once and never rechecks it, so the warden may fill an empty status. */
   writesServiceStatusOnce?: true;
-  /** EKS runs it outside the cluster, unless a workload shows otherwise. */
+  /** EKS runs the controller in its managed control plane, unless a workload for it is found in the cluster. */
   runByEks?: true;
-  /** It gives an address only to what it has routed, and nothing shows from outside whether it has. */
+  /** The controller gives an address only to objects that it has routed, and the warden cannot see which those are. */
   publishesOnlyRouted?: true;
-  /** Without these, its stall is named and never healed. */
+  /** How to probe the controller. Without probes, a stalled controller is reported but never healed. */
   probes?: ProbeKinds;
-  /** The end of the names of its admission webhooks, if they fail closed. */
+  /** The name suffix of the controller's admission webhooks, if they fail closed. */
   webhookDomain?: string;
-  /** Whether it writes a status again that someone else has changed. */
+  /** True when the controller restores a status that someone else has changed. */
   rewritesStatus: boolean;
-  /** The longest that it takes to write a status that is due, when it is healthy. */
+  /** The longest that a healthy controller takes to write a status that is due. */
   answersWithin: number;
-  /** The reasons of its Events. */
+  /** The `reason` values of the controller's Events. */
   events: {
-    /** The Warnings with which it says that it could not apply an object. */
+    /** Warnings that mean the controller could not apply an object. */
     failed: string[];
-    /** With these it says that it did. */
+    /** Events that mean the controller applied an object. */
     applied: string[];
-    /** Only its leader sends these, so they are signs of life. */
+    /** Events that only the leader emits, and that therefore show that the leader is working. */
     fromLeader: string[];
-    /** The one of `failed` after which it applies nothing at all, until the object is corrected. */
+    /** The reason in `failed` after which the controller applies nothing at all, until the object is corrected. */
     blocksAll?: string;
-    /** The Warning that its proxy refused a new config, and so runs on one that a new pod could not build. */
+    /**
+     * The Warning that the proxy rejected a new config. The proxy keeps running on the old config, which a new pod
+     * could not rebuild.
+     */
     reloadFailed?: string;
   };
-  /** Without it, a Warning is about its carrier. */
+  /** Returns who is at fault for a Warning. Without this method, the involved object always is. */
   causeOf?(message: string): Cause;
   /** How to give an install a Lease of its own. */
   ownLeaseAdvice?: string;
@@ -148,6 +156,6 @@ export const publishingService = (name: string, { namespace }: Workload): Publis
 
 export const unknownSince = (why: string): Publishing => ({ type: 'unknown', why });
 
-/** Controllers take their own namespace from this variable, which need not be the workload's. */
+/** Returns the namespace that a controller treats as its own. POD_NAMESPACE need not be the workload's namespace. */
 export const ownNamespaceOf = ({ container, workload }: FoundContainer): string =>
   container.env.POD_NAMESPACE || workload.namespace;

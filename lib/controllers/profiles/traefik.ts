@@ -19,7 +19,7 @@ function publishingOf(flags: Flags, workload: Workload): Publishing {
     : { type: 'nothing', why: 'it has no ingressendpoint' };
 }
 
-function ownProvider(flags: Flags, workload: Workload): Settings {
+function ingressProvider(flags: Flags, workload: Workload): Settings {
   const name = flags.get(`${INGRESS}.ingressclass`);
   const readsClasses = !['disableingressclasslookup', 'disableclusterscoperesources'].some((flag) =>
     flags.isOn(`${INGRESS}.${flag}`),
@@ -34,7 +34,10 @@ function ownProvider(flags: Flags, workload: Workload): Settings {
   };
 }
 
-/** It serves ingress-nginx's class, so a controller string alone does not say which software that is. */
+/**
+ * Traefik's ingress-nginx provider. This provider serves ingress-nginx's class, so an IngressClass's controller name
+ * alone does not identify the software.
+ */
 function nginxProvider(flags: Flags, workload: Workload): Settings {
   const [service, addresses] = [flags.get(`${NGINX}.publishservice`), flags.list(`${NGINX}.publishstatusaddress`)];
   const name = flags.get(`${NGINX}.ingressclass`) ?? 'nginx';
@@ -57,7 +60,7 @@ function nginxProvider(flags: Flags, workload: Workload): Settings {
 
 const variableOf = (flag: string): string => `TRAEFIK_${flag.toUpperCase().replaceAll('.', '_')}`;
 
-/** Any option of a provider switches it on. */
+/** Setting any option of a provider enables that provider. */
 function usesProvider({ args, env }: Container, flags: Flags, provider: string): boolean {
   const hasOption =
     args.some((arg) => arg.toLowerCase().startsWith(`--${provider}.`)) ||
@@ -65,10 +68,13 @@ function usesProvider({ args, env }: Container, flags: Flags, provider: string):
   return flags.isOn(provider) ?? hasOption;
 }
 
-/** Where it looks for a config file without being told to. */
+/** The paths where Traefik looks for a config file by default. */
 const DEFAULT_FILE = /^(\/etc\/traefik\/?|(\/etc\/traefik|\/\.config)?\/traefik\.(toml|ya?ml))$/;
 
-/** It takes all its settings from the first of these that it has: a file, its flags, its variables. */
+/**
+ * Returns why Traefik's settings cannot be known. Traefik takes all its settings from the first source that it has: a
+ * config file, then flags, then environment variables.
+ */
 function whyUnknown({ flags, container }: FoundContainer, source: 'flags' | 'variables'): string | undefined {
   if (flags.has('configfile') || container.mountPaths.some((path) => DEFAULT_FILE.test(path)))
     return 'it may have a config file, and then ignores its flags';
@@ -76,7 +82,7 @@ function whyUnknown({ flags, container }: FoundContainer, source: 'flags' | 'var
   return mayHide ? 'its envFrom may set where it publishes, or for whom' : undefined;
 }
 
-/** It elects no leader. One that has nothing but a config file is not recognised. */
+/** Traefik elects no leader. An install that is configured only through a config file is not recognised. */
 export const traefik: Profile = {
   id: 'traefik',
   title: 'Traefik',
@@ -86,7 +92,7 @@ export const traefik: Profile = {
     const given = source === 'flags' ? { ...found.container, env: {} } : found.container;
     const why = whyUnknown(found, source);
     return [
-      ...(usesProvider(given, flags, INGRESS) ? [ownProvider(flags, found.workload)] : []),
+      ...(usesProvider(given, flags, INGRESS) ? [ingressProvider(flags, found.workload)] : []),
       ...(usesProvider(given, flags, NGINX) ? [nginxProvider(flags, found.workload)] : []),
     ].map((settings) => (why ? { ...settings, publishes: unknownSince(why) } : settings));
   },

@@ -3,15 +3,19 @@ import type { Gateway, Ingress, IngressClass, ObjectRef, Owner, Service } from '
 import { CLASS_ANNOTATION, idOf } from '../../../kube/model.js';
 import { MINUTE } from '../../../util/time.js';
 
-// The AWS Load Balancer Controller (LBC): what it leaves on objects, how it picks them, and its profile.
+// The AWS Load Balancer Controller (LBC): the finalizers, annotations and tags that it uses, and which objects it
+// serves.
 
 export const LBC_CONTROLLER = 'ingress.k8s.aws/alb';
 export const GROUP_ANNOTATION = 'alb.ingress.kubernetes.io/group.name';
 
-/** On a target group it is namespace/ingress-service:port. */
+/** On a target group, this tag's value is namespace/ingress-service:port. */
 export const RESOURCE_TAG = 'ingress.k8s.aws/resource';
 
-/** Names hold dashes, so the tag cannot be split: `web-` also starts those of `web-api`. It is rebuilt instead. */
+/**
+ * True when a target group's resource tag names a backend of the Ingress. The tag cannot be parsed, because names
+ * contain dashes: `web-` also starts the tags of `web-api`. So the expected prefix is built and compared.
+ */
 export const isBackendOf = (ingress: Ingress, resourceTag = ''): boolean =>
   [...ingress.routes, ingress.defaultBackend].some(
     (route) => route?.service && resourceTag.startsWith(`${idOf(ingress)}-${route.service}:`),
@@ -26,20 +30,23 @@ export const isGroup = (stack: string): boolean => !stack.includes('/');
 export const ingressFinalizer = (stack: string): string =>
   isGroup(stack) ? `${GROUP_FINALIZER}${stack}` : IMPLICIT_FINALIZER;
 
-/** The stacks whose finalizer an Ingress holds: more than one while it moves between groups. */
+/** Returns the stacks whose finalizer is on an Ingress: more than one while the Ingress moves between groups. */
 export const stacksWithFinalizerOn = (ingress: Owner): string[] =>
   ingress.finalizers.flatMap((finalizer) => {
     if (finalizer === IMPLICIT_FINALIZER) return [idOf(ingress)];
     return finalizer.startsWith(GROUP_FINALIZER) ? [finalizer.slice(GROUP_FINALIZER.length)] : [];
   });
 
-/** For LBC the annotation alone decides when it is there, and the IngressClass is then not read. */
+/** Returns the IngressClass that LBC uses for an Ingress. If the class annotation is set, LBC reads no IngressClass. */
 export function ingressClassOf({ annotations, className }: Ingress, classes: IngressClass[]): IngressClass | undefined {
   if (annotations[CLASS_ANNOTATION] !== undefined) return undefined;
   return classes.find((entry) => (className ? entry.name === className : entry.isDefault));
 }
 
-/** Kubernetes lets an Ingress name a class that does not exist. Uninstalling LBC's chart removes its class. */
+/**
+ * True when an Ingress names an IngressClass that does not exist. Kubernetes allows that, and uninstalling LBC's Helm
+ * chart deletes its IngressClass.
+ */
 export const lacksItsClass = (ingress: Ingress, classes: IngressClass[]): boolean =>
   Boolean(ingress.className) &&
   ingress.annotations[CLASS_ANNOTATION] === undefined &&
@@ -53,7 +60,10 @@ const ATTRIBUTE_ANNOTATIONS = [
   'service.beta.kubernetes.io/aws-load-balancer-attributes',
 ];
 
-/** LBC itself refuses to finish such a deletion, on purpose. Anything but a clear "false" counts. */
+/**
+ * True when an annotation enables deletion protection, in which case LBC deliberately refuses to finish a deletion. Any
+ * value but a clear "false" counts as enabled.
+ */
 export const asksForProtection = ({ annotations }: Owner): boolean =>
   ATTRIBUTE_ANNOTATIONS.some((key) =>
     /deletion_protection\.enabled\s*=(?!\s*(false|f|0)\s*(,|$))/i.test(annotations[key] ?? ''),
@@ -62,7 +72,10 @@ export const asksForProtection = ({ annotations }: Owner): boolean =>
 /** The Warning with which versions 2.13 to 2.17 refuse, on purpose, to delete a Gateway that has routes. */
 export const GATEWAY_REFUSAL = 'FailedDeleteRoutesAttached';
 
-/** EKS Auto Mode's own build of it. EKS runs that, and it needs no entry either. */
+/**
+ * The controller name of EKS Auto Mode's own build of LBC. EKS runs that build, and like LBC it needs no
+ * `status.classes` entry.
+ */
 export const AUTO_MODE_CONTROLLER = 'eks.amazonaws.com/alb';
 
 export const LBC_SERVICE_FINALIZER = 'service.k8s.aws/resources';
@@ -72,7 +85,9 @@ export const GATEWAY_CONTROLLERS = ['gateway.k8s.aws/alb', 'gateway.k8s.aws/nlb'
 
 export const BINDING_FINALIZER = 'elbv2.k8s.aws/resources';
 
-/** Those that cleanup may remove. A Gateway's finalizers are named like its controllers. */
+/**
+ * The LBC finalizers that cleanup may remove. A Gateway's finalizers have the same names as the Gateway controllers.
+ */
 export const LBC_FINALIZERS = [
   IMPLICIT_FINALIZER,
   GROUP_FINALIZER,
@@ -86,18 +101,21 @@ export const asksForLbc = ({ loadBalancerClass, annotations }: Service): boolean
     ? loadBalancerClass === SERVICE_CLASS
     : ['external', 'nlb-ip'].includes(annotations[TYPE_ANNOTATION] ?? '');
 
-/** Without a target type, LBC passes over a Service of type `external`, and so does the cloud provider. */
+/**
+ * True for a Service with the type annotation `external` and no target type. Both LBC and the cloud provider ignore
+ * such a Service.
+ */
 export const lacksTargetType = ({ loadBalancerClass, annotations }: Service): boolean =>
   !loadBalancerClass &&
   annotations[TYPE_ANNOTATION] === 'external' &&
   !annotations['service.beta.kubernetes.io/aws-load-balancer-nlb-target-type'];
 
-/** Whether a Service's load balancer may send straight to pods. LBC's default for that is one of its flags. */
+/** True when a Service's load balancer may use pod IPs as targets. An LBC flag sets the default target type. */
 export const mayTargetPods = (service: Service): boolean =>
   (service.loadBalancerClass !== undefined || asksForLbc(service)) &&
   service.annotations['service.beta.kubernetes.io/aws-load-balancer-nlb-target-type'] !== 'instance';
 
-/** Its Gateway controllers may be switched off, so only its finalizer, named like them, shows that it serves one. */
+/** LBC's Gateway controllers may be disabled, so only a finalizer with their name shows that LBC serves a Gateway. */
 export const isLbcGateway = ({ finalizers }: Gateway): boolean =>
   finalizers.some((finalizer) => GATEWAY_CONTROLLERS.includes(finalizer));
 
@@ -106,21 +124,24 @@ export const asksForFrontendNlb = ({ annotations }: Ingress): boolean =>
 
 const SLOW_ANNOTATION = /\/(create-acm-cert|enable-frontend-nlb|(aws-load-balancer-)?minimum-load-balancer-capacity)$/;
 
-/** LBC waits in silence for a certificate, a frontend NLB or reserved capacity before it writes a status. */
+/**
+ * Returns the extra time to allow LBC before it writes a status. LBC waits for a certificate, a frontend NLB or
+ * reserved capacity without reporting anything.
+ */
 export const silentWaitFor = ({ annotations }: Owner): number =>
   Object.keys(annotations).some((key) => SLOW_ANNOTATION.test(key)) ? 30 * MINUTE : 0;
 
-/** LBC says so in one Event, which expires, and then passes over the Ingress. */
+/** LBC reports an invalid group name in a single Event, which expires, and ignores the Ingress from then on. */
 export const hasInvalidGroupName = ({ annotations }: Ingress): boolean =>
   !/^(?=.{1,63}$)[a-z0-9]([a-z0-9.-]*[a-z0-9])?$/.test(annotations[GROUP_ANNOTATION] ?? 'none');
 
-/** The Ingress group that it is in or asks for. Undefined when it has a stack of its own. */
+/** Returns the Ingress group that an Ingress is in or asks for. Undefined when the Ingress has its own stack. */
 export function groupOf(ingress: Ingress): string | undefined {
   const stacks = stacksWithFinalizerOn(ingress);
   return stacks.length > 0 ? stacks.find(isGroup) : ingress.annotations[GROUP_ANNOTATION];
 }
 
-/** Why LBC cannot load a member's group. It sends no Event to the group for these. */
+/** Returns why a member stops LBC from loading its group. LBC emits no Event on the group for these errors. */
 export function whyGroupCannotLoad(member: Ingress, classes: IngressClass[]): string | undefined {
   const order = member.annotations['alb.ingress.kubernetes.io/group.order'];
   if (order !== undefined && !(/^[+-]?\d+$/.test(order) && Math.abs(Number(order)) <= 1000))
@@ -128,7 +149,10 @@ export function whyGroupCannotLoad(member: Ingress, classes: IngressClass[]): st
   return lacksItsClass(member, classes) ? `its IngressClass ${member.className} does not exist` : undefined;
 }
 
-/** Only a change to an Ingress's spec or annotations makes LBC reconcile before its resync, which is hours away. */
+/**
+ * Returns a command that makes LBC reconcile an Ingress now. Only a change to the spec or annotations triggers a
+ * reconcile before the next resync, which is hours away.
+ */
 export const lookAgainCommand = (kubectl: Kubectl, { namespace, name, resourceVersion }: ObjectRef): string =>
   kubectl`-n ${namespace} annotate ingress ${name} --overwrite ${`reconcile=${resourceVersion}`}`;
 

@@ -7,7 +7,7 @@ const LBC_LEASE = 'aws-load-balancer-controller-leader';
 
 const FAILED = ['FailedLoadGroupID', 'FailedBuildModel', 'FailedDeployModel', 'FailedAddFinalizer'];
 
-/** LBC sends the two Warnings only after it has deployed the stack, so they reject nothing. */
+/** LBC emits the two `Failed…` Warnings only after it has deployed the stack, so they also mean "applied". */
 const APPLIED = ['SuccessfullyReconciled', 'FailedUpdateStatus', 'FailedRemoveFinalizer'];
 
 function isLbc({ flags, container: { image }, workload }: FoundContainer): boolean {

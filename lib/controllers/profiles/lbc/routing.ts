@@ -3,7 +3,8 @@ import * as z from 'zod';
 import type { Listener, ListenerRule } from '../../../aws/model.js';
 import type { Ingress, Route } from '../../../kube/model.js';
 
-// Which listener rules LBC makes for an Ingress. Rule tags do not name their Ingress, so this is how they are matched.
+// Predicts the listener rules that LBC creates for an Ingress. A rule's tags do not name its Ingress, so rules are
+// matched to Ingresses by their conditions.
 
 const PREFIX = 'alb.ingress.kubernetes.io';
 
@@ -20,7 +21,10 @@ const actionSchema = z.looseObject({ redirectconfig: redirectSchema.optional() }
 
 const listenPortsSchema = z.array(z.record(z.string(), z.number()));
 
-/** Go matches JSON keys in any case, and users write both. An annotation that LBC would refuse gives nothing. */
+/**
+ * Parses a JSON annotation, or returns undefined if LBC would reject it. Keys are lower-cased, because Go matches JSON
+ * keys case-insensitively and users write both forms.
+ */
 function parseAnnotation<T>({ annotations }: Ingress, key: string, schema: z.ZodType<T>): T | undefined {
   const lowerKeys = (_key: string, value: unknown): unknown =>
     value && typeof value === 'object' && !Array.isArray(value)
@@ -36,7 +40,7 @@ function parseAnnotation<T>({ annotations }: Ingress, key: string, schema: z.Zod
 /** The rule that LBC derives from one route of an Ingress, with its `conditions` and `actions` annotations. */
 export interface WantedRule {
   hosts: string[];
-  /** For each path that it asks for: the patterns that LBC may have made of it. Any one shows that it was deployed. */
+  /** For each path of the route, the patterns that LBC may have derived. Any one of them shows that it was deployed. */
   paths: string[][];
   otherConditions: { field: string }[];
   action?: z.infer<typeof actionSchema>;
@@ -69,7 +73,7 @@ function wantedRuleOf(ingress: Ingress, route: Route): WantedRule {
 export const wantedRulesOf = (ingress: Ingress): WantedRule[] =>
   ingress.routes.map((route) => wantedRuleOf(ingress, route));
 
-/** Whether its default backend is an action, which has no target group to know it by. */
+/** True when an Ingress's default backend is an action, which has no target group to identify it by. */
 export const hasDefaultAction = (ingress: Ingress): boolean =>
   ingress.defaultBackend !== undefined && wantedRuleOf(ingress, ingress.defaultBackend).action !== undefined;
 
@@ -80,7 +84,7 @@ const hasHosts = (rule: ListenerRule, { hosts }: WantedRule): boolean => isSubse
 const hasPaths = (rule: ListenerRule, { paths }: WantedRule): boolean =>
   paths.every((patterns) => patterns.some((pattern) => rule.paths.includes(pattern)));
 
-/** Whether a rule has the hosts and paths of a wanted one, whatever else it asks for. */
+/** True when a listener rule has the hosts and paths of a wanted rule, whatever its other conditions are. */
 export function hasHostsAndPaths(rule: ListenerRule, wanted: WantedRule): boolean {
   const hostsMatch = wanted.hosts.length > 0 ? hasHosts(rule, wanted) : rule.hosts.length === 0;
   const pathsMatch = wanted.paths.length > 0 ? hasPaths(rule, wanted) : rule.paths.every((path) => path === '/*');
@@ -94,22 +98,22 @@ const implementsRule = (rule: ListenerRule, wanted: WantedRule): boolean =>
     wanted.otherConditions.map(({ field }) => field),
   ).length === 0;
 
-/** LBC leaves out a redirect that would lead to itself, as the legacy `ssl-redirect` action does on an HTTPS listener. */
+/** LBC leaves out a redirect that would loop, as the legacy `ssl-redirect` action does on an HTTPS listener. */
 function redirectsToItself({ port, protocol }: Listener, wanted: WantedRule): boolean {
   const redirect = wanted.action?.redirectconfig;
-  const staysAt = (value: string | undefined, ...same: string[]): boolean =>
+  const isUnchanged = (value: string | undefined, ...same: string[]): boolean =>
     value === undefined || same.includes(value);
   return (
     redirect !== undefined &&
-    staysAt(redirect.host, '#{host}', ...wanted.hosts) &&
-    staysAt(redirect.path, '/#{path}', ...wanted.paths.flat()) &&
-    staysAt(redirect.port, '#{port}', String(port)) &&
-    staysAt(redirect.protocol, '#{protocol}', protocol) &&
-    staysAt(redirect.query, '#{query}')
+    isUnchanged(redirect.host, '#{host}', ...wanted.hosts) &&
+    isUnchanged(redirect.path, '/#{path}', ...wanted.paths.flat()) &&
+    isUnchanged(redirect.port, '#{port}', String(port)) &&
+    isUnchanged(redirect.protocol, '#{protocol}', protocol) &&
+    isUnchanged(redirect.query, '#{query}')
   );
 }
 
-/** It also leaves out a rule that an earlier redirect would always match first. */
+/** LBC also leaves out a rule that an earlier redirect would always match first. */
 function shadows(rule: ListenerRule, wanted: WantedRule): boolean {
   const allHosts = rule.hosts.length === 0 || (wanted.hosts.length > 0 && hasHosts(rule, wanted));
   const allPaths =
@@ -119,15 +123,15 @@ function shadows(rule: ListenerRule, wanted: WantedRule): boolean {
 
 function isRouted(listeners: Listener[], wanted: WantedRule): boolean {
   if (listeners.some(({ rules }) => rules.some((rule) => implementsRule(rule, wanted)))) return true;
-  const leavesItOut = (listener: Listener): boolean =>
+  const omitsRule = (listener: Listener): boolean =>
     redirectsToItself(listener, wanted) || listener.rules.some((rule) => shadows(rule, wanted));
-  return listeners.length > 0 && listeners.every(leavesItOut);
+  return listeners.length > 0 && listeners.every(omitsRule);
 }
 
 export const describeWantedRule = ({ hosts, paths }: WantedRule): string =>
   `${hosts.join(',') || '*'}${paths.map(([pattern]) => pattern).join(',')}`;
 
-/** What an Ingress asks for that a load balancer does not route. Hosts without paths ask for nothing. */
+/** Returns the routes of an Ingress that the listeners do not implement. A host without paths needs no rule. */
 export function unroutedBy(all: Listener[], ingress: Ingress): string[] {
   const ports = parseAnnotation(ingress, 'listen-ports', listenPortsSchema)?.flatMap((entry) => Object.values(entry));
   const listeners = all.filter(({ port }) => ports?.includes(port) ?? true);
