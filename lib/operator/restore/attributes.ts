@@ -3,11 +3,11 @@ import type { LoadBalancerBackup, TargetGroupBackup } from '../../aws/backup.js'
 import type { Properties } from './builder.js';
 import { type TemplateBuilder, unlessEmpty } from './builder.js';
 
-// ELB describes more attributes than it takes back: some cannot be set at all, and it takes only 20 in one call.
+// ELB returns more attributes than it accepts back: some cannot be set at all, and one call accepts at most 20.
 
-const MOST_ATTRIBUTES = 20;
+const MAX_ATTRIBUTES = 20;
 
-/** The same for every type of load balancer that has them. */
+/** The default values that are the same for every type of load balancer that has the attribute. */
 const LOAD_BALANCER_DEFAULTS: Record<string, string> = {
   'access_logs.s3.enabled': 'false',
   'client_keep_alive.seconds': '3600',
@@ -28,7 +28,7 @@ const LOAD_BALANCER_DEFAULTS: Record<string, string> = {
   'zonal_shift.config.enabled': 'false',
 };
 
-/** ELB gives an attribute that is not set as an empty value, and refuses some of those when they are sent back. */
+/** Drops empty values. ELB returns an unset attribute as an empty value, and rejects some of those as input. */
 export const attributeList = (attributes: Record<string, string> = {}): Properties[] | undefined =>
   unlessEmpty(
     Object.entries(attributes)
@@ -46,12 +46,12 @@ export function loadBalancerAttributes(
     ...(!description.IpAddressType?.startsWith('dualstack') && { 'ipv6.deny_all_igw_traffic': 'false' }),
   };
   const changed = attributeList(omitBy(attributes, (value, key) => defaults[key] === value) as Record<string, string>);
-  for (const { Key, Value } of changed?.slice(MOST_ATTRIBUTES) ?? [])
-    builder.notes.add(`ELB takes ${MOST_ATTRIBUTES} attributes at once. Set ${Key} to ${Value} afterwards.`);
-  return changed?.slice(0, MOST_ATTRIBUTES);
+  for (const { Key, Value } of changed?.slice(MAX_ATTRIBUTES) ?? [])
+    builder.notes.add(`ELB takes ${MAX_ATTRIBUTES} attributes at once. Set ${Key} to ${Value} afterwards.`);
+  return changed?.slice(0, MAX_ATTRIBUTES);
 }
 
-/** For UDP and QUIC these are described, and are fixed. */
+/** ELB returns these attributes for UDP and QUIC target groups too, but there they cannot be changed. */
 const FIXED_FOR_UDP = /^(target_health_state\.unhealthy\.|preserve_client_ip\.)/;
 
 /** A target group that has an ALB as its target takes no attributes. */

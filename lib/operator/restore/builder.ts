@@ -24,7 +24,7 @@ export interface StackBackup {
   at: string;
   version: number;
   resources: ResourceBackup[];
-  /** Rules that were revoked with it, and journalled after its backup. */
+  /** The security group rules that were revoked with the stack, but journalled after its backup. */
   laterRules: NonNullable<ResourceBackup['revokedRules']>;
 }
 
@@ -50,14 +50,14 @@ export const tagList = (tags: Tags = {}): Properties[] | undefined =>
       .map(([Key, Value]) => ({ Key, Value })),
   );
 
-/** A restored stack has no owner, so without the keep tag it would be a leak again. */
+/** Adds the keep tag. A restored stack has no owner, so without the tag it would count as leaked again. */
 export const keptTagList = (tags: Tags = {}): Properties[] | undefined => tagList({ ...tags, [KEEP_TAG]: 'restored' });
 
-/** Only these fields of a description: CloudFormation refuses a property that it does not know. */
+/** Copies only the named fields of a description, since CloudFormation rejects an unknown property. */
 export const pick = <T extends object>(from: T, ...keys: (keyof T & string)[]): Properties =>
   Object.fromEntries(keys.map((key) => [key, from[key]]));
 
-/** Gathers a template's resources and parameters, and notes on what it cannot bring back. */
+/** Collects a template's resources and parameters, and notes on what the template cannot restore. */
 export class TemplateBuilder {
   readonly resources: Record<string, TemplateResource> = {};
   readonly parameters: Record<string, Properties> = {};
@@ -79,7 +79,7 @@ export class TemplateBuilder {
     return logicalId;
   }
 
-  /** The re-created resource if it is in the backup, and otherwise the id as it was. */
+  /** Returns a reference to the re-created resource if `id` is in the backup, and otherwise `id` unchanged. */
   refTo(id: string): Properties | string {
     if (!this.has(id)) return id;
     const logicalId = this.logicalIdOf(id);

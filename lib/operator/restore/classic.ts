@@ -3,15 +3,15 @@ import type { ClassicBackup } from '../../aws/backup.js';
 import type { Properties } from './builder.js';
 import { keptTagList, pick, type TemplateBuilder, unlessEmpty } from './builder.js';
 
-/** CloudFormation has properties of their own for these. */
+/** CloudFormation has dedicated properties for these policy types. */
 const STICKINESS_TYPES = ['AppCookieStickinessPolicyType', 'LBCookieStickinessPolicyType'];
 
-/** AWS's own TLS policies can be named by a listener without being created. */
+/** A listener can name AWS's predefined TLS policies without the template creating them. */
 const isPredefined = (name = ''): boolean => name.startsWith('ELBSecurityPolicy-');
 
 function toPolicy({ description }: ClassicBackup, policy: PolicyDescription): Properties {
   const { PolicyName = '', PolicyTypeName, PolicyAttributeDescriptions: all = [] } = policy;
-  // A policy that refers to one of AWS's is described with all of that one's ciphers, and may not be given them.
+  // ELB describes a policy that references a predefined one with all the inherited ciphers, but rejects them as input.
   const reference = all.filter(({ AttributeName }) => AttributeName === 'Reference-Security-Policy');
   const backends = (description.BackendServerDescriptions ?? []).filter(({ PolicyNames }) =>
     PolicyNames?.includes(PolicyName),
@@ -45,7 +45,7 @@ function policiesOf(backup: ClassicBackup): Properties {
 }
 
 function listenersOf({ description, classicPolicies }: ClassicBackup): Properties[] {
-  // Without the backup of the other policies, a listener cannot name them.
+  // If the backup lacks the custom policies, the template cannot create them, so listeners must not name them.
   const lost = classicPolicies ? [] : (description.Policies?.OtherPolicies ?? []).filter((name) => !isPredefined(name));
   return (description.ListenerDescriptions ?? []).map(({ Listener: listener, PolicyNames = [] }) => ({
     Protocol: listener?.Protocol,

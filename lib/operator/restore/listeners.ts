@@ -7,13 +7,13 @@ import { pick, type TemplateBuilder, tagList, unlessEmpty } from './builder.js';
 
 const ELB = 'AWS::ElasticLoadBalancingV2';
 
-/** ELB describes a host or path condition twice over, and takes only one of the two forms. */
+/** ELB returns a host or path condition in two forms at once, and accepts only one of them as input. */
 function toCondition({ Values, RegexValues, ...condition }: RuleCondition): Properties {
   const hasConfig = Object.keys(condition).some((key) => key.endsWith('Config'));
   return hasConfig ? condition : { ...condition, Values: unlessEmpty(Values), RegexValues: unlessEmpty(RegexValues) };
 }
 
-/** The same goes for where an action forwards to. The long form is needed only for weights and stickiness. */
+/** ELB also returns a forward action in two forms. `ForwardConfig` is needed only for weights and stickiness. */
 function toForward(builder: TemplateBuilder, { TargetGroupArn, ForwardConfig }: Action): Properties {
   const { TargetGroups = [], TargetGroupStickinessConfig: stickiness } = ForwardConfig ?? {};
   const only = TargetGroupArn ?? TargetGroups[0]?.TargetGroupArn;
@@ -62,7 +62,7 @@ export function addListener(builder: TemplateBuilder, loadBalancerId: string, li
     ListenerAttributes: attributeList(listener.Attributes),
     Tags: tagList(listener.Tags),
   });
-  // CloudFormation takes one certificate for each of these resources.
+  // CloudFormation accepts only one certificate per ListenerCertificate resource.
   for (const [index, CertificateArn] of uniq(sniArns).entries())
     builder.add(`${logicalId}Certificate${index + 1}`, `${ELB}::ListenerCertificate`, {
       ListenerArn: { Ref: logicalId },

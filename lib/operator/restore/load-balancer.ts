@@ -7,7 +7,7 @@ import { addRules } from './security-group.js';
 
 // Application, network and gateway load balancers, and their target groups.
 
-/** Only an NLB can be given its addresses: Elastic IPs if it faces the internet, otherwise private ones. */
+/** Only an NLB can be assigned addresses: Elastic IPs if it is internet-facing, otherwise private IPs. */
 function subnetsOf({ description: { AvailabilityZones = [], Type, Scheme } }: LoadBalancerBackup): Properties {
   const mappings = AvailabilityZones.map(({ SubnetId, LoadBalancerAddresses = [] }) => {
     const find = (key: 'AllocationId' | 'PrivateIPv4Address' | 'IPv6Address'): string | undefined =>
@@ -42,7 +42,7 @@ export function addLoadBalancer(builder: TemplateBuilder, backup: LoadBalancerBa
     });
 }
 
-/** An ALB can be registered as a target only once it listens. */
+/** Returns the listeners that a target group depends on: an ALB can be a target only once it has a listener. */
 function listenersOfTargets(builder: TemplateBuilder, { targets = [] }: TargetGroupBackup): string[] {
   return builder.backup.resources
     .filter((resource) => targets.some(({ id }) => id === resource.id))

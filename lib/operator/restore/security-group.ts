@@ -3,7 +3,7 @@ import type { SecurityRule } from '../../aws/model.js';
 import type { Properties } from './builder.js';
 import { keptTagList, type TemplateBuilder, unlessEmpty } from './builder.js';
 
-/** How CloudFormation's reference says to keep it from adding a rule that allows all egress. */
+/** The placeholder rule that CloudFormation's documentation gives for suppressing the default allow-all egress rule. */
 const NO_EGRESS = { IpProtocol: '-1', CidrIp: '127.0.0.1/32' };
 
 function peerProperty({ direction, peer }: SecurityRule): string {
@@ -24,7 +24,7 @@ const ruleProperties = (builder: TemplateBuilder, rule: SecurityRule): Propertie
 export function addSecurityGroup(builder: TemplateBuilder, backup: SecurityGroupBackup, vpcId: unknown): void {
   const { id, tags, description: group } = backup;
   const logicalId = builder.logicalIdOf(id);
-  // A rule that names a group of this template is a resource of its own, or the groups could wait for each other.
+  // A rule that references a group in this template is a separate resource, to avoid a circular dependency.
   const inline = (direction: SecurityRule['direction']): Properties[] | undefined =>
     unlessEmpty(
       group.rules
@@ -48,7 +48,7 @@ export function addSecurityGroup(builder: TemplateBuilder, backup: SecurityGroup
   );
 }
 
-/** Adds, as resources of their own, the rules that were revoked with a resource, after these of its own. */
+/** Adds separate rule resources: first the `own` rules, then the rules that were revoked along with the resource. */
 export function addRules(
   builder: TemplateBuilder,
   { id, revokedRules = [] }: Pick<ResourceBackup, 'id' | 'revokedRules'>,

@@ -10,8 +10,8 @@ import { addLoadBalancer, addTargetGroup } from './load-balancer.js';
 import { addRules, addSecurityGroup } from './security-group.js';
 
 /** CloudFormation's limits. */
-const MOST_RESOURCES = 500;
-const LARGEST_BODY = 51_200;
+const MAX_RESOURCES = 500;
+const MAX_BODY_BYTES = 51_200;
 
 const loadBalancersIn = (resources: ResourceBackup[]): (LoadBalancerBackup | ClassicBackup)[] =>
   resources.filter((resource) => isLoadBalancer(resource) || isClassic(resource));
@@ -19,7 +19,7 @@ const loadBalancersIn = (resources: ResourceBackup[]): (LoadBalancerBackup | Cla
 export const dnsNamesInBackup = (resources: ResourceBackup[]): string[] =>
   compact(loadBalancersIn(resources).map(({ description }) => description.DNSName));
 
-/** What a deleted stack cost a month. */
+/** Returns the estimated monthly cost of a deleted stack. */
 export const monthlyCostOfBackup = (resources: ResourceBackup[]): number =>
   estimateMonthlyCost(
     loadBalancersIn(resources).map(({ description }) => ({
@@ -29,14 +29,14 @@ export const monthlyCostOfBackup = (resources: ResourceBackup[]): number =>
     })),
   );
 
-/** What a person may call a deleted stack by. */
+/** Returns the ids, names and DNS names by which a user can refer to a deleted stack. */
 export const namesInBackup = (resources: ResourceBackup[]): string[] => [
   ...resources.map(({ id }) => id),
   ...loadBalancersIn(resources).map(({ id }) => nameInArn(id)),
   ...dnsNamesInBackup(resources),
 ];
 
-/** A security group of version 1 does not say where it was. */
+/** Finds the VPC of the security groups, since a version 1 backup does not record it on the group. */
 function vpcOf(builder: TemplateBuilder): unknown {
   const known = builder.backup.resources.map((resource) => {
     if (isClassic(resource)) return resource.description.VPCId;
@@ -50,7 +50,7 @@ function vpcOf(builder: TemplateBuilder): unknown {
   return { Ref: 'VpcId' };
 }
 
-function lackedByVersion1(resources: ResourceBackup[]): string[] {
+function missingFromVersion1(resources: ResourceBackup[]): string[] {
   const lacked = resources.flatMap((resource) => {
     if (isClassic(resource)) return ["the Classic load balancer's attributes and policies"];
     if (isTargetGroup(resource)) return ['target group attributes', 'target ports'];
@@ -61,14 +61,14 @@ function lackedByVersion1(resources: ResourceBackup[]): string[] {
   return [`This backup is of version 1, so it lacks: ${uniq(lacked).join('; ')}.`];
 }
 
-/** What cannot come back, the DNS name first. */
+/** Returns notes on what cannot be restored, starting with the DNS name. */
 function lossesOf({ version, resources }: StackBackup): string[] {
   return [
     ...dnsNamesInBackup(resources).map(
       (name) => `The DNS name ${name} cannot come back. Point its records and origins at the new one, in the outputs.`,
     ),
     'The ARNs, the security group ids, the addresses that AWS assigned and the metrics will be new as well.',
-    ...(version === 1 ? lackedByVersion1(resources) : []),
+    ...(version === 1 ? missingFromVersion1(resources) : []),
     ...resources.flatMap(({ id, missing }) =>
       missing.map(({ what, why }) => `The backup lacks the ${what} of ${nameInArn(id)}: ${why}`),
     ),
@@ -80,7 +80,10 @@ function lossesOf({ version, resources }: StackBackup): string[] {
   ];
 }
 
-/** CloudFormation would replace `{{resolve:…}}` in a tag or a fixed response with a secret, and has no escape for it. */
+/**
+ * Breaks up `{{resolve:…}}` in a tag or a fixed response. CloudFormation would treat it as a dynamic reference and
+ * substitute a secret, and has no way to escape it.
+ */
 function withoutDynamicReferences(json: string, notes: Set<string>): string {
   return json.replaceAll('{{resolve:', () => {
     notes.add('A text with "{{resolve:" got a space after its braces, so that CloudFormation leaves it as text.');
@@ -115,8 +118,9 @@ export function restoreTemplate(backup: StackBackup): { template: unknown; notes
     null,
     2,
   );
-  if (Buffer.byteLength(json) > LARGEST_BODY) notes.add('The template is over 51,200 bytes, so deploy it through S3.');
-  if (Object.keys(resources).length > MOST_RESOURCES)
-    notes.add(`The template has over ${MOST_RESOURCES} resources. Move some of its rules to a second one.`);
+  if (Buffer.byteLength(json) > MAX_BODY_BYTES)
+    notes.add('The template is over 51,200 bytes, so deploy it through S3.');
+  if (Object.keys(resources).length > MAX_RESOURCES)
+    notes.add(`The template has over ${MAX_RESOURCES} resources. Move some of its rules to a second one.`);
   return { template: JSON.parse(withoutDynamicReferences(json, notes)), notes: [...lossesOf(backup), ...notes] };
 }
