@@ -23,7 +23,7 @@ import type { Topics } from './messaging.js';
 
 export type MetricOf = (name: MetricName, options?: MetricOptions) => Metric;
 
-/** What the alarms watch, and whom they tell. */
+/** What the alarms watch, and the topics that they notify. */
 export interface Watched {
   metric: MetricOf;
   prefix: string;
@@ -35,7 +35,7 @@ export interface Watched {
 interface AlarmDefinition extends Partial<CreateAlarmOptions> {
   metric: IMetric;
   meaning: string;
-  /** The runbook's entries. */
+  /** The runbook entries that the alarm's description points to. */
   entries: string[];
 }
 
@@ -52,7 +52,7 @@ const MEANINGS: Record<AlarmMetric, string> = {
 
 const minute = { period: Duration.minutes(1) };
 
-/** Long enough for the rest of a first deployment, and its first tick. */
+/** Long enough for a first deployment to finish and the schedule to fire once. */
 const WARM_UP_MINUTES = 15;
 
 export const alarmNameOf = (scope: Construct, id: string): string =>
@@ -82,7 +82,7 @@ function alarmsOnTheWarden({ metric, functions }: Watched): Record<string, Alarm
       threshold: 3,
     },
     Backlog: {
-      // A message is dropped as soon as it is too old, so the queue's own age would never show it.
+      // A message is dropped as soon as it is too old, so the queue's age metric would never show a backlog.
       metric: metric('RunsDropped', minute),
       meaning: 'Runs wait longer than their interval, and are dropped. Raise the concurrency.',
       entries: ['backlog'],
@@ -125,7 +125,7 @@ function alarmOnFindings(name: AlarmMetric, metric: MetricOf): AlarmDefinition {
   };
   if (name === 'NewLeaks')
     return { ...about, metric: metric(name, minute), evaluationPeriods: 3, datapointsToAlarm: 1 };
-  // A tick that is missing says nothing about the findings.
+  // Missing data only means that the schedule did not run, so the alarm keeps its state.
   return {
     ...about,
     metric: metric(openMetricOf(name), { ...minute, statistic: 'Maximum' }),
@@ -133,7 +133,7 @@ function alarmOnFindings(name: AlarmMetric, metric: MetricOf): AlarmDefinition {
   };
 }
 
-/** Each page is a contributor, which alarms and clears by itself. */
+/** Each page is a separate CloudWatch contributor, which alarms and clears independently of the others. */
 function alarmOnPages(prefix: string): AlarmDefinition {
   const keys = Object.keys(PAGE_DIMENSIONS)
     .map((name) => `"${name}"`)
@@ -147,13 +147,13 @@ function alarmOnPages(prefix: string): AlarmDefinition {
     meaning:
       'A finding needs a person. The contributor names its cluster and kind. See it with: ingress-warden status.',
     entries: ['the entry of that kind'],
-    // So that one late tick does not resolve every page and open it again.
+    // Three periods, so that one late run of the schedule does not resolve every page and reopen it.
     evaluationPeriods: 3,
     datapointsToAlarm: 1,
   };
 }
 
-/** People hear of a finding from its own message, so the alarms on findings do not go to their topic. */
+/** The alarms on findings do not notify the people topic, because each finding already sends its own message there. */
 export function addAlarms(scope: Construct, watched: Watched): { all: Alarm[]; onTheWarden: Alarm[] } {
   const { topic, peopleTopic, pagesTopic } = watched.topics;
   function add(id: string, { meaning, entries, ...options }: AlarmDefinition, topics: ITopic[]): Alarm {

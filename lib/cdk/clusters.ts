@@ -9,21 +9,24 @@ import type { IngressWardenProps } from './props.js';
 import type { ClusterSettings, FleetSettings } from './settings.js';
 import { validateCluster, validateFleet } from './validate.js';
 
-/** What the role needs for some clusters. */
+/** The cluster tags and assumable roles that the warden's IAM role needs for a set of clusters. */
 export interface Reach {
   clusterTags: string[];
   roleArns: string[];
 }
 
-/** The cloud provider tags with the EKS name, whatever LBC's tag is. A token cannot be part of a condition's key. */
+/**
+ * Returns the cluster tags that IAM must allow. The cloud provider always tags with the EKS name, whatever LBC's tag
+ * is. CDK tokens are left out, since a token cannot be part of a condition key.
+ */
 const clusterTagsOf = (settings: ClusterSettings, { name, clusterTag }: ClusterConfig): string[] => [
   ...(Token.isUnresolved(settings.name) ? [] : [name]),
   ...(Token.isUnresolved(settings.clusterTag ?? settings.name) || clusterTag === name ? [] : [clusterTag]),
 ];
 
-/** The SSM parameters of the clusters and fleets that are declared in code. Each is checked first. */
+/** Creates the SSM parameters of the clusters and fleets that are declared in code, after validating each. */
 export class Declarations {
-  /** The id of each cluster, by what says which cluster it is. */
+  /** The id of each cluster, keyed by its name, region and account. Used to detect duplicates. */
   private readonly ids = new Map<string, string>();
 
   constructor(
@@ -59,7 +62,7 @@ export class Declarations {
   private addFleet(id: string, settings: FleetSettings): Reach {
     const { template } = validateFleet(id, settings);
     this.addParameter(`Fleet ${id}`, `${fleetsPath(this.prefix)}/${id}`, settings, { ...template, id });
-    // IAM cannot match a pattern in a tag's key.
+    // Only exact names: IAM cannot match a pattern in a tag key.
     return reachOf(
       settings,
       [settings.match.names ?? []].flat().filter((name) => CLUSTER_NAME.test(name)),

@@ -61,7 +61,7 @@ const dashboardNameOf = (scope: Construct): string =>
 export const dashboardUrlOf = (scope: Construct): string =>
   `https://console.aws.amazon.com/cloudwatch/home?region=${Stack.of(scope).region}#dashboards/dashboard/${dashboardNameOf(scope)}`;
 
-/** The runbook, a widget for each part, so that whoever is paged needs nothing but the console. */
+/** Renders the runbook as one widget per section, so that whoever is paged needs nothing but the console. */
 function runbookWidgets(): TextWidget[] {
   // This file and the bundle made from it both lie two folders below the package root.
   const runbook = readFileSync(new URL('../../docs/runbook.md', import.meta.url), 'utf8');

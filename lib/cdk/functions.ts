@@ -17,7 +17,7 @@ export interface HandlerOptions {
   description: string;
 }
 
-/** A function from its prebuilt bundle, with its log group. */
+/** Adds a Lambda function from its prebuilt bundle, with its log group. */
 export function addHandler(
   scope: Construct,
   id: 'Dispatch' | 'Status' | 'Cleanup',

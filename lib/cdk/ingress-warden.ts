@@ -31,23 +31,23 @@ import { requireTopicIn, validateProps } from './validate.js';
 
 /** A safety net for ingress on Amazon EKS: repairs Ingress status and cleans up abandoned load balancers. */
 export class IngressWarden extends Construct implements IGrantable, IConnectable {
-  /** The one principal that each cluster grants. */
+  /** The IAM role of all the warden's functions, and the only principal that a cluster grants access to. */
   readonly role: IRole;
-  /** Leases, findings, approvals and the journal. */
+  /** The DynamoDB table with leases, findings, approvals and the journal. */
   readonly table: ITable;
-  /** For programs: alarms, and findings as JSON. */
+  /** The topic for programs: alarms, and findings as JSON. */
   readonly topic: ITopic;
-  /** For e-mail, Slack and Teams: findings in plain words, and the alarms about the warden itself. */
+  /** The topic for e-mail, Slack and Teams: findings in plain words, and the alarms about the warden itself. */
   readonly peopleTopic: ITopic;
-  /** For a pager: each contributor of the alarm `Pages`, and the alarms about the warden itself. */
+  /** The topic for a pager: each contributor of the alarm `Pages`, and the alarms about the warden itself. */
   readonly pagesTopic: ITopic;
   /** The fleet-wide alarms. */
   readonly alarms: Alarm[];
-  /** Alarms, activity and the runbook. */
+  /** The CloudWatch dashboard with alarms, activity and the runbook. */
   readonly dashboard: Dashboard;
-  /** Where its SSM parameters live. */
+  /** The path prefix of the warden's SSM parameters. */
   readonly parameterPrefix: string;
-  /** Its role, so that it can be passed to any `grant` method. */
+  /** The warden's role, so that the construct can be passed to any `grant` method. */
   readonly grantPrincipal: IPrincipal;
   private readonly securityGroups?: ISecurityGroup[];
   private readonly dispatchFunction: IFunction;
@@ -63,14 +63,14 @@ export class IngressWarden extends Construct implements IGrantable, IConnectable
     requireTopicIn(Stack.of(this).region, props.topic?.topicArn);
     const { vpc, encryptionKey, concurrency = 10 } = props;
     this.parameterPrefix = props.parameterPrefix ?? DEFAULT_PREFIX;
-    const twin = Stack.of(this)
+    const samePrefix = Stack.of(this)
       .node.findAll()
       .find(
         (other) => other !== this && other instanceof IngressWarden && other.parameterPrefix === this.parameterPrefix,
       );
-    if (twin)
+    if (samePrefix)
       throw new Error(
-        `${twin.node.path} already uses the prefix ${this.parameterPrefix}; give each warden its own parameterPrefix`,
+        `${samePrefix.node.path} already uses the prefix ${this.parameterPrefix}; give each warden its own parameterPrefix`,
       );
 
     this.role = new Role(this, 'Role', {
@@ -131,7 +131,7 @@ export class IngressWarden extends Construct implements IGrantable, IConnectable
       [cleanup, queues.cleanup],
     ] as const)
       worker.addEventSourceMapping('Queue', { eventSourceArn: queueArn, batchSize: 1, maxConcurrency: concurrency });
-    // The next tick is the retry.
+    // No retries: the schedule invokes the function again a minute later.
     dispatch.configureAsyncInvoke({ retryAttempts: 0, maxEventAge: Duration.minutes(1) });
     new Rule(this, 'Schedule', {
       schedule: Schedule.rate(Duration.minutes(1)),
@@ -182,8 +182,8 @@ export class IngressWarden extends Construct implements IGrantable, IConnectable
   }
 
   /**
-   * Enrols a cluster of this account and region, such as one that the same app makes: its parameter, its access entry
-   * and its IAM conditions. The manifest in `rbac/` is still to be applied to it.
+   * Enrols a cluster in this account and region, such as one that the same app creates. Adds the cluster's SSM
+   * parameter, access entry and IAM conditions. You still have to apply a manifest from `rbac/` to the cluster.
    */
   addCluster(
     id: string,
@@ -200,13 +200,16 @@ export class IngressWarden extends Construct implements IGrantable, IConnectable
     });
   }
 
-  /** Use it to admit the warden to a cluster's private endpoint. */
+  /** The warden's security groups. Use them to allow the warden into a cluster's private endpoint. */
   get connections(): Connections {
     if (!this.securityGroups) throw new Error('this warden is in no VPC, so it has no connections; set vpc');
     return new Connections({ securityGroups: this.securityGroups });
   }
 
-  /** One of the warden's metrics; see docs/alarms.md. @default - the sum over five minutes */
+  /**
+   * Returns one of the warden's metrics; see docs/alarms.md.
+   * @default - the sum over five minutes
+   */
   metric(metricName: string, options?: MetricOptions): Metric {
     return new Metric({
       namespace: NAMESPACE,
@@ -217,29 +220,33 @@ export class IngressWarden extends Construct implements IGrantable, IConnectable
     });
   }
 
-  /** The statuses that it repaired. */
+  /** The number of statuses that the warden repaired. */
   metricStatusRepairs(options?: MetricOptions): Metric {
     return this.metric('StatusRepairs', options);
   }
 
-  /** The load balancers, target groups and security groups that it deleted. */
+  /** The number of load balancers, target groups and security groups that the warden deleted. */
   metricResourcesDeleted(options?: MetricOptions): Metric {
     return this.metric('ResourcesDeleted', options);
   }
 
-  /** The runs that failed. */
+  /** The number of runs that failed. */
   metricRunsFailed(options?: MetricOptions): Metric {
     return this.metric('RunsFailed', options);
   }
 
-  /** What the load balancers in open findings cost, by list prices. */
+  /** The estimated cost of the load balancers in open findings, in US dollars a month at list prices. */
   metricLeakDollarsPerMonth(options?: MetricOptions): Metric {
     return this.metric('LeakDollarsPerMonth', options);
   }
 
-  /** Lets someone read the parameters and the table and invoke the dispatch function, as the `status`, `history` and `doctor` commands do. */
+  /**
+   * Grants what the `status`, `history` and `doctor` commands need: reading the parameters and the table, and invoking
+   * the dispatch function.
+   */
   grantRead(grantee: IGrantable): Grant {
-    // The other two functions do whatever job they are sent. This one reads its jobs from the parameters.
+    // Only dispatch is safe to invoke: it reads its jobs from the parameters. The status and cleanup functions run
+    // whatever job they are sent.
     this.dispatchFunction.grantInvoke(grantee);
     Grant.addToPrincipal({
       grantee,
@@ -254,7 +261,10 @@ export class IngressWarden extends Construct implements IGrantable, IConnectable
     return this.table.grantReadData(grantee);
   }
 
-  /** Also lets them write to the table, as `approve`, `pause`, `snooze`, `sweep` and `run` do. Whoever can approve can have the warden delete. */
+  /**
+   * Grants `grantRead` plus writes to the table, which `approve`, `pause`, `snooze`, `sweep` and `run` need. Anyone who
+   * can approve can make the warden delete a stack.
+   */
   grantOperate(grantee: IGrantable): Grant {
     return this.grantRead(grantee).combine(this.table.grantReadWriteData(grantee));
   }

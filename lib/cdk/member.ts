@@ -20,14 +20,14 @@ export interface IngressWardenMemberProps {
   /** @default 'ingress-warden-member' */
   readonly roleName?: string;
   /**
-   * The role that a stack in another region of this account has made. IAM is global, and one role serves every region,
-   * so this stack then adds only its access entries.
+   * The role that a member stack in another region of this account has created. IAM is global and one role serves every
+   * region, so this stack then adds only its access entries.
    * @default - a new role
    */
   readonly existingRole?: IRole;
   /** @default - none */
   readonly permissionsBoundary?: IManagedPolicy;
-  /** @default - none is asked for */
+  /** @default - no external ID is required */
   readonly externalId?: string;
   /**
    * Leave out every permission to delete or revoke.
@@ -36,9 +36,9 @@ export interface IngressWardenMemberProps {
   readonly readOnly?: boolean;
 }
 
-/** The role that a warden in another account assumes, and its access entries. */
+/** The role that a warden in another account assumes, and the role's EKS access entries. */
 export class IngressWardenMember extends Construct {
-  /** Add it to the warden's `assumableRoles`, and name it as `roleArn`. */
+  /** The member role. Add it to the warden's `assumableRoles`, and set it as each cluster's `roleArn`. */
   readonly role: IRole;
 
   constructor(scope: Construct, id: string, props: IngressWardenMemberProps) {
@@ -76,7 +76,7 @@ export class IngressWardenMember extends Construct {
       });
     if (!existingRole) allowClusters(this.role, { readOnly, clusterTags });
     for (const [index, clusterName] of clusterNames.entries()) {
-      // A token's text differs from synth to synth.
+      // A token's text differs from synth to synth, so it cannot be part of a construct id.
       new CfnAccessEntry(this, `Access ${Token.isUnresolved(clusterName) ? `token ${index}` : clusterName}`, {
         clusterName,
         principalArn: this.role.roleArn,

@@ -16,14 +16,15 @@ export function addQueues(scope: Construct, { encryptionKey }: IngressWardenProp
     encryptionMasterKey: encryptionKey,
   };
   function queue(id: string, reconciler: ReconcilerName): Queue {
-    const made = new Queue(scope, id, {
+    const created = new Queue(scope, id, {
       ...secured,
-      // As Lambda asks, so that it can try a throttled run again. A message that comes back is too old, and is logged.
+      // Six times the function's timeout, as Lambda recommends, so that it can retry a throttled run. A redelivered
+      // message is too old to run, and is logged.
       visibilityTimeout: Duration.millis(6 * leaseLength(reconciler)),
       retentionPeriod: Duration.hours(1),
     });
-    acknowledge(made, 'SQS3', 'The next tick replaces a message whose run failed, so none is worth keeping.');
-    return made;
+    acknowledge(created, 'SQS3', 'The next tick replaces a message whose run failed, so none is worth keeping.');
+    return created;
   }
   return { status: queue('StatusQueue', 'status'), cleanup: queue('CleanupQueue', 'cleanup') };
 }
@@ -34,7 +35,7 @@ function newTopic(scope: Construct, id: string, { encryptionKey }: IngressWarden
     enforceSSL: true,
     masterKey: encryptionKey,
   });
-  // A topic policy replaces the default one, which is what let alarms publish.
+  // A topic policy replaces the default policy, which allowed alarms to publish. So allow that again.
   const alarms = {
     principals: [new ServicePrincipal('cloudwatch.amazonaws.com')],
     conditions: { StringEquals: { 'aws:SourceAccount': Aws.ACCOUNT_ID } },

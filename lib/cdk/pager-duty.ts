@@ -16,7 +16,7 @@ import type { Construct } from 'constructs';
 import { PAGE_EVENT_SOURCE, pageEventTypeOf } from '../findings/delivery/pager-duty.js';
 import type { PagerDutyProps } from './props.js';
 
-/** What pages, and who sends the events about findings. */
+/** What sends events to PagerDuty: the warden's role for findings, and CloudWatch for alarms. */
 interface Sources {
   prefix: string;
   role: IRole;
@@ -24,14 +24,14 @@ interface Sources {
   alarmNames: string[];
 }
 
-/** EventBridge delivers, retries and holds the key. The warden's functions never see it. */
+/** EventBridge delivers, retries and holds the integration key. The warden's functions never see the key. */
 export function addPagerDuty(
   scope: Construct,
   { secret, url = 'https://events.pagerduty.com/v2/enqueue' }: PagerDutyProps,
   { prefix, role, alarmNames }: Sources,
 ): void {
   const connection = new Connection(scope, 'PagerDutyConnection', {
-    // A connection must have an authorization. PagerDuty reads the key from the body.
+    // EventBridge requires an authorization on a connection, although PagerDuty reads the key from the body.
     authorization: Authorization.apiKey('x-routing-key', secret.secretValue),
     bodyParameters: { routing_key: HttpParameter.fromSecret(secret.secretValue) },
   });
@@ -52,7 +52,7 @@ export function addPagerDuty(
     }),
   );
 
-  // These come from CloudWatch, so they page when the warden itself is down.
+  // Alarm events come from CloudWatch, so they page even when the warden itself is down.
   const alarms = (detail: object): EventPattern => ({
     source: ['aws.cloudwatch'],
     detailType: ['CloudWatch Alarm State Change'],

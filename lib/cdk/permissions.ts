@@ -5,15 +5,15 @@ import type { IConstruct } from 'constructs';
 import { compact } from 'es-toolkit';
 import { clusterStatements, clusterTagStatement } from '../access/iam.js';
 
-const HERE = { partition: Aws.PARTITION, account: Aws.ACCOUNT_ID };
+const THIS_ACCOUNT = { partition: Aws.PARTITION, account: Aws.ACCOUNT_ID };
 
-/** IAM's default quota. The CDK moves what does not fit a role's own policy into managed ones. */
-const MOST_MANAGED_POLICIES = 10;
+/** IAM's default quota per role. The CDK moves statements that overflow the inline policy into managed policies. */
+const MAX_MANAGED_POLICIES = 10;
 
 export function allowClusterTags(role: IRole, clusterTags: string[]): void {
   for (const tag of clusterTags) {
-    const statement = clusterTagStatement(HERE, tag);
-    // CloudFormation allows no token in a key, so the CDK builds such a condition at deployment.
+    const statement = clusterTagStatement(THIS_ACCOUNT, tag);
+    // CloudFormation allows no token in a key, so CfnJson builds such a condition at deploy time.
     const conditions = Token.isUnresolved(tag)
       ? {
           Null: new CfnJson(
@@ -27,18 +27,18 @@ export function allowClusterTags(role: IRole, clusterTags: string[]): void {
   }
 }
 
-/** What a role needs in a cluster's account: the warden's own, or a member role. */
+/** Grants what a role needs in a cluster's account. The role is the warden's own, or a member role. */
 export function allowClusters(
   role: IRole,
   { readOnly, clusterTags }: { readOnly: boolean; clusterTags: string[] },
 ): void {
-  for (const statement of clusterStatements({ ...HERE, readOnly, clusterTags: [] }))
+  for (const statement of clusterStatements({ ...THIS_ACCOUNT, readOnly, clusterTags: [] }))
     role.addToPrincipalPolicy(PolicyStatement.fromJson(statement));
   if (!readOnly) allowClusterTags(role, clusterTags);
   acknowledgeClusterWildcards(role);
   role.node.addValidation({
     validate: () =>
-      role.node.children.filter((child) => child instanceof ManagedPolicy).length > MOST_MANAGED_POLICIES
+      role.node.children.filter((child) => child instanceof ManagedPolicy).length > MAX_MANAGED_POLICIES
         ? [
             "the role's policies would exceed IAM's limits; list fewer clusterTags, such as only those of clusters with Classic load balancers or with node groups that EKS did not make",
           ]
@@ -71,7 +71,10 @@ function acknowledgeClusterWildcards(role: IConstruct): void {
   }
 }
 
-/** A cluster tag that is a token takes a helper function of the CDK's, whose role belongs to the stack. */
+/**
+ * Applies the permissions boundary. A cluster tag that is a token needs CfnJson's helper function, whose role belongs
+ * to the stack and not to this construct, so the boundary is applied to the helper too.
+ */
 export function applyBoundary(scope: IConstruct, boundary: IManagedPolicy | undefined): void {
   const hasHelper = scope.node.findAll().some((child) => child instanceof CfnJson);
   const helper = hasHelper && Stack.of(scope).node.tryFindChild('AWSCDKCfnUtilsProviderCustomResourceProvider');

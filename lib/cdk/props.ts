@@ -7,13 +7,13 @@ import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import type { ClusterSettings, FleetSettings } from './settings.js';
 
-/** An EKS cluster, such as one that is made in the same app. Its name may be a token. */
+/** An EKS cluster, such as one that is created in the same app. The name may be a token. */
 export interface EksCluster {
   readonly clusterName: string;
 }
 
 export interface PagerDutyProps {
-  /** A secret whose whole value is the integration key of an Events API v2 integration. It is read at deployment. */
+  /** A secret whose whole value is the integration key of an Events API v2 integration. Read at deploy time. */
   readonly secret: ISecret;
   /** @default 'https://events.pagerduty.com/v2/enqueue' */
   readonly url?: string;
@@ -21,7 +21,7 @@ export interface PagerDutyProps {
 
 export interface IngressWardenProps {
   /**
-   * Where the SSM parameters live. Each warden in an account and region needs its own.
+   * The path prefix of the SSM parameters. Each warden in an account and region needs its own.
    * @default '/ingress-warden'
    */
   readonly parameterPrefix?: string;
@@ -31,7 +31,7 @@ export interface IngressWardenProps {
    */
   readonly clusters?: Record<string, ClusterSettings>;
   /**
-   * Fleets to declare here, by id. Each enrols the EKS clusters that match it.
+   * Fleets to declare here, by id. Each fleet enrols the EKS clusters that match it.
    * @default - none
    */
   readonly fleets?: Record<string, FleetSettings>;
@@ -46,14 +46,14 @@ export interface IngressWardenProps {
    */
   readonly permissionsBoundary?: IManagedPolicy;
   /**
-   * Cluster tags whose Classic load balancers' security groups may be deleted, and in whose node groups rules may be
-   * revoked. These groups carry the cluster's name in a tag key, which IAM cannot match with a wildcard.
-   * Those of `clusters` are added.
+   * The cluster tags for which the warden may delete a Classic load balancer's security group, and revoke rules in the
+   * nodes' security groups. The groups carry the cluster's name in a tag key, which IAM cannot match with a wildcard.
+   * The tags of the clusters in `clusters` are added automatically.
    * @default - none
    */
   readonly clusterTags?: string[];
   /**
-   * Roles in other accounts that the warden may assume. Those named in `clusters` are added.
+   * Roles in other accounts that the warden may assume. The roles named in `clusters` are added automatically.
    * @default - none
    */
   readonly assumableRoles?: IRole[];
@@ -63,7 +63,8 @@ export interface IngressWardenProps {
    */
   readonly readOnly?: boolean;
   /**
-   * The VPC from which to reach private endpoints. It needs a NAT gateway or endpoints for the AWS APIs.
+   * The VPC from which to reach private cluster endpoints. The VPC needs a NAT gateway, or VPC endpoints for the AWS
+   * APIs.
    * @default - no VPC
    */
   readonly vpc?: IVpc;
@@ -72,17 +73,19 @@ export interface IngressWardenProps {
   /** @default - a new group, when there is a VPC */
   readonly securityGroups?: ISecurityGroup[];
   /**
-   * Where alarms go, and findings as JSON. It must be in the stack's region, and let CloudWatch publish.
+   * The topic for alarms, and for findings as JSON. The topic must be in the stack's region, and must allow CloudWatch
+   * to publish.
    * @default - a new topic
    */
   readonly topic?: ITopic;
   /**
-   * E-mail addresses to subscribe to that topic. People will prefer `peopleEmails`.
+   * E-mail addresses to subscribe to `topic`, which sends JSON. People will prefer `peopleEmails`.
    * @default - none
    */
   readonly emails?: string[];
   /**
-   * E-mail addresses to subscribe to the topic for people, which has findings in plain words, and the alarms about the warden itself.
+   * E-mail addresses to subscribe to `peopleTopic`, which has findings in plain words, and the alarms about the warden
+   * itself.
    * @default - none
    */
   readonly peopleEmails?: string[];
@@ -109,12 +112,12 @@ export interface IngressWardenProps {
   /** @default RetentionDays.THREE_MONTHS */
   readonly logRetention?: RetentionDays;
   /**
-   * The most runs at a time of each reconciler, from 2 to 1000.
+   * The maximum number of concurrent runs of each reconciler, from 2 to 1000.
    * @default 10
    */
   readonly concurrency?: number;
   /**
-   * What becomes of the table, which holds the journal, and of the logs when the construct is removed.
+   * What happens to the table, which holds the journal, and to the logs when the construct is removed.
    * @default RemovalPolicy.RETAIN
    */
   readonly removalPolicy?: RemovalPolicy;

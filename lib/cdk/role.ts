@@ -10,7 +10,7 @@ import type { Reach } from './clusters.js';
 import { acknowledge, allowClusters } from './permissions.js';
 import type { IngressWardenProps } from './props.js';
 
-// All that the functions' one role may do, but for writing their logs.
+// Every permission of the functions' shared role, except for writing logs.
 
 const QUEUE_ACTIONS = ['sqs:SendMessage', 'sqs:ReceiveMessage', 'sqs:DeleteMessage', 'sqs:GetQueueAttributes'];
 const TABLE_ACTIONS = ['Query', 'UpdateItem', 'PutItem', 'DeleteItem', 'ConditionCheckItem'].map(
@@ -43,7 +43,8 @@ export function grantOwnServices(
     queues.map(({ queueArn }) => queueArn),
   );
   allow(role, TABLE_ACTIONS, [table.tableArn]);
-  // ForAllValues, so that a transaction which adds a journal entry and deletes another item is never caught by it.
+  // The journal is append-only. ForAllValues keeps this Deny from matching a transaction that adds a journal entry and
+  // deletes another item.
   const onlyJournal = {
     'ForAllValues:StringLike': { 'dynamodb:LeadingKeys': [`${JOURNAL_PREFIX}*`] },
     Null: { 'dynamodb:LeadingKeys': 'false' },
@@ -70,13 +71,15 @@ export function grantOwnServices(
     );
   }
   if (encryptionKey) allow(role, ['kms:Decrypt', 'kms:GenerateDataKey'], [encryptionKey.keyArn]);
-  // The key of a topic that was passed in is not known here. This allows any key, but only as SNS uses it for that topic.
+  // The KMS key of a topic that was passed in is not known here. So allow any key, but only for SNS's use on that
+  // topic.
   if (topic)
     allow(role, ['kms:Decrypt', 'kms:GenerateDataKey*'], ['*'], {
       StringEquals: { 'kms:EncryptionContext:aws:sns:topicArn': topic.topicArn },
     });
   if (topic) acknowledge(role, 'IAM5[Action::kms:GenerateDataKey*]', 'SNS documents it so for a publisher.');
-  // Lambda needs these to attach the functions. The condition, met only by calls from function code, keeps them from ours.
+  // Lambda needs these actions to attach the functions to the VPC. `lambda:SourceFunctionArn` is set only on calls from
+  // function code, so the condition keeps our own code from using them.
   if (vpc) allow(role, VPC_ACTIONS, ['*'], { Null: { 'lambda:SourceFunctionArn': 'true' } });
 }
 

@@ -60,7 +60,7 @@ export const contextSchema = z
     'pagerDutyUrl needs pagerDutySecretArn',
   );
 
-/** The CDK keeps keys of its own in the context too: feature flags, lookups, and a few of its command's. */
+/** The CDK keeps its own keys in the context too: feature flags, lookups, and a few settings of the cdk CLI. */
 const CDK_KEY = /[:@]|^(acknowledged-issue-numbers|cli-telemetry|cdk-migrate)$/;
 
 function refuseUnknown(keys: string[]): void {
@@ -72,7 +72,7 @@ function refuseUnknown(keys: string[]): void {
     );
 }
 
-/** The checkout's stack: one warden, set up by `cdk deploy -c key=value`. */
+/** The stack that a checkout of this repository deploys: one warden, configured by `cdk deploy -c key=value`. */
 export class IngressWardenStack extends Stack {
   constructor(scope: Construct) {
     const context = scope.node.getAllContext();
@@ -93,7 +93,7 @@ export class IngressWardenStack extends Stack {
       pagerDutyUrl: url,
       ...plain
     } = parsed.data;
-    // The stack itself is for any region, so the construct cannot tell.
+    // The stack is environment-agnostic, so the construct cannot check the topic's region itself.
     requireTopicIn(process.env.CDK_DEFAULT_REGION, topicArn);
     super(scope, stackName, { description: 'ingress-warden: a safety net for ingress on Amazon EKS' });
 

@@ -40,23 +40,27 @@ export function validateProps({
   if (bad !== undefined) throw new Error(`"${bad}" in emails is not an e-mail address`);
 }
 
-/** Checks settings with the runtime's own parser. Values that only CloudFormation knows are checked at run time. */
+/**
+ * Validates settings with the parser that the functions use. CDK tokens get placeholders or are left out here, and
+ * their real values are checked at run time.
+ */
 function validateSettings<T>(what: 'cluster' | 'fleet', id: string, settings: object, parse: (text: string) => T): T {
   if (!ID_PATTERN.test(id)) throw new Error(`the ${what} id "${id}" may hold only letters, digits and . _ -`);
-  const standIns: Record<string, string> = {
+  const placeholders: Record<string, string> = {
     name: id.replaceAll('.', '-'),
     roleArn: 'arn:aws:iam::000000000000:role/unresolved',
   };
-  // A token in a list or among a fleet's tags cannot just be left out.
-  const inMatch: Record<string, string> = { regions: 'us-east-1', names: 'unresolved', tags: 'unresolved' };
-  const withStandIns = (value: unknown, key: string, parent: string): unknown => {
-    if (typeof value === 'string') return Token.isUnresolved(value) ? (inMatch[parent] ?? standIns[key]) : value;
-    if (Array.isArray(value)) return value.map((item) => withStandIns(item, '', key));
+  // A token in a list or among a fleet's tags cannot be left out, so it needs a placeholder.
+  const matchPlaceholders: Record<string, string> = { regions: 'us-east-1', names: 'unresolved', tags: 'unresolved' };
+  const withPlaceholders = (value: unknown, key: string, parent: string): unknown => {
+    if (typeof value === 'string')
+      return Token.isUnresolved(value) ? (matchPlaceholders[parent] ?? placeholders[key]) : value;
+    if (Array.isArray(value)) return value.map((item) => withPlaceholders(item, '', key));
     if (typeof value !== 'object' || value === null) return value;
-    return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, withStandIns(item, name, key)]));
+    return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, withPlaceholders(item, name, key)]));
   };
   try {
-    return parse(JSON.stringify(withStandIns(settings, '', '')));
+    return parse(JSON.stringify(withPlaceholders(settings, '', '')));
   } catch (error) {
     throw error instanceof ConfigError ? new Error(`${what} ${id}: ${error.message}`) : error;
   }
