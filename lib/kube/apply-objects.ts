@@ -5,7 +5,7 @@ import type { Manifest } from './model.js';
 import { splitApiVersion } from './model.js';
 import { asMergePatch } from './write-result.js';
 
-/** The probes' namespace and Service. One that exists is left as it is. */
+/** Creates the probe namespace or the probe Service. The caller leaves an existing object unchanged. */
 function createInCore(connection: KubeConnection, body: Manifest): ApiCall<unknown> {
   const core = connection.api(CoreV1Api);
   const { namespace } = body.metadata;
@@ -13,7 +13,7 @@ function createInCore(connection: KubeConnection, body: Manifest): ApiCall<unkno
     namespace ? core.createNamespacedService({ namespace, body }, options) : core.createNamespace({ body }, options);
 }
 
-/** Creates or updates the objects of a grant, in order. Only an operator's own command does this. */
+/** Creates or updates the objects of a grant, in order. Only the CLI does this, with the operator's credentials. */
 export async function applyObjects(connection: KubeConnection, objects: Manifest[]): Promise<void> {
   // Despite its name, this class reaches every API group but the core one.
   const api = connection.api(CustomObjectsApi);

@@ -20,12 +20,12 @@ import { isBudgetRefusal, KubeError, unlessStatus } from './errors.js';
 import type { KubeContext } from './kubeconfig.js';
 import { FIELD_MANAGER } from './model.js';
 
-/** The first page shows how large the objects are. */
+/** The first page is small, and shows how large the objects are. `nextPageSize` sizes the later pages. */
 const PAGE_SIZES = { first: 50, least: 10, most: 500 };
 const PAGE_BYTES = 4_000_000;
 const MAX_ATTEMPTS = 4;
 
-/** An EKS endpoint. `token` is asked before every request. */
+/** An EKS endpoint. `token` is called before every request. */
 interface EksEndpoint {
   server: string;
   certificate: string;
@@ -46,10 +46,10 @@ function kubeConfigFor({ server, token }: EksEndpoint): KubeConfig {
   return kubeConfig;
 }
 
-/** One call of a typed API class. It must pass `options` on, since they carry the agent and the abort signal. */
+/** A call to a typed API class. The call must pass `options` on, since they carry the agent and the abort signal. */
 export type ApiCall<T> = (options: ConfigurationOptions) => Promise<T>;
 
-/** Where one attempt at a direct call goes, and what ends it. */
+/** The destination, credentials and abort signal for one attempt of `callDirectly`. */
 export interface DirectCall {
   host: string;
   port: string;
@@ -69,7 +69,10 @@ export type ListCall<T> = (
   options: ConfigurationOptions,
 ) => Promise<Page<T>>;
 
-/** A page takes several times its size to parse. Objects are large by their annotations, so only those are measured. */
+/**
+ * Returns a page size that bounds memory use, since parsing a page takes several times its size. Annotations are what
+ * makes an object large, so only they are measured.
+ */
 function nextPageSize(items: unknown[]): number {
   const values = (items as KubernetesObject[]).flatMap(({ metadata }) => Object.values(metadata?.annotations ?? {}));
   const bytes = values.reduce((sum, { length }) => sum + length, 1);
@@ -79,11 +82,14 @@ function nextPageSize(items: unknown[]): number {
   );
 }
 
-/** An overloaded API server, or a proxy before it, answers in plain text. The client drops the body of a 401. */
+/**
+ * Returns the message of an API error. An overloaded API server, or a proxy in front of it, responds in plain text. The
+ * client drops the body of a 401, hence the default.
+ */
 function reasonIn({ body = 'Unauthorized' }: ApiException<string | undefined>): string {
   try {
     const { message = body, details } = JSON.parse(body) as V1Status;
-    // Only this cause names the budget that refused an eviction.
+    // Only this cause names the PodDisruptionBudget that refused an eviction.
     const budgets = (details?.causes ?? []).filter(({ reason }) => reason === 'DisruptionBudget');
     return [message, ...budgets.map((cause) => cause.message)].join(' ').slice(0, 1000);
   } catch {
@@ -91,10 +97,10 @@ function reasonIn({ body = 'Unauthorized' }: ApiException<string | undefined>): 
   }
 }
 
-/** Calls to one API server, on kept-alive connections and each with a timeout. Failures become KubeErrors. */
+/** Calls one API server over keep-alive connections, with a timeout on each call. Failures become KubeErrors. */
 export class KubeConnection {
   private readonly kubeConfig: KubeConfig;
-  /** Not set for a user's context, whose certificates and proxy the client has to apply itself. */
+  /** Not set for a kubeconfig context, whose certificates and proxy the client library has to apply itself. */
   private readonly agent?: Agent;
   private url?: URL;
 
@@ -114,7 +120,7 @@ export class KubeConnection {
     return this.attempt(operation, (signal) => this.send(operation, apiCall, signal));
   }
 
-  /** Like `call`, for a request that is made with node:https. `send` throws an ApiException if the reply is an error. */
+  /** Like `call`, for a request made with node:https. `send` throws an ApiException on an error response. */
   callDirectly(operation: string, send: (call: DirectCall) => Promise<void>): Promise<void> {
     const { options, agent } = this;
     if (!('token' in options)) throw new Error(`${operation} cannot be sent through a kubeconfig context`);
@@ -137,20 +143,20 @@ export class KubeConnection {
         if (!(error instanceof ApiException)) throw error;
         const wait = (Number(error.headers['retry-after']) || 1) * SECOND;
         const isThrottled = error.code === 429 && !isBudgetRefusal(reasonIn(error));
-        const worthWaiting = isThrottled && waitWhenThrottled && attempt < MAX_ATTEMPTS && wait <= callTime;
-        if (!worthWaiting) throw new KubeError(operation, error.code, reasonIn(error));
+        const shouldRetry = isThrottled && waitWhenThrottled && attempt < MAX_ATTEMPTS && wait <= callTime;
+        if (!shouldRetry) throw new KubeError(operation, error.code, reasonIn(error));
         await clock.sleep(wait);
       }
     }
   }
 
-  /** Sends no resourceVersion, so the pages are one current snapshot. */
+  /** Lists a resource page by page. Sends no resourceVersion, so the pages form one current snapshot. */
   async *pages<Raw, T>(resource: string, listCall: ListCall<Raw>, decode: (raw: Raw) => T): AsyncGenerator<T[]> {
     let _continue: string | undefined;
     let limit = PAGE_SIZES.first;
     do {
       const page = await this.call(`list ${resource}`, (options) => listCall({ limit, _continue }, options));
-      // Anything else would read as "no owners".
+      // A malformed response must throw: treated as an empty list, it would mean "no owners".
       if (!Array.isArray(page.items)) throw new Error(`list ${resource}: the reply is not a list`);
       limit = nextPageSize(page.items);
       yield page.items.map(decode);
@@ -172,7 +178,7 @@ export class KubeConnection {
   }
 
   private async send<T>(operation: string, apiCall: ApiCall<T>, signal: AbortSignal): Promise<T> {
-    // Left alone, the client sets no timeout and opens a new TLS connection for every request.
+    // By default, the client sets no timeout and opens a new TLS connection for every request.
     const useAgentAndSignal: ObservableMiddleware = {
       pre: (request) => {
         if (this.agent) request.setAgent(this.agent);

@@ -39,7 +39,10 @@ function rolloutOf(kind: Workload['kind'], raw: RawWorkload): Workload['rollout'
   return updatedReplicas < replicas ? 'under-way' : undefined;
 }
 
-/** Kubernetes rounds a percentage of unavailable pods down, and lets one go first when neither limit allows anything. */
+/**
+ * True when a rollout keeps every old pod until a new one is available. Kubernetes rounds a `maxUnavailable` percentage
+ * down, and stops an old pod first when `maxUnavailable` and `maxSurge` both come to zero.
+ */
 function startsNewPodFirst({ spec }: V1Deployment): boolean {
   const { maxUnavailable = '25%', maxSurge = '25%' } = spec?.strategy?.rollingUpdate ?? {};
   const unavailable =

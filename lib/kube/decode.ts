@@ -80,11 +80,14 @@ function writesOf({
   };
 }
 
-/** An object may have 256 KB of annotations, and a run keeps thousands of objects. */
+/** The only annotations kept in memory: an object may have 256 KB of them, and a run holds thousands of objects. */
 const READ_ANNOTATIONS =
   /^(ingress-warden|alb\.ingress\.kubernetes\.io|service\.beta\.kubernetes\.io)\/|^kubernetes\.io\/ingress\.class$|\/target$/;
 
-/** It changes with every `kubectl apply`, even of a label, and no controller reads it. */
+/**
+ * Left out of the digest: this annotation changes with every `kubectl apply`, even of a label, and no controller reads
+ * it.
+ */
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 function annotationsOf(all: Record<string, string> = {}): Pick<Owner, 'annotations' | 'otherAnnotationsDigest'> {
@@ -126,7 +129,10 @@ function metaOf<Kind extends ObjectRef['kind']>(
   };
 }
 
-/** The label alone would let anyone hide a real Ingress, and so its claim on a load balancer. */
+/**
+ * Checks the name and the routes as well as the label. With the label alone, anyone could disguise a real Ingress as a
+ * probe, and so hide its claim on a load balancer.
+ */
 const isProbe = ({ metadata, spec }: V1Ingress): boolean =>
   Boolean(metadata?.labels?.[PROBE_LABEL] && metadata.name?.startsWith(PROBE_PREFIX)) &&
   !spec?.defaultBackend &&

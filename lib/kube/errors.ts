@@ -1,7 +1,7 @@
 export class KubeError extends Error {
   override readonly name = 'KubeError';
 
-  /** `status` is absent when no whole answer came. */
+  /** `status` is undefined when no complete response arrived, as on a timeout or a network error. */
   constructor(
     readonly operation: string,
     readonly status: number | undefined,
@@ -14,7 +14,7 @@ export class KubeError extends Error {
 export const hasStatus = (error: unknown, ...statuses: number[]): error is KubeError =>
   error instanceof KubeError && statuses.includes(error.status ?? 0);
 
-/** Gives undefined in place of an error with one of these HTTP statuses. */
+/** Returns undefined if the call fails with one of these HTTP statuses. */
 export async function unlessStatus<T>(call: Promise<T>, ...statuses: number[]): Promise<T | undefined> {
   try {
     return await call;
@@ -24,22 +24,31 @@ export async function unlessStatus<T>(call: Promise<T>, ...statuses: number[]): 
   }
 }
 
-/** A mutating policy calls itself just "policy". */
+/** True when an admission policy denied the request. A mutating policy calls itself just "policy" in the message. */
 export const isPolicyDenial = (reason: string): boolean => /policy ['"].* denied request/i.test(reason);
 
-/** The objects of a namespace whose finalizers were cleared are still listed, but every patch gets this 404. */
+/**
+ * True for the 404 that every patch gets after a namespace was deleted by clearing its finalizers. The objects of that
+ * namespace are still listed.
+ */
 export const isNamespaceGone = (reason: string): boolean => /^namespaces "[^"]+" not found/.test(reason);
 
 export const isWebhookDown = (reason: string): boolean => reason.includes('failed calling');
 
-/** A denial can carry any status, 403 included; only the message tells it from RBAC. */
+/**
+ * Returns the name of the admission webhook that denied or failed a request. A webhook's denial can have any HTTP
+ * status, 403 included, so only the message distinguishes it from an RBAC denial.
+ */
 export const webhookIn = (reason: string): string | undefined =>
   /(?:admission|failed calling) webhook "([^"]+)"/.exec(reason)?.[1];
 
-/** It comes as a 429, like throttling. */
+/** True when a PodDisruptionBudget refused an eviction. The status is 429, the same as for throttling. */
 export const isBudgetRefusal = (reason: string): boolean => /disruption ?budget/i.test(reason);
 
-/** For a call that a run can do without. If RBAC refuses it, that is added to `forbidden`, and the result is undefined. */
+/**
+ * Wraps a call that a run can do without. On permission denied (403), adds the operation to `forbidden` and returns
+ * undefined.
+ */
 export async function unlessForbidden<T>(forbidden: Set<string>, call: Promise<T>): Promise<T | undefined> {
   try {
     return await call;

@@ -1,11 +1,11 @@
 import { KubeConfig } from '@kubernetes/client-node';
 import { listSome } from '../util/text.js';
 
-/** One context of the user's kubeconfig. */
+/** A context in the user's kubeconfig. */
 export interface KubeContext {
   kubeConfig: KubeConfig;
   server: string;
-  /** The name of its cluster entry. `aws eks update-kubeconfig` makes that the cluster's ARN. */
+  /** The name of the context's cluster entry. `aws eks update-kubeconfig` sets it to the cluster's ARN. */
   clusterName: string;
 }
 

@@ -32,7 +32,7 @@ const GATEWAY_VERSIONS = ['gateway.networking.k8s.io/v1', 'gateway.networking.k8
 const LBC_VERSIONS = ['elbv2.k8s.aws/v1beta1', 'elbv2.k8s.aws/v1alpha1'];
 const AUTO_MODE_VERSIONS = ['eks.amazonaws.com/v1'];
 
-/** A custom resource, at the first of these versions that the cluster serves. Undefined when it serves none. */
+/** Lists a custom resource at the first of these versions that the cluster serves. Undefined when it serves none. */
 async function listCustom<Raw, T>(
   connection: KubeConnection,
   apiVersions: string[],

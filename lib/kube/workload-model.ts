@@ -8,11 +8,11 @@ export interface WorkloadRef {
 
 export interface Container {
   image: string;
-  /** Its command, followed by its arguments. */
+  /** The container's `command`, followed by its `args`. */
   args: string[];
-  /** A variable whose value the workload does not show is set to `$(NAME)`. */
+  /** A variable whose value is not in the workload, such as one from a Secret, is set to `$(NAME)`. */
   env: Record<string, string>;
-  /** The prefix of each source of more variables, which the workload does not show. */
+  /** The prefix of each `envFrom` source. The variables of those sources are not visible in the workload. */
   envFromPrefixes: string[];
   mountPaths: string[];
 }
@@ -25,16 +25,16 @@ export interface LabelSelector {
 export interface Workload extends WorkloadRef {
   uid: string;
   resourceVersion: string;
-  /** How many pods it should have. Not set for a DaemonSet. */
+  /** The desired number of pods. Not set for a DaemonSet. */
   replicas?: number;
   selector: LabelSelector;
   hostNetwork: boolean;
   containers: Container[];
-  /** Some of its pods are not yet of its current template, or its rollouts are paused. */
+  /** Set while some pods do not have the current template yet, or while rollouts are paused. */
   rollout?: 'under-way' | 'paused';
-  /** It is a Deployment whose strategy keeps every old pod until a new one is available. */
+  /** True for a Deployment whose strategy keeps every old pod until a new one is available. */
   startsNewPodFirst: boolean;
-  /** A readiness gate, `minReadySeconds` or a preStop hook gives a load balancer time to reach a new pod. */
+  /** True when a readiness gate, `minReadySeconds` or a preStop hook gives a load balancer time to reach a new pod. */
   delaysHandover: boolean;
 }
 
@@ -43,28 +43,28 @@ export interface Pod {
   name: string;
   uid: string;
   labels: Record<string, string>;
-  /** The UID of the ReplicaSet, DaemonSet or StatefulSet that controls it. */
+  /** The UID of the ReplicaSet, DaemonSet or StatefulSet that controls the pod. */
   ownerUid?: string;
   createdAt: number;
   node?: string;
   ready: boolean;
   terminating: boolean;
-  /** LBC adds these to a pod as it is created, so its template does not show them. */
+  /** LBC injects readiness gates when a pod is created, so the pod template does not show them. */
   hasReadinessGate: boolean;
 }
 
 export interface DisruptionBudget {
   name: string;
-  /** Without one it covers no pod. */
+  /** A PodDisruptionBudget without a selector covers no pod. */
   selector?: LabelSelector;
   disruptionsAllowed: number;
 }
 
-/** Reads workloads. All but the first two take the Role for healing, or the right to get nodes. */
+/** Reads workloads. Every method but the first two needs the healing Role, or permission to read nodes. */
 export interface WorkloadReader {
   workloads(): AsyncIterable<Workload[]>;
   workload(ref: WorkloadRef): Promise<Workload | undefined>;
-  /** The pods that have a workload's labels. Others' pods can have them too. */
+  /** Lists the pods that have a workload's `matchLabels`. Pods of other workloads can match too. */
   podsLike(workload: Workload): Promise<Pod[]>;
   pod(id: string): Promise<Pod | undefined>;
   /** The UIDs of the ReplicaSets that a Deployment controls. */
@@ -91,6 +91,6 @@ export function matchesSelector(
 /** `kubectl rollout restart` sets this on the pod template. */
 export const RESTART_ANNOTATION = 'kubectl.kubernetes.io/restartedAt';
 
-/** A Deployment's pod is named after it, with two generated parts that have no vowels. */
+/** Returns the Deployment name in a pod's name, which ends in two generated parts that have no vowels. */
 export const deploymentOfPod = (name: string): string | undefined =>
   /^(.+)-[b-df-hj-np-tv-xz2-9]{4,10}-[b-df-hj-np-tv-xz2-9]{5}$/.exec(name)?.[1];

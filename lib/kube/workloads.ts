@@ -11,7 +11,7 @@ interface WorkloadApi {
   read(ref: WorkloadRef, options: ConfigurationOptions): Promise<RawWorkload>;
 }
 
-/** Expressions are left out, which only widens a list. */
+/** Ignores `matchExpressions`, which can only make the list longer. */
 const selectionOf = ({ namespace, selector }: Workload): { namespace: string; labelSelector: string } => ({
   namespace,
   labelSelector: Object.entries(selector.matchLabels ?? {})

@@ -46,7 +46,7 @@ export async function dryRunFinalizers(
   finalizers: string[],
 ): Promise<WriteResult> {
   const outcome = await patchFinalizers(connection, object, finalizers, 'All');
-  // An old webhook with side effects takes no dry run. The real request may well pass.
+  // An old webhook with side effects rejects every dry run. The real request may still succeed.
   const inconclusive = outcome.result === 'refused' && outcome.reason.endsWith('does not support dry run');
   return inconclusive ? { result: 'done' } : outcome;
 }
