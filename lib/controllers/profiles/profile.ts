@@ -68,7 +68,7 @@ export const installSchema = settingsSchema.extend({
   hostNetwork: z.boolean(),
 });
 
-/** An ingress controller installed in a cluster. Stored between runs, since workloads are read only every few minutes. */
+/** A controller installed in a cluster. Stored between runs, since workloads are read only every few minutes. */
 export type Install = z.infer<typeof installSchema>;
 
 /** Who is at fault for a Warning. The culprit need not be the Event's involved object. */
