@@ -1,4 +1,10 @@
-export type Mode = 'off' | 'observe' | 'enforce';
+import * as z from 'zod';
+import { MINUTE } from '../util/time.js';
+import type { clusterKeys } from './schema.js';
+import type { Values } from './setting.js';
+import type { MODES } from './value-types.js';
+
+export { type ClassConfig, DEFAULT_PROBE_NAMESPACE } from './schema.js';
 
 export const DEFAULT_PREFIX = '/ingress-warden';
 
@@ -11,52 +17,30 @@ export const deploymentPath = (prefix: string): string => `${prefix}/deployment`
 export const PREFIX_PATTERN = /^(\/[\w.-]+)+$/;
 export const ID_PATTERN = /^[\w.-]+$/;
 
-export interface ClassConfig {
-  publishService?: string;
-  addresses?: string[];
-  lease?: string;
-  /** What the controller watches. With neither, it watches every namespace. */
-  namespaces?: string[];
-  namespaceSelector?: string;
-  classless: boolean;
-}
+/** The fields of a ClusterConfig that the warden works out, and that no parameter can set. */
+export const resolvedFields = z.object({
+  id: z.string(),
+  arn: z.string(),
+  partition: z.string(),
+  account: z.string(),
+  /** The id of the fleet that enrols the cluster. Unset if the cluster has a parameter of its own. */
+  fleet: z.string().optional(),
+  /** The fleet's `match` and `regions` at the time of enrolment, as JSON. */
+  fleetMatch: z.string().optional(),
+  /** Creation time of the cluster that the fleet matched. A cluster re-created under the same name must match again. */
+  matchedCreatedAt: z.number().optional(),
+  /** The VPC of a deleted cluster. Set only when a new cluster in another VPC has taken its name. */
+  formerVpc: z.string().optional(),
+});
 
-export interface StatusConfig {
-  mode: Mode;
-  repairAfter: number;
-  stallAfter: number;
-  takeOver: boolean;
-  discover: boolean;
-  services: boolean;
-  classes: Record<string, ClassConfig>;
-}
+/** A parsed cluster parameter, with only the fixed defaults filled in. Durations are in milliseconds. */
+export type ParsedSettings = Values<typeof clusterKeys>;
 
-/** `stallAfter` follows `repairAfter` unless it is set. */
-export const withStallAfter = <T extends { repairAfter: number; stallAfter?: number }>(
-  status: T,
-): T & { stallAfter: number } => ({ ...status, stallAfter: status.stallAfter ?? 5 * status.repairAfter });
-
-export interface HealConfig {
-  mode: Mode;
-  dataPlane: boolean;
-  cooldown: number;
-}
-
-export const DEFAULT_PROBE_NAMESPACE = 'ingress-warden';
-
-interface ProbeConfig {
-  every: number | 'off';
-  namespace: string;
-}
-
-export interface CleanupConfig {
-  mode: Mode;
-  stuckAfter: number;
-  orphanGrace: number;
-  maxOrphans: number;
-  busyAbove: number;
-  afterClusterDeletion: boolean;
-}
+export type Mode = (typeof MODES)[number];
+export type StatusConfig = ParsedSettings['status'] & { stallAfter: number };
+export type HealConfig = ParsedSettings['heal'];
+type ProbeConfig = ParsedSettings['probe'] & { every: number | 'off' };
+export type CleanupConfig = ParsedSettings['cleanup'];
 
 /** The account and region that the warden itself runs in. */
 export interface Home {
@@ -65,31 +49,29 @@ export interface Home {
   region: string;
 }
 
-/** A cluster parameter with every default filled in. Durations are milliseconds. */
-export interface ClusterConfig extends Home {
-  id: string;
-  arn: string;
+/** The settings of a cluster whose name, region and account have been resolved. */
+interface ResolvedSettings extends ParsedSettings, z.output<typeof resolvedFields> {
   name: string;
-  roleArn?: string;
-  externalId?: string;
+  region: string;
+}
+
+/** A cluster's config with every default filled in. The keys are declared in schema.ts. */
+export interface ClusterConfig extends ResolvedSettings {
   clusterTag: string;
-  /** The id of the fleet parameter that enrols it, if it has no parameter of its own. */
-  fleet?: string;
-  /** That fleet's `match` and `regions`, as they were when it enrolled the cluster. */
-  fleetMatch?: string;
-  /** When the cluster that the fleet matched was created. A later one of the same name has to match by itself. */
-  matchedCreatedAt?: number;
-  /** Set for a deleted cluster whose name another now has, in another VPC: where the deleted one was. */
-  formerVpc?: string;
   status: StatusConfig;
-  heal: HealConfig;
   probe: ProbeConfig;
-  page: boolean;
-  cleanup: CleanupConfig;
+}
+
+/** Fills in the defaults that depend on another key. */
+export function withDerivedDefaults(settings: ResolvedSettings): ClusterConfig {
+  const { name, clusterTag = name, status, heal, probe } = settings;
+  const { stallAfter = 5 * status.repairAfter } = status;
+  const { every = heal.mode === 'enforce' ? 5 * MINUTE : 'off' } = probe;
+  return { ...settings, clusterTag, status: { ...status, stallAfter }, probe: { ...probe, every } };
 }
 
 export interface Problem {
-  /** A dotted path, or `(value)` when the text as a whole is at fault. */
+  /** A dotted path, or `(value)` for a problem with the whole parameter. */
   key: string;
   message: string;
 }

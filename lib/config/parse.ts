@@ -1,14 +1,13 @@
 import type * as z from 'zod';
-import { MINUTE } from '../util/time.js';
 import { parseDocumentText } from './document.js';
-import { type ClusterConfig, ConfigError, type Home, withStallAfter } from './model.js';
+import { type ClusterConfig, ConfigError, type Home, type ParsedSettings, withDerivedDefaults } from './model.js';
 import { CLUSTER_ARN, CLUSTER_NAME, parameterSchema, ROLE_ARN } from './schema.js';
 
 function refuse(key: string, message: string): never {
   throw new ConfigError([{ key, message }]);
 }
 
-/** Reads a parameter, or throws a ConfigError that names each key at fault. */
+/** Parses a parameter, or throws a ConfigError that names each invalid key. */
 export function parseSettings<Settings>(schema: z.ZodType<Settings>, text: string): Settings {
   const result = schema.safeParse(parseDocumentText(text));
   if (result.success) return result.data;
@@ -24,7 +23,8 @@ export function parseSettings<Settings>(schema: z.ZodType<Settings>, text: strin
 export const parseCluster = (id: string, text: string, home: Home): ClusterConfig =>
   toClusterConfig(id, parseSettings(parameterSchema, text), home);
 
-export function toClusterConfig(id: string, settings: z.output<typeof parameterSchema>, home: Home): ClusterConfig {
+/** Resolves the cluster's name, region and account, and refuses keys that contradict each other. */
+export function toClusterConfig(id: string, settings: ParsedSettings, home: Home): ClusterConfig {
   const [, , arnRegion, arnAccount, arnName] = CLUSTER_ARN.exec(settings.name ?? '') ?? [];
   const [, partition = home.partition, account = home.account] = ROLE_ARN.exec(settings.roleArn ?? '') ?? [];
   const name = arnName ?? settings.name ?? id;
@@ -39,26 +39,13 @@ export function toClusterConfig(id: string, settings: z.output<typeof parameterS
     refuse('externalId', 'has no effect without roleArn; add roleArn or remove it');
 
   const arn = `arn:${partition}:eks:${region}:${account}:cluster/${name}`;
-  const { clusterTag = name, status, heal } = settings;
-  const { every = heal.mode === 'enforce' ? 5 * MINUTE : 'off', namespace } = settings.probe;
-  return {
-    ...settings,
-    id,
-    arn,
-    name,
-    partition,
-    account,
-    region,
-    clusterTag,
-    status: withStallAfter(status),
-    probe: { every, namespace },
-  };
+  return withDerivedDefaults({ ...settings, id, arn, name, partition, account, region });
 }
 
-/** The home of a check that is made with no account at hand. */
+/** A placeholder Home for offline validation, where the account and region are unknown. */
 export const NOWHERE: Home = { partition: 'aws', account: '', region: '' };
 
-/** For checks made with no account at hand: takes the cluster's ARN at its word and leaves the rest blank. */
+/** Parses without AWS credentials. The account and region come from the parameter, or stay blank. */
 export function parseOffline(id: string, text: string): ClusterConfig {
   const name = parameterSchema.safeParse(parseDocumentText(text)).data?.name ?? '';
   const [, partition = 'aws', , account = ''] = CLUSTER_ARN.exec(name) ?? [];
