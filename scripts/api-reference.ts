@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 
-const FILES = ['ingress-warden', 'props', 'member', 'settings'].map((name) => `lib/cdk/${name}.ts`);
+const FILES = ['ingress-warden', 'props', 'member'].map((name) => `lib/cdk/${name}.ts`);
 
 /** An exported class or interface, with its doc comment. The formatter puts its closing brace in the first column. */
 const DECLARATION =
@@ -28,10 +28,11 @@ function section([, comment, name, base, body]) {
   return [`## ${name}`, about, [...body.matchAll(MEMBER)].map(memberLine).join('\n')].filter(Boolean).join('\n\n');
 }
 
-/** docs/api.md, from the doc comments of what the package exports. */
-export function apiReference() {
-  const sections = FILES.flatMap((file) => [...readFileSync(file, 'utf8').matchAll(DECLARATION)].map(section));
-  const [, modes] = /^export type ModeSetting = (.*);$/m.exec(readFileSync('lib/cdk/settings.ts', 'utf8'));
+/** docs/api.md, from the doc comments of what the package exports. `settings` is the text of lib/cdk/settings.ts. */
+export function apiReference(settings) {
+  const sources = [...FILES.map((file) => readFileSync(file, 'utf8')), settings];
+  const sections = sources.flatMap((source) => [...source.matchAll(DECLARATION)].map(section));
+  const [, modes] = /^export type ModeSetting = (.*);$/m.exec(settings);
   const intro =
     'What `ingress-warden` exports for the CDK. Each construct is made with `new Name(scope, id, props)`. `npm run generate` writes this page from the doc comments.';
   return `${['# API reference', intro, ...sections, '## ModeSetting', `\`${modes}\``].join('\n\n')}\n`;

@@ -3,9 +3,9 @@ import * as z from 'zod';
 import { clusterWideObjects, labelled, toYaml } from '../lib/access/grant.js';
 import { clusterStatements } from '../lib/access/iam.js';
 import { ALL_POWERS, healingRoleObjects, probeObjects } from '../lib/access/rbac.js';
-import { DEFAULT_PROBE_NAMESPACE } from '../lib/config/model.js';
-import { fleetSchema, parameterSchema } from '../lib/config/schema.js';
+import { DEFAULT_PROBE_NAMESPACE, fleetSchema, parameterSchema } from '../lib/config/schema.js';
 import { apiReference } from './api-reference.js';
+import { constructSettings } from './construct-settings.js';
 import { helmChart } from './helm-chart.js';
 
 const json = (value) => `${JSON.stringify(value, null, 2)}\n`;
@@ -18,7 +18,8 @@ const memberPolicy = (options) => ({
 });
 
 export const generatedFiles = () => ({
-  'docs/api.md': apiReference(),
+  'lib/cdk/settings.ts': constructSettings(),
+  'docs/api.md': apiReference(constructSettings()),
   'rbac/observe.yaml': toYaml(clusterWideObjects([])),
   'rbac/enforce.yaml': toYaml(clusterWideObjects(ALL_POWERS)),
   ...mapKeys(helmChart(), (_, path) => `rbac/chart/${path}`),

@@ -1,90 +1,192 @@
-/** `observe` reports what it would do; `enforce` does it. */
+// Generated from lib/config/schema.ts by `npm run generate`. Do not edit.
+
+/** `observe` is a dry run that reports what the warden would do; `enforce` does it. */
 export type ModeSetting = 'off' | 'observe' | 'enforce';
 
+/** One entry in `status.classes`. Give `publishService` or `addresses`. */
 export interface IngressClassSettings {
-  /** The Service whose address the controller publishes, as namespace/name. */
+  /**
+   * The Service whose address the controller publishes, as namespace/name.
+   * @default - none
+   */
   readonly publishService?: string;
-  /** Fixed host names or IP addresses. They win over `publishService`. */
+  /**
+   * Fixed host names or IP addresses, which override `publishService`.
+   * @default - none
+   */
   readonly addresses?: string[];
-  /** The controller's own Lease, as namespace/name. */
+  /**
+   * The controller's own Lease, as namespace/name, for diagnosis.
+   * @default - none
+   */
   readonly lease?: string;
-  /** The namespaces that the controller watches. @default - all */
+  /**
+   * The namespaces that the controller watches.
+   * @default - all
+   */
   readonly namespaces?: string[];
-  /** The labels of the namespaces that the controller watches, such as `team=shop`. @default - all */
+  /**
+   * The labels of the namespaces that the controller watches, such as `team=shop`.
+   * @default - all
+   */
   readonly namespaceSelector?: string;
-  /** Also serve Ingresses that name no class. @default false */
+  /**
+   * Also serve Ingresses that name no class.
+   * @default false
+   */
   readonly classless?: boolean;
 }
 
 /** The keys of a fleet parameter, which enrols every active EKS cluster that matches. */
 export interface FleetSettings extends Omit<ClusterSettings, 'name' | 'region' | 'clusterTag'> {
-  /** All that is given must hold. */
+  /** Which clusters to enrol. Give `tags`, `names` or both; with both, a cluster must match both. */
   readonly match: {
-    /** Tags that a cluster must all have. */
+    /**
+     * Tags that a cluster must all have.
+     * @default - any tags
+     */
     readonly tags?: Record<string, string>;
-    /** Patterns such as `ci-*`, of which a cluster's name must match one. */
+    /**
+     * Patterns such as `ci-*`. A cluster's name must match one.
+     * @default - any name
+     */
     readonly names?: string[];
   };
-  /** @default - the stack's region */
+  /**
+   * The regions in which to look for clusters.
+   * @default - the warden's region
+   */
   readonly regions?: string[];
 }
 
 /** The keys of a cluster parameter; see docs/configuration.md. Durations are written like `90s` or `1h30m`. */
 export interface ClusterSettings {
-  /** The EKS cluster's name or ARN. @default - the id */
+  /**
+   * The EKS cluster's name or ARN.
+   * @default - the id
+   */
   readonly name?: string;
-  /** @default - the stack's region */
+  /**
+   * The EKS cluster's region.
+   * @default - the warden's region
+   */
   readonly region?: string;
-  /** The role to assume, for a cluster in another account. @default - none */
-  readonly roleArn?: string;
-  /** @default - none */
-  readonly externalId?: string;
-  /** The cluster name that the AWS Load Balancer Controller is given. @default - the name */
+  /**
+   * The AWS Load Balancer Controller's `--cluster-name`.
+   * @default - the name
+   */
   readonly clusterTag?: string;
+  /**
+   * The role to assume, for a cluster in another account.
+   * @default - none
+   */
+  readonly roleArn?: string;
+  /**
+   * The external id to send when assuming `roleArn`.
+   * @default - none
+   */
+  readonly externalId?: string;
   readonly status?: {
-    /** @default 'enforce' */
+    /**
+     * Whether Ingress status is repaired.
+     * @default 'enforce'
+     */
     readonly mode?: ModeSetting;
-    /** @default '1m' */
+    /**
+     * How long the controller gets to write the address itself.
+     * @default '1m'
+     */
     readonly repairAfter?: string;
-    /** @default false */
-    readonly takeOver?: boolean;
-    /** @default - five times `repairAfter` */
+    /**
+     * How long the controller may leave work undone before it is reported as stalled.
+     * @default - five times `repairAfter`
+     */
     readonly stallAfter?: string;
-    /** Also serve the classes that the cluster's workloads show. @default false */
+    /**
+     * Also replace an address that another Service still publishes.
+     * @default false
+     */
+    readonly takeOver?: boolean;
+    /**
+     * Also serve the ingress classes discovered from the cluster's workloads.
+     * @default false
+     */
     readonly discover?: boolean;
-    /** Also repair the status of the AWS Load Balancer Controller's Services. @default false */
+    /**
+     * Also repair the status of the AWS Load Balancer Controller's Services.
+     * @default false
+     */
     readonly services?: boolean;
-    /** @default - none; the AWS Load Balancer Controller's Ingresses need no entry */
+    /**
+     * The ingress classes to serve, by name. The AWS Load Balancer Controller's Ingresses need no entry.
+     * @default {}
+     */
     readonly classes?: Record<string, IngressClassSettings>;
   };
   readonly heal?: {
-    /** @default 'observe' */
+    /**
+     * Whether a controller with no working leader is restarted.
+     * @default 'observe'
+     */
     readonly mode?: ModeSetting;
-    /** Also restart a controller whose pods carry traffic. @default false */
+    /**
+     * Also restart a controller whose pods carry traffic.
+     * @default false
+     */
     readonly dataPlane?: boolean;
-    /** @default '30m' */
+    /**
+     * The minimum time between two remedies for one controller.
+     * @default '30m'
+     */
     readonly cooldown?: string;
   };
   readonly probe?: {
-    /** How often each controller is probed, or `off`. @default - '5m' when `heal.mode` is enforce, otherwise 'off' */
+    /**
+     * How often each controller is probed, or `off`.
+     * @default - `5m` when `heal.mode` is `enforce`, otherwise `off`
+     */
     readonly every?: string;
-    /** @default 'ingress-warden' */
+    /**
+     * The namespace for probes. The grant creates it.
+     * @default 'ingress-warden'
+     */
     readonly namespace?: string;
   };
-  /** With false, its findings are announced and never page. @default true */
+  /**
+   * With false, the cluster's findings are announced but never page.
+   * @default true
+   */
   readonly page?: boolean;
   readonly cleanup?: {
-    /** @default 'observe' */
+    /**
+     * Whether load balancers are deleted.
+     * @default 'observe'
+     */
     readonly mode?: ModeSetting;
-    /** @default '30m' */
+    /**
+     * How long a deletion may hang before the warden finishes it.
+     * @default '30m'
+     */
     readonly stuckAfter?: string;
-    /** @default '1h' */
+    /**
+     * How long a stack must stay orphaned before it may be deleted.
+     * @default '1h'
+     */
     readonly orphanGrace?: string;
-    /** @default 5 */
+    /**
+     * With more orphaned stacks than this at once, none is deleted.
+     * @default 5
+     */
     readonly maxOrphans?: number;
-    /** @default 100 */
+    /**
+     * A load balancer with more requests or flows an hour is in use.
+     * @default 100
+     */
     readonly busyAbove?: number;
-    /** @default false */
+    /**
+     * Also clean up after EKS reports that the cluster is deleted.
+     * @default false
+     */
     readonly afterClusterDeletion?: boolean;
   };
 }
