@@ -3,14 +3,14 @@ import { isPair, isScalar, parseDocument, visit } from 'yaml';
 import { messageOf } from '../util/text.js';
 import { ConfigError } from './model.js';
 
-/** The size of an advanced SSM parameter. */
+/** The size limit of an advanced-tier SSM parameter. */
 const MAX_BYTES = 8192;
 
 function refuse(message: string, key = '(value)'): never {
   throw new ConfigError([{ key, message }]);
 }
 
-/** JSON is YAML, but for its comments and its tabs. */
+/** The YAML parser also reads JSON, once its comments and tabs are replaced. Other text is returned unchanged. */
 function asYaml(text: string): string {
   const errors: ParseError[] = [];
   parseJsonc(text, errors, { allowTrailingComma: true });
@@ -22,28 +22,28 @@ export function parseDocumentText(value: string): unknown {
   if (Buffer.byteLength(value) > MAX_BYTES)
     refuse(`is longer than ${MAX_BYTES} bytes, the most that SSM holds; shorten it`);
   try {
-    return toData(value.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n'));
+    return parseYamlOrJson(value.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n'));
   } catch (error) {
     if (error instanceof ConfigError) throw error;
     return refuse(`is nested too deeply or repeats aliases too often (${messageOf(error)}); write the values out`);
   }
 }
 
-function toData(text: string): unknown {
+function parseYamlOrJson(text: string): unknown {
   const document = parseDocument(asYaml(text), { uniqueKeys: false, logLevel: 'error' });
-  const [fault] = [...document.errors, ...document.warnings];
-  if (fault) {
+  const [syntaxError] = [...document.errors, ...document.warnings];
+  if (syntaxError) {
     const hint = /[“”‘’]/.test(text) ? 'replace the curly quotes with straight ones' : 'correct the syntax there';
-    refuse(`is neither JSON nor YAML: ${fault.message.split('\n')[0]?.replace(/:$/, '')}; ${hint}`);
+    refuse(`is neither JSON nor YAML: ${syntaxError.message.split('\n')[0]?.replace(/:$/, '')}; ${hint}`);
   }
-  const seen = new Set<string>();
+  const seenPaths = new Set<string>();
   visit(document, {
     Pair(_, pair, ancestors) {
       if (!isScalar(pair.key)) refuse('has a key that is not plain text; check the quotes and braces');
       const path = [...ancestors.filter(isPair), pair].map(({ key }) => String(key));
       if (path.includes('__proto__')) refuse('is not a valid key; remove it', path.join('.'));
-      if (seen.has(path.join('\n'))) refuse('appears twice; keep one of the two', path.join('.'));
-      seen.add(path.join('\n'));
+      if (seenPaths.has(path.join('\n'))) refuse('appears twice; keep one of the two', path.join('.'));
+      seenPaths.add(path.join('\n'));
     },
     Scalar(_, scalar, ancestors) {
       if (typeof scalar.value === 'number') scalar.value = scalar.source;
@@ -57,6 +57,6 @@ function toData(text: string): unknown {
       );
     },
   });
-  // Text that lost its line breaks can be one long comment. Read as defaults, it would drop `mode: observe`.
+  // YAML that lost its line breaks can become one long comment. Applying the defaults would drop its `mode: observe`.
   return document.toJS({ maxAliasCount: 50 }) ?? refuse('is empty or only a comment; write {} for the defaults');
 }

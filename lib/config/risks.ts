@@ -1,9 +1,9 @@
 import { MINUTE } from '../util/time.js';
 import type { ClusterConfig, Problem } from './model.js';
 
-/** Settings that are valid but deserve a second thought. */
+/** Returns a warning for each setting that is valid but risky. */
 export function risksOf({ status, heal, probe, cleanup }: ClusterConfig): Problem[] {
-  const checks: [boolean, string, string][] = [
+  const checks: [isRisky: boolean, key: string, message: string][] = [
     [status.repairAfter < MINUTE, 'status.repairAfter', 'under 1m, the warden races a healthy controller'],
     [status.stallAfter < 5 * MINUTE, 'status.stallAfter', 'under 5m, a slow controller can be reported as stalled'],
     [status.takeOver, 'status.takeOver', 'a wrong publishService will move live traffic'],
@@ -23,5 +23,5 @@ export function risksOf({ status, heal, probe, cleanup }: ClusterConfig): Proble
     [cleanup.maxOrphans > 20, 'cleanup.maxOrphans', 'over 20, the breaker may miss a mass deletion'],
     [cleanup.busyAbove > 10_000, 'cleanup.busyAbove', 'over 10000, a load balancer with real users can count as idle'],
   ];
-  return checks.filter(([risky]) => risky).map(([, key, message]) => ({ key, message }));
+  return checks.filter(([isRisky]) => isRisky).map(([, key, message]) => ({ key, message }));
 }

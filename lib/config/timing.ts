@@ -5,14 +5,14 @@ import { MINUTE, SECOND } from '../util/time.js';
 export const CLOCK_SKEW = 10 * SECOND;
 
 export interface Timing extends TimeLimits {
-  /** From one scheduled run to the next. It is longer than `runTime` plus CLOCK_SKEW. */
+  /** The time between scheduled runs. Must exceed `runTime` plus CLOCK_SKEW, so that the last lease has expired. */
   interval: number;
 }
 
 export const TIMING = {
-  // An address cannot wait for the next run, so a status run waits out a short Retry-After.
+  // Repairing an address is urgent, so a throttled status run retries after a short Retry-After.
   status: { interval: MINUTE, runTime: 48 * SECOND, callTime: 6 * SECOND, waitWhenThrottled: true },
-  // A call outlasts an admission webhook's default 10 s, so that the refusal arrives with the webhook's name.
+  // The call timeout exceeds an admission webhook's default of 10 s, so that the error names the failing webhook.
   cleanup: { interval: 5 * MINUTE, runTime: 4 * MINUTE, callTime: 15 * SECOND, waitWhenThrottled: false },
 } as const satisfies Record<string, Timing>;
 
