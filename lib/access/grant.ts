@@ -1,7 +1,7 @@
 import { uniq } from 'es-toolkit';
 import { stringify } from 'yaml';
 import type { ClusterConfig } from '../config/model.js';
-import { DEFAULT_PROBE_NAMESPACE } from '../config/model.js';
+import { DEFAULT_PROBE_NAMESPACE } from '../config/schema.js';
 import { readInstalls } from '../controllers/discovery/installs.js';
 import { CLOUD_PROVIDER_FINALIZER } from '../controllers/profiles/cloud-provider.js';
 import { LBC_FINALIZERS } from '../controllers/profiles/lbc/objects.js';
@@ -42,7 +42,7 @@ export interface GrantFacts {
    * True when the user created the probe namespace. The grant must not label that namespace, or removing the grant
    * would delete it.
    */
-  hasOwnNamespace?: boolean;
+  userOwnsProbeNamespace?: boolean;
 }
 
 export async function readGrantFacts(kube: KubeReader, { probe }: ClusterConfig): Promise<GrantFacts> {
@@ -51,7 +51,7 @@ export async function readGrantFacts(kube: KubeReader, { probe }: ClusterConfig)
     .join();
   return {
     installs: await readInstalls(kube),
-    hasOwnNamespace: (await kube.namespacesMatching(withoutGrantLabel)).includes(probe.namespace),
+    userOwnsProbeNamespace: (await kube.namespacesMatching(withoutGrantLabel)).includes(probe.namespace),
   };
 }
 
@@ -59,7 +59,7 @@ export async function readGrantFacts(kube: KubeReader, { probe }: ClusterConfig)
  * Returns the Kubernetes objects that grant the warden access to a cluster. The admission policies come before the
  * namespaced Roles, whose writes they limit.
  */
-export function grantObjects(config: ClusterConfig, { installs, hasOwnNamespace }: GrantFacts): Manifest[] {
+export function grantObjects(config: ClusterConfig, { installs, userOwnsProbeNamespace }: GrantFacts): Manifest[] {
   const { heal, probe } = config;
   const powers = powersOf(config);
   const configMaps = powers.includes('status') ? [] : uniq(installs.flatMap((install) => install.configMaps));
@@ -70,7 +70,7 @@ export function grantObjects(config: ClusterConfig, { installs, hasOwnNamespace 
       healingRoleObjects(workload, powers),
     ),
     ...(powers.includes('probe') ? probeObjects(probe.namespace) : []).filter(
-      ({ kind }) => !(hasOwnNamespace && kind === 'Namespace'),
+      ({ kind }) => !(userOwnsProbeNamespace && kind === 'Namespace'),
     ),
   ]);
 }

@@ -37,7 +37,7 @@ interface Need {
   /**
    * A cluster may deny this permission, to keep its workloads' settings private. The warden then trusts the parameter.
    */
-  showsWorkloads?: true;
+  exposesWorkloadSettings?: true;
   /** Limits the permission to the object with this name. */
   name?: string;
 }
@@ -60,10 +60,10 @@ const NEEDS: Need[] = [
     by: ['cleanup'],
   },
   { apiGroup: 'eks.amazonaws.com', resource: 'targetgroupbindings', read: ['list'] },
-  { apiGroup: 'apps', resource: 'deployments', read: ['get', 'list'], showsWorkloads: true },
-  { apiGroup: 'apps', resource: 'daemonsets', read: ['get', 'list'], showsWorkloads: true },
-  { apiGroup: 'apps', resource: 'statefulsets', read: ['get', 'list'], showsWorkloads: true },
-  { apiGroup: '', resource: 'configmaps', read: [], write: ['get'], by: ['status'], showsWorkloads: true },
+  { apiGroup: 'apps', resource: 'deployments', read: ['get', 'list'], exposesWorkloadSettings: true },
+  { apiGroup: 'apps', resource: 'daemonsets', read: ['get', 'list'], exposesWorkloadSettings: true },
+  { apiGroup: 'apps', resource: 'statefulsets', read: ['get', 'list'], exposesWorkloadSettings: true },
+  { apiGroup: '', resource: 'configmaps', read: [], write: ['get'], by: ['status'], exposesWorkloadSettings: true },
   { apiGroup: '', resource: 'namespaces', read: ['list'] },
   { apiGroup: '', resource: 'nodes', read: ['get', 'list'] },
   { apiGroup: '', resource: 'services/status', read: [], write: ['patch'], by: ['services'] },

@@ -6,7 +6,7 @@ import {
   paginateDescribeLoadBalancers,
 } from '@aws-sdk/client-elastic-load-balancing';
 import type { Home } from '../config/model.js';
-import { listed, required, toTags } from './client.js';
+import { collectPages, required, toTags } from './client.js';
 import { deleteResultOf, unlessGone } from './errors.js';
 import { type DeleteResult, type LoadBalancer, nameInArn, type Tags, type Target } from './model.js';
 
@@ -23,7 +23,7 @@ export class ClassicElb {
   }
 
   async loadBalancers(): Promise<LoadBalancer[]> {
-    const all = await listed(
+    const all = await collectPages(
       paginateDescribeLoadBalancers({ client: this.client }, { PageSize: 400 }),
       'LoadBalancerDescriptions',
     );

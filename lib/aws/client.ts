@@ -124,7 +124,7 @@ export function required<T>(value: T | undefined, field: string): T {
  * Collects the items of every page. Throws if a page lacks its list: the SDK accepts any HTTP 200 as a response, and a
  * malformed response must not be read as "no resources".
  */
-export const listed = <Field extends string, Page extends { [Name in Field]?: unknown[] }>(
+export const collectPages = <Field extends string, Page extends { [Name in Field]?: unknown[] }>(
   pages: AsyncIterable<Page>,
   field: Field,
 ): Promise<NonNullable<Page[Field]>[number][]> => collect(pages, (page) => required(page[field], field));

@@ -13,7 +13,7 @@ import {
 } from '@aws-sdk/client-ec2';
 import { compact } from 'es-toolkit';
 import type { WithTimeout } from '../util/deadline.js';
-import { connect, listed, required, type Session, toTags } from './client.js';
+import { collectPages, connect, required, type Session, toTags } from './client.js';
 import { deleteResultOf } from './errors.js';
 import type { DeleteResult, EndpointService, NetworkInterface, SecurityGroup, SecurityRule } from './model.js';
 import { toPermission } from './security-rules.js';
@@ -62,7 +62,7 @@ export class Ec2 {
       { client: this.client, pageSize: 1000 },
       { Filters: value === undefined ? undefined : [{ Name: filter, Values: [value] }] },
     );
-    return (await listed(pages, 'SecurityGroups')).map((group) => ({
+    return (await collectPages(pages, 'SecurityGroups')).map((group) => ({
       id: required(group.GroupId, 'GroupId'),
       vpcId: group.VpcId ?? '',
       name: group.GroupName ?? '',
@@ -78,7 +78,7 @@ export class Ec2 {
       // An account can hide the interfaces that EKS, ECS and Lambda manage.
       { Filters: [{ Name: filter, Values: [value] }], IncludeManagedResources: true },
     );
-    return (await listed(pages, 'NetworkInterfaces')).map((found) => ({
+    return (await collectPages(pages, 'NetworkInterfaces')).map((found) => ({
       id: required(found.NetworkInterfaceId, 'NetworkInterfaceId'),
       description: found.Description ?? '',
       tags: toTags(found.TagSet),
@@ -100,7 +100,7 @@ export class Ec2 {
 
   async endpointServices(): Promise<EndpointService[]> {
     const pages = paginateDescribeVpcEndpointServiceConfigurations({ client: this.client, pageSize: 1000 }, {});
-    return (await listed(pages, 'ServiceConfigurations')).map((service) => ({
+    return (await collectPages(pages, 'ServiceConfigurations')).map((service) => ({
       id: required(service.ServiceId, 'ServiceId'),
       loadBalancers: [...(service.NetworkLoadBalancerArns ?? []), ...(service.GatewayLoadBalancerArns ?? [])],
     }));

@@ -1,7 +1,7 @@
 import { CreateAccessEntryCommand, DescribeClusterCommand, EKSClient, paginateListClusters } from '@aws-sdk/client-eks';
 import type { WithTimeout } from '../util/deadline.js';
 import type { Session } from './client.js';
-import { connect, listed, required } from './client.js';
+import { collectPages, connect, required } from './client.js';
 import { unlessCode } from './errors.js';
 import type { Cluster } from './model.js';
 
@@ -20,7 +20,7 @@ export async function describeCluster(client: EKSClient, name: string): Promise<
 }
 
 export const listClusterNames = (session: Session, withTimeout?: WithTimeout): Promise<string[]> =>
-  listed(paginateListClusters({ client: connect(EKSClient, session, withTimeout) }, {}), 'clusters');
+  collectPages(paginateListClusters({ client: connect(EKSClient, session, withTimeout) }, {}), 'clusters');
 
 export async function createAccessEntry(
   session: Session,

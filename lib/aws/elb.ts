@@ -14,9 +14,18 @@ import {
   type TargetHealth,
 } from '@aws-sdk/client-elastic-load-balancing-v2';
 import { compact, uniq } from 'es-toolkit';
-import { listed, required, toTags } from './client.js';
-import { deleteResultOf, isRefusal, toUnread, unlessGone } from './errors.js';
-import type { DeleteResult, Listener, ListenerRule, LoadBalancer, Tags, Target, TargetGroup, Unread } from './model.js';
+import { collectPages, required, toTags } from './client.js';
+import { deleteResultOf, isRefusal, toFailedRead, unlessGone } from './errors.js';
+import type {
+  DeleteResult,
+  FailedRead,
+  Listener,
+  ListenerRule,
+  LoadBalancer,
+  Tags,
+  Target,
+  TargetGroup,
+} from './model.js';
 
 /** Passed in the request, because this client's paginators ignore their own `pageSize` option. */
 const PageSize = 400;
@@ -61,7 +70,10 @@ export class Elb {
   constructor(private readonly client: ElasticLoadBalancingV2Client) {}
 
   async loadBalancers(): Promise<LoadBalancer[]> {
-    const all = await listed(paginateDescribeLoadBalancers({ client: this.client }, { PageSize }), 'LoadBalancers');
+    const all = await collectPages(
+      paginateDescribeLoadBalancers({ client: this.client }, { PageSize }),
+      'LoadBalancers',
+    );
     return all.map((raw) => ({
       id: required(raw.LoadBalancerArn, 'LoadBalancerArn'),
       name: required(raw.LoadBalancerName, 'LoadBalancerName'),
@@ -88,7 +100,7 @@ export class Elb {
   }
 
   async targetGroups(): Promise<TargetGroup[]> {
-    const all = await listed(paginateDescribeTargetGroups({ client: this.client }, { PageSize }), 'TargetGroups');
+    const all = await collectPages(paginateDescribeTargetGroups({ client: this.client }, { PageSize }), 'TargetGroups');
     return all.map((raw) => ({
       id: required(raw.TargetGroupArn, 'TargetGroupArn'),
       name: required(raw.TargetGroupName, 'TargetGroupName'),
@@ -118,7 +130,7 @@ export class Elb {
 
   async listeners(loadBalancer: LoadBalancer): Promise<Listener[]> {
     const all = await unlessGone(
-      listed(
+      collectPages(
         paginateDescribeListeners({ client: this.client }, { LoadBalancerArn: loadBalancer.id, PageSize }),
         'Listeners',
       ),
@@ -146,17 +158,17 @@ export class Elb {
   private async rules(
     { type, isDualStack }: LoadBalancer,
     ListenerArn?: string,
-  ): Promise<{ found?: Rule[]; unreadRules?: Unread }> {
+  ): Promise<{ found?: Rule[]; unreadRules?: FailedRead }> {
     if (type !== 'application' && !(type === 'network' && isDualStack)) return {};
     try {
       return {
         found: await unlessGone(
-          listed(paginateDescribeRules({ client: this.client }, { ListenerArn, PageSize }), 'Rules'),
+          collectPages(paginateDescribeRules({ client: this.client }, { ListenerArn, PageSize }), 'Rules'),
         ),
       };
     } catch (error) {
       if (type === 'application' || !isRefusal(error)) throw error;
-      return { unreadRules: toUnread('listener rules', error, ['elasticloadbalancing:DescribeRules']) };
+      return { unreadRules: toFailedRead('listener rules', error, ['elasticloadbalancing:DescribeRules']) };
     }
   }
 

@@ -1,6 +1,6 @@
 import { OutOfTimeError } from '../util/deadline.js';
 import { messageOf } from '../util/text.js';
-import type { DeleteResult, Unread } from './model.js';
+import type { DeleteResult, FailedRead } from './model.js';
 
 export class ClusterNotFoundError extends Error {
   override readonly name = 'ClusterNotFoundError';
@@ -59,7 +59,7 @@ export function isRefusal(error: unknown): boolean {
  * Records the failure of a read that must not fail the run. `actions` are the IAM actions that the read needs. Rethrows
  * if the run is out of time.
  */
-export function toUnread(what: string, error: unknown, actions: string[] = []): Unread {
+export function toFailedRead(what: string, error: unknown, actions: string[] = []): FailedRead {
   if (error instanceof OutOfTimeError) throw error;
   return { what, why: messageOf(error), deniedActions: isDenied(error) ? actions : [] };
 }

@@ -81,7 +81,7 @@ export interface Listener {
   protocol: string;
   rules: ListenerRule[];
   /** Set when AWS refused to list an NLB's rules. */
-  unreadRules?: Unread;
+  unreadRules?: FailedRead;
   raw: unknown;
 }
 
@@ -141,7 +141,7 @@ export interface AutoScalingGroup {
 }
 
 /** A read that failed without failing the run. */
-export interface Unread {
+export interface FailedRead {
   what: string;
   why: string;
   /** The IAM actions that the read needs, if the failure was permission denied. */

@@ -8,7 +8,7 @@ import {
 import type { WithTimeout } from '../util/deadline.js';
 import type { Clock } from '../util/time.js';
 import type { Session } from './client.js';
-import { connect, listed, required } from './client.js';
+import { collectPages, connect, required } from './client.js';
 import { unlessGone } from './errors.js';
 import type { DnsRecord, HostedZone } from './model.js';
 import { pacingMiddleware, ROUTE_53_RATE } from './rate-limit.js';
@@ -33,7 +33,7 @@ export class Route53 {
   }
 
   async hostedZones(): Promise<HostedZone[]> {
-    const zones = await listed(paginateListHostedZones({ client: this.client }, {}), 'HostedZones');
+    const zones = await collectPages(paginateListHostedZones({ client: this.client }, {}), 'HostedZones');
     return zones.map(({ Id, Name }) => ({
       id: required(Id, 'Id').replace('/hostedzone/', ''),
       name: required(Name, 'Name'),

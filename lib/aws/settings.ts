@@ -11,10 +11,10 @@ import {
 } from '@aws-sdk/client-elastic-load-balancing-v2';
 import { compact } from 'es-toolkit';
 import type { ExtraSettings, ListenerBackup } from './backup.js';
-import { listed, required, toTags } from './client.js';
-import { isRefusal, toUnread, unlessGone } from './errors.js';
+import { collectPages, required, toTags } from './client.js';
+import { isRefusal, toFailedRead, unlessGone } from './errors.js';
 import { WEB_ACL_READS } from './iam-actions.js';
-import type { Listener, LoadBalancer, Tags, Unread } from './model.js';
+import type { FailedRead, Listener, LoadBalancer, Tags } from './model.js';
 
 interface SettingsClients {
   classic: ElasticLoadBalancingClient;
@@ -28,7 +28,7 @@ interface SettingsClients {
  * the rest is still saved.
  */
 export class SettingsReader {
-  private readonly missing: Unread[] = [];
+  private readonly missing: FailedRead[] = [];
 
   constructor(private readonly clients: SettingsClients) {}
 
@@ -67,7 +67,7 @@ export class SettingsReader {
           );
     const allCertificates = Certificates?.length
       ? await this.unlessRefused('SNI certificates', 'DescribeListenerCertificates', () =>
-          listed(paginateDescribeListenerCertificates({ client }, { ListenerArn }), 'Certificates'),
+          collectPages(paginateDescribeListenerCertificates({ client }, { ListenerArn }), 'Certificates'),
         )
       : undefined;
     const sniCertificates = (allCertificates ?? []).filter(({ IsDefault }) => !IsDefault);
@@ -86,7 +86,7 @@ export class SettingsReader {
     try {
       return await this.clients.webAclOf(arn);
     } catch (error) {
-      this.missing.push(toUnread('web ACL', error, WEB_ACL_READS));
+      this.missing.push(toFailedRead('web ACL', error, WEB_ACL_READS));
       return undefined;
     }
   }
@@ -112,7 +112,7 @@ export class SettingsReader {
     } catch (error) {
       if (!isRefusal(error)) throw error;
       if (!this.missing.some((entry) => entry.what === what))
-        this.missing.push(toUnread(what, error, [`elasticloadbalancing:${action}`]));
+        this.missing.push(toFailedRead(what, error, [`elasticloadbalancing:${action}`]));
       return undefined;
     }
   }

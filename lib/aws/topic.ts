@@ -1,6 +1,6 @@
 import { PublishCommand, paginateListSubscriptionsByTopic, SNSClient } from '@aws-sdk/client-sns';
 import { parse as parseArn } from '@aws-sdk/util-arn-parser';
-import { connect, listed, type Session } from './client.js';
+import { collectPages, connect, type Session } from './client.js';
 
 export interface Notification {
   subject: string;
@@ -33,7 +33,7 @@ export async function countSubscriptions(
   TopicArn: string,
 ): Promise<{ confirmed: number; pending: number }> {
   const client = connect(SNSClient, { ...session, region: parseArn(TopicArn).region });
-  const all = await listed(paginateListSubscriptionsByTopic({ client }, { TopicArn }), 'Subscriptions');
+  const all = await collectPages(paginateListSubscriptionsByTopic({ client }, { TopicArn }), 'Subscriptions');
   const confirmed = all.filter(({ SubscriptionArn }) => SubscriptionArn?.startsWith('arn:')).length;
   return { confirmed, pending: all.length - confirmed };
 }

@@ -7,7 +7,7 @@ import {
 } from '@aws-sdk/client-cloudwatch';
 import { parse as parseArn } from '@aws-sdk/util-arn-parser';
 import { uniq } from 'es-toolkit';
-import { listed } from './client.js';
+import { collectPages } from './client.js';
 import type { LoadBalancer, Series, Traffic } from './model.js';
 
 /**
@@ -102,7 +102,7 @@ export async function readTraffic(
   to: number,
 ): Promise<Traffic> {
   const input = { MetricDataQueries: queriesFor(loadBalancer), StartTime: new Date(from), EndTime: new Date(to) };
-  const results = await listed(paginateGetMetricData({ client }, input), 'MetricDataResults');
+  const results = await collectPages(paginateGetMetricData({ client }, input), 'MetricDataResults');
   const metric = (name: string): Series => {
     const whole = seriesIn(results, queryId(name));
     if (name !== ACTIVE_FLOWS) return whole;

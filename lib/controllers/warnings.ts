@@ -51,7 +51,7 @@ const latest = (events: KubeEvent[], reasons: string[]): KubeEvent | undefined =
  * Returns the Warning that is still on an object, however old. A Warning is dropped once the controller applies the
  * object, and marked `isOutdated` once the object changes.
  */
-export function standingWarning(
+export function latestWarning(
   object: Revision & { digest?: string },
   profile: Profile | undefined,
   events: KubeEvent[],
@@ -73,13 +73,13 @@ export function standingWarning(
   return changed ? { ...warning, isOutdated: true } : warning;
 }
 
-export const stands = (warning: Warning | undefined): warning is Warning =>
+export const isCurrentWarning = (warning: Warning | undefined): warning is Warning =>
   warning !== undefined && !warning.isOutdated;
 
 export const quoteWarning = ({ reason, message }: Pick<Warning, 'reason' | 'message'>): string =>
   `${reason}: ${message}`;
 
-/** Reads the Events that `standingWarning` needs. Success Events are read only if there is a Warning to clear. */
+/** Reads the Events that `latestWarning` needs. Success Events are read only if there is a Warning to clear. */
 export async function readEventsOn(
   finder: EventFinder,
   object: Pick<ObjectRef, 'kind' | 'namespace' | 'uid'>,
@@ -101,9 +101,9 @@ export function causeOf(
   involvedObject: NamedObject & { group?: string },
 ): Cause {
   const profile = PROFILES.find(({ events }) => events.failed.includes(reason));
-  const cause = profile?.causeOf?.(message) ?? { culprit: 'carrier' };
+  const cause = profile?.causeOf?.(message) ?? { culprit: 'involved-object' };
   return (cause.culprit === 'group' || cause.culprit === 'members') && !involvedObject.group
-    ? { culprit: 'carrier' }
+    ? { culprit: 'involved-object' }
     : cause;
 }
 
@@ -111,5 +111,5 @@ export const isNamedIn = (ids: string[], object: NamedObject): boolean =>
   ids.includes(idOf(object)) || ids.includes(object.name);
 
 /** True when the involved object itself has to be corrected. */
-export const blamesCarrier = (cause: Cause, involvedObject: NamedObject): boolean =>
-  cause.culprit === 'carrier' || (cause.culprit === 'members' && cause.ids.includes(idOf(involvedObject)));
+export const blamesInvolvedObject = (cause: Cause, involvedObject: NamedObject): boolean =>
+  cause.culprit === 'involved-object' || (cause.culprit === 'members' && cause.ids.includes(idOf(involvedObject)));

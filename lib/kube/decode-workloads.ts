@@ -68,7 +68,7 @@ export function toWorkload(kind: Workload['kind'], raw: RawWorkload): Workload {
     containers: containers.map((container) => toContainer(container, namespace)),
     rollout: rolloutOf(kind, raw),
     startsNewPodFirst: kind === 'Deployment' && startsNewPodFirst(raw as V1Deployment),
-    delaysHandover:
+    waitsForLoadBalancer:
       readinessGates.length > 0 ||
       (spec?.minReadySeconds ?? 0) > 0 ||
       containers.some(({ lifecycle }) => lifecycle?.preStop),

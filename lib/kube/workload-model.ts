@@ -35,7 +35,7 @@ export interface Workload extends WorkloadRef {
   /** True for a Deployment whose strategy keeps every old pod until a new one is available. */
   startsNewPodFirst: boolean;
   /** True when a readiness gate, `minReadySeconds` or a preStop hook gives a load balancer time to reach a new pod. */
-  delaysHandover: boolean;
+  waitsForLoadBalancer: boolean;
 }
 
 export interface Pod {
@@ -65,7 +65,7 @@ export interface WorkloadReader {
   workloads(): AsyncIterable<Workload[]>;
   workload(ref: WorkloadRef): Promise<Workload | undefined>;
   /** Lists the pods that have a workload's `matchLabels`. Pods of other workloads can match too. */
-  podsLike(workload: Workload): Promise<Pod[]>;
+  podsMatchingLabels(workload: Workload): Promise<Pod[]>;
   pod(id: string): Promise<Pod | undefined>;
   /** The UIDs of the ReplicaSets that a Deployment controls. */
   replicaSetsOf(deployment: Workload): Promise<string[]>;

@@ -48,7 +48,7 @@ export function workloadReader(connection: KubeConnection): WorkloadReader {
         (options) => apis[ref.kind].read(ref, options),
         (raw) => toWorkload(ref.kind, raw),
       ),
-    podsLike: (workload) =>
+    podsMatchingLabels: (workload) =>
       connection.list(
         'pods',
         (page, options) => core.listNamespacedPod({ ...page, ...selectionOf(workload) }, options),

@@ -2,7 +2,7 @@ import type { GrantFacts } from '../access/grant.js';
 import { grantObjects, readGrantFacts, toYaml } from '../access/grant.js';
 import { KUBERNETES_GROUP } from '../access/rbac.js';
 import type { ClusterConfig } from '../config/model.js';
-import { DEFAULT_PROBE_NAMESPACE } from '../config/model.js';
+import { DEFAULT_PROBE_NAMESPACE } from '../config/schema.js';
 import { kubectlFor } from '../kube/kubectl.js';
 import { messageOf, shell } from '../util/text.js';
 import type { Caller } from './caller.js';
@@ -36,6 +36,6 @@ export async function readFactsOrNote({ connector, progress }: Caller, config: C
     );
   } catch (error) {
     progress(`note: the workloads cannot be read (${messageOf(error)}), so the controllers' Roles are left out`);
-    return { installs: [], hasOwnNamespace: config.probe.namespace !== DEFAULT_PROBE_NAMESPACE };
+    return { installs: [], userOwnsProbeNamespace: config.probe.namespace !== DEFAULT_PROBE_NAMESPACE };
   }
 }

@@ -9,7 +9,7 @@ import {
 import { unmarshall } from '@aws-sdk/util-dynamodb';
 import { uniq } from 'es-toolkit';
 import type { Session } from '../aws/client.js';
-import { connect, listed, required, withTimeouts } from '../aws/client.js';
+import { collectPages, connect, required, withTimeouts } from '../aws/client.js';
 import { cancellationCodes } from '../aws/errors.js';
 import type { Change, Clause, Fence, Item, Key, Table, Update, Value } from './table.js';
 
@@ -67,7 +67,7 @@ export class DynamoTable implements Table {
       KeyConditionExpression: 'pk = :pk AND begins_with(sk, :prefix)',
       ExpressionAttributeValues: { ':pk': pk, ':prefix': skPrefix },
     };
-    return (await listed(paginateQuery({ client: this.client }, input), 'Items')) as Item[];
+    return (await collectPages(paginateQuery({ client: this.client }, input), 'Items')) as Item[];
   }
 
   async *scroll(pk: string, { from, newestFirst }: Parameters<Table['scroll']>[1]): AsyncGenerator<Item> {
@@ -90,7 +90,9 @@ export class DynamoTable implements Table {
       FilterExpression: 'begins_with(pk, :prefix)',
       ExpressionAttributeValues: { ':prefix': prefix },
     };
-    return uniq((await listed(paginateScan({ client: this.client }, input), 'Items')).map(({ pk }) => String(pk)));
+    return uniq(
+      (await collectPages(paginateScan({ client: this.client }, input), 'Items')).map(({ pk }) => String(pk)),
+    );
   }
 
   async update(key: Key, { set, increment, remove, ifAny }: Update): Promise<Item | undefined> {

@@ -80,7 +80,7 @@ export class Deployment {
       containers: [{ image: 'mirror', args, env: {}, envFromPrefixes: [], mountPaths: [] }],
       rollout: this.pods.some((pod) => pod.revision < revision && !pod.goneAt) ? 'under-way' : undefined,
       startsNewPodFirst,
-      delaysHandover: true,
+      waitsForLoadBalancer: true,
     };
   }
 
@@ -148,7 +148,7 @@ export function healingClientsOf(world) {
   const podNamed = (name) => world.deployment.pods.find((pod) => pod.name === name);
   const disruptionsAllowed = ({ serving, minAvailable = 0 }) => serving.length - minAvailable;
   return {
-    podsLike: ({ namespace }) =>
+    podsMatchingLabels: ({ namespace }) =>
       world.deployment.pods.map((pod) => ({
         namespace,
         name: pod.name,

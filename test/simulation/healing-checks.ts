@@ -31,7 +31,7 @@ export class HealingChecks {
 
     // The warden has to look after it writes the journal. If it did not, it is held to the truth of the remedy's moment.
     if (name === 'lease' && isJournalled) run.sawHealthy = deployment.isHealthy;
-    if (name === 'podsLike' && isJournalled) run.sawServing = deployment.serving;
+    if (name === 'podsMatchingLabels' && isJournalled) run.sawServing = deployment.serving;
     const truth = { healthy: run.sawHealthy ?? deployment.isHealthy, serving: run.sawServing ?? deployment.serving };
 
     const result = perform();

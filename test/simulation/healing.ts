@@ -71,7 +71,7 @@ export async function simulateHealing(seed) {
     warden.faults = faultsOf(random, world.kernel, act, [
       'evictPod',
       'restartDeployment',
-      'podsLike',
+      'podsMatchingLabels',
       'write',
       'createProbe',
     ]);

@@ -4,7 +4,7 @@ import { addAbortSignal } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { stringify } from 'yaml';
 import { ConfigError, describeProblem } from '../../config/model.js';
-import { WrongCall } from '../../operator/errors.js';
+import { UsageError } from '../../operator/errors.js';
 import { validateParameter } from '../../operator/validate.js';
 import { messageOf } from '../../util/text.js';
 import type { CommandDefinition, CommandResult, Invocation } from '../command.js';
@@ -17,7 +17,7 @@ async function validateFile({ args: [file = '-'], interrupt }: Invocation): Prom
   const bytes = await buffer(
     file === '-' ? addAbortSignal(interrupt, process.stdin) : createReadStream(file, { end: READ_AT_MOST }),
   ).catch((error: unknown) => {
-    throw new WrongCall(`Cannot read ${file} (${messageOf(error)}); check the path.`);
+    throw new UsageError(`Cannot read ${file} (${messageOf(error)}); check the path.`);
   });
   try {
     if (bytes.includes(0))

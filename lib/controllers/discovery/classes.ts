@@ -1,6 +1,7 @@
 import { compact, intersection, uniq, xor } from 'es-toolkit';
 import { plainDnsName } from '../../aws/dns-names.js';
-import type { ClassConfig, StatusConfig } from '../../config/model.js';
+import type { StatusConfig } from '../../config/model.js';
+import type { ClassConfig } from '../../config/schema.js';
 import type { Ingress, IngressClass } from '../../kube/model.js';
 import { CLASS_ANNOTATION } from '../../kube/model.js';
 import type { Install } from '../profiles/profile.js';

@@ -1,5 +1,6 @@
 import { compact, sortBy } from 'es-toolkit';
-import type { ClassConfig, StatusConfig } from '../../config/model.js';
+import type { StatusConfig } from '../../config/model.js';
+import type { ClassConfig } from '../../config/schema.js';
 import type { Ingress, IngressClass } from '../../kube/model.js';
 import { listSome } from '../../util/text.js';
 import { PROFILES, profileWithId } from '../profiles/index.js';
@@ -143,7 +144,7 @@ export class ControllerMap {
  * True when a controller without a known workload is the same one as `install`, whose workload is gone. A class entry
  * with a different address source belongs to the install's successor, and does not match.
  */
-export const stoodFor = (
+export const wasRunBy = (
   install: Install,
   { key, profile, classConfig }: Controller,
   { ingressClasses }: ControllerMap,

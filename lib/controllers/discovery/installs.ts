@@ -6,7 +6,7 @@ import type { Workload } from '../../kube/workload-model.js';
 import { Flags, isUnresolved, programOf } from '../profiles/flags.js';
 import { PROFILES, profileWithId } from '../profiles/index.js';
 import type { FoundContainer, Install, Publishing, Settings } from '../profiles/profile.js';
-import { installSchema, unknownSince } from '../profiles/profile.js';
+import { installSchema, unknownBecause } from '../profiles/profile.js';
 
 const ID = /^[a-z0-9][a-z0-9-]*\/[a-z0-9][a-z0-9.-]*$/;
 
@@ -42,7 +42,7 @@ function withoutGuesses(settings: Settings, found: FoundContainer): Settings {
   return {
     ...settings,
     ...mapValues(pickBy(scope, isUnresolved), () => undefined),
-    publishes: why && publishes.type !== 'load-balancers' ? unknownSince(why) : publishes,
+    publishes: why && publishes.type !== 'load-balancers' ? unknownBecause(why) : publishes,
     lease: ID.test(lease) && !whyUntrusted && !isElectionUnknown ? lease : undefined,
   };
 }

@@ -24,7 +24,7 @@ export function awsCauseOf(message: string): Cause | undefined {
 }
 
 /** True for AWS errors about something that an annotation names or asks for. */
-export const isObjectsFaultInAws = (message: string): boolean =>
+export const isObjectConfigError = (message: string): boolean =>
   /InvalidSubnet|SubnetNotFound|CertificateNotFound|InvalidGroup\.NotFound|SSLPolicyNotFound|ValidationError|InvalidConfigurationRequest|DuplicateLoadBalancerName/.test(
     message,
   );

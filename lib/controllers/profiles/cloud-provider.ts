@@ -1,6 +1,6 @@
 import type { Service } from '../../kube/model.js';
 import { MINUTE } from '../../util/time.js';
-import { awsCauseOf, isObjectsFaultInAws } from './aws-errors.js';
+import { awsCauseOf, isObjectConfigError } from './aws-errors.js';
 import { asksForLbc, TYPE_ANNOTATION } from './lbc/objects.js';
 import type { Profile } from './profile.js';
 
@@ -58,7 +58,7 @@ export const cloudProviderProfile: Profile = {
   serviceFinalizer: CLOUD_PROVIDER_FINALIZER,
   runByEks: true,
   rewritesStatus: false,
-  answersWithin: 5 * MINUTE,
+  writesStatusWithin: 5 * MINUTE,
   events: {
     failed: [SYNC_FAILED],
     applied: ['EnsuredLoadBalancer'],
@@ -73,6 +73,8 @@ export const cloudProviderProfile: Profile = {
   causeOf: (message) =>
     awsCauseOf(message) ?? {
       culprit:
-        isObjectsFaultInAws(message) || /annotation|not supported|unsupported/i.test(message) ? 'carrier' : 'unknown',
+        isObjectConfigError(message) || /annotation|not supported|unsupported/i.test(message)
+          ? 'involved-object'
+          : 'unknown',
     },
 };

@@ -35,6 +35,6 @@ export const envoyGateway: Profile = {
   defaultLease: LEASE,
   servesNoIngress: true,
   rewritesStatus: true,
-  answersWithin: MINUTE,
+  writesStatusWithin: MINUTE,
   events: NO_EVENTS,
 };

@@ -48,7 +48,7 @@ function longestKeyIn<T>(text: string, items: ReadonlyMap<string, T>): { length:
  * fits. When in doubt, a record is treated as not managed by external-dns, which is safer because an unmanaged
  * record blocks the deletion of a stack.
  */
-export function recordsKeptByExternalDns(zone: DnsRecord[]): Map<DnsRecord, string> {
+export function recordsManagedByExternalDns(zone: DnsRecord[]): Map<DnsRecord, string> {
   const labelsOf = ({ name }: DnsRecord): string[] => plainDnsName(name).split('.');
   const byParent = indexBy(zone, (record) =>
     MANAGED_TYPES.includes(record.type) ? [keyOf(labelsOf(record).slice(1), record)] : [],

@@ -19,7 +19,7 @@ export class Flags {
   }
 
   /** True when a flag is not set, but a variable from `envFrom`, which we cannot see, could set it. */
-  mayHide(name: string): boolean {
+  mayBeSetByEnvFrom(name: string): boolean {
     const variable = this.variableOf(name);
     return (
       variable !== undefined &&

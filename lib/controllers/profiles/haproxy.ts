@@ -36,6 +36,6 @@ export const haproxy: Profile = {
   },
   // HAProxy's behaviour is not known, so it is not blamed for a status that someone else changed.
   rewritesStatus: false,
-  answersWithin: MINUTE,
+  writesStatusWithin: MINUTE,
   events: NO_EVENTS,
 };

@@ -51,10 +51,10 @@ export const ingressNginx: Profile = {
       },
     ];
   },
-  probes: { light: { isKept: true, answer: 'address' } },
+  probes: { light: { isReused: true, answer: 'address' } },
   rewritesStatus: true,
   // The leader checks every Ingress's status once a minute.
-  answersWithin: MINUTE,
+  writesStatusWithin: MINUTE,
   // Every replica sends its Sync Events, so they say nothing about the leader.
   events: { ...NO_EVENTS, reloadFailed: 'RELOAD' },
   ownLeaseAdvice: 'its own --election-id',

@@ -2,7 +2,7 @@ import type { Container, Workload } from '../../kube/workload-model.js';
 import { SECOND } from '../../util/time.js';
 import type { Flags } from './flags.js';
 import type { Profile, Publishing } from './profile.js';
-import { publishingService, unknownSince } from './profile.js';
+import { publishingService, unknownBecause } from './profile.js';
 
 const APPLY_FAILED = 'KongConfigurationApplyFailed';
 
@@ -15,8 +15,8 @@ const PUBLISHING_FLAGS = [
 ];
 
 function publishingOf(flags: Flags, workload: Workload): Publishing {
-  if (PUBLISHING_FLAGS.some((flag) => flags.mayHide(flag)))
-    return unknownSince('its envFrom may set where it publishes, or for whom');
+  if (PUBLISHING_FLAGS.some((flag) => flags.mayBeSetByEnvFrom(flag)))
+    return unknownBecause('its envFrom may set where it publishes, or for whom');
   if (flags.isOn('enable-controller-ingress-networkingv1') === false)
     return { type: 'nothing', why: 'its Ingress controller is off' };
   if (flags.isOn('update-status') === false) return { type: 'nothing', why: 'it runs with --update-status=false' };
@@ -50,7 +50,7 @@ export const kong: Profile = {
     return [
       {
         publishes: publishingOf(flags, workload),
-        lease: electsLeader(flags, proxy) && !flags.mayHide('election-id') ? lease : undefined,
+        lease: electsLeader(flags, proxy) && !flags.mayBeSetByEnvFrom('election-id') ? lease : undefined,
         ingressClasses: [{ name }],
         classAnnotation: name,
         // Kong serves Ingresses without a class only if its IngressClass is the default one.
@@ -64,11 +64,11 @@ export const kong: Profile = {
   ingressClassController: 'ingress-controllers.konghq.com/kong',
   publishesOnlyRouted: true,
   probes: {
-    light: { isKept: true, route: 'fixed', answer: 'address' },
-    deep: { isKept: true, route: 'changing', answer: 'address' },
+    light: { isReused: true, route: 'fixed', answer: 'address' },
+    deep: { isReused: true, route: 'changing', answer: 'address' },
   },
   rewritesStatus: true,
-  answersWithin: 30 * SECOND,
+  writesStatusWithin: 30 * SECOND,
   events: {
     failed: ['KongConfigurationTranslationFailed', APPLY_FAILED],
     // Kong emits this Event on its own pod at every config push, so it does not show that the status writer works.

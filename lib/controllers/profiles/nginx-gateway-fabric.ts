@@ -27,7 +27,7 @@ export const nginxGatewayFabric: Profile = {
   },
   servesNoIngress: true,
   rewritesStatus: false,
-  answersWithin: MINUTE,
+  writesStatusWithin: MINUTE,
   events: NO_EVENTS,
   ownLeaseAdvice: 'its own --leader-election-lock-name',
 };

@@ -39,10 +39,10 @@ export const nginxInc: Profile = {
     ];
   },
   // The controller rejects an Ingress without a host, and only its leader then empties the status.
-  probes: { light: { isKept: true, answer: 'dummy-removed' } },
+  probes: { light: { isReused: true, answer: 'dummy-removed' } },
   rewritesStatus: false,
   // The controller writes the status after an NGINX reload, whose timeout is a minute.
-  answersWithin: MINUTE,
+  writesStatusWithin: MINUTE,
   events: {
     failed: ['Rejected', 'AddedOrUpdatedWithError'],
     applied: ['AddedOrUpdated', 'AddedOrUpdatedWithWarning'],

@@ -15,7 +15,7 @@ export interface ProbeKind {
    * The probe Ingress is created once and reused, since a new Ingress would reload the proxy. When this is not set,
    * each probe is a new Ingress.
    */
-  isKept?: true;
+  isReused?: true;
   /** Gives the probe a host and a path. With `changing`, each probe has a different path. */
   route?: 'fixed' | 'changing';
   /** Names the probe's class in the annotation, so that IngressClassParams cannot put it into a live group. */

@@ -73,7 +73,7 @@ export type Install = z.infer<typeof installSchema>;
 
 /** Who is at fault for a Warning. The culprit need not be the Event's involved object. */
 export type Cause =
-  | { culprit: 'carrier' }
+  | { culprit: 'involved-object' }
   /** Members of the involved object's group, as namespace/name, or by name alone if the message has no namespace. */
   | { culprit: 'members'; ids: string[] }
   /** The involved object or its group is at fault, and the message names no member. */
@@ -123,7 +123,7 @@ export interface Profile {
   /** True when the controller restores a status that someone else has changed. */
   rewritesStatus: boolean;
   /** The longest that a healthy controller takes to write a status that is due. */
-  answersWithin: number;
+  writesStatusWithin: number;
   /** The `reason` values of the controller's Events. */
   events: {
     /** Warnings that mean the controller could not apply an object. */
@@ -154,7 +154,7 @@ export const publishingService = (name: string, { namespace }: Workload): Publis
   id: name.includes('/') ? name : `${namespace}/${name}`,
 });
 
-export const unknownSince = (why: string): Publishing => ({ type: 'unknown', why });
+export const unknownBecause = (why: string): Publishing => ({ type: 'unknown', why });
 
 /** Returns the namespace that a controller treats as its own. POD_NAMESPACE need not be the workload's namespace. */
 export const ownNamespaceOf = ({ container, workload }: FoundContainer): string =>

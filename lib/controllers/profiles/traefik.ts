@@ -3,7 +3,7 @@ import type { Container, Workload } from '../../kube/workload-model.js';
 import { SECOND } from '../../util/time.js';
 import type { Flags } from './flags.js';
 import type { FoundContainer, Profile, Publishing, Settings } from './profile.js';
-import { NO_EVENTS, publishingService, unknownSince } from './profile.js';
+import { NO_EVENTS, publishingService, unknownBecause } from './profile.js';
 
 const INGRESS = 'providers.kubernetesingress';
 const NGINX = 'providers.kubernetesingressnginx';
@@ -78,8 +78,8 @@ const DEFAULT_FILE = /^(\/etc\/traefik\/?|(\/etc\/traefik|\/\.config)?\/traefik\
 function whyUnknown({ flags, container }: FoundContainer, source: 'flags' | 'variables'): string | undefined {
   if (flags.has('configfile') || container.mountPaths.some((path) => DEFAULT_FILE.test(path)))
     return 'it may have a config file, and then ignores its flags';
-  const mayHide = source === 'variables' && container.envFromPrefixes.length > 0;
-  return mayHide ? 'its envFrom may set where it publishes, or for whom' : undefined;
+  const mayBeSetByEnvFrom = source === 'variables' && container.envFromPrefixes.length > 0;
+  return mayBeSetByEnvFrom ? 'its envFrom may set where it publishes, or for whom' : undefined;
 }
 
 /** Traefik elects no leader. An install that is configured only through a config file is not recognised. */
@@ -94,9 +94,9 @@ export const traefik: Profile = {
     return [
       ...(usesProvider(given, flags, INGRESS) ? [ingressProvider(flags, found.workload)] : []),
       ...(usesProvider(given, flags, NGINX) ? [nginxProvider(flags, found.workload)] : []),
-    ].map((settings) => (why ? { ...settings, publishes: unknownSince(why) } : settings));
+    ].map((settings) => (why ? { ...settings, publishes: unknownBecause(why) } : settings));
   },
   rewritesStatus: true,
-  answersWithin: 30 * SECOND,
+  writesStatusWithin: 30 * SECOND,
   events: NO_EVENTS,
 };

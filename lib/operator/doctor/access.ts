@@ -51,8 +51,8 @@ async function checkHealingRoles(kube: KubeReader, config: ClusterConfig, instal
 /** A cluster may deny the reads of its workloads. That is only a note, unless a setting needs them. */
 async function checkRbac(kube: KubeReader, config: ClusterConfig): Promise<Check> {
   const missing = await missingOf(kube, permissionsOf(powersOf(config)));
-  const isNeeded = ({ showsWorkloads }: Asked): boolean =>
-    !showsWorkloads || config.status.discover || config.heal.mode === 'enforce';
+  const isNeeded = ({ exposesWorkloadSettings }: Asked): boolean =>
+    !exposesWorkloadSettings || config.status.discover || config.heal.mode === 'enforce';
   const name = 'RBAC grants what the modes need';
   if (missing.length === 0) return { name, ok: true };
   return {

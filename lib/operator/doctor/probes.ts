@@ -46,7 +46,7 @@ async function checkOne(
   const manifest = probing.manifestFor('light', clock.now(), DOCTOR_SERIAL);
   const probe = (await kube.probesIn(manifest.namespace)).find((other) => other.name === manifest.name);
   const waitFor =
-    (probing.kinds.light.answer === 'address' ? (controller.profile?.answersWithin ?? 0) : 0) + 10 * SECOND;
+    (probing.kinds.light.answer === 'address' ? (controller.profile?.writesStatusWithin ?? 0) : 0) + 10 * SECOND;
   const unanswered = {
     name,
     ok: false,

@@ -51,7 +51,8 @@ export const tagList = (tags: Tags = {}): Properties[] | undefined =>
   );
 
 /** Adds the keep tag. A restored stack has no owner, so without the tag it would count as leaked again. */
-export const keptTagList = (tags: Tags = {}): Properties[] | undefined => tagList({ ...tags, [KEEP_TAG]: 'restored' });
+export const tagListWithKeepTag = (tags: Tags = {}): Properties[] | undefined =>
+  tagList({ ...tags, [KEEP_TAG]: 'restored' });
 
 /** Copies only the named fields of a description, since CloudFormation rejects an unknown property. */
 export const pick = <T extends object>(from: T, ...keys: (keyof T & string)[]): Properties =>

@@ -1,7 +1,7 @@
 import type { PolicyDescription } from '@aws-sdk/client-elastic-load-balancing';
 import type { ClassicBackup } from '../../aws/backup.js';
 import type { Properties } from './builder.js';
-import { keptTagList, pick, type TemplateBuilder, unlessEmpty } from './builder.js';
+import { pick, type TemplateBuilder, tagListWithKeepTag, unlessEmpty } from './builder.js';
 
 /** CloudFormation has dedicated properties for these policy types. */
 const STICKINESS_TYPES = ['AppCookieStickinessPolicyType', 'LBCookieStickinessPolicyType'];
@@ -81,6 +81,6 @@ export function addClassic(builder: TemplateBuilder, backup: ClassicBackup): voi
     Instances: unlessEmpty(targets.map((target) => target.id)),
     ...attributesOf(builder, backup),
     ...policiesOf(backup),
-    Tags: keptTagList(backup.tags),
+    Tags: tagListWithKeepTag(backup.tags),
   });
 }

@@ -1,7 +1,7 @@
 import type { LoadBalancerBackup, TargetGroupBackup } from '../../aws/backup.js';
 import { loadBalancerAttributes, targetGroupAttributes } from './attributes.js';
 import type { Properties } from './builder.js';
-import { keptTagList, pick, type TemplateBuilder, unlessEmpty } from './builder.js';
+import { pick, type TemplateBuilder, tagListWithKeepTag, unlessEmpty } from './builder.js';
 import { addListener, listenerIdOf } from './listeners.js';
 import { addRules } from './security-group.js';
 
@@ -31,7 +31,7 @@ export function addLoadBalancer(builder: TemplateBuilder, backup: LoadBalancerBa
     ...subnetsOf(backup),
     SecurityGroups: unlessEmpty(description.SecurityGroups?.map((group) => builder.refTo(group))),
     LoadBalancerAttributes: loadBalancerAttributes(builder, backup),
-    Tags: keptTagList(backup.tags),
+    Tags: tagListWithKeepTag(backup.tags),
   });
   for (const listener of listeners) addListener(builder, logicalId, listener);
   addRules(builder, backup);
@@ -80,7 +80,7 @@ export function addTargetGroup(builder: TemplateBuilder, backup: TargetGroupBack
         AvailabilityZone: TargetType === 'ip' ? target.zone : undefined,
       })),
     ),
-    Tags: keptTagList(backup.tags),
+    Tags: tagListWithKeepTag(backup.tags),
   };
   const type = 'AWS::ElasticLoadBalancingV2::TargetGroup';
   builder.add(builder.logicalIdOf(id), type, properties, listenersOfTargets(builder, backup));

@@ -1,7 +1,7 @@
 import type { ResourceBackup, SecurityGroupBackup } from '../../aws/backup.js';
 import type { SecurityRule } from '../../aws/model.js';
 import type { Properties } from './builder.js';
-import { keptTagList, type TemplateBuilder, unlessEmpty } from './builder.js';
+import { type TemplateBuilder, tagListWithKeepTag, unlessEmpty } from './builder.js';
 
 /** The placeholder rule that CloudFormation's documentation gives for suppressing the default allow-all egress rule. */
 const NO_EGRESS = { IpProtocol: '-1', CidrIp: '127.0.0.1/32' };
@@ -38,7 +38,7 @@ export function addSecurityGroup(builder: TemplateBuilder, backup: SecurityGroup
     VpcId: backup.vpcId ?? vpcId,
     SecurityGroupIngress: inline('ingress'),
     SecurityGroupEgress: hasEgress ? inline('egress') : [NO_EGRESS],
-    Tags: keptTagList(tags),
+    Tags: tagListWithKeepTag(tags),
   });
 
   addRules(

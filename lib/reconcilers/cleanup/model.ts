@@ -1,5 +1,5 @@
 import { plainDnsName } from '../../aws/dns-names.js';
-import type { LoadBalancer, SecurityGroup, Tags, TargetGroup, Unread } from '../../aws/model.js';
+import type { FailedRead, LoadBalancer, SecurityGroup, Tags, TargetGroup } from '../../aws/model.js';
 import { belongsToCloudFormation, KEEP_TAG } from '../../aws/tags.js';
 import type { ClusterConfig } from '../../config/model.js';
 import type { Binding, IngressClass, Owner } from '../../kube/model.js';
@@ -146,7 +146,7 @@ export const isObserveOnly = ({
 export interface NeighbourAnswers {
   claims: Claim[];
   /** Without `neighbour`, it is the list of clusters that could not be read. */
-  unasked: (Unread & { neighbour?: string })[];
+  unasked: (FailedRead & { neighbour?: string })[];
 }
 
 /** A Route 53 record or a CloudFront origin that leads to a load balancer. */
@@ -174,7 +174,7 @@ export type DnsPointer = {
 
 export interface DnsPointers {
   found: DnsPointer[];
-  unread: Unread[];
+  unread: FailedRead[];
 }
 
 /** Why a deletion that is allowed cannot go on just now. A transient blocker goes away without anyone's help. */

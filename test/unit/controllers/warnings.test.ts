@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { causeOf, standingWarning, stands } from '../../../lib/controllers/warnings.js';
+import { causeOf, isCurrentWarning, latestWarning } from '../../../lib/controllers/warnings.js';
 import { minutesAgo } from '../fixtures.js';
 
 const member = { kind: 'Ingress', namespace: 'a', name: 'web', group: 'team' };
@@ -14,13 +14,13 @@ it.each([
   ['FailedBuildModel: deletion_protection is enabled, cannot delete the ingress: old', members('old')],
   ['FailedBuildModel: conflicting scheme: map[internal:{} internet-facing:{}]', { culprit: 'group' }],
   ['FailedBuildModel: conflicting subnets: [a] | [b]', { culprit: 'group' }],
-  ['FailedLoadGroupID: failed load groupID due to invalid ingress group', { culprit: 'carrier' }],
+  ['FailedLoadGroupID: failed load groupID due to invalid ingress group', { culprit: 'involved-object' }],
   ['FailedBuildModel: ingress: a/web: operation error STS: AssumeRoleWithWebIdentity', controller('role')],
   ['FailedDeployModel: TooManyLoadBalancers: The quota has been reached', controller('quota')],
   ['FailedDeployModel: RequestLimitExceeded', controller('throttling')],
   ["FailedBuildModel: couldn't auto-discover subnets", controller('subnets')],
   ['SyncLoadBalancerFailed: could not find any suitable subnets', controller('subnets')],
-  ['Rejected: AccessDenied is not a valid value', { culprit: 'carrier' }],
+  ['Rejected: AccessDenied is not a valid value', { culprit: 'involved-object' }],
 ])('%s', (quoted, cause) => {
   const [, reason, message] = /^(\w+): (.*)/.exec(quoted);
   expect(causeOf({ reason, message }, member)).toEqual(cause);
@@ -39,5 +39,5 @@ it.each([
   ['that was sent again after that change', [event('Rejected', 5)], known({ digest: 'then', isOutdated: true }), true],
   ['that the first release stored after the correction', [], known({ digest: undefined, at: minutesAgo(40) }), false],
 ])('a Warning %s stands: %#', (_, events, before, expected) => {
-  expect(stands(standingWarning(object, undefined, events, before))).toBe(expected);
+  expect(isCurrentWarning(latestWarning(object, undefined, events, before))).toBe(expected);
 });

@@ -1,4 +1,4 @@
-import { awsCauseOf, isObjectsFaultInAws } from '../aws-errors.js';
+import { awsCauseOf, isObjectConfigError } from '../aws-errors.js';
 import type { Cause } from '../profile.js';
 
 const NAME = '[a-z0-9][a-z0-9.-]*';
@@ -22,10 +22,10 @@ const INVALID_OBJECT =
 export function lbcCauseOf(message: string): Cause {
   const controllerFault = awsCauseOf(message);
   if (controllerFault) return controllerFault;
-  if (message.includes('load groupID')) return { culprit: 'carrier' };
+  if (message.includes('load groupID')) return { culprit: 'involved-object' };
   const ids =
     /default backend: \[(.*?)\]/.exec(message)?.[1]?.match(ID) ??
     MEMBER_PATTERNS.map((pattern) => pattern.exec(message)?.slice(1)).find(Boolean);
   if (ids) return { culprit: 'members', ids };
-  return INVALID_OBJECT.test(message) || isObjectsFaultInAws(message) ? { culprit: 'group' } : { culprit: 'unknown' };
+  return INVALID_OBJECT.test(message) || isObjectConfigError(message) ? { culprit: 'group' } : { culprit: 'unknown' };
 }

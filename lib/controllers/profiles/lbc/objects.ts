@@ -47,7 +47,7 @@ export function ingressClassOf({ annotations, className }: Ingress, classes: Ing
  * True when an Ingress names an IngressClass that does not exist. Kubernetes allows that, and uninstalling LBC's Helm
  * chart deletes its IngressClass.
  */
-export const lacksItsClass = (ingress: Ingress, classes: IngressClass[]): boolean =>
+export const hasMissingIngressClass = (ingress: Ingress, classes: IngressClass[]): boolean =>
   Boolean(ingress.className) &&
   ingress.annotations[CLASS_ANNOTATION] === undefined &&
   !ingressClassOf(ingress, classes);
@@ -128,7 +128,7 @@ const SLOW_ANNOTATION = /\/(create-acm-cert|enable-frontend-nlb|(aws-load-balanc
  * Returns the extra time to allow LBC before it writes a status. LBC waits for a certificate, a frontend NLB or
  * reserved capacity without reporting anything.
  */
-export const silentWaitFor = ({ annotations }: Owner): number =>
+export const extraProvisioningTime = ({ annotations }: Owner): number =>
   Object.keys(annotations).some((key) => SLOW_ANNOTATION.test(key)) ? 30 * MINUTE : 0;
 
 /** LBC reports an invalid group name in a single Event, which expires, and ignores the Ingress from then on. */
@@ -146,14 +146,14 @@ export function whyGroupCannotLoad(member: Ingress, classes: IngressClass[]): st
   const order = member.annotations['alb.ingress.kubernetes.io/group.order'];
   if (order !== undefined && !(/^[+-]?\d+$/.test(order) && Math.abs(Number(order)) <= 1000))
     return `its group.order "${order.slice(0, 50)}" is not a whole number from -1000 to 1000`;
-  return lacksItsClass(member, classes) ? `its IngressClass ${member.className} does not exist` : undefined;
+  return hasMissingIngressClass(member, classes) ? `its IngressClass ${member.className} does not exist` : undefined;
 }
 
 /**
  * Returns a command that makes LBC reconcile an Ingress now. Only a change to the spec or annotations triggers a
  * reconcile before the next resync, which is hours away.
  */
-export const lookAgainCommand = (kubectl: Kubectl, { namespace, name, resourceVersion }: ObjectRef): string =>
+export const forceReconcileCommand = (kubectl: Kubectl, { namespace, name, resourceVersion }: ObjectRef): string =>
   kubectl`-n ${namespace} annotate ingress ${name} --overwrite ${`reconcile=${resourceVersion}`}`;
 
 export const OWN_CLUSTER_TAG_ADVICE =

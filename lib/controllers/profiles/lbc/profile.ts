@@ -51,7 +51,7 @@ export const lbc: Profile = {
   serviceFinalizer: LBC_SERVICE_FINALIZER,
   writesServiceStatusOnce: true,
   rewritesStatus: false,
-  answersWithin: 30 * MINUTE,
+  writesStatusWithin: 30 * MINUTE,
   events: {
     failed: FAILED,
     applied: APPLIED,

@@ -1,5 +1,5 @@
 import { once } from 'es-toolkit';
-import { toUnread } from '../../../aws/errors.js';
+import { toFailedRead } from '../../../aws/errors.js';
 import { AUTO_SCALING_READ } from '../../../aws/iam-actions.js';
 import type { CloudReader } from '../../../aws/model.js';
 import type { Stack } from '../model.js';
@@ -24,7 +24,7 @@ export function autoScalingFinder(cloud: CloudReader): (stack: Stack) => Promise
       );
       return { groups: users.map(({ name }) => name), unread: [] };
     } catch (error) {
-      return { groups: [], unread: [toUnread('Auto Scaling', error, [AUTO_SCALING_READ])] };
+      return { groups: [], unread: [toFailedRead('Auto Scaling', error, [AUTO_SCALING_READ])] };
     }
   };
 }

@@ -1,8 +1,8 @@
 import { once } from 'es-toolkit';
 import { destinationsOf, loadBalancerNamesFor } from '../../../aws/dns-names.js';
-import { toUnread } from '../../../aws/errors.js';
+import { toFailedRead } from '../../../aws/errors.js';
 import { CLOUDFRONT_READS, ROUTE_53_READS } from '../../../aws/iam-actions.js';
-import type { CloudReader, LoadBalancer, Unread } from '../../../aws/model.js';
+import type { CloudReader, FailedRead, LoadBalancer } from '../../../aws/model.js';
 import type { Owner } from '../../../kube/model.js';
 import { OutOfTimeError } from '../../../util/deadline.js';
 import type { Clock } from '../../../util/time.js';
@@ -17,7 +17,7 @@ import type { ClusterContext } from './cluster.js';
 const ROUTE_53_TIME = 90 * SECOND;
 
 /** What was read before a failure still counts. */
-async function readZones(cloud: CloudReader, clock: Clock, unread: Unread[]): Promise<Zone[]> {
+async function readZones(cloud: CloudReader, clock: Clock, unread: FailedRead[]): Promise<Zone[]> {
   const giveUpAt = clock.now() + ROUTE_53_TIME;
   const zones: Zone[] = [];
   let actions = ROUTE_53_READS;
@@ -30,7 +30,7 @@ async function readZones(cloud: CloudReader, clock: Clock, unread: Unread[]): Pr
       zones.push({ id, records: await cloud.dnsRecords(id) });
     }
   } catch (error) {
-    unread.push(toUnread('Route 53', error, actions));
+    unread.push(toFailedRead('Route 53', error, actions));
   }
   return zones;
 }
@@ -41,10 +41,10 @@ export function dnsPointerFinder(
   owners: Owner[],
   clock: Clock,
 ): (stack: Stack) => Promise<DnsPointers> {
-  const unread: Unread[] = [];
+  const unread: FailedRead[] = [];
   const orNote = <T>(what: string, list: Promise<T[]>, actions: string[]): Promise<T[]> =>
     list.catch((error: unknown) => {
-      unread.push(toUnread(what, error, actions));
+      unread.push(toFailedRead(what, error, actions));
       return [];
     });
   const readGraph = once(

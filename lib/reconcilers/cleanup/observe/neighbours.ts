@@ -1,6 +1,6 @@
 import { once, uniq } from 'es-toolkit';
 import pMap from 'p-map';
-import { toUnread } from '../../../aws/errors.js';
+import { toFailedRead } from '../../../aws/errors.js';
 import type { Cluster } from '../../../aws/model.js';
 import { clusterKeyOf } from '../../../config/identity.js';
 import type { ClusterConfig } from '../../../config/model.js';
@@ -31,7 +31,7 @@ interface ReachableNeighbour extends Neighbour {
 }
 
 const cannotAsk = (neighbour: string, error: unknown): Unasked => ({
-  ...toUnread(`cluster ${neighbour}`, error),
+  ...toFailedRead(`cluster ${neighbour}`, error),
   neighbour,
 });
 
@@ -93,7 +93,7 @@ export class Neighbours {
     const { config } = this.facts;
     const listOrNote = <T>(what: string, list: Promise<T[]>, actions?: string[]): Promise<T[]> =>
       list.catch((error: unknown) => {
-        this.unasked.push(toUnread(what, error, actions));
+        this.unasked.push(toFailedRead(what, error, actions));
         return [];
       });
     const listed = await listOrNote('the list of EKS clusters', this.access.cloud.clusterNames(), ['eks:ListClusters']);

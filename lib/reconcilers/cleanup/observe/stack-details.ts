@@ -1,5 +1,5 @@
 import { memoize, once } from 'es-toolkit';
-import { isDenied, toUnread } from '../../../aws/errors.js';
+import { isDenied, toFailedRead } from '../../../aws/errors.js';
 import type { LoadBalancer, Tags } from '../../../aws/model.js';
 import { KubeError } from '../../../kube/errors.js';
 import type { KubeEvent } from '../../../kube/model.js';
@@ -63,7 +63,7 @@ function detailReads(context: ClusterContext, snapshot: Snapshot, clock: Clock):
       readEach(loadBalancersOf(stack), (loadBalancer) =>
         cloud
           .traffic(loadBalancer, clock.now() - DAY, clock.now())
-          .catch((error: unknown) => ({ unreadable: toUnread('traffic', error).why })),
+          .catch((error: unknown) => ({ unreadable: toFailedRead('traffic', error).why })),
       ),
     targets: (stack) => readEach([...targetGroupsOf(stack), ...ofType(stack, 'classic')], targets),
     async endpointServices(stack) {

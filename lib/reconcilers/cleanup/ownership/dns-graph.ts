@@ -1,7 +1,7 @@
 import { compact, memoize, uniq } from 'es-toolkit';
 import { destinationsOf, loadBalancerNamesFor, plainAddress, plainDnsName } from '../../../aws/dns-names.js';
 import type { CloudFrontOrigin, DnsRecord, LoadBalancer } from '../../../aws/model.js';
-import { recordsKeptByExternalDns } from '../../../controllers/profiles/external-dns.js';
+import { recordsManagedByExternalDns } from '../../../controllers/profiles/external-dns.js';
 import { isGroup, RESOURCE_TAG } from '../../../controllers/profiles/lbc/objects.js';
 import type { Owner } from '../../../kube/model.js';
 import { idOf, labelOf } from '../../../kube/model.js';
@@ -38,7 +38,7 @@ export class DnsGraph {
   private readonly objectsTo: Map<string, Owner[]>;
   private readonly liveResources: Set<string>;
   private readonly names: Set<string>;
-  private readonly keptIn = memoize((zone: Zone) => recordsKeptByExternalDns(zone.records));
+  private readonly keptIn = memoize((zone: Zone) => recordsManagedByExternalDns(zone.records));
 
   constructor(zones: Zone[], origins: CloudFrontOrigin[], owners: Owner[]) {
     const all = zones.flatMap((zone) => zone.records.map((record) => ({ zone, record })));

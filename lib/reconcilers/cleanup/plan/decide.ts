@@ -91,13 +91,13 @@ function describeRuleFor({ candidate, config }: DecisionInput): string {
  * Once a deletion has deleted something and has no load balancer left, there is no traffic to protect, and stopping
  * would only leak the rest. It then needs no wait, notice or approval, and only the guards that nobody can override hold it.
  */
-const isPastStopping = ({ deletion, candidate }: DecisionInput): boolean =>
+const isPastPointOfNoReturn = ({ deletion, candidate }: DecisionInput): boolean =>
   deletion !== undefined && !isUntouched(deletion, candidate) && loadBalancersOf(candidate.stack).length === 0;
 
 /** Who lets the candidate go, or what keeps it. The mode and the order of stacks come after this. */
 function authorize(input: DecisionInput): Decision {
   const { candidate, evidence, config, deletion, approval, consent, now } = input;
-  const finishing = isPastStopping(input) ? deletion : undefined;
+  const finishing = isPastPointOfNoReturn(input) ? deletion : undefined;
   // An approval may have overridden the check of the backup, and nobody else may inherit that.
   const isBackupSettled = finishing !== undefined || (deletion !== undefined && !deletion.approved);
   const { holds: allHolds, unchecked } = checkGuards({ ...input, isBackupSettled }, evidence);
@@ -140,7 +140,7 @@ function dueAtOf(input: DecisionInput, { step, approved, freeAt }: Decision): nu
   const { candidate, config, deletion, observeOnly, now, noticeAt = now } = input;
   // Removing a finalizer deletes nothing in AWS, and a deletion that the rule began has had its notice.
   const deletesInAws = candidate.type === 'stack' && candidate.stack.resources.length > 0;
-  const needsNotice = deletesInAws && !deletion?.byRule && !isPastStopping(input);
+  const needsNotice = deletesInAws && !deletion?.byRule && !isPastPointOfNoReturn(input);
   const isByRule = step !== 'hold' && !approved && freeAt === undefined && config.mode === 'enforce' && !observeOnly;
   const isInQuestion = step === 'go' || isSlowDeletion(candidate, now);
   return isByRule && isInQuestion && needsNotice

@@ -1,11 +1,11 @@
 import type { ResourceBackup } from '../../../aws/backup.js';
-import type { Listener, Tags, Target, Traffic, Unread } from '../../../aws/model.js';
+import type { FailedRead, Listener, Tags, Target, Traffic } from '../../../aws/model.js';
 import type { DnsPointers, NeighbourAnswers, Stack } from '../model.js';
 
 export interface AutoScalingUse {
   /** The names of the Auto Scaling groups that register instances with a stack. */
   groups: string[];
-  unread: Unread[];
+  unread: FailedRead[];
 }
 
 /** What a guard can ask to know about a stack, beyond the inventory. Records are by resource id. */

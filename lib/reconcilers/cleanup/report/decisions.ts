@@ -1,5 +1,5 @@
 import { uniq } from 'es-toolkit';
-import { lacksItsClass } from '../../../controllers/profiles/lbc/objects.js';
+import { hasMissingIngressClass } from '../../../controllers/profiles/lbc/objects.js';
 import { lbc } from '../../../controllers/profiles/lbc/profile.js';
 import type { Finding } from '../../../findings/model.js';
 import { objectSubject, stackSubject } from '../../../findings/model.js';
@@ -23,7 +23,7 @@ import { approveCommandFor, describeHolds, describeWithheld, whyObserveOnly } fr
 /** One member that LBC cannot build keeps the whole group from finalizing. LBC says which in its Events. */
 function whatBreaksGroup({ claims, member }: LeavingMember, classes: IngressClass[], warnings: KubeEvent[]): string[] {
   const members = [...claims.map(({ object }) => object), member];
-  const classless = members.filter((object) => object.kind === 'Ingress' && lacksItsClass(object, classes));
+  const classless = members.filter((object) => object.kind === 'Ingress' && hasMissingIngressClass(object, classes));
   const reasons = [...lbc.events.failed, ...lbc.events.applied];
   const failures = members.flatMap((object) => {
     const [latest] = warnings

@@ -1,6 +1,6 @@
 import { uniq } from 'es-toolkit';
 import { groupOf } from '../../../controllers/profiles/lbc/objects.js';
-import { blamesCarrier, causeOf, stands } from '../../../controllers/warnings.js';
+import { blamesInvolvedObject, causeOf, isCurrentWarning } from '../../../controllers/warnings.js';
 import { namesIn } from '../../../kube/model.js';
 import { MINUTE } from '../../../util/time.js';
 import type { Publishers, Resolution, StatusObject, Verdict } from './model.js';
@@ -80,10 +80,11 @@ export interface Drift {
 
 export function judgeDrift({ object, record, resolution, takeOver, now }: Drift): Verdict {
   const { warning, contest, backOffUntil = 0 } = record;
-  if (stands(warning)) {
+  if (isCurrentWarning(warning)) {
     const cause = causeOf(warning, { ...object, group: object.kind === 'Ingress' ? groupOf(object) : undefined });
     // A Warning about another member of its group, or about the controller, does not reject it.
-    if (blamesCarrier(cause, object)) return { type: 'rejected', warning, freezesGroup: cause.culprit === 'members' };
+    if (blamesInvolvedObject(cause, object))
+      return { type: 'rejected', warning, freezesGroup: cause.culprit === 'members' };
   }
   if ('unrouted' in resolution) return { type: 'not-routed', ...resolution.unrouted };
   const { addresses } = resolution;

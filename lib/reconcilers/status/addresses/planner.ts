@@ -1,7 +1,7 @@
 import { buildsElsewhere } from '../../../controllers/discovery/installs.js';
 import { LBC_SCOPE } from '../../../controllers/discovery/scope.js';
 import { hasClassConflict } from '../../../controllers/discovery/serving.js';
-import { digestOf, standingWarning, stands } from '../../../controllers/warnings.js';
+import { digestOf, isCurrentWarning, latestWarning } from '../../../controllers/warnings.js';
 import { isIgnored } from '../../../kube/model.js';
 import { advanceDrift, contestOf, hasAddress, isRepairDue, judgeDrift } from './drift.js';
 import type { Details, Outcome, Resolution, Served, StatusInput, StatusObject, StatusPlan, Unserved } from './model.js';
@@ -85,7 +85,7 @@ function judge(entry: Drifting, before: DriftRecord, input: StatusInput): [Outco
   const { events, installChanged } = details;
   const hasWarning = events.length > 0 || before.warning !== undefined;
   const revision = hasWarning && { ...object, digest: digestOf(object) };
-  const warning = revision ? standingWarning(revision, served.controller?.profile, events, before.warning) : undefined;
+  const warning = revision ? latestWarning(revision, served.controller?.profile, events, before.warning) : undefined;
   const record = { ...before, warning };
   const verdict = judgeDrift({
     object,
@@ -98,7 +98,11 @@ function judge(entry: Drifting, before: DriftRecord, input: StatusInput): [Outco
   // The controller's flags have changed since its workload was listed, so the status that it has now may be right.
   const mustWait = verdict.type === 'repair' && installChanged;
   return [
-    { ...about, verdict: mustWait ? { type: 'waiting' } : verdict, warning: stands(warning) ? warning : undefined },
+    {
+      ...about,
+      verdict: mustWait ? { type: 'waiting' } : verdict,
+      warning: isCurrentWarning(warning) ? warning : undefined,
+    },
     record,
   ];
 }

@@ -1,7 +1,7 @@
 import { compact, uniq } from 'es-toolkit';
 import type { ClusterConfig } from '../../../config/model.js';
 import { adviceOnWarning, UNKNOWN_ERROR_ADVICE } from '../../../controllers/faults.js';
-import { groupOf, lacksTargetType, lookAgainCommand } from '../../../controllers/profiles/lbc/objects.js';
+import { forceReconcileCommand, groupOf, lacksTargetType } from '../../../controllers/profiles/lbc/objects.js';
 import { causeOf, quoteWarning } from '../../../controllers/warnings.js';
 import type { Finding } from '../../../findings/model.js';
 import { objectSubject } from '../../../findings/model.js';
@@ -105,7 +105,7 @@ function describeHeld(ingress: Ingress, verdict: Verdict, kubectl: Kubectl): Fin
           subject,
           summary: `Its address ${verdict.dead.join(', ')} is dead: that load balancer no longer exists, and the controller has not noticed.`,
           evidence: [verdict.reason],
-          next: `Make the controller look again, and it builds a new one under a new name: ${lookAgainCommand(kubectl, ingress)}`,
+          next: `Make the controller look again, and it builds a new one under a new name: ${forceReconcileCommand(kubectl, ingress)}`,
         };
       return {
         kind: 'not-routed',
@@ -120,7 +120,7 @@ function describeHeld(ingress: Ingress, verdict: Verdict, kubectl: Kubectl): Fin
 }
 
 /** Whether the controller has had `repairAfter` to build a load balancer. A repair can be due sooner; this finding cannot. */
-function hasHadItsTime({ driftingSince }: Outcome, { config, outage, now }: StatusInput): boolean {
+function isPastRepairAfter({ driftingSince }: Outcome, { config, outage, now }: StatusInput): boolean {
   const dueAt = (driftingSince ?? now) + config.status.repairAfter;
   return dueAt <= now && !isExcused(outage, dueAt, now);
 }
@@ -131,7 +131,7 @@ export function isWaiting(outcome: Outcome, input: StatusInput): boolean {
   const lacksRule = verdict.type === 'not-routed' && !verdict.dead?.length;
   return (
     object.kind === 'Ingress' &&
-    (verdict.type === 'waiting' || (lacksRule && !warning && !hasHadItsTime(outcome, input)))
+    (verdict.type === 'waiting' || (lacksRule && !warning && !isPastRepairAfter(outcome, input)))
   );
 }
 
@@ -167,7 +167,7 @@ function describeService(service: Service, outcome: Outcome, input: StatusInput)
   const nlb = served?.loadBalancer;
   const { stallAfter } = config.status;
   const since = waitCountsFrom(outage, Math.max(service.changedAt, looksOnce ? 0 : driftingSince), stallAfter);
-  if (!warning && !(nlb && hasHadItsTime(outcome, input)) && now - since < stallAfter) return undefined;
+  if (!warning && !(nlb && isPastRepairAfter(outcome, input)) && now - since < stallAfter) return undefined;
   return {
     kind: 'service-pending',
     subject: objectSubject(service),

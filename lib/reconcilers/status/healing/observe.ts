@@ -44,7 +44,7 @@ async function readControllerPods(
   )
     return undefined;
   const owners = workload.kind === 'Deployment' ? await kube.replicaSetsOf(workload) : [workload.uid];
-  const pods = (await kube.podsLike(workload)).filter(({ ownerUid = '' }) => owners.includes(ownerUid));
+  const pods = (await kube.podsMatchingLabels(workload)).filter(({ ownerUid = '' }) => owners.includes(ownerUid));
 
   const isNodeReady = memoize((name) => kube.isNodeReady(name), { getCacheKey: (name: string) => name });
   const serving: string[] = [];

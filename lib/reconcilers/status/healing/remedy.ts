@@ -59,7 +59,7 @@ function restart({ carriesTraffic }: Install, { workload, pods, services }: Cont
   if (workload.kind !== 'Deployment') return refuse(`a ${workload.kind} stops a pod before it starts the next`);
   if (!workload.startsNewPodFirst) return refuse('its strategy may stop a pod before the new one is Ready');
   const isHandoverSafe =
-    workload.delaysHandover ||
+    workload.waitsForLoadBalancer ||
     pods.some(({ hasReadinessGate }) => hasReadinessGate) ||
     (services.length > 0 && services.every(reachesNewPodAtOnce));
   if (carriesTraffic && !isHandoverSafe)

@@ -4,7 +4,7 @@ import type { ControllerMap } from '../../../controllers/discovery/controller-ma
 import { describeInstall } from '../../../controllers/discovery/installs.js';
 import type { ControllerScope } from '../../../controllers/discovery/scope.js';
 import { scopeOfProfile } from '../../../controllers/discovery/scope.js';
-import { lacksItsClass } from '../../../controllers/profiles/lbc/objects.js';
+import { hasMissingIngressClass } from '../../../controllers/profiles/lbc/objects.js';
 import type { Install } from '../../../controllers/profiles/profile.js';
 import type { Finding, Subject } from '../../../findings/model.js';
 import { objectSubject } from '../../../findings/model.js';
@@ -72,7 +72,7 @@ async function unservedIngresses(
   // Uninstalling a chart removes its IngressClass too.
   const wasItsOwn = (ingress: Ingress): boolean =>
     serves(install, ingress) ||
-    (lacksItsClass(ingress, map.ingressClasses) &&
+    (hasMissingIngressClass(ingress, map.ingressClasses) &&
       ingress.className === install.classAnnotation &&
       !map.whyNotWatching(install, ingress.namespace));
   function hasOtherEntry({ className, annotations }: Ingress): boolean {

@@ -7,12 +7,15 @@ import type { Failure, Failures, ServedObject } from './model.js';
 import { wasOverdue } from './work.js';
 
 /** The stack whose changes an object's failure holds up. */
-export const stackNameOf = (object: Failure['carrier']): string => object.group ?? idOf(object);
+export const stackNameOf = (object: Failure['involvedObject']): string => object.group ?? idOf(object);
 
 /** The objects with work for which the controller has given no reason. One that gives a reason is alive. */
 export function unexplainedWork(objects: ServedObject[], { all, blocking }: Failures): ServedObject[] {
   if (blocking.length > 0 || all.some(({ cause }) => cause.culprit === 'controller')) return [];
-  const failing = [...all.map(({ carrier }) => carrier), ...objects.filter(({ breaksGroup }) => breaksGroup)];
+  const failing = [
+    ...all.map(({ involvedObject }) => involvedObject),
+    ...objects.filter(({ breaksGroup }) => breaksGroup),
+  ];
   const stacks = new Set(failing.map((object) => `${object.kind} ${stackNameOf(object)}`));
   return objects.filter(
     (object) => object.work && !object.warning && !stacks.has(`${object.kind} ${stackNameOf(object)}`),

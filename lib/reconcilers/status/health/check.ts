@@ -46,7 +46,7 @@ function explainedBy({ hanging, failures }: Diagnosis): Subject[] {
   const ofController = failures === 'unknown' ? [] : failures.all.filter(({ cause }) => cause.culprit === 'controller');
   return [
     ...hanging.map(objectSubject),
-    ...ofController.map(({ carrier }) => ({ type: 'Ingress' as const, name: idOf(carrier) })),
+    ...ofController.map(({ involvedObject }) => ({ type: 'Ingress' as const, name: idOf(involvedObject) })),
   ];
 }
 

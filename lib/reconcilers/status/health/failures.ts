@@ -4,11 +4,11 @@ import type { Profile } from '../../../controllers/profiles/profile.js';
 import {
   causeOf,
   hasChangedSince,
+  isCurrentWarning,
   isFailure,
   isNamedIn,
+  latestWarning,
   readEventsOn,
-  standingWarning,
-  stands,
 } from '../../../controllers/warnings.js';
 import type { KubeEvent } from '../../../kube/model.js';
 import { labelOf } from '../../../kube/model.js';
@@ -24,10 +24,10 @@ import type { Failure, Failures, ServedObject } from './model.js';
 /** A controller that cannot push says so again every five minutes. */
 const BLOCK_REPEATS_WITHIN = 15 * MINUTE;
 
-const toFailure = (carrier: Failure['carrier'], warning: Failure['warning']): Failure => ({
-  carrier,
+const toFailure = (involvedObject: Failure['involvedObject'], warning: Failure['warning']): Failure => ({
+  involvedObject,
   warning,
-  cause: causeOf(warning, carrier),
+  cause: causeOf(warning, involvedObject),
 });
 
 /** The status plan has only the Warnings of objects that drift. A group can also fail while all its members have an address. */
@@ -44,8 +44,8 @@ async function failuresOfOthers(
   const uids = new Set(warned.filter((event) => isFailure(profile, event)).map(({ uid }) => uid));
   const failures: Failure[] = [];
   for (const object of others.filter(({ uid }) => uids.has(uid))) {
-    const warning = standingWarning(object, profile, await readEventsOn(events, object, profile));
-    if (stands(warning)) failures.push(toFailure(object, warning));
+    const warning = latestWarning(object, profile, await readEventsOn(events, object, profile));
+    if (isCurrentWarning(warning)) failures.push(toFailure(object, warning));
   }
   return failures;
 }
@@ -78,9 +78,9 @@ async function blockingFailures(
 }
 
 /** A member that was corrected or deleted no longer fails its group, even before the others' Warnings are replaced. */
-function isCurrent({ cause, carrier, warning }: Failure, objects: ServedObject[]): boolean {
+function isCurrent({ cause, involvedObject, warning }: Failure, objects: ServedObject[]): boolean {
   if (cause.culprit !== 'members') return true;
-  const named = objects.filter((object) => object.group === carrier.group && isNamedIn(cause.ids, object));
+  const named = objects.filter((object) => object.group === involvedObject.group && isNamedIn(cause.ids, object));
   return named.length > 0 && !named.some((member) => hasChangedSince(member, warning.at));
 }
 
@@ -91,7 +91,8 @@ const gistOf = ({ warning }: Failure): string => warning.message.replace(/\S*[\d
 function blameControllerIfAlike(failures: Failure[]): Failure[] {
   const unknown = indexBy(failures, (failure) => (failure.cause.culprit === 'unknown' ? [gistOf(failure)] : []));
   const isWidespread = memoize(
-    (gist: string) => uniq((unknown.get(gist) ?? []).map(({ carrier }) => stackNameOf(carrier))).length > 1,
+    (gist: string) =>
+      uniq((unknown.get(gist) ?? []).map(({ involvedObject }) => stackNameOf(involvedObject))).length > 1,
   );
   return failures.map((failure) =>
     failure.cause.culprit === 'unknown' && isWidespread(gistOf(failure))

@@ -3,7 +3,7 @@ import type { ClusterConfig } from '../../../config/model.js';
 import { controllerOfGateway } from '../../../controllers/discovery/serving.js';
 import { adviceOnWarning } from '../../../controllers/faults.js';
 import type { Warning } from '../../../controllers/warnings.js';
-import { quoteWarning, readEventsOn, standingWarning, stands } from '../../../controllers/warnings.js';
+import { isCurrentWarning, latestWarning, quoteWarning, readEventsOn } from '../../../controllers/warnings.js';
 import type { Finding } from '../../../findings/model.js';
 import { objectSubject } from '../../../findings/model.js';
 import { unlessForbidden } from '../../../kube/errors.js';
@@ -33,9 +33,9 @@ export async function observeGateways(reads: ClusterReads): Promise<{ objects: S
     const isPending = isBehind || gateway.statusAddresses.length === 0;
     const mayHaveWarning = isPending && Boolean(profile?.events.failed.length);
     const known = mayHaveWarning
-      ? standingWarning(gateway, profile, await readEventsOn(events, gateway, profile))
+      ? latestWarning(gateway, profile, await readEventsOn(events, gateway, profile))
       : undefined;
-    const warning = stands(known) ? known : undefined;
+    const warning = isCurrentWarning(known) ? known : undefined;
     const work = isBehind ? { since: gateway.changedAt } : undefined;
     if (controller)
       objects.push({ ...toServedObject(gateway, controller, isBehind ? 'wrong' : 'right'), warning, work });

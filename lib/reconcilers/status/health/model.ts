@@ -45,7 +45,7 @@ export interface ServedObject extends Pick<ObjectRef, 'kind' | 'namespace' | 'na
 
 /** A Warning that stands, with the object that carries it and whom it is really about. */
 export interface Failure {
-  carrier: NamedObject & { uid?: string; group?: string };
+  involvedObject: NamedObject & { uid?: string; group?: string };
   warning: Pick<Warning, 'reason' | 'message' | 'at'>;
   cause: Cause;
 }

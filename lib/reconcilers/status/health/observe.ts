@@ -1,7 +1,7 @@
 import { uniq } from 'es-toolkit';
 import pMap from 'p-map';
 import type { Controller } from '../../../controllers/discovery/controller-map.js';
-import { assumedController, stoodFor } from '../../../controllers/discovery/controller-map.js';
+import { assumedController, wasRunBy } from '../../../controllers/discovery/controller-map.js';
 import type { ControllerScope } from '../../../controllers/discovery/scope.js';
 import { hostOf } from '../../../controllers/leases.js';
 import { PROFILES } from '../../../controllers/profiles/index.js';
@@ -89,7 +89,7 @@ function controllersToJudge(
   const isAbsent = (controller: Controller): boolean =>
     controller.install
       ? controller.install.scaledToZero
-      : installs.gone.some(({ install }) => stoodFor(install, controller, map));
+      : installs.gone.some(({ install }) => wasRunBy(install, controller, map));
   return [...new Map(all.map((controller) => [controller.key, controller])).values()].filter(
     (controller) => !isAbsent(controller),
   );

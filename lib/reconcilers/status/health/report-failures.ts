@@ -29,7 +29,10 @@ function describeControllerError({ key }: Controller, failures: Failure[]): Find
       kind: 'controller-error',
       subject: { type: 'controller', name: key },
       summary: `${summary} The objects are not at fault, and a restart would not help.`,
-      evidence: [quoteWarning(latest.warning), `held up: ${listSome(own.map(({ carrier }) => labelOf(carrier)))}`],
+      evidence: [
+        quoteWarning(latest.warning),
+        `held up: ${listSome(own.map(({ involvedObject }) => labelOf(involvedObject)))}`,
+      ],
       next,
     },
   ];
@@ -37,18 +40,21 @@ function describeControllerError({ key }: Controller, failures: Failure[]): Find
 
 function describeBlocked({ key }: Controller, blocking: Failure[], kubectl: Kubectl): Finding[] {
   // The controller's pod carries the same Warning, but is never the culprit.
-  const onObjects = blocking.filter(({ carrier }) => carrier.kind !== 'Pod');
+  const onObjects = blocking.filter(({ involvedObject }) => involvedObject.kind !== 'Pod');
   const failures = newestFirst(onObjects.length > 0 ? onObjects : blocking);
   const [first] = failures;
   if (!first) return [];
-  const culprit = onObjects.length > 0 ? listSome(uniq(failures.map(({ carrier }) => labelOf(carrier)))) : 'one object';
+  const culprit =
+    onObjects.length > 0 ? listSome(uniq(failures.map(({ involvedObject }) => labelOf(involvedObject)))) : 'one object';
   return [
     {
       kind: 'config-blocked',
       subject: { type: 'controller', name: key },
       summary: `The proxy refuses ${culprit}, and with it every change to any route.`,
-      evidence: failures.slice(0, 5).map(({ carrier, warning }) => `${labelOf(carrier)}: ${quoteWarning(warning)}`),
-      next: `Correct or delete ${culprit}, and restart nothing: a new proxy could start with no routes. See: ${describeCommand(kubectl, first.carrier)}`,
+      evidence: failures
+        .slice(0, 5)
+        .map(({ involvedObject, warning }) => `${labelOf(involvedObject)}: ${quoteWarning(warning)}`),
+      next: `Correct or delete ${culprit}, and restart nothing: a new proxy could start with no routes. See: ${describeCommand(kubectl, first.involvedObject)}`,
     },
   ];
 }
@@ -57,10 +63,10 @@ function describeBlocked({ key }: Controller, blocking: Failure[], kubectl: Kube
 function whatFreezes(members: ServedObject[], failures: Failure[]): { culprits: ServedObject[]; evidence: string[] } {
   const breaking = members.filter(({ breaksGroup }) => breaksGroup);
   const isBlamed = (member: ServedObject): boolean =>
-    failures.some(({ cause, carrier }) =>
+    failures.some(({ cause, involvedObject }) =>
       cause.culprit === 'members'
         ? isNamedIn(cause.ids, member)
-        : cause.culprit === 'carrier' && carrier.uid === member.uid,
+        : cause.culprit === 'involved-object' && involvedObject.uid === member.uid,
     );
   return {
     culprits: uniq([...breaking, ...members.filter(isBlamed)]),
@@ -85,10 +91,11 @@ const stepWithoutCulprit = (failures: Failure[]): string =>
 function describeFrozenGroups(objects: ServedObject[], all: Failure[], config: ClusterConfig, now: number): Finding[] {
   // A member that cannot even name its group fails alone.
   const freezing = all.filter(
-    ({ cause, carrier }) => cause.culprit !== 'controller' && !(cause.culprit === 'carrier' && carrier.group),
+    ({ cause, involvedObject }) =>
+      cause.culprit !== 'controller' && !(cause.culprit === 'involved-object' && involvedObject.group),
   );
-  const failuresByStack = indexBy(freezing, ({ carrier }) =>
-    carrier.kind === 'Ingress' ? [stackNameOf(carrier)] : [],
+  const failuresByStack = indexBy(freezing, ({ involvedObject }) =>
+    involvedObject.kind === 'Ingress' ? [stackNameOf(involvedObject)] : [],
   );
   const byStack = indexBy(objects, (object) => (object.kind === 'Ingress' ? [stackNameOf(object)] : []));
   return [...byStack].flatMap(([stack, members]): Finding[] => {

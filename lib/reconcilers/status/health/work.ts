@@ -3,10 +3,10 @@ import { TIMING } from '../../../config/timing.js';
 import type { Controller } from '../../../controllers/discovery/controller-map.js';
 import {
   asksForProtection,
+  extraProvisioningTime,
   groupOf,
   hasInvalidGroupName,
   lacksTargetType,
-  silentWaitFor,
   stacksWithFinalizerOn,
   whyGroupCannotLoad,
 } from '../../../controllers/profiles/lbc/objects.js';
@@ -49,7 +49,7 @@ function workToBuild(
   if (finalizer === 'missing') return { since: Math.max(changedAt, countsFrom) };
   const begunAt = Math.max(changedAt, finalizersWrittenAt);
   if (statusAddresses.length > 0 || seenSince - begunAt > EVENTS_LAST) return undefined;
-  return { since: Math.max(begunAt, countsFrom) + silentWaitFor(object), isBegun: true };
+  return { since: Math.max(begunAt, countsFrom) + extraProvisioningTime(object), isBegun: true };
 }
 
 function workOnService(
@@ -134,5 +134,5 @@ export function wasOverdue(
 ): boolean {
   if (!work) return false;
   if (!profile) return now - work.since >= repairAfter;
-  return now - work.since >= profile.answersWithin && now - changedAt >= profile.answersWithin + WRITE_TIME;
+  return now - work.since >= profile.writesStatusWithin && now - changedAt >= profile.writesStatusWithin + WRITE_TIME;
 }

@@ -58,7 +58,7 @@ async function probeOne(
     const { triedAt, answeredAt } = before;
     return { record: { triedAt, answeredAt, whyNotSent: probing.whyNot, wasSkipped: true } };
   }
-  const keeps = probing.kinds.light.isKept ? [probing.manifestFor('light', startedAt).name] : [];
+  const keeps = probing.kinds.light.isReused ? [probing.manifestFor('light', startedAt).name] : [];
   const depth = depthDue(before, probing, suspicionOf(diagnosis, remedyAt, startedAt), {
     every,
     stallAfter,

@@ -87,7 +87,7 @@ export async function probingOf({ install, profile }: Controller, reads: Cluster
     kinds,
     manifestFor(depth, sentAt, serial) {
       const kind = kindOf(target, depth);
-      const suffix = serial ?? (kind.isKept ? undefined : String(sentAt));
+      const suffix = serial ?? (kind.isReused ? undefined : String(sentAt));
       return {
         ...ingressClass,
         namespace,

@@ -1,6 +1,9 @@
 import { expect, it } from 'vitest';
 import { loadBalancerNamesFor } from '../../../../lib/aws/dns-names.js';
-import { externalDnsTargetsOf, recordsKeptByExternalDns } from '../../../../lib/controllers/profiles/external-dns.js';
+import {
+  externalDnsTargetsOf,
+  recordsManagedByExternalDns,
+} from '../../../../lib/controllers/profiles/external-dns.js';
 
 const alias = (name, more) => ({ name: `${name}.`, type: 'A', values: [], ...more });
 const txt = (name, resource = 'ingress/shop/web', more = {}) => ({
@@ -10,7 +13,8 @@ const txt = (name, resource = 'ingress/shop/web', more = {}) => ({
   ...more,
 });
 const WEB = alias('web.example.com');
-const keeps = (record, ...others) => recordsKeptByExternalDns([record, ...others]).get(record) === 'ingress/shop/web';
+const keeps = (record, ...others) =>
+  recordsManagedByExternalDns([record, ...others]).get(record) === 'ingress/shop/web';
 
 it.each([
   ['no TXT record', [], false],

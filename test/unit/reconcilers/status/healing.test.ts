@@ -86,7 +86,7 @@ describe('the choice of a remedy', () => {
       /^forbidden.*readiness gate/,
     ],
     ['a proxy whose load balancer is not known', proxy, /^forbidden.*readiness gate/],
-    ['a proxy with a preStop wait', { ...proxy, workload: { delaysHandover: true } }, RESTART],
+    ['a proxy with a preStop wait', { ...proxy, workload: { waitsForLoadBalancer: true } }, RESTART],
     ['a proxy with a readiness gate', { ...proxy, pods: [pod(LEADER, { hasReadinessGate: true })] }, RESTART],
   ])('%s', (_, facts, expected) => {
     expect(choose(facts)).toMatch(expected);

@@ -3,13 +3,13 @@ import type { Tags } from '../../../../aws/model.js';
 import { ingressClusterIn, V1_INGRESS_TAG } from '../../../../aws/tags.js';
 import {
   GROUP_ANNOTATION,
+  hasMissingIngressClass,
   ingressClassOf,
   ingressFinalizer,
   isBackendOf,
   isGroup,
   isLbcIngress,
   LBC_CONTROLLER,
-  lacksItsClass,
   RESOURCE_TAG,
   stacksWithFinalizerOn,
 } from '../../../../controllers/profiles/lbc/objects.js';
@@ -48,7 +48,7 @@ function whyMayBeMember(ingress: Ingress, { resources }: Stack, cluster: Cluster
     return `its IngressClassParams ${parameters} are missing or forbidden`;
   // An Ingress that has an address, a finalizer or a group of its own is known to belong elsewhere.
   const unplaced =
-    lacksItsClass(ingress, cluster.classes) &&
+    hasMissingIngressClass(ingress, cluster.classes) &&
     stacksWithFinalizerOn(ingress).length + ingress.statusAddresses.length + groupsNamedBy(ingress, cluster).length ===
       0;
   return unplaced && resources.some(({ tags }) => isBackendOf(ingress, tags[RESOURCE_TAG]))

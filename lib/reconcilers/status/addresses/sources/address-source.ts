@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import { uniq, xor } from 'es-toolkit';
-import type { ClassConfig } from '../../../../config/model.js';
+import type { ClassConfig } from '../../../../config/schema.js';
 import type { Address, Service } from '../../../../kube/model.js';
 import { namesIn } from '../../../../kube/model.js';
 
