@@ -4,7 +4,8 @@ import { connectEventBus } from '../lib/aws/event-bus.js';
 import { ParameterStore } from '../lib/aws/parameter-store.js';
 import { connectQueue } from '../lib/aws/queue.js';
 import { PAGE_EVENT_SOURCE, pageEventTypeOf } from '../lib/findings/delivery/pager-duty.js';
-import type { Check } from '../lib/operator/doctor/check.js';
+import type { PrintedCheck } from '../lib/operator/doctor/check.js';
+import { printCheck } from '../lib/operator/doctor/check.js';
 import type { Subscribers } from '../lib/reconcilers/run/platform.js';
 import { dispatch } from '../lib/runtime/dispatcher.js';
 import { readParameters } from '../lib/runtime/enrolment.js';
@@ -17,19 +18,24 @@ const request = z.object({
   time: z.iso.datetime().optional(),
   check: z.string().optional(),
   step: z.enum(['send', 'read', 'end']).optional(),
+  /** The flags by which doctor's caller reached the warden, for the commands in the results. */
+  wardenFlags: z.array(z.string()).default([]),
 });
 const queueUrls = z.object({ WARDEN_STATUS_QUEUE: z.string(), WARDEN_CLEANUP_QUEUE: z.string() });
 
 const connectPager = (session: Session, prefix: string): Subscribers['page'] =>
   connectEventBus(session, { Source: PAGE_EVENT_SOURCE, DetailType: pageEventTypeOf(prefix) });
 
-export async function handler(event: unknown): Promise<Check[] | undefined> {
+export async function handler(event: unknown): Promise<PrintedCheck[] | undefined> {
   const deployment = deploymentFromEnvironment(process.env.WARDEN_PAGER ? connectPager : undefined);
-  const { time, check, step } = request.parse(event);
-  // Loaded late, since a tick needs no client of a cluster.
-  if (check !== undefined && step)
-    return (await import('../lib/operator/doctor/probes.js')).checkProbes(deployment, check, step);
-  if (check !== undefined) return (await import('../lib/operator/doctor/access.js')).checkCluster(deployment, check);
+  const { time, check, step, wardenFlags } = request.parse(event);
+  if (check !== undefined) {
+    // Loaded late, since a tick needs no client of a cluster.
+    const results = step
+      ? await (await import('../lib/operator/doctor/probes.js')).checkProbes(deployment, check, step)
+      : await (await import('../lib/operator/doctor/access.js')).checkCluster(deployment, check);
+    return results.map((result) => printCheck(result, wardenFlags));
+  }
 
   const { services, session, prefix, home } = deployment;
   const { clock } = services;

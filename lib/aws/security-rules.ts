@@ -1,5 +1,5 @@
 import type { IpPermission } from '@aws-sdk/client-ec2';
-import type { SecurityRule } from './model.js';
+import type { SecurityGroup, SecurityRule } from './model.js';
 
 /** Converts a rule to the form that the EC2 API and the AWS CLI accept. */
 export function toPermission({
@@ -15,4 +15,11 @@ export function toPermission({
   return peer.includes(':')
     ? { ...ports, Ipv6Ranges: [{ CidrIpv6: peer, Description }] }
     : { ...ports, IpRanges: [{ CidrIp: peer, Description }] };
+}
+
+export function describeRule({ inGroup, rule }: { inGroup: SecurityGroup; rule: SecurityRule }): string {
+  const { direction, protocol, fromPort, toPort, peer, description } = rule;
+  const range = fromPort === toPort ? fromPort : `${fromPort}-${toPort}`;
+  const ports = protocol === '-1' ? 'all traffic' : `${protocol} ${range}`;
+  return `the ${direction} rule for ${ports} naming ${peer}${description ? ` ("${description}")` : ''} in ${inGroup.id} (${inGroup.name})`;
 }

@@ -15,10 +15,12 @@ import type { IFunction } from 'aws-cdk-lib/aws-lambda';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import type { Construct } from 'constructs';
 import type { ReconcilerName } from '../config/timing.js';
+import type { AlarmMetric } from '../findings/catalogue/entry.js';
+import { ALARM_METRICS } from '../findings/catalogue/entry.js';
+import type { FindingKind } from '../findings/catalogue/index.js';
+import { CATALOGUE, entryOf } from '../findings/catalogue/index.js';
 import type { MetricName } from '../findings/delivery/metrics.js';
 import { DIMENSION, NAMESPACE, openMetricOf, PAGE_DIMENSIONS, PAGES_METRIC } from '../findings/delivery/metrics.js';
-import type { AlarmMetric, FindingKind } from '../findings/kinds.js';
-import { ALARM_METRICS, infoOf, KINDS } from '../findings/kinds.js';
 import type { Topics } from './messaging.js';
 
 export type MetricOf = (name: MetricName, options?: MetricOptions) => Metric;
@@ -121,7 +123,7 @@ function alarmOnFindings(name: AlarmMetric, metric: MetricOf): AlarmDefinition {
     entries:
       name === 'BreakerTrips'
         ? ['leak-held']
-        : (Object.keys(KINDS) as FindingKind[]).filter((kind) => infoOf(kind).alarm === name),
+        : (Object.keys(CATALOGUE) as FindingKind[]).filter((kind) => entryOf(kind).alarm === name),
   };
   if (name === 'NewLeaks')
     return { ...about, metric: metric(name, minute), evaluationPeriods: 3, datapointsToAlarm: 1 };

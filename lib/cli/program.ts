@@ -1,9 +1,9 @@
 import { createRequire } from 'node:module';
 import { Command, CommanderError, Option } from 'commander';
 import { DEFAULT_PREFIX } from '../config/model.js';
-import { withFlags } from '../findings/commands.js';
 import { callersFlags } from '../operator/caller.js';
 import { UsageError } from '../operator/errors.js';
+import { MessageError, print, printAll } from '../util/message.js';
 import { messageOf } from '../util/text.js';
 import type { CommandDefinition, FlagDefinition, Invocation } from './command.js';
 import { approve } from './commands/approve.js';
@@ -26,7 +26,6 @@ import { status } from './commands/status.js';
 import { sweep } from './commands/sweep.js';
 import { validate } from './commands/validate.js';
 import { jsonLines, progress, write } from './output/terminal.js';
-import { withCallersFlags } from './session/callers-flags.js';
 import type { CommonFlags } from './session/common-flags.js';
 
 const USAGE_ERROR = 2;
@@ -101,15 +100,15 @@ export async function main(argv: string[]): Promise<number> {
 
   let exitCode = 0;
   let json = false;
-  let repeatedFlags = '';
+  let wardenFlags: string[] = [];
   const program = buildProgram(async (definition, command) => {
     const invocation = invocationOf(command, controller.signal);
     json = invocation.flags.json === true;
-    repeatedFlags = callersFlags(invocation.flags);
+    wardenFlags = callersFlags(invocation.flags);
     const result = await definition.run(invocation);
     controller.signal.throwIfAborted();
-    const shown = withCallersFlags(result, repeatedFlags);
-    write(process.stdout, json ? jsonLines(shown.json) : shown.lines);
+
+    write(process.stdout, json ? jsonLines(printAll(result.json, wardenFlags)) : result.lines, wardenFlags);
     exitCode = result.exitCode ?? 0;
   });
   try {
@@ -120,7 +119,7 @@ export async function main(argv: string[]): Promise<number> {
     const interrupted = controller.signal.aborted;
     const message = interrupted
       ? 'Interrupted, and any leases are released; run the command again to go on.'
-      : withFlags(messageOf(error), repeatedFlags);
+      : print(error instanceof MessageError ? error.text : messageOf(error), wardenFlags);
     progress(message);
     if (json) write(process.stdout, jsonLines({ error: message }));
     if (interrupted) return INTERRUPTED;

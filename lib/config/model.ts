@@ -4,8 +4,6 @@ import type { clusterKeys } from './schema.js';
 import type { Values } from './setting.js';
 import type { MODES } from './value-types.js';
 
-export { type ClassConfig, DEFAULT_PROBE_NAMESPACE } from './schema.js';
-
 export const DEFAULT_PREFIX = '/ingress-warden';
 
 /** Where a warden keeps its SSM parameters. */
@@ -38,7 +36,7 @@ export type ParsedSettings = Values<typeof clusterKeys>;
 
 export type Mode = (typeof MODES)[number];
 export type StatusConfig = ParsedSettings['status'] & { stallAfter: number };
-export type HealConfig = ParsedSettings['heal'];
+type HealConfig = ParsedSettings['heal'];
 type ProbeConfig = ParsedSettings['probe'] & { every: number | 'off' };
 export type CleanupConfig = ParsedSettings['cleanup'];
 

@@ -1,55 +1,9 @@
 import { createHash } from 'node:crypto';
-import { describeScope } from '../controllers/discovery/scope.js';
-import type { ObjectRef } from '../kube/model.js';
-import { idOf } from '../kube/model.js';
-import type { AlarmMetric, FindingKind, Reason } from './kinds.js';
-import { infoOf, LASTING_ALARMS } from './kinds.js';
-
-export const SUBJECT_TYPES = [
-  'Ingress',
-  'Service',
-  'Gateway',
-  'TargetGroupBinding',
-  'stack',
-  'security-group',
-  'controller',
-  'controller-run',
-  'run',
-  'cluster',
-  'cluster-tag',
-  'cluster-role',
-  'parameter',
-  'pause',
-] as const;
-
-/** What a finding is about. The name of a `controller` or `controller-run` is its ControllerScope. */
-export interface Subject {
-  type: (typeof SUBJECT_TYPES)[number];
-  name: string;
-}
-
-/** Something that an operator should know. Its kind, reason and subject say which finding it is; the rest may be reworded. */
-export interface Finding {
-  kind: FindingKind;
-  reason?: Reason;
-  subject: Subject;
-  summary: string;
-  evidence: string[];
-  /** What to do about it. */
-  next: string;
-  /** Estimated from list prices, in US dollars. */
-  monthlyCost?: number;
-  /** ISO 8601. The earliest time at which the warden deletes it, if it will do so by rule. */
-  deletesAt?: string;
-  /** ISO 8601. When the warden last applied a remedy that has yet to cure the controller. */
-  remedyAt?: string;
-  /** A remedy is moments away, so the finding is announced with that and not before. */
-  remedyPending?: true;
-  /** The operator's own settings will take care of it, so it pages nobody, whatever its kind. */
-  expected?: true;
-  /** Set when it stands in for findings of another kind, whose alarm it then raises. */
-  alarm?: AlarmMetric;
-}
+import type { AlarmMetric, Severity } from './catalogue/entry.js';
+import type { Finding } from './catalogue/index.js';
+import { entryOf } from './catalogue/index.js';
+import type { Subject } from './subject.js';
+import { describeSubject, namespaceOf, subjectKey } from './subject.js';
 
 /** A finding as it is printed and sent. */
 export interface ReportedFinding extends Finding {
@@ -57,8 +11,7 @@ export interface ReportedFinding extends Finding {
   id: string;
   /** The subject, in words. */
   object: string;
-  /** `critical` keeps an alarm red, `warning` asks for action in time, and `info` for none. */
-  severity: 'critical' | 'warning' | 'info';
+  severity: Severity;
   /** That of the object, or of the stack's owner. */
   namespace?: string;
   /** ISO 8601. Set while a snooze lasts. */
@@ -92,45 +45,26 @@ export interface AnnouncedDeletion {
   monthlyCost: number;
 }
 
-/** What the warden will take care of raises no alarm. A notice of deletion is still a warning, so that filters pass it. */
+/** A problem that the warden will take care of raises no alarm. */
 export const alarmOf = ({ kind, expected, deletesAt, alarm }: Finding): AlarmMetric | undefined =>
-  expected || deletesAt ? undefined : (alarm ?? infoOf(kind).alarm);
+  expected || deletesAt ? undefined : (alarm ?? entryOf(kind).alarm);
+
+/** The severity of the finding's kind, unless the case says otherwise. */
+export function severityOf({ kind, expected, deletesAt, alarm }: Finding): Severity {
+  if (expected) return 'info';
+  // A notice of deletion raises no alarm, but it stays a warning so that subscribers' filters pass it.
+  if (deletesAt) return 'warning';
+  return alarm ? 'critical' : entryOf(kind).severity;
+}
 
 /** A plain leak is either about to be deleted, or observed because the operator chose that. */
 export const needsPerson = (finding: Finding): boolean => alarmOf(finding) !== undefined && finding.kind !== 'leak';
 
-function severityOf(finding: Finding): ReportedFinding['severity'] {
-  if (finding.expected || infoOf(finding.kind).informs) return 'info';
-  return LASTING_ALARMS.some((alarm) => alarm === alarmOf(finding)) ? 'critical' : 'warning';
-}
-
-/** A stack's id has namespace/name after its kind, or after its group for a leaving member. */
-export const namespaceOf = (subject: Subject): string | undefined =>
-  subject.type === 'stack' || isKubernetesObject(subject) ? /([a-z0-9-]+)\//.exec(subject.name)?.[1] : undefined;
-
-export const objectSubject = (object: Pick<ObjectRef, 'kind' | 'namespace' | 'name'>): Subject => ({
-  type: object.kind,
-  name: idOf(object),
-});
-export const stackSubject = (id: string): Subject => ({ type: 'stack', name: id });
-
-export const subjectKey = ({ type, name }: Subject): string => `${type} ${name}`;
 /** A reason belongs to one kind, so it says both. */
 export const findingKey = ({ kind, reason, subject }: Finding): string => `${reason ?? kind} ${subjectKey(subject)}`;
 
 export const isAbout = (finding: Finding, ...subjects: Subject[]): boolean =>
   subjects.some(({ type, name }) => finding.subject.type === type && finding.subject.name === name);
-
-const isKubernetesObject = ({ type }: Subject): boolean =>
-  ['Ingress', 'Service', 'Gateway', 'TargetGroupBinding'].includes(type);
-
-function describeSubject(subject: Subject): string {
-  const { type, name } = subject;
-  if (type === 'controller') return describeScope(name);
-  if (type === 'controller-run') return `status of ${describeScope(name)}`;
-  if (type === 'cluster-role') return `ClusterRole ${name}`;
-  return isKubernetesObject(subject) ? `${type} ${name}` : name;
-}
 
 export const toReported = (finding: Finding, cluster: string): ReportedFinding => ({
   id: createHash('sha256')
@@ -145,3 +79,11 @@ export const toReported = (finding: Finding, cluster: string): ReportedFinding =
 
 export const monthlyCostOf = (findings: Pick<Finding, 'monthlyCost'>[]): number =>
   Math.round(findings.reduce((sum, finding) => sum + (finding.monthlyCost ?? 0), 0) * 100) / 100;
+
+export const closedHeadlineOf = ({ kind, object }: ReportedFinding): string => entryOf(kind).headline(object);
+
+/** What the warden has done or is about to do matters more than why. */
+export function headlineOf(finding: ReportedFinding): string {
+  if (finding.deletesAt) return `the warden will delete ${finding.object}`;
+  return finding.remedyAt ? `${closedHeadlineOf(finding)}, and got a restart` : closedHeadlineOf(finding);
+}

@@ -1,18 +1,21 @@
 import * as z from 'zod';
-import type { FindingKind } from './kinds.js';
-import { ALARM_METRICS, KINDS, REASONS } from './kinds.js';
+import { messageSchema } from '../util/message.js';
+import { ALARM_METRICS, REASONS } from './catalogue/entry.js';
+import type { FindingKind } from './catalogue/index.js';
+import { CATALOGUE } from './catalogue/index.js';
 import type { TrackedFinding } from './model.js';
-import { ENDINGS, SUBJECT_TYPES, toReported } from './model.js';
+import { ENDINGS, toReported } from './model.js';
+import { SUBJECT_TYPES } from './subject.js';
 import type { StoredFindings } from './tracker.js';
 
 export const trackedFindingSchema = z
   .object({
-    kind: z.enum(Object.keys(KINDS) as FindingKind[]),
+    kind: z.enum(Object.keys(CATALOGUE) as FindingKind[]),
     reason: z.enum(REASONS).optional(),
     subject: z.object({ type: z.enum(SUBJECT_TYPES), name: z.string() }),
     summary: z.string(),
-    evidence: z.array(z.string()),
-    next: z.string(),
+    evidence: z.array(messageSchema),
+    next: messageSchema,
     monthlyCost: z.number().optional(),
     deletesAt: z.string().optional(),
     remedyAt: z.string().optional(),

@@ -1,16 +1,10 @@
 import { createHash } from 'node:crypto';
 import { DAY, iso } from '../util/time.js';
-import { infoOf } from './kinds.js';
-import type {
-  AnnouncedDeletion,
-  ClosedFinding,
-  Ending,
-  Finding,
-  ReportedFinding,
-  Snoozes,
-  TrackedFinding,
-} from './model.js';
-import { alarmOf, findingKey, needsPerson, subjectKey, toReported } from './model.js';
+import type { Finding } from './catalogue/index.js';
+import { entryOf } from './catalogue/index.js';
+import type { AnnouncedDeletion, ClosedFinding, Ending, ReportedFinding, Snoozes, TrackedFinding } from './model.js';
+import { alarmOf, findingKey, needsPerson, toReported } from './model.js';
+import { subjectKey } from './subject.js';
 
 interface OpenFinding {
   finding: TrackedFinding;
@@ -57,7 +51,7 @@ const REMIND_AFTER = DAY;
 const MOST_DELETIONS = 500;
 
 const isPastQuietTime = ({ finding }: OpenFinding, now: number): boolean =>
-  !finding.remedyPending && now - Date.parse(finding.since) >= (infoOf(finding.kind).quietFor ?? 0);
+  !finding.remedyPending && now - Date.parse(finding.since) >= (entryOf(finding.kind).quietFor ?? 0);
 
 /** What makes a finding worth announcing a second time. */
 const hasNews = ({ deletesAt, remedyAt, severity }: TrackedFinding, told: TrackedFinding): boolean =>
@@ -90,7 +84,7 @@ export class FindingTracker {
     // A cluster that fails in a different way each run has still been failing all along.
     const failingSince = new Map(
       this.open
-        .filter(({ kind }) => infoOf(kind).alarm === 'FailingClusters')
+        .filter(({ kind }) => entryOf(kind).alarm === 'FailingClusters')
         .map(({ subject, since }) => [subjectKey(subject), since]),
     );
     const open = new Map<string, OpenFinding>();

@@ -1,16 +1,15 @@
-import { shell } from '../util/text.js';
+import type { Arguments, Message } from '../util/message.js';
+import { argvOf, command } from '../util/message.js';
 import type { NamedObject } from './model.js';
 
 /** Writes a kubectl command for a person to paste: kubectl`-n ${namespace} get pods`. */
-export type Kubectl = (fixed: TemplateStringsArray, ...words: string[]) => string;
+export type Kubectl = (fixed: TemplateStringsArray, ...values: Arguments) => Message;
 
 /** `aws eks update-kubeconfig` names a cluster's context after its ARN. */
 export const kubectlFor =
   ({ arn }: { arn: string }): Kubectl =>
-  (fixed, ...words) =>
-    `${shell`kubectl --context ${arn}`} ${shell(fixed, ...words)}`;
+  (fixed, ...values) =>
+    command`kubectl --context ${arn} ${argvOf(fixed, values)}`;
 
-export const describeCommand = (kubectl: Kubectl, { kind, namespace, name }: NamedObject): string =>
-  namespace
-    ? kubectl`-n ${namespace} describe ${kind.toLowerCase()} ${name}`
-    : kubectl`describe ${kind.toLowerCase()} ${name}`;
+export const describeCommand = (cluster: { arn: string }, { kind, namespace, name }: NamedObject): Message =>
+  kubectlFor(cluster)`${namespace ? ['-n', namespace] : []} describe ${kind.toLowerCase()} ${name}`;

@@ -10,7 +10,9 @@ import type { Approval } from '../store/approvals.js';
 import { deleteApproval, putApproval, readApprovals } from '../store/approvals.js';
 import { PauseWatch } from '../store/pauses.js';
 import type { Table } from '../store/table.js';
-import { listSome, shell } from '../util/text.js';
+import type { Message } from '../util/message.js';
+import { msg, wardenCommand } from '../util/message.js';
+import { listSome } from '../util/text.js';
 import type { DeployedWarden } from './caller.js';
 import type { OperatorJob } from './clusters/incarnation.js';
 import { whyNotCurrent } from './clusters/read-failure.js';
@@ -31,12 +33,17 @@ function requireCurrent(plan: StoredPlan, { id }: ClusterConfig, now: number): v
   const why = whyNotCurrent(plan, now);
   if (why)
     throw new CommandError(
-      `That plan is ${why} to approve from. Wait for the next cleanup run, or see why it fails: ${shell`ingress-warden status --cluster ${id}`}`,
+      msg`That plan is ${why} to approve from. Wait for the next cleanup run, or see why it fails: ${wardenCommand`status --cluster ${id}`}`,
     );
 }
 
 /** The one proposal that a name stands for. */
-function choose({ proposals, undecided }: Named, name: string, config: ClusterConfig, clusterFlags: string): Proposal {
+function choose(
+  { proposals, undecided }: Named,
+  name: string,
+  config: ClusterConfig,
+  clusterFlags: string[],
+): Proposal {
   const [first] = proposals;
   // A terminating binding may have the name of its Service, whose stack is live.
   const others = first && !first.explanation ? [] : undecided;
@@ -46,7 +53,7 @@ function choose({ proposals, undecided }: Named, name: string, config: ClusterCo
   if (!others[0]) throw noSuchStack(name, config);
   const { stack, situation } = others[0];
   throw new CommandError(
-    `${stack} is ${situation}, so it cannot be approved; for the reason, run: ${shell`ingress-warden explain ${stack}`} ${clusterFlags}`,
+    msg`${stack} is ${situation}, so it cannot be approved; for the reason, run: ${wardenCommand`explain ${stack} ${clusterFlags}`}`,
   );
 }
 
@@ -95,9 +102,7 @@ export async function prepareApprovals(
   const { storedPlan } = lookup;
   if (storedPlan) requireCurrent(storedPlan, config, warden.platform.clock.now());
   requireOwnClusterTag(storedPlan ?? lookup.cluster);
-  const clusterFlags = storedPlan
-    ? shell`--cluster ${storedPlan.pinnedId ?? config.id}`
-    : clusterFlagsOf(lookup.cluster);
+  const clusterFlags = storedPlan ? ['--cluster', storedPlan.pinnedId ?? config.id] : clusterFlagsOf(lookup.cluster);
   const proposals = lookup.found.map((named, index) => choose(named, names[index] ?? '', config, clusterFlags));
   for (const proposal of proposals) requireOverridable(proposal);
   return { job, lookup, proposals };
@@ -108,12 +113,12 @@ export async function storeApprovals(
   { platform, arn, fleet }: DeployedWarden,
   { job: { config }, lookup, proposals }: ApprovalRequest,
   reason: string | undefined,
-): Promise<{ approvals: Approval[]; whatFollows: string }> {
+): Promise<{ approvals: Approval[]; whatFollows: Message }> {
   const approvals = proposals.map((proposal) => approvalFor(proposal, { by: arn, at: platform.clock.now(), reason }));
   for (const approval of approvals) await platform.table.write(putApproval(clusterKeyOf(config), approval));
   const { why: whyPaused } = await new PauseWatch(platform, config).refresh();
   const nextRun = lookup.storedPlan
     ? 'The next cleanup run checks every guard again, and then goes ahead.'
     : describeNextRun(lookup.cluster, fleet);
-  return { approvals, whatFollows: whyPaused ? `Nothing is deleted yet, since ${whyPaused}` : nextRun };
+  return { approvals, whatFollows: whyPaused ? msg`Nothing is deleted yet, since ${whyPaused}` : nextRun };
 }

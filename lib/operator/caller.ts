@@ -3,12 +3,12 @@ import type { ParameterStore } from '../aws/parameter-store.js';
 import type { Fleet } from '../config/fleet.js';
 import type { ClusterConfig, Home } from '../config/model.js';
 import { DEFAULT_PREFIX } from '../config/model.js';
-import type { Finding } from '../findings/model.js';
+import type { Finding } from '../findings/catalogue/index.js';
 import type { KubeContext } from '../kube/kubeconfig.js';
 import type { ClusterConnector, Platform } from '../reconcilers/run/platform.js';
 import type { AwsAccess } from '../runtime/aws-access.js';
 import type { ClusterRecord } from '../store/records.js';
-import { shell } from '../util/text.js';
+import type { Message } from '../util/message.js';
 
 export const deploymentSchema = z.object({
   format: z.number(),
@@ -43,7 +43,7 @@ export interface Caller {
   createAccessEntry(config: ClusterConfig, principalArn: string): Promise<'created' | 'exists'>;
   invokeFunction(name: string, event: unknown): Promise<unknown>;
   /** Tells the caller what a command is doing, or what it had to do without. */
-  progress(line: string): void;
+  progress(line: Message): void;
 }
 
 /** A deployed warden, seen with the caller's credentials. */
@@ -64,7 +64,7 @@ export interface WardenFlags {
 }
 
 /** A command that is printed needs the flags by which its reader has just reached the warden. */
-export function callersFlags({ profile, region, prefix, table }: WardenFlags): string {
+export function callersFlags({ profile, region, prefix, table }: WardenFlags): string[] {
   const given = Object.entries({ region, profile, prefix: prefix === DEFAULT_PREFIX ? undefined : prefix, table });
-  return given.flatMap(([name, value]) => (value ? [`--${name} ${shell`${value}`}`] : [])).join(' ');
+  return given.flatMap(([name, value]) => (value ? [`--${name}`, value] : []));
 }

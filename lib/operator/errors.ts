@@ -1,5 +1,7 @@
+import { MessageError } from '../util/message.js';
+
 /** Ends a command with one plain sentence. */
-export class CommandError extends Error {
+export class CommandError extends MessageError {
   override readonly name = 'CommandError';
 }
 

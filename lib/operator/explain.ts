@@ -1,10 +1,12 @@
 import { clusterKeyOf } from '../config/identity.js';
 import type { TrackedFinding } from '../findings/model.js';
-import { isAbout, objectSubject, stackSubject } from '../findings/model.js';
+import { isAbout } from '../findings/model.js';
+import { objectSubject, stackSubject } from '../findings/subject.js';
 import type { Explanation, Proposal } from '../reconcilers/cleanup/report/proposals.js';
 import type { StoredPlan } from '../reconcilers/cleanup/report/stored-plan.js';
 import { readOpenFindings } from '../store/overview.js';
 import { clusterPartition } from '../store/table.js';
+import { msg } from '../util/message.js';
 import type { DeployedWarden } from './caller.js';
 import type { OperatorJob } from './clusters/incarnation.js';
 import { describeNextRun } from './clusters/select.js';
@@ -35,12 +37,12 @@ export async function explainName(
   const open = await readOpenFindings(platform.table, clusterPartition(clusterKeyOf(job.config)), platform.clock.now());
   const lookup = await lookUp(warden, job, [text]);
   const { storedPlan } = lookup;
-  const nextRun = storedPlan ? '' : ` ${describeNextRun(lookup.cluster, warden.fleet)}`;
+  const nextRun = storedPlan ? '' : msg` ${describeNextRun(lookup.cluster, warden.fleet)}`;
   const stacks = lookup.found.flatMap(({ proposals, undecided }) => [
     ...undecided.map((explanation) => ({ ...explanation, findings: findingsOn(explanation, [], open) })),
     ...proposals.flatMap(({ explanation, step, releases }) => {
       if (!explanation) return [];
-      const next = explanation.next + (step === 'go' ? nextRun : '');
+      const next = msg`${explanation.next}${step === 'go' ? nextRun : ''}`;
       return [{ ...explanation, next, findings: findingsOn(explanation, releases, open) }];
     }),
   ]);

@@ -4,22 +4,24 @@ import { KUBERNETES_GROUP } from '../access/rbac.js';
 import type { ClusterConfig } from '../config/model.js';
 import { DEFAULT_PROBE_NAMESPACE } from '../config/schema.js';
 import { kubectlFor } from '../kube/kubectl.js';
-import { messageOf, shell } from '../util/text.js';
+import type { Message } from '../util/message.js';
+import { command } from '../util/message.js';
+import { messageOf } from '../util/text.js';
 import type { Caller } from './caller.js';
 import { withAccess } from './clusters/access.js';
 
 /** What lets the warden into a cluster: an EKS access entry, and the RBAC with the policy that limits it. */
 export interface Grant {
   principal: string;
-  accessEntry: string;
+  accessEntry: Message;
   manifest: string;
   /** The command that applies the manifest from its standard input. */
-  apply: string;
+  apply: Message;
 }
 
 export function grantFor(config: ClusterConfig, wardenRole: string, facts: GrantFacts, context = config.arn): Grant {
   const principal = config.roleArn ?? wardenRole;
-  const accessEntry = shell`aws eks create-access-entry --region ${config.region} --cluster-name ${config.name} --principal-arn ${principal} --kubernetes-groups ${KUBERNETES_GROUP}`;
+  const accessEntry = command`aws eks create-access-entry --region ${config.region} --cluster-name ${config.name} --principal-arn ${principal} --kubernetes-groups ${KUBERNETES_GROUP}`;
   return {
     principal,
     accessEntry,

@@ -11,12 +11,12 @@ import { explainUndecided, namesOf } from '../reconcilers/cleanup/report/proposa
 import { SUMMARY_DETAILS } from '../reconcilers/cleanup/report/stack-summary.js';
 import type { StoredPlan } from '../reconcilers/cleanup/report/stored-plan.js';
 import type { Platform } from '../reconcilers/run/platform.js';
-import { shell } from '../util/text.js';
+import { msg, wardenCommand } from '../util/message.js';
 import type { DeployedWarden } from './caller.js';
 import { withAccess } from './clusters/access.js';
 import type { OperatorJob } from './clusters/incarnation.js';
 import { requirePinned } from './clusters/incarnation.js';
-import { ClusterFailure, describeClusterFailure, storedPlanInstead } from './clusters/read-failure.js';
+import { ClusterFailure, callersFailureFinding, storedPlanInstead } from './clusters/read-failure.js';
 import { CommandError, UsageError } from './errors.js';
 import { findNamed } from './names.js';
 
@@ -31,11 +31,11 @@ export function withCleanupDryRun<T>(
 ): Promise<T> {
   return withAccess(platform, job.config, async (access) => {
     const dryRun = await dryRunCleanup(platform, job, access, options).catch((error: unknown) => {
-      throw new ClusterFailure(describeClusterFailure(error, job.config));
+      throw new ClusterFailure(callersFailureFinding(error, job.config));
     });
     if (!dryRun)
       throw new CommandError(
-        `Cluster ${job.config.id} still exists but has no parameter; add it with: ${shell`ingress-warden cluster add ${job.config.id}`}`,
+        msg`Cluster ${job.config.id} still exists but has no parameter; add it with: ${wardenCommand`cluster add ${job.config.id}`}`,
       );
     const { vpcId, pinnedId } = dryRun.input.cluster;
     requirePinned(job, pinnedId);
@@ -93,7 +93,7 @@ export function lookUp(warden: DeployedWarden, job: OperatorJob, names: string[]
 
 export const noSuchStack = (text: string, { id }: ClusterConfig): CommandError =>
   new UsageError(
-    `Found no stack that goes by "${text}". If the warden deleted it, ingress-warden history shows that. ingress-warden scan lists what deleted clusters left. For a cluster that exists, run: ${shell`ingress-warden plan --cluster ${id}`}`,
+    msg`Found no stack that goes by "${text}". If the warden deleted it, the command history shows that, and scan lists what deleted clusters left. For a cluster that exists, run: ${wardenCommand`plan --cluster ${id}`}`,
   );
 
 /** What a name stands for in a cluster. */

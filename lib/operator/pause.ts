@@ -1,19 +1,13 @@
 import { partition } from 'es-toolkit';
 import { clusterKeyOf } from '../config/identity.js';
+import { describePause, pauseSubject } from '../findings/catalogue/fleet.js';
 import type { TrackedFinding } from '../findings/model.js';
 import { isAbout, toReported } from '../findings/model.js';
 import { withSnooze } from '../findings/tracker.js';
-import { formerClusters, PARAMETERS } from '../runtime/jobs.js';
+import { PARAMETERS, pauseFindings } from '../runtime/fleet-findings.js';
+import { formerClusters } from '../runtime/jobs.js';
 import type { Pause } from '../store/pauses.js';
-import {
-  covers,
-  describePause,
-  describePauses,
-  isInForce,
-  pauseSubject,
-  putPause,
-  readPauses,
-} from '../store/pauses.js';
+import { covers, isInForce, putPause, readPauses } from '../store/pauses.js';
 import { snoozesFor } from '../store/snoozes.js';
 import { iso } from '../util/time.js';
 import type { DeployedWarden } from './caller.js';
@@ -38,7 +32,7 @@ export async function readPauseFindings(warden: DeployedWarden, id?: string): Pr
   const { table, clock } = warden.platform;
   const pauses = await readPausesInForce(warden, id);
   const snoozes = await snoozesFor(table, pauses, clock.now());
-  return describePauses(pauses, clock.now()).map((finding) => {
+  return pauseFindings(pauses, clock.now()).map((finding) => {
     const since = iso(pauses.find((pause) => isAbout(finding, pauseSubject(pause)))?.at ?? clock.now());
     return withSnooze({ ...toReported(finding, PARAMETERS), cluster: PARAMETERS, since }, snoozes);
   });

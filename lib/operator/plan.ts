@@ -1,14 +1,15 @@
 import { difference } from 'es-toolkit';
 import { clusterKeyOf } from '../config/identity.js';
 import type { ClusterConfig } from '../config/model.js';
-import type { Finding, ReportedFinding } from '../findings/model.js';
+import type { Finding } from '../findings/catalogue/index.js';
+import { describeResources } from '../findings/catalogue/stacks.js';
+import type { ReportedFinding } from '../findings/model.js';
 import { toReported } from '../findings/model.js';
 import { labelOf } from '../kube/model.js';
 import { foreseeRefusal } from '../reconcilers/cleanup/apply/finalizers.js';
 import { terminatingOwnersOf } from '../reconcilers/cleanup/model.js';
 import type { CleanupDryRun } from '../reconcilers/cleanup/reconciler.js';
 import { dryRunCleanup } from '../reconcilers/cleanup/reconciler.js';
-import { describeResources } from '../reconcilers/cleanup/report/candidates.js';
 import { withoutExplained } from '../reconcilers/cleanup/report/duplicates.js';
 import type { Proposal } from '../reconcilers/cleanup/report/proposals.js';
 import { proposalsUnder } from '../reconcilers/cleanup/report/stored-plan.js';
@@ -25,7 +26,7 @@ import type { DeployedWarden } from './caller.js';
 import { unreadStackFindings, withAccess } from './clusters/access.js';
 import {
   ClusterFailure,
-  describeClusterFailure,
+  callersFailureFinding,
   describeStoredPlan,
   storedPlanInstead,
 } from './clusters/read-failure.js';
@@ -136,7 +137,7 @@ export async function planCluster(warden: DeployedWarden, job: Job): Promise<Clu
       plan.findings = withoutExplained(plan.findings, plan.findings, cleanup?.input.snapshot.candidates ?? []);
     });
   } catch (error) {
-    const failure = describeClusterFailure(error, config);
+    const failure = callersFailureFinding(error, config);
     if (error instanceof SkippedError) plan.waiting.push({ object: config.id, reason: error.message });
     else
       plan = await planFromStored(failure, warden, config).catch(() => ({

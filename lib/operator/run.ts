@@ -1,12 +1,12 @@
 import type { ReconcilerName } from '../config/timing.js';
 import { RECONCILER_NAMES } from '../config/timing.js';
+import { forCaller } from '../findings/catalogue/access.js';
 import { reconcileCleanup } from '../reconcilers/cleanup/reconciler.js';
 import type { Job, Platform, Reconciler } from '../reconcilers/run/platform.js';
 import type { RunReport } from '../reconcilers/run/run-report.js';
 import { reconcileStatus } from '../reconcilers/status/reconciler.js';
 import { appliesTo } from '../runtime/jobs.js';
 import { messageOf } from '../util/text.js';
-import { asCallers } from './clusters/read-failure.js';
 
 /** Each Lambda handler imports only its own reconciler, which keeps its bundle small. */
 export const RECONCILERS: Record<ReconcilerName, Reconciler> = { status: reconcileStatus, cleanup: reconcileCleanup };
@@ -25,7 +25,7 @@ export async function runCluster(platform: Platform, job: Job): Promise<RunRepor
       raised: [],
     });
     const report = await RECONCILERS[reconciler](platform, job).catch(failed);
-    reports.push({ ...report, findings: report.findings.map(asCallers) });
+    reports.push({ ...report, findings: report.findings.map(forCaller) });
   }
   return reports;
 }

@@ -1,13 +1,15 @@
 import pMap from 'p-map';
 import { clusterKeyOf } from '../config/identity.js';
 import type { ReportedFinding, TrackedFinding } from '../findings/model.js';
-import { jobsOf, PARAMETERS } from '../runtime/jobs.js';
+import { PARAMETERS } from '../runtime/fleet-findings.js';
+import { jobsOf } from '../runtime/jobs.js';
 import type { NewEntry } from '../store/journal.js';
 import { readOpenFindings } from '../store/overview.js';
 import type { Snooze } from '../store/snoozes.js';
 import { deleteSnooze, putSnooze, readSnoozes } from '../store/snoozes.js';
 import type { Change } from '../store/table.js';
 import { clusterPartition } from '../store/table.js';
+import { msg, wardenCommand } from '../util/message.js';
 import { iso } from '../util/time.js';
 import type { DeployedWarden } from './caller.js';
 import { parameterFindings } from './clusters/select.js';
@@ -31,7 +33,7 @@ async function findOpen(
   });
   const ofFleet = [...parameterFindings({ prefix: '' }, warden), ...(await readPauseFindings(warden))];
   const [found] = [...stored.flat(), ...ofFleet.filter(isIt).map((finding) => ({ ...finding, cluster: PARAMETERS }))];
-  if (!found) throw new UsageError(`No open finding has the id ${id}; to see them, run: ingress-warden status`);
+  if (!found) throw new UsageError(msg`No open finding has the id ${id}; to see them, run: ${wardenCommand`status`}`);
   return { cluster: found.cluster, kind: found.kind, object: found.object };
 }
 
@@ -65,7 +67,9 @@ export async function endSnooze(warden: DeployedWarden, id: string, reason: stri
   const { table, clock } = warden.platform;
   const snooze = (await readSnoozes(table, clock.now())).find((other) => other.id === id);
   if (!snooze)
-    throw new UsageError(`The finding ${id} is not snoozed; to see those that are, run: ingress-warden snooze --list`);
+    throw new UsageError(
+      msg`The finding ${id} is not snoozed; to see those that are, run: ${wardenCommand`snooze --list`}`,
+    );
   await journalSnooze(warden, snooze, { event: 'unsnoozed', reason, evidence: [id] }, [deleteSnooze(id)]);
   return snooze;
 }

@@ -10,6 +10,7 @@ import type { LeaseState } from '../store/overview.js';
 import { readLeases, readOpenFindings } from '../store/overview.js';
 import type { Table } from '../store/table.js';
 import { clusterPartition } from '../store/table.js';
+import type { Message } from '../util/message.js';
 import { iso } from '../util/time.js';
 
 export interface ClusterStatus {
@@ -19,7 +20,7 @@ export interface ClusterStatus {
   modes: { status: Mode; heal: Mode; cleanup: Mode };
   leases: LeaseState[];
   /** `lastAnswered` is when the latest probe that got its answer was sent. */
-  probes: { controller: string; lastAnswered?: string; whyNotSent?: string }[];
+  probes: { controller: string; lastAnswered?: string; whyNotSent?: Message }[];
   findings: TrackedFinding[];
 }
 

@@ -9,9 +9,10 @@ import { clusterKeyOf } from '../config/identity.js';
 import { storedConfigSchema } from '../config/stored.js';
 import type { ReconcilerName } from '../config/timing.js';
 import { RECONCILER_NAMES, TIMING } from '../config/timing.js';
+import type { Finding } from '../findings/catalogue/index.js';
 import type { Page } from '../findings/delivery/pages.js';
 import { advancePages } from '../findings/delivery/pages.js';
-import type { Finding, Snoozes } from '../findings/model.js';
+import type { Snoozes } from '../findings/model.js';
 import { sendOutbox } from '../reconcilers/run/announce.js';
 import { completeResult, finishRun } from '../reconcilers/run/finish-run.js';
 import type { HomeServices, Job } from '../reconcilers/run/platform.js';
@@ -20,7 +21,7 @@ import { FORMAT_MARK } from '../store/migrations.js';
 import type { OutboxEntry } from '../store/outbox.js';
 import { readOutbox } from '../store/outbox.js';
 import type { Pause } from '../store/pauses.js';
-import { describePauses, isInForce, readPauses } from '../store/pauses.js';
+import { isInForce, readPauses } from '../store/pauses.js';
 import type { ClusterRecord } from '../store/records.js';
 import { putRecord, readRecords } from '../store/records.js';
 import type { Change } from '../store/table.js';
@@ -28,27 +29,21 @@ import { FORMAT } from '../store/table.js';
 import { Deadline } from '../util/deadline.js';
 import { messageOf } from '../util/text.js';
 import { MINUTE } from '../util/time.js';
-import {
-  DISPATCH_LEASE,
-  describeUnlisted,
-  dispatchStateSchema,
-  FLEET_PARTITION,
-  readFleetMemory,
-  refreshListings,
-} from './enrolment.js';
-import { appliesTo, describeInvalid, jobsOf, PARAMETERS, recordsOfFormer } from './jobs.js';
+import { DISPATCH_LEASE, dispatchStateSchema, FLEET_PARTITION, readFleetMemory, refreshListings } from './enrolment.js';
+import { invalidParameterFinding, PARAMETERS, pauseFindings, unlistedFleetFindings } from './fleet-findings.js';
+import { appliesTo, jobsOf, recordsOfFormer } from './jobs.js';
 import type { Counts } from './metrics.js';
 import { readAlarming, reportPages } from './paging.js';
 
 /** One cluster on a reconciler's queue. */
-export const messageSchema = z.object({
+export const queueMessageSchema = z.object({
   format: z.literal(FORMAT),
   /** When it was dispatched. */
   at: z.number(),
   job: z.object({ config: storedConfigSchema, tagPeers: z.array(z.string()), origin: z.enum(['parameter', 'record']) }),
 });
 
-export interface Message {
+export interface QueueMessage {
   format: typeof FORMAT;
   at: number;
   job: Job;
@@ -67,7 +62,7 @@ function isDue(reconciler: ReconcilerName, id: string, tickAt: number): boolean 
 }
 
 /** The next tick has replaced such a message, and its config may be out of date. */
-export const isStale = (reconciler: ReconcilerName, { at }: Message, now: number): boolean =>
+export const isStale = (reconciler: ReconcilerName, { at }: QueueMessage, now: number): boolean =>
   now - at > TIMING[reconciler].interval;
 
 /** Where a tick gets its clusters from, and where it sends their runs. */
@@ -76,7 +71,7 @@ export interface Tick {
   /** As the parameters alone give it. */
   parameters: Fleet;
   listClusters: ClusterLister;
-  enqueue(reconciler: ReconcilerName, messages: Message[]): Promise<void>;
+  enqueue(reconciler: ReconcilerName, messages: QueueMessage[]): Promise<void>;
 }
 
 /** A transaction holds 100 items. */
@@ -109,9 +104,9 @@ async function refreshFleet(
   return {
     fleet,
     findings: [
-      ...fleet.invalid.map(describeInvalid),
-      ...describeUnlisted(fleet.rules, listings),
-      ...describePauses(pauses, now),
+      ...fleet.invalid.map(invalidParameterFinding),
+      ...unlistedFleetFindings(fleet.rules, listings),
+      ...pauseFindings(pauses, now),
     ],
     changes: [...(before.markedFormat === FORMAT ? [] : [FORMAT_MARK]), ...updateRecords(fleet, records)],
   };
@@ -138,7 +133,7 @@ export async function dispatch(services: HomeServices, tick: Tick): Promise<{ co
   const { at, parameters, enqueue } = tick;
   const records = (await readRecords(table, clock.now())).filter(({ isCleared }) => !isCleared);
   async function queue(jobs: Job[], isWanted: (reconciler: ReconcilerName, id: string) => boolean): Promise<void> {
-    const messagesFor = (reconciler: ReconcilerName): Message[] =>
+    const messagesFor = (reconciler: ReconcilerName): QueueMessage[] =>
       jobs
         .filter((job) => appliesTo(reconciler, job) && isWanted(reconciler, job.config.id))
         .map((job) => ({ format: FORMAT, at: clock.now(), job }));

@@ -1,14 +1,12 @@
-import { compact } from 'es-toolkit';
 import pMap from 'p-map';
 import * as z from 'zod';
 import type { ParameterStore } from '../aws/parameter-store.js';
 import type { Fleet, FleetMemory } from '../config/fleet.js';
 import { givenIdsSchema, parseFleet } from '../config/fleet.js';
 import type { ClusterLister, FleetRule, Listings, ListingTarget } from '../config/fleet-rule.js';
-import { listingKeyOf, listingsSchema, listingTargetsOf } from '../config/fleet-rule.js';
+import { listingsSchema, listingTargetsOf } from '../config/fleet-rule.js';
 import type { Home } from '../config/model.js';
 import { pagingStateSchema } from '../findings/delivery/pages.js';
-import type { Finding } from '../findings/model.js';
 import { readState, stateKey } from '../store/leased-state.js';
 import type { Table } from '../store/table.js';
 import { messageOf } from '../util/text.js';
@@ -50,22 +48,4 @@ export async function refreshListings(
     }
   }
   return Object.fromEntries(await pMap(listingTargetsOf(rules), refresh, { concurrency: 8 }));
-}
-
-export function describeUnlisted(rules: FleetRule[], listings: Listings): Finding[] {
-  return rules.flatMap((rule): Finding[] => {
-    const evidence = rule.regions.flatMap((region) =>
-      compact([listings[listingKeyOf(rule, region)]?.error]).map((error) => `${region}: ${error}`),
-    );
-    if (evidence.length === 0) return [];
-    return [
-      {
-        kind: 'fleet-unlisted',
-        subject: { type: 'parameter', name: rule.parameter },
-        summary: "The fleet's clusters cannot be listed, so none is enrolled or dropped.",
-        evidence,
-        next: 'Let the role call eks:ListClusters and eks:DescribeCluster there. For another account, check its trust policy and assumableRoles.',
-      },
-    ];
-  });
 }

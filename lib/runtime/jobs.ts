@@ -3,10 +3,7 @@ import type { Fleet } from '../config/fleet.js';
 import { cleanupAfterEnrolment } from '../config/fleet-rule.js';
 import { clusterKeyOf, pinnedIdOf, splitPinnedId } from '../config/identity.js';
 import type { ClusterConfig } from '../config/model.js';
-import { describeProblem } from '../config/model.js';
 import type { ReconcilerName } from '../config/timing.js';
-import type { ReportedFinding } from '../findings/model.js';
-import { toReported } from '../findings/model.js';
 import type { Job } from '../reconcilers/run/platform.js';
 import type { ClusterRecord } from '../store/records.js';
 import { indexBy } from '../util/collections.js';
@@ -59,18 +56,3 @@ export function jobsOf(fleet: Fleet, records: ClusterRecord[]): Job[] {
 
 export const appliesTo = (reconciler: ReconcilerName, job: Job): boolean =>
   reconciler === 'cleanup' || job.origin === 'parameter';
-
-/** Findings about parameters belong to no cluster, and are filed under this name. */
-export const PARAMETERS = '(parameters)';
-
-export const describeInvalid = ({ name, problems, clusterName }: Fleet['invalid'][number]): ReportedFinding =>
-  toReported(
-    {
-      kind: 'invalid-parameter',
-      subject: { type: 'parameter', name },
-      summary: `The parameter is invalid, so its ${clusterName ? 'cluster is' : 'clusters are'} skipped.`,
-      evidence: problems.map(describeProblem),
-      next: 'Correct the parameter. To check a value first, run: ingress-warden validate FILE',
-    },
-    PARAMETERS,
-  );

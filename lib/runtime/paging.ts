@@ -1,10 +1,10 @@
 import { differenceBy } from 'es-toolkit';
 import { clusterKeyOf } from '../config/identity.js';
+import type { AlarmMetric } from '../findings/catalogue/entry.js';
+import { LASTING_ALARMS } from '../findings/catalogue/entry.js';
 import { openMetricOf } from '../findings/delivery/metrics.js';
 import { pagerDutyRequest } from '../findings/delivery/pager-duty.js';
 import type { Page, PagingState } from '../findings/delivery/pages.js';
-import type { AlarmMetric } from '../findings/kinds.js';
-import { LASTING_ALARMS } from '../findings/kinds.js';
 import type { Snoozes } from '../findings/model.js';
 import { CLEANUP_LEASE } from '../reconcilers/cleanup/state.js';
 import type { HomeServices, Job } from '../reconcilers/run/platform.js';
@@ -14,6 +14,7 @@ import type { Pause } from '../store/pauses.js';
 import { covers, isInForce } from '../store/pauses.js';
 import { snoozesFor } from '../store/snoozes.js';
 import { clusterPartition } from '../store/table.js';
+import { printAll } from '../util/message.js';
 import { messageOf } from '../util/text.js';
 import { FLEET_PARTITION } from './enrolment.js';
 import type { Counts } from './metrics.js';
@@ -53,8 +54,8 @@ export async function reportPages(
   open: Page[],
 ): Promise<{ state: PagingState; failed: boolean }> {
   const without = (pages: Page[], others: Page[]): Page[] => differenceBy(pages, others, ({ id }) => id);
-  for (const page of open) log.info('page', { state: 'open', page });
-  for (const page of without(before.open, open)) log.info('page', { state: 'resolved', page });
+  for (const page of open) log.info('page', { state: 'open', page: printAll(page) });
+  for (const page of without(before.open, open)) log.info('page', { state: 'resolved', page: printAll(page) });
   if (!subscribers?.page) return { state: { open, sent: [] }, failed: false };
 
   const { place } = subscribers;

@@ -3,7 +3,7 @@ import type { ClusterConfig } from '../config/model.js';
 import type { ReconcilerName } from '../config/timing.js';
 import type { Reconciler } from '../reconcilers/run/platform.js';
 import { awsAccess } from './aws-access.js';
-import { isStale, messageSchema } from './dispatcher.js';
+import { isStale, queueMessageSchema } from './dispatcher.js';
 import type { Deployment } from './lambda.js';
 import { readEnrolled } from './lambda.js';
 import { countsOf, emitMetrics } from './metrics.js';
@@ -31,8 +31,8 @@ export async function handleQueueEvent(
   for (const { body, attributes } of queueEvent.parse(event).Records) {
     const sent: unknown = JSON.parse(body);
     // During an upgrade the queue may hold a message of another release. The next tick replaces it.
-    if (!messageSchema.pick({ format: true }).safeParse(sent).success) continue;
-    const message = messageSchema.parse(sent);
+    if (!queueMessageSchema.pick({ format: true }).safeParse(sent).success) continue;
+    const message = queueMessageSchema.parse(sent);
     if (isStale(reconciler, message, clock.now())) {
       // More than one receive means that an earlier try was throttled, or crashed.
       log.warn('message dropped as too old', {

@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import { ALARM_METRICS } from '../findings/catalogue/entry.js';
 import { byUrgency } from '../findings/delivery/news.js';
 import { MOST_PAGES, pageOf, pageSchema } from '../findings/delivery/pages.js';
-import { ALARM_METRICS } from '../findings/kinds.js';
 import type { TrackedFinding } from '../findings/model.js';
 import { alarmOf } from '../findings/model.js';
 import { putDocument, readDocuments } from './documents.js';

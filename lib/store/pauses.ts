@@ -1,11 +1,13 @@
-import { maxBy, uniqBy } from 'es-toolkit';
+import { maxBy } from 'es-toolkit';
 import * as z from 'zod';
 import { clusterKeyOf, splitPinnedId } from '../config/identity.js';
 import type { ClusterConfig } from '../config/model.js';
-import type { Finding } from '../findings/model.js';
-import { messageOf, shell } from '../util/text.js';
+import { describePause, resumeCommand } from '../findings/catalogue/fleet.js';
+import type { Message } from '../util/message.js';
+import { MessageError, msg } from '../util/message.js';
+import { messageOf } from '../util/text.js';
 import type { Clock } from '../util/time.js';
-import { DAY, iso } from '../util/time.js';
+import { DAY } from '../util/time.js';
 import { putDocument, readDocuments } from './documents.js';
 import type { Change, Table } from './table.js';
 
@@ -46,43 +48,14 @@ export const covers = ({ cluster, arn }: Pause, config: PausedCluster): boolean 
 
 const endOf = ({ until = Number.POSITIVE_INFINITY }: Pause): number => until;
 
-export const describePause = ({ cluster, by, reason, until }: Pause): string =>
-  `${by} paused ${cluster ? `cluster ${cluster}` : 'the whole fleet'}${until ? ` until ${iso(until)}` : ''}: ${reason}`;
-
-export const resumeCommand = ({ cluster }: Pause): string =>
-  cluster ? shell`ingress-warden resume --cluster ${cluster}` : 'ingress-warden resume';
-
-export const pauseSubject = ({ cluster = 'the whole fleet' }: Pause): { type: 'pause'; name: string } => ({
-  type: 'pause',
-  name: cluster,
-});
-
-const FORGOTTEN_AFTER = DAY;
-
-/** One finding for the fleet, and one for each cluster, that has a pause in force. */
-export function describePauses(pauses: Pause[], now: number): Finding[] {
-  const inForce = pauses.filter((pause) => isInForce(pause, now));
-  return uniqBy(inForce, ({ cluster }) => cluster).map((first) => {
-    const all = inForce.filter(({ cluster }) => cluster === first.cluster);
-    const isForgotten = all.some(({ until, at }) => until === undefined && now - at >= FORGOTTEN_AFTER);
-    return {
-      kind: isForgotten ? 'pause-forgotten' : 'paused',
-      subject: pauseSubject(first),
-      summary: `The warden repairs, heals and deletes nothing there${isForgotten ? ', and that has lasted for over a day with no end set' : ''}.`,
-      evidence: all.flatMap((pause) => [describePause(pause), `since ${iso(pause.at)}`]),
-      next: `To go on: ${resumeCommand(first)}`,
-    };
-  });
-}
-
-export class PausedError extends Error {
+export class PausedError extends MessageError {
   override readonly name = 'PausedError';
 }
 
 /** What one run knows of the pauses that concern its cluster. */
 export class PauseWatch {
   /** Why nothing may be written. Undefined when there is no pause. */
-  why?: string;
+  why?: Message;
   /** When the last pause ended, or will. Zero if there has been none. */
   endsAt = 0;
   private reading?: { at: number; done: Promise<void> };
@@ -113,10 +86,10 @@ export class PauseWatch {
         pauses.filter((pause) => isInForce(pause, clock.now())),
         endOf,
       );
-      this.why ??= current && `${describePause(current)}. To go on: ${resumeCommand(current)}`;
+      this.why ??= current && msg`${describePause(current)}. To resume, run: ${resumeCommand(current)}`;
       this.endsAt = Math.max(0, ...pauses.map(endOf));
     } catch (error) {
-      this.why = `whether there is a pause cannot be read (${messageOf(error)}), which counts as one`;
+      this.why = `the pauses cannot be read (${messageOf(error)}), which counts as a pause`;
       this.endsAt = Number.POSITIVE_INFINITY;
     }
   }

@@ -5,13 +5,6 @@ export const printable = (text: string): string =>
     (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
 
-const shellWord = (word: string): string =>
-  /^[\w@%+=:,./][\w@%+=:,./#-]*$/.test(word) ? word : `'${printable(word).replaceAll("'", `'\\''`)}'`;
-
-/** A command for a person to paste. Every interpolated value stays one shell word. */
-export const shell = (fixed: TemplateStringsArray, ...words: string[]): string =>
-  String.raw({ raw: fixed }, ...words.map(shellWord));
-
 export function listSome(items: readonly string[], total: number = items.length): string {
   const shown = items.slice(0, 5);
   return total > shown.length ? `${shown.join(', ')} and ${total - shown.length} more` : shown.join(', ');

@@ -5,8 +5,9 @@ import { Template } from 'aws-cdk-lib/assertions';
 import { globSync } from 'tinyglobby';
 import { contextSchema, IngressWardenStack } from '../../lib/cdk/stack.js';
 import { buildProgram } from '../../lib/cli/program.js';
+import { ALARM_METRICS } from '../../lib/findings/catalogue/entry.js';
+import { CATALOGUE } from '../../lib/findings/catalogue/index.js';
 import { ACTIVITY_METRICS, DIMENSION, NAMESPACE } from '../../lib/findings/delivery/metrics.js';
-import { ALARM_METRICS, KINDS } from '../../lib/findings/kinds.js';
 
 const STATEFUL = /^AWS::(DynamoDB::Table|Logs::LogGroup|SNS::Topic|SQS::Queue|IAM::Role|SSM::Parameter|EKS::.*)$/;
 const read = (path) => readFileSync(path, 'utf8');
@@ -60,7 +61,7 @@ export function publicSurface() {
     flags: flagsOf(buildProgram(), ['ingress-warden']),
     configKeys: keysIn(JSON.parse(read('schema/cluster.schema.json')), ''),
     metrics: [...ALARM_METRICS, ...ACTIVITY_METRICS].map((name) => `${NAMESPACE}/${name} by ${DIMENSION}`),
-    findingKinds: Object.keys(KINDS),
+    findingKinds: Object.keys(CATALOGUE),
     statefulLogicalIds: resources.filter(({ Type }) => STATEFUL.test(Type)).map(({ id, Type }) => `${id} ${Type}`),
     alarmNames: resources.flatMap(({ Properties }) => Properties?.AlarmName ?? []),
   };

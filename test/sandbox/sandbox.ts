@@ -16,6 +16,7 @@ import { readOutbox } from '../../lib/store/outbox.js';
 import { readOpenFindings } from '../../lib/store/overview.js';
 import { readRecords } from '../../lib/store/records.js';
 import { collect } from '../../lib/util/collections.js';
+import { printAll } from '../../lib/util/message.js';
 import { Account } from './account.js';
 import { Alarms } from './alarms.js';
 import { startApiServer } from './api-server.js';
@@ -238,7 +239,7 @@ export class Sandbox {
     const report = await reconcile(platform, await this.job(id));
     const { changes } = await sendOutbox(platform, platform.subscribers, await readOutbox(this.table));
     if (changes.length > 0) await this.table.write(changes);
-    return report;
+    return printAll(report);
   }
 
   status = (id) => this.runAndPublish(reconcileStatus, id);
@@ -261,7 +262,7 @@ export class Sandbox {
     return { ...result, json: args.includes('--json') ? JSON.parse(result.stdout) : undefined };
   }
 
-  findings = (arn = CLUSTER_ARN) => readOpenFindings(this.table, `cluster#${arn}`);
+  findings = (arn = CLUSTER_ARN) => readOpenFindings(this.table, `cluster#${arn}`).then(printAll);
 
   journal = () => collect(scrollJournal(this.table, CLUSTER_ARN), (entry) => [entry]);
 

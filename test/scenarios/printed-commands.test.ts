@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { ElasticLoadBalancingV2 } from '@aws-sdk/client-elastic-load-balancing-v2';
 import { expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { writeKubeconfig } from '../sandbox/control-plane.js';
@@ -42,6 +43,26 @@ sandboxSuite('what the commands lead with, and whom they print for', (sandbox) =
     expect(json.deadClusters.find(({ vpcId }) => vpcId === account.vpcId).command).toBe(
       `ingress-warden sweep --cluster old --vpc ${account.vpcId} --region eu-west-1 --prefix /other --table ${deployment.table}`,
     );
+  });
+
+  it('prints a tag that reads like a command as it is, in text and in a restored template', async () => {
+    const tag = 'see ingress-warden history for why';
+    const flags = ['--region', 'eu-west-1', '--table', sandbox.deployment.table];
+    await enforce(sandbox);
+    const stack = await sandbox.account.stack('shop/web');
+    await sandbox
+      .client(ElasticLoadBalancingV2)
+      .addTags({ ResourceArns: [stack.ids[0]], Tags: [{ Key: 'next', Value: tag }] });
+    expect((await sandbox.cli('explain', 'shop/web', ...flags)).stdout).toContain(`next=${tag}\n`);
+    expect((await sandbox.cli('explain', 'shop/web', '--json', ...flags)).json.stacks[0].tags).toEqual({ next: tag });
+
+    await sandbox.cli('approve', 'shop/web', '--yes');
+    await sandbox.cleanup();
+    const { Resources } = JSON.parse((await sandbox.cli('restore', 'shop/web', ...flags)).stdout);
+    expect(Object.values(Resources).flatMap(({ Properties }) => Properties.Tags ?? [])).toContainEqual({
+      Key: 'next',
+      Value: tag,
+    });
   });
 
   it('report leaves out what came after --until', async () => {

@@ -9,6 +9,7 @@ const CLEANUP = 'lib/reconcilers/cleanup';
 /** The pure code. Any file of a reconciler that is named `plan` or `planner` is included, wherever it is. */
 const PLANNERS = [
   'lib/reconcilers/**/{plan,planner}.ts',
+  'lib/findings/catalogue/*.ts',
   `${CLEANUP}/{plan,ownership}/**/*.ts`,
   `${CLEANUP}/state.ts`,
   `${STATUS}/addresses/{drift,sources/*}.ts`,
@@ -72,7 +73,9 @@ it('planners neither wait for anything nor read the time', () => {
 });
 
 const filesWith = (pattern, allowed) =>
-  filesOf('lib/**/*.ts').filter((file) => !file.startsWith(allowed) && pattern.test(readFileSync(file, 'utf8')));
+  filesOf('lib/**/*.ts')
+    .filter((file) => !file.startsWith(allowed) && pattern.test(readFileSync(file, 'utf8')))
+    .sort();
 
 it("names no controller's flag or Event reason outside lib/controllers", () => {
   const reasons = PROFILES.flatMap(({ events }) => [...events.failed, ...events.applied, ...events.fromLeader]);
@@ -107,4 +110,12 @@ it.each([
 
 it('compares with no profile outside lib/controllers', () => {
   expect(filesWith(COMPARES_PROFILE, 'lib/controllers/')).toEqual([]);
+});
+
+it('words findings only in the catalogue', () => {
+  expect(filesWith(/\b(summary|next):\s+(msg)?['"`]/, 'lib/findings/catalogue/')).toEqual([
+    // A closed finding's step, and a finding's age in the terminal.
+    'lib/cli/commands/status.ts',
+    'lib/findings/delivery/program-message.ts',
+  ]);
 });

@@ -5,8 +5,9 @@ import { contextSchema } from '../../lib/cdk/stack.js';
 import { buildProgram } from '../../lib/cli/program.js';
 import { parseFleetRule } from '../../lib/config/fleet-rule.js';
 import { NOWHERE, parseOffline } from '../../lib/config/parse.js';
+import { ALARM_METRICS, LASTING_ALARMS, REASONS } from '../../lib/findings/catalogue/entry.js';
+import { CATALOGUE } from '../../lib/findings/catalogue/index.js';
 import { ACTIVITY_METRICS } from '../../lib/findings/delivery/metrics.js';
-import { ALARM_METRICS, KINDS } from '../../lib/findings/kinds.js';
 import { MEMBER_GUARDS, STACK_GUARDS } from '../../lib/reconcilers/cleanup/plan/guards/index.js';
 import { generatedFiles } from '../../scripts/generated.js';
 
@@ -27,11 +28,34 @@ it.each(Object.entries(generatedFiles()))('%s is as npm run generate writes it',
   expect(read(path)).toBe(text);
 });
 
-it('the runbook has one entry for each kind of finding', () => {
-  const entries = [...read('docs/runbook.md').matchAll(/^### (.*)/gm)].map(([, kind]) => kind);
+/** The runbook's chapter for each check's findings. */
+const CHAPTERS = {
+  fleet: 'The warden',
+  access: 'Reaching a cluster',
+  health: 'Controllers',
+  addresses: 'Status',
+  cleanup: 'Cleanup',
+  leftovers: 'Cleanup',
+  doctor: 'Doctor',
+};
+
+it("the runbook has one entry for each kind of finding, in its check's chapter, and names each reason", () => {
+  const entries = read('docs/runbook.md')
+    .split(/^## /m)
+    .flatMap((chapter) => [...chapter.matchAll(/^### (.*)/gm)].map(([, kind]) => `${chapter.split('\n')[0]}: ${kind}`));
+  const ofAlarms = ['silent', 'dead-letters', 'backlog', 'throttled', 'failing-notifications'];
   expect(entries.sort()).toEqual(
-    [...Object.keys(KINDS), 'silent', 'dead-letters', 'backlog', 'throttled', 'failing-notifications'].sort(),
+    [
+      ...Object.entries(CATALOGUE).map(([kind, { check }]) => `${CHAPTERS[check]}: ${kind}`),
+      ...ofAlarms.map((alarm) => `${CHAPTERS.fleet}: ${alarm}`),
+    ].sort(),
   );
+  for (const reason of REASONS) expect(read('docs/runbook.md')).toContain(`\`${reason}\``);
+});
+
+it('a kind of finding is critical exactly when it keeps an alarm red', () => {
+  for (const [kind, { severity, alarm }] of Object.entries(CATALOGUE))
+    expect(severity === 'critical', kind).toBe(LASTING_ALARMS.includes(alarm));
 });
 
 it('the cleanup page lists each guard and whether an approval overrides it', () => {

@@ -7,16 +7,18 @@ import { buildProgram } from '../../lib/cli/program.js';
 function commandsIn(file) {
   const text = readFileSync(file, 'utf8')
     .replace(/^\s*(\/?\*|\/\/).*/gm, '')
-    .replace(/(`\})? \$\{clusterFlags(Of\([^)]*\))?\}/g, ' --cluster x')
-    .replace(/\$\{[^`{}]*\}/g, 'x')
-    .replace(/--reason '[^']*'/g, '--reason x');
-  const found = text.matchAll(
-    /(?<!group |includes\(')ingress-warden (?!x)((?:[\w-]+ )*?[\w-]+)(?=['"`.,;]| (?:prints|shows|checks|lists) )/g,
-  );
-  return [...found].map(([, line]) => line);
+    .replace(/\$\{clusterFlags(Of\([^)]*\))?\}/g, '--cluster x')
+    .replace(/\$\{\w+ \? \['(--\w+)', \w+\] : \[]\}/g, '$1 x')
+    .replace(/ \$\{how\}/, '')
+    .replace(/\$\{[^`{}]*\}/g, 'x');
+  // The construct has no reader to print for, so its alarms name commands in plain sentences.
+  const pattern = file.startsWith('lib/cdk/')
+    ? /ingress-warden ((?:[\w-]+ )*?[\w-]+)(?=['"`.,;]| (?:prints|shows|checks|lists) )/g
+    : /(?:wardenCommand`|command`ingress-warden )([^`]*)`/g;
+  return [...text.matchAll(pattern)].map(([, line]) => line);
 }
 
-const FILES = globSync('lib/{findings,reconcilers,runtime,store,cli,cdk}/**/*.ts');
+const FILES = globSync('lib/**/*.ts');
 const COMMANDS = [...new Set(FILES.flatMap(commandsIn))];
 
 async function parses(line) {

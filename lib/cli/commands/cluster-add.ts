@@ -2,7 +2,7 @@ import { clustersPath, ID_PATTERN } from '../../config/model.js';
 import { applyProposal, locateCluster, proposeParameter, requireNoParameterFor } from '../../operator/add-cluster.js';
 import { UsageError } from '../../operator/errors.js';
 import { grantFor } from '../../operator/grant.js';
-import { shell } from '../../util/text.js';
+import { command, msg, wardenCommand } from '../../util/message.js';
 import type { CommandDefinition, CommandResult, Invocation } from '../command.js';
 import { CONTEXT_FLAG, YES_FLAG } from '../command.js';
 import { classLine } from '../output/findings.js';
@@ -40,7 +40,7 @@ async function addCluster({ flags, args: [id = ''], signIn }: Invocation<Flags>)
     : classes.map(classLine);
   progress(...notes.map((note) => `note: ${note}`));
   const json = { parameter, value, ...grant, classes, notes, applied: flags.apply === true };
-  const put = shell`aws ssm put-parameter --region ${caller.home.region} --name ${parameter} --type String --value file:///dev/stdin`;
+  const put = command`aws ssm put-parameter --region ${caller.home.region} --name ${parameter} --type String --value file:///dev/stdin`;
   const lines = [...heredoc(put, value), '', ...grantLines(grant)];
   if (!flags.apply) return { json, lines };
 
@@ -48,7 +48,7 @@ async function addCluster({ flags, args: [id = ''], signIn }: Invocation<Flags>)
   progress(...lines);
   await confirm('Create these?', flags);
   await applyProposal(caller, proposal, { parameter, principal: grant.principal });
-  return { json, lines: [`Added ${id}. Check it with: ${shell`ingress-warden doctor --cluster ${id}`}`] };
+  return { json, lines: [msg`Added ${id}. Check it with: ${wardenCommand`doctor --cluster ${id}`}`] };
 }
 
 export const clusterAdd: CommandDefinition<Flags> = {

@@ -1,17 +1,16 @@
-import type { Check } from '../../operator/doctor/check.js';
-import type { SubjectCheck } from '../../operator/doctor/deployment.js';
+import type { DoctorLine } from '../../operator/doctor/doctor.js';
 import { runDoctor } from '../../operator/doctor/doctor.js';
 import type { CommandDefinition } from '../command.js';
 import { CLUSTER_FLAG } from '../command.js';
 import type { Line } from '../output/terminal.js';
 
-const labelOfCheck = ({ ok, detail }: Check): ['green' | 'yellow' | 'red', string] => {
+const labelOfCheck = ({ ok, detail }: DoctorLine): ['green' | 'yellow' | 'red', string] => {
   if (!ok) return ['red', 'FAILED'];
   return detail ? ['yellow', 'note  '] : ['green', 'ok    '];
 };
 
 /** A check's name says what should be so. Beside a failure, it must not read as what was found. */
-function checkLines(check: SubjectCheck): Line[] {
+function checkLines(check: DoctorLine): Line[] {
   const { subject, name, detail, fix } = check;
   if (!detail) return [[labelOfCheck(check), `  ${subject}: ${name}`]];
   return [

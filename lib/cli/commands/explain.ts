@@ -1,11 +1,13 @@
-import type { FindingKind } from '../../findings/kinds.js';
+import type { FindingKind } from '../../findings/catalogue/index.js';
 import type { TrackedFinding } from '../../findings/model.js';
-import { isAbout, stackSubject } from '../../findings/model.js';
+import { isAbout } from '../../findings/model.js';
+import { stackSubject } from '../../findings/subject.js';
 import { operatorJobFor } from '../../operator/clusters/incarnation.js';
 import { describeStoredPlan } from '../../operator/clusters/read-failure.js';
 import type { ExplainedStack } from '../../operator/explain.js';
 import { explainName } from '../../operator/explain.js';
 import type { Explanation } from '../../reconcilers/cleanup/report/proposals.js';
+import { msg } from '../../util/message.js';
 import type { CommandDefinition } from '../command.js';
 import { ONE_CLUSTER_FLAG, VPC_FLAG } from '../command.js';
 import { findingLines } from '../output/findings.js';
@@ -53,7 +55,7 @@ function explanationLines(explanation: ExplainedStack, { guards: showsAll }: Fla
       ['bold', stack],
       `: ${SITUATIONS[situation]}${holding.length > 0 ? `, and it is held by ${holding.join(', ')}` : ''}`,
     ],
-    `  Next: ${next}`,
+    msg`  Next: ${next}`,
     '',
     ...shown.map(verdictLine),
     ...(hidden > 0 ? [`  guards    ${hidden} do not hold it; --guards lists them`] : []),

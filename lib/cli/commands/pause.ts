@@ -1,5 +1,6 @@
+import { describePause, resumeCommand } from '../../findings/catalogue/fleet.js';
 import { startPause } from '../../operator/pause.js';
-import { describePause, resumeCommand } from '../../store/pauses.js';
+import { msg } from '../../util/message.js';
 import type { CommandDefinition } from '../command.js';
 import { CLUSTER_FLAG, REASON_FLAG } from '../command.js';
 import { pauseJson } from '../output/findings.js';
@@ -23,7 +24,7 @@ export const pause: CommandDefinition<{ cluster?: string; for?: string; reason: 
       lines: [
         describePause(paused),
         ...others.map((other) => `Also in force: ${describePause(other)}`),
-        `A run under way stops at its next write. To go on: ${resumeCommand(paused)}`,
+        msg`A run under way stops at its next write. To resume, run: ${resumeCommand(paused)}`,
       ],
     };
   },

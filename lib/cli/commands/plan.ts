@@ -1,10 +1,12 @@
 import type { ReportedFinding } from '../../findings/model.js';
+import { callersFlags } from '../../operator/caller.js';
 import { whyNotCurrent } from '../../operator/clusters/read-failure.js';
 import { parameterFindings, selectJobs } from '../../operator/clusters/select.js';
 import type { ClusterPlan } from '../../operator/plan.js';
 import { enforcing, planCluster } from '../../operator/plan.js';
 import type { PlannedChange } from '../../reconcilers/run/dry-run.js';
-import { count, shell } from '../../util/text.js';
+import { msg, print, wardenCommand } from '../../util/message.js';
+import { count } from '../../util/text.js';
 import type { CommandDefinition } from '../command.js';
 import { CLUSTER_FLAG } from '../command.js';
 import { findingLines } from '../output/findings.js';
@@ -52,11 +54,11 @@ export const plan: CommandDefinition<{ cluster?: string; detailedExitcode?: bool
         storedPlan && whyNotCurrent({ ...storedPlan, at: Date.parse(storedPlan.at) }, warden.platform.clock.now());
       return why
         ? [
-            `The stored plan of ${cluster} is ${why} for --detailed-exitcode. See why its runs fail: ${shell`ingress-warden status --cluster ${cluster}`}`,
+            msg`The stored plan of ${cluster} is ${why} for --detailed-exitcode. See why its runs fail: ${wardenCommand`status --cluster ${cluster}`}`,
           ]
         : [];
     });
-    progress(...unsure);
+    progress(...unsure.map((line) => print(line, callersFlags(flags))));
     const failed = invalid.length + unsure.length > 0 || clusters.some((entry) => entry.failed);
     const success = flags.detailedExitcode && total('changes') > 0 ? HAS_CHANGES : 0;
     return {

@@ -1,5 +1,6 @@
+import { describePause, resumeCommand } from '../../findings/catalogue/fleet.js';
 import { endPauses } from '../../operator/pause.js';
-import { describePause, resumeCommand } from '../../store/pauses.js';
+import { msg } from '../../util/message.js';
 import type { CommandDefinition } from '../command.js';
 import { CLUSTER_FLAG, REASON_FLAG } from '../command.js';
 import { pauseJson } from '../output/findings.js';
@@ -26,7 +27,7 @@ export const resume: CommandDefinition<{ cluster?: string; reason?: string }> = 
       lines: [
         ...ended.map((pause) => `Ended: ${describePause(pause)}`),
         ended.length > 0 ? 'Resumed.' : none,
-        ...remaining.map((other) => `Still in force: ${describePause(other)}. To end it: ${resumeCommand(other)}`),
+        ...remaining.map((other) => msg`Still in force: ${describePause(other)}. To end it: ${resumeCommand(other)}`),
       ],
     };
   },

@@ -4,7 +4,8 @@ import { parameterFindings, selectJobs } from '../../operator/clusters/select.js
 import { readPauseFindings } from '../../operator/pause.js';
 import { runCluster } from '../../operator/run.js';
 import type { RunReport } from '../../reconcilers/run/run-report.js';
-import { PARAMETERS } from '../../runtime/jobs.js';
+import { PARAMETERS } from '../../runtime/fleet-findings.js';
+import { msg } from '../../util/message.js';
 import { count } from '../../util/text.js';
 import { iso } from '../../util/time.js';
 import type { CommandDefinition } from '../command.js';
@@ -20,7 +21,7 @@ function reportLines({ cluster, reconciler, outcome, error, note, actions, findi
       ': ',
       [outcome === 'failed' ? 'red' : 'green', outcome],
       error ? `: ${error}` : '',
-      why ? `, since ${why}` : '',
+      why ? msg`, since ${why}` : '',
     ],
     ...actions.map(actionLine),
     ...findings.flatMap(findingLines),

@@ -1,9 +1,10 @@
+import { describeResources } from '../../findings/catalogue/stacks.js';
 import { findingKey, monthlyCostOf } from '../../findings/model.js';
 import { UsageError } from '../../operator/errors.js';
 import type { ScannedCluster } from '../../operator/scan/cluster.js';
 import type { RegionScan, Remains } from '../../operator/scan/regions.js';
 import { scanAllRegions, scanRegion } from '../../operator/scan/regions.js';
-import { describeResources } from '../../reconcilers/cleanup/report/candidates.js';
+import { msg } from '../../util/message.js';
 import { count } from '../../util/text.js';
 import type { CommandDefinition, CommandResult } from '../command.js';
 import { classLine, dollars, findingLines } from '../output/findings.js';
@@ -20,7 +21,7 @@ const remainsLines = ({ clusterTag, region, vpcId, resources, monthlyCost, comma
   [['bold', clusterTag], `: ${command ? 'a cluster that is gone' : 'unverified'}, in ${vpcId} (${region})`],
   `  left: ${describeResources(resources)}  (about ${dollars(monthlyCost)})`,
   command
-    ? `  Next: ${command}`
+    ? msg`  Next: ${command}`
     : `  No EKS cluster here is known to have this tag, but ${doubt}. It is not in the total.`,
   '',
 ];

@@ -3,6 +3,7 @@ import { UsageError } from '../../operator/errors.js';
 import { endSnooze, startSnooze } from '../../operator/snooze.js';
 import type { Snooze } from '../../store/snoozes.js';
 import { readSnoozes } from '../../store/snoozes.js';
+import { msg, wardenCommand } from '../../util/message.js';
 import { iso } from '../../util/time.js';
 import type { CommandDefinition, CommandResult } from '../command.js';
 import { REASON_FLAG } from '../command.js';
@@ -51,7 +52,8 @@ export const snooze: CommandDefinition<Flags> = {
     const id = given?.trim().toLowerCase();
     if (flags.list || (id === undefined && flags.for === undefined && !flags.end))
       return listSnoozes(await openWarden());
-    if (id === undefined) throw new UsageError("Name the finding by its id; ingress-warden status shows each one's.");
+    if (id === undefined)
+      throw new UsageError(msg`Name the finding by its id. To see the ids, run: ${wardenCommand`status`}`);
     if (flags.end) {
       const reason = flags.reason === undefined ? undefined : reasonIn(flags.reason);
       const ended = await endSnooze(await openWarden(), id, reason);

@@ -1,5 +1,6 @@
 import { sumBy } from 'es-toolkit';
 import pMap from 'p-map';
+import { describePause } from '../../findings/catalogue/fleet.js';
 import { byUrgency } from '../../findings/delivery/news.js';
 import { withSnooze } from '../../findings/tracker.js';
 import { parameterFindings, selectJobs } from '../../operator/clusters/select.js';
@@ -8,8 +9,8 @@ import type { ClusterStatus } from '../../operator/status.js';
 import { readStatus } from '../../operator/status.js';
 import { CLEANUP_LEASE } from '../../reconcilers/cleanup/state.js';
 import { HEALTH_LEASE } from '../../reconcilers/status/health/state.js';
-import { describePause } from '../../store/pauses.js';
 import { snoozesFor } from '../../store/snoozes.js';
+import { msg } from '../../util/message.js';
 import { count } from '../../util/text.js';
 import { formatDuration } from '../../util/time.js';
 import type { CommandDefinition } from '../command.js';
@@ -47,7 +48,7 @@ function clusterRow({ cluster, modes, leases, findings }: ClusterStatus, now: nu
 const probeLines = ({ cluster, probes }: ClusterStatus, now: number): Line[] =>
   probes.map(({ controller, lastAnswered, whyNotSent }) => {
     const answer = lastAnswered ? `last answered a probe ${ago(lastAnswered, now)}` : 'has not answered a probe yet';
-    return `${cluster}: ${controller} ${whyNotSent ? `cannot be probed: ${whyNotSent}` : answer}`;
+    return msg`${cluster}: ${controller} ${whyNotSent ? msg`cannot be probed: ${whyNotSent}` : answer}`;
   });
 
 const openFindingLines = ({ cluster, findings }: ClusterStatus): Line[] => [

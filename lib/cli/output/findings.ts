@@ -2,6 +2,7 @@ import type { ClassSummary } from '../../controllers/discovery/class-summary.js'
 import type { ReportedFinding } from '../../findings/model.js';
 import type { Action } from '../../reconcilers/run/run-report.js';
 import type { Pause } from '../../store/pauses.js';
+import { msg } from '../../util/message.js';
 import { count } from '../../util/text.js';
 import { iso } from '../../util/time.js';
 import type { Line } from './terminal.js';
@@ -29,8 +30,8 @@ export const findingLines = ({
     ['dim', `  [${id}${snoozedUntil ? `, snoozed until ${snoozedUntil}` : ''}]`],
   ],
   `      ${summary}`,
-  ...evidence.map((line): Line => [['dim', `      - ${line}`]]),
-  `      Next: ${next}`,
+  ...evidence.map((line): Line => [['dim', msg`      - ${line}`]]),
+  msg`      Next: ${next}`,
 ];
 
 export const actionLine = ({ type, object, detail }: Action): Line => [

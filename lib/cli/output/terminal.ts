@@ -1,17 +1,21 @@
 import { styleText } from 'node:util';
 import input from '@inquirer/input';
 import { CommandError, UsageError } from '../../operator/errors.js';
+import type { Message } from '../../util/message.js';
+import { print } from '../../util/message.js';
 import { printable } from '../../util/text.js';
 
 type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow';
 
 /** Text, or pieces of text of which some are styled. All of it is made printable on the way out. */
-export type Line = string | (string | [Style, string])[];
+export type Line = Message | (Message | [Style, Message])[];
 
-export function write(stream: NodeJS.WriteStream, lines: Line[]): void {
-  const piece = (part: string | [Style, string]): string =>
-    typeof part === 'string' ? printable(part) : styleText(part[0], printable(part[1]), { stream });
-  stream.write(lines.map((line) => `${typeof line === 'string' ? piece(line) : line.map(piece).join('')}\n`).join(''));
+/** `wardenFlags` are added to each command that reaches the warden. */
+export function write(stream: NodeJS.WriteStream, lines: Line[], wardenFlags: string[] = []): void {
+  const plain = (message: Message): string => printable(print(message, wardenFlags));
+  const piece = (part: Message | [Style, Message]): string =>
+    Array.isArray(part) ? styleText(part[0], plain(part[1]), { stream }) : plain(part);
+  stream.write(lines.map((line) => `${Array.isArray(line) ? line.map(piece).join('') : plain(line)}\n`).join(''));
 }
 
 /** JSON escapes only the first 32 control characters; `printable` escapes the rest in a way that JSON can read. */

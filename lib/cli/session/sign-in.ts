@@ -20,7 +20,8 @@ import { deploymentSchema } from '../../operator/caller.js';
 import { CommandError, UsageError } from '../../operator/errors.js';
 import type { Platform } from '../../reconcilers/run/platform.js';
 import { awsAccess } from '../../runtime/aws-access.js';
-import { describeUnlisted, readFleetMemory, readParameters, refreshListings } from '../../runtime/enrolment.js';
+import { readFleetMemory, readParameters, refreshListings } from '../../runtime/enrolment.js';
+import { unlistedFleetFindings } from '../../runtime/fleet-findings.js';
 import { DynamoTable } from '../../store/dynamo-table.js';
 import { openJournalFile } from '../../store/journal-file.js';
 import { readRecords } from '../../store/records.js';
@@ -89,7 +90,7 @@ export async function signIn(flags: CommonFlags, interrupt: AbortSignal): Promis
     const listings = Object.fromEntries(
       Object.entries(own).map(([key, listing]) => [key, (listing.error && stored[key]) || listing]),
     );
-    return { ...enrol(given, { listings, givenIds }), unlisted: describeUnlisted(given.rules, listings) };
+    return { ...enrol(given, { listings, givenIds }), unlisted: unlistedFleetFindings(given.rules, listings) };
   });
   const contexts = new Map<string, KubeContext>();
   return {

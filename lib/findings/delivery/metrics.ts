@@ -1,4 +1,4 @@
-import type { AlarmMetric } from '../kinds.js';
+import type { AlarmMetric } from '../catalogue/entry.js';
 
 export const NAMESPACE = 'IngressWarden';
 

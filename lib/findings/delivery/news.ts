@@ -1,6 +1,7 @@
 import { sumBy, uniqBy } from 'es-toolkit';
 import * as z from 'zod';
-import { withFlags } from '../commands.js';
+import { DEFAULT_PREFIX } from '../../config/model.js';
+import { SEVERITIES } from '../catalogue/entry.js';
 import type { AnnouncedDeletion, ClosedFinding, ReportedFinding, TrackedFinding } from '../model.js';
 import type { FindingChanges } from '../tracker.js';
 
@@ -11,6 +12,22 @@ export const placeSchema = z.object({
   region: z.string().optional(),
 });
 export type Place = z.infer<typeof placeSchema>;
+
+/** Where a warden is deployed. */
+export interface WardenPlace {
+  account: string;
+  region: string;
+  prefix: string;
+}
+
+/** The flags with which a reader who may be anywhere reaches the warden. */
+export const flagsFor = ({ account, region, prefix }: WardenPlace): string[] => [
+  '--region',
+  region,
+  '--account',
+  account,
+  ...(prefix === DEFAULT_PREFIX ? [] : ['--prefix', prefix]),
+];
 
 /** What one run has to tell. `omitted` counts what did not fit. */
 export interface RunNews extends FindingChanges {
@@ -27,8 +44,6 @@ export interface News {
   omitted: RunNews['omitted'];
 }
 
-const SEVERITIES = ['critical', 'warning', 'info'];
-
 export const byUrgency = <F extends Pick<ReportedFinding, 'severity'>>(findings: F[]): F[] =>
   findings.toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
 
@@ -43,22 +58,15 @@ export function runNewsOf(place: Place, { opened, closed, deletions }: FindingCh
   };
 }
 
-/** `flags` are added to each command in it. */
-export function mergeNews(all: RunNews[], flags: string): News {
-  const forReader = <F extends TrackedFinding>(finding: F, place: Place): F & Place => ({
-    ...finding,
-    ...place,
-    evidence: finding.evidence.map((line) => withFlags(line, flags)),
-    next: withFlags(finding.next, flags),
-  });
+export function mergeNews(all: RunNews[]): News {
   const omitted = (list: keyof RunNews['omitted']): number => sumBy(all, (news) => news.omitted[list]);
   return {
     places: uniqBy(
       all.map(({ place }) => place),
       ({ cluster }) => cluster,
     ),
-    opened: byUrgency(all.flatMap(({ opened, place }) => opened.map((finding) => forReader(finding, place)))),
-    closed: all.flatMap(({ closed, place }) => closed.map((finding) => forReader(finding, place))),
+    opened: byUrgency(all.flatMap(({ opened, place }) => opened.map((finding) => ({ ...finding, ...place })))),
+    closed: all.flatMap(({ closed, place }) => closed.map((finding) => ({ ...finding, ...place }))),
     deletions: all.flatMap(({ deletions, place }) => deletions.map((deletion) => ({ ...deletion, ...place }))),
     omitted: { opened: omitted('opened'), closed: omitted('closed'), deletions: omitted('deletions') },
   };

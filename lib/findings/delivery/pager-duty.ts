@@ -1,5 +1,7 @@
-import type { WardenPlace } from '../commands.js';
-import { flagsFor, snoozeCommand, withFlags } from '../commands.js';
+import { print } from '../../util/message.js';
+import { snoozeCommand } from '../catalogue/advice.js';
+import type { WardenPlace } from './news.js';
+import { flagsFor } from './news.js';
 import type { Page } from './pages.js';
 
 /** The `source` of the events from which EventBridge makes PagerDuty's requests. */
@@ -13,7 +15,7 @@ export function pagerDutyRequest(action: 'trigger' | 'resolve', page: Page, ward
   const request = { event_action: action, dedup_key: `${warden.account}/${warden.region}${warden.prefix}/${id}` };
   if (action === 'resolve') return request;
   const flags = flagsFor(warden);
-  const details = { finding: summary, next: withFlags(next, flags), snooze: withFlags(snoozeCommand(id), flags) };
+  const details = { finding: summary, next: print(next, flags), snooze: print(snoozeCommand(id), flags) };
   return {
     ...request,
     client: 'ingress-warden',

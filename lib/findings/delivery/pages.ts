@@ -1,9 +1,11 @@
 import { pick, uniqBy } from 'es-toolkit';
 import * as z from 'zod';
+import { messageSchema } from '../../util/message.js';
 import { printable } from '../../util/text.js';
-import { headlineOf } from '../headlines.js';
+import { SEVERITIES } from '../catalogue/entry.js';
 import type { Snoozes, TrackedFinding } from '../model.js';
-import { subjectKey } from '../model.js';
+import { headlineOf } from '../model.js';
+import { subjectKey } from '../subject.js';
 import { byUrgency } from './news.js';
 
 // Which findings page, and which of them are one incident.
@@ -20,10 +22,10 @@ export const pageSchema = z.object({
   id: z.string(),
   cluster: z.string(),
   kind: z.string(),
-  severity: z.enum(['critical', 'warning', 'info']),
+  severity: z.enum(SEVERITIES),
   headline: z.string(),
   summary: z.string(),
-  next: z.string(),
+  next: messageSchema,
 });
 
 /** What a pager is told about a finding. */

@@ -1,9 +1,11 @@
 import { compact, sum, uniq } from 'es-toolkit';
 import type { Notification } from '../../aws/topic.js';
-import { printable, shell } from '../../util/text.js';
-import { snoozeCommand, withFlags } from '../commands.js';
-import { closedHeadlineOf, headlineOf } from '../headlines.js';
+import type { Message } from '../../util/message.js';
+import { msg, print, wardenCommand } from '../../util/message.js';
+import { printable } from '../../util/text.js';
+import { snoozeCommand } from '../catalogue/advice.js';
 import type { AnnouncedDeletion, ClosedFinding, TrackedFinding } from '../model.js';
+import { closedHeadlineOf, headlineOf } from '../model.js';
 import type { News, Place } from './news.js';
 import { ENDING_WORDS, subjectOf } from './program-message.js';
 
@@ -15,12 +17,12 @@ const MOST_NAMED = 200;
 const DESCRIPTION_LENGTH = 8000;
 const NEXT_STEP_LENGTH = 350;
 
-const openedText = (finding: TrackedFinding): string[] => [
+const openedText = (finding: TrackedFinding): Message[] => [
   `${finding.deletesAt ? 'NOTICE' : finding.severity.toUpperCase()}: ${headlineOf(finding)}`,
   finding.summary,
-  ...finding.evidence.slice(0, 5).map((line) => `  - ${line}`),
-  `Next: ${finding.next}`,
-  ...(finding.severity === 'info' || finding.deletesAt ? [] : [`To silence it: ${snoozeCommand(finding.id)}`]),
+  ...finding.evidence.slice(0, 5).map((line) => msg`  - ${line}`),
+  msg`Next: ${finding.next}`,
+  ...(finding.severity === 'info' || finding.deletesAt ? [] : [msg`To silence it: ${snoozeCommand(finding.id)}`]),
 ];
 
 const deletionText = ({
@@ -30,11 +32,11 @@ const deletionText = ({
   resources,
   monthlyCost,
   cluster,
-}: AnnouncedDeletion & Place): string[] => [
+}: AnnouncedDeletion & Place): Message[] => [
   `DELETED: ${stack}`,
   `The warden deleted it, by ${decidedBy}.${monthlyCost > 0 ? ` That saves about $${monthlyCost.toFixed(2)} a month.` : ''}`,
   ...resources.slice(0, 5).map((id) => `  - ${id}`),
-  `If it should not have gone: ${shell`ingress-warden restore ${stack} --cluster ${cluster}`}${at ? ` --at ${at}` : ''}`,
+  msg`To restore it, run: ${wardenCommand`restore ${stack} --cluster ${cluster} ${at ? ['--at', at] : []}`}`,
 ];
 
 const closedText = (finding: ClosedFinding): string[] => [
@@ -48,8 +50,7 @@ const inert = (text: string): string => text.replaceAll('`', "'").replace(/<(?=[
 const describePlace = ({ cluster, account, region }: Place): string =>
   `Cluster ${cluster}, in account ${account} and region ${region}`;
 
-/** `flags` are added to each command in it. */
-export function plainMessageOf(news: News, flags: string): Notification {
+export function plainMessageOf(news: News, wardenFlags: string[]): Notification {
   const { places, opened, closed, deletions, omitted } = news;
   const isOfSeveral = places.length > 1;
   const about = (place: Place): string[] => (isOfSeveral && place.account ? [describePlace(place)] : []);
@@ -63,7 +64,7 @@ export function plainMessageOf(news: News, flags: string): Notification {
     .slice(Math.max(0, MOST_SHOWN - deletions.length))
     .filter(({ deletesAt }) => deletesAt)
     .slice(0, MOST_NAMED)
-    .map((finding) => [`${finding.cluster}: ${headlineOf(finding)}. ${finding.next}`]);
+    .map((finding) => [msg`${finding.cluster}: ${headlineOf(finding)}. ${finding.next}`]);
   const left = Math.max(0, paragraphs.length - MOST_SHOWN - notices.length) + sum(Object.values(omitted));
   const heading = isOfSeveral
     ? [
@@ -77,17 +78,17 @@ export function plainMessageOf(news: News, flags: string): Notification {
     heading,
     ...paragraphs.slice(0, MOST_SHOWN),
     ...notices,
-    left > 0 ? [`And ${left} more. See: ingress-warden status`] : [],
+    left > 0 ? [msg`And ${left} more. See: ${wardenCommand`status`}`] : [],
   ]
     .filter(({ length }) => length > 0)
-    .map((lines) => lines.map((line) => printable(withFlags(line, flags))).join('\n'))
+    .map((lines) => lines.map((line) => printable(print(line, wardenFlags))).join('\n'))
     .join('\n\n');
   const subject = subjectOf(news);
   const content = {
     textType: 'client-markdown',
     title: inert(subject),
     description: ['```', inert(text).slice(0, DESCRIPTION_LENGTH - 8), '```'].join('\n'),
-    nextSteps: uniq(opened.slice(0, 3).map(({ next }) => inert(printable(next)))).filter(
+    nextSteps: uniq(opened.slice(0, 3).map(({ next }) => inert(printable(print(next, wardenFlags))))).filter(
       ({ length }) => length <= NEXT_STEP_LENGTH,
     ),
     keywords: places

@@ -1,8 +1,9 @@
 import { compact, partition, sum, uniq } from 'es-toolkit';
 import type { Notification } from '../../aws/topic.js';
-import { closedHeadlineOf, headlineOf } from '../headlines.js';
+import { printAll } from '../../util/message.js';
 import type { Ending } from '../model.js';
-import { namespaceOf, stackSubject } from '../model.js';
+import { closedHeadlineOf, headlineOf } from '../model.js';
+import { namespaceOf, stackSubject } from '../subject.js';
 import type { News } from './news.js';
 import { byUrgency } from './news.js';
 
@@ -42,7 +43,7 @@ export function subjectOf({ places, opened, closed, deletions, omitted }: News):
 }
 
 /** One message for programs, with all that was opened, closed and deleted. What does not fit is counted. */
-export function notificationOf(news: News): Notification {
+export function notificationOf(news: News, wardenFlags: string[]): Notification {
   const { places, opened, deletions, omitted: left } = news;
   const place = places.length > 1 ? { cluster: SEVERAL_CLUSTERS } : places[0];
   const subject = subjectOf(news);
@@ -76,7 +77,11 @@ export function notificationOf(news: News): Notification {
     );
     return {
       subject,
-      message: JSON.stringify({ summary: subject, format: 1, ...place, ...counts, ...shown }, null, 2),
+      message: JSON.stringify(
+        printAll({ summary: subject, format: 1, ...place, ...counts, ...shown }, wardenFlags),
+        null,
+        2,
+      ),
       attributes: Object.fromEntries(distinct.filter(([, values]) => values.length > 0)),
     };
   }

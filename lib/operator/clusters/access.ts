@@ -1,6 +1,7 @@
 import type { ClusterConfig } from '../../config/model.js';
-import type { Finding } from '../../findings/model.js';
-import { stackSubject } from '../../findings/model.js';
+import type { Finding } from '../../findings/catalogue/index.js';
+import { findingOf } from '../../findings/catalogue/index.js';
+import { stackSubject } from '../../findings/subject.js';
 import type { CleanupDryRun } from '../../reconcilers/cleanup/reconciler.js';
 import { commandDeadline } from '../../reconcilers/run/dry-run.js';
 import type { ClusterAccess, ClusterConnector } from '../../reconcilers/run/platform.js';
@@ -23,10 +24,6 @@ export async function withAccess<Access extends ClusterAccess, T>(
 
 /** A finding for each stack that a dry run could not read. */
 export const unreadStackFindings = ({ failures }: CleanupDryRun): Finding[] =>
-  failures.map(({ id, error }) => ({
-    kind: 'run-failed',
-    subject: stackSubject(id),
-    summary: 'It could not be read, so nothing is decided about it.',
-    evidence: [messageOf(error)],
-    next: 'Run the command again.',
-  }));
+  failures.map(({ id, error }) =>
+    findingOf('run-failed', { subject: stackSubject(id), error: messageOf(error), inDryRun: true }),
+  );

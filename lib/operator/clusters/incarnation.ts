@@ -3,6 +3,7 @@ import type { ClusterConfig, Home } from '../../config/model.js';
 import type { Job } from '../../reconcilers/run/platform.js';
 import { formerClusters, jobsOf } from '../../runtime/jobs.js';
 import type { ClusterRecord } from '../../store/records.js';
+import { msg, wardenCommand } from '../../util/message.js';
 import { listSome } from '../../util/text.js';
 import type { DeployedWarden } from '../caller.js';
 import { UsageError } from '../errors.js';
@@ -60,7 +61,7 @@ export function namedCluster(flags: Flags, known: Known): NamedCluster {
   if (hasParameter) return { config: selectJob({ ...flags, cluster: id }, { fleet, records: [] }).config };
   if (vpc) return { config: defaultConfigFor(id, home) };
   throw new UsageError(
-    `There is no parameter or record for ${text}. If it was deleted, pass --vpc: ingress-warden scan prints the command. If it exists, see: ingress-warden cluster list`,
+    msg`There is no parameter or record for ${text}. If it was deleted, pass --vpc; the command scan shows the VPC. If it exists, see: ${wardenCommand`cluster list`}`,
   );
 }
 
@@ -98,6 +99,6 @@ export interface OperatorJob extends Job {
 export function requirePinned({ pin, config }: OperatorJob, found = ''): void {
   if (pin !== undefined && pin !== splitPinnedId(found).pin)
     throw new UsageError(
-      `${splitPinnedId(config.id).id} now names another cluster than the one that this command is for, so nothing was changed. For what is open now, run: ingress-warden status`,
+      msg`${splitPinnedId(config.id).id} now names another cluster than the one that this command is for, so nothing was changed. For what is open now, run: ${wardenCommand`status`}`,
     );
 }

@@ -10,9 +10,12 @@ import { toReported } from '../../findings/model.js';
 import type { ClusterFacts } from '../../reconcilers/cleanup/model.js';
 import { clusterFlagsOf } from '../../reconcilers/cleanup/report/candidates.js';
 import type { Job } from '../../reconcilers/run/platform.js';
-import { describeInvalid, formerClusters, jobsOf, PARAMETERS } from '../../runtime/jobs.js';
+import { invalidParameterFinding, PARAMETERS } from '../../runtime/fleet-findings.js';
+import { formerClusters, jobsOf } from '../../runtime/jobs.js';
 import type { ClusterRecord } from '../../store/records.js';
-import { listSome, shell } from '../../util/text.js';
+import type { Message } from '../../util/message.js';
+import { msg, wardenCommand } from '../../util/message.js';
+import { listSome } from '../../util/text.js';
 import type { DeployedWarden } from '../caller.js';
 import { CommandError, UsageError } from '../errors.js';
 
@@ -25,9 +28,9 @@ export type KnownClusters = Pick<DeployedWarden, 'fleet' | 'records'>;
 export function unknownCluster({ prefix }: ClusterFlags, { clusters }: Fleet, id: string): UsageError {
   const known =
     clusters.length > 0
-      ? `use one of ${listSome(clusters.map((config) => config.id))}`
-      : `add it with: ${shell`ingress-warden cluster add ${id}`}`;
-  return new UsageError(`There is no parameter ${clustersPath(prefix)}/${id}; ${known}.`);
+      ? `use one of ${listSome(clusters.map((config) => config.id))}.`
+      : msg`add it with: ${wardenCommand`cluster add ${id}`}`;
+  return new UsageError(msg`There is no parameter ${clustersPath(prefix)}/${id}; ${known}`);
 }
 
 /** The record of the incarnation that a pinned id names. */
@@ -61,7 +64,8 @@ export function onlyCluster({ fleet, records }: KnownClusters): string {
     [...fleet.clusters, ...fleet.invalid, ...former.map(({ config }) => config)].map(({ id }) => id),
   ).sort();
   const [id, second] = sorted;
-  if (id === undefined) throw new UsageError('There is no cluster; add one with: ingress-warden cluster add NAME');
+  if (id === undefined)
+    throw new UsageError(msg`There is no cluster; add one with: ${wardenCommand`cluster add NAME`}`);
   if (second === undefined) return id;
   throw new UsageError(`There are several clusters; pass --cluster with one of ${listSome(sorted)}.`);
 }
@@ -78,7 +82,7 @@ export function selectJob(flags: ClusterFlags, known: KnownClusters): Job {
 export function parameterFindings(flags: ClusterFlags, warden: KnownClusters): ReportedFinding[] {
   const unlisted = flags.cluster === undefined ? (warden.fleet.unlisted ?? []) : [];
   return [
-    ...selectJobs(flags, warden).invalid.map(describeInvalid),
+    ...selectJobs(flags, warden).invalid.map(invalidParameterFinding),
     ...unlisted.map((finding) => toReported(finding, PARAMETERS)),
   ];
 }
@@ -90,18 +94,18 @@ export function defaultConfigFor(name: string, home: Home): ClusterConfig {
     return parseCluster(id, JSON.stringify({ name }), { ...home, partition, account });
   } catch (error) {
     throw error instanceof ConfigError
-      ? new UsageError(`"${name}" is not a cluster name; see: ingress-warden cluster list`)
+      ? new UsageError(msg`"${name}" is not a cluster name; see: ${wardenCommand`cluster list`}`)
       : error;
   }
 }
 
 /** What carries out a deletion that is allowed. Scheduled runs leave some clusters to `sweep`. */
-export function describeNextRun(cluster: ClusterFacts, { clusters }: Fleet): string {
+export function describeNextRun(cluster: ClusterFacts, { clusters }: Fleet): Message {
   const { config, deleted, neverSeen } = cluster;
   const isScheduled = deleted
     ? config.cleanup.afterClusterDeletion && !neverSeen
     : clusters.some(({ arn }) => arn === clusterKeyOf(config));
   return isScheduled
     ? 'The next cleanup run goes ahead.'
-    : `No scheduled run cleans this cluster, so run: ingress-warden sweep ${clusterFlagsOf(cluster)}`;
+    : msg`No scheduled run cleans this cluster, so run: ${wardenCommand`sweep ${clusterFlagsOf(cluster)}`}`;
 }

@@ -7,16 +7,16 @@ import type { ClusterConfig } from '../../config/model.js';
 import { TIMING } from '../../config/timing.js';
 import { readInstalls } from '../../controllers/discovery/installs.js';
 import type { Install } from '../../controllers/profiles/profile.js';
+import { findingOf } from '../../findings/catalogue/index.js';
 import { unlessStatus } from '../../kube/errors.js';
 import type { KubeReader } from '../../kube/model.js';
 import { labelOf } from '../../kube/model.js';
-import { describeFailure } from '../../reconcilers/run/failures.js';
+import { failureFinding } from '../../reconcilers/run/failures.js';
 import { type AwsAccess, awsAccess } from '../../runtime/aws-access.js';
 import type { Deployment } from '../../runtime/lambda.js';
 import { readEnrolled } from '../../runtime/lambda.js';
 import { Deadline } from '../../util/deadline.js';
-import { messageOf, shell } from '../../util/text.js';
-import type { Check } from './check.js';
+import type { CheckResult } from './check.js';
 import { TOKEN_CHECK } from './check.js';
 import { checkParameter } from './parameter.js';
 
@@ -28,68 +28,68 @@ async function missingOf(kube: KubeReader, permissions: Permission[], namespace?
   return wanted.filter((_, index) => !allowed[index]);
 }
 
-const describeMissing = (missing: Asked[]): string =>
-  `missing: ${missing.map(({ verb, resource }) => `${verb} ${resource}`).join(', ')}`;
+function permissionResult(
+  name: string,
+  cluster: ClusterConfig,
+  missing: Asked[],
+  { areOptional }: { areOptional: boolean },
+): CheckResult {
+  const permissions = missing.map(({ verb, resource }) => `${verb} ${resource}`);
+  return {
+    name,
+    finding:
+      missing.length > 0
+        ? findingOf('missing-permission', { cluster, deniedBy: 'rbac', permissions, areOptional })
+        : undefined,
+  };
+}
 
 /** Until healing is enforced, a Role that is missing is only a note. */
-async function checkHealingRoles(kube: KubeReader, config: ClusterConfig, installs: Install[]): Promise<Check[]> {
-  const { id, heal } = config;
-  const checks: Check[] = [];
+async function checkHealingRoles(kube: KubeReader, config: ClusterConfig, installs: Install[]): Promise<CheckResult[]> {
+  const { heal } = config;
+  const checks: CheckResult[] = [];
   for (const workload of heal.mode === 'off' ? [] : healableWorkloads(installs)) {
     const missing = await missingOf(kube, healingPermissionsOf(workload, powersOf(config)), workload.namespace);
     const name = `A Role allows ${heal.mode === 'enforce' ? 'healing' : 'reading the pods of'} ${labelOf(workload)}`;
-    const fix = `Apply the Role that this prints: ${shell`ingress-warden cluster grant --cluster ${id}`}`;
-    checks.push(
-      missing.length === 0
-        ? { name, ok: true }
-        : { name, ok: heal.mode === 'observe', detail: describeMissing(missing), fix },
-    );
+    checks.push(permissionResult(name, config, missing, { areOptional: heal.mode === 'observe' }));
   }
   return checks;
 }
 
 /** A cluster may deny the reads of its workloads. That is only a note, unless a setting needs them. */
-async function checkRbac(kube: KubeReader, config: ClusterConfig): Promise<Check> {
+async function checkRbac(kube: KubeReader, config: ClusterConfig): Promise<CheckResult> {
   const missing = await missingOf(kube, permissionsOf(powersOf(config)));
   const isNeeded = ({ exposesWorkloadSettings }: Asked): boolean =>
     !exposesWorkloadSettings || config.status.discover || config.heal.mode === 'enforce';
-  const name = 'RBAC grants what the modes need';
-  if (missing.length === 0) return { name, ok: true };
-  return {
-    name,
-    ok: !missing.some(isNeeded),
-    detail: describeMissing(missing),
-    fix: `Check that the access entry has the group ingress-warden, and apply what this prints: ${shell`ingress-warden cluster grant --cluster ${config.id}`}`,
-  };
+  return permissionResult('RBAC grants what the modes need', config, missing, { areOptional: !missing.some(isNeeded) });
 }
 
 /** Tries each step of reaching a cluster, and stops at the first that fails. Changes nothing. */
-async function checkAccess(access: AwsAccess, config: ClusterConfig): Promise<Check[]> {
-  const checks: Check[] = [];
+async function checkAccess(access: AwsAccess, config: ClusterConfig): Promise<CheckResult[]> {
+  const checks: CheckResult[] = [];
   let name = 'EKS knows the cluster';
   try {
     const cluster = await access.cloud.cluster(config.name);
     if (!cluster) throw new ClusterNotFoundError(config.arn);
-    checks.push({ name, ok: true });
+    checks.push({ name });
 
     name = 'ELB and EC2 can be read';
     await access.cloud.loadBalancers();
     await access.cloud.securityGroups(cluster.vpcId);
-    checks.push({ name, ok: true });
+    checks.push({ name });
 
     name = TOKEN_CHECK;
     const { kube } = access.connectKube(cluster);
     const rbac = await checkRbac(kube, config);
-    checks.push({ name, ok: true }, rbac);
+    checks.push({ name }, rbac);
 
     name = 'The parameter matches the cluster';
-    if (!rbac.ok) return checks;
+    if (rbac.finding && !rbac.finding.expected) return checks;
     const installs = (await unlessStatus(readInstalls(kube), 403)) ?? [];
     checks.push(...(await checkParameter(access.cloud, kube, config, { installs, vpcId: cluster.vpcId })));
     checks.push(...(await checkHealingRoles(kube, config, installs)));
   } catch (error) {
-    const { summary, next } = describeFailure(error, config, { type: 'cluster', name: config.id });
-    checks.push({ name, ok: false, detail: `${summary} ${messageOf(error)}`, fix: next });
+    checks.push({ name, finding: failureFinding(error, config, { type: 'cluster', name: config.id }) });
   } finally {
     access.close();
   }
@@ -97,20 +97,12 @@ async function checkAccess(access: AwsAccess, config: ClusterConfig): Promise<Ch
 }
 
 /** Checks one cluster with a deployed function's own role and network. */
-export async function checkCluster(deployment: Deployment, id: string): Promise<Check[]> {
+export async function checkCluster(deployment: Deployment, id: string): Promise<CheckResult[]> {
   const {
     session,
     services: { clock },
   } = deployment;
   const config = (await readEnrolled(deployment)).clusters.find((other) => other.id === id);
-  if (!config)
-    return [
-      {
-        name: 'The warden has enrolled it',
-        ok: false,
-        detail: 'not yet',
-        fix: 'Wait five minutes. If it is still not enrolled, see: ingress-warden status',
-      },
-    ];
+  if (!config) return [{ name: 'The warden has enrolled it', finding: findingOf('not-enrolled', { pendingId: id }) }];
   return checkAccess(awsAccess(session, clock)(config, new Deadline(clock, TIMING.status)), config);
 }

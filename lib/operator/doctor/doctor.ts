@@ -1,79 +1,96 @@
 import { omit } from 'es-toolkit';
 import pMap from 'p-map';
-import { describeProblem } from '../../config/model.js';
-import type { Job } from '../../reconcilers/run/platform.js';
+import { z } from 'zod';
+import type { ClusterConfig } from '../../config/model.js';
+import { findingOf } from '../../findings/catalogue/index.js';
+import { readFleetMemory } from '../../runtime/enrolment.js';
 import { messageOf } from '../../util/text.js';
 import { SECOND } from '../../util/time.js';
-import type { Caller, DeployedWarden } from '../caller.js';
+import type { DeployedWarden, WardenFlags } from '../caller.js';
+import { callersFlags } from '../caller.js';
 import type { ClusterFlags } from '../clusters/select.js';
 import { selectJobs } from '../clusters/select.js';
-import type { Check } from './check.js';
-import { TOKEN_CHECK } from './check.js';
-import type { SubjectCheck } from './deployment.js';
-import { checkConcurrency, checkFleets, checkSchedule, checkTopics, noteUnenrolled } from './deployment.js';
+import type { CheckResult, PrintedCheck } from './check.js';
+import { printCheck, printedCheckSchema, TOKEN_CHECK } from './check.js';
+import { checkConcurrency, checkEnrolment, checkFleet, checkSchedule, checkTopics } from './deployment.js';
+import type { ProbeStep } from './probes.js';
 
-/** The deployed function checks with its own role and network, which are not the caller's. */
-async function checkThroughFunction(caller: Caller, functionName: string, id: string, step?: string): Promise<Check[]> {
-  try {
-    return (await caller.invokeFunction(functionName, { check: id, step })) as Check[];
-  } catch (error) {
-    const fix = 'Check that you may invoke it. In a VPC, it needs a NAT gateway or endpoints for the AWS APIs.';
-    return [{ name: 'The deployed function answers', ok: false, detail: messageOf(error), fix }];
-  }
-}
+/** A printed check, with what it is about: the deployment, a fleet or a cluster. */
+export type DoctorLine = PrintedCheck & { subject: string };
+
+/** Has the deployed function make its checks of one cluster: those of access, or one step of its probes. */
+type AskFunction = (step?: ProbeStep) => Promise<PrintedCheck[]>;
 
 /** Sends each controller a probe, and waits for as long as a healthy one could take. */
-async function probeThroughFunction(warden: DeployedWarden, functionName: string, id: string): Promise<Check[]> {
-  const { clock, interrupt } = warden.platform;
-  const ask = (step: string): Promise<Check[]> => checkThroughFunction(warden, functionName, id, step);
+async function probeThroughFunction(
+  { platform: { clock, interrupt }, progress }: DeployedWarden,
+  id: string,
+  ask: AskFunction,
+): Promise<PrintedCheck[]> {
   const sent = await ask('send');
   const sentAt = clock.now();
   if (sent.every(({ waitFor }) => waitFor === undefined)) return sent;
-  warden.progress(`${id}: waiting for the controllers to answer their probes…`);
-  for (
-    let latest = sent;
-    latest.some(({ waitFor = 0 }) => clock.now() < sentAt + waitFor) && !interrupt?.aborted;
-    latest = await ask('read')
-  )
+  progress(`${id}: waiting for the controllers to answer their probes…`);
+  const mayStillAnswer = ({ waitFor = 0 }: PrintedCheck): boolean => clock.now() < sentAt + waitFor;
+  for (let latest = sent; latest.some(mayStillAnswer) && !interrupt?.aborted; latest = await ask('read'))
     await clock.sleep(2 * SECOND);
   const ended = await ask('end');
-  return sent.map(({ waitFor, ...check }) =>
-    waitFor === undefined
-      ? check
-      : omit(ended.find(({ name }) => name === check.name) ?? { ...check, waitFor }, ['waitFor']),
+  return sent.map((check) =>
+    check.waitFor === undefined ? check : omit(ended.find(({ name }) => name === check.name) ?? check, ['waitFor']),
   );
 }
 
+/** The deployed function checks with its own role and network, which are not the caller's. */
+async function checkThroughFunction(
+  warden: DeployedWarden,
+  { id, probe }: ClusterConfig,
+  { functionName, wardenFlags }: { functionName: string; wardenFlags: string[] },
+): Promise<DoctorLine[]> {
+  const ask: AskFunction = async (step) => {
+    try {
+      return z
+        .array(printedCheckSchema)
+        .parse(await warden.invokeFunction(functionName, { check: id, step, wardenFlags }));
+    } catch (error) {
+      const finding = findingOf('function-unreachable', { error: messageOf(error) });
+      return [printCheck({ name: 'The deployed function answers', finding }, wardenFlags)];
+    }
+  };
+  const ofAccess = await ask();
+  const isReachable = ofAccess.some(({ name, ok }) => ok && name === TOKEN_CHECK);
+  const ofProbes = isReachable && probe.every !== 'off' ? await probeThroughFunction(warden, id, ask) : [];
+  return [...ofAccess, ...ofProbes].map((check) => ({ subject: id, ...check }));
+}
+
 /** Checks the deployment, and then the named cluster or all of them. */
-export async function runDoctor(warden: DeployedWarden, flags: ClusterFlags): Promise<SubjectCheck[]> {
-  const { dispatchFunction, concurrency, topics, hasPagerDuty } = await warden.readDeployment();
+export async function runDoctor(warden: DeployedWarden, flags: ClusterFlags & WardenFlags): Promise<DoctorLine[]> {
+  const { platform, fleet } = warden;
+  const { dispatchFunction: functionName, concurrency, topics, hasPagerDuty } = await warden.readDeployment();
   const { jobs, invalid } = selectJobs(flags, warden);
-  async function checkOne({ config: { id, probe } }: Job): Promise<SubjectCheck[]> {
-    const ofAccess = await checkThroughFunction(warden, dispatchFunction, id);
-    const isReachable = ofAccess.some(({ name, ok }) => ok && name === TOKEN_CHECK);
-    const ofProbes =
-      isReachable && probe.every !== 'off' ? await probeThroughFunction(warden, dispatchFunction, id) : [];
-    return [...ofAccess, ...ofProbes].map((check) => ({ subject: id, ...check }));
-  }
-  return [
-    await checkSchedule(warden.platform),
+  const wardenFlags = callersFlags(flags);
+  const line = (subject: string, result: CheckResult): DoctorLine => ({ subject, ...printCheck(result, wardenFlags) });
+  const isOfAll = flags.cluster === undefined;
+
+  const ofDeployment = [
+    await checkSchedule(platform),
     await checkConcurrency(warden, concurrency),
     ...(await checkTopics(warden, omit(topics, hasPagerDuty ? ['pagers'] : []))),
-    ...(flags.cluster === undefined ? await checkFleets(warden) : []),
-    ...invalid.map(({ id, problems }) => ({
-      subject: id,
-      name: 'The parameter is valid',
-      ok: false,
-      detail: problems.map(describeProblem).join('; '),
-      fix: 'Correct the parameter.',
-    })),
-    ...(
-      await pMap(
-        jobs.filter(({ origin }) => origin === 'parameter'),
-        checkOne,
-        { concurrency: 4 },
-      )
-    ).flat(),
-    ...(flags.cluster === undefined ? await noteUnenrolled(warden) : []),
+  ];
+  const { listings } = await readFleetMemory(platform.table, fleet);
+  const enrolled = jobs.filter(({ origin }) => origin === 'parameter');
+  const ofClusters = await pMap(
+    enrolled,
+    ({ config }) => checkThroughFunction(warden, config, { functionName, wardenFlags }),
+    { concurrency: 4 },
+  );
+  const ofEnrolment = isOfAll ? await checkEnrolment(warden) : undefined;
+  return [
+    ...ofDeployment.map((result) => line('deployment', result)),
+    ...(isOfAll ? fleet.rules : []).map((rule) => line(`fleet ${rule.id}`, checkFleet(rule, listings))),
+    ...invalid.map((parameter) =>
+      line(parameter.id, { name: 'The parameter is valid', finding: findingOf('invalid-parameter', parameter) }),
+    ),
+    ...ofClusters.flat(),
+    ...(ofEnrolment?.finding ? [line('deployment', ofEnrolment)] : []),
   ];
 }

@@ -7,16 +7,14 @@ import { disagreementsOf } from '../../controllers/discovery/classes.js';
 import { ControllerMap } from '../../controllers/discovery/controller-map.js';
 import { describeInstall } from '../../controllers/discovery/installs.js';
 import type { Install } from '../../controllers/profiles/profile.js';
+import { findingOf } from '../../findings/catalogue/index.js';
 import { unlessStatus } from '../../kube/errors.js';
 import type { KubeReader } from '../../kube/model.js';
 import { CLASS_ANNOTATION, namesIn } from '../../kube/model.js';
-import { listSome, shell } from '../../util/text.js';
-import type { Check } from './check.js';
+import { listSome } from '../../util/text.js';
+import type { CheckResult } from './check.js';
 
 // Compares a cluster's parameter with what is really there, for `doctor`.
-
-const result = (name: string, problems: string[], fix: string): Check =>
-  problems.length === 0 ? { name, ok: true } : { name, ok: false, detail: problems.join('; '), fix };
 
 const suggest = (name: string, known: string[]): string =>
   known.length > 0 ? `; did you mean ${closest(name, known)}?` : '';
@@ -76,7 +74,7 @@ export async function checkParameter(
   kube: KubeReader,
   config: ClusterConfig,
   { installs, vpcId }: { installs: Install[]; vpcId: string },
-): Promise<Check[]> {
+): Promise<CheckResult[]> {
   const map = new ControllerMap(config.status, installs, await kube.ingressClasses(), new Map());
   const usedClasses = new Set<string>();
   const published = new Set(
@@ -88,12 +86,14 @@ export async function checkParameter(
       for (const name of namesIn(statusAddresses)) published.add(name);
     }
   }
-  const fix = `Correct the parameter. This prints what the workloads show: ${shell`ingress-warden cluster add ${config.id}`}`;
-  const checks: Check[] = [];
-  for (const name of Object.keys(config.status.classes))
-    checks.push(
-      result(`Class ${name} matches the cluster`, await problemsOfClass(kube, map, name, [...usedClasses]), fix),
-    );
-  const tagProblems = await problemsOfClusterTag(cloud, config, { installs, published, vpcId });
-  return [...checks, result('clusterTag matches the cluster', tagProblems, fix)];
+  const checks: CheckResult[] = [];
+  for (const scope of Object.keys(config.status.classes)) {
+    const differences = await problemsOfClass(kube, map, scope, [...usedClasses]);
+    const finding =
+      differences.length > 0 ? findingOf('parameter-mismatch', { cluster: config, scope, differences }) : undefined;
+    checks.push({ name: `Class ${scope} matches the cluster`, finding });
+  }
+  const differences = await problemsOfClusterTag(cloud, config, { installs, published, vpcId });
+  const finding = differences.length > 0 ? findingOf('wrong-cluster-tag', { cluster: config, differences }) : undefined;
+  return [...checks, { name: 'clusterTag matches the cluster', finding }];
 }

@@ -2,6 +2,7 @@ import pMap from 'p-map';
 import { TIMING } from '../../config/timing.js';
 import type { Controller } from '../../controllers/discovery/controller-map.js';
 import { describeInstall } from '../../controllers/discovery/installs.js';
+import { findingOf } from '../../findings/catalogue/index.js';
 import { unlessStatus } from '../../kube/errors.js';
 import type { KubeWriter } from '../../kube/model.js';
 import type { ClusterReads } from '../../reconcilers/status/cluster-reads.js';
@@ -9,7 +10,7 @@ import { openClusterReads } from '../../reconcilers/status/cluster-reads.js';
 import { readAnswer } from '../../reconcilers/status/probes/observe.js';
 import { DOCTOR_SERIAL } from '../../reconcilers/status/probes/prober.js';
 import { removeProbe, sendProbe } from '../../reconcilers/status/probes/send.js';
-import { canBeProbed, grantAdvice, probingOf } from '../../reconcilers/status/probes/target.js';
+import { canBeProbed, probingOf } from '../../reconcilers/status/probes/target.js';
 import { awsAccess } from '../../runtime/aws-access.js';
 import type { Deployment } from '../../runtime/lambda.js';
 import { readEnrolled } from '../../runtime/lambda.js';
@@ -18,27 +19,26 @@ import { leaseSortKey } from '../../store/leased-state.js';
 import { PauseWatch } from '../../store/pauses.js';
 import { clusterPartition } from '../../store/table.js';
 import { Deadline } from '../../util/deadline.js';
-import { shell } from '../../util/text.js';
+import type { Message } from '../../util/message.js';
 import { SECOND } from '../../util/time.js';
-import type { Check } from './check.js';
+import type { CheckResult } from './check.js';
 
 // `doctor` sends each controller one probe, and asks again and again whether it has been answered.
 
-type ProbeStep = 'send' | 'read' | 'end';
+export type ProbeStep = 'send' | 'read' | 'end';
 
 async function checkOne(
   reads: ClusterReads,
   writer: KubeWriter,
   controller: Controller,
   step: ProbeStep,
-): Promise<Check> {
+): Promise<CheckResult> {
   const { kube, clock, config } = reads;
   const name = `${controller.install ? describeInstall(controller.install) : controller.key} answers a probe`;
-  const cannot = (why: string): Check => ({
+  const facts = { cluster: config, controller };
+  const cannot = (why: Message, isDenied?: true): CheckResult => ({
     name,
-    ok: config.heal.mode !== 'enforce' || !controller.profile?.probes,
-    detail: `it cannot be probed, so a stall is named and not healed: ${why}`,
-    fix: 'See docs/healing.md.',
+    finding: findingOf('cannot-probe', { ...facts, why, isDenied }),
   });
   const probing = await probingOf(controller, reads);
   if (!canBeProbed(probing)) return cannot(probing.whyNot);
@@ -47,25 +47,20 @@ async function checkOne(
   const probe = (await kube.probesIn(manifest.namespace)).find((other) => other.name === manifest.name);
   const waitFor =
     (probing.kinds.light.answer === 'address' ? (controller.profile?.writesStatusWithin ?? 0) : 0) + 10 * SECOND;
-  const unanswered = {
-    name,
-    ok: false,
-    detail: 'no answer came',
-    fix: `Check that its leader works: ${shell`ingress-warden status --cluster ${config.id}`}`,
-  };
+  const unanswered = { name, finding: findingOf('probe-unanswered', facts) };
   if (step === 'send') {
     const outcome = await unlessStatus(sendProbe({ kube, writer }, probing.kinds.light, manifest, probe), 403);
-    if (!outcome) return { ...cannot('RBAC does not allow it'), fix: `To allow it, ${grantAdvice(config)}` };
+    if (!outcome) return cannot('RBAC does not allow it', true);
     return outcome.result === 'refused' ? cannot(outcome.reason) : { ...unanswered, waitFor };
   }
   if (!probe) return unanswered;
   const isAnswered = await readAnswer(kube, probing.kinds.light, probe);
   if (step === 'end') await removeProbe(writer, probe);
-  return isAnswered ? { name, ok: true } : { ...unanswered, waitFor };
+  return isAnswered ? { name } : { ...unanswered, waitFor };
 }
 
 /** One step for all of a cluster's controllers. Like any probe, these pass the gate and stop in a pause. */
-export async function checkProbes(deployment: Deployment, id: string, step: ProbeStep): Promise<Check[]> {
+export async function checkProbes(deployment: Deployment, id: string, step: ProbeStep): Promise<CheckResult[]> {
   const { session, services } = deployment;
   const { table, clock, newRunId } = services;
   const config = (await readEnrolled(deployment)).clusters.find((other) => other.id === id);
@@ -80,12 +75,9 @@ export async function checkProbes(deployment: Deployment, id: string, step: Prob
     return [
       {
         name: 'Probes are sent',
-        ok: true,
-        detail: `not now, since ${pause.why ?? 'another doctor is sending some'}`,
-        fix: 'Run doctor again later.',
+        finding: findingOf('check-skipped', { whyNoProbes: pause.why ?? 'another doctor is sending probes' }),
       },
     ];
-
   const access = awsAccess(session, clock)(config, deadline);
   try {
     const cluster = await access.cloud.cluster(config.name);

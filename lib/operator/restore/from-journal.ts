@@ -2,6 +2,7 @@ import { isEqual, takeWhile, uniq, uniqWith } from 'es-toolkit';
 import { BACKUP_VERSION } from '../../aws/backup.js';
 import type { JournalEntry } from '../../store/journal.js';
 import { WHOLE_FLEET } from '../../store/journal.js';
+import { msg, wardenCommand } from '../../util/message.js';
 import { listSome } from '../../util/text.js';
 import { CommandError, UsageError } from '../errors.js';
 import type { Journals } from '../journals.js';
@@ -48,7 +49,9 @@ function selectBackup(entries: JournalEntry[], text: string, { at = '' }: Restor
   );
   const stacks = uniq(found.map(({ subject }) => subject.name));
   if (stacks.length === 0)
-    throw new UsageError(`The journal has no backup of "${text}"; to see what it has, run: ingress-warden history`);
+    throw new UsageError(
+      msg`The journal has no backup of "${text}"; to see what it has, run: ${wardenCommand`history`}`,
+    );
   if (stacks.length > 1) throw new UsageError(`"${text}" could mean ${listSome(stacks)}; name one of these.`);
   const timely = found.filter((entry) => entry.at.startsWith(at));
   const entry = timely.findLast(({ backup }) => dnsNamesInBackup(backup.resources).length > 0) ?? timely.at(-1);

@@ -1,8 +1,11 @@
 import type { ClassSummary } from '../../controllers/discovery/class-summary.js';
 import { summarizeClasses } from '../../controllers/discovery/class-summary.js';
-import type { Finding, ReportedFinding } from '../../findings/model.js';
-import { objectSubject, subjectKey, toReported } from '../../findings/model.js';
-import { hasStatus } from '../../kube/errors.js';
+import { forScan } from '../../findings/catalogue/access.js';
+import type { Finding } from '../../findings/catalogue/index.js';
+import { findingOf } from '../../findings/catalogue/index.js';
+import type { ReportedFinding } from '../../findings/model.js';
+import { toReported } from '../../findings/model.js';
+import { objectSubject, subjectKey } from '../../findings/subject.js';
 import type { Owner } from '../../kube/model.js';
 import { isIgnored, namesIn } from '../../kube/model.js';
 import { OUTSIDE_DETAILS } from '../../reconcilers/cleanup/plan/evidence.js';
@@ -13,7 +16,7 @@ import type { Caller } from '../caller.js';
 import { unreadStackFindings, withAccess } from '../clusters/access.js';
 import type { Discovered } from '../clusters/discover.js';
 import { asEnrolled } from '../clusters/discover.js';
-import { describeClusterFailure } from '../clusters/read-failure.js';
+import { callersFailureFinding } from '../clusters/read-failure.js';
 import type { LivingCluster } from './dead-clusters.js';
 
 export interface ScannedCluster {
@@ -26,21 +29,14 @@ export interface ScannedCluster {
   findings: ReportedFinding[];
 }
 
-/** Ingresses with no address that nothing else was said about. */
-function describeAddressless(objects: Owner[], findings: Finding[]): Finding[] {
+/** The Ingresses with no address that no other finding is about. */
+function addresslessFindings(objects: Owner[], findings: Finding[]): Finding[] {
   const reported = new Set(findings.map(({ subject }) => subjectKey(subject)));
   return objects
-    .filter((object) => object.kind === 'Ingress' && !object.terminatingSince && !isIgnored(object))
-    .filter(
-      (object) => namesIn(object.statusAddresses).length === 0 && !reported.has(subjectKey(objectSubject(object))),
-    )
-    .map((object) => ({
-      kind: 'status-drift',
-      subject: objectSubject(object),
-      summary: 'It has no address, and no source for one was found.',
-      evidence: [],
-      next: 'Check that a controller serves its class.',
-    }));
+    .filter((object) => object.kind === 'Ingress')
+    .filter((object) => !object.terminatingSince && !isIgnored(object) && namesIn(object.statusAddresses).length === 0)
+    .filter((object) => !reported.has(subjectKey(objectSubject(object))))
+    .map((object) => findingOf('status-drift', { object }));
 }
 
 /** Scans one of the clusters that were discovered, and notes its objects in its entry. */
@@ -74,15 +70,10 @@ export async function scanCluster(
     const { observed, findings: ofStatus } = await dryRunStatus(connector, job, access);
     if (observed) scanned.classes = summarizeClasses(observed.statusReads.clusterReads.map, observed.statusReads.all);
     findings = [...findings, ...ofStatus];
-    findings = [...findings, ...describeAddressless(cluster.objects.owners, findings)];
+    findings = [...findings, ...addresslessFindings(cluster.objects.owners, findings)];
   }).catch((error: unknown) => {
     scanned.failed = true;
-    const failure = describeClusterFailure(error, config);
-    const next =
-      'Scan with a profile that may read this cluster or, with --context, through a kubeconfig context that reaches it.';
-    findings.push(
-      hasStatus(error, 401, 403) || failure.kind === 'cluster-unreachable' ? { ...failure, next } : failure,
-    );
+    findings.push(forScan(callersFailureFinding(error, config)));
   });
   // A scan uses its caller's permissions, so what it lacks says nothing about the warden's role or ClusterRole.
   const shown = findings.filter(({ kind }) => kind !== 'missing-permission');

@@ -4,7 +4,9 @@ import { fleetOf } from '../../config/fleet.js';
 import { tablePath } from '../../config/model.js';
 import { loadBalancersOf } from '../../reconcilers/cleanup/model.js';
 import { jobsOf } from '../../runtime/jobs.js';
-import { messageOf, shell } from '../../util/text.js';
+import type { Message } from '../../util/message.js';
+import { command } from '../../util/message.js';
+import { messageOf } from '../../util/text.js';
 import type { Caller, WardenFlags } from '../caller.js';
 import { callersFlags } from '../caller.js';
 import type { Discovered } from '../clusters/discover.js';
@@ -26,7 +28,7 @@ export interface Remains {
   vpcId: string;
   resources: string[];
   monthlyCost: number;
-  command?: string;
+  command?: Message;
   doubt?: string;
 }
 
@@ -39,8 +41,8 @@ export interface RegionScan {
 
 function toRemains(found: UnknownTag, region: string, flags: ScanRequest, where: 'deployed' | 'standalone'): Remains {
   const { clusterTag, vpcId, resources, doubt } = found;
-  const sweep = shell`ingress-warden sweep --cluster ${clusterTag} --vpc ${vpcId}`;
-  const command = `${sweep} ${callersFlags({ ...flags, region })}${where === 'standalone' ? ' --standalone' : ''}`;
+  const how = [...callersFlags({ ...flags, region }), ...(where === 'standalone' ? ['--standalone'] : [])];
+  const sweep = command`ingress-warden sweep --cluster ${clusterTag} --vpc ${vpcId} ${how}`;
   const monthlyCost = estimateMonthlyCost(loadBalancersOf(found));
   return {
     clusterTag,
@@ -48,7 +50,7 @@ function toRemains(found: UnknownTag, region: string, flags: ScanRequest, where:
     vpcId,
     resources: resources.map(({ id }) => id),
     monthlyCost,
-    ...(doubt ? { doubt } : { command }),
+    ...(doubt ? { doubt } : { command: sweep }),
   };
 }
 

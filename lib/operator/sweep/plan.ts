@@ -1,27 +1,27 @@
 import { uniq } from 'es-toolkit';
+import { describeRule } from '../../aws/security-rules.js';
 import { fleetOf } from '../../config/fleet.js';
 import type { CleanupConfig } from '../../config/model.js';
-import type { Finding } from '../../findings/model.js';
+import type { Finding } from '../../findings/catalogue/index.js';
+import { describeLeftoverResources } from '../../findings/catalogue/leftovers.js';
 import type { Binding } from '../../kube/model.js';
 import { hasOwnership, isKept } from '../../reconcilers/cleanup/model.js';
 import { readClusterLeftovers } from '../../reconcilers/cleanup/observe/leftovers.js';
 import { awaitsRelease, bindsTo } from '../../reconcilers/cleanup/ownership/bindings.js';
 import { leftoverIdsOf } from '../../reconcilers/cleanup/ownership/cluster-leftovers.js';
-import { describeRule } from '../../reconcilers/cleanup/ownership/security-group-rules.js';
 import { planBindings } from '../../reconcilers/cleanup/plan/bindings.js';
 import { COSTLY_DETAILS } from '../../reconcilers/cleanup/plan/evidence.js';
 import type { Hold } from '../../reconcilers/cleanup/plan/guards/guard.js';
 import { healthyTargets } from '../../reconcilers/cleanup/plan/guards/targets.js';
-import type { Evaluation, PlanInput } from '../../reconcilers/cleanup/plan/model.js';
+import type { BindingDecision, Evaluation, PlanInput } from '../../reconcilers/cleanup/plan/model.js';
 import { judgeForSweep } from '../../reconcilers/cleanup/plan/sweep.js';
 import type { CleanupDryRun, DryRunOptions } from '../../reconcilers/cleanup/reconciler.js';
-import { describeKept, describeWithheld } from '../../reconcilers/cleanup/report/candidates.js';
-import { describeHeldBinding } from '../../reconcilers/cleanup/report/decisions.js';
-import { describeLeftoverResources } from '../../reconcilers/cleanup/report/leftovers.js';
+import { findingsForBinding, keptFinding, withheldFinding } from '../../reconcilers/cleanup/report/candidates.js';
 import type { Proposal } from '../../reconcilers/cleanup/report/proposals.js';
 import { proposalOf } from '../../reconcilers/cleanup/report/proposals.js';
 import { findingsInSnapshot } from '../../reconcilers/cleanup/report/snapshot.js';
 import type { Platform } from '../../reconcilers/run/platform.js';
+import { msg } from '../../util/message.js';
 import { requireOwnClusterTag } from '../approve.js';
 import type { DeployedWarden } from '../caller.js';
 import { unreadStackFindings } from '../clusters/access.js';
@@ -70,7 +70,11 @@ function requireNoSignOfLife({ candidate, decision }: Evaluation): void {
     );
 }
 
-function sortBindings(input: PlanInput, going: Evaluation[], now: number): { released: Binding[]; held: Binding[] } {
+function sortBindings(
+  input: PlanInput,
+  going: Evaluation[],
+  now: number,
+): { released: Binding[]; held: BindingDecision[] } {
   const decisions = planBindings(input, now);
   const losesItsTargetGroup = (binding: Binding): boolean =>
     going.some(({ candidate }) => candidate.type === 'stack' && bindsTo(candidate.stack, binding));
@@ -78,7 +82,7 @@ function sortBindings(input: PlanInput, going: Evaluation[], now: number): { rel
     ...decisions.filter(({ leavesTargets, approval }) => !leavesTargets || approval).map(({ binding }) => binding),
     ...input.snapshot.objects.bindings.filter(awaitsRelease).filter(losesItsTargetGroup),
   ]);
-  return { released, held: decisions.map(({ binding }) => binding).filter((binding) => !released.includes(binding)) };
+  return { released, held: decisions.filter(({ binding }) => !released.includes(binding)) };
 }
 
 async function sortForSweep(dryRun: CleanupDryRun, timeout: number): Promise<SweepPlan> {
@@ -107,12 +111,12 @@ async function sortForSweep(dryRun: CleanupDryRun, timeout: number): Promise<Swe
     },
     blockers: [
       ...unreadStackFindings(dryRun),
-      ...staying.map((evaluation) => describeWithheld(evaluation, cluster)),
+      ...staying.map((evaluation) => withheldFinding(evaluation, cluster)),
       ...findingsInSnapshot(snapshot, cluster, now).filter(
         ({ kind }) => kind === 'owner-unknown' || kind === 'foreign-finalizer',
       ),
-      ...snapshot.candidates.filter(isKept).map(describeKept),
-      ...held.map((binding) => describeHeldBinding(binding, cluster)),
+      ...snapshot.candidates.filter(isKept).map(keptFinding),
+      ...held.flatMap((decision) => findingsForBinding({ ...decision, step: 'hold' }, cluster)),
     ],
     needsApproval:
       held.length > 0 || staying.some(({ decision }) => decision.holds.every(({ overridable }) => overridable)),
@@ -128,7 +132,7 @@ export function planSweep(platform: Platform, job: OperatorJob, timeout: number)
   return withCleanupDryRun(platform, job, options, (dryRun) => {
     const { cluster } = dryRun.input;
     requireOwnClusterTag(cluster);
-    if (cluster.whyPaused) throw new CommandError(`Nothing was changed, since ${cluster.whyPaused}`);
+    if (cluster.whyPaused) throw new CommandError(msg`Nothing was changed, since ${cluster.whyPaused}`);
     return sortForSweep(dryRun, timeout);
   });
 }

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { FindingKind } from '../../findings/kinds.js';
+import type { FindingKind } from '../../findings/catalogue/index.js';
 import type { ReportedFinding } from '../../findings/model.js';
-import { isAbout, objectSubject, stackSubject } from '../../findings/model.js';
+import { isAbout } from '../../findings/model.js';
+import { objectSubject, stackSubject } from '../../findings/subject.js';
 import { CLUSTER_LEFTOVERS } from '../../reconcilers/cleanup/apply/cluster-leftovers.js';
 import { reconcileCleanup } from '../../reconcilers/cleanup/reconciler.js';
 import { approvalFor } from '../../reconcilers/cleanup/report/proposals.js';
@@ -9,7 +10,9 @@ import type { Job, Platform } from '../../reconcilers/run/platform.js';
 import { SILENT_LOG } from '../../reconcilers/run/platform.js';
 import type { Action } from '../../reconcilers/run/run-report.js';
 import { PauseWatch } from '../../store/pauses.js';
+import { msg } from '../../util/message.js';
 import { SECOND } from '../../util/time.js';
+import { CommandError } from '../errors.js';
 import type { SweepPlan } from './plan.js';
 
 const LONGEST_DELAY = 15 * SECOND;
@@ -60,7 +63,7 @@ export async function runSweep(
     if (report.outcome === 'failed' && failed.length === 0) throw failure;
 
     const { why: whyPaused } = await new PauseWatch(platform, job.config).refresh();
-    if (whyPaused) throw new Error(`The sweep has stopped, since ${whyPaused}`);
+    if (whyPaused) throw new CommandError(msg`The sweep has stopped, since ${whyPaused}`);
 
     const waiting = report.findings.filter(({ kind }) => kind === 'deletion-waiting');
     const dangling = report.findings.filter(({ kind }) => kind === 'dns-dangling');

@@ -2,8 +2,10 @@ import { plainDnsName } from '../../aws/dns-names.js';
 import type { FailedRead, LoadBalancer, SecurityGroup, Tags, TargetGroup } from '../../aws/model.js';
 import { belongsToCloudFormation, KEEP_TAG } from '../../aws/tags.js';
 import type { ClusterConfig } from '../../config/model.js';
+import type { BlockerCause } from '../../findings/catalogue/deletions.js';
 import type { Binding, IngressClass, Owner } from '../../kube/model.js';
 import { labelOf } from '../../kube/model.js';
+import type { Message } from '../../util/message.js';
 import type { Consent } from '../run/platform.js';
 
 /** A load balancer, target group or security group, with its tags. */
@@ -131,7 +133,7 @@ export interface ClusterFacts {
   /** Set for a scan, whose findings cannot count on a deployed warden. */
   looksOnce?: true;
   /** Set if a pause was in force when the run began. Cleanup then only observes, even what is approved. */
-  whyPaused?: string;
+  whyPaused?: Message;
   /** When the last pause ended, or will end. Zero if there has been none. */
   pauseEndsAt: number;
 }
@@ -180,7 +182,7 @@ export interface DnsPointers {
 /** Why a deletion that is allowed cannot go on just now. A transient blocker goes away without anyone's help. */
 export type Blocker = { reasons: string[] } & (
   | { transient: true; waitingFor: string }
-  | { transient: false; next?: string }
+  | { transient: false; cause?: BlockerCause }
 );
 
 export const loadBalancersOf = ({ resources }: Pick<Stack, 'resources'>): LoadBalancer[] =>

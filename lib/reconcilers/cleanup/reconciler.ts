@@ -1,6 +1,6 @@
 import { clusterKeyOf } from '../../config/identity.js';
 import { TIMING } from '../../config/timing.js';
-import type { Finding } from '../../findings/model.js';
+import type { Finding } from '../../findings/catalogue/index.js';
 import { readApprovals } from '../../store/approvals.js';
 import { JournalWriter } from '../../store/journal.js';
 import { LeasedState } from '../../store/leased-state.js';

@@ -1,4 +1,5 @@
-import type { Ending, Finding } from '../../findings/model.js';
+import type { Finding } from '../../findings/catalogue/index.js';
+import type { Ending } from '../../findings/model.js';
 import type { JournalWriter } from '../../store/journal.js';
 import type { Lease } from '../../store/lease.js';
 import type { LeasedState } from '../../store/leased-state.js';

@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import pMap from 'p-map';
-import { flagsFor } from '../../findings/commands.js';
 import type { Place, RunNews } from '../../findings/delivery/news.js';
-import { mergeNews } from '../../findings/delivery/news.js';
+import { flagsFor, mergeNews } from '../../findings/delivery/news.js';
 import { plainMessageOf } from '../../findings/delivery/people-message.js';
 import { notificationOf } from '../../findings/delivery/program-message.js';
 import type { Snoozes } from '../../findings/model.js';
@@ -29,10 +28,10 @@ const MOST_MESSAGES = 5;
 /** People get one message. Programs get one for each cluster, unless that would be too many. */
 export async function publishNews({ publish, place }: Subscribers, audience: Audience, all: RunNews[]): Promise<void> {
   const flags = flagsFor(place);
-  if (audience === 'people') return publish.people(plainMessageOf(mergeNews(all, flags), flags));
+  if (audience === 'people') return publish.people(plainMessageOf(mergeNews(all), flags));
   const byCluster = [...indexBy(all, (news) => [news.place.cluster]).values()];
   for (const some of byCluster.length > MOST_MESSAGES ? [all] : byCluster)
-    await publish.programs(notificationOf(mergeNews(some, flags)));
+    await publish.programs(notificationOf(mergeNews(some), flags));
 }
 
 /** Publishes the outbox. Each topic is tried by itself, so that one that fails neither silences the other nor has it repeat. */

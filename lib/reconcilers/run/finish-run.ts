@@ -2,29 +2,33 @@ import { compact } from 'es-toolkit';
 import pMap from 'p-map';
 import type { ClusterConfig } from '../../config/model.js';
 import type { ReconcilerName } from '../../config/timing.js';
+import type { Finding } from '../../findings/catalogue/index.js';
+import { entryOf, findingOf } from '../../findings/catalogue/index.js';
 import type { Place } from '../../findings/delivery/news.js';
-import { infoOf } from '../../findings/kinds.js';
-import type { ClosedFinding, Finding, Subject, TrackedFinding } from '../../findings/model.js';
-import { subjectKey } from '../../findings/model.js';
+import type { ClosedFinding, TrackedFinding } from '../../findings/model.js';
+import type { Subject } from '../../findings/subject.js';
+import { subjectKey } from '../../findings/subject.js';
 import type { RunFindings } from '../../findings/tracker.js';
 import { withSnooze } from '../../findings/tracker.js';
 import type { LeasedState } from '../../store/leased-state.js';
 import { PausedError } from '../../store/pauses.js';
 import { deleteSnooze, snoozesFor } from '../../store/snoozes.js';
 import type { Change } from '../../store/table.js';
+import type { Message } from '../../util/message.js';
+import { print, printAll } from '../../util/message.js';
 import { messageOf } from '../../util/text.js';
 import { queueNews } from './announce.js';
-import { describeFailure, describeNotGranted, describeUnfinished } from './failures.js';
+import { failureFinding } from './failures.js';
 import type { HomeServices } from './platform.js';
 import type { Action, RunReport } from './run-report.js';
-import { NotGrantedError, SkippedError } from './skipped-clusters.js';
+import { SkippedError } from './skipped-clusters.js';
 
 /** How the work under one lease ended. */
 export interface RunResult extends RunFindings {
   leased: Pick<LeasedState<unknown>, 'lease' | 'findings' | 'saveWithAlarms'>;
   outcome: RunReport['outcome'];
   error?: unknown;
-  note?: string;
+  note?: Message;
   /** Saved together with the state. */
   changes?: Change[];
 }
@@ -63,15 +67,18 @@ export function unfinishedResult(error: unknown, { leased, config, subject, find
     const isFailure = ({ kind }: Finding): boolean =>
       kind === 'not-granted' ||
       kind === 'no-controller' ||
-      infoOf(kind).alarm === 'FailingClusters' ||
-      infoOf(kind).alarm === 'SickControllers';
+      entryOf(kind).alarm === 'FailingClusters' ||
+      entryOf(kind).alarm === 'SickControllers';
     return { leased, outcome: 'skipped', note: error.message, findings: [], covers: isFailure };
   }
   if (error instanceof PausedError)
-    return { leased, outcome: 'partial', note: error.message, findings, covers: () => false };
+    return { leased, outcome: 'partial', note: error.text, findings, covers: () => false };
   const outOfTime = leased.lease.deadline.caused(error);
-  const describe = error instanceof NotGrantedError ? describeNotGranted : describeFailure;
-  const all = [...findings, outOfTime ? describeUnfinished(subject) : describe(error, config, subject)];
+
+  const all = [
+    ...findings,
+    outOfTime ? findingOf('run-unfinished', { subject }) : failureFinding(error, config, subject),
+  ];
   const reached = new Set(all.map((finding) => subjectKey(finding.subject)));
   return {
     leased,
@@ -111,7 +118,8 @@ export async function finishRun(
   for (const result of results) {
     const { opened, closed } = result.leased.findings.update(result, name.cluster, now);
     closedIn.set(result, closed);
-    for (const finding of opened.slice(0, MOST_LOGGED)) log.warn('finding opened', { ...name, finding });
+    for (const finding of opened.slice(0, MOST_LOGGED))
+      log.warn('finding opened', { ...name, finding: printAll(finding) });
     for (const { id, kind, object, ending } of closed.slice(0, MOST_LOGGED))
       log.info('finding closed', { ...name, finding: { id, kind, object, ending } });
   }
@@ -136,6 +144,12 @@ export async function finishRun(
 
   const findings = open.map((finding) => withSnooze(finding, snoozes));
   const outcome = outcomeOf(results, errors);
-  log.info('run ended', { ...name, ...outcome, actions: actions.length, openFindings: findings.length });
+  log.info('run ended', {
+    ...name,
+    ...outcome,
+    note: outcome.note && print(outcome.note),
+    actions: actions.length,
+    openFindings: findings.length,
+  });
   return { ...name, ...outcome, unsaved, actions, findings, raised };
 }

@@ -1,7 +1,7 @@
 import type { CloudReader, CloudWriter, Cluster } from '../../aws/model.js';
 import type { Notification } from '../../aws/topic.js';
 import type { ClusterConfig } from '../../config/model.js';
-import type { WardenPlace } from '../../findings/commands.js';
+import type { WardenPlace } from '../../findings/delivery/news.js';
 import type { KubeReader, KubeWriter } from '../../kube/model.js';
 import type { Approval } from '../../store/approvals.js';
 import type { WriteGate } from '../../store/gate.js';

@@ -1,5 +1,6 @@
 import type { ReconcilerName } from '../../config/timing.js';
 import type { TrackedFinding } from '../../findings/model.js';
+import type { Message } from '../../util/message.js';
 
 export interface Action {
   type:
@@ -20,7 +21,7 @@ export interface RunReport {
   /** `skipped`: the lease is held elsewhere, or `note` says why. `partial`: the deadline or a pause came first, and the next run goes on. */
   outcome: 'complete' | 'partial' | 'skipped' | 'failed';
   error?: string;
-  note?: string;
+  note?: Message;
   /** The state could not be saved, so no finding records what went wrong. */
   unsaved?: true;
   actions: Action[];

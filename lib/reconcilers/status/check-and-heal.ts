@@ -1,10 +1,11 @@
 import { TIMING } from '../../config/timing.js';
-import type { Ending, Finding } from '../../findings/model.js';
+import type { Finding } from '../../findings/catalogue/index.js';
+import type { Ending } from '../../findings/model.js';
 import { isAbout } from '../../findings/model.js';
-import { describeForbidden } from '../../findings/permissions.js';
 import type { KubeWriter } from '../../kube/model.js';
 import type { LeasedState } from '../../store/leased-state.js';
 import { collect } from '../../util/collections.js';
+import { permissionFindings } from '../run/failures.js';
 import type { RunResult } from '../run/finish-run.js';
 import { completeResult, unfinishedResult } from '../run/finish-run.js';
 import type { KubeAccess } from '../run/platform.js';
@@ -14,14 +15,14 @@ import type { ClusterReads } from './cluster-reads.js';
 import { Healer } from './healing/healer.js';
 import type { HealthCheck } from './health/check.js';
 import { checkHealth } from './health/check.js';
-import type { Wording } from './health/report.js';
+import type { ReportContext } from './health/report.js';
 import type { HealthState } from './health/state.js';
 import { remembersProbes } from './health/state.js';
 import { excuseTeardown } from './health/teardown.js';
 import { forgetSkippedProbes, notePause, probeControllers, removeProbes } from './probes/prober.js';
 import type { StatusRun } from './run.js';
 
-const wordingOf = ({ config, clock }: ClusterReads, planned: PlannedScope[]): Wording => ({
+const reportContextOf = ({ config, clock }: ClusterReads, planned: PlannedScope[]): ReportContext => ({
   config,
   services: new Map(planned.flatMap(({ input }) => [...input.services])),
   now: clock.now(),
@@ -62,7 +63,7 @@ export async function diagnoseAndHeal(
     reads: clusterReads,
     leased,
     gate: apiServer.kubeGate,
-    wording: wordingOf(clusterReads, planned),
+    reportContext: reportContextOf(clusterReads, planned),
   });
   const changes = healer.unsavedChanges;
   const findings: Finding[] = [];
@@ -87,7 +88,7 @@ export async function diagnoseAndHeal(
     }
 
     // Report.
-    findings.push(...describeForbidden([...clusterReads.forbidden], config));
+    findings.push(...permissionFindings(config, 'rbac', [...clusterReads.forbidden]));
     const endingOf = (finding: Finding): Ending | undefined =>
       isAbout(finding, ...healer.cured) ? 'healed' : undefined;
     const { findings: reported, nodes } = await excuseTeardown(clusterReads, findings, leased.state.nodes);

@@ -2,7 +2,7 @@ import { compact } from 'es-toolkit';
 import pMap from 'p-map';
 import type { Cluster } from '../../aws/model.js';
 import { TIMING } from '../../config/timing.js';
-import type { Finding } from '../../findings/model.js';
+import type { Finding } from '../../findings/catalogue/index.js';
 import { JournalWriter } from '../../store/journal.js';
 import { PauseWatch } from '../../store/pauses.js';
 import { readRecord } from '../../store/records.js';

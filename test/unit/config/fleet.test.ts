@@ -8,13 +8,13 @@ const listed = (name, tags = {}, more = {}) => ({ name, tags, createdAt: 1, acti
 const LISTINGS = {
   'eu-west-1': {
     clusters: [
-      collectPages('prod', { env: 'prod' }),
-      collectPages('ci-1', { env: 'ci', on: 'true' }),
-      collectPages('ci-2', { env: 'ci' }, { active: false }),
-      collectPages('my-ci-3'),
+      listed('prod', { env: 'prod' }),
+      listed('ci-1', { env: 'ci', on: 'true' }),
+      listed('ci-2', { env: 'ci' }, { active: false }),
+      listed('my-ci-3'),
     ],
   },
-  'us-east-1': { clusters: [collectPages('ci-1', { env: 'ci' }, { createdAt: 2 })] },
+  'us-east-1': { clusters: [listed('ci-1', { env: 'ci' }, { createdAt: 2 })] },
 };
 const enrolled = (fleets, clusters = {}) =>
   enrol(parseFleet(parameters(clusters), HOME, parameters(fleets)), { listings: LISTINGS, givenIds: [] });

@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
-import { stackSubject, toReported } from '../../../lib/findings/model.js';
+import { toReported } from '../../../lib/findings/model.js';
+import { stackSubject } from '../../../lib/findings/subject.js';
 import { FindingTracker } from '../../../lib/findings/tracker.js';
 
 const leak = {

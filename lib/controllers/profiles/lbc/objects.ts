@@ -1,6 +1,7 @@
 import type { Kubectl } from '../../../kube/kubectl.js';
 import type { Gateway, Ingress, IngressClass, ObjectRef, Owner, Service } from '../../../kube/model.js';
 import { CLASS_ANNOTATION, idOf } from '../../../kube/model.js';
+import type { Message } from '../../../util/message.js';
 import { MINUTE } from '../../../util/time.js';
 
 // The AWS Load Balancer Controller (LBC): the finalizers, annotations and tags that it uses, and which objects it
@@ -153,7 +154,7 @@ export function whyGroupCannotLoad(member: Ingress, classes: IngressClass[]): st
  * Returns a command that makes LBC reconcile an Ingress now. Only a change to the spec or annotations triggers a
  * reconcile before the next resync, which is hours away.
  */
-export const forceReconcileCommand = (kubectl: Kubectl, { namespace, name, resourceVersion }: ObjectRef): string =>
+export const forceReconcileCommand = (kubectl: Kubectl, { namespace, name, resourceVersion }: ObjectRef): Message =>
   kubectl`-n ${namespace} annotate ingress ${name} --overwrite ${`reconcile=${resourceVersion}`}`;
 
 export const OWN_CLUSTER_TAG_ADVICE =

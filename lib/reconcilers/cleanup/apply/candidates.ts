@@ -1,7 +1,7 @@
 import { difference, intersection } from 'es-toolkit';
 import { TIMING } from '../../../config/timing.js';
-import { describeDenied } from '../../../findings/permissions.js';
 import { OutOfTimeError } from '../../../util/deadline.js';
+import { permissionFindings } from '../../run/failures.js';
 import type { Candidate } from '../model.js';
 import { needsDecision } from '../model.js';
 import type { ClusterContext } from '../observe/cluster.js';
@@ -14,7 +14,7 @@ import { planBindings } from '../plan/bindings.js';
 import type { DetailName } from '../plan/evidence.js';
 import { deniedActionsIn, hasDeletionProtection } from '../plan/evidence.js';
 import type { Evaluation } from '../plan/model.js';
-import { findingsForBinding, findingsForCandidate } from '../report/decisions.js';
+import { findingsForBinding, findingsForCandidate } from '../report/candidates.js';
 import type { Proposal } from '../report/proposals.js';
 import { bindingProposalOf, proposalOf } from '../report/proposals.js';
 import type { CleanupRun } from '../run.js';
@@ -120,7 +120,7 @@ async function workThrough(work: Work, prepared: Preparation, executor: Executor
     if (clock.now() > stopAt) break;
   }
   if (candidates.some(({ id }) => outcomes.get(id) === 'not-reached')) run.errors.push(new OutOfTimeError());
-  run.findings.push(...describeDenied(deniedActions, config));
+  run.findings.push(...permissionFindings(config, 'iam', deniedActions));
   return proposals;
 }
 

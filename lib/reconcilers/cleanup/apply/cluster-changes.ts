@@ -1,6 +1,6 @@
-import { objectSubject } from '../../../findings/model.js';
+import type { ClusterConfig } from '../../../config/model.js';
+import { objectSubject } from '../../../findings/subject.js';
 import { isWebhookDown } from '../../../kube/errors.js';
-import type { Kubectl } from '../../../kube/kubectl.js';
 import type { Binding, Owner, WriteResult } from '../../../kube/model.js';
 import { finalizersWithout, labelOf } from '../../../kube/model.js';
 import type { WritePermit } from '../../../store/gate.js';
@@ -8,7 +8,7 @@ import type { UntimedEvent } from '../../run/event-recorder.js';
 import { EventRecorder } from '../../run/event-recorder.js';
 import type { KubeAccess } from '../../run/platform.js';
 import type { Action } from '../../run/run-report.js';
-import { describeBlocker, describeRefusal } from '../report/blockers.js';
+import { blockerFinding, refusalFinding } from '../report/blockers.js';
 import type { CleanupRun } from '../run.js';
 
 /** The changes that cleanup makes in a cluster, each with its action, Event and finding. */
@@ -20,7 +20,7 @@ export class ClusterChanges {
   constructor(
     private readonly apiServer: KubeAccess,
     private readonly run: CleanupRun,
-    private readonly kubectl: Kubectl,
+    private readonly config: ClusterConfig,
   ) {
     this.events = new EventRecorder(run.clock);
   }
@@ -40,8 +40,7 @@ export class ClusterChanges {
     if (binding.terminatingSince !== undefined) return 'done';
     const writer = this.apiServer.kubeGate.open(permit);
     const outcome = await writer.deleteBinding(binding);
-    if (outcome.result === 'refused')
-      this.run.findings.push(describeRefusal(this.kubectl, binding, outcome, 'its deletion'));
+    if (outcome.result === 'refused') this.run.findings.push(refusalFinding(this.config, binding, outcome, 'delete'));
     if (outcome.result !== 'done') return outcome.result;
     this.run.actions.push({ type: 'deleted-binding', object: labelOf(binding), detail: `generated for ${stackId}` });
     await this.events.record(writer, [
@@ -71,12 +70,12 @@ export class ClusterChanges {
     }
     if (outcome.result === 'refused') {
       if (isWebhookDown(outcome.reason)) this.webhooksDown.set(webhookKey, outcome);
-      this.run.findings.push(describeRefusal(this.kubectl, object, outcome));
+      this.run.findings.push(refusalFinding(this.config, object, outcome));
     }
     if (outcome.result === 'changed') {
       const waitingFor = 'the next run to remove its finalizer';
       const reasons = ['it changed just before the patch'];
-      this.run.findings.push(describeBlocker(objectSubject(object), { transient: true, waitingFor, reasons }));
+      this.run.findings.push(blockerFinding(objectSubject(object), { transient: true, waitingFor, reasons }));
     }
     if (outcome.result !== 'done') return outcome.result;
     this.run.actions.push({ type: 'removed-finalizer', object: labelOf(object), detail: finalizer });

@@ -1,7 +1,8 @@
 import { compact } from 'es-toolkit';
 import { BACKUP_VERSION } from '../../../aws/backup.js';
 import type { SecurityGroup } from '../../../aws/model.js';
-import { stackSubject } from '../../../findings/model.js';
+import { describeLeftoverResources } from '../../../findings/catalogue/leftovers.js';
+import { stackSubject } from '../../../findings/subject.js';
 import { aboutStack } from '../../../store/journal.js';
 import type { Action } from '../../run/run-report.js';
 import type { Blocker } from '../model.js';
@@ -12,8 +13,7 @@ import type { ClusterLeftovers } from '../ownership/cluster-leftovers.js';
 import { leftoverIdsOf } from '../ownership/cluster-leftovers.js';
 import type { GroupRule } from '../ownership/security-group-rules.js';
 import type { ExactSnapshot } from '../ownership/snapshot.js';
-import { describeBlocker } from '../report/blockers.js';
-import { describeLeftoverResources } from '../report/leftovers.js';
+import { blockerFinding } from '../report/blockers.js';
 import type { CleanupRun } from '../run.js';
 import { noteResult, revokeAndDelete, worstOf } from './delete-stack.js';
 
@@ -80,6 +80,6 @@ export async function removeClusterLeftovers(
     );
   }
   const blocker = worstOf(compact(blockers));
-  if (blocker) run.findings.push(describeBlocker(stackSubject(CLUSTER_LEFTOVERS), blocker));
+  if (blocker) run.findings.push(blockerFinding(stackSubject(CLUSTER_LEFTOVERS), blocker));
   else await run.leased.save(run.journal.entry({ ...entry, event: 'deleted' }));
 }

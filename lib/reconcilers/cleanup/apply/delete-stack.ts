@@ -8,6 +8,7 @@ import type {
   TargetGroup,
 } from '../../../aws/model.js';
 import { nameInArn } from '../../../aws/model.js';
+import { describeRule } from '../../../aws/security-rules.js';
 import type { Owner } from '../../../kube/model.js';
 import { count } from '../../../util/text.js';
 import type { Action } from '../../run/run-report.js';
@@ -16,7 +17,7 @@ import { loadBalancersOf, resourceIdsOf, securityGroupsOf, targetGroupsOf } from
 import { providerNlbOf } from '../ownership/kinds/cloud-provider.js';
 import { nodePortRulesOf } from '../ownership/node-port-rules.js';
 import type { GroupRule } from '../ownership/security-group-rules.js';
-import { describeRule, isOfLoadBalancer, rulesReferencing } from '../ownership/security-group-rules.js';
+import { isOfLoadBalancer, rulesReferencing } from '../ownership/security-group-rules.js';
 
 /** One attempt at deleting a stack's resources. */
 export interface StackDeletion {

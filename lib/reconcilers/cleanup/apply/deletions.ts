@@ -2,18 +2,19 @@ import type { ResourceBackup } from '../../../aws/backup.js';
 import { BACKUP_VERSION } from '../../../aws/backup.js';
 import type { SecurityRule } from '../../../aws/model.js';
 import { estimateMonthlyCost } from '../../../aws/prices.js';
+import { describeHolds, describePointers, describeStack } from '../../../findings/catalogue/stacks.js';
 import type { NewEntry } from '../../../store/journal.js';
 import { aboutStack } from '../../../store/journal.js';
 import type { Change } from '../../../store/table.js';
 import { indexBy } from '../../../util/collections.js';
 import { iso } from '../../../util/time.js';
 import type { Candidate, LeavingMember, StackCandidate } from '../model.js';
-import { claimKeysOf, describeClaim, loadBalancersOf, resourceIdsOf, situationOf } from '../model.js';
+import { claimKeysOf, describeClaim, describePointer, loadBalancersOf, resourceIdsOf, situationOf } from '../model.js';
 import { toRevoked } from '../observe/backup.js';
 import type { GroupRule } from '../ownership/security-group-rules.js';
 import type { Decision } from '../plan/decide.js';
 import type { Evaluation } from '../plan/model.js';
-import { describeCandidate, describeHolds, describePointers } from '../report/candidates.js';
+import { stackFactsOf } from '../report/candidates.js';
 import type { CleanupRun } from '../run.js';
 import type { CleanupState, Deletion } from '../state.js';
 import { isUntouched, stateOf, withCandidate, withoutCandidate } from '../state.js';
@@ -158,9 +159,9 @@ export class Deletions {
   ): Change[] {
     const evidence = [
       `situation: ${situationOf(candidate)}`,
-      ...describeCandidate(candidate),
+      ...describeStack(stackFactsOf(candidate)),
       ...candidate.claims.slice(0, 10).map(describeClaim),
-      ...describePointers(details.dnsPointers?.found ?? []),
+      ...describePointers((details.dnsPointers?.found ?? []).map(describePointer)),
       ...describeHolds(decision.holds).map((hold) => `overrode ${hold}`),
     ];
     return this.run.journal.entry({

@@ -1,6 +1,5 @@
-import { stackSubject } from '../../../findings/model.js';
+import { stackSubject } from '../../../findings/subject.js';
 import { KubeError } from '../../../kube/errors.js';
-import { kubectlFor } from '../../../kube/kubectl.js';
 import type { Binding } from '../../../kube/model.js';
 import type { WritePermit } from '../../../store/gate.js';
 import type { Action } from '../../run/run-report.js';
@@ -15,7 +14,7 @@ import { tagsById, withDetails } from '../plan/evidence.js';
 import type { Evaluation, PlanInput } from '../plan/model.js';
 import { isOfType } from '../plan/model.js';
 import { planAgain } from '../plan/planner.js';
-import { describeBlocker } from '../report/blockers.js';
+import { blockerFinding } from '../report/blockers.js';
 import type { CleanupRun } from '../run.js';
 import { deferError } from '../run.js';
 import { mayResume, stateOf } from '../state.js';
@@ -48,8 +47,7 @@ export class Executor {
     private readonly deletions: Deletions,
     private readonly approvals: RunApprovals,
   ) {
-    this.clusterChanges =
-      context.apiServer && new ClusterChanges(context.apiServer, run, kubectlFor(context.facts.config));
+    this.clusterChanges = context.apiServer && new ClusterChanges(context.apiServer, run, context.facts.config);
   }
 
   async carryOut(evaluation: Evaluation): Promise<void> {
@@ -224,7 +222,7 @@ export class Executor {
   private reportBlocker(candidateId: string, blocker: Blocker): void {
     const { clock, findings, leased } = this.run;
     const startedAt = stateOf(leased.state, candidateId).deletion?.startedAt ?? clock.now();
-    findings.push(describeBlocker(stackSubject(candidateId), blocker, clock.now() - startedAt));
+    findings.push(blockerFinding(stackSubject(candidateId), blocker, clock.now() - startedAt));
   }
 
   private permitFor({ approved }: { approved: boolean }): WritePermit {

@@ -1,9 +1,8 @@
 import { uniq } from 'es-toolkit';
 import { BINDING_FINALIZER } from '../../../controllers/profiles/lbc/objects.js';
-import type { Finding } from '../../../findings/model.js';
-import { stackSubject } from '../../../findings/model.js';
+import type { Finding } from '../../../findings/catalogue/index.js';
+import { stackSubject } from '../../../findings/subject.js';
 import { unlessStatus } from '../../../kube/errors.js';
-import { kubectlFor } from '../../../kube/kubectl.js';
 import type { Owner } from '../../../kube/model.js';
 import { finalizersWithout, namesIn } from '../../../kube/model.js';
 import type { WritePermit } from '../../../store/gate.js';
@@ -16,7 +15,7 @@ import { bindingIdOf, targetGroupNamedBy } from '../ownership/bindings.js';
 import type { ExactSnapshot } from '../ownership/snapshot.js';
 import { clusterTagFor, isOurs } from '../ownership/stacks.js';
 import type { BindingDecision, PlanInput } from '../plan/model.js';
-import { describeBlocker, describeRefusal } from '../report/blockers.js';
+import { blockerFinding, refusalFinding } from '../report/blockers.js';
 import type { CleanupRun } from '../run.js';
 import type { RunApprovals } from './approvals.js';
 import type { ClusterChanges } from './cluster-changes.js';
@@ -44,9 +43,7 @@ async function stackUnderOtherClusterTag(
       ({ resource, clusterTags }) =>
         `${resource.id} has this stack's tag under cluster tag ${clusterTags.join(', ')}, not ${ours}; is clusterTag right?`,
     );
-  const next =
-    "If that stack is this cluster's, correct clusterTag. If it is a living cluster's, give that cluster a parameter with its clusterTag. If its cluster is gone, ingress-warden scan prints the command that sweeps it.";
-  return reasons.length > 0 ? { transient: false, reasons, next } : undefined;
+  return reasons.length > 0 ? { transient: false, reasons, cause: 'other-cluster-tag' } : undefined;
 }
 
 /** Why an object must keep the candidate's finalizer. Undefined if it is safe to remove. */
@@ -85,9 +82,7 @@ export async function whyKeepFinalizer(
   const reasons = published
     .filter((id) => !explained.includes(id))
     .map((id) => `${id} still has the DNS name that the object publishes`);
-  const next =
-    "That load balancer is outside this stack, perhaps in another VPC, and may be serving. If it is this object's, delete it by hand. If it is not, remove the finalizer by hand.";
-  return reasons.length > 0 ? { transient: false, reasons, next } : undefined;
+  return reasons.length > 0 ? { transient: false, reasons, cause: 'foreign-load-balancer' } : undefined;
 }
 
 /** Removes a terminating binding's finalizer. Returns whether it did. */
@@ -119,9 +114,9 @@ export async function foreseeRefusal(
   { context, input }: { context: ClusterContext; input: PlanInput },
 ): Promise<Finding | undefined> {
   const blocker = await whyKeepFinalizer(candidate, object, input.snapshot, context);
-  if (blocker && !blocker.transient) return describeBlocker(stackSubject(candidate.id), blocker);
+  if (blocker && !blocker.transient) return blockerFinding(stackSubject(candidate.id), blocker);
   // Webhooks answer a dry run as they would the real patch. A caller who may not patch just learns less.
   const rest = finalizersWithout(object, finalizerOf(candidate.stack));
   const outcome = context.apiServer && (await unlessStatus(context.apiServer.kube.dryRunFinalizers(object, rest), 403));
-  return outcome?.result === 'refused' ? describeRefusal(kubectlFor(input.cluster.config), object, outcome) : undefined;
+  return outcome?.result === 'refused' ? refusalFinding(input.cluster.config, object, outcome) : undefined;
 }

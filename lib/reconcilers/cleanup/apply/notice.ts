@@ -1,13 +1,14 @@
 import { runNewsOf } from '../../../findings/delivery/news.js';
 import type { TrackedFinding } from '../../../findings/model.js';
-import { isAbout, stackSubject } from '../../../findings/model.js';
+import { isAbout } from '../../../findings/model.js';
+import { stackSubject } from '../../../findings/subject.js';
 import { AUDIENCES, readOutbox } from '../../../store/outbox.js';
 import { snoozesFor } from '../../../store/snoozes.js';
 import { messageOf } from '../../../util/text.js';
 import { publishNews } from '../../run/announce.js';
 import type { ClusterFacts } from '../model.js';
 import type { Evaluation } from '../plan/model.js';
-import { describeWithheld } from '../report/candidates.js';
+import { withheldFinding } from '../report/candidates.js';
 import type { CleanupRun } from '../run.js';
 
 /** Makes sure that subscribers have heard of a deletion by rule, and throws if they cannot be told. A command tells its own operator. */
@@ -27,7 +28,7 @@ export async function requireNotice(run: CleanupRun, evaluation: Evaluation, clu
 
   // Its wait was shorter than a run, so the notice goes out from here. If that fails, the outbox takes it over.
   findings.update(
-    { findings: [describeWithheld(evaluation, cluster)], covers: () => false },
+    { findings: [withheldFinding(evaluation, cluster)], covers: () => false },
     cluster.config.id,
     clock.now(),
   );

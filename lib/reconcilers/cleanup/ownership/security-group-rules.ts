@@ -1,7 +1,5 @@
 import type { NetworkInterface, SecurityGroup, SecurityRule } from '../../../aws/model.js';
-import { toPermission } from '../../../aws/security-rules.js';
 import { CLUSTER_TAG_PREFIX } from '../../../aws/tags.js';
-import { shell } from '../../../util/text.js';
 import { hasKeepTag } from '../model.js';
 import type { ClusterNames } from './stacks.js';
 
@@ -50,13 +48,3 @@ export const rulesReferencing = (
         .filter(({ peer }) => peer === source.id)
         .map((rule) => ({ inGroup, rule, madeByController: isControllersRule(rule, inGroup, source, cluster) })),
     );
-
-export function describeRule({ inGroup, rule }: GroupRule): string {
-  const { direction, protocol, fromPort, toPort, peer, description } = rule;
-  const range = fromPort === toPort ? fromPort : `${fromPort}-${toPort}`;
-  const ports = protocol === '-1' ? 'all traffic' : `${protocol} ${range}`;
-  return `the ${direction} rule for ${ports} naming ${peer}${description ? ` ("${description}")` : ''} in ${inGroup.id} (${inGroup.name})`;
-}
-
-export const revokeCommand = ({ inGroup, rule }: GroupRule, region: string): string =>
-  shell`aws ec2 ${`revoke-security-group-${rule.direction}`} --region ${region} --group-id ${inGroup.id} --ip-permissions ${JSON.stringify([toPermission(rule)])}`;

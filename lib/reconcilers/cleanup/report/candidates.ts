@@ -1,181 +1,158 @@
-import { isClassicArn, nameInArn } from '../../../aws/model.js';
-import { estimateMonthlyCost } from '../../../aws/prices.js';
-import { KEEP_TAG } from '../../../aws/tags.js';
-import type { Finding } from '../../../findings/model.js';
-import { stackSubject } from '../../../findings/model.js';
-import { labelOf } from '../../../kube/model.js';
-import { listSome, shell } from '../../../util/text.js';
-import { iso } from '../../../util/time.js';
-import type { Candidate, ClusterFacts, DnsPointer, Stack } from '../model.js';
+// Findings about the candidates and bindings that a run does not act on.
+
+import { compact, maxBy } from 'es-toolkit';
+import { hasMissingIngressClass } from '../../../controllers/profiles/lbc/objects.js';
+import { lbc } from '../../../controllers/profiles/lbc/profile.js';
+import type { Finding } from '../../../findings/catalogue/index.js';
+import { findingOf } from '../../../findings/catalogue/index.js';
+import type { BindingFacts, DecidedStackFacts, Outlook, StackFacts } from '../../../findings/catalogue/stacks.js';
+import { describeHolds } from '../../../findings/catalogue/stacks.js';
+import { stackSubject } from '../../../findings/subject.js';
+import type { IngressClass, KubeEvent } from '../../../kube/model.js';
+import type { Candidate, ClusterFacts, LeavingMember } from '../model.js';
 import {
   describePointer,
   hasOwnership,
-  isObserveOnly,
+  isKept,
   isSignOfUse,
   loadBalancersOf,
   resourceIdsOf,
   terminatingOwnersOf,
 } from '../model.js';
-import type { Hold } from '../plan/guards/guard.js';
+import type { EvidenceReader } from '../observe/stack-details.js';
+import { bindingIdOf, targetGroupNamedBy } from '../ownership/bindings.js';
+import { isNeighboursOwn } from '../ownership/neighbour-claims.js';
+import type { Decision } from '../plan/decide.js';
+import { controllerTimeLeft } from '../plan/decide.js';
 import { dnsPointer } from '../plan/guards/outside-use.js';
+import { breaker } from '../plan/guards/ownership.js';
 import { keepTag } from '../plan/guards/protection.js';
 import { controllerRefuses } from '../plan/guards/refusal.js';
-import type { Evaluation } from '../plan/model.js';
+import type { BindingDecision, Evaluation, PlanInput } from '../plan/model.js';
+import { blockerFinding } from './blockers.js';
 
-// Findings about the candidates that a run does not act on.
+/** A cluster that the warden has never seen can be named only with its VPC. */
+export const clusterFlagsOf = ({ config, neverSeen, vpcId, pinnedId }: ClusterFacts): string[] =>
+  neverSeen ? ['--cluster', config.id, '--vpc', vpcId] : ['--cluster', pinnedId];
 
-/** Why nothing is deleted whatever the mode, if that is so. */
-export function whyObserveOnly({ sharesTagWith, whyPaused }: ClusterFacts): string | undefined {
-  if (whyPaused) return `Nothing is deleted, since ${whyPaused}`;
-  return sharesTagWith.length > 0
-    ? 'Nothing is deleted until the cluster has a cluster tag of its own; see the finding shared-cluster-tag.'
-    : undefined;
-}
-
-export const describeResources = (ids: string[]): string =>
-  listSome(ids.map((id) => (id.startsWith('arn:') ? nameInArn(id) : id))) || 'nothing';
-
-export const describeHolds = (holds: Hold[]): string[] =>
-  holds.flatMap(({ guard, reasons }) => reasons.slice(0, 10).map((reason) => `${guard}: ${reason}`));
-
-export const describePointers = (pointers: DnsPointer[]): string[] =>
-  pointers.slice(0, 10).map((pointer) => `${describePointer(pointer)} points at it`);
-
-/** A cluster that the warden has never seen is found only by its VPC. */
-export const clusterFlagsOf = ({ config, neverSeen, vpcId, pinnedId }: ClusterFacts): string =>
-  neverSeen ? shell`--cluster ${config.id} --vpc ${vpcId}` : shell`--cluster ${pinnedId}`;
-
-export const approveCommandFor = (id: string, cluster: ClusterFacts): string =>
-  `${shell`ingress-warden approve ${id}`} ${clusterFlagsOf(cluster)}`;
-
-export const describeCandidate = (candidate: Candidate): string[] => [
-  ...terminatingOwnersOf(candidate)
-    .slice(0, 10)
-    .map((object) => `${labelOf(object)} has been terminating since ${iso(object.terminatingSince ?? 0)}`),
-  ...(candidate.type === 'stack' ? [`in AWS: ${describeResources(resourceIdsOf(candidate.stack))}`] : []),
-];
-
-function describeLeak(candidate: Candidate): string {
-  const { stack } = candidate;
-  const [what, verb] = loadBalancersOf(stack).length > 0 ? ['load balancer', 'does'] : ['AWS resources', 'do'];
-  return hasOwnership(candidate, 'cluster-gone')
-    ? `The cluster no longer exists, but the ${what} of ${stack.owner} ${verb}.`
-    : `${stack.owner} no longer exists, but its ${what} ${verb}.`;
-}
-
-const describeWaiting = (candidate: Candidate): string => listSome(terminatingOwnersOf(candidate).map(labelOf));
-
-function whyHeld({ candidate, decision }: Evaluation): Pick<Finding, 'kind' | 'reason' | 'summary' | 'alarm'> {
-  const { owner } = candidate.stack;
-  if (hasOwnership(candidate, 'superseded'))
-    return {
-      kind: 'leak-held',
-      reason: 'superseded',
-      summary: `${owner} no longer uses this stack: it was re-created, regrouped or changed.`,
-    };
-  if (hasOwnership(candidate, 'claimed'))
-    return {
-      kind: 'leak-held',
-      reason: 'still-claimed',
-      summary: `${owner} is gone or terminating, but other objects still refer to its stack.`,
-    };
-  if (decision.holds.some(({ guard }) => guard === controllerRefuses.name))
-    return {
-      kind: 'deletion-held',
-      summary: `The controller refuses to delete ${describeWaiting(candidate)}, and its load balancer may be in use.`,
-    };
-  if (terminatingOwnersOf(candidate).length > 0) {
-    const summary = `The deletion of ${describeWaiting(candidate)} is stuck, and a guard keeps the warden from finishing it.`;
-    return { kind: 'deletion-held', summary };
-  }
-  if (decision.holds.some(({ guard }) => guard === 'breaker'))
-    return {
-      kind: 'leak-held',
-      reason: 'breaker',
-      alarm: 'BreakerTrips',
-      summary: 'Too many stacks were ownerless at once, so none of them is deleted.',
-    };
-  return { kind: 'leak-held', summary: `${describeLeak(candidate)} A guard keeps the warden from deleting it.` };
-}
-
-function nextStepWhenHeld(holds: Hold[], approveCommand: string): string {
-  if (holds.every(({ overridable }) => overridable)) return `If it should go, run: ${approveCommand}`;
-  if (holds.some(({ denied }) => denied)) return "Let the warden's role make the read that AWS denied.";
-  return 'No approval overrides this. If it should go, remove the protection, tag or use that is named.';
-}
-
-/** The keep tag goes on any one part. A Classic load balancer has a command of its own. */
-function keepCommandFor({ resources }: Stack, region: string): string {
-  const [{ id = '', securityGroup = undefined } = {}] = resources;
-  const tag = `Key=${KEEP_TAG},Value=true`;
-  if (securityGroup) return shell`aws ec2 create-tags --region ${region} --resources ${id} --tags ${tag}`;
-  return isClassicArn(id)
-    ? shell`aws elb add-tags --region ${region} --load-balancer-names ${nameInArn(id)} --tags ${tag}`
-    : shell`aws elbv2 add-tags --region ${region} --resource-arns ${id} --tags ${tag}`;
-}
-
-function nextStepWhenFree(
-  { candidate, decision: { dueAt } }: Evaluation,
-  { config, looksOnce }: ClusterFacts,
-  approveCommand: string,
-): string {
-  if (looksOnce) return `With the warden deployed and the cluster added, run: ${approveCommand}`;
-  if (config.cleanup.mode !== 'enforce') return `Set cleanup.mode to enforce, or run: ${approveCommand}`;
-  const when = dueAt === undefined ? 'when the wait is over' : `in its first run after ${iso(dueAt)}`;
-  return `The warden deletes it ${when}, unless a guard holds it then. To keep it, tag it ${KEEP_TAG}: ${keepCommandFor(candidate.stack, config.region)}`;
-}
-
-/** For a stack that has the keep tag. It is the operator's choice, and pages nobody. */
-export const describeKept = (candidate: Candidate): Finding => ({
-  kind: 'kept',
-  subject: stackSubject(candidate.id),
-  summary: `${candidate.stack.owner} does not use it, but it has the tag ${KEEP_TAG}.`,
-  evidence: describeCandidate(candidate),
-  next: 'No action is needed. To let it go, remove the tag.',
-  monthlyCost: estimateMonthlyCost(loadBalancersOf(candidate.stack)),
+export const stackFactsOf = (candidate: Candidate): StackFacts => ({
+  id: candidate.id,
+  owner: candidate.stack.owner,
+  resources: candidate.type === 'stack' ? resourceIdsOf(candidate.stack) : undefined,
+  loadBalancers: loadBalancersOf(candidate.stack),
+  terminating: terminatingOwnersOf(candidate),
 });
 
-/** The finding for a candidate that is held, waiting or only observed. */
-export function describeWithheld(evaluation: Evaluation, cluster: ClusterFacts, moreEvidence: string[] = []): Finding {
-  const {
-    candidate,
-    evidence: { details },
-    decision,
-  } = evaluation;
-  const hasKeepHold = decision.holds.some(({ guard, denied }) => guard === keepTag.name && !denied);
-  if (hasKeepHold && terminatingOwnersOf(candidate).length === 0) return describeKept(candidate);
-  const approveCommand = approveCommandFor(candidate.id, cluster);
-  const about = {
-    subject: stackSubject(candidate.id),
-    monthlyCost: candidate.type === 'stack' ? estimateMonthlyCost(loadBalancersOf(candidate.stack)) : undefined,
-  };
-  const heldByPointer = decision.holds.some(({ guard }) => guard === dnsPointer.name);
-  const otherPointers = (details.dnsPointers?.found ?? []).filter((found) => !(heldByPointer && isSignOfUse(found)));
-  const evidence = [
-    ...describeCandidate(candidate),
-    ...describeHolds(decision.holds),
-    ...describePointers(otherPointers),
-    ...moreEvidence,
-  ];
-  if (decision.step === 'hold')
-    return { ...whyHeld(evaluation), ...about, evidence, next: nextStepWhenHeld(decision.holds, approveCommand) };
+export const keptFinding = (candidate: Candidate): Finding => findingOf('kept', stackFactsOf(candidate));
 
-  const next = whyObserveOnly(cluster) ?? nextStepWhenFree(evaluation, cluster, approveCommand);
-  const deletesAt = decision.dueAt === undefined ? undefined : iso(decision.dueAt);
-  if (terminatingOwnersOf(candidate).length > 0) {
-    const summary = `The controller has not finished deleting ${describeWaiting(candidate)}.`;
-    return { kind: 'deletion-stuck', ...about, summary, evidence, next, deletesAt };
-  }
-  const willGo = cluster.config.cleanup.mode === 'enforce' && !isObserveOnly(cluster);
-  const wait = willGo && decision.step === 'wait' ? [decision.why] : [];
+function outlookOf(
+  { config, whyPaused, sharesTagWith, looksOnce }: ClusterFacts,
+  { step, why, dueAt }: Pick<Decision, 'step' | 'why' | 'dueAt'>,
+): Outlook {
+  if (whyPaused) return { type: 'paused', why: whyPaused };
+  if (sharesTagWith.length > 0) return { type: 'shared-tag' };
+  if (looksOnce) return { type: 'no-warden' };
+  if (config.cleanup.mode !== 'enforce') return { type: 'observe-mode' };
+  return { type: 'scheduled', at: dueAt, waitingFor: step === 'wait' ? why : undefined };
+}
+
+/** One member that LBC cannot build keeps the whole group from finalizing. LBC says which in its Events. */
+function groupFactsOf(
+  { claims, member }: LeavingMember,
+  classes: IngressClass[],
+  warnings: KubeEvent[],
+): DecidedStackFacts['group'] {
+  const live = claims.map(({ object }) => object);
+  const reasons = [...lbc.events.failed, ...lbc.events.applied];
+  const latestOn = ({ uid }: { uid: string }): KubeEvent | undefined =>
+    maxBy(
+      warnings.filter((event) => event.uid === uid && reasons.includes(event.reason)),
+      ({ at }) => at,
+    );
   return {
-    kind: 'leak',
-    ...about,
-    deletesAt,
-    // For short-lived clusters this is routine. In a living one, somebody may want to stop the deletion.
-    expected: (willGo && cluster.deleted) || undefined,
-    summary: describeLeak(candidate),
-    evidence: [...evidence, ...wait],
-    next,
+    live,
+    withoutClass: [...live, member].filter(
+      (object) => object.kind === 'Ingress' && hasMissingIngressClass(object, classes),
+    ),
+    errors: compact([...live, member].map(latestOn)).map(({ message }) => message),
   };
+}
+
+/** The finding for a candidate that is held, waiting or only observed. */
+export function withheldFinding(
+  { candidate, evidence: { details }, decision }: Evaluation,
+  cluster: ClusterFacts,
+  group?: DecidedStackFacts['group'],
+): Finding {
+  const { holds } = decision;
+  const isHeldBy = ({ name }: { name: string }): boolean => holds.some(({ guard }) => guard === name);
+  const isAwaited = terminatingOwnersOf(candidate).length > 0;
+  if (!isAwaited && holds.some(({ guard, denied }) => guard === keepTag.name && !denied)) return keptFinding(candidate);
+
+  const otherPointers = (details.dnsPointers?.found ?? []).filter(
+    (found) => !(isHeldBy(dnsPointer) && isSignOfUse(found)),
+  );
+  const facts: DecidedStackFacts = {
+    ...stackFactsOf(candidate),
+    region: cluster.config.region,
+    clusterFlags: clusterFlagsOf(cluster),
+    isClusterDeleted: cluster.deleted,
+    holds,
+    dnsPointers: otherPointers.map(describePointer),
+    outlook: outlookOf(cluster, decision),
+    group,
+  };
+  if (decision.step !== 'hold') return findingOf(isAwaited ? 'deletion-stuck' : 'leak', facts);
+  if (hasOwnership(candidate, 'superseded')) return findingOf('leak-held', { ...facts, reason: 'superseded' });
+  if (hasOwnership(candidate, 'claimed')) return findingOf('leak-held', { ...facts, reason: 'still-claimed' });
+  if (isAwaited) return findingOf('deletion-held', { ...facts, controllerRefuses: isHeldBy(controllerRefuses) });
+  return findingOf('leak-held', { ...facts, reason: isHeldBy(breaker) ? 'breaker' : undefined });
+}
+
+/** Whether the controller deleted the stack, and let its owner go, between our reads of AWS and of the cluster. */
+function hasVanished({ candidate, evidence: { details } }: Evaluation): boolean {
+  const isEmpty = details.tags !== undefined && Object.keys(details.tags).length === 0;
+  return isEmpty && terminatingOwnersOf(candidate).length === 0;
+}
+
+/** The finding for a candidate that does not go. A deletion that the controller still has time for gets none. */
+export async function findingsForCandidate(
+  evaluation: Evaluation,
+  { cluster, snapshot }: PlanInput,
+  reader: EvidenceReader,
+  now: number,
+): Promise<Finding[]> {
+  const { candidate, decision } = evaluation;
+  if (decision.step === 'go') return [];
+  // A stack that is known to be kept has its finding from the snapshot.
+  if (isKept(candidate) || hasVanished(evaluation)) return [];
+  if (decision.freeAt !== undefined) {
+    const blocker = { transient: true, waitingFor: decision.why, reasons: describeHolds(decision.holds) } as const;
+    return [blockerFinding(stackSubject(candidate.id), blocker)];
+  }
+  // A sweep does not wait for the controller, so it has to say what holds the stack.
+  const inTime = controllerTimeLeft(candidate, cluster.config.cleanup, now) > 0;
+  const isNews = decision.dueAt !== undefined || decision.holds.some(({ guard }) => guard === controllerRefuses.name);
+  if ((inTime && !isNews && !cluster.consent?.stacks.has(candidate.id)) || isNeighboursOwn(candidate)) return [];
+  if (candidate.type === 'stack') return [withheldFinding(evaluation, cluster)];
+  return [
+    withheldFinding(
+      evaluation,
+      cluster,
+      groupFactsOf(candidate, snapshot.objects.classes, await reader.ingressWarnings()),
+    ),
+  ];
+}
+
+const bindingFactsOf = (decision: BindingDecision, cluster: ClusterFacts): BindingFacts => ({
+  binding: decision.binding,
+  id: bindingIdOf(decision.binding),
+  targetGroup: targetGroupNamedBy(decision.binding),
+  clusterFlags: clusterFlagsOf(cluster),
+  outlook: outlookOf(cluster, decision),
+});
+
+export function findingsForBinding(decision: BindingDecision, cluster: ClusterFacts): Finding[] {
+  if (decision.step === 'go' || decision.step === 'wait') return [];
+  return [findingOf(decision.step === 'hold' ? 'deletion-held' : 'deletion-stuck', bindingFactsOf(decision, cluster))];
 }

@@ -1,11 +1,24 @@
-import type { Finding } from '../../../findings/model.js';
+import type { Finding } from '../../../findings/catalogue/index.js';
+import { findingOf } from '../../../findings/catalogue/index.js';
+import { indexBy } from '../../../util/collections.js';
+import { describePointer } from '../model.js';
 import type { ClusterContext } from '../observe/cluster.js';
 import { followPointers } from '../observe/dangling-pointers.js';
 import type { Snapshot } from '../ownership/snapshot.js';
-import type { CleanupState } from '../state.js';
+import type { CleanupState, WatchedPointer } from '../state.js';
 import { reportLeftovers } from './leftovers.js';
-import { describeDanglingPointers } from './pointers.js';
 import { findingsInSnapshot } from './snapshot.js';
+
+/** One finding for each deleted stack that a record or an origin still points at. */
+function danglingPointerFindings(watched: WatchedPointer[]): Finding[] {
+  const dangling = watched.filter(({ danglingSince }) => danglingSince !== undefined);
+  return [...indexBy(dangling, ({ stack }) => [stack])].map(([stack, entries]) =>
+    findingOf('dns-dangling', {
+      stack,
+      pointers: entries.map(({ pointer }) => ({ pointer: describePointer(pointer), target: pointer.target })),
+    }),
+  );
+}
 
 /** The findings that follow from no decision, and the state with the timers that they need. */
 export async function reportCluster(
@@ -19,7 +32,7 @@ export async function reportCluster(
   return {
     findings: [
       ...findingsInSnapshot(snapshot, context.facts, now),
-      ...describeDanglingPointers(watchedPointers),
+      ...danglingPointerFindings(watchedPointers),
       ...findings,
     ],
     state,

@@ -1,7 +1,8 @@
-import type { Finding } from '../../../findings/model.js';
-import { isAbout, stackSubject } from '../../../findings/model.js';
+import type { Finding } from '../../../findings/catalogue/index.js';
+import { isAbout } from '../../../findings/model.js';
+import { stackSubject } from '../../../findings/subject.js';
 import type { Candidate } from '../model.js';
-import { waitsForBackendGroup } from './backend-group.js';
+import { waitsForBackendGroup } from './leftovers.js';
 
 /**
  * One cause is one finding. So this leaves out a stuck deletion whose cause has a finding: a frozen Ingress group, or a

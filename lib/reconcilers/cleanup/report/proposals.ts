@@ -1,27 +1,33 @@
 import { pick } from 'es-toolkit';
 import * as z from 'zod';
+import { describeRule } from '../../../aws/security-rules.js';
 import type { ObjectRef } from '../../../kube/model.js';
 import { idOf, labelOf } from '../../../kube/model.js';
 import type { Approval } from '../../../store/approvals.js';
 import { approvalSchema } from '../../../store/approvals.js';
+import type { Message } from '../../../util/message.js';
+import { messageSchema } from '../../../util/message.js';
 import { iso } from '../../../util/time.js';
-import type { Candidate, ClusterFacts } from '../model.js';
+import type { Candidate, ClusterFacts, StackCandidate } from '../model.js';
 import {
   describeClaim,
   finalizerOf,
   loadBalancersOf,
   resourceIdsOf,
+  securityGroupsOf,
   situationOf,
   terminatingOwnersOf,
 } from '../model.js';
-import { bindingIdOf } from '../ownership/bindings.js';
+import { bindingIdOf, generatedBindings } from '../ownership/bindings.js';
 import { isNeighboursOwn } from '../ownership/neighbour-claims.js';
+import { nodePortRulesOf } from '../ownership/node-port-rules.js';
+import { rulesReferencing } from '../ownership/security-group-rules.js';
+import { nodePortUseIn } from '../ownership/snapshot.js';
 import { approvalOf, bindingApprovalOf } from '../plan/approvals.js';
 import type { Evidence } from '../plan/evidence.js';
 import { guardsFor } from '../plan/guards/index.js';
 import type { BindingDecision, Evaluation, PlanInput } from '../plan/model.js';
-import { describeWithheld } from './candidates.js';
-import { describeDependents } from './decisions.js';
+import { withheldFinding } from './candidates.js';
 import { stackSummarySchema, summarize } from './stack-summary.js';
 
 const stepSchema = z.enum(['go', 'observe', 'wait', 'hold']);
@@ -55,7 +61,7 @@ const explanationSchema = stackSummarySchema.extend({
   step: z.enum([...stepSchema.options, 'keep']),
   /** The rule or the approver, or what is awaited. */
   why: z.string().optional(),
-  next: z.string(),
+  next: messageSchema,
 });
 
 /** All that was read and decided about one candidate, as plain data. */
@@ -129,14 +135,14 @@ const verdictsOf = ({ candidate, decision }: Evaluation): Explanation['guards'] 
     };
   });
 
-function nextStepOf(evaluation: Evaluation, cluster: ClusterFacts): string {
+function nextStepOf(evaluation: Evaluation, cluster: ClusterFacts): Message {
   const { step, why, approved } = evaluation.decision;
   if (isNeighboursOwn(evaluation.candidate))
     return "It is another cluster's live stack, and the warden leaves it alone.";
   if (step === 'go') return `It may go, by ${why}.`;
   // In observe mode, no deletion follows the wait.
   const mayGoLater = approved || cluster.consent !== undefined || cluster.config.cleanup.mode === 'enforce';
-  return step === 'wait' && mayGoLater ? `Waiting: ${why}.` : describeWithheld(evaluation, cluster).next;
+  return step === 'wait' && mayGoLater ? `Waiting: ${why}.` : withheldFinding(evaluation, cluster).next;
 }
 
 /** For a candidate that needs no decision. */
@@ -200,3 +206,17 @@ export const bindingProposalOf = (
   releases: [{ object: refOf(binding) }],
   approval: bindingApprovalOf(binding, incarnation),
 });
+
+/** The bindings and security group rules that are deleted with a stack, without being part of it. */
+function describeDependents(candidate: StackCandidate, { cluster: { config }, snapshot }: PlanInput): string[] {
+  const { stack } = candidate;
+  const { inventory, objects } = snapshot;
+  const rules = securityGroupsOf(stack).flatMap((group) =>
+    rulesReferencing(group, securityGroupsOf(inventory), config),
+  );
+  return [
+    ...generatedBindings(stack, objects.bindings, inventory.regionTargetGroups, config).map(labelOf),
+    ...rules.filter(({ madeByController }) => madeByController).map(describeRule),
+    ...nodePortRulesOf(candidate, nodePortUseIn(snapshot), config).map(describeRule),
+  ];
+}

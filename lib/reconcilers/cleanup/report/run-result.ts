@@ -1,7 +1,8 @@
 import { clusterKeyOf } from '../../../config/identity.js';
 import type { ClusterConfig } from '../../../config/model.js';
-import type { FindingKind, Reason } from '../../../findings/kinds.js';
-import type { Ending, Finding } from '../../../findings/model.js';
+import type { Reason } from '../../../findings/catalogue/entry.js';
+import type { Finding, FindingKind } from '../../../findings/catalogue/index.js';
+import type { Ending } from '../../../findings/model.js';
 import { isAbout } from '../../../findings/model.js';
 import { readOpenFindings } from '../../../store/overview.js';
 import { clusterPartition } from '../../../store/table.js';

@@ -1,5 +1,6 @@
 import pMap from 'p-map';
-import type { Finding } from '../../../findings/model.js';
+import type { Finding } from '../../../findings/catalogue/index.js';
+import { findingOf } from '../../../findings/catalogue/index.js';
 import { KubeError, unlessForbidden } from '../../../kube/errors.js';
 import type { KubeWriter } from '../../../kube/model.js';
 import { labelOf } from '../../../kube/model.js';
@@ -8,7 +9,7 @@ import type { Clock } from '../../../util/time.js';
 import type { EventRecorder, UntimedEvent } from '../../run/event-recorder.js';
 import type { Action } from '../../run/run-report.js';
 import type { Repair, StatusPlan } from './model.js';
-import { describeRefused, describeRepair } from './report.js';
+import { describeRepair } from './report.js';
 import type { DriftRecord, ScopeState } from './state.js';
 
 const CONCURRENT_WRITES = 16;
@@ -62,7 +63,8 @@ export async function applyRepairs(
         tried.repairedAt = clock.now();
         applied.done.push(repair);
       }
-      if (outcome?.result === 'refused') applied.findings.push(describeRefused(object, outcome.reason));
+      if (outcome?.result === 'refused')
+        applied.findings.push(findingOf('status-refused', { object, refusal: outcome.reason }));
     } catch (error) {
       // A write that there was no time to start keeps its place at the front of the next run.
       if (!(error instanceof OutOfTimeError)) drift[object.uid] = tried;

@@ -1,5 +1,6 @@
 import type { ControllerScope } from '../../../controllers/discovery/scope.js';
-import { objectSubject, subjectKey } from '../../../findings/model.js';
+import { findingOf } from '../../../findings/catalogue/index.js';
+import { objectSubject, subjectKey } from '../../../findings/subject.js';
 import type { LeasedState } from '../../../store/leased-state.js';
 import type { Change } from '../../../store/table.js';
 import { OutOfTimeError } from '../../../util/deadline.js';
@@ -15,7 +16,7 @@ import type { PlannedScope, StatusPlan } from './model.js';
 import type { StatusReads } from './observe.js';
 import { observeScope } from './observe.js';
 import { planStatus } from './planner.js';
-import { describePlan, describeUnrepaired } from './report.js';
+import { scopeFindings } from './report.js';
 import type { ScopeState } from './state.js';
 
 /** Statuses are written by the thousand, so the pauses are not read again for each. */
@@ -38,10 +39,9 @@ async function applyIfAllowed(
   if (!mayWrite || whyPaused)
     return {
       ...unwritten,
-      findings: plan.repairs.map((repair) => ({
-        ...describeUnrepaired(repair, whyPaused),
-        ...(job.looksOnce && { next: 'A deployed warden writes it.' }),
-      })),
+      findings: plan.repairs.map((repair) =>
+        findingOf('status-drift', { ...repair, whyPaused, inScan: job.looksOnce }),
+      ),
     };
   if (kubeGate.isClosed) {
     for (const repair of plan.repairs) plannedChanges.push({ ...actionOf(repair), type: 'repair-status' });
@@ -67,7 +67,7 @@ export async function repairScope(
     leased.state = state;
     for (const repair of done) run.actions.push(actionOf(repair));
     if (plan.outcomes.some(({ verdict }) => verdict.type === 'unread')) errors.push(new OutOfTimeError());
-    const findings = [...describePlan(plan, input), ...ofWrites];
+    const findings = [...scopeFindings(plan, input), ...ofWrites];
     const result =
       errors.length > 0 ? unfinishedResult(errors[0], { ...work, findings }) : completeResult(leased, findings);
     const repaired = new Set(done.map(({ object }) => subjectKey(objectSubject(object))));

@@ -1,5 +1,7 @@
 import { isExpired, readLease } from '../../../controllers/leases.js';
-import type { Finding, Subject } from '../../../findings/model.js';
+import type { Finding } from '../../../findings/catalogue/index.js';
+import { describeRemedy } from '../../../findings/catalogue/leaders.js';
+import type { Subject } from '../../../findings/subject.js';
 import { hasStatus } from '../../../kube/errors.js';
 import type { KubeWriter, WriteResult } from '../../../kube/model.js';
 import { labelOf } from '../../../kube/model.js';
@@ -15,8 +17,8 @@ import type { EventRecorder } from '../../run/event-recorder.js';
 import type { Action } from '../../run/run-report.js';
 import type { ClusterReads } from '../cluster-reads.js';
 import type { Diagnosis } from '../health/model.js';
-import type { Wording } from '../health/report.js';
-import { describeDiagnosis } from '../health/report.js';
+import type { ReportContext } from '../health/report.js';
+import { diagnosisFindings } from '../health/report.js';
 import type { HealingRecord, HealthState, OpenRemedy } from '../health/state.js';
 import { readProbe } from '../probes/observe.js';
 import type { Fault } from './limits.js';
@@ -24,13 +26,13 @@ import { faultOf, hasGivenUp, isCured } from './limits.js';
 import { planRemedy, readAndChoose } from './observe.js';
 import { healingKeyOf } from './plan.js';
 import type { Remedy } from './remedy.js';
-import { describeRemedy, isRemedy, isSameRemedy, toStored } from './remedy.js';
+import { isRemedy, isSameRemedy, toStored } from './remedy.js';
 import { findingsWithHealing } from './report.js';
 
 /** What remedies are applied with, and where their results go. */
 export interface HealingContext {
   reads: ClusterReads;
-  wording: Wording;
+  reportContext: ReportContext;
   leased: LeasedState<HealthState>;
   gate: WriteGate<KubeWriter>;
   pause: PauseWatch;
@@ -51,12 +53,12 @@ export class Healer {
 
   /** Returns the controller's findings, with what healing did or would do. */
   async treat(diagnosis: Diagnosis): Promise<Finding[]> {
-    const { reads, leased, pause, wording } = this.context;
+    const { reads, leased, pause, reportContext } = this.context;
     const key = healingKeyOf(diagnosis.controller);
     this.followUp(key, diagnosis);
     const choice = await planRemedy(reads, diagnosis, leased.state, pause);
     if (choice && isRemedy(choice) && reads.config.heal.mode === 'enforce') await this.apply(key, diagnosis, choice);
-    return findingsWithHealing(diagnosis, choice, leased.state.healing[key], wording);
+    return findingsWithHealing(diagnosis, choice, leased.state.healing[key] ?? {}, reportContext);
   }
 
   /** Notes whether the last remedy has cured the controller. */
@@ -76,7 +78,7 @@ export class Healer {
   }
 
   private async apply(key: string, diagnosis: Diagnosis, planned: Remedy): Promise<void> {
-    const { reads, leased, wording, gate, plannedChanges } = this.context;
+    const { reads, leased, reportContext, gate, plannedChanges } = this.context;
     const fault = faultOf(diagnosis);
     if (!fault) return;
     if (gate.isClosed) {
@@ -97,7 +99,7 @@ export class Healer {
       signStampedAt: diagnosis.history.sign?.stampedAt ?? 0,
     };
     const begun = { lastAt: at, attempts: (before?.attempts ?? 0) + 1, open };
-    const evidence = describeDiagnosis(diagnosis, wording).flatMap((finding) => finding.evidence);
+    const evidence = diagnosisFindings(diagnosis, reportContext).flatMap((finding) => finding.evidence.map(String));
     // The attempt and its journal entry are one transaction under the lease, so the limits hold whatever happens next.
     this.setRecord(key, begun);
     await leased.save(this.entry('healing', key, open, evidence)).catch((error: unknown) => {

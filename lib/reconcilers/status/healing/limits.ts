@@ -1,6 +1,8 @@
 import type { ClusterConfig } from '../../../config/model.js';
 import { CLOCK_SKEW, TIMING } from '../../../config/timing.js';
 import { isExpired } from '../../../controllers/leases.js';
+import type { Message } from '../../../util/message.js';
+import { msg } from '../../../util/message.js';
 import { iso, MINUTE } from '../../../util/time.js';
 import type { Diagnosis } from '../health/model.js';
 import type { HealingRecord, OpenRemedy } from '../health/state.js';
@@ -25,14 +27,14 @@ export const faultOf = ({ leadership }: Diagnosis): Fault | undefined =>
 /** Why there is no remedy: for now, or for as long as things stay as they are. */
 export interface NoRemedy {
   type: 'wait' | 'forbidden';
-  why: string;
+  why: Message;
   /** The wait ends by itself within minutes. */
   isBrief?: true;
 }
 
-export const waitFor = (why: string): NoRemedy => ({ type: 'wait', why });
-export const waitBriefly = (why: string): NoRemedy => ({ type: 'wait', why, isBrief: true });
-export const forbid = (why: string): NoRemedy => ({ type: 'forbidden', why });
+export const waitFor = (why: Message): NoRemedy => ({ type: 'wait', why });
+export const waitBriefly = (why: Message): NoRemedy => ({ type: 'wait', why, isBrief: true });
+export const forbid = (why: Message): NoRemedy => ({ type: 'forbidden', why });
 
 export interface LimitsInput {
   diagnosis: Diagnosis;
@@ -45,13 +47,13 @@ export interface LimitsInput {
 /** LBC tries again within 17 minutes, so an older error is not what it is busy with. */
 const ERROR_REPEATS_WITHIN = 20 * MINUTE;
 
-function whyNoFailedProbe({ probing, history: { probes } }: Diagnosis): string {
+function whyNoFailedProbe({ probing, history: { probes } }: Diagnosis): Message {
   if (!canBeProbed(probing)) return probing.whyNot;
   if (probes?.whyNotSent) return probes.whyNotSent;
   return probes?.answeredAt.light === undefined ? 'it has never answered one' : 'none has failed';
 }
 
-function whyForbidden({ diagnosis, config, now }: LimitsInput): string | undefined {
+function whyForbidden({ diagnosis, config, now }: LimitsInput): Message | undefined {
   const {
     controller: { install, profile },
     leadership,
@@ -74,7 +76,7 @@ function whyForbidden({ diagnosis, config, now }: LimitsInput): string | undefin
     )
       return 'it answers with errors, which a restart would not end';
     if (probeFailingSince === undefined)
-      return `a stalled leader is restarted only after a failed probe, but ${whyNoFailedProbe(diagnosis)}`;
+      return msg`a stalled leader is restarted only after a failed probe, but ${whyNoFailedProbe(diagnosis)}`;
   }
   if (failures.blocking.length > 0) return 'its proxy refuses the config, and a new pod could start with none';
   if (install.keepsConfigInMemory) return "its pod may hold the only good copy of its proxy's config";

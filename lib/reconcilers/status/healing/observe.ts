@@ -2,12 +2,13 @@ import { compact, memoize } from 'es-toolkit';
 import { installsIn } from '../../../controllers/discovery/installs.js';
 import { hostOf } from '../../../controllers/leases.js';
 import type { Install } from '../../../controllers/profiles/profile.js';
+import { applyGrant } from '../../../findings/catalogue/advice.js';
 import { KubeError } from '../../../kube/errors.js';
 import type { ControllerLease, KubeReader, Service } from '../../../kube/model.js';
 import type { Pod } from '../../../kube/workload-model.js';
 import { matchesSelector } from '../../../kube/workload-model.js';
 import type { PauseWatch } from '../../../store/pauses.js';
-import { shell } from '../../../util/text.js';
+import { msg } from '../../../util/message.js';
 import type { Clock } from '../../../util/time.js';
 import { MINUTE } from '../../../util/time.js';
 import type { ClusterReads } from '../cluster-reads.js';
@@ -77,9 +78,7 @@ export async function readAndChoose(
   } catch (error) {
     if (!(error instanceof KubeError)) throw error;
     if (error.status !== 403) return waitFor(`its pods cannot be read (${error.message})`);
-    return forbid(
-      `the warden may not ${error.operation}; apply what this prints: ${shell`ingress-warden cluster grant --cluster ${config.id}`}`,
-    );
+    return forbid(msg`the warden may not ${error.operation}; ${applyGrant(config)}`);
   }
 }
 

@@ -21,8 +21,6 @@ export function toStored(remedy: Remedy): OpenRemedy['remedy'] {
   return { type: remedy.type, target: { kind, namespace, name } };
 }
 
-export const describeRemedy = ({ type, target }: OpenRemedy['remedy']): string => `${type} ${labelOf(target)}`;
-
 /** A pod or workload that was re-created under its name is another. */
 export function isSameRemedy(a: Remedy, b: Remedy): boolean {
   const uidOf = (remedy: Remedy): string => (remedy.type === 'evict' ? remedy.pod : remedy.workload).uid;

@@ -1,18 +1,17 @@
 import { compact } from 'es-toolkit';
 import { classConfigFor, publishesSame } from '../../../controllers/discovery/classes.js';
 import type { ControllerMap } from '../../../controllers/discovery/controller-map.js';
-import { describeInstall } from '../../../controllers/discovery/installs.js';
 import type { ControllerScope } from '../../../controllers/discovery/scope.js';
 import { scopeOfProfile } from '../../../controllers/discovery/scope.js';
 import { hasMissingIngressClass } from '../../../controllers/profiles/lbc/objects.js';
 import type { Install } from '../../../controllers/profiles/profile.js';
-import type { Finding, Subject } from '../../../findings/model.js';
-import { objectSubject } from '../../../findings/model.js';
+import type { Finding } from '../../../findings/catalogue/index.js';
+import { findingOf } from '../../../findings/catalogue/index.js';
+import type { Subject } from '../../../findings/subject.js';
+import { objectSubject } from '../../../findings/subject.js';
 import { unlessStatus } from '../../../kube/errors.js';
-import { kubectlFor } from '../../../kube/kubectl.js';
 import type { Ingress } from '../../../kube/model.js';
 import { CLASS_ANNOTATION, FIELD_MANAGER, idOf, isIgnored, namesIn } from '../../../kube/model.js';
-import { count, listSome } from '../../../util/text.js';
 import { MINUTE } from '../../../util/time.js';
 import { classSource, isRight, publicNamesOf } from '../addresses/sources/address-source.js';
 import type { ClusterReads } from '../cluster-reads.js';
@@ -93,12 +92,11 @@ async function unservedIngresses(
 }
 
 /** One finding for each absent controller that has Ingresses, and those Ingresses, about which nothing more need be said. */
-export async function describeAbsences(
+export async function checkAbsentControllers(
   reads: ClusterReads,
   all: Ingress[],
 ): Promise<{ findings: Finding[]; explained: Subject[] }> {
   const { installs, map, config } = reads;
-  const kubectl = kubectlFor(config);
   const absences: Absence[] = [
     ...installs.gone.map(({ install, since }) => ({ install, goneSince: since })),
     ...installs.found.filter(({ scaledToZero }) => scaledToZero).map((install) => ({ install })),
@@ -108,21 +106,16 @@ export async function describeAbsences(
     const ingresses = await unservedIngresses(absence, all, reads);
     if (ingresses.length === 0) continue;
     const { install, goneSince } = absence;
-    const { kind, namespace, name } = install.workload;
-    const subject: Subject = { type: 'controller', name: scopeOfAbsent(absence, ingresses, map) };
-    const bringBack =
-      goneSince === undefined
-        ? `scale it up: ${kubectl`-n ${namespace} scale ${`${kind.toLowerCase()}/${name}`} --replicas=2`}`
-        : 'install it again.';
-    found.findings.push({
-      kind: 'no-controller',
-      subject,
-      summary: `No controller serves ${count(ingresses.length, 'Ingress', 'Ingresses')}: ${describeInstall(install)} ${goneSince === undefined ? 'has no replicas' : 'was deleted'}.`,
-      evidence: [`Ingresses: ${listSome(ingresses.map(idOf))}`],
-      next: `Move them to another class, delete them, or ${bringBack}`,
-      alarm: goneSince === undefined ? undefined : 'SickControllers',
+    const scope = scopeOfAbsent(absence, ingresses, map);
+    const finding = findingOf('no-controller', {
+      cluster: config,
+      scope,
+      install,
+      wasDeleted: goneSince !== undefined,
+      ingresses,
     });
-    found.explained = [...found.explained, subject, ...ingresses.map(objectSubject)];
+    found.findings.push(finding);
+    found.explained = [...found.explained, finding.subject, ...ingresses.map(objectSubject)];
   }
   return found;
 }

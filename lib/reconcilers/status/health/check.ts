@@ -1,18 +1,18 @@
 import type { ControllerScope } from '../../../controllers/discovery/scope.js';
 import { LBC_SCOPE } from '../../../controllers/discovery/scope.js';
-import type { FindingKind } from '../../../findings/kinds.js';
-import type { Finding, Subject } from '../../../findings/model.js';
-import { objectSubject, subjectKey } from '../../../findings/model.js';
+import type { Finding, FindingKind } from '../../../findings/catalogue/index.js';
+import type { Subject } from '../../../findings/subject.js';
+import { objectSubject, subjectKey } from '../../../findings/subject.js';
 import { idOf } from '../../../kube/model.js';
 import type { PlannedScope } from '../addresses/model.js';
 import type { StatusReads } from '../addresses/observe.js';
-import { describeAbsences } from './absent-controllers.js';
+import { checkAbsentControllers } from './absent-controllers.js';
 import { diagnose } from './diagnose.js';
 import { observeGateways } from './gateways.js';
 import { NO_HISTORY } from './history.js';
-import { describeUnclearInstalls } from './install-findings.js';
 import type { Diagnosis } from './model.js';
 import { observeControllers } from './observe.js';
+import { unclearInstallFindings } from './report.js';
 import type { HealthState } from './state.js';
 import { checkWebhooks } from './webhooks.js';
 import { servedObjectsOf } from './work.js';
@@ -78,12 +78,12 @@ export async function checkHealth(
   const histories = Object.fromEntries(diagnoses.map(({ controller, history }) => [controller.key, history]));
 
   // Look for the faults that no diagnosis covers.
-  const absences = await describeAbsences(reads, ingresses);
+  const absences = await checkAbsentControllers(reads, ingresses);
   const ofWebhooks = await checkWebhooks(reads, diagnoses, ingresses);
   return {
     diagnoses,
     controllers: unseenScopes.length > 0 ? { ...state.controllers, ...histories } : histories,
-    findings: [...gateways.findings, ...absences.findings, ...describeUnclearInstalls(reads), ...ofWebhooks],
+    findings: [...gateways.findings, ...absences.findings, ...unclearInstallFindings(reads), ...ofWebhooks],
     explained: [...absences.explained, ...diagnoses.flatMap(explainedBy)],
     isComplete: unseenScopes.length === 0,
     covers: coverageOf(diagnoses, unseenScopes),

@@ -1,14 +1,8 @@
-import { compact } from 'es-toolkit';
-import type { ClusterConfig } from '../../../config/model.js';
 import { controllerOfGateway } from '../../../controllers/discovery/serving.js';
-import { adviceOnWarning } from '../../../controllers/faults.js';
-import type { Warning } from '../../../controllers/warnings.js';
-import { isCurrentWarning, latestWarning, quoteWarning, readEventsOn } from '../../../controllers/warnings.js';
-import type { Finding } from '../../../findings/model.js';
-import { objectSubject } from '../../../findings/model.js';
+import { isCurrentWarning, latestWarning, readEventsOn } from '../../../controllers/warnings.js';
+import type { Finding } from '../../../findings/catalogue/index.js';
+import { findingOf } from '../../../findings/catalogue/index.js';
 import { unlessForbidden } from '../../../kube/errors.js';
-import { describeCommand, kubectlFor } from '../../../kube/kubectl.js';
-import type { Gateway } from '../../../kube/model.js';
 import { isIgnored } from '../../../kube/model.js';
 import type { ClusterReads } from '../cluster-reads.js';
 import { waitCountsFrom } from '../outage.js';
@@ -40,25 +34,8 @@ export async function observeGateways(reads: ClusterReads): Promise<{ objects: S
     if (controller)
       objects.push({ ...toServedObject(gateway, controller, isBehind ? 'wrong' : 'right'), warning, work });
     const waited = clock.now() - waitCountsFrom(outage, gateway.changedAt, stallAfter);
-    if (isPending && (warning || waited >= stallAfter)) findings.push(describePending(gateway, warning, config));
+    if (isPending && (warning || waited >= stallAfter))
+      findings.push(findingOf('gateway-pending', { cluster: config, gateway, warning }));
   }
   return { objects, findings };
-}
-
-function describePending(gateway: Gateway, warning: Warning | undefined, config: ClusterConfig): Finding {
-  const { generation, observedGeneration, statusAddresses, problems, className } = gateway;
-  const behind = `its spec is at generation ${generation}, and its conditions at ${observedGeneration}`;
-  return {
-    kind: 'gateway-pending',
-    subject: objectSubject(gateway),
-    summary: statusAddresses.length === 0 ? 'It has no address.' : 'Its controller has not applied its latest spec.',
-    evidence: compact([
-      observedGeneration < generation ? behind : undefined,
-      warning && quoteWarning(warning),
-      ...problems,
-    ]),
-    next:
-      adviceOnWarning(warning, gateway) ??
-      `Check that a controller serves GatewayClass ${className}, and see: ${describeCommand(kubectlFor(config), gateway)}`,
-  };
 }

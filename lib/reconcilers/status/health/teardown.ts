@@ -1,4 +1,5 @@
-import type { Finding } from '../../../findings/model.js';
+import { duringTeardown } from '../../../findings/catalogue/controllers.js';
+import type { Finding } from '../../../findings/catalogue/index.js';
 import { alarmOf } from '../../../findings/model.js';
 import { unlessStatus } from '../../../kube/errors.js';
 import { HOUR } from '../../../util/time.js';
@@ -25,11 +26,5 @@ export async function excuseTeardown(
 
   const nodes = { goneSince: before.goneSince ?? clock.now() };
   if (clock.now() - nodes.goneSince >= LONGEST_TEARDOWN) return { findings, nodes };
-  const excuse = (finding: Finding): Finding => ({
-    ...finding,
-    expected: true,
-    evidence: [...finding.evidence, 'the cluster has no schedulable node left'],
-    next: 'No action is needed if the cluster is being deleted. Otherwise give it nodes; this pages in an hour.',
-  });
-  return { nodes, findings: findings.map((finding) => (isSick(finding) ? excuse(finding) : finding)) };
+  return { nodes, findings: findings.map((finding) => (isSick(finding) ? duringTeardown(finding) : finding)) };
 }

@@ -1,9 +1,9 @@
 import { powersOf } from '../../../access/rbac.js';
 import { scopeOfProfile } from '../../../controllers/discovery/scope.js';
 import { profileWithId } from '../../../controllers/profiles/index.js';
-import type { Finding } from '../../../findings/model.js';
+import type { Finding } from '../../../findings/catalogue/index.js';
+import { findingOf } from '../../../findings/catalogue/index.js';
 import { isWebhookDown, KubeError } from '../../../kube/errors.js';
-import { kubectlFor } from '../../../kube/kubectl.js';
 import type { Ingress, WriteResult } from '../../../kube/model.js';
 import { isIgnored } from '../../../kube/model.js';
 import type { ClusterReads } from '../cluster-reads.js';
@@ -43,23 +43,11 @@ export async function checkWebhooks(
     if (!(error instanceof KubeError)) throw error;
     return error.status === undefined ? error : undefined;
   });
-  const about = {
-    kind: 'webhook-down',
-    subject: { type: 'controller', name: scopeOfProfile(profile.id) },
-    next: `Bring its pods back, and check their certificate and that the control plane reaches their port 9443. If it is uninstalled, delete its webhook configurations: ${kubectlFor(config)`get validatingwebhookconfigurations,mutatingwebhookconfigurations`}`,
-  } as const;
+  const facts = { cluster: config, scope: scopeOfProfile(profile.id) };
   // The API server waits longer for a webhook than a status run waits for the API server.
-  if (outcome instanceof KubeError) {
-    const summary =
-      "The API server answers reads and not a dry run, so an admission webhook hangs. It is most likely this controller's.";
-    return [{ ...about, summary, evidence: [outcome.message] }];
-  }
-  if (
-    outcome?.result !== 'refused' ||
-    !isWebhookDown(outcome.reason) ||
-    !outcome.webhook?.endsWith(profile.webhookDomain)
-  )
-    return [];
-  const summary = `Its admission webhook ${outcome.webhook} does not answer and fails closed, so no Service or Ingress can be created anywhere in the cluster.`;
-  return [{ ...about, summary, evidence: [`a dry run was refused: ${outcome.reason}`] }];
+  if (outcome instanceof KubeError) return [findingOf('webhook-down', { ...facts, error: outcome.message })];
+  if (outcome?.result !== 'refused') return [];
+  const { reason, webhook } = outcome;
+  const isDown = isWebhookDown(reason) && webhook?.endsWith(profile.webhookDomain);
+  return isDown ? [findingOf('webhook-down', { ...facts, webhook, error: reason })] : [];
 }

@@ -1,9 +1,12 @@
 import { compact, maxBy, omit } from 'es-toolkit';
 import { expiredFor, isExpired } from '../../../controllers/leases.js';
+import { applyGrant } from '../../../findings/catalogue/advice.js';
 import { KubeError, unlessForbidden } from '../../../kube/errors.js';
 import type { Ingress, KubeWriter } from '../../../kube/model.js';
 import { idOf } from '../../../kube/model.js';
 import type { PauseWatch } from '../../../store/pauses.js';
+import type { Message } from '../../../util/message.js';
+import { msg } from '../../../util/message.js';
 import { MINUTE, SECOND } from '../../../util/time.js';
 import type { ClusterReads } from '../cluster-reads.js';
 import { healingKeyOf } from '../healing/plan.js';
@@ -15,7 +18,7 @@ import { depthDue } from './plan.js';
 import type { ProbeRecord } from './record.js';
 import { NO_PROBES, timesFor } from './record.js';
 import { removeProbe, sendProbe } from './send.js';
-import { canBeProbed, grantAdvice, kindOf } from './target.js';
+import { canBeProbed, kindOf } from './target.js';
 
 export const DOCTOR_SERIAL = 'doctor';
 
@@ -96,7 +99,7 @@ async function probeOne(
   if (outcome && outcome.result !== 'refused') return { record: { ...before, open: undefined }, keeps };
   const whyNotSent = outcome
     ? `the API server did not take it: ${outcome.reason}`
-    : `RBAC does not allow it; ${grantAdvice(reads.config)}`;
+    : msg`RBAC does not allow it; ${applyGrant(reads.config)}`;
   return { record: { ...tried, whyNotSent }, keeps };
 }
 
@@ -133,7 +136,7 @@ export async function probeControllers(
 }
 
 /** So that no diagnosis waits for a probe that a pause keeps from being sent. */
-export function notePause({ controllers }: HealthState, whyPaused: string): void {
+export function notePause({ controllers }: HealthState, whyPaused: Message): void {
   for (const [key, history] of Object.entries(controllers))
     controllers[key] = {
       ...history,

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { TIMING } from '../../../config/timing.js';
 import type { ProbeDepth } from '../../../controllers/profiles/probes.js';
+import { messageSchema } from '../../../util/message.js';
 
 export const probeRecordSchema = z.object({
   /** The probe that has yet to be answered. `since` is when the first of an unbroken row of unanswered ones was sent. */
@@ -20,7 +21,7 @@ export const probeRecordSchema = z.object({
   triedAt: z.object({ light: z.number().optional(), deep: z.number().optional() }).default({}),
   answeredAt: z.object({ light: z.number().optional(), deep: z.number().optional() }).default({}),
   /** Why the last one could not be sent. */
-  whyNotSent: z.string().optional(),
+  whyNotSent: messageSchema.optional(),
   /** The API server did not reply to the last one, so it may have been sent, and answered. */
   hadNoReply: z.literal(true).optional(),
   /** It was not even tried, as in a pause. That says nothing about the controller once probes can be sent again. */

@@ -1,15 +1,16 @@
 import { createHash } from 'node:crypto';
 import { compact, isEqual } from 'es-toolkit';
-import type { ClusterConfig } from '../../../config/model.js';
 import type { Controller } from '../../../controllers/discovery/controller-map.js';
 import { describePublishing } from '../../../controllers/discovery/installs.js';
 import type { ProbeDepth, ProbeKind, ProbeKinds } from '../../../controllers/profiles/probes.js';
 import { annotationsFor } from '../../../controllers/profiles/probes.js';
 import type { Install } from '../../../controllers/profiles/profile.js';
+import { applyGrant } from '../../../findings/catalogue/advice.js';
 import { CLASS_ANNOTATION, labelOf } from '../../../kube/model.js';
 import type { ProbeManifest } from '../../../kube/probe-model.js';
 import { PROBE_PREFIX, PROBE_SERVICE, SENT_ANNOTATION } from '../../../kube/probe-model.js';
-import { shell } from '../../../util/text.js';
+import type { Message } from '../../../util/message.js';
+import { msg } from '../../../util/message.js';
 import { iso } from '../../../util/time.js';
 import { publicNamesOf } from '../addresses/sources/address-source.js';
 import type { ClusterReads, ClusterView } from '../cluster-reads.js';
@@ -21,7 +22,7 @@ export interface ProbeTarget {
   manifestFor(depth: ProbeDepth, sentAt: number, serial?: string): ProbeManifest;
 }
 
-export type Probing = ProbeTarget | { whyNot: string };
+export type Probing = ProbeTarget | { whyNot: Message };
 
 export const canBeProbed = (probing: Probing): probing is ProbeTarget => !('whyNot' in probing);
 
@@ -32,7 +33,7 @@ function classFor(
   install: Install,
   { light }: ProbeKinds,
   { map, config }: ClusterView,
-): Pick<ProbeManifest, 'className' | 'annotations'> | { whyNot: string } {
+): Pick<ProbeManifest, 'className' | 'annotations'> | { whyNot: Message } {
   const { namespace } = config.probe;
   const unwatched = map.whyNotWatching(install, namespace);
   if (unwatched)
@@ -56,7 +57,7 @@ async function whyNoAnswer(
   { publishes, whyNoProbe }: Install,
   { light }: ProbeKinds,
   { kube, config }: ClusterReads,
-): Promise<string | undefined> {
+): Promise<Message | undefined> {
   if (whyNoProbe || typeof light.answer === 'object') return whyNoProbe;
   if (publishes.type === 'nothing' || publishes.type === 'unknown') return `it ${describePublishing(publishes)}`;
   const service = publishes.type === 'service' ? await kube.service(publishes.id) : undefined;
@@ -64,12 +65,9 @@ async function whyNoAnswer(
     return `its Service ${publishes.id} has no address to answer with`;
   const backend = `${config.probe.namespace}/${PROBE_SERVICE}`;
   return light.route && !(await kube.service(backend))
-    ? `the Service ${backend} is missing; ${grantAdvice(config)}`
+    ? msg`the Service ${backend} is missing; ${applyGrant(config)}`
     : undefined;
 }
-
-export const grantAdvice = ({ id }: ClusterConfig): string =>
-  `apply what this prints: ${shell`ingress-warden cluster grant --cluster ${id}`}`;
 
 export async function probingOf({ install, profile }: Controller, reads: ClusterReads): Promise<Probing> {
   const { namespace, every } = reads.config.probe;

@@ -2,7 +2,8 @@ import { expect, it } from 'vitest';
 import { mergeNews, runNewsOf } from '../../../../lib/findings/delivery/news.js';
 import { plainMessageOf } from '../../../../lib/findings/delivery/people-message.js';
 import { notificationOf } from '../../../../lib/findings/delivery/program-message.js';
-import { stackSubject, toReported } from '../../../../lib/findings/model.js';
+import { toReported } from '../../../../lib/findings/model.js';
+import { stackSubject } from '../../../../lib/findings/subject.js';
 
 const PLACE = { cluster: 'prod', account: '123456789012', region: 'eu-west-1' };
 

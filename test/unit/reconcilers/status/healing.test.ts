@@ -1,7 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { cloudProviderProfile } from '../../../../lib/controllers/profiles/cloud-provider.js';
+import { describeRemedy } from '../../../../lib/findings/catalogue/leaders.js';
 import { checkLimits, isCured } from '../../../../lib/reconcilers/status/healing/limits.js';
-import { chooseRemedy, describeRemedy, isRemedy, toStored } from '../../../../lib/reconcilers/status/healing/remedy.js';
+import { chooseRemedy, isRemedy, toStored } from '../../../../lib/reconcilers/status/healing/remedy.js';
 import { configOf, minutesAgo, NOW, service } from '../../fixtures.js';
 
 const [LEADER, SIBLING] = ['nginx-7d9f-x2x4k', 'nginx-7d9f-q7p2m'];

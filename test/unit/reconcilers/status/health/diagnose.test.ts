@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { diagnose } from '../../../../../lib/reconcilers/status/health/diagnose.js';
 import { NO_HISTORY } from '../../../../../lib/reconcilers/status/health/history.js';
-import { describeDiagnosis } from '../../../../../lib/reconcilers/status/health/report.js';
+import { diagnosisFindings } from '../../../../../lib/reconcilers/status/health/report.js';
 import { configOf, minutesAgo, NOW } from '../../../fixtures.js';
 
 const lease = (secondsAgo, more) => ({
@@ -44,7 +44,7 @@ function diagnosisOf(read, { controller = nginx, all = [nginx], stall = [], hist
   };
   const config = configOf();
   const diagnosis = diagnose(facts, history, { config, map: { controllers: all } }, NOW);
-  return describeDiagnosis(diagnosis, { config, services: new Map(), now: NOW });
+  return diagnosisFindings(diagnosis, { config, services: new Map(), now: NOW });
 }
 
 it.each([

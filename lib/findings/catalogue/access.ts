@@ -1,0 +1,205 @@
+// Findings about runs that cannot reach their cluster, lack a permission, or do not finish.
+
+import { uniq } from 'es-toolkit';
+import { KUBERNETES_GROUP } from '../../access/rbac.js';
+import type { ClusterConfig } from '../../config/model.js';
+import type { Message } from '../../util/message.js';
+import { command, msg, wardenCommand } from '../../util/message.js';
+import { MINUTE } from '../../util/time.js';
+import type { Subject } from '../subject.js';
+import { applyGrant, listWebhooksCommand } from './advice.js';
+import type { Description } from './entry.js';
+import { entry } from './entry.js';
+
+/** The wait is longer than one cleanup interval, so that one failed run pages nobody. */
+export const RUN_FAILURE = {
+  check: 'access',
+  severity: 'critical',
+  alarm: 'FailingClusters',
+  quietFor: 9 * MINUTE,
+} as const;
+
+/** What failed, and the error's own text. */
+export interface FailureFacts {
+  cluster: ClusterConfig;
+  subject: Subject;
+  error: string;
+}
+
+const about = ({ subject, error }: Omit<FailureFacts, 'cluster'>): Pick<Description, 'subject' | 'evidence'> => ({
+  subject,
+  evidence: [error],
+});
+
+type Denial = { reason: 'cluster-unauthorized' | 'aws-denied' } | { reason: 'cluster-forbidden'; operation: string };
+
+const checkGroupAndGrant = (cluster: ClusterConfig): Message =>
+  msg`Check that the access entry has the group ${KUBERNETES_GROUP}, and ${applyGrant(cluster)}`;
+
+function describeDenial(facts: FailureFacts & Denial): Pick<Description, 'summary' | 'next'> {
+  if (facts.reason === 'cluster-forbidden')
+    return { summary: `RBAC does not let the warden ${facts.operation}.`, next: checkGroupAndGrant(facts.cluster) };
+  if (facts.reason === 'cluster-unauthorized')
+    return {
+      summary:
+        'The API server does not know this IAM principal: its access entry is missing, or the role was re-created.',
+      next: msg`To create the access entry, ${applyGrant(facts.cluster)}`,
+    };
+  return {
+    summary: 'AWS denied a call.',
+    next: "Check the role's policy, and for another account its trust policy, externalId and the stack's assumableRoles.",
+  };
+}
+
+interface MissingPermissions {
+  cluster: ClusterConfig;
+  deniedBy: 'rbac' | 'iam';
+  /** IAM actions, or operations in RBAC's words, such as "list namespaces". */
+  permissions: string[];
+  /** No setting needs them yet, so `doctor` only notes them. */
+  areOptional?: boolean;
+}
+
+export const ACCESS_FINDINGS = {
+  'cluster-not-found': entry<FailureFacts & { pinnedId?: string }>({
+    ...RUN_FAILURE,
+    headline: () => 'EKS does not know the cluster',
+    describe(facts) {
+      const { name, account, region } = facts.cluster;
+      const ifDeleted = facts.pinnedId
+        ? msg`run: ${wardenCommand`sweep --cluster ${facts.pinnedId}`}`
+        : msg`the warden has no record of its VPC, so pass --vpc to sweep. This prints the command: ${command`ingress-warden scan --region ${region}`}`;
+      return {
+        ...about(facts),
+        summary: `EKS knows no cluster ${name} in account ${account}, region ${region}.`,
+        next: msg`Check name, region and roleArn in the parameter. If the cluster was deleted, ${ifDeleted}`,
+      };
+    },
+  }),
+
+  /** `unansweredWrite` is set when reads were answered and only this write was not. */
+  'cluster-unreachable': entry<FailureFacts & { unansweredWrite?: string }>({
+    ...RUN_FAILURE,
+    headline: () => 'the API server does not answer',
+    describe: (facts) =>
+      facts.unansweredWrite
+        ? {
+            ...about(facts),
+            summary: `The API server did not answer a request to ${facts.unansweredWrite}.`,
+            next: msg`If this lasts, look for an admission webhook that hangs: ${listWebhooksCommand(facts.cluster)}`,
+          }
+        : {
+            ...about(facts),
+            summary: 'The API server did not answer.',
+            next: "If its endpoint is private or limited by address, deploy the warden in a VPC that reaches it, and admit the warden to the cluster's security group on port 443. Otherwise the API server is down.",
+          },
+  }),
+
+  'access-denied': entry<FailureFacts & Denial>({
+    ...RUN_FAILURE,
+    headline: () => 'the warden is denied access',
+    describe: (facts) => ({ reason: facts.reason, ...about(facts), ...describeDenial(facts) }),
+  }),
+
+  'run-failed': entry<Omit<FailureFacts, 'cluster'> & { inDryRun?: true }>({
+    ...RUN_FAILURE,
+    headline: () => "the warden's runs fail",
+    describe: (facts) =>
+      facts.inDryRun
+        ? {
+            ...about(facts),
+            summary: 'The stack could not be read, so nothing is decided about it.',
+            next: 'Run the command again.',
+          }
+        : {
+            ...about(facts),
+            summary: 'The run failed.',
+            next: msg`The next run tries again. If this lasts, read the evidence and run: ${wardenCommand`doctor`}`,
+          },
+  }),
+
+  'run-unfinished': entry<{ subject: Subject }>({
+    ...RUN_FAILURE,
+    quietFor: 30 * MINUTE,
+    headline: () => "the warden's runs do not finish",
+    describe: ({ subject }) => ({
+      subject,
+      summary: 'The run reached its deadline and left the rest to the next run.',
+      evidence: [],
+      next: 'No action is needed if this closes by itself. If it lasts, see the limits in docs/performance.md.',
+    }),
+  }),
+
+  'not-granted': entry<FailureFacts>({
+    check: 'access',
+    severity: 'warning',
+    quietFor: 15 * MINUTE,
+    headline: () => 'the cluster has not granted the warden access',
+    describe: (facts) => ({
+      ...about(facts),
+      summary: 'A fleet enrols the cluster, but the cluster has not granted the warden access.',
+      next: msg`Narrow the fleet's match, or ${applyGrant(facts.cluster)}`,
+    }),
+  }),
+
+  /** One finding for each role, however often a run missed a permission. */
+  'missing-permission': entry<MissingPermissions>({
+    check: 'access',
+    severity: 'warning',
+    headline: () => 'the warden lacks a permission',
+    describe: ({ cluster, deniedBy, permissions, areOptional }) => ({
+      evidence: uniq(permissions).sort(),
+      expected: areOptional || undefined,
+      ...(deniedBy === 'rbac'
+        ? {
+            subject: { type: 'cluster-role', name: KUBERNETES_GROUP },
+            summary: 'RBAC denies some calls. The warden skips what depends on them, and does the rest.',
+            next: checkGroupAndGrant(cluster),
+          }
+        : {
+            subject: { type: 'cluster', name: cluster.id },
+            summary: `AWS denies ${cluster.roleArn ?? `the role in account ${cluster.account}`} some reads that come before a deletion. Ownerless stacks are held, and stuck deletions finish with less evidence or a smaller backup.`,
+            next: "Allow these actions, as examples/member-policy.json does. If the role's policy has them, look for a permissions boundary or an SCP.",
+          }),
+    }),
+  }),
+};
+
+/** A command reaches a cluster with its caller's credentials and network, so advice about the warden's would mislead. */
+const FOR_THE_CALLER: Record<string, Pick<Description, 'summary' | 'next'>> = {
+  'cluster-unreachable': {
+    summary: 'The API server did not answer you. The deployed warden may still reach it.',
+    next: msg`Run this from a network that reaches the endpoint. For what the warden sees, run: ${wardenCommand`status`}`,
+  },
+  'cluster-unauthorized': {
+    summary: 'The API server does not know the IAM principal that you use.',
+    next: 'Pass a --profile that has an access entry in this cluster.',
+  },
+  'cluster-forbidden': {
+    summary: 'RBAC does not let you read everything that this command needs.',
+    next: 'Pass a --profile that may read the whole cluster.',
+  },
+  'aws-denied': {
+    summary: 'AWS denied a call that was made with your credentials.',
+    next: "Pass a --profile that may make the call. For a cluster in another account, you need to be able to assume the parameter's roleArn.",
+  },
+};
+
+type Failure = Description & { kind: string };
+
+export const isCallersFailure = ({ kind, reason }: Failure): boolean => (reason ?? kind) in FOR_THE_CALLER;
+
+/** Rewords a failure that a command met with its caller's credentials. Any other finding stays as it is. */
+export const forCaller = <F extends Failure>(finding: F): F => ({
+  ...finding,
+  ...FOR_THE_CALLER[finding.reason ?? finding.kind],
+});
+
+/** A scan has no deployed warden to fall back on, but it can reach a cluster through a kubeconfig context. */
+export const forScan = <F extends Failure>(finding: F): F =>
+  isCallersFailure(finding) && finding.reason !== 'aws-denied'
+    ? {
+        ...finding,
+        next: 'Scan with a profile that may read this cluster or, with --context, through a kubeconfig context that reaches it.',
+      }
+    : finding;

@@ -1,0 +1,146 @@
+// Findings that only `ingress-warden doctor` makes. It fails on any finding whose severity is not `info`.
+
+import type { ClusterConfig } from '../../config/model.js';
+import type { Controller } from '../../controllers/discovery/controller-map.js';
+import type { Message } from '../../util/message.js';
+import { msg, wardenCommand } from '../../util/message.js';
+import { count } from '../../util/text.js';
+import type { Subject } from '../subject.js';
+import { controllerSubject } from '../subject.js';
+import { applyGrant } from './advice.js';
+import { entry } from './entry.js';
+
+const DEPLOYMENT: Subject = { type: 'deployment', name: 'deployment' };
+
+const FAILURE = { check: 'doctor', severity: 'warning' } as const;
+const NOTE = { check: 'doctor', severity: 'info' } as const;
+
+/** Why a check was not made: the caller may not make its read, or probes cannot be sent just now. */
+type SkipFacts = { deniedAction: string; error: string } | { whyNoProbes: Message };
+
+export const DOCTOR_FINDINGS = {
+  'schedule-stopped': entry<{ lastTick?: string }>({
+    ...FAILURE,
+    headline: () => 'the schedule does not tick',
+    describe: ({ lastTick = 'never' }) => ({
+      subject: DEPLOYMENT,
+      summary: 'The dispatcher has not completed a tick lately.',
+      evidence: [`last tick: ${lastTick}`],
+      next: "If you have only just deployed, wait two minutes. Otherwise check that the EventBridge rule is enabled, and read the dispatch function's log.",
+    }),
+  }),
+
+  'function-unreachable': entry<{ error: string }>({
+    ...FAILURE,
+    headline: () => 'the deployed function does not answer',
+    describe: ({ error }) => ({
+      subject: DEPLOYMENT,
+      summary: 'The dispatch function could not be invoked, or it failed.',
+      evidence: [error],
+      next: 'Check that you may invoke it. In a VPC, it needs a NAT gateway or endpoints for the AWS APIs.',
+    }),
+  }),
+
+  'concurrency-too-low': entry<{ allowed: number; needed: number }>({
+    ...FAILURE,
+    headline: () => "Lambda's concurrency limit is too low",
+    describe: ({ allowed, needed }) => ({
+      subject: DEPLOYMENT,
+      summary: `The account allows ${allowed} runs at a time, and the warden can use ${needed}.`,
+      evidence: [],
+      next: 'Raise the quota "Concurrent executions" of Lambda, or lower the concurrency prop.',
+    }),
+  }),
+
+  /** A topic may be unused on purpose, so this fails only when somebody subscribed and nobody is confirmed. */
+  'topic-unsubscribed': entry<{ arn: string; confirmed: number; pending: number }>({
+    ...FAILURE,
+    headline: () => 'a topic lacks a confirmed subscription',
+    describe: ({ arn, confirmed, pending }) => ({
+      subject: DEPLOYMENT,
+      evidence: [],
+      expected: pending === 0 || confirmed > 0 || undefined,
+      ...(pending > 0
+        ? {
+            summary: `The topic ${arn} has ${count(pending, 'subscription')} unconfirmed or suspended.`,
+            next: 'Follow the link in the e-mail from AWS, or subscribe again.',
+          }
+        : {
+            summary: `The topic ${arn} has no subscription, so nobody receives its messages.`,
+            next: 'Subscribe to it, unless you use another topic in its place. See docs/alarms.md.',
+          }),
+    }),
+  }),
+
+  'fleet-empty': entry<{ parameter: string }>({
+    ...NOTE,
+    headline: (object) => `${object} matches no cluster`,
+    describe: ({ parameter }) => ({
+      subject: { type: 'parameter', name: parameter },
+      summary: 'No cluster has matched the fleet so far.',
+      evidence: [],
+      next: 'Check match and regions, or wait for the next tick.',
+    }),
+  }),
+
+  /** `pendingId` is a cluster that the caller sees enrolled and the warden does not yet. `names` may be left out on purpose. */
+  'not-enrolled': entry<{ pendingId: string } | { names: [string, ...string[]] }>({
+    ...FAILURE,
+    headline: () => 'a cluster is not enrolled',
+    describe: (facts) =>
+      'pendingId' in facts
+        ? {
+            subject: { type: 'cluster', name: facts.pendingId },
+            summary: 'The warden has not enrolled the cluster yet.',
+            evidence: [],
+            next: msg`Wait five minutes. If it is still not enrolled, see: ${wardenCommand`status`}`,
+          }
+        : {
+            subject: DEPLOYMENT,
+            expected: true,
+            summary: `Some clusters are not enrolled: ${facts.names.join(', ')}.`,
+            evidence: [],
+            next: msg`To enrol one, run: ${wardenCommand`cluster add ${facts.names[0]}`}`,
+          },
+  }),
+
+  /** This fails only where healing is enforced and the controller's profile has a probe. */
+  'cannot-probe': entry<{ cluster: ClusterConfig; controller: Controller; why: Message; isDenied?: true }>({
+    ...FAILURE,
+    headline: (object) => `${object} cannot be probed`,
+    describe: ({ cluster, controller, why, isDenied }) => ({
+      subject: controllerSubject(controller.key),
+      expected: cluster.heal.mode !== 'enforce' || !controller.profile?.probes || undefined,
+      summary: 'The controller cannot be probed, so a stalled leader is reported and not restarted.',
+      evidence: [why],
+      next: isDenied ? msg`To allow probes, ${applyGrant(cluster)}` : 'See docs/healing.md.',
+    }),
+  }),
+
+  'probe-unanswered': entry<{ cluster: ClusterConfig; controller: Controller }>({
+    ...FAILURE,
+    headline: (object) => `${object} did not answer a probe`,
+    describe: ({ cluster, controller }) => ({
+      subject: controllerSubject(controller.key),
+      summary: 'The controller did not answer the probe.',
+      evidence: [],
+      next: msg`Check that its leader works: ${wardenCommand`status --cluster ${cluster.id}`}`,
+    }),
+  }),
+
+  /** Only a note, because the caller's own permissions and timing say nothing about the warden. */
+  'check-skipped': entry<SkipFacts>({
+    ...NOTE,
+    headline: () => 'a check was skipped',
+    describe: (facts) => ({
+      subject: DEPLOYMENT,
+      ...('error' in facts
+        ? {
+            summary: 'What this check needs cannot be read.',
+            evidence: [facts.error],
+            next: `Use credentials that allow ${facts.deniedAction}.`,
+          }
+        : { summary: 'No probes were sent.', evidence: [facts.whyNoProbes], next: 'Run doctor again later.' }),
+    }),
+  }),
+};

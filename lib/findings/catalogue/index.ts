@@ -1,0 +1,44 @@
+import { ACCESS_FINDINGS } from './access.js';
+import { ADDRESS_SOURCE_FINDINGS } from './address-sources.js';
+import { ADDRESS_FINDINGS } from './addresses.js';
+import { CONTROLLER_FINDINGS } from './controllers.js';
+import { DELETION_FINDINGS } from './deletions.js';
+import { DOCTOR_FINDINGS } from './doctor.js';
+import type { Description, Entry } from './entry.js';
+import { FLEET_FINDINGS } from './fleet.js';
+import { LEADER_FINDINGS } from './leaders.js';
+import { LEFTOVER_FINDINGS } from './leftovers.js';
+import { STACK_FINDINGS } from './stacks.js';
+
+/** Every kind of finding, by its name. Each has a section of the same name in docs/runbook.md. */
+export const CATALOGUE = {
+  ...FLEET_FINDINGS,
+  ...ACCESS_FINDINGS,
+  ...ADDRESS_FINDINGS,
+  ...ADDRESS_SOURCE_FINDINGS,
+  ...LEADER_FINDINGS,
+  ...CONTROLLER_FINDINGS,
+  ...STACK_FINDINGS,
+  ...DELETION_FINDINGS,
+  ...LEFTOVER_FINDINGS,
+  ...DOCTOR_FINDINGS,
+};
+
+export type FindingKind = keyof typeof CATALOGUE;
+
+export type FactsOf<Kind extends FindingKind> = Parameters<(typeof CATALOGUE)[Kind]['describe']>[0];
+
+/** Something that an operator should know. Its kind, reason and subject identify it; the rest may be reworded. */
+export interface Finding extends Description {
+  kind: FindingKind;
+}
+
+const ENTRIES: { [Kind in FindingKind]: Entry<FactsOf<Kind>> } = CATALOGUE;
+
+/** The one way to make a finding: the caller gives the facts, and the kind's entry gives the words. */
+export const findingOf = <Kind extends FindingKind>(kind: Kind, facts: FactsOf<Kind>): Finding => ({
+  kind,
+  ...ENTRIES[kind].describe(facts),
+});
+
+export const entryOf = (kind: FindingKind): Omit<Entry<never>, 'describe'> => CATALOGUE[kind];

@@ -1,0 +1,39 @@
+// The findings that the dispatcher makes itself, and that the commands make in the same way.
+
+import { compact, uniq } from 'es-toolkit';
+import type { Fleet } from '../config/fleet.js';
+import type { FleetRule, Listings } from '../config/fleet-rule.js';
+import { listingKeyOf } from '../config/fleet-rule.js';
+import type { Finding } from '../findings/catalogue/index.js';
+import { findingOf } from '../findings/catalogue/index.js';
+import type { ReportedFinding } from '../findings/model.js';
+import { toReported } from '../findings/model.js';
+import type { Pause } from '../store/pauses.js';
+import { isInForce } from '../store/pauses.js';
+import { DAY } from '../util/time.js';
+
+/** Findings about parameters belong to no cluster, and are filed under this name. */
+export const PARAMETERS = '(parameters)';
+
+export const invalidParameterFinding = (invalid: Fleet['invalid'][number]): ReportedFinding =>
+  toReported(findingOf('invalid-parameter', invalid), PARAMETERS);
+
+export const unlistedFleetFindings = (rules: FleetRule[], listings: Listings): Finding[] =>
+  rules.flatMap((rule) => {
+    const errors = rule.regions.flatMap((region) =>
+      compact([listings[listingKeyOf(rule, region)]?.error]).map((error) => ({ region, error })),
+    );
+    return errors.length > 0 ? [findingOf('fleet-unlisted', { parameter: rule.parameter, errors })] : [];
+  });
+
+const FORGOTTEN_AFTER = DAY;
+
+/** One finding for the fleet, and one for each cluster, that has a pause in force. */
+export function pauseFindings(all: Pause[], now: number): Finding[] {
+  const inForce = all.filter((pause) => isInForce(pause, now));
+  return uniq(inForce.map(({ cluster }) => cluster)).map((cluster) => {
+    const pauses = inForce.filter((pause) => pause.cluster === cluster);
+    const isForgotten = pauses.some(({ until, at }) => until === undefined && now - at >= FORGOTTEN_AFTER);
+    return findingOf(isForgotten ? 'pause-forgotten' : 'paused', { cluster, pauses });
+  });
+}
