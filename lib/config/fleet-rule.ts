@@ -96,7 +96,7 @@ export function membersOf(rule: FleetRule, listings: Listings): { config: Cluste
       const arn = `arn:${template.partition}:eks:${region}:${template.account}:cluster/${name}`;
       return {
         createdAt,
-        config: { ...template, id: name, name, clusterTag: name, region, arn, matchedCreatedAt: createdAt },
+        config: { ...template, id: name, name, clusterTag: name, region, arn, incarnation: { createdAt } },
       };
     }),
   );

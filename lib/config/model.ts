@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { MINUTE } from '../util/time.js';
+import { incarnationSchema } from './incarnation.js';
 import type { clusterKeys } from './schema.js';
 import type { Values } from './setting.js';
 import type { MODES } from './value-types.js';
@@ -25,10 +26,10 @@ export const resolvedFields = z.object({
   fleet: z.string().optional(),
   /** The fleet's `match` and `regions` at the time of enrolment, as JSON. */
   fleetMatch: z.string().optional(),
-  /** Creation time of the cluster that the fleet matched. A cluster re-created under the same name must match again. */
-  matchedCreatedAt: z.number().optional(),
-  /** The VPC of a deleted cluster. Set only when a new cluster in another VPC has taken its name. */
-  formerVpc: z.string().optional(),
+  /** The one cluster that this config is for. A parameter has none: it is for whichever cluster has the name. */
+  incarnation: incarnationSchema.optional(),
+  /** Set for a deleted cluster whose name a cluster in another VPC has taken. */
+  hasSuccessor: z.literal(true).optional(),
 });
 
 /** A parsed cluster parameter, with only the fixed defaults filled in. Durations are in milliseconds. */

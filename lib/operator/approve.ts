@@ -1,4 +1,4 @@
-import { clusterKeyOf } from '../config/identity.js';
+import { clusterKeyOf } from '../config/incarnation.js';
 import type { ClusterConfig } from '../config/model.js';
 import type { ClusterFacts } from '../reconcilers/cleanup/model.js';
 import { clusterFlagsOf } from '../reconcilers/cleanup/report/candidates.js';

@@ -1,4 +1,4 @@
-import { clusterKeyOf } from '../config/identity.js';
+import { clusterKeyOf } from '../config/incarnation.js';
 import type { TrackedFinding } from '../findings/model.js';
 import { isAbout } from '../findings/model.js';
 import { objectSubject, stackSubject } from '../findings/subject.js';

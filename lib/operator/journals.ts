@@ -1,5 +1,5 @@
 import { uniq } from 'es-toolkit';
-import { splitPinnedId } from '../config/identity.js';
+import { splitPinnedId } from '../config/incarnation.js';
 import type { JournalEntry, NewEntry } from '../store/journal.js';
 import { JournalWriter, journalledClusters, scrollJournal, WHOLE_FLEET } from '../store/journal.js';
 import type { Change, Table } from '../store/table.js';

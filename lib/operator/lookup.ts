@@ -1,5 +1,6 @@
 import { partition, uniq } from 'es-toolkit';
 import pMap from 'p-map';
+import { pinnedIdOf } from '../config/incarnation.js';
 import type { ClusterConfig } from '../config/model.js';
 import type { ClusterFacts } from '../reconcilers/cleanup/model.js';
 import { needsDecision, securityGroupsOf } from '../reconcilers/cleanup/model.js';
@@ -37,8 +38,8 @@ export function withCleanupDryRun<T>(
       throw new CommandError(
         msg`Cluster ${job.config.id} still exists but has no parameter; add it with: ${wardenCommand`cluster add ${job.config.id}`}`,
       );
-    const { vpcId, pinnedId } = dryRun.input.cluster;
-    requirePinned(job, pinnedId);
+    const { vpcId } = dryRun.input.cluster;
+    requirePinned(job, pinnedIdOf(dryRun.input.cluster));
     if (job.vpcId && job.vpcId !== vpcId)
       throw new UsageError(`The cluster's VPC is ${vpcId}, not ${job.vpcId}; leave out --vpc.`);
     // Every VPC has a default security group.

@@ -1,5 +1,5 @@
 import { partition } from 'es-toolkit';
-import { clusterKeyOf } from '../config/identity.js';
+import { clusterKeyOf } from '../config/incarnation.js';
 import { describePause, pauseSubject } from '../findings/catalogue/fleet.js';
 import type { TrackedFinding } from '../findings/model.js';
 import { isAbout, toReported } from '../findings/model.js';

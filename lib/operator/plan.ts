@@ -1,5 +1,5 @@
 import { difference } from 'es-toolkit';
-import { clusterKeyOf } from '../config/identity.js';
+import { clusterKeyOf } from '../config/incarnation.js';
 import type { ClusterConfig } from '../config/model.js';
 import type { Finding } from '../findings/catalogue/index.js';
 import { describeResources } from '../findings/catalogue/stacks.js';

@@ -1,5 +1,5 @@
 import pMap from 'p-map';
-import { clusterKeyOf } from '../config/identity.js';
+import { clusterKeyOf } from '../config/incarnation.js';
 import type { TrackedFinding } from '../findings/model.js';
 import { jobsOf } from '../runtime/jobs.js';
 import { readOpenFindings } from '../store/overview.js';

@@ -1,5 +1,5 @@
 import { uniq } from 'es-toolkit';
-import { clusterKeyOf } from '../config/identity.js';
+import { clusterKeyOf } from '../config/incarnation.js';
 import type { ClusterConfig, Mode } from '../config/model.js';
 import { describeScope, LBC_SCOPE } from '../controllers/discovery/scope.js';
 import type { TrackedFinding } from '../findings/model.js';

@@ -1,7 +1,7 @@
 import { countBy, uniq } from 'es-toolkit';
 import type { Fleet } from '../config/fleet.js';
 import { cleanupAfterEnrolment } from '../config/fleet-rule.js';
-import { clusterKeyOf, pinnedIdOf, splitPinnedId } from '../config/identity.js';
+import { clusterKeyOf, pinnedIdOf, splitPinnedId } from '../config/incarnation.js';
 import type { ClusterConfig } from '../config/model.js';
 import type { ReconcilerName } from '../config/timing.js';
 import type { Job } from '../reconcilers/run/platform.js';
@@ -24,7 +24,7 @@ export function formerClusters(fleet: Fleet, records: ClusterRecord[]): ClusterR
   const former = recordsOfFormer(fleet, records);
   const users = countBy([...fleet.clusters, ...former.map(({ config }) => config)], ({ id }) => id);
   return former.map((record) =>
-    record.config.formerVpc || users[record.config.id] !== 1
+    record.config.hasSuccessor || users[record.config.id] !== 1
       ? { ...record, config: { ...record.config, id: pinnedIdOf(record) } }
       : record,
   );

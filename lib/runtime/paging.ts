@@ -1,5 +1,5 @@
 import { differenceBy } from 'es-toolkit';
-import { clusterKeyOf } from '../config/identity.js';
+import { clusterKeyOf } from '../config/incarnation.js';
 import type { AlarmMetric } from '../findings/catalogue/entry.js';
 import { LASTING_ALARMS } from '../findings/catalogue/entry.js';
 import { openMetricOf } from '../findings/delivery/metrics.js';

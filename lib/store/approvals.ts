@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { incarnationSchema } from '../config/incarnation.js';
 import { DAY } from '../util/time.js';
 import { putDocument, readDocument, readDocuments } from './documents.js';
 import type { Change, Key, Table } from './table.js';
@@ -12,8 +13,8 @@ export const approvalSchema = z.object({
   by: z.string(),
   at: z.number(),
   reason: z.string().optional(),
-  /** The cluster's incarnation when it was given; see ClusterFacts. */
-  incarnation: z.string(),
+  /** The cluster as it was when the approval was given. */
+  incarnation: incarnationSchema,
   resources: z.array(z.string()),
   guards: z.array(z.string()),
   claims: z.array(z.string()),

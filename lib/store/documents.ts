@@ -3,8 +3,9 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 import * as z from 'zod';
 import { indexBy } from '../util/collections.js';
 import { SECOND } from '../util/time.js';
-import type { RawDocument } from './migrations.js';
-import { migrate, prefixToMigrateWith } from './migrations.js';
+import { prefixToMigrateWith } from './migrations/format-1.js';
+import { migrate } from './migrations/index.js';
+import type { RawDocument } from './migrations/raw-document.js';
 import type { Change, Item, Key, Table } from './table.js';
 import { FORMAT } from './table.js';
 

@@ -1,7 +1,7 @@
 import { maxBy } from 'es-toolkit';
 import * as z from 'zod';
-import { clusterKeyOf, splitPinnedId } from '../config/identity.js';
-import type { ClusterConfig } from '../config/model.js';
+import type { ClusterRef } from '../config/incarnation.js';
+import { clusterKeyOf, splitPinnedId } from '../config/incarnation.js';
 import { describePause, resumeCommand } from '../findings/catalogue/fleet.js';
 import type { Message } from '../util/message.js';
 import { MessageError, msg } from '../util/message.js';
@@ -37,10 +37,8 @@ export const readPauses = (table: Table): Promise<Pause[]> => readDocuments(tabl
 
 export const isInForce = (pause: Pause, now: number): boolean => now < endOf(pause);
 
-type PausedCluster = Pick<ClusterConfig, 'id' | 'arn' | 'formerVpc'>;
-
 /** A pause of an id covers what that id named then, what it names now, and the former clusters that are reported under it. */
-export const covers = ({ cluster, arn }: Pause, config: PausedCluster): boolean =>
+export const covers = ({ cluster, arn }: Pause, config: ClusterRef): boolean =>
   cluster === undefined ||
   cluster === config.id ||
   cluster === splitPinnedId(config.id).id ||
@@ -62,7 +60,7 @@ export class PauseWatch {
 
   constructor(
     private readonly services: { table?: Table; clock: Clock },
-    private readonly config: PausedCluster,
+    private readonly config: ClusterRef,
   ) {}
 
   /** Reads the pauses again, unless that was done less than `maxAge` ago. A run that has seen a pause stays paused. */

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { clusterKeyOf } from '../config/identity.js';
+import { clusterKeyOf, incarnationSchema } from '../config/incarnation.js';
 import type { ClusterConfig } from '../config/model.js';
 import { storedConfigSchema } from '../config/stored.js';
 import { DAY } from '../util/time.js';
@@ -11,8 +11,7 @@ const OUTLIVES_PARAMETER = 7 * DAY;
 
 const recordSchema = z.object({
   config: storedConfigSchema,
-  vpcId: z.string(),
-  createdAt: z.number(),
+  incarnation: incarnationSchema.required({ vpcId: true }),
   /** When the parameter was last seen. */
   configuredAt: z.number(),
   /** The cluster is gone and nothing of it is left, so it gets no more runs. */
@@ -34,17 +33,17 @@ export const putRecord = (record: ClusterRecord): Change[] =>
 
 export const deleteRecord = (config: ClusterConfig): Change => ({ delete: keyOf(config) });
 
-/** With `formerVpc`, it may still be stored as the ARN's latest, since no run has yet seen its successor. */
+/** A predecessor may still be stored as the ARN's latest cluster, if no run has seen its successor yet. */
 export async function readRecord(
   table: Table,
-  { arn, formerVpc }: ClusterConfig,
+  { arn, incarnation, hasSuccessor }: ClusterConfig,
   now: number,
 ): Promise<ClusterRecord | undefined> {
   const records = await readDocuments(table, 'records', `record#${arn}`, recordSchema);
   return records.find(
     (record) =>
       record.config.arn === arn &&
-      (formerVpc ? record.vpcId === formerVpc : !record.config.formerVpc) &&
+      (hasSuccessor ? record.incarnation.vpcId === incarnation?.vpcId : !record.config.hasSuccessor) &&
       isCurrent(record, now),
   );
 }

@@ -1,5 +1,5 @@
 /** The version of every item that this release writes. */
-export const FORMAT = 2;
+export const FORMAT = 3;
 
 export type Value = string | number;
 

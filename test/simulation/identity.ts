@@ -1,7 +1,7 @@
 import { pause } from '../../lib/cli/commands/pause.js';
 import { resume } from '../../lib/cli/commands/resume.js';
 import { enrol, parseFleet } from '../../lib/config/fleet.js';
-import { clusterKeyOf } from '../../lib/config/identity.js';
+import { clusterKeyOf } from '../../lib/config/incarnation.js';
 import { operatorJobFor } from '../../lib/operator/clusters/incarnation.js';
 import { CommandError } from '../../lib/operator/errors.js';
 import { lookUp } from '../../lib/operator/lookup.js';

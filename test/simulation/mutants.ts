@@ -83,7 +83,7 @@ export const MUTANTS = {
     seed: 10,
   },
   'the VPC': {
-    edit: [`${CLEANUP}/observe/inventory.ts`, 'resource.vpcId === vpcId', 'true'],
+    edit: ['lib/reconcilers/run/elb-index.ts', 'resource.vpcId === vpcId', 'true'],
     caughtAs: 'not ours:',
     seed: 15,
   },
@@ -229,7 +229,7 @@ export const MUTANTS = {
     seed: 14,
   },
   'the pin in a printed command': {
-    edit: [`${CLEANUP}/report/candidates.ts`, /\{pinnedId\}/, '{config.id}'],
+    edit: [`${CLEANUP}/report/candidates.ts`, 'pinnedIdOf(cluster)', 'cluster.config.id'],
     caughtAs: 'wrong cluster:',
     simulation: 'identity',
     seed: 13,
@@ -247,19 +247,19 @@ export const MUTANTS = {
     seed: 1,
   },
   'the record of a cluster whose name is used again': {
-    edit: [`${CLEANUP}/observe/cluster-record.ts`, 'record.vpcId === successor.vpcId', 'true'],
+    edit: [`${CLEANUP}/observe/cluster-record.ts`, 'record.incarnation.vpcId === successor.vpcId', 'true'],
     caughtAs: 'forgotten:',
     simulation: 'identity',
     seed: 1,
   },
   'the look for a successor in the same VPC': {
-    edit: [`${CLEANUP}/observe/cluster.ts`, '&& named.vpcId !== formerVpc', ''],
+    edit: ['lib/config/incarnation.ts', '&& living.vpcId !== incarnation?.vpcId', ''],
     caughtAs: 'claimed:',
     simulation: 'identity',
     seed: 583,
   },
   "a fleet's look at which cluster has the name": {
-    edit: ['lib/config/identity.ts', 'matchedCreatedAt !== createdAt', 'false'],
+    edit: ['lib/config/incarnation.ts', '!isSameIncarnation(incarnation, living)', 'false'],
     caughtAs: 'never enrolled:',
     simulation: 'identity',
     given: { byFleet: true },

@@ -15,7 +15,7 @@ export function operatorOf(warden, history, random) {
   function currentJob() {
     const [job] = jobsOf(warden.fleet, []);
     // A command lists a fleet's clusters afresh.
-    return { ...job, config: { ...job.config, matchedCreatedAt: undefined }, origin: 'operator' };
+    return { ...job, config: { ...job.config, incarnation: undefined }, origin: 'operator' };
   }
   const { arn } = currentJob().config;
 

@@ -124,8 +124,8 @@ export const factsOf = (cleanup, more) => ({
   config: configOf({ cleanup }),
   vpcId: 'vpc-1',
   deleted: false,
-  incarnation: 'live-1',
-  pinnedId: 'prod@1',
+  incarnation: { createdAt: 1, vpcId: 'vpc-1' },
+
   sharesTagWith: [],
   pauseEndsAt: 0,
   ...more,

@@ -1,6 +1,7 @@
 import { prepareApprovals, storeApprovals, withdrawApprovals } from '../../operator/approve.js';
 import { operatorJobFor } from '../../operator/clusters/incarnation.js';
 import { describeStoredPlan } from '../../operator/clusters/read-failure.js';
+import type { Approval } from '../../store/approvals.js';
 import type { CommandDefinition } from '../command.js';
 import { ONE_CLUSTER_FLAG, REASON_FLAG, VPC_FLAG, YES_FLAG } from '../command.js';
 import { proposalLines, summariesOf } from '../output/proposal.js';
@@ -14,6 +15,12 @@ interface Flags {
   vpc?: string;
   reason?: string;
 }
+
+const approvalJson = ({ candidate, names: _, incarnation, ...approval }: Approval): object => ({
+  stack: candidate,
+  incarnation: `${incarnation.deleted ? 'gone' : 'live'}-${incarnation.createdAt}`,
+  ...approval,
+});
 
 export const approve: CommandDefinition<Flags> = {
   usage: 'approve <stack...>',
@@ -49,7 +56,7 @@ export const approve: CommandDefinition<Flags> = {
     const { approvals, whatFollows } = await storeApprovals(warden, request, reason);
     return {
       json: {
-        approvals: approvals.map(({ candidate, names, ...approval }) => ({ stack: candidate, ...approval })),
+        approvals: approvals.map(approvalJson),
         stacks: summariesOf(proposals),
         storedPlan: storedPlan && describeStoredPlan(storedPlan),
       },

@@ -1,4 +1,12 @@
-import { clusterKeyOf, pinnedIdOf, pinOf, splitPinnedId } from '../../config/identity.js';
+import type { Incarnation } from '../../config/incarnation.js';
+import {
+  asPredecessor,
+  clusterKeyOf,
+  isSuccessor,
+  pinnedIdOf,
+  pinOf,
+  splitPinnedId,
+} from '../../config/incarnation.js';
 import type { ClusterConfig, Home } from '../../config/model.js';
 import type { Job } from '../../reconcilers/run/platform.js';
 import { formerClusters, jobsOf } from '../../runtime/jobs.js';
@@ -45,9 +53,11 @@ export function namedCluster(flags: Flags, known: Known): NamedCluster {
   }
 
   const current = fleet.clusters.find((config) => config.id === id);
-  const isInVpc = records.some((record) => clusterKeyOf(record.config) === current?.arn && record.vpcId === vpc);
+  const isInVpc = records.some(
+    (record) => clusterKeyOf(record.config) === current?.arn && record.incarnation.vpcId === vpc,
+  );
   const hasParameter = current !== undefined || fleet.invalid.some((entry) => entry.id === id);
-  const isMeant = ({ config, vpcId }: ClusterRecord): boolean =>
+  const isMeant = ({ config, incarnation: { vpcId } }: ClusterRecord): boolean =>
     vpc === undefined
       ? !hasParameter && splitPinnedId(config.id).id === id
       : !isInVpc && vpcId === vpc && [splitPinnedId(config.id).id, config.name].includes(id);
@@ -65,16 +75,17 @@ export function namedCluster(flags: Flags, known: Known): NamedCluster {
   );
 }
 
-/** If a cluster of the same name lives in another VPC, the one that is meant is its predecessor. */
-async function withFormerVpc(
+/** If a cluster of the same name lives in another VPC, the command is for that cluster's predecessor. */
+async function markIfPredecessor(
   { platform }: DeployedWarden,
   config: ClusterConfig,
-  vpcId?: string,
+  incarnation: Incarnation,
 ): Promise<ClusterConfig> {
-  if (!vpcId || config.formerVpc) return config;
-  // A caller who may not ask gets that error from the next read, or the stored plan.
+  if (!incarnation.vpcId || config.hasSuccessor) return config;
+  // A caller who may not ask EKS gets that error from the next read, or gets the stored plan.
   const living = await withAccess(platform, config, ({ cloud }) => cloud.cluster(config.name)).catch(() => undefined);
-  return living?.vpcId && living.vpcId !== vpcId ? { ...config, formerVpc: vpcId } : config;
+  const predecessor = asPredecessor(config, incarnation);
+  return living && isSuccessor(predecessor, living) ? predecessor : config;
 }
 
 export async function operatorJobFor(flags: Flags, warden: DeployedWarden): Promise<OperatorJob> {
@@ -83,7 +94,7 @@ export async function operatorJobFor(flags: Flags, warden: DeployedWarden): Prom
   const { config: named, record } = namedCluster(flags, warden);
   if (named.account !== home.account && !named.roleArn)
     throw new UsageError(`The cluster is in account ${named.account}; use credentials for that account.`);
-  const config = await withFormerVpc(warden, named, record?.vpcId ?? flags.vpc);
+  const config = await markIfPredecessor(warden, named, record?.incarnation ?? { createdAt: 0, vpcId: flags.vpc });
   // As one of the fleet, so that the clusters that use its cluster tag are found.
   const [job] = jobsOf({ ...fleet, clusters: [config, ...fleet.clusters] }, records);
   const pin = record ? pinOf(record) : splitPinnedId(flags.cluster ?? '').pin;

@@ -1,4 +1,4 @@
-import { clusterKeyOf } from '../../config/identity.js';
+import { clusterKeyOf } from '../../config/incarnation.js';
 import type { ClusterConfig } from '../../config/model.js';
 import { TIMING } from '../../config/timing.js';
 import { forCaller, isCallersFailure } from '../../findings/catalogue/access.js';

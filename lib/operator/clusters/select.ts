@@ -1,6 +1,6 @@
 import { uniq } from 'es-toolkit';
 import type { Fleet } from '../../config/fleet.js';
-import { clusterKeyOf, pinOf, splitPinnedId } from '../../config/identity.js';
+import { clusterKeyOf, pinOf, splitPinnedId } from '../../config/incarnation.js';
 import type { ClusterConfig, Home } from '../../config/model.js';
 import { ConfigError, clustersPath, describeProblem } from '../../config/model.js';
 import { parseCluster } from '../../config/parse.js';

@@ -1,6 +1,7 @@
 import { plainDnsName } from '../../aws/dns-names.js';
 import type { FailedRead, LoadBalancer, SecurityGroup, Tags, TargetGroup } from '../../aws/model.js';
 import { belongsToCloudFormation, KEEP_TAG } from '../../aws/tags.js';
+import type { Incarnation } from '../../config/incarnation.js';
 import type { ClusterConfig } from '../../config/model.js';
 import type { BlockerCause } from '../../findings/catalogue/deletions.js';
 import type { Binding, IngressClass, Owner } from '../../kube/model.js';
@@ -123,10 +124,8 @@ export interface ClusterFacts {
   deleted: boolean;
   /** The cluster is deleted and has no record, so only an operator's word says that it ever existed. */
   neverSeen: boolean;
-  /** A value that changes when the cluster is deleted or re-created. Timers, deletions and approvals end with it. */
-  incarnation: string;
-  /** The id that printed commands use, so that they never reach a successor. */
-  pinnedId: string;
+  /** Timers, deletions, approvals and printed commands are all tied to this. */
+  incarnation: Incarnation & { vpcId: string };
   /** The other clusters in the VPC that use the same cluster tag. */
   sharesTagWith: string[];
   consent?: Consent;

@@ -1,4 +1,4 @@
-import { clusterKeyOf } from '../../config/identity.js';
+import { clusterKeyOf, pinnedIdOf } from '../../config/incarnation.js';
 import { TIMING } from '../../config/timing.js';
 import type { Finding } from '../../findings/catalogue/index.js';
 import { readApprovals } from '../../store/approvals.js';
@@ -77,8 +77,14 @@ async function cleanUp(
   const { findings, state } = await reportCluster(context, latest, leased.state, clock.now());
   leased.state = state;
   run.findings.push(...findings);
-  const { pinnedId, sharesTagWith } = context.facts;
-  const plan = { at: startedAt, proposals, pinnedId, sharesTagWith, complete: run.errors.length === 0 };
+  const { sharesTagWith } = context.facts;
+  const plan = {
+    at: startedAt,
+    proposals,
+    pinnedId: pinnedIdOf(context.facts),
+    sharesTagWith,
+    complete: run.errors.length === 0,
+  };
   // A sweep stores no plan, since its decisions rest on a consent that ends with it.
   if (!job.consent) run.unsavedChanges.push(...putStoredPlan(key, plan));
   // A former cluster of which nothing is left needs no more runs.

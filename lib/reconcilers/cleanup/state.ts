@@ -1,5 +1,6 @@
 import { compact, isSubset, isUndefined, omit, omitBy, uniq } from 'es-toolkit';
 import * as z from 'zod';
+import { incarnationSchema, isUnchangedSince } from '../../config/incarnation.js';
 import type { ClusterConfig } from '../../config/model.js';
 import { TIMING } from '../../config/timing.js';
 import { HOUR } from '../../util/time.js';
@@ -98,7 +99,7 @@ const candidateStateSchema = z.object({
 export type CandidateState = z.infer<typeof candidateStateSchema>;
 
 export const cleanupStateSchema = z.object({
-  incarnation: z.string().optional(),
+  incarnation: incarnationSchema.optional(),
   /** When AWS and the cluster were last read without a failure. */
   snapshotAt: z.number().optional(),
   /** By the candidate's id. */
@@ -172,7 +173,7 @@ export function advanceState(
   { incarnation, pauseEndsAt }: Pick<ClusterFacts, 'incarnation' | 'pauseEndsAt'>,
   now: number,
 ): CleanupState {
-  const isSameCluster = before.incarnation === incarnation;
+  const isSameCluster = isUnchangedSince(before.incarnation, incarnation);
   const wasWatched = isSameCluster && now - (before.snapshotAt ?? 0) <= LONGEST_GAP;
 
   function advance(candidate: Candidate): CandidateState {

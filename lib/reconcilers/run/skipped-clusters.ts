@@ -1,7 +1,7 @@
 import { ClusterNotFoundError } from '../../aws/errors.js';
 import type { Cluster } from '../../aws/model.js';
 import { isInTransition } from '../../aws/model.js';
-import { isUnmatched, pinnedIdOf } from '../../config/identity.js';
+import { isUnmatched, pinnedIdOf } from '../../config/incarnation.js';
 import type { ClusterConfig } from '../../config/model.js';
 import { hasStatus } from '../../kube/errors.js';
 import type { ClusterRecord } from '../../store/records.js';

@@ -2,6 +2,7 @@ import { compact, uniq } from 'es-toolkit';
 import pMap from 'p-map';
 import type * as z from 'zod';
 import type { Cluster } from '../../aws/model.js';
+import { incarnationOf, isSameIncarnation } from '../../config/incarnation.js';
 import type { ClusterConfig } from '../../config/model.js';
 import type { ControllerScope } from '../../controllers/discovery/scope.js';
 import { LBC_SCOPE } from '../../controllers/discovery/scope.js';
@@ -59,14 +60,14 @@ export class StatusLeases {
   }
 
   /** A re-created cluster starts with no history of controllers or addresses. Open findings are kept, so that their end is announced. */
-  forgetIfRecreated({ createdAt }: Cluster): void {
+  forgetIfRecreated(cluster: Cluster): void {
     if (!this.health) return;
-    const { clusterCreatedAt = createdAt, classes } = this.health.state;
-    if (clusterCreatedAt !== createdAt) {
+    const { incarnation, classes } = this.health.state;
+    if (incarnation && !isSameIncarnation(incarnation, cluster)) {
       this.health.state = healthStateSchema.parse({ classes });
       for (const leased of this.scopes.values()) leased.state = scopeStateSchema.parse({});
     }
-    this.health.state.clusterCreatedAt = createdAt;
+    this.health.state.incarnation = incarnationOf(cluster);
   }
 
   /** A class that is no longer served stays on the list until a run finds that its findings are closed and announced. */

@@ -22,8 +22,8 @@ const RELEASED = {
   clusterTag: 'production',
   fleet: 'ci',
   fleetMatch: '[{"names":["*"]},["eu-west-1"]]',
-  matchedCreatedAt: 1_700_000_000_000,
-  formerVpc: 'vpc-1',
+  incarnation: { createdAt: 1_700_000_000_000, vpcId: 'vpc-1' },
+  hasSuccessor: true,
   status: {
     mode: 'observe',
     repairAfter: 1500,

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { describe, expect, it } from 'vitest';
+import { clusterKeyOf, isUnchangedSince, isUnmatched, pinnedIdOf } from '../../../lib/config/incarnation.js';
 import { readStoredPlan } from '../../../lib/reconcilers/cleanup/report/stored-plan.js';
 import { cleanupStateSchema } from '../../../lib/reconcilers/cleanup/state.js';
 import { scopeStateSchema } from '../../../lib/reconcilers/status/addresses/state.js';
@@ -50,8 +51,8 @@ const READERS = {
 
 const leavesOf = (value) => (typeof value === 'object' && value ? Object.values(value).flatMap(leavesOf) : [value]);
 
-/** What format 1 stored as a sentence, and format 2 stores in parts. */
-const SPLIT = /^(evict|restart) |^Route 53 |^(Ingress|Service) \S+$|^Rejected: /;
+/** What an older format stored as one string, and the current one stores in parts. */
+const SPLIT = /^(evict|restart) |^Route 53 |^(Ingress|Service) \S+$|^Rejected: |^live-\d+$/;
 
 describe.each([
   ['da5cb7e', 'table', ['state#', 'approval#', 'record#', 'entry#']],
@@ -78,7 +79,7 @@ describe.each([
       .flatMap(({ body }) => leavesOf(parse(body)));
     const after = JSON.stringify(await READERS[prefix](tableWith(items), items, at));
     const has = (value) => after.includes(JSON.stringify(value));
-    const hasParts = (value) => SPLIT.test(value) && after.includes(value.split(/[ /]/).at(-1));
+    const hasParts = (value) => SPLIT.test(value) && after.includes(value.split(/[ /]|^live-/).at(-1));
     expect(before.length).toBeGreaterThan(0);
     expect(before.filter((value) => !has(value) && !hasParts(value))).toEqual([]);
   });
@@ -122,3 +123,40 @@ it.each([
     expect(await readOpenFindings(table, pk)).toMatchObject([{ id, object }]);
   },
 );
+
+describe('the identity of a cluster in format 2', () => {
+  const { at, items } = released('1feb99a', 'table');
+  const stored = (prefix) => items.find(({ sk }) => sk.startsWith(prefix));
+  const edited = (item, change) => tableWith([{ ...item, body: JSON.stringify(change(JSON.parse(item.body))) }]);
+  const { vpcId, createdAt, config } = JSON.parse(stored('record#arn:').body);
+
+  it.each([
+    ['a cluster with a parameter', {}, ARN, false],
+    ["a fleet's cluster", { fleet: 'ci', matchedCreatedAt: createdAt }, ARN, true],
+    ['a predecessor', { formerVpc: vpcId }, `${ARN}@${vpcId}`, false],
+  ])('keeps the key and the pinned id of %s', async (_, more, key, refusesSuccessor) => {
+    const [record] = await readRecords(
+      edited(stored('record#arn:'), (old) => ({ ...old, config: { ...config, ...more } })),
+      at,
+    );
+    expect([clusterKeyOf(record.config), pinnedIdOf(record)]).toEqual([key, JSON.parse(stored('plan#').body).pinnedId]);
+    expect([createdAt, createdAt + 1].map((time) => isUnmatched(record.config, { createdAt: time, vpcId }))).toEqual([
+      false,
+      refusesSuccessor,
+    ]);
+  });
+
+  it.each([
+    ['live', [true, false, false]],
+    ['gone', [false, true, false]],
+  ])('keeps an approval for a %s cluster to that cluster', async (state, expected) => {
+    const table = edited(stored('approval#'), (old) => ({ ...old, incarnation: `${state}-${createdAt}` }));
+    const [{ incarnation }] = (await readApprovals(table, ARN)).values();
+    const seenLater = [
+      { createdAt, vpcId },
+      { createdAt, vpcId, deleted: true },
+      { createdAt: createdAt + 1, vpcId },
+    ];
+    expect(seenLater.map((now) => isUnchangedSince(incarnation, now))).toEqual(expected);
+  });
+});

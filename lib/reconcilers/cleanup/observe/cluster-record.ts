@@ -1,6 +1,12 @@
 import type { Cluster } from '../../../aws/model.js';
 import { isInTransition } from '../../../aws/model.js';
-import { isUnmatched } from '../../../config/identity.js';
+import {
+  asPredecessor,
+  incarnationOf,
+  isSameIncarnation,
+  isSuccessor,
+  isUnmatched,
+} from '../../../config/incarnation.js';
 import type { ClusterRecord } from '../../../store/records.js';
 import { deleteRecord, putRecord, readRecord } from '../../../store/records.js';
 import type { Change } from '../../../store/table.js';
@@ -23,25 +29,25 @@ interface Sighting {
  * In another VPC it does not, so the predecessor keeps a record of its own.
  */
 function retire(record: ClusterRecord, successor: Cluster): Change[] {
-  if (record.vpcId === successor.vpcId) return [];
-  return putRecord({ ...record, config: { ...record.config, formerVpc: record.vpcId } });
+  if (record.incarnation.vpcId === successor.vpcId) return [];
+  return putRecord({ ...record, config: asPredecessor(record.config, record.incarnation) });
 }
 
 /** The changes that bring the records of a cluster's ARN up to what EKS says now. */
 function recordChanges({ job: { config, origin }, record, cluster, now }: Sighting): Change[] {
   if (origin === 'operator') return [];
-  if (config.formerVpc) return cluster?.vpcId === config.formerVpc ? [deleteRecord(config)] : [];
+  if (config.hasSuccessor) return cluster?.vpcId && !isSuccessor(config, cluster) ? [deleteRecord(config)] : [];
 
-  const isAnother = cluster?.vpcId && (cluster.createdAt !== record?.createdAt || cluster.vpcId !== record.vpcId);
+  const isAnother = cluster?.vpcId && !(record && isSameIncarnation(record.incarnation, cluster));
   if (!isAnother || (!record && isInTransition(cluster)))
     return record && origin === 'parameter' ? putRecord({ ...record, config, configuredAt: now }) : [];
 
   const isEnrolled = origin === 'parameter' && !isUnmatched(config, cluster);
-  const { vpcId, createdAt } = cluster;
+  const incarnation = incarnationOf(cluster);
   return [
     ...(record ? retire(record, cluster) : []),
-    ...(isEnrolled ? putRecord({ config, vpcId, createdAt, configuredAt: now }) : [deleteRecord(config)]),
-    deleteRecord({ ...config, formerVpc: vpcId }),
+    ...(isEnrolled ? putRecord({ config, incarnation, configuredAt: now }) : [deleteRecord(config)]),
+    deleteRecord(asPredecessor(config, incarnation)),
   ];
 }
 

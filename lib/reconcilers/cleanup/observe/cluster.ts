@@ -1,6 +1,6 @@
 import { ClusterNotFoundError } from '../../../aws/errors.js';
 import type { CloudReader, CloudWriter, Cluster } from '../../../aws/model.js';
-import { pinnedIdOf } from '../../../config/identity.js';
+import { incarnationOf, isSuccessor } from '../../../config/incarnation.js';
 import type { ClusterConfig } from '../../../config/model.js';
 import { CLUSTER_NAME } from '../../../config/schema.js';
 import type { WriteGate } from '../../../store/gate.js';
@@ -16,7 +16,6 @@ import { readObjects } from './objects.js';
 /** The cluster that a cleanup run is for, with its clients. For a deleted cluster, that is only its VPC. */
 export interface ClusterContext {
   facts: ClusterFacts;
-  createdAt: number;
   record?: ClusterRecord;
   cloud: CloudReader;
   cloudGate: WriteGate<CloudWriter>;
@@ -32,14 +31,14 @@ export interface ClusterContext {
 }
 
 /** A deleted cluster has no objects, for as long as nobody creates it again. One in another VPC is another cluster. */
-async function readDeletedCluster(cloud: CloudReader, { name, formerVpc }: ClusterConfig): Promise<ClusterObjects> {
-  if (ownCluster(await cloud.cluster(name), formerVpc))
-    throw new Error(`cluster ${name} was re-created during the run`);
+async function readDeletedCluster(cloud: CloudReader, config: ClusterConfig): Promise<ClusterObjects> {
+  if (ownCluster(await cloud.cluster(config.name), config))
+    throw new Error(`cluster ${config.name} was re-created during the run`);
   return { owners: [], bindings: [], classes: [], classGroups: new Map(), gatewaysRead: true };
 }
 
-const ownCluster = (named: Cluster | undefined, formerVpc: string | undefined): Cluster | undefined =>
-  formerVpc && named?.vpcId && named.vpcId !== formerVpc ? undefined : named;
+const ownCluster = (named: Cluster | undefined, config: ClusterConfig): Cluster | undefined =>
+  named && !isSuccessor(config, named) ? named : undefined;
 
 /** `named` is the cluster that EKS knows by the job's name. Returns undefined if it lives on without a parameter, as it is then no longer ours to clean. */
 export async function openCluster(
@@ -49,11 +48,11 @@ export async function openCluster(
   registry: ClusterRegistry,
 ): Promise<ClusterContext | undefined> {
   const { cloud, cloudGate } = access;
-  const cluster = ownCluster(named, config.formerVpc);
+  const cluster = ownCluster(named, config);
   if (cluster && origin === 'record') return undefined;
   if (cluster) requireMatched(config, cluster);
   // A wrong name, region or account looks just like a deleted cluster. Only a record of having seen it tells them apart.
-  const knownVpc = record?.vpcId ?? givenVpc;
+  const knownVpc = record?.incarnation.vpcId ?? givenVpc;
   const mayBeDeleted = config.cleanup.afterClusterDeletion || origin === 'operator';
   if (!cluster && !(mayBeDeleted && knownVpc))
     throw origin === 'operator' ? new ClusterNotFoundError(config.arn) : notFoundError(config, record);
@@ -67,8 +66,9 @@ export async function openCluster(
     if ((await cloud.cluster(name))?.vpcId === vpcId) sharesTagWith.push(name);
   }
   const apiServer = cluster && access.connectKube(cluster);
-  const createdAt = cluster?.createdAt ?? record?.createdAt ?? 0;
-  const incarnation = `${cluster ? 'live' : 'gone'}-${createdAt}`;
+  const incarnation = cluster
+    ? incarnationOf(cluster)
+    : { createdAt: record?.incarnation.createdAt ?? 0, vpcId, deleted: true as const };
   const pause = await new PauseWatch(registry, config).refresh();
   const facts = {
     whyPaused: pause.why,
@@ -78,14 +78,13 @@ export async function openCluster(
     deleted: !cluster,
     neverSeen: !cluster && !record,
     incarnation,
-    pinnedId: pinnedIdOf({ config, createdAt, vpcId }),
+
     sharesTagWith,
     consent,
     looksOnce,
   };
   return {
     facts,
-    createdAt,
     record,
     pause,
     neighbours: new Neighbours(facts, access, registry, cluster ? undefined : named),

@@ -2,7 +2,7 @@ import { once, uniq } from 'es-toolkit';
 import pMap from 'p-map';
 import { toFailedRead } from '../../../aws/errors.js';
 import type { Cluster } from '../../../aws/model.js';
-import { clusterKeyOf } from '../../../config/identity.js';
+import { clusterKeyOf } from '../../../config/incarnation.js';
 import type { ClusterConfig } from '../../../config/model.js';
 import { CLUSTER_NAME } from '../../../config/schema.js';
 import type { KubeReader } from '../../../kube/model.js';
@@ -137,7 +137,7 @@ export class Neighbours {
     const { table, clock } = this.registry;
     const records = table && enrolled.length > 0 ? await readRecords(table, clock.now()) : [];
     for (const config of enrolled) {
-      const recordedVpc = records.find((record) => clusterKeyOf(record.config) === config.arn)?.vpcId;
+      const recordedVpc = records.find((record) => clusterKeyOf(record.config) === config.arn)?.incarnation.vpcId;
       if (recordedVpc && recordedVpc !== this.facts.vpcId) continue;
       const name = `${config.name} of account ${config.account}`;
       try {

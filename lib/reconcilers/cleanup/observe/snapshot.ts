@@ -67,7 +67,7 @@ export async function observe(
   } catch (error) {
     // A dry run has its caller's credentials, whose refusal says nothing about the warden's grant.
     if (context.cloudGate.isClosed) throw error;
-    const { createdAt } = context;
+    const { createdAt } = context.facts.incarnation;
     throw excuseIfUngranted(error, { config, createdAt, completedAt: leased.lease.completedAt, now: clock.now() });
   }
 }

@@ -1,4 +1,6 @@
 import { isSubset } from 'es-toolkit';
+import type { Incarnation } from '../../../config/incarnation.js';
+import { isUnchangedSince } from '../../../config/incarnation.js';
 import type { CleanupConfig } from '../../../config/model.js';
 import type { Binding } from '../../../kube/model.js';
 import type { Approval } from '../../../store/approvals.js';
@@ -38,7 +40,7 @@ export type ApprovalTerms = Omit<Approval, 'candidate' | 'names' | 'by' | 'at' |
 /** An approval of a candidate as it stands: these resources, claims and traffic, past these guards. */
 export function approvalOf(
   { candidate, evidence, decision: { holds } }: Omit<Standing, 'holds'> & { decision: { holds: Hold[] } },
-  incarnation: string,
+  incarnation: Incarnation,
   now: number,
 ): ApprovalTerms {
   return {
@@ -52,7 +54,7 @@ export function approvalOf(
 }
 
 /** An approval to release a terminating binding, and to leave its targets registered. */
-export const bindingApprovalOf = (binding: Binding, incarnation: string): ApprovalTerms => ({
+export const bindingApprovalOf = (binding: Binding, incarnation: Incarnation): ApprovalTerms => ({
   incarnation,
   resources: [targetGroupNamedBy(binding)],
   guards: [],
@@ -61,9 +63,9 @@ export const bindingApprovalOf = (binding: Binding, incarnation: string): Approv
 });
 
 /** Whether an approval is for this very binding and target group, and has not lapsed. */
-export function coversBinding(approval: Approval, binding: Binding, incarnation: string, now: number): boolean {
+export function coversBinding(approval: Approval, binding: Binding, incarnation: Incarnation, now: number): boolean {
   const { resources, claims } = bindingApprovalOf(binding, incarnation);
-  const isCurrent = now - approval.at < APPROVAL_LASTS && approval.incarnation === incarnation;
+  const isCurrent = now - approval.at < APPROVAL_LASTS && isUnchangedSince(approval.incarnation, incarnation);
   return isCurrent && isSubset(approval.resources, resources) && isSubset(approval.claims, claims);
 }
 
@@ -71,11 +73,11 @@ export function coversBinding(approval: Approval, binding: Binding, incarnation:
 export function whyLapsed(
   approval: Approval,
   standing: Standing,
-  { incarnation, config, now }: { incarnation: string; config: CleanupConfig; now: number },
+  { incarnation, config, now }: { incarnation: Incarnation; config: CleanupConfig; now: number },
 ): string | undefined {
   const { candidate, evidence, holds } = standing;
   if (now - approval.at >= APPROVAL_LASTS) return 'it is older than a day';
-  if (approval.incarnation !== incarnation) return 'the cluster was deleted or re-created';
+  if (!isUnchangedSince(approval.incarnation, incarnation)) return 'the cluster was deleted or re-created';
   if (!isSubset(approval.resources, resourceIdsOf(candidate.stack))) return 'the stack has a new resource';
   if (!isSubset(approval.claims, claimKeysOf(candidate))) return 'there is a new claim';
   if (!holds.every(({ guard, overridable }) => overridable && approval.guards.includes(guard)))

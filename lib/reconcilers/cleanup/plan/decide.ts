@@ -1,3 +1,4 @@
+import type { Incarnation } from '../../../config/incarnation.js';
 import type { CleanupConfig, Mode } from '../../../config/model.js';
 import type { Approval } from '../../../store/approvals.js';
 import { modeAllows } from '../../../store/gate.js';
@@ -18,7 +19,7 @@ import { RECENT } from './traffic.js';
 /** All that the decision about one candidate depends on. */
 export interface DecisionInput extends Omit<GuardInput, 'isBackupSettled'> {
   evidence: Evidence;
-  incarnation: string;
+  incarnation: Incarnation;
   orphanTimer?: OrphanTimer;
   deletion?: Deletion;
   noticeAt?: number;

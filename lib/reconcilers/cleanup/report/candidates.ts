@@ -1,6 +1,7 @@
 // Findings about the candidates and bindings that a run does not act on.
 
 import { compact, maxBy } from 'es-toolkit';
+import { pinnedIdOf } from '../../../config/incarnation.js';
 import { hasMissingIngressClass } from '../../../controllers/profiles/lbc/objects.js';
 import { lbc } from '../../../controllers/profiles/lbc/profile.js';
 import type { Finding } from '../../../findings/catalogue/index.js';
@@ -31,9 +32,9 @@ import { controllerRefuses } from '../plan/guards/refusal.js';
 import type { BindingDecision, Evaluation, PlanInput } from '../plan/model.js';
 import { blockerFinding } from './blockers.js';
 
-/** A cluster that the warden has never seen can be named only with its VPC. */
-export const clusterFlagsOf = ({ config, neverSeen, vpcId, pinnedId }: ClusterFacts): string[] =>
-  neverSeen ? ['--cluster', config.id, '--vpc', vpcId] : ['--cluster', pinnedId];
+/** The arguments that name this very cluster in a command. A cluster that the warden never saw needs its VPC. */
+export const clusterFlagsOf = (cluster: ClusterFacts): string[] =>
+  cluster.neverSeen ? ['--cluster', cluster.config.id, '--vpc', cluster.vpcId] : ['--cluster', pinnedIdOf(cluster)];
 
 export const stackFactsOf = (candidate: Candidate): StackFacts => ({
   id: candidate.id,

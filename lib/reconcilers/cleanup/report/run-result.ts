@@ -1,4 +1,4 @@
-import { clusterKeyOf } from '../../../config/identity.js';
+import { clusterKeyOf } from '../../../config/incarnation.js';
 import type { ClusterConfig } from '../../../config/model.js';
 import type { Reason } from '../../../findings/catalogue/entry.js';
 import type { Finding, FindingKind } from '../../../findings/catalogue/index.js';

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { incarnationSchema } from '../../../config/incarnation.js';
 import { knownInstallsSchema } from '../../../controllers/discovery/known-installs.js';
 import { readState, stateKey } from '../../../store/leased-state.js';
 import type { Table } from '../../../store/table.js';
@@ -40,7 +41,7 @@ const healingRecordSchema = z.object({
 export type HealingRecord = z.infer<typeof healingRecordSchema>;
 
 export const healthStateSchema = z.object({
-  clusterCreatedAt: z.number().optional(),
+  incarnation: incarnationSchema.optional(),
   installs: knownInstallsSchema.optional(),
   /** The classes that have state, so that the findings of one that is no longer served can be closed. */
   classes: z.array(z.string()).default([]),

@@ -4,7 +4,7 @@ import { ALB, firstState, GROUP, ingress, minutesAgo, NOW, snapshotOf } from '..
 
 const ID = 'ingress:shop/web';
 const before = firstState({
-  incarnation: 'live-1',
+  incarnation: { createdAt: 1, vpcId: 'vpc-1' },
   snapshotAt: minutesAgo(5),
   candidates: {
     [ID]: {
@@ -19,7 +19,13 @@ it.each([
   ['nothing', {}, [ALB], [], { since: minutesAgo(30), deleting: true, held: true }],
   ['a gap of 16 minutes', { snapshotAt: minutesAgo(16) }, [ALB], [], { since: NOW, deleting: true, held: true }],
   ['a pause', { pauseEndsAt: minutesAgo(1) }, [ALB], [], { since: NOW, deleting: true, held: true }],
-  ['a re-created cluster', { incarnation: 'live-0' }, [ALB], [], { since: NOW, deleting: false, held: true }],
+  [
+    'a re-created cluster',
+    { incarnation: { createdAt: 0, vpcId: 'vpc-1' } },
+    [ALB],
+    [],
+    { since: NOW, deleting: false, held: true },
+  ],
   ['a new resource', {}, [ALB, GROUP], [], { since: NOW, deleting: false, held: true }],
   ['a namesake', {}, [ALB], [ingress('shop/web', { className: 'nginx' })], { deleting: false, held: true }],
   ['an owner', {}, [ALB], [ingress('shop/web')], { deleting: false, held: false }],
@@ -29,7 +35,7 @@ it.each([
     const state = advanceState(
       { ...before, ...changed },
       snapshotOf(resources, owners).candidates,
-      { incarnation: 'live-1', pauseEndsAt },
+      { incarnation: { createdAt: 1, vpcId: 'vpc-1' }, pauseEndsAt },
       NOW,
     );
     const { orphanTimer, deletion, isHeldByBreaker = false } = state.candidates[ID] ?? {};

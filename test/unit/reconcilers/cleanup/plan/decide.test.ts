@@ -52,7 +52,7 @@ const decideOn = (candidate, ...changes) =>
         claimedBefore: [],
         refusedBefore: [],
         noticeAt: minutesAgo(5),
-        incarnation: 'live-1',
+        incarnation: { createdAt: 1, vpcId: 'vpc-1' },
         now: NOW,
         ...mode('enforce'),
       },
@@ -107,7 +107,7 @@ describe('an approval', () => {
 
   it.each([
     ['it is older than a day', [approved([], { at: minutesAgo(24 * 60) })]],
-    ['the cluster was deleted or re-created', [approved(), { incarnation: 'live-2' }]],
+    ['the cluster was deleted or re-created', [approved(), { incarnation: { createdAt: 2, vpcId: 'vpc-1' } }]],
     ['the stack has a new resource', [approved([], { resources: [ALB.id] })]],
     [
       'there is a new claim',

@@ -1,20 +1,9 @@
 import { omit, partition } from 'es-toolkit';
-import { MINUTE } from '../util/time.js';
-import type { Change } from './table.js';
-import { FORMAT } from './table.js';
+import { MINUTE } from '../../util/time.js';
+import type { Fields, RawDocument } from './raw-document.js';
 
 // Opens format 1, which is what 0.1.0 stored. No other file knows that format. Its first build wrote fewer fields
 // than its last, so most are optional here. The names and words in this file are those of format 1, and never change.
-
-/** A document as the table has it, before its schema has checked it. */
-export interface RawDocument {
-  sk: string;
-  format: number;
-  parts: number;
-  value: unknown;
-}
-
-type Fields = Record<string, unknown>;
 
 const mapValues = <From, To>(all: Record<string, From> = {}, change: (value: From) => To): Record<string, To> =>
   Object.fromEntries(Object.entries(all).map(([key, value]) => [key, change(value)]));
@@ -289,9 +278,9 @@ const MIGRATIONS: [prefix: string, migrate: (value: never) => unknown][] = [
   ['pause#', (pause: { arn?: string }) => ({ ...pause, key: pause.arn ?? 'fleet' })],
 ];
 
-/** Gives documents of one partition the current format. Each keeps the number of the format that it is stored in. */
-export function migrate(documents: RawDocument[]): RawDocument[] {
-  const [old, current] = partition(documents, ({ format }) => format < FORMAT);
+/** Gives the format 1 documents of one partition the shape of format 2. */
+export function fromFormat1(documents: RawDocument[]): RawDocument[] {
+  const [old, current] = partition(documents, ({ format }) => format === 1);
   const [[health], others] = partition(old, ({ sk }) => sk === HEALTH);
   const migrated = others.map((document) => {
     const [, migration] = MIGRATIONS.find(([prefix]) => document.sk.startsWith(prefix)) ?? [];
@@ -307,12 +296,4 @@ export function migrate(documents: RawDocument[]): RawDocument[] {
 
 /** Format 1 kept part of the health state in other documents. Until it is migrated, all with this prefix must be read. */
 export const prefixToMigrateWith = (sk: string, stored: RawDocument | undefined): string | undefined =>
-  sk === HEALTH && stored?.format !== FORMAT ? 'state#' : undefined;
-
-/**
- * Every command of every release reads the records first, and stops at an item that is newer than itself. So this item
- * keeps an older command from deleting under rules, or through a pause, that it does not know. It holds no record.
- */
-export const FORMAT_MARK: Change = {
-  put: { pk: 'records', sk: 'record#', format: FORMAT, document: 'record#', parts: 1, part: 0, body: 'null' },
-};
+  sk === HEALTH && (stored?.format ?? 1) === 1 ? 'state#' : undefined;
