@@ -1,6 +1,6 @@
 import { compact, uniq } from 'es-toolkit';
 import { closest } from 'fastest-levenshtein';
-import type { CloudReader, LoadBalancer } from '../../aws/model.js';
+import type { CloudReader } from '../../aws/model.js';
 import { ingressClusterIn } from '../../aws/tags.js';
 import type { ClusterConfig } from '../../config/model.js';
 import { disagreementsOf } from '../../controllers/discovery/classes.js';
@@ -11,6 +11,8 @@ import { findingOf } from '../../findings/catalogue/index.js';
 import { unlessStatus } from '../../kube/errors.js';
 import type { KubeReader } from '../../kube/model.js';
 import { CLASS_ANNOTATION, namesIn } from '../../kube/model.js';
+import type { ElbResource } from '../../reconcilers/run/elb-index.js';
+import { listElb, withConfirmedTags } from '../../reconcilers/run/elb-index.js';
 import { listSome } from '../../util/text.js';
 import type { CheckResult } from './check.js';
 
@@ -57,11 +59,9 @@ async function problemsOfClusterTag(
     return given
       .filter((install) => install.clusterTag !== clusterTag)
       .map((install) => `${describeInstall(install)} uses ${install.clusterTag}, not ${clusterTag}`);
-  const inVpc = (await cloud.loadBalancers()).filter((loadBalancer) => loadBalancer.vpcId === vpcId);
-  const tags = await cloud.tagsOf(inVpc.map(({ id }) => id));
-  const tagsOn = (some: LoadBalancer[]): string[] =>
-    uniq(compact(some.map(({ id }) => ingressClusterIn(tags.get(id) ?? {}))));
-  const inUse = tagsOn(inVpc.filter(({ dnsName }) => published.has(dnsName)));
+  const { resources: inVpc } = await withConfirmedTags(await listElb(cloud, { vpcId, withTargetGroups: false }), cloud);
+  const tagsOn = (some: ElbResource[]): string[] => uniq(compact(some.map(({ tags }) => ingressClusterIn(tags))));
+  const inUse = tagsOn(inVpc.filter(({ loadBalancer }) => published.has(loadBalancer?.dnsName ?? '')));
   if (inUse.length > 0 && !inUse.includes(clusterTag))
     return [`the load balancers that the cluster publishes have ${listSome(inUse)}, not ${clusterTag}`];
   return clusterTag === name || tagsOn(inVpc).includes(clusterTag)

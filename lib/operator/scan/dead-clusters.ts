@@ -4,7 +4,7 @@ import type { ClusterConfig } from '../../config/model.js';
 import { CLUSTER_NAME } from '../../config/schema.js';
 import type { ClusterObjects, Resource } from '../../reconcilers/cleanup/model.js';
 import { describeClaim } from '../../reconcilers/cleanup/model.js';
-import { inventoryFromElb } from '../../reconcilers/cleanup/observe/inventory.js';
+import { inventoryOfRegion } from '../../reconcilers/cleanup/observe/inventory.js';
 import { eksClusterOf } from '../../reconcilers/cleanup/ownership/cluster-leftovers.js';
 import { neighbourClaimFinder } from '../../reconcilers/cleanup/ownership/neighbour-claims.js';
 import { recognise, toStacks } from '../../reconcilers/cleanup/ownership/stacks.js';
@@ -67,7 +67,7 @@ async function doubtFromTargets(cloud: CloudReader, { resources }: UnknownTag): 
 }
 
 export async function findUnknownTags(cloud: CloudReader, living: LivingCluster[]): Promise<UnknownTag[]> {
-  const tags = clusterTagsIn((await inventoryFromElb(cloud)).resources);
+  const tags = clusterTagsIn((await inventoryOfRegion(cloud)).resources);
   const isKnown = (clusterTag: string, vpcId: string): boolean =>
     living.some(
       ({ config, vpcId: own = vpcId }) =>

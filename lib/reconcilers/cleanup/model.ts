@@ -7,16 +7,12 @@ import type { BlockerCause } from '../../findings/catalogue/deletions.js';
 import type { Binding, IngressClass, Owner } from '../../kube/model.js';
 import { labelOf } from '../../kube/model.js';
 import type { Message } from '../../util/message.js';
+import type { ElbResource } from '../run/elb-index.js';
 import type { Consent } from '../run/platform.js';
 
-/** A load balancer, target group or security group, with its tags. */
-export interface Resource {
-  /** The ARN, or a security group's id. */
-  id: string;
-  tags: Tags;
-  /** One of these three is set. The first two are not when the inventory came from the tagging API. */
-  loadBalancer?: LoadBalancer;
-  targetGroup?: TargetGroup;
+/** A load balancer, target group or security group. One from the tagging API alone has only its ARN and its tags. */
+export interface Resource extends ElbResource {
+  /** Set for a security group, whose `id` is then the group's id. */
   securityGroup?: SecurityGroup;
 }
 

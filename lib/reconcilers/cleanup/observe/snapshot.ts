@@ -1,3 +1,4 @@
+import { withConfirmedTags } from '../../run/elb-index.js';
 import { excuseIfUngranted } from '../../run/skipped-clusters.js';
 import { hasOwnership } from '../model.js';
 import type { ExactSnapshot, Snapshot } from '../ownership/snapshot.js';
@@ -9,18 +10,20 @@ import type { CleanupState } from '../state.js';
 import { hasNoPendingWork, isListingDue } from '../state.js';
 import type { ClusterContext } from './cluster.js';
 import { takeElbTurn } from './elb-slot.js';
-import { inventoryForCleanup, inventoryFromLists, inventoryFromTaggingApi, withConfirmedTags } from './inventory.js';
+import { inventoryForCleanup, inventoryFromLists, inventoryFromTaggingApi } from './inventory.js';
 
 /** Resources under another cluster tag are included, since one with a wrong tag keeps a finalizer in place. */
-function unconfirmedInQuestion({ inventory: { unconfirmed }, tagged, candidates }: ExactSnapshot): string[] {
+function unconfirmedInQuestion({ inventory: { unconfirmed }, tagged, candidates }: ExactSnapshot): Set<string> {
   const inQuestion = new Set(
     candidates
       .filter((candidate) => !hasOwnership(candidate, 'live', 'managed'))
       .map(({ stack }) => indexKeyOf(stack.id)),
   );
-  return tagged
-    .filter(({ resource, stackId }) => unconfirmed.has(resource.id) && inQuestion.has(indexKeyOf(stackId)))
-    .map(({ resource }) => resource.id);
+  return new Set(
+    tagged
+      .filter(({ resource, stackId }) => unconfirmed.has(resource.id) && inQuestion.has(indexKeyOf(stackId)))
+      .map(({ resource }) => resource.id),
+  );
 }
 
 /** Costs few ELB calls or none, and cannot lead to a deletion. */
@@ -42,8 +45,13 @@ export async function takeSnapshot(context: ClusterContext, state: CleanupState)
   const objects = await context.readObjects();
   let snapshot = snapshotOf(inventory, objects, facts, state);
   // ELB's answer may put another stack in question.
-  for (let ids = unconfirmedInQuestion(snapshot); ids.length > 0; ids = unconfirmedInQuestion(snapshot))
-    snapshot = snapshotOf(await withConfirmedTags(snapshot.inventory, ids, cloud), objects, facts, state);
+  for (let ids = unconfirmedInQuestion(snapshot); ids.size > 0; ids = unconfirmedInQuestion(snapshot))
+    snapshot = snapshotOf(
+      await withConfirmedTags(snapshot.inventory, cloud, ({ id }) => ids.has(id)),
+      objects,
+      facts,
+      state,
+    );
   return snapshot;
 }
 

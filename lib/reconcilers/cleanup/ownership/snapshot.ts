@@ -1,6 +1,6 @@
 // An inventory has the load balancers, target groups and security groups in a cluster's VPC, whoever owns them.
 
-import type { LoadBalancer, TargetGroup } from '../../../aws/model.js';
+import type { ElbIndex } from '../../run/elb-index.js';
 import type { Candidate, ClusterFacts, ClusterObjects, Resource, Stack } from '../model.js';
 import { securityGroupsOf, targetGroupsOf } from '../model.js';
 import type { CleanupState } from '../state.js';
@@ -16,11 +16,9 @@ export interface IndexedInventory {
   resources: Resource[];
 }
 
-export interface ElbLists {
+/** The ELB index, with the VPC's security groups among its resources. */
+export interface ElbLists extends ElbIndex {
   resources: Resource[];
-  /** These two are of every VPC in the region. */
-  regionLoadBalancers: LoadBalancer[];
-  regionTargetGroups: TargetGroup[];
 }
 
 /** ELB's lists, with the tagging API's tags. It is good enough to report from. */
@@ -31,8 +29,6 @@ export interface ListedInventory extends ElbLists {
 /** ELB's lists, with ELB's own tags for every stack that is in question. Only this one may lead to a deletion. */
 export interface ExactInventory extends ElbLists {
   source: 'elb';
-  /** In a crowded VPC: the resources whose tags are the tagging API's. None of them is in a stack that is in question. */
-  unconfirmed: ReadonlySet<string>;
 }
 
 export type Inventory = IndexedInventory | ListedInventory | ExactInventory;

@@ -1,4 +1,4 @@
-import { chunk } from 'es-toolkit';
+import { chunk, compact } from 'es-toolkit';
 import type { CloudReader, LoadBalancer, Tags } from '../../../aws/model.js';
 import { ingressClusterIn, SERVICE_TAG } from '../../../aws/tags.js';
 import { TIMING } from '../../../config/timing.js';
@@ -6,16 +6,18 @@ import { loadBalancerNameFor, typeWantedBy } from '../../../controllers/profiles
 import type { Ingress, Owner, Service } from '../../../kube/model.js';
 import { idOf, namesIn } from '../../../kube/model.js';
 import { indexBy } from '../../../util/collections.js';
+import type { ElbIndex, ElbResource } from '../../run/elb-index.js';
+import { hasNoTags } from '../../run/elb-index.js';
 import type { KnownAlb, ScopeState } from './state.js';
 
-/** The working load balancers of a cluster's VPC, by stack. */
-export interface LoadBalancerIndex {
-  inVpc: LoadBalancer[];
-  tags: ReadonlyMap<string, Tags>;
-  /** Only those with the cluster's tag. */
-  byStack: Map<string, LoadBalancer[]>;
-  /** Those of the whole region. */
-  allDnsNames: Set<string>;
+/** The ELB index, arranged for finding an object's load balancer. It has only the ALBs and NLBs that work. */
+export interface OwnLoadBalancers {
+  /** LBC's load balancers that have the cluster's tag, by the id of their stack. */
+  byStack: Map<string, ElbResource[]>;
+  /** The cloud provider's load balancers, by the namespace/name of their Service. */
+  byService: Map<string, ElbResource[]>;
+  /** The DNS names of all the region's load balancers, of any type and in any state. */
+  existingNames: Set<string>;
 }
 
 /** The id of the stack of LBC's that tags name, such as `ingress:shop/web`. */
@@ -24,14 +26,24 @@ function stackIdIn(tags: Tags = {}): string | undefined {
   return kind && `${kind}:${tags[`${kind}.k8s.aws/stack`]}`;
 }
 
-export function indexLoadBalancers(found: Omit<LoadBalancerIndex, 'byStack'>, clusterTag: string): LoadBalancerIndex {
-  const byStack = indexBy(found.inVpc, ({ id }) => {
-    const tags = found.tags.get(id) ?? {};
-    const stack = stackIdIn(tags);
-    return stack && ingressClusterIn(tags) === clusterTag ? [stack] : [];
-  });
-  return { ...found, byStack };
+const isUsable = ({ loadBalancer }: ElbResource): boolean =>
+  loadBalancer !== undefined && loadBalancer.type !== 'classic' && !loadBalancer.failed && loadBalancer.dnsName !== '';
+
+export function ownLoadBalancersIn({ resources, regionLoadBalancers }: ElbIndex, clusterTag: string): OwnLoadBalancers {
+  const usable = resources.filter(isUsable);
+  return {
+    byStack: indexBy(usable, ({ tags }) => (ingressClusterIn(tags) === clusterTag ? compact([stackIdIn(tags)]) : [])),
+    byService: indexBy(usable, ({ tags }) => compact([tags[SERVICE_TAG]])),
+    existingNames: new Set(regionLoadBalancers.map(({ dnsName }) => dnsName)),
+  };
 }
+
+/** The tagging API lags. So before a write, ELB has to confirm these stacks, and whatever that API did not list. */
+export const needsConfirming = (resource: ElbResource, stackIds: Set<string>): boolean =>
+  isUsable(resource) && (hasNoTags(resource) || stackIds.has(stackIdIn(resource.tags) ?? ''));
+
+const loadBalancersIn = (resources: ElbResource[] = []): LoadBalancer[] =>
+  resources.flatMap(({ loadBalancer }) => loadBalancer ?? []);
 
 /** The only one or, of several with one stack's tags, the only one that the object publishes. */
 function theOneOf(loadBalancers: LoadBalancer[], { statusAddresses }: Owner): LoadBalancer | undefined {
@@ -42,11 +54,11 @@ function theOneOf(loadBalancers: LoadBalancer[], { statusAddresses }: Owner): Lo
 
 /** A stack's ALB, and what its Ingresses publish: that ALB, and then any frontend NLB. */
 export function albOf(
-  { byStack }: LoadBalancerIndex,
+  { byStack }: OwnLoadBalancers,
   stack: string,
   ingress: Ingress,
 ): { alb: LoadBalancer; published: KnownAlb } | undefined {
-  const loadBalancers = byStack.get(`ingress:${stack}`) ?? [];
+  const loadBalancers = loadBalancersIn(byStack.get(`ingress:${stack}`));
   const alb = theOneOf(
     loadBalancers.filter(({ type }) => type === 'application'),
     ingress,
@@ -57,12 +69,12 @@ export function albOf(
 }
 
 /** The NLB that LBC or the cloud provider has made for a Service. */
-export function nlbOf({ inVpc, tags, byStack }: LoadBalancerIndex, service: Service): LoadBalancer | undefined {
-  const isCloudProviders = ({ id, name }: LoadBalancer): boolean =>
-    name === loadBalancerNameFor(service) && tags.get(id)?.[SERVICE_TAG] === idOf(service);
-  const made = typeWantedBy(service) ? inVpc.filter(isCloudProviders) : byStack.get(`service:${idOf(service)}`);
+export function nlbOf({ byService, byStack }: OwnLoadBalancers, service: Service): LoadBalancer | undefined {
+  const made = typeWantedBy(service)
+    ? loadBalancersIn(byService.get(idOf(service))).filter(({ name }) => name === loadBalancerNameFor(service))
+    : loadBalancersIn(byStack.get(`service:${idOf(service)}`));
   return theOneOf(
-    (made ?? []).filter(({ type }) => type === 'network'),
+    made.filter(({ type }) => type === 'network'),
     service,
   );
 }
@@ -85,31 +97,4 @@ export async function areStillThere(
     ({ id, stack }) =>
       stackIdIn(tags.get(id)) === `ingress:${stack}` && ingressClusterIn(tags.get(id) ?? {}) === clusterTag,
   );
-}
-
-/** The tags come from the tagging API, which spares ELB's quota. */
-export async function readLoadBalancers(
-  cloud: CloudReader,
-  clusterTag: string,
-  vpcId: string,
-): Promise<LoadBalancerIndex> {
-  const all = await cloud.loadBalancers();
-  const inVpc = all.filter((found) => found.vpcId === vpcId && !found.failed && found.dnsName);
-  const allDnsNames = new Set(all.map(({ dnsName }) => dnsName));
-  return indexLoadBalancers({ inVpc, allDnsNames, tags: await cloud.tagIndex('loadbalancer') }, clusterTag);
-}
-
-/** The tagging API lags. So before a write, ELB is asked about these stacks, and about whatever that API did not list. */
-export async function confirmTags(
-  cloud: CloudReader,
-  index: LoadBalancerIndex,
-  stackIds: Set<string>,
-  clusterTag: string,
-): Promise<LoadBalancerIndex> {
-  const ids = index.inVpc
-    .map(({ id }) => id)
-    .filter((id) => !index.tags.has(id) || stackIds.has(stackIdIn(index.tags.get(id)) ?? ''));
-  const exact = await cloud.tagsOf(ids);
-  const tags = new Map([...index.tags, ...ids.map((id) => [id, exact.get(id) ?? {}] as const)]);
-  return indexLoadBalancers({ ...index, tags }, clusterTag);
 }

@@ -5,7 +5,7 @@ import type { Install } from '../../../controllers/profiles/profile.js';
 import type { Warning } from '../../../controllers/warnings.js';
 import type { Address, Ingress, KubeEvent, Service } from '../../../kube/model.js';
 import type { ClusterView } from '../cluster-reads.js';
-import type { LoadBalancerIndex } from './load-balancers.js';
+import type { OwnLoadBalancers } from './load-balancers.js';
 import type { AddressSource } from './sources/address-source.js';
 import type { KnownAlb, ScopeState, SourceRecord } from './state.js';
 
@@ -38,7 +38,7 @@ export interface StatusInput extends ClusterView {
   /** By the workload of each discovered install. */
   sources: Map<string, { trust: 'confirmed' | 'guess' | 'contradicted'; record: SourceRecord }>;
   /** Not read while `state.albs` explains every status. */
-  loadBalancers?: LoadBalancerIndex;
+  loadBalancers?: OwnLoadBalancers;
   /** The keys of the controllers whose Lease has expired. */
   leaderless: Set<ControllerScope>;
   /** Read only if an Ingress has a wrong address. */

@@ -12,9 +12,10 @@ import { readEventsOn } from '../../../controllers/warnings.js';
 import type { Ingress, Service } from '../../../kube/model.js';
 import { idOf, isIgnored } from '../../../kube/model.js';
 import { collect, indexBy } from '../../../util/collections.js';
+import { listElb, withCachedTags, withConfirmedTags } from '../../run/elb-index.js';
 import type { ClusterReads } from '../cluster-reads.js';
 import { hasAddress } from './drift.js';
-import { areStillThere, confirmTags, readLoadBalancers } from './load-balancers.js';
+import { areStillThere, needsConfirming, ownLoadBalancersIn } from './load-balancers.js';
 import type { Details, Publishers, StatusInput } from './model.js';
 import type { Drifting } from './planner.js';
 import { dueAmong, findDrift } from './planner.js';
@@ -135,13 +136,17 @@ export async function observeScope(
   const { clusterReads, cloud } = reads;
   const { config, vpcId, installs, map, outage, looksOnce, kube, clock } = clusterReads;
   const ingresses = reads.ingresses.get(scope) ?? [];
-  const listElb = once(() => readLoadBalancers(cloud, config.clusterTag, vpcId));
+  const readIndex = once(async () =>
+    withCachedTags(await listElb(cloud, { vpcId, withTargetGroups: false }), await cloud.tagIndex('loadbalancer')),
+  );
   const input: StatusInput = {
     ...{ config, vpcId, installs, map, outage, looksOnce, scope, state },
     objects: scope === LBC_SCOPE ? [...ingresses, ...(await kube.loadBalancerServices())] : ingresses,
     services: await readPublishedServices(clusterReads, scope),
     loadBalancers:
-      scope === LBC_SCOPE && (await needsLoadBalancers(reads, ingresses, state)) ? await listElb() : undefined,
+      scope === LBC_SCOPE && (await needsLoadBalancers(reads, ingresses, state))
+        ? ownLoadBalancersIn(await readIndex(), config.clusterTag)
+        : undefined,
     sources: new Map(),
     leaderless: new Set(),
     details: new Map(),
@@ -153,7 +158,8 @@ export async function observeScope(
   input.leaderless = await readLeaderless(clusterReads, drifting, input.now);
   const stackIds = new Set(stackIdsOf(dueAmong(drifting, input)));
   if (stackIds.size > 0) {
-    input.loadBalancers = await confirmTags(cloud, await listElb(), stackIds, config.clusterTag);
+    const index = await withConfirmedTags(await readIndex(), cloud, (resource) => needsConfirming(resource, stackIds));
+    input.loadBalancers = ownLoadBalancersIn(index, config.clusterTag);
     ({ drifting } = findDrift(input));
   }
   if (drifting.some(({ object }) => hasAddress(object))) input.publishers = await reads.publishers();

@@ -79,7 +79,7 @@ export function resolveOnAlb(
   if (!loadBalancer || !source)
     return unrouted(
       `stack ${stack} has no single ALB with cluster tag ${config.clusterTag} in the cluster's VPC`,
-      namesIn(ingress.statusAddresses).filter((name) => isElbName(name) && !loadBalancers?.allDnsNames.has(name)),
+      namesIn(ingress.statusAddresses).filter((name) => isElbName(name) && !loadBalancers?.existingNames.has(name)),
     );
   const missing = unroutedBy(listeners, ingress);
   if (missing.length > 0) return unrouted(`${loadBalancer.name} has no rule for ${listSome(missing)}`);

@@ -49,7 +49,7 @@ function outcomeOf(object, given) {
 function indexOf(...resources) {
   const inVpc = resources.map((resource) => resource.loadBalancer);
   const tags = new Map(resources.map((resource) => [resource.id, resource.tags]));
-  return indexLoadBalancers({ inVpc, tags, allDnsNames: new Set() }, 'prod');
+  return indexLoadBalancers({ inVpc, tags, existingNames: new Set() }, 'prod');
 }
 
 describe('an Ingress of a class', () => {

@@ -1,0 +1,64 @@
+// What ELB has in a VPC, for both reconcilers and the commands. ELB gives tags for only 20 resources a call, and its
+// quota is shared with the controllers. So an index starts with no tags, takes them from the tagging API where that is
+// good enough, and asks ELB to confirm those that a write will depend on.
+
+import { compact } from 'es-toolkit';
+import type { CloudReader, LoadBalancer, Tags, TargetGroup } from '../../aws/model.js';
+
+/** A load balancer of any type, or a target group. */
+export interface ElbResource {
+  /** The ARN. */
+  id: string;
+  tags: Tags;
+  loadBalancer?: LoadBalancer;
+  targetGroup?: TargetGroup;
+}
+
+export interface ElbIndex {
+  /** The resources in the VPC. */
+  resources: ElbResource[];
+  /** The ids of the resources whose tags did not come from ELB itself. */
+  unconfirmed: ReadonlySet<string>;
+  /** The load balancers of every VPC in the region, Classic ones included. */
+  regionLoadBalancers: LoadBalancer[];
+  regionTargetGroups: TargetGroup[];
+}
+
+/** Without `vpcId`, the index is of the whole region. */
+export async function listElb(
+  cloud: CloudReader,
+  { vpcId, withTargetGroups }: { vpcId?: string; withTargetGroups: boolean },
+): Promise<ElbIndex> {
+  const isInVpc = (resource: { vpcId?: string }): boolean => vpcId === undefined || resource.vpcId === vpcId;
+  const regionLoadBalancers = [...(await cloud.loadBalancers()), ...(await cloud.classicLoadBalancers())];
+  const regionTargetGroups = withTargetGroups ? await cloud.targetGroups() : [];
+  const resources = [
+    ...regionLoadBalancers.filter(isInVpc).map((loadBalancer) => ({ id: loadBalancer.id, tags: {}, loadBalancer })),
+    ...regionTargetGroups.filter(isInVpc).map((targetGroup) => ({ id: targetGroup.id, tags: {}, targetGroup })),
+  ];
+  return { resources, unconfirmed: new Set(resources.map(({ id }) => id)), regionLoadBalancers, regionTargetGroups };
+}
+
+/** Fills in the tags that the tagging API gave. That API lags, so they stay unconfirmed. */
+export const withCachedTags = (index: ElbIndex, cached: ReadonlyMap<string, Tags>): ElbIndex => ({
+  ...index,
+  resources: index.resources.map((resource) => ({ ...resource, tags: cached.get(resource.id) ?? {} })),
+});
+
+export const hasNoTags = ({ tags }: ElbResource): boolean => Object.keys(tags).length === 0;
+
+/** Asks ELB for the tags of the unconfirmed resources that `isWanted` picks. A resource that is gone by now is dropped. */
+export async function withConfirmedTags<Index extends ElbIndex>(
+  index: Index,
+  cloud: CloudReader,
+  isWanted: (resource: ElbResource) => boolean = () => true,
+): Promise<Index> {
+  const ids = index.resources
+    .filter((resource) => index.unconfirmed.has(resource.id) && isWanted(resource))
+    .map(({ id }) => id);
+  const [asked, exact] = [new Set(ids), await cloud.tagsOf(ids)];
+  const resources = index.resources.flatMap((resource) =>
+    asked.has(resource.id) ? compact([exact.get(resource.id)]).map((tags) => ({ ...resource, tags })) : resource,
+  );
+  return { ...index, resources, unconfirmed: new Set([...index.unconfirmed].filter((id) => !asked.has(id))) };
+}
