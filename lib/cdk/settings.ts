@@ -72,7 +72,7 @@ export interface ClusterSettings {
    */
   readonly region?: string;
   /**
-   * The AWS Load Balancer Controller's `--cluster-name`.
+   * The cluster name that the AWS Load Balancer Controller is given.
    * @default - the name
    */
   readonly clusterTag?: string;

@@ -37,7 +37,6 @@ export type ParsedSettings = Values<typeof clusterKeys>;
 
 export type Mode = (typeof MODES)[number];
 export type StatusConfig = ParsedSettings['status'] & { stallAfter: number };
-type HealConfig = ParsedSettings['heal'];
 type ProbeConfig = ParsedSettings['probe'] & { every: number | 'off' };
 export type CleanupConfig = ParsedSettings['cleanup'];
 

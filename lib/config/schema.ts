@@ -143,7 +143,7 @@ const sharedKeys = {
 export const clusterKeys = {
   name: optional(clusterNameOrArn, 'the id', "The EKS cluster's name or ARN."),
   region: optional(region, "the warden's region", "The EKS cluster's region."),
-  clusterTag: optional(clusterTag, 'the name', "The AWS Load Balancer Controller's `--cluster-name`."),
+  clusterTag: optional(clusterTag, 'the name', 'The cluster name that the AWS Load Balancer Controller is given.'),
   ...sharedKeys,
 };
 

@@ -1,4 +1,4 @@
-import type { ProbeManifest } from './probe-model.js';
+import type { ProbeKind, ProbeManifest } from './probe-model.js';
 import type { Pod, Workload, WorkloadReader } from './workload-model.js';
 
 export const FIELD_MANAGER = 'ingress-warden';
@@ -99,6 +99,14 @@ export interface Binding extends Meta {
   sources: { peer: string; port?: number }[];
 }
 
+/** An object whose status the warden can repair. */
+export type StatusObject = Ingress | Service;
+
+export type StatusKind = StatusObject['kind'];
+
+/** An object of the warden's own that a working leader must answer. */
+export type Probe = Extract<Owner, { kind: ProbeKind }>;
+
 /** An object that can cause a load balancer. */
 export type Owner = Ingress | Service | Gateway;
 
@@ -144,7 +152,7 @@ export interface NewEvent {
 export type WriteResult = { result: 'done' | 'changed' } | { result: 'refused'; reason: string; webhook?: string };
 
 /** `probe` is the object after a write that is done. */
-export type ProbeResult = WriteResult & { probe?: Ingress };
+export type ProbeResult = WriteResult & { probe?: Probe };
 
 /** Reads one cluster. Lists are complete, or they throw. Ids are namespace/name. */
 export interface KubeReader extends WorkloadReader {
@@ -176,7 +184,7 @@ export interface KubeReader extends WorkloadReader {
     namespace?: string;
     name?: string;
   }): Promise<boolean>;
-  probesIn(namespace: string): Promise<Ingress[]>;
+  probesIn(namespace: string, kind: ProbeKind): Promise<Probe[]>;
   /** What creating a probe would come to. One that admission would alter counts as refused. */
   dryRunProbe(probe: ProbeManifest): Promise<WriteResult>;
   /** What creating a Service would come to, admission webhooks included. */
@@ -187,8 +195,7 @@ export interface KubeReader extends WorkloadReader {
 
 /** Every change that the warden can make in a cluster. A reconciler gets one only from a WriteGate. */
 export interface KubeWriter {
-  /** Of an Ingress or a Service. */
-  writeStatus(object: ObjectRef, addresses: Address[]): Promise<WriteResult>;
+  writeStatus(object: ObjectRef & { kind: StatusKind }, addresses: Address[]): Promise<WriteResult>;
   setFinalizers(object: ObjectRef, finalizers: string[]): Promise<WriteResult>;
   deleteBinding(binding: ObjectRef): Promise<WriteResult>;
   /** Through the Eviction API, and only the pod with this UID. */
@@ -197,11 +204,11 @@ export interface KubeWriter {
   restartDeployment(deployment: Workload, at: number): Promise<WriteResult>;
   createProbe(probe: ProbeManifest): Promise<ProbeResult>;
   /** Whatever its resourceVersion, since a controller may answer between the two writes that send a probe. */
-  updateProbe(current: ObjectRef, probe: ProbeManifest): Promise<ProbeResult>;
+  updateProbe(current: Probe, probe: ProbeManifest): Promise<ProbeResult>;
   /** With `addresses`, or none. */
-  setProbeStatus(current: ObjectRef, addresses: Address[]): Promise<ProbeResult>;
+  setProbeStatus(current: Probe, addresses: Address[]): Promise<ProbeResult>;
   /** Once it is done, `probe` is set only if a finalizer holds it. */
-  deleteProbe(current: ObjectRef): Promise<ProbeResult>;
+  deleteProbe(current: Probe): Promise<ProbeResult>;
   recordEvent(event: NewEvent): Promise<void>;
 }
 

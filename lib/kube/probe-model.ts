@@ -1,4 +1,4 @@
-// A probe is an Ingress of the warden's own that a working leader must answer.
+// A probe is an object of the warden's own that a working leader must answer.
 
 export const PROBE_LABEL = 'ingress-warden/probe';
 export const PROBE_PREFIX = 'ingress-warden-probe-';
@@ -8,7 +8,11 @@ export const SENT_ANNOTATION = 'ingress-warden/probe-sent';
 export const PROBE_HOST = 'probe.ingress-warden.invalid';
 export const PROBE_SERVICE = 'ingress-warden-probe';
 
+/** The kinds of object that a probe can be. */
+export type ProbeKind = 'Ingress';
+
 export interface ProbeManifest {
+  kind: ProbeKind;
   namespace: string;
   name: string;
   annotations: Record<string, string>;

@@ -1,62 +1,99 @@
-import { CoreV1Api, NetworkingV1Api, type V1Ingress } from '@kubernetes/client-node';
+import type { KubernetesObject, V1IngressSpec } from '@kubernetes/client-node';
+import { CoreV1Api, CustomObjectsApi } from '@kubernetes/client-node';
 import { isEqual } from 'es-toolkit';
 import type { KubeConnection } from './connection.js';
 import { toIngress } from './decode.js';
-import type { KubeReader, KubeWriter, ProbeResult } from './model.js';
+import type { KubeReader, KubeWriter, Probe, ProbeResult } from './model.js';
 import { FIELD_MANAGER } from './model.js';
-import type { ProbeManifest } from './probe-model.js';
+import type { ProbeKind, ProbeManifest } from './probe-model.js';
 import { PROBE_HOST, PROBE_LABEL, PROBE_PREFIX, PROBE_SERVICE } from './probe-model.js';
+import { STATUS_APIS } from './status-write.js';
 import { asMergePatch, resultOf } from './write-result.js';
 
-function bodyOf({ namespace, name, annotations, className, path }: ProbeManifest): V1Ingress {
-  const backend = { service: { name: PROBE_SERVICE, port: { number: 80 } } };
-  const rule = path ? { host: PROBE_HOST, http: { paths: [{ path, pathType: 'Exact', backend }] } } : {};
+/** Where the probes of one kind live, and what they look like. */
+interface ProbeApi {
+  resource: { group: string; version: string; plural: string };
+  specOf(manifest: ProbeManifest): object;
+  decode(raw: KubernetesObject): Probe;
+}
+
+const PROBE_APIS: Record<ProbeKind, ProbeApi> = {
+  Ingress: {
+    resource: { group: 'networking.k8s.io', version: 'v1', plural: 'ingresses' },
+    specOf({ className, path }): V1IngressSpec {
+      const backend = { service: { name: PROBE_SERVICE, port: { number: 80 } } };
+      const rule = path ? { host: PROBE_HOST, http: { paths: [{ path, pathType: 'Exact', backend }] } } : {};
+      return { ingressClassName: className, rules: [rule] };
+    },
+    decode: toIngress,
+  },
+};
+
+type RawProbe = KubernetesObject & { spec?: object };
+
+function bodyOf(manifest: ProbeManifest): RawProbe {
+  const { kind, namespace, name, annotations } = manifest;
+  const { resource, specOf } = PROBE_APIS[kind];
   return {
+    apiVersion: `${resource.group}/${resource.version}`,
+    kind,
     metadata: { namespace, name, annotations, labels: { [PROBE_LABEL]: 'true' } },
-    spec: { ingressClassName: className, rules: [rule] },
+    spec: specOf(manifest),
   };
 }
 
-const plain = (value: unknown): unknown => JSON.parse(JSON.stringify(value));
+/** Drops the keys whose value is undefined, as sending an object does. */
+const asSent = (value: unknown): unknown => JSON.parse(JSON.stringify(value));
 
-function create(connection: KubeConnection, probe: ProbeManifest, dryRun?: 'All'): Promise<V1Ingress> {
-  const request = { namespace: probe.namespace, body: bodyOf(probe), dryRun, fieldManager: FIELD_MANAGER };
-  return connection.call('create ingresses', (options) =>
-    connection.api(NetworkingV1Api).createNamespacedIngress(request, options),
+// Despite its name, CustomObjectsApi reaches every API group but the core one.
+
+function create(connection: KubeConnection, manifest: ProbeManifest, dryRun?: 'All'): Promise<RawProbe> {
+  const { resource } = PROBE_APIS[manifest.kind];
+  const request = {
+    ...resource,
+    namespace: manifest.namespace,
+    body: bodyOf(manifest),
+    dryRun,
+    fieldManager: FIELD_MANAGER,
+  };
+  return connection.call(`create ${resource.plural}`, (options) =>
+    connection.api(CustomObjectsApi).createNamespacedCustomObject(request, options),
   );
 }
 
-async function withProbe(write: Promise<V1Ingress>): Promise<ProbeResult> {
+async function withProbe(kind: ProbeKind, write: Promise<RawProbe>): Promise<ProbeResult> {
   const outcome = await resultOf(write);
   const raw = outcome.result === 'done' ? await write : undefined;
-  return raw?.metadata?.uid ? { ...outcome, probe: toIngress(raw) } : outcome;
+  return raw?.metadata?.uid ? { ...outcome, probe: PROBE_APIS[kind].decode(raw) } : outcome;
 }
 
 export function probeReader(
   connection: KubeConnection,
 ): Pick<KubeReader, 'probesIn' | 'dryRunProbe' | 'dryRunService'> {
   return {
-    probesIn: async (namespace) =>
-      (
-        await connection.list(
-          'ingresses',
-          (page, options) =>
-            connection
-              .api(NetworkingV1Api)
-              .listNamespacedIngress({ ...page, namespace, labelSelector: PROBE_LABEL }, options),
-          toIngress,
-        )
-      ).filter(({ isProbe }) => isProbe),
-    async dryRunProbe(probe) {
-      const admitted = create(connection, probe, 'All');
+    async probesIn(namespace, kind) {
+      const { resource, decode } = PROBE_APIS[kind];
+      const request = { ...resource, namespace, labelSelector: PROBE_LABEL };
+      const labelled = await connection.list(
+        resource.plural,
+        (page, options) =>
+          connection.api(CustomObjectsApi).listNamespacedCustomObject({ ...page, ...request }, options),
+        decode,
+      );
+      return labelled.filter(({ isProbe }) => isProbe);
+    },
+
+    async dryRunProbe(manifest) {
+      const admitted = create(connection, manifest, 'All');
       const outcome = await resultOf(admitted);
       if (outcome.result !== 'done') return outcome;
-      // With a class or a certificate added, it could join a live group or be given real traffic.
-      const shapeOf = ({ metadata, spec }: V1Ingress): unknown => plain([metadata?.annotations, spec]);
-      return isEqual(shapeOf(await admitted), shapeOf(bodyOf(probe)))
+      // With a class or a certificate added, the probe could join a live group or be given real traffic.
+      const shapeOf = ({ metadata, spec }: RawProbe): unknown => asSent([metadata?.annotations, spec]);
+      return isEqual(shapeOf(await admitted), shapeOf(bodyOf(manifest)))
         ? outcome
         : { result: 'refused', reason: 'a mutating webhook or policy would change it' };
     },
+
     dryRunService(namespace) {
       const body = { metadata: { generateName: PROBE_PREFIX }, spec: { clusterIP: 'None' } };
       const request = { namespace, body, dryRun: 'All', fieldManager: FIELD_MANAGER };
@@ -72,32 +109,45 @@ export function probeReader(
 export function probeWriter(
   connection: KubeConnection,
 ): Pick<KubeWriter, 'createProbe' | 'updateProbe' | 'setProbeStatus' | 'deleteProbe'> {
-  const api = connection.api(NetworkingV1Api);
+  const api = connection.api(CustomObjectsApi);
+  const pathOf = ({ kind, namespace, name }: Probe): ProbeApi['resource'] & { namespace: string; name: string } => ({
+    ...PROBE_APIS[kind].resource,
+    namespace,
+    name,
+  });
   return {
-    createProbe: (probe) => withProbe(create(connection, probe)),
-    updateProbe({ namespace, name, uid }, probe) {
-      const body = { metadata: { uid, annotations: probe.annotations }, spec: bodyOf(probe).spec };
-      const request = { namespace, name, body, fieldManager: FIELD_MANAGER };
+    createProbe: (manifest) => withProbe(manifest.kind, create(connection, manifest)),
+
+    updateProbe(probe, manifest) {
+      const body = { metadata: { uid: probe.uid, annotations: manifest.annotations }, spec: bodyOf(manifest).spec };
+      const request = { ...pathOf(probe), body, fieldManager: FIELD_MANAGER };
       return withProbe(
-        connection.call('patch ingresses', (options) => api.patchNamespacedIngress(request, asMergePatch(options))),
-      );
-    },
-    setProbeStatus({ namespace, name, uid }, ingress) {
-      const body = { metadata: { uid }, status: { loadBalancer: { ingress } } };
-      const request = { namespace, name, body, fieldManager: FIELD_MANAGER };
-      return withProbe(
-        connection.call('patch ingresses/status', (options) =>
-          api.patchNamespacedIngressStatus(request, asMergePatch(options)),
+        probe.kind,
+        connection.call(`patch ${request.plural}`, (options) =>
+          api.patchNamespacedCustomObject(request, asMergePatch(options)),
         ),
       );
     },
-    async deleteProbe({ namespace, name, uid }) {
-      const request = { namespace, name, body: { preconditions: { uid } } };
-      const outcome = await resultOf(
-        connection.call('delete ingresses', (options) => api.deleteNamespacedIngress(request, options)),
+
+    setProbeStatus(probe, addresses) {
+      const body = { metadata: { uid: probe.uid }, status: STATUS_APIS[probe.kind].statusOf(addresses) };
+      const request = { ...pathOf(probe), body, fieldManager: FIELD_MANAGER };
+      return withProbe(
+        probe.kind,
+        connection.call(`patch ${request.plural}/status`, (options) =>
+          api.patchNamespacedCustomObjectStatus(request, asMergePatch(options)),
+        ),
       );
-      // The client takes every reply to a delete for a Status, so what is left has to be listed.
-      const left = outcome.result === 'done' ? await probeReader(connection).probesIn(namespace) : [];
+    },
+
+    async deleteProbe(probe) {
+      const { kind, namespace, uid } = probe;
+      const request = { ...pathOf(probe), body: { preconditions: { uid } } };
+      const outcome = await resultOf(
+        connection.call(`delete ${request.plural}`, (options) => api.deleteNamespacedCustomObject(request, options)),
+      );
+      // A finalizer may still hold the probe, which only a list shows for certain.
+      const left = outcome.result === 'done' ? await probeReader(connection).probesIn(namespace, kind) : [];
       return { ...outcome, probe: left.find((other) => other.uid === uid) };
     },
   };

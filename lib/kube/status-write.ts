@@ -3,13 +3,17 @@ import { text } from 'node:stream/consumers';
 import { ApiException } from '@kubernetes/client-node';
 import type { DirectCall, KubeConnection } from './connection.js';
 import { KubeError } from './errors.js';
-import type { Address, ObjectRef } from './model.js';
+import type { Address, ObjectRef, StatusKind } from './model.js';
 import { FIELD_MANAGER } from './model.js';
 
-const ENDPOINTS = {
-  Ingress: { api: '/apis/networking.k8s.io/v1', plural: 'ingresses' },
-  Service: { api: '/api/v1', plural: 'services' },
-};
+const loadBalancerStatus = (ingress: Address[]): object => ({ loadBalancer: { ingress } });
+
+/** For each kind whose status the warden writes: where its objects are, and the status that publishes some addresses. */
+export const STATUS_APIS: Record<StatusKind, { api: string; plural: string; statusOf(addresses: Address[]): object }> =
+  {
+    Ingress: { api: '/apis/networking.k8s.io/v1', plural: 'ingresses', statusOf: loadBalancerStatus },
+    Service: { api: '/api/v1', plural: 'services', statusOf: loadBalancerStatus },
+  };
 
 /** The reply would otherwise be the whole object. */
 const ONLY_METADATA = 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1, application/json';
@@ -42,12 +46,16 @@ function sendPatch(
 }
 
 /** A run may write ten thousand statuses, so this goes around the generated client, which converts every body twice. */
-export function patchStatus(connection: KubeConnection, object: ObjectRef, addresses: Address[]): Promise<void> {
+export function patchStatus(
+  connection: KubeConnection,
+  object: ObjectRef & { kind: StatusKind },
+  addresses: Address[],
+): Promise<void> {
   const { kind, namespace, name, resourceVersion } = object;
-  const { api, plural } = kind === 'Service' ? ENDPOINTS.Service : ENDPOINTS.Ingress;
+  const { api, plural, statusOf } = STATUS_APIS[kind];
   const operation = `patch ${plural}/status`;
   const path = `${api}/namespaces/${encodeURIComponent(namespace)}/${plural}/${encodeURIComponent(name)}/status?fieldManager=${FIELD_MANAGER}`;
   // The status endpoint applies metadata too, unseen by webhooks, so the body holds only the precondition.
-  const body = JSON.stringify({ metadata: { resourceVersion }, status: { loadBalancer: { ingress: addresses } } });
+  const body = JSON.stringify({ metadata: { resourceVersion }, status: statusOf(addresses) });
   return connection.callDirectly(operation, (call) => sendPatch(call, { operation, path, body }));
 }

@@ -174,6 +174,20 @@ sandboxSuite('whom a finding blames', (sandbox) => {
     ]);
   });
 
+  it('calls the address of a Classic load balancer dead only once that is deleted, on an Ingress that moves to LBC', async () => {
+    const { account, kube } = sandbox;
+    await installLbc(sandbox);
+    const { name, dnsName } = await account.cloudProvider(
+      'net/proxy',
+      '0f3a6c1e-9b7d-4e52-8a41-5d2c7b9e1f60',
+      'classic',
+    );
+    await kube.ingress('shop/web', { ...ALB, publishes: dnsName });
+    expect(kindsIn(await afterStallAfter(sandbox))).toEqual(['not-routed']);
+    await account.classic.deleteLoadBalancer({ LoadBalancerName: name });
+    expect(said(await sandbox.status(), 'dead-address')).toContain(`${dnsName} is dead`);
+  });
+
   it("names the one object that blocks all of Kong's pushes", async () => {
     await installKong(sandbox);
     await sandbox.configure({ status: { discover: true, mode: 'observe' } });

@@ -44,7 +44,7 @@ export class Warden {
     const value = JSON.stringify({ ...settings, match: { names: 'pro?' } });
     this.parameters = parseFleet([], HOME, [{ id: 'all', name: 'all', value }]);
     this.fleet = enrol(this.parameters, {
-      listings: { [HOME.region]: { clusters: [collectPages(this.world.cluster?.createdAt)] } },
+      listings: { [HOME.region]: { clusters: [listed(this.world.cluster?.createdAt)] } },
       givenIds: [],
     });
   }
@@ -113,7 +113,7 @@ export class Warden {
     return {
       clock,
       access,
-      ...through('eks', { listClusters: () => (world.cluster ? [collectPages(world.cluster.createdAt)] : []) }, [
+      ...through('eks', { listClusters: () => (world.cluster ? [listed(world.cluster.createdAt)] : []) }, [
         'listClusters',
       ]),
       enrolledClusters: async () => [...this.fleet.clusters, ...(world.green?.enrolled ? [GREEN_CONFIG] : [])],

@@ -13,7 +13,7 @@ const PLANNERS = [
   `${CLEANUP}/{plan,ownership}/**/*.ts`,
   `${CLEANUP}/state.ts`,
   `${STATUS}/addresses/{drift,sources/*}.ts`,
-  `${STATUS}/health/{work,activity,history,stall,diagnose}.ts`,
+  `${STATUS}/health/{work/ingress,work/service,activity,history,stall,diagnose}.ts`,
   `${STATUS}/healing/{limits,remedy}.ts`,
 ];
 
@@ -114,7 +114,8 @@ it('compares with no profile outside lib/controllers', () => {
 
 it('words findings only in the catalogue', () => {
   expect(filesWith(/\b(summary|next):\s+(msg)?['"`]/, 'lib/findings/catalogue/')).toEqual([
-    // A closed finding's step, and a finding's age in the terminal.
+    // An alarm's page, a finding's age in the terminal, and a closed finding's step.
+    'lib/cdk/pager-duty.ts',
     'lib/cli/commands/status.ts',
     'lib/findings/delivery/program-message.ts',
   ]);

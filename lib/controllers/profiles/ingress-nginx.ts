@@ -51,7 +51,7 @@ export const ingressNginx: Profile = {
       },
     ];
   },
-  probes: { light: { isReused: true, answer: 'address' } },
+  probes: { kind: 'Ingress', light: { isReused: true, answer: 'address' } },
   rewritesStatus: true,
   // The leader checks every Ingress's status once a minute.
   writesStatusWithin: MINUTE,

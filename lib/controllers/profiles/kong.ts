@@ -64,6 +64,7 @@ export const kong: Profile = {
   ingressClassController: 'ingress-controllers.konghq.com/kong',
   publishesOnlyRouted: true,
   probes: {
+    kind: 'Ingress',
     light: { isReused: true, route: 'fixed', answer: 'address' },
     deep: { isReused: true, route: 'changing', answer: 'address' },
   },

@@ -39,7 +39,7 @@ export const nginxInc: Profile = {
     ];
   },
   // The controller rejects an Ingress without a host, and only its leader then empties the status.
-  probes: { light: { isReused: true, answer: 'dummy-removed' } },
+  probes: { kind: 'Ingress', light: { isReused: true, answer: 'dummy-removed' } },
   rewritesStatus: false,
   // The controller writes the status after an NGINX reload, whose timeout is a minute.
   writesStatusWithin: MINUTE,

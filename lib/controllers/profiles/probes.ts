@@ -1,5 +1,6 @@
-import type { Ingress, KubeEvent } from '../../kube/model.js';
+import type { KubeEvent, Probe } from '../../kube/model.js';
 import { namesIn } from '../../kube/model.js';
+import type { ProbeKind } from '../../kube/probe-model.js';
 import { PROBE_HOST } from '../../kube/probe-model.js';
 
 // What all probes have in common. Each profile says how its controller answers a probe.
@@ -10,7 +11,7 @@ import { PROBE_HOST } from '../../kube/probe-model.js';
  */
 export type ProbeDepth = 'light' | 'deep';
 
-export interface ProbeKind {
+export interface ProbeSpec {
   /**
    * The probe Ingress is created once and reused, since a new Ingress would reload the proxy. When this is not set,
    * each probe is a new Ingress.
@@ -29,7 +30,7 @@ export interface ProbeKind {
   answer: { warning: string } | 'address' | 'dummy-removed';
 }
 
-export type ProbeKinds = { light: ProbeKind; deep?: ProbeKind };
+export type ProbeSpecs = { kind: ProbeKind; light: ProbeSpec; deep?: ProbeSpec };
 
 const INVALID_GROUP = { 'alb.ingress.kubernetes.io/group.name': 'INGRESS_WARDEN_PROBE' };
 const NO_LISTENER = { 'alb.ingress.kubernetes.io/listen-ports': '[]' };
@@ -49,14 +50,14 @@ export const PROBE_ANNOTATIONS = {
   oneOf: Object.keys({ ...INVALID_GROUP, ...NO_LISTENER }),
 };
 
-export const annotationsFor = ({ reachesWorker }: ProbeKind): Record<string, string> => ({
+export const annotationsFor = ({ reachesWorker }: ProbeSpec): Record<string, string> => ({
   ...NO_DNS,
   ...(reachesWorker ? NO_LISTENER : INVALID_GROUP),
 });
 
 export const DUMMY_ADDRESS = { hostname: PROBE_HOST };
 
-export function isAnswered({ answer }: ProbeKind, probe: Ingress, events: KubeEvent[]): boolean {
+export function isAnswered({ answer }: ProbeSpec, probe: Probe, events: KubeEvent[]): boolean {
   const names = namesIn(probe.statusAddresses);
   if (answer === 'address') return names.length > 0;
   if (answer === 'dummy-removed') return !names.includes(DUMMY_ADDRESS.hostname);

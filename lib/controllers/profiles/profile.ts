@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Container, Workload } from '../../kube/workload-model.js';
 import type { Flags } from './flags.js';
-import type { ProbeKinds } from './probes.js';
+import type { ProbeSpecs } from './probes.js';
 
 const publishingSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('service'), id: z.string() }),
@@ -117,7 +117,7 @@ export interface Profile {
   /** The controller gives an address only to objects that it has routed, and the warden cannot see which those are. */
   publishesOnlyRouted?: true;
   /** How to probe the controller. Without probes, a stalled controller is reported but never healed. */
-  probes?: ProbeKinds;
+  probes?: ProbeSpecs;
   /** The name suffix of the controller's admission webhooks, if they fail closed. */
   webhookDomain?: string;
   /** True when the controller restores a status that someone else has changed. */

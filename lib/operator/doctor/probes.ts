@@ -44,17 +44,17 @@ async function checkOne(
   if (!canBeProbed(probing)) return cannot(probing.whyNot);
 
   const manifest = probing.manifestFor('light', clock.now(), DOCTOR_SERIAL);
-  const probe = (await kube.probesIn(manifest.namespace)).find((other) => other.name === manifest.name);
+  const probe = (await kube.probesIn(manifest.namespace, manifest.kind)).find((other) => other.name === manifest.name);
   const waitFor =
-    (probing.kinds.light.answer === 'address' ? (controller.profile?.writesStatusWithin ?? 0) : 0) + 10 * SECOND;
+    (probing.specs.light.answer === 'address' ? (controller.profile?.writesStatusWithin ?? 0) : 0) + 10 * SECOND;
   const unanswered = { name, finding: findingOf('probe-unanswered', facts) };
   if (step === 'send') {
-    const outcome = await unlessStatus(sendProbe({ kube, writer }, probing.kinds.light, manifest, probe), 403);
+    const outcome = await unlessStatus(sendProbe({ kube, writer }, probing.specs.light, manifest, probe), 403);
     if (!outcome) return cannot('RBAC does not allow it', true);
     return outcome.result === 'refused' ? cannot(outcome.reason) : { ...unanswered, waitFor };
   }
   if (!probe) return unanswered;
-  const isAnswered = await readAnswer(kube, probing.kinds.light, probe);
+  const isAnswered = await readAnswer(kube, probing.specs.light, probe);
   if (step === 'end') await removeProbe(writer, probe);
   return isAnswered ? { name } : { ...unanswered, waitFor };
 }

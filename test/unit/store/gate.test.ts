@@ -49,7 +49,7 @@ it.each([
   [
     'the pauses cannot be read',
     ({ table }) => Object.assign(table, { query: () => Promise.reject(new Error('down')) }),
-    'counts as one',
+    'counts as a pause',
   ],
 ])('stops a writer that it has handed out once %s', async (_, change, message) => {
   const world = await setUp();

@@ -59,6 +59,7 @@ export const lbc: Profile = {
   },
   causeOf: lbcCauseOf,
   probes: {
+    kind: 'Ingress',
     light: { byAnnotation: true, answer: { warning: 'FailedLoadGroupID' } },
     deep: { byAnnotation: true, reachesWorker: true, answer: { warning: 'FailedBuildModel' } },
   },

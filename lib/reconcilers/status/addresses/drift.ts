@@ -1,9 +1,10 @@
 import { uniq } from 'es-toolkit';
 import { groupOf } from '../../../controllers/profiles/lbc/objects.js';
 import { blamesInvolvedObject, causeOf, isCurrentWarning } from '../../../controllers/warnings.js';
+import type { StatusObject } from '../../../kube/model.js';
 import { namesIn } from '../../../kube/model.js';
 import { MINUTE } from '../../../util/time.js';
-import type { Publishers, Resolution, StatusObject, Verdict } from './model.js';
+import type { Publishers, Resolution, Verdict } from './model.js';
 import type { AddressSource } from './sources/address-source.js';
 import type { Contest, DriftRecord, ScopeState } from './state.js';
 

@@ -3,14 +3,11 @@ import type { Controller } from '../../../controllers/discovery/controller-map.j
 import type { ControllerScope } from '../../../controllers/discovery/scope.js';
 import type { Install } from '../../../controllers/profiles/profile.js';
 import type { Warning } from '../../../controllers/warnings.js';
-import type { Address, Ingress, KubeEvent, Service } from '../../../kube/model.js';
+import type { Address, KubeEvent, Service, StatusObject } from '../../../kube/model.js';
 import type { ClusterView } from '../cluster-reads.js';
 import type { OwnLoadBalancers } from './load-balancers.js';
 import type { AddressSource } from './sources/address-source.js';
 import type { KnownAlb, ScopeState, SourceRecord } from './state.js';
-
-/** An object whose status the warden can repair. */
-export type StatusObject = Ingress | Service;
 
 /** The cluster's Services: which publish each name, and which exist. */
 export interface Publishers {

@@ -9,7 +9,7 @@ import { isExpired } from '../../../controllers/leases.js';
 import { stacksWithFinalizerOn } from '../../../controllers/profiles/lbc/objects.js';
 import type { Install } from '../../../controllers/profiles/profile.js';
 import { readEventsOn } from '../../../controllers/warnings.js';
-import type { Ingress, Service } from '../../../kube/model.js';
+import type { Ingress, Probe, Service } from '../../../kube/model.js';
 import { idOf, isIgnored } from '../../../kube/model.js';
 import { collect, indexBy } from '../../../util/collections.js';
 import { listElb, withCachedTags, withConfirmedTags } from '../../run/elb-index.js';
@@ -30,7 +30,7 @@ export interface StatusReads {
   cloud: CloudReader;
   /** Of every class, without the probes. */
   all: Ingress[];
-  probes: Ingress[];
+  probes: Probe[];
   ingresses: Map<ControllerScope, Ingress[]>;
   publishers(): Promise<Publishers>;
   listenersOf(loadBalancer: LoadBalancer): Promise<Listener[]>;

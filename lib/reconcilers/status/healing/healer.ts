@@ -21,6 +21,7 @@ import type { ReportContext } from '../health/report.js';
 import { diagnosisFindings } from '../health/report.js';
 import type { HealingRecord, HealthState, OpenRemedy } from '../health/state.js';
 import { readProbe } from '../probes/observe.js';
+import { canBeProbed } from '../probes/target.js';
 import type { Fault } from './limits.js';
 import { faultOf, hasGivenUp, isCured } from './limits.js';
 import { planRemedy, readAndChoose } from './observe.js';
@@ -142,12 +143,10 @@ export class Healer {
       lease?.holder === earlier?.holder && isExpired(lease, reads.clock.now()) === (fault === 'no-leader');
     if (!lease || !isUnchanged || !controller.install) return undefined;
     if (probes?.open) {
-      const reading = await readProbe(
-        reads.kube,
-        probing,
-        probes,
-        await reads.kube.probesIn(reads.config.probe.namespace),
-      );
+      const current = canBeProbed(probing)
+        ? await reads.kube.probesIn(reads.config.probe.namespace, probing.specs.kind)
+        : [];
+      const reading = await readProbe(reads.kube, probing, probes, current);
       if (reading !== 'unanswered') return undefined;
     }
     const choice = await readAndChoose(reads, fault, controller.install, lease);

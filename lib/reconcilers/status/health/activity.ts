@@ -2,9 +2,9 @@ import type { StatusConfig } from '../../../config/model.js';
 import type { KubeEvent } from '../../../kube/model.js';
 import { idOf, labelOf } from '../../../kube/model.js';
 import { indexBy } from '../../../util/collections.js';
+import { SECOND } from '../../../util/time.js';
 import type { ControllerActivity } from './history.js';
 import type { Failure, Failures, ServedObject } from './model.js';
-import { wasOverdue } from './work.js';
 
 /** The stack whose changes an object's failure holds up. */
 export const stackNameOf = (object: Failure['involvedObject']): string => object.group ?? idOf(object);
@@ -51,4 +51,18 @@ export function activityOf(
     if (object.work.takenOver || (object.wasRepaired && wasOverdue(object, status, now))) activity.missed.push(work);
   }
   return activity;
+}
+
+/** A healthy controller's write may be under way for this long. */
+const WRITE_TIME = 10 * SECOND;
+
+/** Our repair leaves the controller nothing to answer. So repaired work counts only if a healthy one would have done it first. */
+export function wasOverdue(
+  { controller: { profile }, work, changedAt }: ServedObject,
+  { repairAfter }: StatusConfig,
+  now: number,
+): boolean {
+  if (!work) return false;
+  if (!profile) return now - work.since >= repairAfter;
+  return now - work.since >= profile.writesStatusWithin && now - changedAt >= profile.writesStatusWithin + WRITE_TIME;
 }

@@ -8,19 +8,18 @@ import type { PlannedScope } from '../addresses/model.js';
 import type { StatusReads } from '../addresses/observe.js';
 import { checkAbsentControllers } from './absent-controllers.js';
 import { diagnose } from './diagnose.js';
-import { observeGateways } from './gateways.js';
 import { NO_HISTORY } from './history.js';
 import type { Diagnosis } from './model.js';
 import { observeControllers } from './observe.js';
 import { unclearInstallFindings } from './report.js';
 import type { HealthState } from './state.js';
 import { checkWebhooks } from './webhooks.js';
-import { servedObjectsOf } from './work.js';
+import { readWork } from './work/index.js';
 
 export interface HealthCheck {
   diagnoses: Diagnosis[];
   controllers: HealthState['controllers'];
-  /** About Gateways, absent or unclear installs, and webhooks. The healer adds those of each diagnosis. */
+  /** About single objects, absent or unclear installs, and webhooks. The healer adds those of each diagnosis. */
   findings: Finding[];
   /** The subjects that a health finding already explains, so that a scope need not report them too. */
   explained: Subject[];
@@ -68,8 +67,7 @@ export async function checkHealth(
   const unseenScopes = reads.map.scopes.filter((scope) => planned.every(({ input }) => input.scope !== scope));
 
   // Work out what each controller should have answered.
-  const gateways = await observeGateways(reads);
-  const objects = [...servedObjectsOf(planned, reads, reads.clock.now()), ...gateways.objects];
+  const { objects, findings: ofObjects } = await readWork({ reads, planned, now: reads.clock.now() });
 
   // Read each one's Lease, Events and probe, and diagnose it.
   const facts = await observeControllers(reads, objects, { unseenScopes, probes }, state);
@@ -83,7 +81,7 @@ export async function checkHealth(
   return {
     diagnoses,
     controllers: unseenScopes.length > 0 ? { ...state.controllers, ...histories } : histories,
-    findings: [...gateways.findings, ...absences.findings, ...unclearInstallFindings(reads), ...ofWebhooks],
+    findings: [...ofObjects, ...absences.findings, ...unclearInstallFindings(reads), ...ofWebhooks],
     explained: [...absences.explained, ...diagnoses.flatMap(explainedBy)],
     isComplete: unseenScopes.length === 0,
     covers: coverageOf(diagnoses, unseenScopes),

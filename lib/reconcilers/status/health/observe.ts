@@ -6,7 +6,7 @@ import type { ControllerScope } from '../../../controllers/discovery/scope.js';
 import { hostOf } from '../../../controllers/leases.js';
 import { PROFILES } from '../../../controllers/profiles/index.js';
 import { KubeError } from '../../../kube/errors.js';
-import type { ControllerLease, Ingress, KubeEvent } from '../../../kube/model.js';
+import type { ControllerLease, KubeEvent, Probe } from '../../../kube/model.js';
 import { splitId } from '../../../kube/model.js';
 import { indexBy } from '../../../util/collections.js';
 import type { ClusterReads } from '../cluster-reads.js';
@@ -55,7 +55,7 @@ async function observeController(
   controller: Controller,
   objects: ServedObject[],
   { probes: record = NO_PROBES, missedWork, reloadFailure: known }: ControllerHistory,
-  probes: Ingress[],
+  probes: Probe[],
 ): Promise<ControllerFacts> {
   const reading = await reads.leaseOf(controller);
   const probing = await probingOf(controller, reads);
@@ -99,7 +99,7 @@ function controllersToJudge(
 export function observeControllers(
   reads: ClusterReads,
   objects: ServedObject[],
-  { unseenScopes, probes }: { unseenScopes: ControllerScope[]; probes: Ingress[] },
+  { unseenScopes, probes }: { unseenScopes: ControllerScope[]; probes: Probe[] },
   state: HealthState,
 ): Promise<ControllerFacts[]> {
   const objectsOf = indexBy(objects, ({ controller }) => [controller.key]);

@@ -1,17 +1,17 @@
 import { compact, uniq } from 'es-toolkit';
-import type { ProbeKind } from '../../../controllers/profiles/probes.js';
+import type { ProbeSpec } from '../../../controllers/profiles/probes.js';
 import { isAnswered } from '../../../controllers/profiles/probes.js';
-import type { Ingress, KubeReader } from '../../../kube/model.js';
+import type { KubeReader, Probe } from '../../../kube/model.js';
 import { SENT_ANNOTATION } from '../../../kube/probe-model.js';
 import { iso } from '../../../util/time.js';
 import type { ProbeReading, ProbeRecord } from './record.js';
 import type { Probing } from './target.js';
-import { canBeProbed, kindOf } from './target.js';
+import { canBeProbed, specOf } from './target.js';
 
-export async function readAnswer(kube: KubeReader, kind: ProbeKind, probe: Ingress): Promise<boolean> {
+export async function readAnswer(kube: KubeReader, spec: ProbeSpec, probe: Probe): Promise<boolean> {
   const events =
-    typeof kind.answer === 'object' ? await kube.events({ reason: kind.answer.warning }, probe.namespace) : [];
-  return isAnswered(kind, probe, events);
+    typeof spec.answer === 'object' ? await kube.events({ reason: spec.answer.warning }, probe.namespace) : [];
+  return isAnswered(spec, probe, events);
 }
 
 /** What became of a controller's open probe. `probes` are all that exist. */
@@ -19,7 +19,7 @@ export async function readProbe(
   kube: KubeReader,
   probing: Probing,
   { open }: ProbeRecord,
-  probes: Ingress[],
+  probes: Probe[],
 ): Promise<ProbeReading> {
   // A run that died before it saved may have sent the same object again.
   const probe =
@@ -28,6 +28,6 @@ export async function readProbe(
   if (!probe || probe.terminatingSince !== undefined || !canBeProbed(probing)) return 'lost';
   const first = probes.find(({ name }) => name === open.firstName);
   for (const sent of uniq(compact([probe, first])))
-    if (await readAnswer(kube, kindOf(probing, open.depth), sent)) return 'answered';
+    if (await readAnswer(kube, specOf(probing, open.depth), sent)) return 'answered';
   return 'unanswered';
 }

@@ -18,7 +18,7 @@ export interface Suspicion {
 /** The probe to send to a controller in this run, if any. */
 export function depthDue(
   { open, failed, triedAt, answeredAt, whyNotSent }: ProbeRecord,
-  { kinds }: ProbeTarget,
+  { specs }: ProbeTarget,
   { workSince, doubtSince }: Suspicion,
   { every, stallAfter, now }: { every: number; stallAfter: number; now: number },
 ): ProbeDepth | undefined {
@@ -29,7 +29,7 @@ export function depthDue(
   // One that has never been answered is given up, until it is due again.
   if (open && (answeredAt[open.depth] !== undefined || now - open.since < stallAfter)) return open.depth;
   if (failed) return failed.depth;
-  if (kinds.deep && (isDue(triedAt.deep, answeredAt.deep === undefined ? HOUR : DAY) || isUnproven('deep', workSince)))
+  if (specs.deep && (isDue(triedAt.deep, answeredAt.deep === undefined ? HOUR : DAY) || isUnproven('deep', workSince)))
     return 'deep';
   return whyNotSent || isDue(triedAt.light, every) || isUnproven('light', doubtSince) || isUnproven('light', workSince)
     ? 'light'

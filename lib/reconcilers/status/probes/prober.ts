@@ -2,7 +2,7 @@ import { compact, maxBy, omit } from 'es-toolkit';
 import { expiredFor, isExpired } from '../../../controllers/leases.js';
 import { applyGrant } from '../../../findings/catalogue/advice.js';
 import { KubeError, unlessForbidden } from '../../../kube/errors.js';
-import type { Ingress, KubeWriter } from '../../../kube/model.js';
+import type { KubeWriter, Probe } from '../../../kube/model.js';
 import { idOf } from '../../../kube/model.js';
 import type { PauseWatch } from '../../../store/pauses.js';
 import type { Message } from '../../../util/message.js';
@@ -18,7 +18,7 @@ import { depthDue } from './plan.js';
 import type { ProbeRecord } from './record.js';
 import { NO_PROBES, timesFor } from './record.js';
 import { removeProbe, sendProbe } from './send.js';
-import { canBeProbed, kindOf } from './target.js';
+import { canBeProbed, specOf } from './target.js';
 
 export const DOCTOR_SERIAL = 'doctor';
 
@@ -28,7 +28,7 @@ const DOCTOR_TIME = 3 * MINUTE;
 export interface ProbingContext {
   reads: ClusterReads;
   /** Every probe that exists. */
-  probes: Ingress[];
+  probes: Probe[];
   writer: KubeWriter;
   /** When the run began, which is what a probe is dated by. */
   startedAt: number;
@@ -61,7 +61,7 @@ async function probeOne(
     const { triedAt, answeredAt } = before;
     return { record: { triedAt, answeredAt, whyNotSent: probing.whyNot, wasSkipped: true } };
   }
-  const keeps = probing.kinds.light.isReused ? [probing.manifestFor('light', startedAt).name] : [];
+  const keeps = probing.specs.light.isReused ? [probing.manifestFor('light', startedAt).name] : [];
   const depth = depthDue(before, probing, suspicionOf(diagnosis, remedyAt, startedAt), {
     every,
     stallAfter,
@@ -71,7 +71,7 @@ async function probeOne(
 
   const manifest = probing.manifestFor(depth, startedAt);
   const existing = probes.find(({ namespace, name }) => namespace === manifest.namespace && name === manifest.name);
-  const sending = sendProbe({ kube: reads.kube, writer }, kindOf(probing, depth), manifest, existing).catch(
+  const sending = sendProbe({ kube: reads.kube, writer }, specOf(probing, depth), manifest, existing).catch(
     (error: unknown): KubeError => {
       // A webhook that hangs takes longer than a call may. That must not cost the other controllers their probes.
       if (!(error instanceof KubeError) || error.status !== undefined) throw error;
@@ -106,10 +106,10 @@ async function probeOne(
 /** Removes probes, but not those that a `doctor` is still waiting for. */
 export async function removeProbes(
   writer: KubeWriter,
-  probes: Ingress[],
+  probes: Probe[],
   { forbidden, clock }: Pick<ClusterReads, 'forbidden' | 'clock'>,
 ): Promise<void> {
-  const isDoctors = ({ name, createdAt }: Ingress): boolean =>
+  const isDoctors = ({ name, createdAt }: Probe): boolean =>
     name.endsWith(`-${DOCTOR_SERIAL}`) && clock.now() - createdAt < DOCTOR_TIME;
   for (const probe of probes) if (!isDoctors(probe)) await unlessForbidden(forbidden, removeProbe(writer, probe));
 }

@@ -64,5 +64,5 @@ export function failingSince({ open, answeredAt }: ProbeRecord, stallAfter: numb
   return open && answeredAt[open.depth] !== undefined && now - open.since >= wait ? open.since : undefined;
 }
 
-/** When the latest answered probe was sent, of the deepest kind that the controller is known to answer. */
+/** When the latest answered probe was sent, of the deepest spec that the controller is known to answer. */
 export const provenAt = ({ answeredAt }: ProbeRecord): number => answeredAt.deep ?? answeredAt.light ?? 0;

@@ -1,17 +1,17 @@
 import { omit } from 'es-toolkit';
 import { LBC_FINALIZERS } from '../../../controllers/profiles/lbc/objects.js';
-import type { ProbeKind } from '../../../controllers/profiles/probes.js';
+import type { ProbeSpec } from '../../../controllers/profiles/probes.js';
 import { DUMMY_ADDRESS } from '../../../controllers/profiles/probes.js';
-import type { Ingress, KubeReader, KubeWriter, ProbeResult, WriteResult } from '../../../kube/model.js';
+import type { KubeReader, KubeWriter, Probe, ProbeResult, WriteResult } from '../../../kube/model.js';
 import type { ProbeManifest } from '../../../kube/probe-model.js';
 import { SENT_ANNOTATION } from '../../../kube/probe-model.js';
 
 /** Only LBC's deep probe gets one, and only a working LBC would take it off again. */
-const withoutLbcFinalizers = ({ finalizers }: Ingress): string[] =>
+const withoutLbcFinalizers = ({ finalizers }: Probe): string[] =>
   finalizers.filter((name) => !LBC_FINALIZERS.includes(name));
 
 /** Removes a probe, whether or not its controller lives. What is left is tried again in the next run. */
-export async function removeProbe(writer: KubeWriter, probe: Ingress): Promise<WriteResult> {
+export async function removeProbe(writer: KubeWriter, probe: Probe): Promise<WriteResult> {
   const outcome: ProbeResult =
     probe.terminatingSince === undefined ? await writer.deleteProbe(probe) : { result: 'done', probe };
   const { probe: held } = outcome;
@@ -23,22 +23,22 @@ export async function removeProbe(writer: KubeWriter, probe: Ingress): Promise<W
 /** A dummy address is written before the probe is edited. A status is emptied after the edit, or the old route could fill it again. */
 export async function sendProbe(
   { kube, writer }: { kube: KubeReader; writer: KubeWriter },
-  kind: ProbeKind,
+  spec: ProbeSpec,
   manifest: ProbeManifest,
-  existing?: Ingress,
+  existing?: Probe,
 ): Promise<WriteResult> {
   // A light probe must not change its route, which would reload the proxy.
   const wanted =
-    existing && kind.route === 'fixed' ? { ...manifest, path: existing.routes[0]?.path ?? manifest.path } : manifest;
+    existing && spec.route === 'fixed' ? { ...manifest, path: existing.routes[0]?.path ?? manifest.path } : manifest;
   let outcome: ProbeResult = existing ? { result: 'done', probe: existing } : await kube.dryRunProbe(wanted);
-  const then = async (write: (probe: Ingress) => Promise<ProbeResult>): Promise<void> => {
+  const then = async (write: (probe: Probe) => Promise<ProbeResult>): Promise<void> => {
     if (outcome.result === 'done' && outcome.probe) outcome = await write(outcome.probe);
   };
   // Such a probe is sent by an edit, so it is made without the annotation that the edit sets.
   const first =
-    kind.answer === 'dummy-removed' ? { ...wanted, annotations: omit(wanted.annotations, [SENT_ANNOTATION]) } : wanted;
+    spec.answer === 'dummy-removed' ? { ...wanted, annotations: omit(wanted.annotations, [SENT_ANNOTATION]) } : wanted;
   if (!existing && outcome.result === 'done') outcome = await writer.createProbe(first);
-  if (kind.answer === 'dummy-removed') {
+  if (spec.answer === 'dummy-removed') {
     await then((probe) => writer.setProbeStatus(probe, [DUMMY_ADDRESS]));
     await then((probe) => writer.updateProbe(probe, wanted));
   } else if (existing) {

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { compact, isEqual } from 'es-toolkit';
 import type { Controller } from '../../../controllers/discovery/controller-map.js';
 import { describePublishing } from '../../../controllers/discovery/installs.js';
-import type { ProbeDepth, ProbeKind, ProbeKinds } from '../../../controllers/profiles/probes.js';
+import type { ProbeDepth, ProbeSpec, ProbeSpecs } from '../../../controllers/profiles/probes.js';
 import { annotationsFor } from '../../../controllers/profiles/probes.js';
 import type { Install } from '../../../controllers/profiles/profile.js';
 import { applyGrant } from '../../../findings/catalogue/advice.js';
@@ -17,7 +17,7 @@ import type { ClusterReads, ClusterView } from '../cluster-reads.js';
 
 /** A controller that can be probed, and how. */
 export interface ProbeTarget {
-  kinds: ProbeKinds;
+  specs: ProbeSpecs;
   /** With `serial`, it is an object apart from those of the scheduled runs. */
   manifestFor(depth: ProbeDepth, sentAt: number, serial?: string): ProbeManifest;
 }
@@ -26,12 +26,12 @@ export type Probing = ProbeTarget | { whyNot: Message };
 
 export const canBeProbed = (probing: Probing): probing is ProbeTarget => !('whyNot' in probing);
 
-export const kindOf = ({ kinds }: ProbeTarget, depth: ProbeDepth): ProbeKind => kinds[depth] ?? kinds.light;
+export const specOf = ({ specs }: ProbeTarget, depth: ProbeDepth): ProbeSpec => specs[depth] ?? specs.light;
 
 /** A class by which an Ingress in the probes' namespace reaches this install, and no other. */
 function classFor(
   install: Install,
-  { light }: ProbeKinds,
+  { light }: ProbeSpecs,
   { map, config }: ClusterView,
 ): Pick<ProbeManifest, 'className' | 'annotations'> | { whyNot: Message } {
   const { namespace } = config.probe;
@@ -55,7 +55,7 @@ function classFor(
 /** A probe that a healthy controller would leave unanswered must not be sent. */
 async function whyNoAnswer(
   { publishes, whyNoProbe }: Install,
-  { light }: ProbeKinds,
+  { light }: ProbeSpecs,
   { kube, config }: ClusterReads,
 ): Promise<Message | undefined> {
   if (whyNoProbe || typeof light.answer === 'object') return whyNoProbe;
@@ -74,24 +74,25 @@ export async function probingOf({ install, profile }: Controller, reads: Cluster
   if (!install || !profile?.probes) return { whyNot: 'the warden has no probe for this controller' };
   if (every === 'off') return { whyNot: 'probe.every is off' };
   if (!install.lease) return { whyNot: 'it elects no leader' };
-  const kinds = profile.probes;
-  const ingressClass = classFor(install, kinds, reads);
+  const specs = profile.probes;
+  const ingressClass = classFor(install, specs, reads);
   if ('whyNot' in ingressClass) return ingressClass;
-  const whyNot = await whyNoAnswer(install, kinds, reads);
+  const whyNot = await whyNoAnswer(install, specs, reads);
   if (whyNot) return { whyNot };
 
   const digest = createHash('sha256').update(labelOf(install.workload)).digest('hex').slice(0, 8);
   const target: ProbeTarget = {
-    kinds,
+    specs,
     manifestFor(depth, sentAt, serial) {
-      const kind = kindOf(target, depth);
-      const suffix = serial ?? (kind.isReused ? undefined : String(sentAt));
+      const spec = specOf(target, depth);
+      const suffix = serial ?? (spec.isReused ? undefined : String(sentAt));
       return {
         ...ingressClass,
+        kind: specs.kind,
         namespace,
         name: `${PROBE_PREFIX}${compact([digest, suffix]).join('-')}`,
-        annotations: { ...ingressClass.annotations, ...annotationsFor(kind), [SENT_ANNOTATION]: iso(sentAt) },
-        path: kind.route && `/${sentAt}`,
+        annotations: { ...ingressClass.annotations, ...annotationsFor(spec), [SENT_ANNOTATION]: iso(sentAt) },
+        path: spec.route && `/${sentAt}`,
       };
     },
   };

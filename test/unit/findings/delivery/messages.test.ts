@@ -4,6 +4,7 @@ import { plainMessageOf } from '../../../../lib/findings/delivery/people-message
 import { notificationOf } from '../../../../lib/findings/delivery/program-message.js';
 import { toReported } from '../../../../lib/findings/model.js';
 import { stackSubject } from '../../../../lib/findings/subject.js';
+import { command, msg, wardenCommand } from '../../../../lib/util/message.js';
 
 const PLACE = { cluster: 'prod', account: '123456789012', region: 'eu-west-1' };
 
@@ -70,20 +71,22 @@ it("lets no Event's text mention a channel or end the code block", () => {
 
 it("names the warden's region and account in its own commands, and in no other", () => {
   const steps = [
-    'Run: ingress-warden approve a --cluster prod',
-    'See: kubectl get pods',
-    'Check the group ingress-warden.',
+    msg`Run: ${wardenCommand`approve a --cluster prod`}`,
+    msg`See: ${command`kubectl get pods`}`,
+    'A tag says: see ingress-warden history for why',
   ];
   const news = changes({
     opened: steps.map((next, index) => finding('leak', `web${index}`, { next })),
     deletions: [deletion],
   });
-  expect(JSON.parse(notificationOf(news).message).opened.map(({ next }) => next)).toEqual(
-    steps.with(0, `${steps[0]} ${FLAGS}`),
-  );
-  const commands = plainMessageOf(news, FLAGS)
+  expect(JSON.parse(notificationOf(news, FLAGS.split(' ')).message).opened.map(({ next }) => next)).toEqual([
+    `Run: ingress-warden approve a --cluster prod ${FLAGS}`,
+    'See: kubectl get pods',
+    steps[2],
+  ]);
+  const commands = plainMessageOf(news, FLAGS.split(' '))
     .email.split('\n')
-    .filter((line) => /ingress-warden \w/.test(line));
+    .filter((line) => /: ingress-warden \w/.test(line));
   expect(commands.map((line) => line.split(FLAGS).length - 1)).toEqual([1, 1, 1, 1, 1]);
 });
 

@@ -24,7 +24,7 @@ it.each([
     undefined,
   ],
 ])('the probe that is due %s', (_, record, suspicion, depth) => {
-  const target = { kinds: { light: {}, deep: {} } };
+  const target = { specs: { light: {}, deep: {} } };
   expect(depthDue(record, target, suspicion, { every: 300_000, stallAfter: 300_000, now: NOW })).toBe(depth);
 });
 

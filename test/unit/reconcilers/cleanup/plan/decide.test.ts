@@ -33,7 +33,7 @@ const approved = (guards = [], more = {}, { evidence } = guards.includes('traffi
   approval: {
     ...approvalOf(
       { candidate: orphan, evidence, decision: { holds: guards.map((guard) => ({ guard })) } },
-      'live-1',
+      { createdAt: 1, vpcId: 'vpc-1' },
       minutesAgo(5),
     ),
     by: 'the operator',
@@ -143,7 +143,7 @@ describe("a sweep's consent, to a stack as it was shown", () => {
   const sweep = (...changes) => {
     const { evidence = evidenceOf() } = Object.assign({}, ...changes);
     const shown = { candidate: orphan, evidence, decision: decideOn(orphan, ...changes) };
-    const consent = { ...approvalOf(shown, 'live-1', NOW), by: 'the operator', at: NOW };
+    const consent = { ...approvalOf(shown, { createdAt: 1, vpcId: 'vpc-1' }, NOW), by: 'the operator', at: NOW };
     return (...later) => decideOn(orphan, mode('observe'), { consent }, ...changes, ...later);
   };
   const healthy = seeing({ targets: { [ALB.id]: [{ id: 'i-1', healthy: true }] } });
@@ -185,7 +185,9 @@ describe('a deletion that has begun', () => {
   const unannounced = { ...ownerlessFor(60), noticeAt: undefined };
   const unsaved = seeing({ backup: [{ id: ALB.id, missing: [unread('web ACL')] }] });
   const shown = { candidate: orphan, evidence: evidenceOf(), decision: { holds: [] } };
-  const swept = { consent: { ...approvalOf(shown, 'live-1', NOW), by: 'the operator', at: NOW } };
+  const swept = {
+    consent: { ...approvalOf(shown, { createdAt: 1, vpcId: 'vpc-1' }, NOW), by: 'the operator', at: NOW },
+  };
 
   it.each([
     ['is still held by traffic while its load balancer exists', orphan, [begun(), ownerlessFor(60), busy], 'hold'],

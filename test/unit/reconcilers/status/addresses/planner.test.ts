@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { ControllerMap } from '../../../../../lib/controllers/discovery/controller-map.js';
 import { LBC_SCOPE } from '../../../../../lib/controllers/discovery/scope.js';
-import { indexLoadBalancers } from '../../../../../lib/reconcilers/status/addresses/load-balancers.js';
+import { ownLoadBalancersIn } from '../../../../../lib/reconcilers/status/addresses/load-balancers.js';
 import { planStatus } from '../../../../../lib/reconcilers/status/addresses/planner.js';
 import {
   ALB,
@@ -46,11 +46,7 @@ function outcomeOf(object, given) {
   return repairs[0]?.addresses.map(({ hostname }) => hostname).join() ?? outcomes[0]?.verdict.type;
 }
 
-function indexOf(...resources) {
-  const inVpc = resources.map((resource) => resource.loadBalancer);
-  const tags = new Map(resources.map((resource) => [resource.id, resource.tags]));
-  return indexLoadBalancers({ inVpc, tags, existingNames: new Set() }, 'prod');
-}
+const indexOf = (...resources) => ownLoadBalancersIn({ resources, regionLoadBalancers: [] }, 'prod');
 
 describe('an Ingress of a class', () => {
   const FRESH = { record: { since: undefined } };

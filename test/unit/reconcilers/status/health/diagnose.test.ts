@@ -97,5 +97,5 @@ it.each([
     'at a quiet time',
   ],
 ])('advises a rolling restart: %#', (more, words) => {
-  expect(diagnosisOf(lease(120), more)[0].next).toContain(words);
+  expect(String(diagnosisOf(lease(120), more)[0].next)).toContain(words);
 });

@@ -1,9 +1,9 @@
 import { expect, it } from 'vitest';
 import { ingressNginx } from '../../../../../lib/controllers/profiles/ingress-nginx.js';
 import { lbc } from '../../../../../lib/controllers/profiles/lbc/profile.js';
+import { wasOverdue } from '../../../../../lib/reconcilers/status/health/activity.js';
 import { advanceHistory } from '../../../../../lib/reconcilers/status/health/history.js';
 import { stallOf } from '../../../../../lib/reconcilers/status/health/stall.js';
-import { wasOverdue } from '../../../../../lib/reconcilers/status/health/work.js';
 import { configOf, minutesAgo, NOW } from '../../../fixtures.js';
 
 const work = (minutes) => [{ label: 'Ingress shop/web', since: minutesAgo(minutes) }];

@@ -1,17 +1,17 @@
-import { controllerOfGateway } from '../../../controllers/discovery/serving.js';
-import { isCurrentWarning, latestWarning, readEventsOn } from '../../../controllers/warnings.js';
-import type { Finding } from '../../../findings/catalogue/index.js';
-import { findingOf } from '../../../findings/catalogue/index.js';
-import { unlessForbidden } from '../../../kube/errors.js';
-import { isIgnored } from '../../../kube/model.js';
-import type { ClusterReads } from '../cluster-reads.js';
-import { waitCountsFrom } from '../outage.js';
-import type { ServedObject } from './model.js';
-import { toServedObject } from './work.js';
+import { controllerOfGateway } from '../../../../controllers/discovery/serving.js';
+import { isCurrentWarning, latestWarning, readEventsOn } from '../../../../controllers/warnings.js';
+import type { Finding } from '../../../../findings/catalogue/index.js';
+import { findingOf } from '../../../../findings/catalogue/index.js';
+import { unlessForbidden } from '../../../../kube/errors.js';
+import { isIgnored } from '../../../../kube/model.js';
+import { waitCountsFrom } from '../../outage.js';
+import type { ServedObject } from '../model.js';
+import type { WorkContext, WorkList } from './adapter.js';
+import { toServedObject } from './adapter.js';
 
 /** Gateways are watched, and never written to: a repaired status would pass for the controller's acceptance. */
-export async function observeGateways(reads: ClusterReads): Promise<{ objects: ServedObject[]; findings: Finding[] }> {
-  const { kube, map, config, clock, events, forbidden, outage } = reads;
+export async function gatewayWork({ reads, now }: WorkContext): Promise<WorkList> {
+  const { kube, map, config, events, forbidden, outage } = reads;
   const { stallAfter } = config.status;
   const gateways = ((await kube.gateways()) ?? []).filter(
     (gateway) => !isIgnored(gateway) && !gateway.terminatingSince,
@@ -33,7 +33,7 @@ export async function observeGateways(reads: ClusterReads): Promise<{ objects: S
     const work = isBehind ? { since: gateway.changedAt } : undefined;
     if (controller)
       objects.push({ ...toServedObject(gateway, controller, isBehind ? 'wrong' : 'right'), warning, work });
-    const waited = clock.now() - waitCountsFrom(outage, gateway.changedAt, stallAfter);
+    const waited = now - waitCountsFrom(outage, gateway.changedAt, stallAfter);
     if (isPending && (warning || waited >= stallAfter))
       findings.push(findingOf('gateway-pending', { cluster: config, gateway, warning }));
   }

@@ -1,0 +1,67 @@
+// Only the drift that a healthy controller would have fixed counts as work.
+
+import { TIMING } from '../../../../config/timing.js';
+import {
+  asksForProtection,
+  groupOf,
+  hasInvalidGroupName,
+  stacksWithFinalizerOn,
+  whyGroupCannotLoad,
+} from '../../../../controllers/profiles/lbc/objects.js';
+import type { Ingress } from '../../../../kube/model.js';
+import { MINUTE } from '../../../../util/time.js';
+import type { Served } from '../../addresses/model.js';
+import type { ClusterView } from '../../cluster-reads.js';
+import type { Work } from '../model.js';
+import type { ServedOutcome, WorkAdapter, WorkContext } from './adapter.js';
+import { fromAddressPlans, lacksAnswer, workToBuild } from './adapter.js';
+
+/** Drift that first shows this soon after a change comes from that change, and not from a write to the status. */
+const CAUSED_BY_CHANGE = 3 * MINUTE;
+
+/** For the controllers that publish one source's address on every Ingress. */
+function workInClass(ingress: Ingress, { controller, source }: Served, seenSince: number): Work | undefined {
+  const publishes = controller?.install?.publishes.type;
+  const hasAddressToWrite =
+    publishes === 'node-ips' ||
+    (Boolean(source?.addresses.length) && publishes !== 'nothing' && publishes !== 'unknown');
+  const neverAnswered = ingress.statusAddresses.length === 0 && seenSince - ingress.changedAt < CAUSED_BY_CHANGE;
+  return hasAddressToWrite && ((controller?.profile?.rewritesStatus ?? true) || neverAnswered)
+    ? { since: seenSince }
+    : undefined;
+}
+
+/** For an Ingress of LBC's whose ALB still exists. Once that is gone, LBC has answered, even if it cannot finish. */
+function workOnDeletion(ingress: Ingress, { config: { status, cleanup } }: ClusterView, now: number): Work | undefined {
+  const { terminatingSince: since } = ingress;
+  if (since === undefined || asksForProtection(ingress)) return undefined;
+  // One interval early, so that it is on record before cleanup acts.
+  const isDue = now - since >= Math.max(cleanup.stuckAfter - TIMING.status.interval, status.stallAfter);
+  return isDue && cleanup.mode === 'enforce' ? { since, takenOver: true } : { since };
+}
+
+function workOf(outcome: ServedOutcome<'Ingress'>, { reads, now }: WorkContext): Work | undefined {
+  const { object, served, verdict, driftingSince = now } = outcome;
+  if (verdict.type === 'terminating') return served.alb ? workOnDeletion(object, reads, now) : undefined;
+  if (!lacksAnswer(outcome)) return undefined;
+  if (served.by === 'class') return workInClass(object, served, driftingSince);
+  // Once LBC has built all that was asked for, it does not look at the status again, and so owes nothing.
+  if (verdict.type !== 'not-routed' || served.fillOnly || hasInvalidGroupName(object)) return undefined;
+  return workToBuild(object, stacksWithFinalizerOn(object).length > 0 ? 'added' : 'missing', driftingSince, reads);
+}
+
+export const ingressWork: WorkAdapter = (context) =>
+  fromAddressPlans('Ingress', context, (outcome, { answeredAt }) => {
+    const { object, served, verdict } = outcome;
+    const work = workOf(outcome, context);
+    if (served.by !== 'alb') return { work };
+    const isBuilt = stacksWithFinalizerOn(object).length > 0 && verdict.type !== 'terminating';
+    return {
+      work,
+      group: groupOf(object),
+      hasAlb: served.alb !== undefined,
+      // LBC's finalizer is an answer too.
+      answeredAt: isBuilt ? Math.max(answeredAt, object.finalizersWrittenAt ?? 0) : answeredAt,
+      breaksGroup: isBuilt ? whyGroupCannotLoad(object, context.reads.map.ingressClasses) : undefined,
+    };
+  });
