@@ -5,7 +5,7 @@ import pTimeout from 'p-timeout';
 import type { ClusterConfig } from '../config/model.js';
 import { collect } from '../util/collections.js';
 import type { WithTimeout } from '../util/deadline.js';
-import { HOME_CALL_TIMEOUT, timeoutOf } from '../util/deadline.js';
+import { OWN_SERVICE_TIMEOUT, timeoutOf } from '../util/deadline.js';
 import { formatDuration, SECOND } from '../util/time.js';
 import { isTransient } from './errors.js';
 import type { Tags } from './model.js';
@@ -24,7 +24,7 @@ const MAX_ATTEMPTS = 5;
  */
 const requestHandler = new NodeHttpHandler({
   connectionTimeout: 2 * SECOND,
-  requestTimeout: HOME_CALL_TIMEOUT / 2,
+  requestTimeout: OWN_SERVICE_TIMEOUT / 2,
   throwOnRequestTimeout: true,
 });
 
@@ -72,7 +72,7 @@ async function sendWithTimeout(
  */
 export function withTimeouts<Client extends { send: unknown }>(
   client: Client,
-  withTimeout: WithTimeout = timeoutOf(HOME_CALL_TIMEOUT),
+  withTimeout: WithTimeout = timeoutOf(OWN_SERVICE_TIMEOUT),
 ): Client {
   const send = (client.send as Send).bind(client);
   const timed: Send = (command) => withTimeout((signal, duration) => sendWithTimeout(send, command, signal, duration));
@@ -102,8 +102,8 @@ export function sessionFor(
     clientConfig: { region: home.region, ...CLIENT_OPTIONS },
   });
   const limit = {
-    milliseconds: HOME_CALL_TIMEOUT,
-    message: `AssumeRole did not succeed within ${formatDuration(HOME_CALL_TIMEOUT)}`,
+    milliseconds: OWN_SERVICE_TIMEOUT,
+    message: `AssumeRole did not succeed within ${formatDuration(OWN_SERVICE_TIMEOUT)}`,
   };
   return { region, credentials: (properties) => pTimeout(assumeRole(properties), limit) };
 }

@@ -42,12 +42,13 @@ interface AlarmDefinition extends Partial<CreateAlarmOptions> {
 }
 
 const MEANINGS: Record<AlarmMetric, string> = {
-  InvalidParameters: 'A parameter is invalid, and its clusters are skipped. Correct the key that is named.',
+  InvalidParameters: 'A parameter is invalid, and its clusters are skipped. Correct the key that the finding names.',
   FailingClusters:
-    'A cluster has had no complete run for too long. Restore the access or the network path that is named.',
-  SickControllers: "An ingress controller has no working leader, or can apply nothing. Take the finding's next step.",
-  BlockedDeletions: 'A deletion is stuck or blocked. Remove the blocker that is named, or approve the stack.',
-  NewLeaks: 'A load balancer has no owner. Let it go, approve it, or tag it ingress-warden/keep.',
+    'A cluster has had no complete run for too long. Restore the access or the network path that the finding names.',
+  SickControllers:
+    "An ingress controller has no working leader, or cannot apply any change. Take the finding's next step.",
+  BlockedDeletions: 'A deletion is stuck or blocked. Remove the blocker that the finding names, or approve the stack.',
+  NewLeaks: 'A load balancer has no owner. Wait for cleanup, approve its deletion, or tag it ingress-warden/keep.',
   BreakerTrips:
     'Too many stacks lost their owners at once, so none is deleted. Restore the owners, or approve each stack.',
 };
@@ -109,7 +110,7 @@ function alarmsOnTheWarden({ metric, functions }: Watched): Record<string, Alarm
     },
     FailingNotifications: {
       metric: metric('NotificationFailures', { period: Duration.minutes(5) }),
-      meaning: "Findings cannot be published, so nobody hears of them. Check the topics' policies and their KMS key.",
+      meaning: "Findings cannot be published, so nobody is notified. Check the topics' policies and their KMS key.",
       entries: ['failing-notifications'],
       evaluationPeriods: 3,
       datapointsToAlarm: 2,
@@ -119,7 +120,7 @@ function alarmsOnTheWarden({ metric, functions }: Watched): Record<string, Alarm
 
 function alarmOnFindings(name: AlarmMetric, metric: MetricOf): AlarmDefinition {
   const about = {
-    meaning: `${MEANINGS[name]} See which with: ingress-warden status.`,
+    meaning: `${MEANINGS[name]} For details, run: ingress-warden status.`,
     entries:
       name === 'BreakerTrips'
         ? ['leak-held']

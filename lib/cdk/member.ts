@@ -63,7 +63,7 @@ export class IngressWardenMember extends Construct {
       )
     )
       throw new Error(
-        'existingRole is left as it is; set clusterTags, roleName, externalId, readOnly and permissionsBoundary where it is made',
+        'existingRole is not modified; set clusterTags, roleName, externalId, readOnly and permissionsBoundary where it is made',
       );
 
     this.role =

@@ -77,7 +77,12 @@ export function grantOwnServices(
     allow(role, ['kms:Decrypt', 'kms:GenerateDataKey*'], ['*'], {
       StringEquals: { 'kms:EncryptionContext:aws:sns:topicArn': topic.topicArn },
     });
-  if (topic) acknowledge(role, 'IAM5[Action::kms:GenerateDataKey*]', 'SNS documents it so for a publisher.');
+  if (topic)
+    acknowledge(
+      role,
+      'IAM5[Action::kms:GenerateDataKey*]',
+      'The SNS documentation requires this action for publishers.',
+    );
   // Lambda needs these actions to attach the functions to the VPC. `lambda:SourceFunctionArn` is set only on calls from
   // function code, so the condition keeps our own code from using them.
   if (vpc) allow(role, VPC_ACTIONS, ['*'], { Null: { 'lambda:SourceFunctionArn': 'true' } });

@@ -34,10 +34,10 @@ export function validateProps({
     throw new Error(`memorySize must be a whole number of MB from 512 to 10240, not ${memorySize}`);
   if (roleName !== undefined && !Token.isUnresolved(roleName) && !/^[\w+=,.@-]{1,64}$/.test(roleName))
     throw new Error(`roleName "${roleName}" is not valid; write up to 64 letters, digits or +=,.@_-`);
-  const bad = [...emails, ...peopleEmails].find(
-    (email) => !Token.isUnresolved(email) && !/^[^@\s]+@[^@\s]+$/.test(email),
-  );
-  if (bad !== undefined) throw new Error(`"${bad}" in emails is not an e-mail address`);
+  for (const [prop, addresses] of Object.entries({ emails, peopleEmails })) {
+    const bad = addresses.find((email) => !Token.isUnresolved(email) && !/^[^@\s]+@[^@\s]+$/.test(email));
+    if (bad !== undefined) throw new Error(`"${bad}" in ${prop} is not an e-mail address`);
+  }
 }
 
 /**

@@ -11,7 +11,7 @@ export function risksOf({ status, heal, probe, cleanup }: ClusterConfig): Proble
     [
       heal.mode === 'enforce' && probe.every === 'off',
       'probe.every',
-      'without probes, a stalled leader is named and never healed',
+      'without probes, a stalled leader is reported but never restarted',
     ],
     [heal.cooldown < 10 * MINUTE, 'heal.cooldown', 'under 10m, a second remedy can come before the first has worked'],
     [cleanup.stuckAfter < 10 * MINUTE, 'cleanup.stuckAfter', 'under 10m, the warden races a healthy controller'],
@@ -20,7 +20,7 @@ export function risksOf({ status, heal, probe, cleanup }: ClusterConfig): Proble
       'cleanup.orphanGrace',
       'under 15m, there is little time to restore an object deleted by mistake',
     ],
-    [cleanup.maxOrphans > 20, 'cleanup.maxOrphans', 'over 20, the breaker may miss a mass deletion'],
+    [cleanup.maxOrphans > 20, 'cleanup.maxOrphans', 'over 20, the circuit breaker may miss a mass deletion'],
     [cleanup.busyAbove > 10_000, 'cleanup.busyAbove', 'over 10000, a load balancer with real users can count as idle'],
   ];
   return checks.filter(([isRisky]) => isRisky).map(([, key, message]) => ({ key, message }));

@@ -12,7 +12,6 @@ import { compact } from 'es-toolkit';
 import { SECOND } from '../util/time.js';
 import type {
   Address,
-  Binding,
   ControllerLease,
   Gateway,
   Ingress,
@@ -21,6 +20,7 @@ import type {
   ObjectRef,
   Owner,
   Service,
+  TargetGroupBinding,
 } from './model.js';
 import { PROBE_HOST, PROBE_LABEL, PROBE_PREFIX } from './probe-model.js';
 
@@ -189,7 +189,7 @@ export const toGatewayClass = ({ metadata, spec }: RawGatewayClass): [name: stri
   spec?.controllerName ?? '',
 ];
 
-const sourcesOf = ({ from = [], ports = [] }: RawBindingRule): Binding['sources'] =>
+const sourcesOf = ({ from = [], ports = [] }: RawBindingRule): TargetGroupBinding['sources'] =>
   from.flatMap(({ securityGroup, ipBlock }) =>
     (ports.length > 0 ? ports : [{}]).map(({ port }) => ({
       peer: securityGroup?.groupID ?? ipBlock?.cidr ?? '',
@@ -197,7 +197,7 @@ const sourcesOf = ({ from = [], ports = [] }: RawBindingRule): Binding['sources'
     })),
   );
 
-export const toBinding = (raw: RawBinding, apiVersion: string): Binding => ({
+export const toBinding = (raw: RawBinding, apiVersion: string): TargetGroupBinding => ({
   ...metaOf('TargetGroupBinding', apiVersion, raw),
   labels: raw.metadata?.labels ?? {},
   targetGroupArn: raw.spec?.targetGroupARN || undefined,

@@ -89,7 +89,7 @@ export interface Gateway extends Meta {
 }
 
 /** A TargetGroupBinding: it has the controller register a Service's pods or nodes in a target group. */
-export interface Binding extends Meta {
+export interface TargetGroupBinding extends Meta {
   kind: 'TargetGroupBinding';
   labels: Record<string, string>;
   targetGroupArn?: string;
@@ -164,7 +164,7 @@ export interface KubeReader extends WorkloadReader {
   gateways(): Promise<Gateway[] | undefined>;
   /** The controller of each GatewayClass. */
   gatewayClasses(): Promise<Map<string, string>>;
-  bindings(): Promise<Binding[]>;
+  bindings(): Promise<TargetGroupBinding[]>;
   ingressClasses(): Promise<IngressClass[]>;
   /** The group that each IngressClassParams sets, if any. Empty when they are not installed or are forbidden. */
   classGroups(): Promise<Map<string, string | undefined>>;
@@ -226,10 +226,10 @@ export function splitApiVersion(apiVersion: string): { group: string; version: s
   return { group, version };
 }
 
-export const finalizersWithout = ({ finalizers }: Owner | Binding, finalizer: string): string[] =>
+export const finalizersWithout = ({ finalizers }: Owner | TargetGroupBinding, finalizer: string): string[] =>
   finalizers.filter((held) => held !== finalizer);
 
-export const isIgnored = ({ annotations }: Owner | Binding): boolean =>
+export const isIgnored = ({ annotations }: Owner | TargetGroupBinding): boolean =>
   annotations[IGNORE_ANNOTATION]?.trim().toLowerCase() === 'true';
 
 /** Every IP address and host name, in lower case. */

@@ -10,7 +10,7 @@ import { foreseeRefusal } from '../reconcilers/cleanup/apply/finalizers.js';
 import { terminatingOwnersOf } from '../reconcilers/cleanup/model.js';
 import type { CleanupDryRun } from '../reconcilers/cleanup/reconciler.js';
 import { dryRunCleanup } from '../reconcilers/cleanup/reconciler.js';
-import { withoutExplained } from '../reconcilers/cleanup/report/duplicates.js';
+import { withoutDuplicates } from '../reconcilers/cleanup/report/duplicates.js';
 import type { Proposal } from '../reconcilers/cleanup/report/proposals.js';
 import { proposalsUnder } from '../reconcilers/cleanup/report/stored-plan.js';
 import type { PlannedChange } from '../reconcilers/run/dry-run.js';
@@ -134,7 +134,7 @@ export async function planCluster(warden: DeployedWarden, job: Job): Promise<Clu
       if (cleanup) await addCleanup(plan, cleanup);
       if (config.status.mode !== 'off' && appliesTo('status', job) && !cleanup?.input.cluster.deleted)
         await addStatus(plan, platform, job, access);
-      plan.findings = withoutExplained(plan.findings, plan.findings, cleanup?.input.snapshot.candidates ?? []);
+      plan.findings = withoutDuplicates(plan.findings, plan.findings, cleanup?.input.snapshot.candidates ?? []);
     });
   } catch (error) {
     const failure = callersFailureFinding(error, config);

@@ -15,7 +15,7 @@ import { advancePages } from '../findings/delivery/pages.js';
 import type { Snoozes } from '../findings/model.js';
 import { sendOutbox } from '../reconcilers/run/announce.js';
 import { completeResult, finishRun } from '../reconcilers/run/finish-run.js';
-import type { HomeServices, Job } from '../reconcilers/run/platform.js';
+import type { Job, WardenServices } from '../reconcilers/run/platform.js';
 import { LeasedState } from '../store/leased-state.js';
 import { FORMAT_MARK } from '../store/migrations/index.js';
 import type { OutboxEntry } from '../store/outbox.js';
@@ -114,7 +114,7 @@ async function refreshFleet(
 
 /** Publishes the runs' news, and opens and resolves pages. Returns whether any of that failed. */
 async function notify(
-  services: HomeServices,
+  services: WardenServices,
   leased: Leased,
   { outbox, candidates, snoozes }: { outbox: OutboxEntry[]; candidates: Page[]; snoozes: Snoozes },
 ): Promise<boolean> {
@@ -128,7 +128,7 @@ async function notify(
 }
 
 /** One tick: queue the runs that are due, tell people, enrol new clusters, and report on the fleet. Returns its metrics. */
-export async function dispatch(services: HomeServices, tick: Tick): Promise<{ counts: Counts; pages: Page[] }> {
+export async function dispatch(services: WardenServices, tick: Tick): Promise<{ counts: Counts; pages: Page[] }> {
   const { table, clock } = services;
   const { at, parameters, enqueue } = tick;
   const records = (await readRecords(table, clock.now())).filter(({ isCleared }) => !isCleared);

@@ -8,7 +8,7 @@ import { connectTopic } from '../aws/topic.js';
 import type { Fleet } from '../config/fleet.js';
 import { enrol } from '../config/fleet.js';
 import type { Home } from '../config/model.js';
-import type { HomeServices, Subscribers } from '../reconcilers/run/platform.js';
+import type { Subscribers, WardenServices } from '../reconcilers/run/platform.js';
 import { DynamoTable } from '../store/dynamo-table.js';
 import { systemClock } from '../util/time.js';
 import { readFleetMemory, readParameters } from './enrolment.js';
@@ -28,7 +28,7 @@ export interface Deployment {
   prefix: string;
   home: Home;
   session: Session;
-  services: HomeServices;
+  services: WardenServices;
 }
 
 /** What a deployed function works with, from the environment that the construct gave it. */

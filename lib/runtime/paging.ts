@@ -7,7 +7,7 @@ import { pagerDutyRequest } from '../findings/delivery/pager-duty.js';
 import type { Page, PagingState } from '../findings/delivery/pages.js';
 import type { Snoozes } from '../findings/model.js';
 import { CLEANUP_LEASE } from '../reconcilers/cleanup/state.js';
-import type { HomeServices, Job } from '../reconcilers/run/platform.js';
+import type { Job, WardenServices } from '../reconcilers/run/platform.js';
 import type { AlarmSummary } from '../store/alarm-summaries.js';
 import { readAlarmSummaries } from '../store/alarm-summaries.js';
 import type { Pause } from '../store/pauses.js';
@@ -21,7 +21,7 @@ import type { Counts } from './metrics.js';
 
 /** The findings that need a person, in the clusters that still have runs. */
 export async function readAlarming(
-  { table, clock }: HomeServices,
+  { table, clock }: WardenServices,
   jobs: Job[],
   pauses: Pause[],
 ): Promise<{ counts: Counts; candidates: Page[]; snoozes: Snoozes }> {
@@ -49,7 +49,7 @@ export async function readAlarming(
 
 /** Logs the pages for the dashboard, and tells the pager what has opened and what is over. What fails is tried again in the next tick. */
 export async function reportPages(
-  { log, subscribers }: HomeServices,
+  { log, subscribers }: WardenServices,
   before: PagingState,
   open: Page[],
 ): Promise<{ state: PagingState; failed: boolean }> {

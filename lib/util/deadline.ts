@@ -2,7 +2,7 @@ import type { Clock } from './time.js';
 import { SECOND } from './time.js';
 
 /** The most that a call to the warden's own table, topic, queues or parameters may take, retries included. */
-export const HOME_CALL_TIMEOUT = 5 * SECOND;
+export const OWN_SERVICE_TIMEOUT = 5 * SECOND;
 
 export interface TimeLimits {
   /** From the start of a run to its deadline. */
@@ -51,11 +51,11 @@ export class Deadline {
   /** Throws unless a call to the cluster or its account, started now, ends in time. */
   requireTimeToWork(): void {
     if (this.interrupt?.aborted) throw new OutOfTimeError();
-    this.require(this.limits.callTime + 2 * HOME_CALL_TIMEOUT);
+    this.require(this.limits.callTime + 2 * OWN_SERVICE_TIMEOUT);
   }
 
   requireTimeToSave(): void {
-    this.require(HOME_CALL_TIMEOUT);
+    this.require(OWN_SERVICE_TIMEOUT);
   }
 
   /** For a call to the cluster or its account. */

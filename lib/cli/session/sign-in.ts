@@ -27,7 +27,7 @@ import { openJournalFile } from '../../store/journal-file.js';
 import { readRecords } from '../../store/records.js';
 import type { Table } from '../../store/table.js';
 import { FORMAT } from '../../store/table.js';
-import { HOME_CALL_TIMEOUT, timeoutOf } from '../../util/deadline.js';
+import { OWN_SERVICE_TIMEOUT, timeoutOf } from '../../util/deadline.js';
 import { messageOf } from '../../util/text.js';
 import { MINUTE, systemClock } from '../../util/time.js';
 import { progress } from '../output/terminal.js';
@@ -98,7 +98,7 @@ export async function signIn(flags: CommonFlags, interrupt: AbortSignal): Promis
     contexts,
     loadContext,
     listRegions: async () =>
-      new (await import('../../aws/ec2.js')).Ec2(session, timeoutOf(HOME_CALL_TIMEOUT, interrupt)).regions(),
+      new (await import('../../aws/ec2.js')).Ec2(session, timeoutOf(OWN_SERVICE_TIMEOUT, interrupt)).regions(),
     arn,
     home,
     session,

@@ -26,7 +26,7 @@ function whySourceUnknown(settings: Settings, { unresolvedSwitches }: Flags): st
     unresolvedSwitches.size > 0 ||
     isUnresolved([publishes, namespaces, ignoredNamespaces, namespaceSelector, ingressClasses])
   )
-    return 'one of its flags comes from a variable that the workload does not show';
+    return 'one of its flags comes from an environment variable that the warden cannot read';
   return publishes.type === 'service' && !ID.test(publishes.id)
     ? `"${publishes.id}" is not the name of a Service`
     : undefined;
@@ -99,7 +99,7 @@ export function describePublishing(publishes: Publishing): string {
   if (publishes.type === 'addresses') return `publishes ${publishes.addresses.join(', ')}`;
   if (publishes.type === 'node-ips') return "publishes its nodes' IP addresses";
   if (publishes.type === 'load-balancers') return 'publishes load balancers of its own';
-  return `${publishes.type === 'nothing' ? 'publishes no address' : 'may publish anything'}, since ${publishes.why}`;
+  return `${publishes.type === 'nothing' ? 'publishes no address' : 'publishes an unknown address'}, since ${publishes.why}`;
 }
 
 /**

@@ -16,7 +16,7 @@ const PUBLISHING_FLAGS = [
 
 function publishingOf(flags: Flags, workload: Workload): Publishing {
   if (PUBLISHING_FLAGS.some((flag) => flags.mayBeSetByEnvFrom(flag)))
-    return unknownBecause('its envFrom may set where it publishes, or for whom');
+    return unknownBecause('its envFrom may set its publish address, class or namespaces');
   if (flags.isOn('enable-controller-ingress-networkingv1') === false)
     return { type: 'nothing', why: 'its Ingress controller is off' };
   if (flags.isOn('update-status') === false) return { type: 'nothing', why: 'it runs with --update-status=false' };

@@ -79,7 +79,7 @@ function whyUnknown({ flags, container }: FoundContainer, source: 'flags' | 'var
   if (flags.has('configfile') || container.mountPaths.some((path) => DEFAULT_FILE.test(path)))
     return 'it may have a config file, and then ignores its flags';
   const mayBeSetByEnvFrom = source === 'variables' && container.envFromPrefixes.length > 0;
-  return mayBeSetByEnvFrom ? 'its envFrom may set where it publishes, or for whom' : undefined;
+  return mayBeSetByEnvFrom ? 'its envFrom may set its publish address, class or namespaces' : undefined;
 }
 
 /** Traefik elects no leader. An install that is configured only through a config file is not recognised. */

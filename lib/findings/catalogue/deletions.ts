@@ -5,7 +5,7 @@ import type { ClusterConfig } from '../../config/model.js';
 import { OWN_CLUSTER_TAG_ADVICE } from '../../controllers/profiles/lbc/objects.js';
 import { isPolicyDenial, isWebhookDown } from '../../kube/errors.js';
 import { kubectlFor } from '../../kube/kubectl.js';
-import type { Binding, Owner } from '../../kube/model.js';
+import type { Owner, TargetGroupBinding } from '../../kube/model.js';
 import { msg, wardenCommand } from '../../util/message.js';
 import { formatDuration, iso, MINUTE } from '../../util/time.js';
 import type { Subject } from '../subject.js';
@@ -36,13 +36,13 @@ type LastingBlocker = BlockerFacts & ({ cause: BlockerCause } | { waitingFor: st
 /** Kubernetes refuses every change to an object whose namespace was removed by force. */
 interface NamespaceGone {
   cluster: ClusterConfig;
-  object: Owner | Binding;
+  object: Owner | TargetGroupBinding;
   namespaceError: string;
 }
 
 interface RefusalFacts {
   cluster: ClusterConfig;
-  object: Owner | Binding;
+  object: Owner | TargetGroupBinding;
   write: 'remove-finalizer' | 'delete';
   refusal: string;
   webhook?: string;

@@ -5,7 +5,7 @@ import type { LoadBalancer } from '../../aws/model.js';
 import { isClassicArn, nameInArn } from '../../aws/model.js';
 import { estimateMonthlyCost } from '../../aws/prices.js';
 import { KEEP_TAG } from '../../aws/tags.js';
-import type { Binding, NamedObject, Owner } from '../../kube/model.js';
+import type { NamedObject, Owner, TargetGroupBinding } from '../../kube/model.js';
 import { labelOf } from '../../kube/model.js';
 import type { Message } from '../../util/message.js';
 import { command, joinMessages, msg, wardenCommand } from '../../util/message.js';
@@ -55,7 +55,7 @@ export interface DecidedStackFacts extends StackFacts {
 }
 
 export interface BindingFacts {
-  binding: Binding;
+  binding: TargetGroupBinding;
   /** What `approve` calls the binding. */
   id: string;
   targetGroup: string;

@@ -50,7 +50,7 @@ const inert = (text: string): string => text.replaceAll('`', "'").replace(/<(?=[
 const describePlace = ({ cluster, account, region }: Place): string =>
   `Cluster ${cluster}, in account ${account} and region ${region}`;
 
-export function plainMessageOf(news: News, wardenFlags: string[]): Notification {
+export function peopleMessageOf(news: News, wardenFlags: string[]): Notification {
   const { places, opened, closed, deletions, omitted } = news;
   const isOfSeveral = places.length > 1;
   const about = (place: Place): string[] => (isOfSeveral && place.account ? [describePlace(place)] : []);

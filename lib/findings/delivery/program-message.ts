@@ -43,7 +43,7 @@ export function subjectOf({ places, opened, closed, deletions, omitted }: News):
 }
 
 /** One message for programs, with all that was opened, closed and deleted. What does not fit is counted. */
-export function notificationOf(news: News, wardenFlags: string[]): Notification {
+export function programMessageOf(news: News, wardenFlags: string[]): Notification {
   const { places, opened, deletions, omitted: left } = news;
   const place = places.length > 1 ? { cluster: SEVERAL_CLUSTERS } : places[0];
   const subject = subjectOf(news);

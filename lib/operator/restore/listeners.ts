@@ -29,7 +29,7 @@ function toOidc(builder: TemplateBuilder, { AuthenticateOidcConfig: config }: Ac
   if (!config) return {};
   const parameter = `${owner}ClientSecret`;
   builder.notes.add(
-    `AWS never gives out an OIDC client secret. Pass that of ${config.ClientId} as the parameter ${parameter}.`,
+    `AWS never returns an OIDC client secret. Pass the secret of client ${config.ClientId} as the parameter ${parameter}.`,
   );
   const ClientSecret = builder.addSecretParameter(parameter, 'The OIDC client secret');
   return { AuthenticateOidcConfig: { ...config, UseExistingClientSecret: undefined, ClientSecret } };

@@ -65,7 +65,8 @@ function missingFromVersion1(resources: ResourceBackup[]): string[] {
 function lossesOf({ version, resources }: StackBackup): string[] {
   return [
     ...dnsNamesInBackup(resources).map(
-      (name) => `The DNS name ${name} cannot come back. Point its records and origins at the new one, in the outputs.`,
+      (name) =>
+        `The DNS name ${name} cannot be restored. Point DNS records and CloudFront origins at the new name in the stack's outputs.`,
     ),
     'The ARNs, the security group ids, the addresses that AWS assigned and the metrics will be new as well.',
     ...(version === 1 ? missingFromVersion1(resources) : []),
@@ -73,7 +74,7 @@ function lossesOf({ version, resources }: StackBackup): string[] {
       missing.map(({ what, why }) => `The backup lacks the ${what} of ${nameInArn(id)}: ${why}`),
     ),
     ...(loadBalancersIn(resources).length > 0
-      ? ['A Shield Advanced protection is not in the backup. If it had one, add it again.']
+      ? ['A Shield Advanced protection is not in the backup. If the load balancer had one, add it again.']
       : []),
     'Kubernetes objects are not restored, so no controller will keep the targets up to date.',
     `Each resource gets the tag ${KEEP_TAG}, so the warden leaves the stack alone. Before its owner comes back, read "The way back" in docs/cleanup.md.`,
@@ -121,6 +122,6 @@ export function restoreTemplate(backup: StackBackup): { template: unknown; notes
   if (Buffer.byteLength(json) > MAX_BODY_BYTES)
     notes.add('The template is over 51,200 bytes, so deploy it through S3.');
   if (Object.keys(resources).length > MAX_RESOURCES)
-    notes.add(`The template has over ${MAX_RESOURCES} resources. Move some of its rules to a second one.`);
+    notes.add(`The template has over ${MAX_RESOURCES} resources. Move some rules to a second template.`);
   return { template: JSON.parse(withoutDynamicReferences(json, notes)), notes: [...lossesOf(backup), ...notes] };
 }

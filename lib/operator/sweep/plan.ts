@@ -4,7 +4,7 @@ import { fleetOf } from '../../config/fleet.js';
 import type { CleanupConfig } from '../../config/model.js';
 import type { Finding } from '../../findings/catalogue/index.js';
 import { describeLeftoverResources } from '../../findings/catalogue/leftovers.js';
-import type { Binding } from '../../kube/model.js';
+import type { TargetGroupBinding } from '../../kube/model.js';
 import { hasOwnership, isKept } from '../../reconcilers/cleanup/model.js';
 import { readClusterLeftovers } from '../../reconcilers/cleanup/observe/leftovers.js';
 import { awaitsRelease, bindsTo } from '../../reconcilers/cleanup/ownership/bindings.js';
@@ -13,7 +13,7 @@ import { planBindings } from '../../reconcilers/cleanup/plan/bindings.js';
 import { COSTLY_DETAILS } from '../../reconcilers/cleanup/plan/evidence.js';
 import type { Hold } from '../../reconcilers/cleanup/plan/guards/guard.js';
 import { healthyTargets } from '../../reconcilers/cleanup/plan/guards/targets.js';
-import type { BindingDecision, Evaluation, PlanInput } from '../../reconcilers/cleanup/plan/model.js';
+import type { BindingDecision, EvaluatedCandidate, PlanInput } from '../../reconcilers/cleanup/plan/model.js';
 import { judgeForSweep } from '../../reconcilers/cleanup/plan/sweep.js';
 import type { CleanupDryRun, DryRunOptions } from '../../reconcilers/cleanup/reconciler.js';
 import { findingsForBinding, keptFinding, withheldFinding } from '../../reconcilers/cleanup/report/candidates.js';
@@ -37,7 +37,7 @@ export interface SweepPlan {
   going: Proposal[];
   staying: Proposal[];
   /** The terminating bindings whose target groups are gone or going, or that have an approval. */
-  bindings: Binding[];
+  bindings: TargetGroupBinding[];
   /** A deleted cluster's own interfaces and security groups: their ids, and in words what is removed and what is not. */
   leftovers: { ids: string[]; removed: string[]; others: string[] };
   blockers: Finding[];
@@ -52,7 +52,7 @@ export const isEmptySweep = ({ going, bindings, leftovers }: SweepPlan): boolean
 
 /** The guards that a sweep would not get past by `giveUpAt`. A stack's own approval gets past more. */
 function holdsAgainstSweep(
-  { evidence, decision }: Evaluation,
+  { evidence, decision }: EvaluatedCandidate,
   config: CleanupConfig,
   now: number,
   giveUpAt: number,
@@ -63,7 +63,7 @@ function holdsAgainstSweep(
 }
 
 /** A wrong name, or a cluster that is not EKS's, looks like a deleted cluster. Healthy targets show that it is alive. */
-function requireNoSignOfLife({ candidate, decision }: Evaluation): void {
+function requireNoSignOfLife({ candidate, decision }: EvaluatedCandidate): void {
   if (!decision.approved && decision.holds.some(({ guard, denied }) => guard === healthyTargets.name && !denied))
     throw new Error(
       `${candidate.id} has healthy targets, so its cluster may be alive under another name; nothing was changed.`,
@@ -72,11 +72,11 @@ function requireNoSignOfLife({ candidate, decision }: Evaluation): void {
 
 function sortBindings(
   input: PlanInput,
-  going: Evaluation[],
+  going: EvaluatedCandidate[],
   now: number,
-): { released: Binding[]; held: BindingDecision[] } {
+): { released: TargetGroupBinding[]; held: BindingDecision[] } {
   const decisions = planBindings(input, now);
-  const losesItsTargetGroup = (binding: Binding): boolean =>
+  const losesItsTargetGroup = (binding: TargetGroupBinding): boolean =>
     going.some(({ candidate }) => candidate.type === 'stack' && bindsTo(candidate.stack, binding));
   const released = uniq([
     ...decisions.filter(({ leavesTargets, approval }) => !leavesTargets || approval).map(({ binding }) => binding),
@@ -88,8 +88,8 @@ function sortBindings(
 async function sortForSweep(dryRun: CleanupDryRun, timeout: number): Promise<SweepPlan> {
   const { input, clock, context } = dryRun;
   const { cluster, snapshot } = input;
-  const going: Evaluation[] = [];
-  const staying: Evaluation[] = [];
+  const going: EvaluatedCandidate[] = [];
+  const staying: EvaluatedCandidate[] = [];
   for (const evaluation of dryRun.evaluations) {
     if (cluster.neverSeen) requireNoSignOfLife(evaluation);
     const holds = holdsAgainstSweep(evaluation, cluster.config.cleanup, clock.now(), clock.now() + timeout);

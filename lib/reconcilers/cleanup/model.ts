@@ -4,11 +4,11 @@ import { belongsToCloudFormation, KEEP_TAG } from '../../aws/tags.js';
 import type { Incarnation } from '../../config/incarnation.js';
 import type { ClusterConfig } from '../../config/model.js';
 import type { BlockerCause } from '../../findings/catalogue/deletions.js';
-import type { Binding, IngressClass, Owner } from '../../kube/model.js';
+import type { IngressClass, Owner, TargetGroupBinding } from '../../kube/model.js';
 import { labelOf } from '../../kube/model.js';
 import type { Message } from '../../util/message.js';
 import type { ElbResource } from '../run/elb-index.js';
-import type { Consent } from '../run/platform.js';
+import type { SweepConsent } from '../run/platform.js';
 
 /** A load balancer, target group or security group. One from the tagging API alone has only its ARN and its tags. */
 export interface Resource extends ElbResource {
@@ -36,7 +36,7 @@ export interface Stack {
 export interface ClusterObjects {
   /** Every Ingress, Service and Gateway. */
   owners: Owner[];
-  bindings: Binding[];
+  bindings: TargetGroupBinding[];
   classes: IngressClass[];
   /** The group that each IngressClassParams sets. */
   classGroups: Map<string, string | undefined>;
@@ -60,7 +60,7 @@ export type Relation =
 
 /** A live object that refers to a stack in any way, and so a reason to keep it. It need not be the owner. */
 export interface Claim {
-  object: Owner | Binding;
+  object: Owner | TargetGroupBinding;
   relation: Relation;
   /** Set for an object of another cluster. */
   neighbour?: string;
@@ -124,7 +124,7 @@ export interface ClusterFacts {
   incarnation: Incarnation & { vpcId: string };
   /** The other clusters in the VPC that use the same cluster tag. */
   sharesTagWith: string[];
-  consent?: Consent;
+  consent?: SweepConsent;
   /** Set for a scan, whose findings cannot count on a deployed warden. */
   looksOnce?: true;
   /** Set if a pause was in force when the run began. Cleanup then only observes, even what is approved. */
@@ -175,7 +175,7 @@ export interface DnsPointers {
 }
 
 /** Why a deletion that is allowed cannot go on just now. A transient blocker goes away without anyone's help. */
-export type Blocker = { reasons: string[] } & (
+export type DeletionBlocker = { reasons: string[] } & (
   | { transient: true; waitingFor: string }
   | { transient: false; cause?: BlockerCause }
 );

@@ -17,11 +17,11 @@ import type { Inspection } from './apply/candidates.js';
 import { planAndApply } from './apply/candidates.js';
 import type { ClusterContext } from './observe/cluster.js';
 import { openAndRecordCluster } from './observe/cluster-record.js';
-import type { Preparation } from './observe/plan-input.js';
+import type { PreparedPlan } from './observe/plan-input.js';
 import { observe } from './observe/snapshot.js';
 import type { Snapshot } from './ownership/snapshot.js';
 import { hasElbLists, isExact } from './ownership/snapshot.js';
-import type { Evaluation } from './plan/model.js';
+import type { EvaluatedCandidate } from './plan/model.js';
 import { reportCluster } from './report/cluster.js';
 import type { Proposal } from './report/proposals.js';
 import { resultOf } from './report/run-result.js';
@@ -40,7 +40,7 @@ interface RunEnd {
   context: ClusterContext;
   latest: Snapshot;
   proposals: Proposal[];
-  prepared?: Preparation;
+  prepared?: PreparedPlan;
 }
 
 /**
@@ -126,16 +126,16 @@ export async function reconcileCleanup(
   const end = await cleanUp(run, job, { access, platform })
     .catch((error: unknown) => void run.errors.push(error))
     .finally(() => access.close());
-  await run.elbTurn?.release();
+  await run.elbSlot?.release();
 
   const result = await resultOf(run, job.config, end?.latest);
   return { ...(await finishRun(platform, name, [result], run.actions)), outcomes: run.outcomes };
 }
 
 /** What a cleanup run read and decided, when its gates were closed. */
-export interface CleanupDryRun extends Pick<Preparation, 'input' | 'reader' | 'clock'> {
+export interface CleanupDryRun extends Pick<PreparedPlan, 'input' | 'reader' | 'clock'> {
   context: ClusterContext;
-  evaluations: Evaluation[];
+  evaluations: EvaluatedCandidate[];
   proposals: Proposal[];
   findings: Finding[];
   /** The candidates that could not be evaluated, because a read failed. */

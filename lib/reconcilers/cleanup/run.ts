@@ -5,7 +5,7 @@ import type { Lease } from '../../store/lease.js';
 import type { LeasedState } from '../../store/leased-state.js';
 import { PausedError } from '../../store/pauses.js';
 import type { Change } from '../../store/table.js';
-import type { HomeServices } from '../run/platform.js';
+import type { WardenServices } from '../run/platform.js';
 import type { Action } from '../run/run-report.js';
 import type { CleanupState } from './state.js';
 
@@ -16,12 +16,12 @@ import type { CleanupState } from './state.js';
 type CandidateOutcome = 'not-reached' | 'failed' | 'withheld' | 'under-way' | 'finished';
 
 /** One cleanup run under its lease, and what it has gathered so far. */
-export interface CleanupRun extends Pick<HomeServices, 'table' | 'clock' | 'log' | 'subscribers'> {
+export interface CleanupRun extends Pick<WardenServices, 'table' | 'clock' | 'log' | 'subscribers'> {
   id: string;
   leased: LeasedState<CleanupState>;
   journal: JournalWriter;
   /** Held while the run works through ELB. */
-  elbTurn?: Lease;
+  elbSlot?: Lease;
   /** Set once the run is past the steps that a status run takes too: assuming the role, and asking EKS. */
   hasOpenedCluster?: true;
   actions: Action[];

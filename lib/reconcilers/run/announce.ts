@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import pMap from 'p-map';
 import type { Place, RunNews } from '../../findings/delivery/news.js';
 import { flagsFor, mergeNews } from '../../findings/delivery/news.js';
-import { plainMessageOf } from '../../findings/delivery/people-message.js';
-import { notificationOf } from '../../findings/delivery/program-message.js';
+import { peopleMessageOf } from '../../findings/delivery/people-message.js';
+import { programMessageOf } from '../../findings/delivery/program-message.js';
 import type { Snoozes } from '../../findings/model.js';
 import type { FindingTracker } from '../../findings/tracker.js';
 import type { Audience, OutboxEntry } from '../../store/outbox.js';
@@ -12,7 +12,7 @@ import type { Change } from '../../store/table.js';
 import { indexBy } from '../../util/collections.js';
 import { messageOf } from '../../util/text.js';
 import { iso } from '../../util/time.js';
-import type { HomeServices, Subscribers } from './platform.js';
+import type { Subscribers, WardenServices } from './platform.js';
 
 /** Moves what a lease has yet to tell into the outbox. The changes are to be saved with its state. */
 export function queueNews(findings: FindingTracker, place: Place, snoozes: Snoozes, now: number): Change[] {
@@ -28,15 +28,15 @@ const MOST_MESSAGES = 5;
 /** People get one message. Programs get one for each cluster, unless that would be too many. */
 export async function publishNews({ publish, place }: Subscribers, audience: Audience, all: RunNews[]): Promise<void> {
   const flags = flagsFor(place);
-  if (audience === 'people') return publish.people(plainMessageOf(mergeNews(all), flags));
+  if (audience === 'people') return publish.people(peopleMessageOf(mergeNews(all), flags));
   const byCluster = [...indexBy(all, (news) => [news.place.cluster]).values()];
   for (const some of byCluster.length > MOST_MESSAGES ? [all] : byCluster)
-    await publish.programs(notificationOf(mergeNews(some), flags));
+    await publish.programs(programMessageOf(mergeNews(some), flags));
 }
 
 /** Publishes the outbox. Each topic is tried by itself, so that one that fails neither silences the other nor has it repeat. */
 export async function sendOutbox(
-  { log }: HomeServices,
+  { log }: WardenServices,
   subscribers: Subscribers,
   entries: OutboxEntry[],
 ): Promise<{ changes: Change[]; failed: boolean }> {

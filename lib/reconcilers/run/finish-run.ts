@@ -19,7 +19,7 @@ import { print, printAll } from '../../util/message.js';
 import { messageOf } from '../../util/text.js';
 import { queueNews } from './announce.js';
 import { failureFinding } from './failures.js';
-import type { HomeServices } from './platform.js';
+import type { WardenServices } from './platform.js';
 import type { Action, RunReport } from './run-report.js';
 import { SkippedError } from './skipped-clusters.js';
 
@@ -101,7 +101,7 @@ function outcomeOf(results: RunResult[], errors: unknown[]): Pick<RunReport, 'ou
  * `results` has one entry for each lease that the run held.
  */
 export async function finishRun(
-  services: HomeServices,
+  services: WardenServices,
   { reconciler, ...place }: RunName,
   results: RunResult[],
   actions: Action[],

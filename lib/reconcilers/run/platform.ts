@@ -45,7 +45,7 @@ export interface ClusterConnector<Access extends ClusterAccess = ClusterAccess> 
 }
 
 /** The services in the warden's own account. */
-export interface HomeServices {
+export interface WardenServices {
   clock: Clock;
   table: Table;
   log: Log;
@@ -64,7 +64,7 @@ export interface Subscribers {
 }
 
 /** Everything outside the reconcilers. The Lambda handlers, the CLI and the simulation each supply one. */
-export type Platform = ClusterConnector & HomeServices;
+export type Platform = ClusterConnector & WardenServices;
 
 /** One cluster, as the dispatcher or a command hands it to a reconciler. */
 export interface Job {
@@ -75,7 +75,7 @@ export interface Job {
   origin: 'parameter' | 'record' | 'operator';
   /** The VPC of a deleted cluster of which there is no record, as `sweep --vpc` gives it. */
   vpcId?: string;
-  consent?: Consent;
+  consent?: SweepConsent;
   /** Set for a scan: no warden has watched the cluster before, and no later run follows. */
   looksOnce?: true;
 }
@@ -84,7 +84,7 @@ export interface Job {
  * What an operator was shown for a sweep, and said yes to. The sweep touches nothing else.
  * It is never stored or sent, so it ends with the sweep's process, however that ends.
  */
-export interface Consent {
+export interface SweepConsent {
   /** Each candidate as it was shown, by its id. */
   stacks: ReadonlyMap<string, Approval>;
   /** The UIDs of terminating TargetGroupBindings. */

@@ -6,14 +6,14 @@ import type { Candidate } from '../model.js';
 import { needsDecision } from '../model.js';
 import type { ClusterContext } from '../observe/cluster.js';
 import { evaluate } from '../observe/evidence.js';
-import type { Preparation } from '../observe/plan-input.js';
-import { prepare } from '../observe/plan-input.js';
+import type { PreparedPlan } from '../observe/plan-input.js';
+import { preparePlan } from '../observe/plan-input.js';
 import { awaitsRelease, bindingIdOf } from '../ownership/bindings.js';
 import type { ExactSnapshot } from '../ownership/snapshot.js';
 import { planBindings } from '../plan/bindings.js';
 import type { DetailName } from '../plan/evidence.js';
 import { deniedActionsIn, hasDeletionProtection } from '../plan/evidence.js';
-import type { Evaluation } from '../plan/model.js';
+import type { EvaluatedCandidate } from '../plan/model.js';
 import { findingsForBinding, findingsForCandidate } from '../report/candidates.js';
 import type { Proposal } from '../report/proposals.js';
 import { bindingProposalOf, proposalOf } from '../report/proposals.js';
@@ -31,7 +31,7 @@ export interface Inspection {
   select?(all: Candidate[]): Candidate[];
   /** The details to read for a candidate even if no guard gets as far as needing them. */
   details?(candidate: Candidate): DetailName[];
-  onEvaluated(evaluation: Evaluation): void;
+  onEvaluated(evaluation: EvaluatedCandidate): void;
   onFailed(candidate: Candidate, error: unknown): void;
 }
 
@@ -51,7 +51,7 @@ async function dropApproval({ run, context, approvals }: Work, id: string, why: 
 /** Takes over the advanced state, and ends the deletions and approvals that the new snapshot has overtaken. */
 async function takeOverState(
   work: Work,
-  { input: { state, snapshot }, candidates, errors }: Preparation,
+  { input: { state, snapshot }, candidates, errors }: PreparedPlan,
 ): Promise<void> {
   const { run, approvals } = work;
   const before = run.leased.state;
@@ -73,7 +73,10 @@ async function takeOverState(
 }
 
 /** Keeps what later runs need of an evaluation: the neighbours' answers, deletion protection, the controller's refusal, the notice and a lapsed approval. */
-function withEvaluation(state: CleanupState, { candidate: { id }, evidence, decision }: Evaluation): CleanupState {
+function withEvaluation(
+  state: CleanupState,
+  { candidate: { id }, evidence, decision }: EvaluatedCandidate,
+): CleanupState {
   const { attributes = {}, neighbours, refusals = [] } = evidence.details;
   return withCandidate(neighbours ? withNeighbourAnswers(state, id, neighbours) : state, id, {
     noticeAt: decision.dueAt === undefined ? undefined : decision.noticeAt,
@@ -84,7 +87,12 @@ function withEvaluation(state: CleanupState, { candidate: { id }, evidence, deci
 }
 
 /** Each candidate is read just before it is acted on, so that its evidence is fresh and the run can stop at any point. */
-async function workThrough(work: Work, prepared: Preparation, executor: Executor, stopAt: number): Promise<Proposal[]> {
+async function workThrough(
+  work: Work,
+  prepared: PreparedPlan,
+  executor: Executor,
+  stopAt: number,
+): Promise<Proposal[]> {
   const { run, inspection } = work;
   const { leased, clock, outcomes } = run;
   const { input, reader, awaitingVerdict, errors } = prepared;
@@ -129,10 +137,10 @@ export async function planAndApply(
   work: Work,
   snapshot: ExactSnapshot,
   snapshotDuration: number,
-): Promise<{ latest: ExactSnapshot; proposals: Proposal[]; prepared: Preparation }> {
+): Promise<{ latest: ExactSnapshot; proposals: Proposal[]; prepared: PreparedPlan }> {
   const { run, context, approvals } = work;
   const { leased, clock, outcomes } = run;
-  const prepared = await prepare(context, { snapshot, state: leased.state, approvals: approvals.current }, clock);
+  const prepared = await preparePlan(context, { snapshot, state: leased.state, approvals: approvals.current }, clock);
   await takeOverState(work, prepared);
 
   const executor = new Executor(run, context, snapshot, new Deletions(run), approvals);

@@ -1,7 +1,7 @@
 import type { ClusterConfig } from '../../../config/model.js';
 import { objectSubject } from '../../../findings/subject.js';
 import { isWebhookDown } from '../../../kube/errors.js';
-import type { Binding, Owner, WriteResult } from '../../../kube/model.js';
+import type { Owner, TargetGroupBinding, WriteResult } from '../../../kube/model.js';
 import { finalizersWithout, labelOf } from '../../../kube/model.js';
 import type { WritePermit } from '../../../store/gate.js';
 import type { UntimedEvent } from '../../run/event-recorder.js';
@@ -36,7 +36,11 @@ export class ClusterChanges {
     return this.events.record(this.apiServer.kubeGate.open(permit), objects.flatMap(eventsOn));
   }
 
-  async deleteBinding(permit: WritePermit, binding: Binding, stackId: string): Promise<WriteResult['result']> {
+  async deleteBinding(
+    permit: WritePermit,
+    binding: TargetGroupBinding,
+    stackId: string,
+  ): Promise<WriteResult['result']> {
     if (binding.terminatingSince !== undefined) return 'done';
     const writer = this.apiServer.kubeGate.open(permit);
     const outcome = await writer.deleteBinding(binding);
@@ -55,7 +59,7 @@ export class ClusterChanges {
    */
   async removeFinalizer(
     permit: WritePermit,
-    object: Owner | Binding,
+    object: Owner | TargetGroupBinding,
     finalizer: string,
     writeJournal?: () => Promise<void>,
   ): Promise<WriteResult['result']> {

@@ -5,7 +5,7 @@ import { describeLeftoverResources } from '../../../findings/catalogue/leftovers
 import { stackSubject } from '../../../findings/subject.js';
 import { aboutStack } from '../../../store/journal.js';
 import type { Action } from '../../run/run-report.js';
-import type { Blocker } from '../model.js';
+import type { DeletionBlocker } from '../model.js';
 import { securityGroupBackup } from '../observe/backup.js';
 import type { ClusterContext } from '../observe/cluster.js';
 import { readClusterLeftovers } from '../observe/leftovers.js';
@@ -61,7 +61,7 @@ export async function removeClusterLeftovers(
     }),
     onDone: (action: Action): void => void run.actions.push(action),
   };
-  const blockers: (Blocker | undefined)[] = [];
+  const blockers: (DeletionBlocker | undefined)[] = [];
   for (const { id } of planned.interfaces)
     blockers.push(
       noteResult(

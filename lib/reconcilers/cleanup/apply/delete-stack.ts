@@ -12,7 +12,7 @@ import { describeRule } from '../../../aws/security-rules.js';
 import type { Owner } from '../../../kube/model.js';
 import { count } from '../../../util/text.js';
 import type { Action } from '../../run/run-report.js';
-import type { Blocker, ClusterFacts, StackCandidate } from '../model.js';
+import type { ClusterFacts, DeletionBlocker, StackCandidate } from '../model.js';
 import { loadBalancersOf, resourceIdsOf, securityGroupsOf, targetGroupsOf } from '../model.js';
 import { providerNlbOf } from '../ownership/kinds/cloud-provider.js';
 import { nodePortRulesOf } from '../ownership/node-port-rules.js';
@@ -36,14 +36,14 @@ export interface StackDeletion {
   onDone(action: Action): void;
 }
 
-type Step = () => Promise<Blocker | undefined>;
+type Step = () => Promise<DeletionBlocker | undefined>;
 
 /** Reports what AWS answered: as an action if it is done, otherwise as a blocker. */
 export function noteResult(
   { onDone }: Pick<StackDeletion, 'onDone'>,
   action: Action,
   outcome: DeleteResult,
-): Blocker | undefined {
+): DeletionBlocker | undefined {
   if (outcome.result === 'gone') return void onDone(action);
   const reasons = [`${action.detail} ${action.object}: ${outcome.reason}`];
   if (outcome.result === 'refused') return { transient: false, reasons };
@@ -51,7 +51,10 @@ export function noteResult(
 }
 
 /** Revoking a rule succeeds even while its source security group is in use, and would cut traffic. So this is asked first. */
-async function whoUses(groupId: string, { reader, otherLoadBalancers }: StackDeletion): Promise<Blocker | undefined> {
+async function whoUses(
+  groupId: string,
+  { reader, otherLoadBalancers }: StackDeletion,
+): Promise<DeletionBlocker | undefined> {
   const users = otherLoadBalancers.filter(({ securityGroups }) => securityGroups.includes(groupId));
   if (users.length > 0)
     return { transient: false, reasons: users.map(({ id }) => `load balancer ${id} uses ${groupId}`) };
@@ -63,7 +66,10 @@ async function whoUses(groupId: string, { reader, otherLoadBalancers }: StackDel
   return { transient: true, waitingFor, reasons };
 }
 
-async function deleteSecurityGroup(deletion: StackDeletion, group: SecurityGroup): Promise<Blocker | undefined> {
+async function deleteSecurityGroup(
+  deletion: StackDeletion,
+  group: SecurityGroup,
+): Promise<DeletionBlocker | undefined> {
   const {
     reader,
     candidate: { stack },
@@ -88,7 +94,7 @@ async function deleteSecurityGroup(deletion: StackDeletion, group: SecurityGroup
 
 type Writing = Pick<StackDeletion, 'writer' | 'onDone'>;
 
-async function revoke(writing: Writing, groupRule: GroupRule): Promise<Blocker | undefined> {
+async function revoke(writing: Writing, groupRule: GroupRule): Promise<DeletionBlocker | undefined> {
   const { inGroup, rule } = groupRule;
   const action: Action = { type: 'revoked-rule', object: inGroup.id, detail: describeRule(groupRule) };
   return noteResult(writing, action, await writing.writer.revokeRule(inGroup.id, rule));
@@ -99,7 +105,7 @@ export async function revokeAndDelete(
   writing: Writing,
   group: SecurityGroup,
   rules: GroupRule[],
-): Promise<Blocker | undefined> {
+): Promise<DeletionBlocker | undefined> {
   for (const rule of rules) {
     const blocker = await revoke(writing, rule);
     if (blocker) return blocker;
@@ -122,21 +128,21 @@ async function closeNodePorts(deletion: StackDeletion): Promise<undefined> {
 }
 
 /** One blocker with the reasons of all. It is transient only if they all are. */
-export function worstOf(blockers: Blocker[]): Blocker | undefined {
+export function worstOf(blockers: DeletionBlocker[]): DeletionBlocker | undefined {
   const worst = blockers.find(({ transient }) => !transient) ?? blockers[0];
   return worst && { ...worst, reasons: blockers.flatMap(({ reasons }) => reasons) };
 }
 
 /** One security group that is blocked does not hold up the others. */
-async function deleteSecurityGroups(deletion: StackDeletion): Promise<Blocker | undefined> {
-  const blockers: Blocker[] = [];
+async function deleteSecurityGroups(deletion: StackDeletion): Promise<DeletionBlocker | undefined> {
+  const blockers: DeletionBlocker[] = [];
   for (const group of securityGroupsOf(deletion.candidate.stack))
     blockers.push(...compact([await deleteSecurityGroup(deletion, group)]));
   return worstOf(blockers);
 }
 
 /** Deletes as much of a stack as AWS allows just now, and returns what stopped it. It never waits, and is safe to repeat. */
-export async function deleteStack(deletion: StackDeletion): Promise<Blocker | undefined> {
+export async function deleteStack(deletion: StackDeletion): Promise<DeletionBlocker | undefined> {
   const {
     writer,
     candidate: { stack },

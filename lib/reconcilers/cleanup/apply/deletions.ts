@@ -13,19 +13,19 @@ import { claimKeysOf, describeClaim, describePointer, loadBalancersOf, resourceI
 import { toRevoked } from '../observe/backup.js';
 import type { GroupRule } from '../ownership/security-group-rules.js';
 import type { Decision } from '../plan/decide.js';
-import type { Evaluation } from '../plan/model.js';
+import type { EvaluatedCandidate } from '../plan/model.js';
 import { stackFactsOf } from '../report/candidates.js';
 import type { CleanupRun } from '../run.js';
 import type { CleanupState, Deletion } from '../state.js';
 import { isUntouched, stateOf, withCandidate, withoutCandidate } from '../state.js';
 
-function backupOf({ candidate, evidence: { details } }: Evaluation): ResourceBackup[] {
+function backupOf({ candidate, evidence: { details } }: EvaluatedCandidate): ResourceBackup[] {
   if (!details.backup) throw new Error(`the deletion of ${candidate.id} was about to begin without a backup`);
   return details.backup.map((resource) => ({ ...resource, tags: details.tags?.[resource.id] ?? resource.tags }));
 }
 
 /** The pointers are stored with the deletion: once the load balancer is gone, nothing else remembers its name. */
-function withPointersOf(state: CleanupState, { candidate, evidence }: Evaluation): CleanupState {
+function withPointersOf(state: CleanupState, { candidate, evidence }: EvaluatedCandidate): CleanupState {
   // One that leads there by way of another record stops dangling when that record is corrected.
   const found = (evidence.details.dnsPointers?.found ?? []).filter(({ via }) => !via);
   const others = state.watchedPointers.filter(({ pointer }) => !found.some(({ target }) => target === pointer.target));
@@ -42,7 +42,7 @@ export class Deletions {
   constructor(private readonly run: CleanupRun) {}
 
   /** A deletion counts as begun only once its journal entry is stored. One that is resumed has its entry already. */
-  async begin(evaluation: Evaluation<StackCandidate>): Promise<Deletion> {
+  async begin(evaluation: EvaluatedCandidate<StackCandidate>): Promise<Deletion> {
     const { candidate, decision } = evaluation;
     const { leased, clock } = this.run;
     const before = leased.state;
@@ -79,7 +79,7 @@ export class Deletions {
   }
 
   /** Journals a backup of those rules that the deletion has none of yet. */
-  async saveRules(evaluation: Evaluation, rules: GroupRule[]): Promise<void> {
+  async saveRules(evaluation: EvaluatedCandidate, rules: GroupRule[]): Promise<void> {
     const { leased } = this.run;
     const { id } = evaluation.candidate;
     const { deletion } = stateOf(leased.state, id);
@@ -124,7 +124,7 @@ export class Deletions {
   }
 
   /** A deletion that has deleted nothing starts afresh if it may not go on, or if its approval has ended. That gives it a new backup. */
-  cancelIfOutdated({ candidate, decision }: Evaluation): void {
+  cancelIfOutdated({ candidate, decision }: EvaluatedCandidate): void {
     const { deletion } = stateOf(this.run.leased.state, candidate.id);
     if (!deletion || !isUntouched(deletion, candidate)) return;
     if (decision.step !== 'go')
@@ -134,12 +134,12 @@ export class Deletions {
   }
 
   /** Written before a member of a live group loses its finalizer. */
-  beginRelease(evaluation: Evaluation<LeavingMember>): Promise<void> {
+  beginRelease(evaluation: EvaluatedCandidate<LeavingMember>): Promise<void> {
     return this.run.leased.save(this.entryFor(evaluation, { event: 'releasing', resources: [] }));
   }
 
   /** Forgets a candidate that is done with. `otherChanges` are saved with it. */
-  async finish(evaluation: Evaluation, otherChanges: Change[]): Promise<void> {
+  async finish(evaluation: EvaluatedCandidate, otherChanges: Change[]): Promise<void> {
     const { leased, unsavedChanges } = this.run;
     const { id } = evaluation.candidate;
     this.noteDeleted(evaluation.candidate);
@@ -154,7 +154,7 @@ export class Deletions {
   }
 
   private entryFor(
-    { candidate, evidence: { details }, decision }: Evaluation,
+    { candidate, evidence: { details }, decision }: EvaluatedCandidate,
     fields: Pick<NewEntry, 'at' | 'event' | 'resources' | 'backup'>,
   ): Change[] {
     const evidence = [

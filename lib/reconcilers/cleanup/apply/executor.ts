@@ -1,9 +1,9 @@
 import { stackSubject } from '../../../findings/subject.js';
 import { KubeError } from '../../../kube/errors.js';
-import type { Binding } from '../../../kube/model.js';
+import type { TargetGroupBinding } from '../../../kube/model.js';
 import type { WritePermit } from '../../../store/gate.js';
 import type { Action } from '../../run/run-report.js';
-import type { Blocker, ClusterObjects, Stack, StackCandidate } from '../model.js';
+import type { ClusterObjects, DeletionBlocker, Stack, StackCandidate } from '../model.js';
 import { finalizerOf, loadBalancersOf, resourceIdsOf, terminatingOwnersOf } from '../model.js';
 import type { ClusterContext } from '../observe/cluster.js';
 import { takeSnapshot } from '../observe/snapshot.js';
@@ -11,7 +11,7 @@ import { bindsTo, generatedBindings, isReleasable } from '../ownership/bindings.
 import type { ExactSnapshot } from '../ownership/snapshot.js';
 import { planBindings } from '../plan/bindings.js';
 import { tagsById, withDetails } from '../plan/evidence.js';
-import type { Evaluation, PlanInput } from '../plan/model.js';
+import type { EvaluatedCandidate, PlanInput } from '../plan/model.js';
 import { isOfType } from '../plan/model.js';
 import { planAgain } from '../plan/planner.js';
 import { blockerFinding } from '../report/blockers.js';
@@ -38,7 +38,7 @@ export class Executor {
   /** Stacks with a binding whose deletion failed. Their deletion stays open, so that the next run tries again. */
   private readonly stacksWithBindingLeft = new Set<string>();
   /** Candidates with nothing left to delete in AWS, whose finalizers go in `finish`. */
-  private readonly readyForRelease: Evaluation[] = [];
+  private readonly readyForRelease: EvaluatedCandidate[] = [];
 
   constructor(
     private readonly run: CleanupRun,
@@ -50,7 +50,7 @@ export class Executor {
     this.clusterChanges = context.apiServer && new ClusterChanges(context.apiServer, run, context.facts.config);
   }
 
-  async carryOut(evaluation: Evaluation): Promise<void> {
+  async carryOut(evaluation: EvaluatedCandidate): Promise<void> {
     this.deletions.cancelIfOutdated(evaluation);
     if (evaluation.decision.step !== 'go' || this.context.cloudGate.isClosed) return;
     if (isOfType(evaluation, 'stack'))
@@ -59,7 +59,7 @@ export class Executor {
     else this.readyForRelease.push(evaluation);
   }
 
-  private async recheckAndDelete(planned: Evaluation<StackCandidate>): Promise<void> {
+  private async recheckAndDelete(planned: EvaluatedCandidate<StackCandidate>): Promise<void> {
     const { id, stack } = planned.candidate;
     await requireNotice(this.run, planned, this.context.facts);
     const stateBefore = this.run.leased.state;
@@ -106,7 +106,7 @@ export class Executor {
   }
 
   private async deleteResources(
-    evaluation: Evaluation<StackCandidate>,
+    evaluation: EvaluatedCandidate<StackCandidate>,
     { bindings, owners }: ClusterObjects,
   ): Promise<void> {
     const { candidate, decision } = evaluation;
@@ -137,7 +137,7 @@ export class Executor {
   }
 
   /** A binding's deletion is requested and never waited for, so a failure here holds up neither the stack nor its owner. */
-  private async deleteBindings(stack: Stack, bindings: Binding[], permit: WritePermit): Promise<void> {
+  private async deleteBindings(stack: Stack, bindings: TargetGroupBinding[], permit: WritePermit): Promise<void> {
     const { cloud, facts } = this.context;
     let generated = generatedBindings(stack, bindings, this.snapshot.inventory.regionTargetGroups, facts.config);
     // List the target groups again: one that was made since the snapshot would look deleted.
@@ -156,7 +156,10 @@ export class Executor {
     }
   }
 
-  private async removeOwnerFinalizers(earlier: Omit<Evaluation, 'decision'>, latest: ExactSnapshot): Promise<void> {
+  private async removeOwnerFinalizers(
+    earlier: Omit<EvaluatedCandidate, 'decision'>,
+    latest: ExactSnapshot,
+  ): Promise<void> {
     const { id, stack } = earlier.candidate;
     if (stack.resources.length > 0) return this.reportBlocker(id, stillExists(resourceIdsOf(stack)));
     const { deletion } = stateOf(this.run.leased.state, id);
@@ -167,7 +170,10 @@ export class Executor {
       await this.deletions.finish(current, await this.approvals.drop(id));
   }
 
-  private async removeMemberFinalizer(earlier: Omit<Evaluation, 'decision'>, latest: ExactSnapshot): Promise<void> {
+  private async removeMemberFinalizer(
+    earlier: Omit<EvaluatedCandidate, 'decision'>,
+    latest: ExactSnapshot,
+  ): Promise<void> {
     const { id } = earlier.candidate;
     await this.approvals.recheck(id);
     const current = this.planAgain(earlier, latest.objects);
@@ -178,7 +184,7 @@ export class Executor {
 
   /** Returns whether every object that waited is now free of the stack's finalizer. */
   private async removeFinalizers(
-    { candidate, decision }: Evaluation,
+    { candidate, decision }: EvaluatedCandidate,
     latest: ExactSnapshot,
     writeJournal?: () => Promise<void>,
   ): Promise<boolean> {
@@ -215,11 +221,14 @@ export class Executor {
     return { cluster: this.context.facts, snapshot, state: this.run.leased.state, approvals: this.approvals.current };
   }
 
-  private planAgain(earlier: Omit<Evaluation, 'decision'>, objects: ClusterObjects): Evaluation | undefined {
+  private planAgain(
+    earlier: Omit<EvaluatedCandidate, 'decision'>,
+    objects: ClusterObjects,
+  ): EvaluatedCandidate | undefined {
     return planAgain(this.planInput(this.snapshot), earlier, objects, this.run.clock.now());
   }
 
-  private reportBlocker(candidateId: string, blocker: Blocker): void {
+  private reportBlocker(candidateId: string, blocker: DeletionBlocker): void {
     const { clock, findings, leased } = this.run;
     const startedAt = stateOf(leased.state, candidateId).deletion?.startedAt ?? clock.now();
     findings.push(blockerFinding(stackSubject(candidateId), blocker, clock.now() - startedAt));

@@ -8,7 +8,7 @@ import { finalizersWithout, namesIn } from '../../../kube/model.js';
 import type { WritePermit } from '../../../store/gate.js';
 import { aboutStack } from '../../../store/journal.js';
 import { count } from '../../../util/text.js';
-import type { Blocker, Candidate } from '../model.js';
+import type { Candidate, DeletionBlocker } from '../model.js';
 import { finalizerOf, resourceIdsOf, terminatingOwnersOf } from '../model.js';
 import type { ClusterContext } from '../observe/cluster.js';
 import { bindingIdOf, targetGroupNamedBy } from '../ownership/bindings.js';
@@ -20,7 +20,7 @@ import type { CleanupRun } from '../run.js';
 import type { RunApprovals } from './approvals.js';
 import type { ClusterChanges } from './cluster-changes.js';
 
-export const stillExists = (resourceIds: string[]): Blocker => ({
+export const stillExists = (resourceIds: string[]): DeletionBlocker => ({
   transient: true,
   waitingFor: `the deletion of ${count(resourceIds.length, 'AWS resource')}`,
   reasons: resourceIds.map((id) => `${id} still exists`),
@@ -31,7 +31,7 @@ async function stackUnderOtherClusterTag(
   { stack }: Candidate,
   { tagged }: ExactSnapshot,
   { facts, neighbours }: ClusterContext,
-): Promise<Blocker | undefined> {
+): Promise<DeletionBlocker | undefined> {
   const matches = tagged.filter((entry) => entry.stackId === stack.id && !isOurs(entry, facts.config));
   const ours = clusterTagFor(stack.id, facts.config);
   const unexplained: string[] = [];
@@ -52,7 +52,7 @@ export async function whyKeepFinalizer(
   object: Owner,
   snapshot: ExactSnapshot,
   context: ClusterContext,
-): Promise<Blocker | undefined> {
+): Promise<DeletionBlocker | undefined> {
   const { stack } = candidate;
   const mistagged = await stackUnderOtherClusterTag(candidate, snapshot, context);
   if (mistagged) return mistagged;

@@ -7,12 +7,16 @@ import { snoozesFor } from '../../../store/snoozes.js';
 import { messageOf } from '../../../util/text.js';
 import { publishNews } from '../../run/announce.js';
 import type { ClusterFacts } from '../model.js';
-import type { Evaluation } from '../plan/model.js';
+import type { EvaluatedCandidate } from '../plan/model.js';
 import { withheldFinding } from '../report/candidates.js';
 import type { CleanupRun } from '../run.js';
 
 /** Makes sure that subscribers have heard of a deletion by rule, and throws if they cannot be told. A command tells its own operator. */
-export async function requireNotice(run: CleanupRun, evaluation: Evaluation, cluster: ClusterFacts): Promise<void> {
+export async function requireNotice(
+  run: CleanupRun,
+  evaluation: EvaluatedCandidate,
+  cluster: ClusterFacts,
+): Promise<void> {
   const { subscribers, clock, table } = run;
   const { findings } = run.leased;
   const { candidate, decision } = evaluation;

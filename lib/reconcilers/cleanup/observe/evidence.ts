@@ -1,10 +1,10 @@
 import { difference } from 'es-toolkit';
 import type { Clock } from '../../../util/time.js';
 import type { Candidate } from '../model.js';
-import type { DetailName, Evidence } from '../plan/evidence.js';
+import type { DetailName, GuardEvidence } from '../plan/evidence.js';
 import { COSTLY_DETAILS } from '../plan/evidence.js';
 import { detailsNeededFor } from '../plan/guards/index.js';
-import type { Evaluation, PlanInput } from '../plan/model.js';
+import type { EvaluatedCandidate, PlanInput } from '../plan/model.js';
 import { planCandidate } from '../plan/planner.js';
 import { stateOf } from '../state.js';
 import type { EvidenceReader } from './stack-details.js';
@@ -30,10 +30,10 @@ export async function evaluate(
   candidate: Candidate,
   { reader, clock }: { reader: EvidenceReader; clock: Clock },
   shown: DetailName[] = [],
-): Promise<Evaluation> {
+): Promise<EvaluatedCandidate> {
   const cheap = difference(detailsNeededFor(candidate), COSTLY_DETAILS);
   let needs = [...cheap, ...detailsForReport(input, candidate), ...shown];
-  let evidence: Evidence = { details: {}, denied: {} };
+  let evidence: GuardEvidence = { details: {}, denied: {} };
   for (;;) {
     const { details, denied } = await reader.read(candidate.stack, needs);
     evidence = { details: { ...evidence.details, ...details }, denied: { ...evidence.denied, ...denied } };

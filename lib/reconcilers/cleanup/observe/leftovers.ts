@@ -1,6 +1,6 @@
 import { isEqual, uniq } from 'es-toolkit';
 import type { LoadBalancer, SecurityGroup } from '../../../aws/model.js';
-import type { Binding } from '../../../kube/model.js';
+import type { TargetGroupBinding } from '../../../kube/model.js';
 import type { Resource, Stack } from '../model.js';
 import { hasKeepTag, loadBalancersOf, securityGroupsOf } from '../model.js';
 import { isHandWrittenFor } from '../ownership/bindings.js';
@@ -37,7 +37,8 @@ export async function readUnused(
         loadBalancersOf(stack).some((other) => other.type === loadBalancer.type && isPublished(other))
       );
     if (securityGroup) return !attachedGroups.has(id) && (await cloud.interfacesUsing(id)).length === 0;
-    const isBoundByHand = (binding: Binding): boolean => isHandWrittenFor({ ...stack, resources: [resource] }, binding);
+    const isBoundByHand = (binding: TargetGroupBinding): boolean =>
+      isHandWrittenFor({ ...stack, resources: [resource] }, binding);
     return targetGroup?.loadBalancers.length === 0 && !objects.bindings.some(isBoundByHand);
   }
 

@@ -12,7 +12,7 @@ import type { Clock } from '../../../util/time.js';
 import type { ClusterAccess } from '../../run/platform.js';
 import type { Claim, ClusterFacts, NeighbourAnswers, Stack } from '../model.js';
 import { loadBalancersOf, targetGroupsOf } from '../model.js';
-import type { Neighbour } from '../ownership/neighbour-claims.js';
+import type { NeighbourCluster } from '../ownership/neighbour-claims.js';
 import { neighbourClaimFinder } from '../ownership/neighbour-claims.js';
 import { clusterTagFor } from '../ownership/stacks.js';
 import { readObjects } from './objects.js';
@@ -26,7 +26,7 @@ export interface ClusterRegistry {
 
 type Unasked = NeighbourAnswers['unasked'][number];
 
-interface ReachableNeighbour extends Neighbour {
+interface ReachableNeighbour extends NeighbourCluster {
   kube: KubeReader;
 }
 
@@ -150,7 +150,7 @@ export class Neighbours {
     }
   }
 
-  private add(neighbour: Neighbour, config: ClusterConfig, cluster: Cluster): void {
+  private add(neighbour: NeighbourCluster, config: ClusterConfig, cluster: Cluster): void {
     this.reachable.push({ ...neighbour, kube: this.access.neighbour(config).connectKube(cluster).kube });
   }
 }

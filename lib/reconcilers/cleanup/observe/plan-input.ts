@@ -11,7 +11,7 @@ import type { EvidenceReader } from './stack-details.js';
 import { evidenceReader } from './stack-details.js';
 
 /** What a run and a preview both start from. */
-export interface Preparation {
+export interface PreparedPlan {
   input: PlanInput;
   reader: EvidenceReader;
   clock: Clock;
@@ -23,11 +23,11 @@ export interface Preparation {
 }
 
 /** Brings the stored state up to a new snapshot, and checks the circuit breaker. It writes nothing. */
-export async function prepare(
+export async function preparePlan(
   context: ClusterContext,
   { snapshot, state: stored, approvals }: Omit<PlanInput, 'cluster'>,
   clock: Clock,
-): Promise<Preparation> {
+): Promise<PreparedPlan> {
   const cluster = context.facts;
   const reader = evidenceReader(context, snapshot, clock);
   const advanced = advanceState(stored, snapshot.candidates, cluster, clock.now());

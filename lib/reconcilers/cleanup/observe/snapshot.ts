@@ -9,7 +9,7 @@ import type { CleanupRun } from '../run.js';
 import type { CleanupState } from '../state.js';
 import { hasNoPendingWork, isListingDue } from '../state.js';
 import type { ClusterContext } from './cluster.js';
-import { takeElbTurn } from './elb-slot.js';
+import { takeElbSlot } from './elb-slot.js';
 import { inventoryForCleanup, inventoryFromLists, inventoryFromTaggingApi } from './inventory.js';
 
 /** Resources under another cluster tag are included, since one with a wrong tag keeps a finalizer in place. */
@@ -69,7 +69,7 @@ export async function observe(
       const snapshot = await takeCheapSnapshot(context, leased.state, { withLists });
       if (hasNothingToPlan(snapshot, config, clock.now())) return { snapshot, snapshotDuration: 0 };
     }
-    run.elbTurn = await takeElbTurn(run, config);
+    run.elbSlot = await takeElbSlot(run, config);
     const startedAt = clock.now();
     return { snapshot: await takeSnapshot(context, leased.state), snapshotDuration: clock.now() - startedAt };
   } catch (error) {

@@ -9,7 +9,7 @@ import { DAY } from '../../../util/time.js';
 import type { Resource, Stack } from '../model.js';
 import { loadBalancersOf, resourceIdsOf, targetGroupsOf } from '../model.js';
 import type { Snapshot } from '../ownership/snapshot.js';
-import type { DetailName, Evidence, StackDetails } from '../plan/evidence.js';
+import type { DetailName, GuardEvidence, StackDetails } from '../plan/evidence.js';
 import { autoScalingFinder } from './auto-scaling.js';
 import { readBackup } from './backup.js';
 import type { ClusterContext } from './cluster.js';
@@ -20,7 +20,7 @@ type DetailReads = { [Name in DetailName]: (stack: Stack) => Promise<StackDetail
 
 /** Reads on demand for the planner. Whatever several stacks, guards or findings need is read once a run. */
 export interface EvidenceReader {
-  read(stack: Stack, needs: DetailName[]): Promise<Evidence>;
+  read(stack: Stack, needs: DetailName[]): Promise<GuardEvidence>;
   /** The ids of the resources that have not been deleted since the inventory. */
   stillExisting(resources: Resource[]): Promise<string[]>;
   /** The Warning Events on all Ingresses. None when they cannot be read. */
@@ -97,7 +97,7 @@ export function evidenceReader(context: ClusterContext, snapshot: Snapshot, cloc
   const reads = detailReads(context, snapshot, clock);
   return {
     async read(stack, needs) {
-      const evidence: Evidence = { details: {}, denied: {} };
+      const evidence: GuardEvidence = { details: {}, denied: {} };
       for (const name of (Object.keys(reads) as DetailName[]).filter((known) => needs.includes(known))) {
         try {
           Object.assign(evidence.details, { [name]: await reads[name](stack) });

@@ -1,30 +1,30 @@
 import type { TargetGroup } from '../../../aws/model.js';
 import type { ClusterConfig } from '../../../config/model.js';
 import { BINDING_FINALIZER } from '../../../controllers/profiles/lbc/objects.js';
-import type { Binding } from '../../../kube/model.js';
+import type { TargetGroupBinding } from '../../../kube/model.js';
 import { idOf, isIgnored } from '../../../kube/model.js';
 import type { Stack } from '../model.js';
 import { targetGroupsOf } from '../model.js';
 import { ownerKindOf } from './kinds/index.js';
 
-const pointsAt = ({ targetGroupArn, targetGroupName }: Binding, { id, name }: TargetGroup): boolean =>
+const pointsAt = ({ targetGroupArn, targetGroupName }: TargetGroupBinding, { id, name }: TargetGroup): boolean =>
   targetGroupArn ? targetGroupArn === id : targetGroupName === name;
 
-export const isGenerated = ({ id, name }: Stack, binding: Binding): boolean =>
+export const isGenerated = ({ id, name }: Stack, binding: TargetGroupBinding): boolean =>
   binding.apiVersion.startsWith('elbv2.k8s.aws/') && ownerKindOf(id)?.generated?.(name, binding) === true;
 
-export const bindsTo = (stack: Stack, binding: Binding): boolean =>
+export const bindsTo = (stack: Stack, binding: TargetGroupBinding): boolean =>
   targetGroupsOf(stack).some((group) => pointsAt(binding, group));
 
 /** Whether a binding is live, binds one of the stack's target groups, and was not generated for it by the controller. */
-export function isHandWrittenFor(stack: Stack, binding: Binding): boolean {
+export function isHandWrittenFor(stack: Stack, binding: TargetGroupBinding): boolean {
   const counts = isIgnored(binding) || (binding.terminatingSince === undefined && !isGenerated(stack, binding));
   return counts && bindsTo(stack, binding);
 }
 
 /** Only a target group in this account and region can be seen to be gone. */
 function hasLostItsTargetGroup(
-  binding: Binding,
+  binding: TargetGroupBinding,
   existing: TargetGroup[],
   { partition, region, account }: ClusterConfig,
 ): boolean {
@@ -38,27 +38,27 @@ function hasLostItsTargetGroup(
 /** The bindings that go with a stack. Deleting one deregisters targets, so labels alone are not enough. */
 export const generatedBindings = (
   stack: Stack,
-  bindings: Binding[],
+  bindings: TargetGroupBinding[],
   existing: TargetGroup[],
   config: ClusterConfig,
-): Binding[] =>
+): TargetGroupBinding[] =>
   bindings.filter((binding) => {
     const harmless = (): boolean => bindsTo(stack, binding) || hasLostItsTargetGroup(binding, existing, config);
     return isGenerated(stack, binding) && !isIgnored(binding) && harmless();
   });
 
-export const awaitsRelease = (binding: Binding): boolean =>
+export const awaitsRelease = (binding: TargetGroupBinding): boolean =>
   binding.terminatingSince !== undefined && binding.finalizers.includes(BINDING_FINALIZER) && !isIgnored(binding);
 
 /** Whether a binding is terminating, and its finalizer has nothing left to do. */
-export const isReleasable = (binding: Binding, existing: TargetGroup[], config: ClusterConfig): boolean =>
+export const isReleasable = (binding: TargetGroupBinding, existing: TargetGroup[], config: ClusterConfig): boolean =>
   awaitsRelease(binding) && hasLostItsTargetGroup(binding, existing, config);
 
 /** What an approval calls a binding. No kind of stack has this prefix. */
-export const bindingIdOf = (binding: Binding): string => `binding:${idOf(binding)}`;
+export const bindingIdOf = (binding: TargetGroupBinding): string => `binding:${idOf(binding)}`;
 
-export const targetGroupNamedBy = ({ targetGroupArn, targetGroupName = '' }: Binding): string =>
+export const targetGroupNamedBy = ({ targetGroupArn, targetGroupName = '' }: TargetGroupBinding): string =>
   targetGroupArn ?? targetGroupName;
 
-export const isOverdue = ({ terminatingSince }: Binding, { cleanup }: ClusterConfig, now: number): boolean =>
+export const isOverdue = ({ terminatingSince }: TargetGroupBinding, { cleanup }: ClusterConfig, now: number): boolean =>
   now - (terminatingSince ?? now) >= cleanup.stuckAfter;

@@ -5,7 +5,7 @@ import { isLiveOwner } from './classify.js';
 import { isTerminating, publisherFinder, relationFinder } from './relations.js';
 
 /** Another cluster in the VPC. */
-export interface Neighbour {
+export interface NeighbourCluster {
   name: string;
   /** Its controller would give our stacks to objects of the same name or group. */
   sharesClusterTag: boolean;
@@ -13,7 +13,7 @@ export interface Neighbour {
 
 /** Finds a neighbour's claims on a stack. Finalizers and groups mean something only under the same cluster tag. */
 export function neighbourClaimFinder(
-  { name, sharesClusterTag }: Neighbour,
+  { name, sharesClusterTag }: NeighbourCluster,
   objects: ClusterObjects,
 ): (stack: Stack) => Claim[] {
   const relatedTo = sharesClusterTag ? relationFinder(objects) : publisherFinder(objects);

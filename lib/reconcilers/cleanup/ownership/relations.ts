@@ -1,7 +1,7 @@
 import { compact, uniq } from 'es-toolkit';
 import { loadBalancerNamesFor } from '../../../aws/dns-names.js';
 import { externalDnsTargetsOf } from '../../../controllers/profiles/external-dns.js';
-import type { Binding, Owner } from '../../../kube/model.js';
+import type { Owner, TargetGroupBinding } from '../../../kube/model.js';
 import { isIgnored, namesIn } from '../../../kube/model.js';
 import { indexBy } from '../../../util/collections.js';
 import type { ClusterObjects, Relation, Stack } from '../model.js';
@@ -16,7 +16,7 @@ export interface Related {
 }
 
 /** An ignored object is never written to, so it stays an owner even while it terminates. */
-export const isTerminating = (object: Owner | Binding): boolean =>
+export const isTerminating = (object: Owner | TargetGroupBinding): boolean =>
   object.terminatingSince !== undefined && !isIgnored(object);
 
 /** An object that sends its clients to a name depends on it as much as one that publishes it. */

@@ -2,13 +2,13 @@ import { isSubset } from 'es-toolkit';
 import type { Incarnation } from '../../../config/incarnation.js';
 import { isUnchangedSince } from '../../../config/incarnation.js';
 import type { CleanupConfig } from '../../../config/model.js';
-import type { Binding } from '../../../kube/model.js';
+import type { TargetGroupBinding } from '../../../kube/model.js';
 import type { Approval } from '../../../store/approvals.js';
 import { DAY } from '../../../util/time.js';
 import type { Candidate } from '../model.js';
 import { claimKeysOf, isSignOfUse, pointerKeyOf, resourceIdsOf } from '../model.js';
 import { targetGroupNamedBy } from '../ownership/bindings.js';
-import type { Evidence } from './evidence.js';
+import type { GuardEvidence } from './evidence.js';
 import type { Hold } from './guards/guard.js';
 import { dnsPointer, unaskedNeighbour } from './guards/outside-use.js';
 import { controllerRefuses } from './guards/refusal.js';
@@ -19,7 +19,7 @@ const APPROVAL_LASTS = DAY;
 /** A candidate as it stands. */
 interface Standing {
   candidate: Candidate;
-  evidence: Evidence;
+  evidence: GuardEvidence;
   holds: Hold[];
 }
 
@@ -54,7 +54,7 @@ export function approvalOf(
 }
 
 /** An approval to release a terminating binding, and to leave its targets registered. */
-export const bindingApprovalOf = (binding: Binding, incarnation: Incarnation): ApprovalTerms => ({
+export const bindingApprovalOf = (binding: TargetGroupBinding, incarnation: Incarnation): ApprovalTerms => ({
   incarnation,
   resources: [targetGroupNamedBy(binding)],
   guards: [],
@@ -63,7 +63,12 @@ export const bindingApprovalOf = (binding: Binding, incarnation: Incarnation): A
 });
 
 /** Whether an approval is for this very binding and target group, and has not lapsed. */
-export function coversBinding(approval: Approval, binding: Binding, incarnation: Incarnation, now: number): boolean {
+export function coversBinding(
+  approval: Approval,
+  binding: TargetGroupBinding,
+  incarnation: Incarnation,
+  now: number,
+): boolean {
   const { resources, claims } = bindingApprovalOf(binding, incarnation);
   const isCurrent = now - approval.at < APPROVAL_LASTS && isUnchangedSince(approval.incarnation, incarnation);
   return isCurrent && isSubset(approval.resources, resources) && isSubset(approval.claims, claims);

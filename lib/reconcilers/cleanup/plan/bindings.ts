@@ -1,4 +1,4 @@
-import type { Binding } from '../../../kube/model.js';
+import type { TargetGroupBinding } from '../../../kube/model.js';
 import type { Approval } from '../../../store/approvals.js';
 import { hasOwnership, isObserveOnly } from '../model.js';
 import {
@@ -20,7 +20,12 @@ type Verdict = Pick<BindingDecision, 'step' | 'why' | 'approved'>;
 const IN_TIME: Verdict = { step: 'wait', why: 'its controller still has time to finish (stuckAfter)', approved: false };
 
 /** A binding whose target group is gone is released: at once if its stack is being deleted, otherwise after `stuckAfter`. */
-function decideReleasable(binding: Binding, approval: Approval | undefined, input: PlanInput, now: number): Verdict {
+function decideReleasable(
+  binding: TargetGroupBinding,
+  approval: Approval | undefined,
+  input: PlanInput,
+  now: number,
+): Verdict {
   const { cluster, snapshot, state } = input;
   const { config, consent } = cluster;
   const owner = snapshot.candidates.find(
@@ -36,7 +41,7 @@ function decideReleasable(binding: Binding, approval: Approval | undefined, inpu
   return { step: allowed ? 'go' : 'observe', why: 'its target group is gone', approved };
 }
 
-const goesWithItsStack = (binding: Binding, { snapshot, state }: PlanInput): boolean =>
+const goesWithItsStack = (binding: TargetGroupBinding, { snapshot, state }: PlanInput): boolean =>
   snapshot.candidates.some(
     (candidate) =>
       bindsTo(candidate.stack, binding) &&

@@ -8,7 +8,7 @@ import { hasOwnership, isOrphan, loadBalancersOf, terminatingOwnersOf } from '..
 import type { Deletion, OrphanTimer } from '../state.js';
 import { isUntouched } from '../state.js';
 import { whyLapsed } from './approvals.js';
-import type { DetailName, Evidence } from './evidence.js';
+import type { DetailName, GuardEvidence } from './evidence.js';
 import type { GuardInput, Hold } from './guards/guard.js';
 import type { GuardResults } from './guards/index.js';
 import { checkGuards } from './guards/index.js';
@@ -18,7 +18,7 @@ import { RECENT } from './traffic.js';
 
 /** All that the decision about one candidate depends on. */
 export interface DecisionInput extends Omit<GuardInput, 'isBackupSettled'> {
-  evidence: Evidence;
+  evidence: GuardEvidence;
   incarnation: Incarnation;
   orphanTimer?: OrphanTimer;
   deletion?: Deletion;

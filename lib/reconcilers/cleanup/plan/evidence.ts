@@ -38,7 +38,7 @@ export const OUTSIDE_DETAILS: DetailName[] = ['neighbours', 'dnsPointers'];
 export const COSTLY_DETAILS: DetailName[] = [...OUTSIDE_DETAILS, 'backup'];
 
 /** The details that were read for one candidate. For each that AWS refused, `denied` has AWS's message. */
-export interface Evidence {
+export interface GuardEvidence {
   details: Partial<StackDetails>;
   denied: Partial<Record<DetailName, string>>;
 }
@@ -47,7 +47,7 @@ export const hasDeletionProtection = (attributes: Record<string, string>): boole
   attributes['deletion_protection.enabled'] === 'true';
 
 /** The evidence with some details replaced. */
-export const withDetails = ({ details, denied }: Evidence, newer: Partial<StackDetails>): Evidence => ({
+export const withDetails = ({ details, denied }: GuardEvidence, newer: Partial<StackDetails>): GuardEvidence => ({
   details: { ...details, ...newer },
   denied,
 });
@@ -55,7 +55,7 @@ export const withDetails = ({ details, denied }: Evidence, newer: Partial<StackD
 /** The IAM actions that AWS denied while the costly details were read. */
 export function deniedActionsIn({
   details: { neighbours, dnsPointers, autoScaling, backup = [] },
-}: Evidence): string[] {
+}: GuardEvidence): string[] {
   const unread = [
     neighbours?.unasked ?? [],
     dnsPointers?.unread ?? [],

@@ -1,10 +1,10 @@
-import type { Binding } from '../../../kube/model.js';
+import type { TargetGroupBinding } from '../../../kube/model.js';
 import type { Approval } from '../../../store/approvals.js';
 import type { Candidate, ClusterFacts } from '../model.js';
 import type { ExactSnapshot } from '../ownership/snapshot.js';
 import type { CleanupState } from '../state.js';
 import type { Decision } from './decide.js';
-import type { Evidence } from './evidence.js';
+import type { GuardEvidence } from './evidence.js';
 
 /** All that a plan is made from, but for the evidence that is read for each candidate. */
 export interface PlanInput {
@@ -17,20 +17,20 @@ export interface PlanInput {
 }
 
 /** A candidate, what was read about it, and what was decided. */
-export interface Evaluation<C extends Candidate = Candidate> {
+export interface EvaluatedCandidate<C extends Candidate = Candidate> {
   candidate: C;
-  evidence: Evidence;
+  evidence: GuardEvidence;
   decision: Decision;
 }
 
 export const isOfType = <Type extends Candidate['type']>(
-  evaluation: Evaluation,
+  evaluation: EvaluatedCandidate,
   type: Type,
-): evaluation is Evaluation<Extract<Candidate, { type: Type }>> => evaluation.candidate.type === type;
+): evaluation is EvaluatedCandidate<Extract<Candidate, { type: Type }>> => evaluation.candidate.type === type;
 
 /** What was decided about a terminating TargetGroupBinding. `go` removes its finalizer. */
 export interface BindingDecision extends Pick<Decision, 'step' | 'why' | 'approved'> {
-  binding: Binding;
+  binding: TargetGroupBinding;
   /** Its target group still exists, or cannot be seen. Without the finalizer, nobody deregisters its targets. */
   leavesTargets: boolean;
   /** Its own approval, if that is what lets it go. */

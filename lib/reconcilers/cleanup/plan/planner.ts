@@ -7,8 +7,8 @@ import { withNeighbourClaims } from '../ownership/neighbour-claims.js';
 import type { Snapshot } from '../ownership/snapshot.js';
 import { stateOf } from '../state.js';
 import { controllerTimeLeft, decide } from './decide.js';
-import type { Evidence } from './evidence.js';
-import type { Evaluation, PlanInput } from './model.js';
+import type { GuardEvidence } from './evidence.js';
+import type { EvaluatedCandidate, PlanInput } from './model.js';
 import { isSlowDeletion } from './notice.js';
 
 /** The candidates to decide about. New approvals go first, then those evaluated longest ago, so that short runs reach all. */
@@ -24,7 +24,12 @@ export function candidatesInOrder({ snapshot, state, approvals }: PlanInput): Ca
     .sort((a, b) => rank(a) - rank(b));
 }
 
-export function planCandidate(input: PlanInput, classified: Candidate, evidence: Evidence, now: number): Evaluation {
+export function planCandidate(
+  input: PlanInput,
+  classified: Candidate,
+  evidence: GuardEvidence,
+  now: number,
+): EvaluatedCandidate {
   const { cluster, snapshot, state, approvals } = input;
   const candidate = withNeighbourClaims(classified, evidence.details.neighbours);
   const {
@@ -59,10 +64,10 @@ export function planCandidate(input: PlanInput, classified: Candidate, evidence:
 /** Plans a candidate again, for objects that were just read. Undefined if its ownership has changed. */
 export function planAgain(
   input: PlanInput,
-  { candidate, evidence }: Pick<Evaluation, 'candidate' | 'evidence'>,
+  { candidate, evidence }: Pick<EvaluatedCandidate, 'candidate' | 'evidence'>,
   objects: ClusterObjects,
   now: number,
-): Evaluation | undefined {
+): EvaluatedCandidate | undefined {
   const current = classify([candidate.stack], objects, { clusterDeleted: input.cluster.deleted }).find(
     ({ id }) => id === candidate.id,
   );

@@ -1,7 +1,7 @@
 import { nameInArn } from '../../../aws/model.js';
 import type { CleanupConfig } from '../../../config/model.js';
 import { formatDuration, MINUTE } from '../../../util/time.js';
-import type { Evidence } from './evidence.js';
+import type { GuardEvidence } from './evidence.js';
 import type { Hold } from './guards/guard.js';
 import { breaker } from './guards/ownership.js';
 import { forwarding, healthyTargets } from './guards/targets.js';
@@ -24,7 +24,7 @@ export interface SweepVerdict {
 
 export function judgeForSweep(
   holds: Hold[],
-  { details }: Evidence,
+  { details }: GuardEvidence,
   { busyAbove }: CleanupConfig,
   now: number,
 ): SweepVerdict {

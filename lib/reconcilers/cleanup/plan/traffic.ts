@@ -2,7 +2,7 @@ import type { Series, Traffic } from '../../../aws/model.js';
 import { DAY, HOUR, MINUTE } from '../../../util/time.js';
 import type { Candidate, StackCandidate } from '../model.js';
 import { terminatingOwnersOf } from '../model.js';
-import type { Evidence, StackDetails } from './evidence.js';
+import type { GuardEvidence, StackDetails } from './evidence.js';
 
 // The figures that the traffic guards judge, and that the commands show.
 
@@ -45,7 +45,7 @@ export function hourlyTraffic(candidate: StackCandidate, traffic: Traffic, now: 
 }
 
 /** The highest hourly rate, over 15 minutes, that any of a stack's load balancers had from one time to another. */
-export function peakRateSince(candidate: Candidate, { details }: Evidence, from: number, to: number): number {
+export function peakRateSince(candidate: Candidate, { details }: GuardEvidence, from: number, to: number): number {
   const totals = readableTraffic(candidate.type === 'stack' ? details.traffic : {}).flatMap(([, traffic]) => {
     const series = between(countedIn(candidate, traffic), from - RECENT, to);
     return series.map(({ at }) => total(between(series, at - RECENT, at)));

@@ -5,15 +5,15 @@ import type { Finding } from '../../../findings/catalogue/index.js';
 import { findingOf } from '../../../findings/catalogue/index.js';
 import type { Subject } from '../../../findings/subject.js';
 import { isNamespaceGone } from '../../../kube/errors.js';
-import type { Binding, Owner, WriteResult } from '../../../kube/model.js';
+import type { Owner, TargetGroupBinding, WriteResult } from '../../../kube/model.js';
 import { MINUTE } from '../../../util/time.js';
-import type { Blocker } from '../model.js';
+import type { DeletionBlocker } from '../model.js';
 
 /** How long a transient blocker may last before it is reported as one that will not pass. An ALB's interfaces can take 35 minutes. */
 const TRANSIENT_FOR = 45 * MINUTE;
 
 /** `waited` is the time since the deletion began. */
-export function blockerFinding(subject: Subject, blocker: Blocker, waited = 0): Finding {
+export function blockerFinding(subject: Subject, blocker: DeletionBlocker, waited = 0): Finding {
   const { reasons } = blocker;
   if (!blocker.transient) return findingOf('deletion-blocked', { subject, reasons, cause: blocker.cause ?? 'other' });
   const facts = { subject, reasons, waitingFor: blocker.waitingFor };
@@ -24,7 +24,7 @@ export function blockerFinding(subject: Subject, blocker: Blocker, waited = 0): 
 
 export function refusalFinding(
   cluster: ClusterConfig,
-  object: Owner | Binding,
+  object: Owner | TargetGroupBinding,
   { reason, webhook }: Extract<WriteResult, { result: 'refused' }>,
   write: 'remove-finalizer' | 'delete' = 'remove-finalizer',
 ): Finding {

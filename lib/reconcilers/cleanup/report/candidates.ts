@@ -29,7 +29,7 @@ import { dnsPointer } from '../plan/guards/outside-use.js';
 import { breaker } from '../plan/guards/ownership.js';
 import { keepTag } from '../plan/guards/protection.js';
 import { controllerRefuses } from '../plan/guards/refusal.js';
-import type { BindingDecision, Evaluation, PlanInput } from '../plan/model.js';
+import type { BindingDecision, EvaluatedCandidate, PlanInput } from '../plan/model.js';
 import { blockerFinding } from './blockers.js';
 
 /** The arguments that name this very cluster in a command. A cluster that the warden never saw needs its VPC. */
@@ -81,7 +81,7 @@ function groupFactsOf(
 
 /** The finding for a candidate that is held, waiting or only observed. */
 export function withheldFinding(
-  { candidate, evidence: { details }, decision }: Evaluation,
+  { candidate, evidence: { details }, decision }: EvaluatedCandidate,
   cluster: ClusterFacts,
   group?: DecidedStackFacts['group'],
 ): Finding {
@@ -111,14 +111,14 @@ export function withheldFinding(
 }
 
 /** Whether the controller deleted the stack, and let its owner go, between our reads of AWS and of the cluster. */
-function hasVanished({ candidate, evidence: { details } }: Evaluation): boolean {
+function hasVanished({ candidate, evidence: { details } }: EvaluatedCandidate): boolean {
   const isEmpty = details.tags !== undefined && Object.keys(details.tags).length === 0;
   return isEmpty && terminatingOwnersOf(candidate).length === 0;
 }
 
 /** The finding for a candidate that does not go. A deletion that the controller still has time for gets none. */
 export async function findingsForCandidate(
-  evaluation: Evaluation,
+  evaluation: EvaluatedCandidate,
   { cluster, snapshot }: PlanInput,
   reader: EvidenceReader,
   now: number,

@@ -8,7 +8,7 @@ import { waitsForBackendGroup } from './leftovers.js';
  * One cause is one finding. So this leaves out a stuck deletion whose cause has a finding: a frozen Ingress group, or a
  * backend group that is held. `others` are the findings of the status run.
  */
-export function withoutExplained(findings: Finding[], others: Finding[], candidates: Candidate[]): Finding[] {
+export function withoutDuplicates(findings: Finding[], others: Finding[], candidates: Candidate[]): Finding[] {
   const isGroupHeld = findings.some(({ kind }) => kind === 'backend-group-held');
   const isFrozen = ({ stack }: Candidate): boolean =>
     others.some((other) => other.kind === 'group-frozen' && isAbout(other, stackSubject(stack.id)));

@@ -24,9 +24,9 @@ import { nodePortRulesOf } from '../ownership/node-port-rules.js';
 import { rulesReferencing } from '../ownership/security-group-rules.js';
 import { nodePortUseIn } from '../ownership/snapshot.js';
 import { approvalOf, bindingApprovalOf } from '../plan/approvals.js';
-import type { Evidence } from '../plan/evidence.js';
+import type { GuardEvidence } from '../plan/evidence.js';
 import { guardsFor } from '../plan/guards/index.js';
-import type { BindingDecision, Evaluation, PlanInput } from '../plan/model.js';
+import type { BindingDecision, EvaluatedCandidate, PlanInput } from '../plan/model.js';
 import { withheldFinding } from './candidates.js';
 import { stackSummarySchema, summarize } from './stack-summary.js';
 
@@ -123,7 +123,7 @@ export function namesOf(candidate: Candidate): Proposal['names'] {
   ];
 }
 
-const verdictsOf = ({ candidate, decision }: Evaluation): Explanation['guards'] =>
+const verdictsOf = ({ candidate, decision }: EvaluatedCandidate): Explanation['guards'] =>
   guardsFor(candidate).map((guard) => {
     const hold = decision.holds.find((held) => held.guard === guard.name);
     return {
@@ -135,7 +135,7 @@ const verdictsOf = ({ candidate, decision }: Evaluation): Explanation['guards'] 
     };
   });
 
-function nextStepOf(evaluation: Evaluation, cluster: ClusterFacts): Message {
+function nextStepOf(evaluation: EvaluatedCandidate, cluster: ClusterFacts): Message {
   const { step, why, approved } = evaluation.decision;
   if (isNeighboursOwn(evaluation.candidate))
     return "It is another cluster's live stack, and the warden leaves it alone.";
@@ -146,7 +146,7 @@ function nextStepOf(evaluation: Evaluation, cluster: ClusterFacts): Message {
 }
 
 /** For a candidate that needs no decision. */
-export function explainUndecided(candidate: Candidate, evidence: Evidence, now: number): Explanation {
+export function explainUndecided(candidate: Candidate, evidence: GuardEvidence, now: number): Explanation {
   const waiting = terminatingOwnersOf(candidate).map(
     (object) =>
       `${labelOf(object)} holds its finalizer, and has been terminating since ${iso(object.terminatingSince ?? 0)}`,
@@ -166,7 +166,7 @@ export function explainUndecided(candidate: Candidate, evidence: Evidence, now: 
 const refOf = (object: ObjectRef): Proposal['releases'][number]['object'] =>
   pick(object, ['kind', 'namespace', 'name']);
 
-export function proposalOf(evaluation: Evaluation, input: PlanInput, now: number): Proposal {
+export function proposalOf(evaluation: EvaluatedCandidate, input: PlanInput, now: number): Proposal {
   const { candidate, evidence, decision } = evaluation;
   const { step, why, approved } = decision;
   const { stack } = candidate;

@@ -11,7 +11,7 @@ import { completeResult, unfinishedResult } from '../../run/finish-run.js';
 import type { Snapshot } from '../ownership/snapshot.js';
 import { hasElbLists } from '../ownership/snapshot.js';
 import type { CleanupRun } from '../run.js';
-import { withoutExplained } from './duplicates.js';
+import { withoutDuplicates } from './duplicates.js';
 import { needsElbLists } from './leftovers.js';
 
 /** Each of these is about the cluster as a whole, and so fails both reconcilers alike. */
@@ -48,7 +48,7 @@ export async function resultOf(
   const open = hasNews
     ? await readOpenFindings(table, clusterPartition(clusterKeyOf(config))).catch((): Finding[] => [])
     : [];
-  const findings = withoutExplained(run.findings, open, latest?.candidates ?? []);
+  const findings = withoutDuplicates(run.findings, open, latest?.candidates ?? []);
   const endingOf = ({ subject: { type, name } }: Finding): Ending | undefined =>
     type === 'stack' ? endings.get(name) : undefined;
   const hasSkippedLists = latest !== undefined && !hasElbLists(latest);

@@ -5,7 +5,7 @@ import { estimateMonthlyCost } from '../../../aws/prices.js';
 import { DAY, iso } from '../../../util/time.js';
 import type { Candidate } from '../model.js';
 import { describePointer, loadBalancersOf, terminatingOwnersOf } from '../model.js';
-import type { DetailName, Evidence } from '../plan/evidence.js';
+import type { DetailName, GuardEvidence } from '../plan/evidence.js';
 import { busiestHourOfAll, mostLongLivedFlows, RECENT, totalSince } from '../plan/traffic.js';
 
 const totals = { forwarded: z.number(), answered: z.number() };
@@ -57,7 +57,7 @@ function figuresOf(traffic: Traffic, now: number): TrafficFigures {
   };
 }
 
-export function summarize(candidate: Candidate, { details, denied }: Evidence, now: number): StackSummary {
+export function summarize(candidate: Candidate, { details, denied }: GuardEvidence, now: number): StackSummary {
   const { stack } = candidate;
   const rules = Object.values(details.listeners ?? {}).flatMap((listeners) => listeners.flatMap(({ rules }) => rules));
   const routes = terminatingOwnersOf(candidate).flatMap((owner) => (owner.kind === 'Ingress' ? owner.routes : []));

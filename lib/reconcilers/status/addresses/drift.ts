@@ -4,7 +4,7 @@ import { blamesInvolvedObject, causeOf, isCurrentWarning } from '../../../contro
 import type { StatusObject } from '../../../kube/model.js';
 import { namesIn } from '../../../kube/model.js';
 import { MINUTE } from '../../../util/time.js';
-import type { Publishers, Resolution, Verdict } from './model.js';
+import type { AddressResolution, Publishers, StatusVerdict } from './model.js';
 import type { AddressSource } from './sources/address-source.js';
 import type { Contest, DriftRecord, ScopeState } from './state.js';
 
@@ -74,12 +74,12 @@ export const isRepairDue = (
 export interface Drift {
   object: StatusObject;
   record: DriftRecord;
-  resolution: Resolution;
+  resolution: AddressResolution;
   takeOver: boolean;
   now: number;
 }
 
-export function judgeDrift({ object, record, resolution, takeOver, now }: Drift): Verdict {
+export function judgeDrift({ object, record, resolution, takeOver, now }: Drift): StatusVerdict {
   const { warning, contest, backOffUntil = 0 } = record;
   if (isCurrentWarning(warning)) {
     const cause = causeOf(warning, { ...object, group: object.kind === 'Ingress' ? groupOf(object) : undefined });

@@ -16,7 +16,7 @@ export interface Publishers {
 }
 
 /** What is read about an object only once its repair is due. */
-export interface Details {
+export interface RepairDetails {
   events: KubeEvent[];
   /** Those of its load balancer, if it has one of its own. */
   listeners: Listener[];
@@ -41,11 +41,11 @@ export interface StatusInput extends ClusterView {
   /** Read only if an Ingress has a wrong address. */
   publishers?: Publishers;
   /** By UID. An object is missing if the run had no time left to read about it. */
-  details: Map<string, Details>;
+  details: Map<string, RepairDetails>;
 }
 
 /** Who serves an object, and where its address comes from. */
-export interface Served {
+export interface ObjectServing {
   /** An Ingress of a class, an Ingress with an ALB of LBC's, or a LoadBalancer Service. */
   by: 'class' | 'alb' | 'service';
   /** Not set for a Service that no known controller serves. */
@@ -72,9 +72,9 @@ interface Unrouted {
 }
 
 /** What to write for an object, or why nothing can be. */
-export type Resolution = { addresses: Address[] } | { unrouted: Unrouted };
+export type AddressResolution = { addresses: Address[] } | { unrouted: Unrouted };
 
-export type Verdict =
+export type StatusVerdict =
   | { type: 'right' | 'terminating' | 'class-conflict' | 'no-source' }
   /** Its controller still has time to write the status. */
   | { type: 'waiting' }
@@ -91,10 +91,10 @@ export type Verdict =
   | ({ type: 'not-routed' } & Unrouted);
 
 /** What the plan says about one object. */
-export interface Outcome {
+export interface StatusOutcome {
   object: StatusObject;
-  verdict: Verdict;
-  served?: Served;
+  verdict: StatusVerdict;
+  served?: ObjectServing;
   /** When the warden first saw its status wrong. */
   driftingSince?: number;
   /** Set once its Events were read, and one of them is a Warning that stands. */
@@ -109,7 +109,7 @@ export interface Repair {
 
 export interface StatusPlan {
   /** Objects that are ignored, or that an install outside the scope serves, have none. */
-  outcomes: Outcome[];
+  outcomes: StatusOutcome[];
   /** In the order in which to write them. */
   repairs: Repair[];
   state: ScopeState;

@@ -16,8 +16,8 @@ import { listElb, withCachedTags, withConfirmedTags } from '../../run/elb-index.
 import type { ClusterReads } from '../cluster-reads.js';
 import { hasAddress } from './drift.js';
 import { areStillThere, needsConfirming, ownLoadBalancersIn } from './load-balancers.js';
-import type { Details, Publishers, StatusInput } from './model.js';
-import type { Drifting } from './planner.js';
+import type { Publishers, RepairDetails, StatusInput } from './model.js';
+import type { DriftingObject } from './planner.js';
 import { dueAmong, findDrift } from './planner.js';
 import { publicNamesOf } from './sources/address-source.js';
 import { isAsBefore, stackOf } from './sources/alb.js';
@@ -95,7 +95,7 @@ async function needsLoadBalancers(
 
 async function readLeaderless(
   { leaseOf }: ClusterReads,
-  drifting: Drifting[],
+  drifting: DriftingObject[],
   now: number,
 ): Promise<Set<ControllerScope>> {
   const leaderless = new Set<ControllerScope>();
@@ -105,10 +105,14 @@ async function readLeaderless(
 }
 
 /** Calls to ELB are paced, so reading many ALBs' rules is slow. It stops after a third of the run's time, to leave time for the writes. */
-async function readDetails(reads: StatusReads, due: Drifting[], { state }: StatusInput): Promise<Map<string, Details>> {
+async function readDetails(
+  reads: StatusReads,
+  due: DriftingObject[],
+  { state }: StatusInput,
+): Promise<Map<string, RepairDetails>> {
   const { clock, events } = reads.clusterReads;
   const stopAt = clock.now() + TIMING.status.runTime / 3;
-  const details = new Map<string, Details>();
+  const details = new Map<string, RepairDetails>();
   for (const { object, served } of due) {
     if (clock.now() > stopAt) break;
     const { profile, install } = served.controller ?? {};
@@ -121,7 +125,7 @@ async function readDetails(reads: StatusReads, due: Drifting[], { state }: Statu
   return details;
 }
 
-const stackIdsOf = (due: Drifting[]): string[] =>
+const stackIdsOf = (due: DriftingObject[]): string[] =>
   due.flatMap(({ object, served }) => {
     if (object.kind === 'Service') return `service:${idOf(object)}`;
     return served.by === 'alb' && stackOf(object) ? `ingress:${stackOf(object)}` : [];

@@ -5,7 +5,15 @@ import { digestOf, isCurrentWarning, latestWarning } from '../../../controllers/
 import type { StatusObject } from '../../../kube/model.js';
 import { isIgnored } from '../../../kube/model.js';
 import { advanceDrift, contestOf, hasAddress, isRepairDue, judgeDrift } from './drift.js';
-import type { Details, Outcome, Resolution, Served, StatusInput, StatusPlan, Unserved } from './model.js';
+import type {
+  AddressResolution,
+  ObjectServing,
+  RepairDetails,
+  StatusInput,
+  StatusOutcome,
+  StatusPlan,
+  Unserved,
+} from './model.js';
 import { isRight } from './sources/address-source.js';
 import { placeOnAlb, resolveOnAlb } from './sources/alb.js';
 import { placeInClass, resolveInClass } from './sources/class.js';
@@ -14,23 +22,27 @@ import { advanceRouted } from './sources/trust.js';
 import type { DriftRecord, ScopeState } from './state.js';
 
 /** An object whose status is not right. */
-export interface Drifting {
+export interface DriftingObject {
   object: StatusObject;
-  served: Served;
+  served: ObjectServing;
 }
 
-function place(object: StatusObject, input: StatusInput): Served | Unserved | undefined {
+function place(object: StatusObject, input: StatusInput): ObjectServing | Unserved | undefined {
   if (object.kind === 'Service') return placeService(object, input);
   return input.scope === LBC_SCOPE ? placeOnAlb(object, input) : placeInClass(object, input);
 }
 
-function resolve({ object, served }: Drifting, { listeners }: Details, input: StatusInput): Resolution {
+function resolve(
+  { object, served }: DriftingObject,
+  { listeners }: RepairDetails,
+  input: StatusInput,
+): AddressResolution {
   if (object.kind === 'Service') return resolveService(object, served, listeners, input);
   return served.by === 'alb' ? resolveOnAlb(object, served, listeners, input) : resolveInClass(object, served, input);
 }
 
 /** The outcome of an object that needs no repair, or the drift of one that may. Undefined if there is nothing to say. */
-function compare(object: StatusObject, input: StatusInput): Outcome | Drifting | undefined {
+function compare(object: StatusObject, input: StatusInput): StatusOutcome | DriftingObject | undefined {
   const isLive = object.terminatingSince === undefined;
   if (isIgnored(object)) return undefined;
   if (isLive && object.kind === 'Ingress' && hasClassConflict(object))
@@ -52,8 +64,8 @@ function compare(object: StatusObject, input: StatusInput): Outcome | Drifting |
 }
 
 /** Compares each object's status with its source. */
-export function findDrift(input: StatusInput): { others: Outcome[]; drifting: Drifting[] } {
-  const found = { others: [] as Outcome[], drifting: [] as Drifting[] };
+export function findDrift(input: StatusInput): { others: StatusOutcome[]; drifting: DriftingObject[] } {
+  const found = { others: [] as StatusOutcome[], drifting: [] as DriftingObject[] };
   for (const object of input.objects) {
     const compared = compare(object, input);
     if (compared && 'verdict' in compared) found.others.push(compared);
@@ -63,10 +75,13 @@ export function findDrift(input: StatusInput): { others: Outcome[]; drifting: Dr
 }
 
 /** Those whose repair is due. The one that was tried longest ago is first, so that none starves when runs are cut short. */
-export function dueAmong(drifting: Drifting[], { config, state, leaderless, now }: StatusInput): Drifting[] {
+export function dueAmong(
+  drifting: DriftingObject[],
+  { config, state, leaderless, now }: StatusInput,
+): DriftingObject[] {
   const { repairAfter } = config.status;
-  const recordOf = ({ object }: Drifting): DriftRecord => state.drift[object.uid] ?? {};
-  const isDue = (entry: Drifting): boolean =>
+  const recordOf = ({ object }: DriftingObject): DriftRecord => state.drift[object.uid] ?? {};
+  const isDue = (entry: DriftingObject): boolean =>
     isRepairDue(entry.object, recordOf(entry), {
       repairAfter,
       now,
@@ -76,7 +91,7 @@ export function dueAmong(drifting: Drifting[], { config, state, leaderless, now 
 }
 
 /** The outcome of an object whose repair is due, and its record with the Warning that now stands. */
-function judge(entry: Drifting, before: DriftRecord, input: StatusInput): [Outcome, DriftRecord] {
+function judge(entry: DriftingObject, before: DriftRecord, input: StatusInput): [StatusOutcome, DriftRecord] {
   const { object, served } = entry;
   const { config, now } = input;
   const about = { object, served, driftingSince: before.since };
@@ -108,7 +123,7 @@ function judge(entry: Drifting, before: DriftRecord, input: StatusInput): [Outco
   ];
 }
 
-const albsIn = (outcomes: Outcome[]): ScopeState['albs'] =>
+const albsIn = (outcomes: StatusOutcome[]): ScopeState['albs'] =>
   Object.fromEntries(
     outcomes.flatMap(({ served }) =>
       served?.alb ? [[served.alb.stack, { ids: served.alb.ids, names: served.alb.names }]] : [],

@@ -10,20 +10,20 @@ import { findingOf } from '../../../findings/catalogue/index.js';
 import type { Ingress, Service } from '../../../kube/model.js';
 import { labelOf } from '../../../kube/model.js';
 import { isExcused, waitCountsFrom } from '../outage.js';
-import type { Outcome, Repair, StatusInput, StatusPlan } from './model.js';
+import type { Repair, StatusInput, StatusOutcome, StatusPlan } from './model.js';
 import { sourceOfEntry } from './sources/class.js';
 
 export const describeRepair = ({ object, addresses }: Repair): string =>
   `${describeAddresses(object.statusAddresses)} → ${describeAddresses(addresses)}`;
 
 /** Whether the controller has had `repairAfter` to build a load balancer. A repair can be due sooner; this finding cannot. */
-function isPastRepairAfter({ driftingSince }: Outcome, { config, outage, now }: StatusInput): boolean {
+function isPastRepairAfter({ driftingSince }: StatusOutcome, { config, outage, now }: StatusInput): boolean {
   const dueAt = (driftingSince ?? now) + config.status.repairAfter;
   return dueAt <= now && !isExcused(outage, dueAt, now);
 }
 
 /** Whether nothing is done or said about an Ingress yet, because its controller still has time. */
-export function isWaiting(outcome: Outcome, input: StatusInput): boolean {
+export function isWaiting(outcome: StatusOutcome, input: StatusInput): boolean {
   const { object, verdict, warning } = outcome;
   const lacksRule = verdict.type === 'not-routed' && !verdict.dead?.length;
   return (
@@ -33,7 +33,7 @@ export function isWaiting(outcome: Outcome, input: StatusInput): boolean {
 }
 
 /** Undefined where another finding covers the Ingress: a missing source is reported once, for its class. */
-function ingressFinding(ingress: Ingress, outcome: Outcome, input: StatusInput): Finding | undefined {
+function ingressFinding(ingress: Ingress, outcome: StatusOutcome, input: StatusInput): Finding | undefined {
   const { verdict, warning } = outcome;
   const facts = { cluster: input.config, ingress };
   if (isWaiting(outcome, input)) return undefined;
@@ -61,7 +61,7 @@ function ingressFinding(ingress: Ingress, outcome: Outcome, input: StatusInput):
   }
 }
 
-function serviceFinding(service: Service, outcome: Outcome, input: StatusInput): Finding | undefined {
+function serviceFinding(service: Service, outcome: StatusOutcome, input: StatusInput): Finding | undefined {
   const { verdict, warning, served, driftingSince = 0 } = outcome;
   const { config, outage, looksOnce, now } = input;
   if (!['rejected', 'not-routed', 'no-source', 'fight'].includes(verdict.type)) return undefined;
@@ -72,7 +72,7 @@ function serviceFinding(service: Service, outcome: Outcome, input: StatusInput):
   return findingOf('service-pending', { cluster: config, service, controller: served?.controller, nlb, warning });
 }
 
-function sharedClassFinding(scope: ControllerScope, outcomes: Outcome[]): Finding | undefined {
+function sharedClassFinding(scope: ControllerScope, outcomes: StatusOutcome[]): Finding | undefined {
   const shared = outcomes.flatMap(({ object, verdict }) => (verdict.type === 'shared' ? [{ object, ...verdict }] : []));
   if (shared.length === 0) return undefined;
   const installs = uniq(shared.flatMap(({ rivals }) => rivals));

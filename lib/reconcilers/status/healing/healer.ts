@@ -22,7 +22,7 @@ import { diagnosisFindings } from '../health/report.js';
 import type { HealingRecord, HealthState, OpenRemedy } from '../health/state.js';
 import { readProbe } from '../probes/observe.js';
 import { canBeProbed } from '../probes/target.js';
-import type { Fault } from './limits.js';
+import type { LeaderFault } from './limits.js';
 import { faultOf, hasGivenUp, isCured } from './limits.js';
 import { planRemedy, readAndChoose } from './observe.js';
 import { healingKeyOf } from './plan.js';
@@ -134,7 +134,7 @@ export class Healer {
   /** Chooses again, from the Lease, the probe and the pods as they are now. Undefined unless that gives the same remedy. */
   private async lookAgain(
     { controller, lease: earlier, probing, history: { probes } }: Diagnosis,
-    fault: Fault,
+    fault: LeaderFault,
     planned: Remedy,
   ): Promise<Remedy | undefined> {
     const { reads } = this.context;
@@ -153,7 +153,7 @@ export class Healer {
     return isRemedy(choice) && isSameRemedy(choice, planned) ? choice : undefined;
   }
 
-  private async write(remedy: Remedy, fault: Fault): Promise<WriteResult> {
+  private async write(remedy: Remedy, fault: LeaderFault): Promise<WriteResult> {
     const { reads, leased, gate, pause, events, actions } = this.context;
     const writer = gate.open({ lease: leased.lease, pause, mode: reads.config.heal.mode, approved: false });
     const { workload } = remedy;

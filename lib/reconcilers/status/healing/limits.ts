@@ -18,10 +18,10 @@ const SHORTEST_STALL = 5 * MINUTE;
 
 const MOST_ATTEMPTS = 2;
 
-export type Fault = OpenRemedy['verdict'];
+export type LeaderFault = OpenRemedy['verdict'];
 
 /** What a restart could fix, if anything. */
-export const faultOf = ({ leadership }: Diagnosis): Fault | undefined =>
+export const faultOf = ({ leadership }: Diagnosis): LeaderFault | undefined =>
   leadership === 'no-leader' || leadership === 'stalled-leader' ? leadership : undefined;
 
 /** Why there is no remedy: for now, or for as long as things stay as they are. */

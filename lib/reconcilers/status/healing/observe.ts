@@ -14,7 +14,7 @@ import { MINUTE } from '../../../util/time.js';
 import type { ClusterReads } from '../cluster-reads.js';
 import type { Diagnosis } from '../health/model.js';
 import type { HealthState } from '../health/state.js';
-import type { Fault, NoRemedy } from './limits.js';
+import type { LeaderFault, NoRemedy } from './limits.js';
 import { faultOf, forbid, waitBriefly, waitFor } from './limits.js';
 import { healingKeyOf, planHealing } from './plan.js';
 import type { ControllerPods, Remedy } from './remedy.js';
@@ -68,7 +68,7 @@ async function readControllerPods(
 /** Reads a sick controller's pods and chooses its remedy. It gets none if they cannot be read. */
 export async function readAndChoose(
   { kube, clock, config }: ClusterReads,
-  fault: Fault,
+  fault: LeaderFault,
   install: Install,
   { holder }: ControllerLease,
 ): Promise<Remedy | NoRemedy> {

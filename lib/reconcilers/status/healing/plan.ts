@@ -4,7 +4,7 @@ import type { ControllerLease } from '../../../kube/model.js';
 import { labelOf } from '../../../kube/model.js';
 import type { PauseWatch } from '../../../store/pauses.js';
 import { MINUTE } from '../../../util/time.js';
-import type { Fault, LimitsInput, NoRemedy } from './limits.js';
+import type { LeaderFault, LimitsInput, NoRemedy } from './limits.js';
 import { checkLimits, faultOf, waitBriefly, waitFor } from './limits.js';
 
 /** No probe is sent in a pause. This is time for the first one after it. */
@@ -20,7 +20,7 @@ export const healingKeyOf = ({ install }: Controller): string => (install ? labe
 export function planHealing(
   input: LimitsInput,
   pause: Pick<PauseWatch, 'why' | 'endsAt'>,
-): { fault: Fault; install: Install; lease: ControllerLease } | NoRemedy | undefined {
+): { fault: LeaderFault; install: Install; lease: ControllerLease } | NoRemedy | undefined {
   const { diagnosis, config, now } = input;
   const { controller, lease } = diagnosis;
   const fault = faultOf(diagnosis);

@@ -6,7 +6,7 @@ import { labelOf } from '../../../kube/model.js';
 import type { DisruptionBudget, Pod, Workload } from '../../../kube/workload-model.js';
 import { deploymentOfPod, matchesSelector } from '../../../kube/workload-model.js';
 import type { OpenRemedy } from '../health/state.js';
-import type { Fault, NoRemedy } from './limits.js';
+import type { LeaderFault, NoRemedy } from './limits.js';
 import { forbid, waitBriefly, waitFor } from './limits.js';
 
 /** What healing can do to a controller. */
@@ -69,7 +69,7 @@ function restart({ carriesTraffic }: Install, { workload, pods, services }: Cont
 
 /** The least disruptive remedy that is safe: evicting the leader beside a serving sibling, or else a rolling restart. */
 export function chooseRemedy(
-  fault: Fault,
+  fault: LeaderFault,
   install: Install,
   holder: string,
   current: ControllerPods,

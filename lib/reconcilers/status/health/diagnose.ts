@@ -51,7 +51,7 @@ const leaderlessFrom = ({ controller: { install }, reading: { lease } }: Control
 /** Some controllers go on working after they have lost their Lease. A probe tells, or else a status that it has written since. */
 function withoutLease(
   { reading: { lease }, probing }: ControllerFacts,
-  { history, work }: Evidence,
+  { history, work }: LeaderEvidence,
   now: number,
 ): Diagnosis['leadership'] {
   const expiredAt = now - expiredFor(lease, now) + CLOCK_SKEW;
@@ -66,11 +66,11 @@ function withoutLease(
   return (answeredAt.light ?? 0) > expiredAt ? 'works-without-lease' : 'unknown';
 }
 
-type Evidence = Pick<Diagnosis, 'history' | 'stall' | 'probeFailingSince' | 'work'>;
+type LeaderEvidence = Pick<Diagnosis, 'history' | 'stall' | 'probeFailingSince' | 'work'>;
 
 function leadershipOf(
   facts: ControllerFacts,
-  evidence: Evidence,
+  evidence: LeaderEvidence,
   { outage }: ClusterView,
   now: number,
 ): Diagnosis['leadership'] {

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { mergeNews, runNewsOf } from '../../../../lib/findings/delivery/news.js';
-import { plainMessageOf } from '../../../../lib/findings/delivery/people-message.js';
-import { notificationOf } from '../../../../lib/findings/delivery/program-message.js';
+import { peopleMessageOf } from '../../../../lib/findings/delivery/people-message.js';
+import { programMessageOf } from '../../../../lib/findings/delivery/program-message.js';
 import { toReported } from '../../../../lib/findings/model.js';
 import { stackSubject } from '../../../../lib/findings/subject.js';
 import { command, msg, wardenCommand } from '../../../../lib/util/message.js';
@@ -23,7 +23,7 @@ const deletion = { stack: 'ingress:shop/web', decidedBy: 'the rule', resources: 
 const thousand = changes({ opened: Array.from({ length: 1000 }, (_, index) => finding('leak', `web${index}`)) });
 
 it("makes one notification of a thousand findings, within SNS's limits", () => {
-  const { subject, message, attributes } = notificationOf(thousand);
+  const { subject, message, attributes } = programMessageOf(thousand);
   const document = JSON.parse(message);
   expect(Buffer.byteLength(message + JSON.stringify(attributes))).toBeLessThan(256 * 1024);
   expect([subject, document.opened.length + document.omitted]).toEqual([
@@ -34,7 +34,7 @@ it("makes one notification of a thousand findings, within SNS's limits", () => {
 
 it('gives each finding what a team routes by, as attributes too', () => {
   const leak = finding('leak', 'web');
-  const { message, attributes } = notificationOf(changes({ opened: [leak] }));
+  const { message, attributes } = programMessageOf(changes({ opened: [leak] }));
   const routing = { id: leak.id, severity: 'warning', account: PLACE.account, region: PLACE.region, namespace: 'shop' };
   expect(JSON.parse(message).opened).toMatchObject([routing]);
   expect(attributes).toMatchObject(Object.fromEntries(Object.entries(routing).map(([name, value]) => [name, [value]])));
@@ -42,7 +42,9 @@ it('gives each finding what a team routes by, as attributes too', () => {
 
 it('announces a deletion as one, without the advice that it outdates', () => {
   const closed = [{ ...finding('leak', 'web', { next: 'Wait 39m.' }), ending: 'deleted' }];
-  const messages = [notificationOf, plainMessageOf].map((write) => write(changes({ closed, deletions: [deletion] })));
+  const messages = [programMessageOf, peopleMessageOf].map((write) =>
+    write(changes({ closed, deletions: [deletion] })),
+  );
   expect(messages.map(({ subject }) => subject)).toEqual(
     Array(2).fill('ingress-warden prod: the warden deleted ingress:shop/web'),
   );
@@ -54,7 +56,7 @@ it("keeps the message for people within Amazon Q's limits", () => {
   const long = Array.from({ length: 20 }, (_, index) =>
     finding('leak', `web${index}`, { evidence: Array(9).fill('x'.repeat(400)), next: 'y'.repeat(index ? 400 : 9) }),
   );
-  const { version, source, content } = JSON.parse(plainMessageOf(changes({ opened: long })).message);
+  const { version, source, content } = JSON.parse(peopleMessageOf(changes({ opened: long })).message);
   expect([version, source, content.description.length, content.nextSteps]).toEqual([
     '1.0',
     'custom',
@@ -65,7 +67,7 @@ it("keeps the message for people within Amazon Q's limits", () => {
 
 it("lets no Event's text mention a channel or end the code block", () => {
   const opened = [finding('leak', 'web', { evidence: ['``` <!channel> @here'] })];
-  const { description } = JSON.parse(plainMessageOf(changes({ opened })).message).content;
+  const { description } = JSON.parse(peopleMessageOf(changes({ opened })).message).content;
   expect([description.match(/```/g).length, /<!channel>|@here/.test(description)]).toEqual([2, false]);
 });
 
@@ -79,12 +81,12 @@ it("names the warden's region and account in its own commands, and in no other",
     opened: steps.map((next, index) => finding('leak', `web${index}`, { next })),
     deletions: [deletion],
   });
-  expect(JSON.parse(notificationOf(news, FLAGS.split(' ')).message).opened.map(({ next }) => next)).toEqual([
+  expect(JSON.parse(programMessageOf(news, FLAGS.split(' ')).message).opened.map(({ next }) => next)).toEqual([
     `Run: ingress-warden approve a --cluster prod ${FLAGS}`,
     'See: kubectl get pods',
     steps[2],
   ]);
-  const commands = plainMessageOf(news, FLAGS.split(' '))
+  const commands = peopleMessageOf(news, FLAGS.split(' '))
     .email.split('\n')
     .filter((line) => /: ingress-warden \w/.test(line));
   expect(commands.map((line) => line.split(FLAGS).length - 1)).toEqual([1, 1, 1, 1, 1]);
@@ -97,7 +99,7 @@ it('names a coming deletion however much else a message has', () => {
     deletesAt: '2026-01-01T01:00:00Z',
     next: 'Tag it to keep it.',
   });
-  const { email, subject } = plainMessageOf(changes({ opened: [notice, ...thousand.opened.slice(0, 30)] }), FLAGS);
+  const { email, subject } = peopleMessageOf(changes({ opened: [notice, ...thousand.opened.slice(0, 30)] }), FLAGS);
   expect(subject).toBe('ingress-warden prod: the warden will delete ingress:shop/last (+30 more)');
   expect(email).toMatch(/the warden will delete ingress:shop\/last. Tag it to keep it.\n\nAnd 20 more/);
 });

@@ -1,6 +1,6 @@
 import type { Tags } from '../../../../aws/model.js';
 import { CLUSTER_TAG_PREFIX, LBC_CLUSTER_TAG } from '../../../../aws/tags.js';
-import type { Binding } from '../../../../kube/model.js';
+import type { TargetGroupBinding } from '../../../../kube/model.js';
 import type { StackTags } from './owner-kind.js';
 
 export function lbcStack(
@@ -20,5 +20,5 @@ export const owningClusters = (tags: Tags): string[] =>
 
 export const generatedFor =
   (prefix: string) =>
-  (name: string, { labels }: Binding): boolean =>
+  (name: string, { labels }: TargetGroupBinding): boolean =>
     name === (labels[`${prefix}/stack`] ?? `${labels[`${prefix}/stack-namespace`]}/${labels[`${prefix}/stack-name`]}`);

@@ -1,4 +1,4 @@
-import type { Binding, Owner } from '../../../../kube/model.js';
+import type { Owner, TargetGroupBinding } from '../../../../kube/model.js';
 import type { ClusterObjects, Relation, Resource, Stack } from '../../model.js';
 
 /** What a resource's tags say: the name of its stack, and the clusters that call it their own. */
@@ -33,5 +33,5 @@ export interface OwnerKind {
   /** Why it cannot be known whether the stack has an owner. */
   whyUnknown?(stack: Stack, cluster: ClusterObjects): string | undefined;
   /** Whether the controller generated this TargetGroupBinding for the stack. */
-  generated?(name: string, binding: Binding): boolean;
+  generated?(name: string, binding: TargetGroupBinding): boolean;
 }

@@ -1,12 +1,12 @@
 import type { CleanupConfig } from '../../../../config/model.js';
-import type { Binding } from '../../../../kube/model.js';
+import type { TargetGroupBinding } from '../../../../kube/model.js';
 import type { Candidate, LeavingMember, StackCandidate } from '../../model.js';
 import type { DetailName, StackDetails } from '../evidence.js';
 
 /** What every guard is told, beside the details that it asks for. */
 export interface GuardInput<C extends Candidate = Candidate> {
   candidate: C;
-  bindings: Binding[];
+  bindings: TargetGroupBinding[];
   config: CleanupConfig;
   breakerHeld: boolean;
   /** The other clusters that claimed the stack when they were last asked. */

@@ -1,6 +1,6 @@
 import { compact, uniq } from 'es-toolkit';
 import type { Candidate, LeavingMember, StackCandidate } from '../../model.js';
-import type { DetailName, Evidence, StackDetails } from '../evidence.js';
+import type { DetailName, GuardEvidence, StackDetails } from '../evidence.js';
 import { incompleteBackup } from './backup.js';
 import type { Guard, GuardInput, Hold } from './guard.js';
 import { memberRemains } from './member.js';
@@ -63,7 +63,7 @@ export interface GuardResults {
 }
 
 /** Runs the candidate's guards. A guard whose evidence AWS denied holds the candidate, and no approval overrides that. */
-export function checkGuards(input: GuardInput, { details, denied }: Evidence): GuardResults {
+export function checkGuards(input: GuardInput, { details, denied }: GuardEvidence): GuardResults {
   const results: GuardResults = { holds: [], unchecked: [] };
   for (const { name: guard, overridable, needs, appliesTo, check } of guardsFor(input.candidate)) {
     if (appliesTo && !appliesTo(input)) continue;

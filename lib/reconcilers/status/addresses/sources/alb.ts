@@ -11,7 +11,7 @@ import type { Address, Ingress } from '../../../../kube/model.js';
 import { namesIn } from '../../../../kube/model.js';
 import { listSome } from '../../../../util/text.js';
 import { albOf } from '../load-balancers.js';
-import type { Resolution, Served, StatusInput, Unserved } from '../model.js';
+import type { AddressResolution, ObjectServing, StatusInput, Unserved } from '../model.js';
 import type { KnownAlb, ScopeState } from '../state.js';
 import type { AddressSource } from './address-source.js';
 import { isRight, toAddress } from './address-source.js';
@@ -41,7 +41,7 @@ export function isAsBefore(ingress: Ingress, state: ScopeState): boolean {
   return isRight(ingress.statusAddresses, sourceOfAlb(known)) && (known.ids.length > 1 || !asksForFrontendNlb(ingress));
 }
 
-export function placeOnAlb(ingress: Ingress, { map, loadBalancers, state }: StatusInput): Served | Unserved {
+export function placeOnAlb(ingress: Ingress, { map, loadBalancers, state }: StatusInput): ObjectServing | Unserved {
   const serving = lbcOf(ingress, map);
   if ('whyUnserved' in serving) return serving;
   const stack = stackOf(ingress) ?? '';
@@ -67,11 +67,11 @@ function withPorts([alb, ...frontend]: Address[], listeners: Listener[]): Addres
 
 export function resolveOnAlb(
   ingress: Ingress,
-  { loadBalancer, source }: Served,
+  { loadBalancer, source }: ObjectServing,
   listeners: Listener[],
   { config, loadBalancers }: StatusInput,
-): Resolution {
-  const unrouted = (reason: string, dead?: string[]): Resolution => ({ unrouted: { reason, dead } });
+): AddressResolution {
+  const unrouted = (reason: string, dead?: string[]): AddressResolution => ({ unrouted: { reason, dead } });
   const stack = stackOf(ingress);
   if (!stack && hasInvalidGroupName(ingress)) return unrouted(`"${groupOf(ingress)}" is not a valid group name`);
   if (!stack)

@@ -5,7 +5,7 @@ import type { Install } from '../../../../controllers/profiles/profile.js';
 import type { Ingress } from '../../../../kube/model.js';
 import { labelOf, namesIn } from '../../../../kube/model.js';
 import { hasAddress } from '../drift.js';
-import type { Resolution, Served, StatusInput, Unserved } from '../model.js';
+import type { AddressResolution, ObjectServing, StatusInput, Unserved } from '../model.js';
 import type { AddressSource } from './address-source.js';
 import { classSource } from './address-source.js';
 import { weighSource } from './trust.js';
@@ -55,7 +55,7 @@ function mayOnlyFill(
 }
 
 /** Undefined when an install that is not this class's serves the Ingress, or its own has no pods and so publishes nothing. */
-export function placeInClass(ingress: Ingress, input: StatusInput): Served | Unserved | undefined {
+export function placeInClass(ingress: Ingress, input: StatusInput): ObjectServing | Unserved | undefined {
   const { map, installs, scope, sources } = input;
   const entries = map.classes.get(scope) ?? [];
   function whyNot({ config, install }: ClassEntry): string | undefined {
@@ -94,9 +94,9 @@ export function placeInClass(ingress: Ingress, input: StatusInput): Served | Uns
 
 export function resolveInClass(
   { uid, generation }: Ingress,
-  { source, onlyIfRouted }: Served,
+  { source, onlyIfRouted }: ObjectServing,
   { state }: StatusInput,
-): Resolution {
+): AddressResolution {
   const addresses = source?.addresses ?? [];
   if (onlyIfRouted && addresses.length > 0 && state.routed[uid] !== generation)
     return {

@@ -2,11 +2,11 @@ import type { Listener } from '../../../../aws/model.js';
 import { controllerOfService } from '../../../../controllers/discovery/serving.js';
 import type { Service } from '../../../../kube/model.js';
 import { nlbOf } from '../load-balancers.js';
-import type { Resolution, Served, StatusInput } from '../model.js';
+import type { AddressResolution, ObjectServing, StatusInput } from '../model.js';
 
 // A LoadBalancer Service with no address gets that of its NLB. One that has an address is never changed.
 
-export const placeService = (service: Service, { map, loadBalancers }: StatusInput): Served => ({
+export const placeService = (service: Service, { map, loadBalancers }: StatusInput): ObjectServing => ({
   by: 'service',
   controller: controllerOfService(service, map),
   loadBalancer: loadBalancers && nlbOf(loadBalancers, service),
@@ -15,10 +15,10 @@ export const placeService = (service: Service, { map, loadBalancers }: StatusInp
 
 export function resolveService(
   { ports, finalizers }: Service,
-  { controller, loadBalancer: nlb }: Served,
+  { controller, loadBalancer: nlb }: ObjectServing,
   listeners: Listener[],
   { config }: StatusInput,
-): Resolution {
+): AddressResolution {
   const { writesServiceStatusOnce, serviceFinalizer = '' } = controller?.profile ?? {};
   if (!nlb) return { unrouted: { reason: 'no NLB was found for it' } };
   if (!ports.every(({ port }) => listeners.some((listener) => listener.port === port)))

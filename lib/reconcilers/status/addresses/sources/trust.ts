@@ -2,7 +2,7 @@ import { difference, isEqual, isSubset } from 'es-toolkit';
 import type { Install } from '../../../../controllers/profiles/profile.js';
 import type { Ingress } from '../../../../kube/model.js';
 import { FIELD_MANAGER, namesIn } from '../../../../kube/model.js';
-import type { Outcome } from '../model.js';
+import type { StatusOutcome } from '../model.js';
 import type { ScopeState, SourceRecord } from '../state.js';
 import type { AddressSource } from './address-source.js';
 import { isRight } from './address-source.js';
@@ -35,8 +35,8 @@ export function weighSource(
 }
 
 /** The Ingresses whose present generation the controller was seen to give an address. */
-export function advanceRouted(before: ScopeState['routed'], outcomes: Outcome[]): ScopeState['routed'] {
-  const isRouted = ({ object, served, verdict }: Outcome): boolean => {
+export function advanceRouted(before: ScopeState['routed'], outcomes: StatusOutcome[]): ScopeState['routed'] {
+  const isRouted = ({ object, served, verdict }: StatusOutcome): boolean => {
     if (object.kind !== 'Ingress' || !served?.onlyIfRouted) return false;
     const isJustGiven =
       verdict.type === 'right' && isByController(object) && (object.statusWriter?.at ?? 0) >= object.changedAt;

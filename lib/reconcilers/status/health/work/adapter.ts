@@ -4,7 +4,7 @@ import type { Finding } from '../../../../findings/catalogue/index.js';
 import type { Owner, StatusObject } from '../../../../kube/model.js';
 import { FIELD_MANAGER } from '../../../../kube/model.js';
 import { HOUR } from '../../../../util/time.js';
-import type { Outcome, PlannedScope, Served } from '../../addresses/model.js';
+import type { ObjectServing, PlannedScope, StatusOutcome } from '../../addresses/model.js';
 import type { ClusterReads, ClusterView } from '../../cluster-reads.js';
 import type { ServedObject, Work } from '../model.js';
 
@@ -33,9 +33,9 @@ export function toServedObject(object: Owner, controller: Controller, status: 'r
 }
 
 /** An outcome of the address plan, for an object that has a controller. */
-export interface ServedOutcome<Kind extends StatusObject['kind']> extends Outcome {
+export interface ServedOutcome<Kind extends StatusObject['kind']> extends StatusOutcome {
   object: Extract<StatusObject, { kind: Kind }>;
-  served: Served & { controller: Controller };
+  served: ObjectServing & { controller: Controller };
 }
 
 /** For the kinds whose addresses the warden plans. `detailsOf` adds the work, and whatever else is special to the kind. */
@@ -45,7 +45,7 @@ export function fromAddressPlans<Kind extends StatusObject['kind']>(
   detailsOf: (outcome: ServedOutcome<Kind>, found: ServedObject) => Partial<ServedObject>,
 ): WorkList {
   const repaired = new Set(planned.flatMap(({ done }) => done.map(({ object }) => object.uid)));
-  const isOfKind = (outcome: Outcome): outcome is ServedOutcome<Kind> =>
+  const isOfKind = (outcome: StatusOutcome): outcome is ServedOutcome<Kind> =>
     outcome.object.kind === kind && outcome.served?.controller !== undefined;
   const objects = planned
     .flatMap(({ plan }) => plan.outcomes)
@@ -64,7 +64,7 @@ export function fromAddressPlans<Kind extends StatusObject['kind']>(
 }
 
 /** True when the controller has had its time to write the status, and the object is not at fault. */
-export const lacksAnswer = ({ verdict }: Outcome): boolean =>
+export const lacksAnswer = ({ verdict }: StatusOutcome): boolean =>
   ['repair', 'not-routed', 'no-source'].includes(verdict.type);
 
 /** How long Kubernetes keeps the Event that would show that the controller did answer. */

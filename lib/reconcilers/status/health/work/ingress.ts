@@ -10,7 +10,7 @@ import {
 } from '../../../../controllers/profiles/lbc/objects.js';
 import type { Ingress } from '../../../../kube/model.js';
 import { MINUTE } from '../../../../util/time.js';
-import type { Served } from '../../addresses/model.js';
+import type { ObjectServing } from '../../addresses/model.js';
 import type { ClusterView } from '../../cluster-reads.js';
 import type { Work } from '../model.js';
 import type { ServedOutcome, WorkAdapter, WorkContext } from './adapter.js';
@@ -20,7 +20,7 @@ import { fromAddressPlans, lacksAnswer, workToBuild } from './adapter.js';
 const CAUSED_BY_CHANGE = 3 * MINUTE;
 
 /** For the controllers that publish one source's address on every Ingress. */
-function workInClass(ingress: Ingress, { controller, source }: Served, seenSince: number): Work | undefined {
+function workInClass(ingress: Ingress, { controller, source }: ObjectServing, seenSince: number): Work | undefined {
   const publishes = controller?.install?.publishes.type;
   const hasAddressToWrite =
     publishes === 'node-ips' ||

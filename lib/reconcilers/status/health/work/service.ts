@@ -1,6 +1,6 @@
 import { lacksTargetType } from '../../../../controllers/profiles/lbc/objects.js';
 import type { Service } from '../../../../kube/model.js';
-import type { Served } from '../../addresses/model.js';
+import type { ObjectServing } from '../../addresses/model.js';
 import type { ClusterView } from '../../cluster-reads.js';
 import type { Work } from '../model.js';
 import type { WorkAdapter } from './adapter.js';
@@ -8,7 +8,7 @@ import { fromAddressPlans, lacksAnswer, workToBuild } from './adapter.js';
 
 function workOnService(
   service: Service,
-  { controller, loadBalancer }: Served,
+  { controller, loadBalancer }: ObjectServing,
   seenSince: number,
   view: ClusterView,
 ): Work | undefined {

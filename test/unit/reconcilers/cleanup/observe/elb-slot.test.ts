@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { TIMING } from '../../../../../lib/config/timing.js';
-import { takeElbTurn } from '../../../../../lib/reconcilers/cleanup/observe/elb-slot.js';
+import { takeElbSlot } from '../../../../../lib/reconcilers/cleanup/observe/elb-slot.js';
 import { MemoryTable } from '../../../../../lib/store/memory-table.js';
 import { Deadline } from '../../../../../lib/util/deadline.js';
 import { Kernel } from '../../../../simulation/kernel.js';
@@ -15,7 +15,7 @@ async function play(runs) {
   const held = runs.map(async ([startsAt, work], index) => {
     await clock.sleep(startsAt * 1000);
     const leased = { lease: { deadline: new Deadline(clock, TIMING.cleanup) } };
-    const turn = await takeElbTurn({ id: `run-${index}`, table, clock, leased }, { account: '1', region: 'eu-west-1' });
+    const turn = await takeElbSlot({ id: `run-${index}`, table, clock, leased }, { account: '1', region: 'eu-west-1' });
     const from = second();
     await clock.sleep(work * 1000);
     await turn.release();
