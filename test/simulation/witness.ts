@@ -42,7 +42,7 @@ export class Witness {
     if (name === 'interfacesUsing') run.sawUnused = world.isHeldByInterfaces(subject) ? undefined : subject;
   }
 
-  /** GuardEvidence is read once a run, so a guard is held to the truth of the first read. */
+  /** Evidence is read once a run, so a guard is held to the truth of the first read. */
   noteEvidenceRead(run, key) {
     run.evidenceReadAt ??= new Map();
     if (!run.evidenceReadAt.has(key))

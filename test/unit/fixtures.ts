@@ -91,7 +91,7 @@ export function snapshotOf(resources, owners = [], { clusterDeleted = false, ...
 
 export const candidateOf = (...args) => snapshotOf(...args).candidates[0];
 
-/** GuardEvidence on which every guard passes. */
+/** Evidence on which every guard passes. */
 export const evidenceOf = (details = {}, denied = {}) => ({
   details: {
     listeners: {},
