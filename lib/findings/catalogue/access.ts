@@ -51,7 +51,7 @@ function describeDenial(facts: FailureFacts & Denial): Pick<Description, 'summar
   };
 }
 
-interface MissingPermissions {
+export interface MissingPermissions {
   cluster: ClusterConfig;
   deniedBy: 'rbac' | 'iam';
   /** IAM actions, or operations in RBAC's words, such as "list namespaces". */

@@ -23,13 +23,13 @@ function whyNoAddress(service: Service | undefined): string {
 }
 
 /** The controller's own writes contradict what its flags say it publishes. */
-interface Contradicted {
+export interface Contradicted {
   scope: ControllerScope;
   contradicted: Install;
 }
 
 /** What the workloads leave unclear, for the cluster as a whole. */
-interface Unclear {
+export interface Unclear {
   cluster: ClusterConfig;
   vpcId: string;
   /** Why the workloads cannot be read. */

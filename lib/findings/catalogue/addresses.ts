@@ -23,12 +23,12 @@ export const describeAddresses = (addresses: Address[]): string => namesIn(addre
 const statusOf = ({ statusAddresses }: Ingress | Service): string =>
   `its status has ${describeAddresses(statusAddresses)}`;
 
-interface IngressFacts {
+export interface IngressFacts {
   cluster: ClusterConfig;
   ingress: Ingress;
 }
 
-interface DriftFacts {
+export interface DriftFacts {
   object: Ingress | Service;
   /** What the status should have. Not set if no source of addresses was found. */
   addresses?: Address[];
@@ -45,7 +45,7 @@ function stepForDrift({ addresses, whyPaused, inScan }: DriftFacts): Message {
     : 'Set status.mode to enforce, and the warden writes it.';
 }
 
-interface PendingServiceFacts {
+export interface PendingServiceFacts {
   cluster: ClusterConfig;
   service: Service;
   controller?: Controller;

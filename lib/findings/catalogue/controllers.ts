@@ -21,7 +21,7 @@ import { entry } from './entry.js';
 import { SICK_CONTROLLER } from './leaders.js';
 
 /** A Warning Event, and the object that it is on. */
-interface WarningFacts {
+export interface WarningFacts {
   involvedObject: NamedObject;
   warning: Pick<Warning, 'reason' | 'message'>;
 }
@@ -29,7 +29,7 @@ interface WarningFacts {
 const labelsOf = (warnings: WarningFacts[]): string =>
   listSome(uniq(warnings.map(({ involvedObject }) => labelOf(involvedObject))));
 
-interface FrozenGroupFacts {
+export interface FrozenGroupFacts {
   cluster: ClusterConfig;
   /** The group's name, or the namespace/name of an Ingress that is in no group. */
   stack: string;
@@ -54,7 +54,7 @@ function stepForFrozenGroup({ culprits, isErrorUnknown }: FrozenGroupFacts): str
 }
 
 /** Without `webhook`, the API server did not answer the dry run at all. */
-interface WebhookFacts {
+export interface WebhookFacts {
   cluster: ClusterConfig;
   scope: ControllerScope;
   webhook?: string;

@@ -25,7 +25,7 @@ const STEPS_BY_CAUSE = {
 
 export type BlockerCause = keyof typeof STEPS_BY_CAUSE;
 
-interface BlockerFacts {
+export interface BlockerFacts {
   subject: Subject;
   reasons: string[];
 }
@@ -34,13 +34,13 @@ interface BlockerFacts {
 type LastingBlocker = BlockerFacts & ({ cause: BlockerCause } | { waitingFor: string; limit: number });
 
 /** Kubernetes refuses every change to an object whose namespace was removed by force. */
-interface NamespaceGone {
+export interface NamespaceGone {
   cluster: ClusterConfig;
   object: Owner | TargetGroupBinding;
   namespaceError: string;
 }
 
-interface RefusalFacts {
+export interface RefusalFacts {
   cluster: ClusterConfig;
   object: Owner | TargetGroupBinding;
   write: 'remove-finalizer' | 'delete';

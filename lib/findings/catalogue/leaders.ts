@@ -28,7 +28,7 @@ export interface RemedyFacts {
 export const describeRemedy = ({ type, target }: RemedyFacts): string => `${type} ${labelOf(target)}`;
 
 /** A remedy that has not cured the controller yet. Without `confirmed`, the API server's reply was lost. */
-interface AppliedRemedy {
+export interface AppliedRemedy {
   remedy: RemedyFacts;
   at: number;
   confirmed: boolean;

@@ -19,7 +19,7 @@ import { entry } from './entry.js';
 const MOST_NAMED = 20;
 
 /** A security group rule, and the group that it is in. */
-interface RuleFacts {
+export interface RuleFacts {
   inGroup: SecurityGroup;
   rule: SecurityRule;
 }
@@ -29,7 +29,7 @@ const revokeCommand = ({ inGroup, rule }: RuleFacts, region: string): Message =>
 
 const inOrder = (commands: Message[]): Message => joinMessages(commands, ' && ');
 
-interface UnusedFacts {
+export interface UnusedFacts {
   region: string;
   stack: { id: string; owner: string };
   /** True for the security group that all of LBC's load balancers share. */
@@ -67,7 +67,7 @@ function describeUnused({ region, stack, isBackendGroup, resources }: UnusedFact
   };
 }
 
-interface HeldBackendGroupFacts {
+export interface HeldBackendGroupFacts {
   region: string;
   stackId: string;
   group: SecurityGroup;
@@ -106,7 +106,7 @@ function describeHeldBackendGroup(facts: HeldBackendGroupFacts): Description {
 }
 
 /** The network interfaces and security groups of a deleted cluster that a sweep removes. */
-interface RemovableLeftovers {
+export interface RemovableLeftovers {
   interfaces: NetworkInterface[];
   groups: SecurityGroup[];
 }
@@ -116,7 +116,7 @@ export const describeLeftoverResources = ({ interfaces, groups }: RemovableLefto
   ...groups.map(({ id, name }) => `security group ${id} (${name})`),
 ];
 
-interface DeletedClusterFacts {
+export interface DeletedClusterFacts {
   cluster: ClusterConfig;
   vpcId: string;
   /** The arguments that name this very cluster in a command. */
@@ -129,11 +129,11 @@ type WrongTagFacts = { cluster: ClusterConfig } & (
   | { differences: string[] }
 );
 
-interface MistaggedLoadBalancer {
+type MistaggedLoadBalancer = {
   owner: NamedObject;
   id: string;
   tag: string;
-}
+};
 
 const WARNING = { check: 'leftovers', severity: 'warning' } as const;
 

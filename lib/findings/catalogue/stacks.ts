@@ -17,7 +17,7 @@ import type { Description } from './entry.js';
 import { entry } from './entry.js';
 
 /** A guard that did not pass. With `denied`, it could not run because AWS denied a read. */
-interface HoldFacts {
+export interface HoldFacts {
   guard: string;
   reasons: string[];
   overridable: boolean;
