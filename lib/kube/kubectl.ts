@@ -2,7 +2,7 @@ import type { Arguments, Message } from '../util/message.js';
 import { argvOf, command } from '../util/message.js';
 import type { NamedObject } from './model.js';
 
-/** Writes a kubectl command for a person to paste: kubectl`-n ${namespace} get pods`. */
+/** Builds a kubectl command for a person to paste: kubectl`-n ${namespace} get pods`. */
 export type Kubectl = (fixed: TemplateStringsArray, ...values: Arguments) => Message;
 
 /** `aws eks update-kubeconfig` names a cluster's context after its ARN. */

@@ -10,7 +10,7 @@ export interface Address {
   ports?: { port: number; protocol?: string }[];
 }
 
-/** An object of any kind. The namespace of one that has none is empty. */
+/** An object of any kind. `namespace` is empty for a cluster-scoped object. */
 export interface NamedObject {
   kind: string;
   namespace: string;
@@ -24,26 +24,26 @@ export interface ObjectRef extends NamedObject {
   resourceVersion: string;
 }
 
-/** When an object came to be as it is. Times are the API server's, in whole seconds. */
+/** When an object was created and last changed. Times are the API server's, in whole seconds. */
 export interface Revision {
   /** Zero for a Service, which has none. */
   generation: number;
   createdAt: number;
-  /** When its spec or annotations were last written. */
+  /** When the spec or annotations were last written. */
   changedAt: number;
 }
 
 interface Meta extends ObjectRef, Revision {
-  /** Only those that the warden reads; see READ_ANNOTATIONS. */
+  /** Only the annotations that the warden reads; see READ_ANNOTATIONS in decode.ts. */
   annotations: Record<string, string>;
-  /** Changes when any of the others does. */
+  /** A hash of the remaining annotations, except kubectl's last-applied-configuration, to detect changes to them. */
   otherAnnotationsDigest?: string;
   finalizers: string[];
-  /** When the deletion was asked for. */
+  /** The `deletionTimestamp`. */
   terminatingSince?: number;
-  /** The addresses in its status. */
+  /** The addresses in the object's status. */
   statusAddresses: Address[];
-  /** The field manager that last wrote its status. */
+  /** The field manager that last wrote the status. */
   statusWriter?: { manager: string; at: number };
   /** When something other than the object's author last wrote its finalizers. */
   finalizersWrittenAt?: number;
@@ -61,7 +61,7 @@ export interface Ingress extends Meta {
   className?: string;
   routes: Route[];
   defaultBackend?: Route;
-  /** It is a probe of the warden's, and so no work, drift or owner. */
+  /** True for one of the warden's probes, which never counts as work, drift or an owner. */
   isProbe?: true;
 }
 
@@ -82,20 +82,23 @@ export interface Service extends Meta {
 export interface Gateway extends Meta {
   kind: 'Gateway';
   className: string;
-  /** The newest generation that any of its conditions is about. Zero until a controller answers. */
+  /** The highest `observedGeneration` among the Gateway's conditions. Zero until a controller answers. */
   observedGeneration: number;
   /** The conditions that are not true, in words. */
   problems: string[];
 }
 
-/** A TargetGroupBinding: it has the controller register a Service's pods or nodes in a target group. */
+/** A TargetGroupBinding, which tells the controller to register a Service's pods or nodes in a target group. */
 export interface TargetGroupBinding extends Meta {
   kind: 'TargetGroupBinding';
   labels: Record<string, string>;
   targetGroupArn?: string;
   targetGroupName?: string;
   assumesRole: boolean;
-  /** What the controller opens the nodes to for it: a security group or a CIDR block, and the port if that is a number. */
+  /**
+   * The inbound traffic that the controller allows to the nodes for this binding: a security group or a CIDR block, and
+   * the port if it is numeric.
+   */
   sources: { peer: string; port?: number }[];
 }
 
@@ -104,17 +107,17 @@ export type StatusObject = Ingress | Service;
 
 export type StatusKind = StatusObject['kind'];
 
-/** An object of the warden's own that a working leader must answer. */
+/** An object that the warden creates to test a controller. A working leader must answer it. */
 export type Probe = Extract<Owner, { kind: ProbeKind }>;
 
-/** An object that can cause a load balancer. */
+/** An object for which a controller may create a load balancer. */
 export type Owner = Ingress | Service | Gateway;
 
 export interface IngressClass {
   name: string;
   controller: string;
   isDefault: boolean;
-  /** The name of its IngressClassParams. */
+  /** The name of the class's IngressClassParams. */
   parameters?: string;
 }
 
@@ -130,7 +133,7 @@ export interface ControllerLease {
 }
 
 export interface KubeEvent {
-  /** The object that carries it, and that object's UID. */
+  /** The Event's `involvedObject`. `uid` is that object's UID, not the Event's. */
   object: NamedObject;
   uid: string;
   type: string;
@@ -151,7 +154,7 @@ export interface NewEvent {
 /** `changed`: someone else wrote or deleted the object after we read it. */
 export type WriteResult = { result: 'done' | 'changed' } | { result: 'refused'; reason: string; webhook?: string };
 
-/** `probe` is the object after a write that is done. */
+/** After a successful write, `probe` is the updated object. */
 export type ProbeResult = WriteResult & { probe?: Probe };
 
 /** Reads one cluster. Lists are complete, or they throw. Ids are namespace/name. */
@@ -185,11 +188,11 @@ export interface KubeReader extends WorkloadReader {
     name?: string;
   }): Promise<boolean>;
   probesIn(namespace: string, kind: ProbeKind): Promise<Probe[]>;
-  /** What creating a probe would come to. One that admission would alter counts as refused. */
+  /** Dry run of creating a probe. A probe that admission would mutate counts as refused. */
   dryRunProbe(probe: ProbeManifest): Promise<WriteResult>;
-  /** What creating a Service would come to, admission webhooks included. */
+  /** Dry run of creating a Service, admission webhooks included. */
   dryRunService(namespace: string): Promise<WriteResult>;
-  /** What `setFinalizers` would come to, admission webhooks included. It changes nothing. */
+  /** Dry run of `setFinalizers`, admission webhooks included. */
   dryRunFinalizers(object: ObjectRef, finalizers: string[]): Promise<WriteResult>;
 }
 
@@ -198,16 +201,16 @@ export interface KubeWriter {
   writeStatus(object: ObjectRef & { kind: StatusKind }, addresses: Address[]): Promise<WriteResult>;
   setFinalizers(object: ObjectRef, finalizers: string[]): Promise<WriteResult>;
   deleteBinding(binding: ObjectRef): Promise<WriteResult>;
-  /** Through the Eviction API, and only the pod with this UID. */
+  /** Evicts through the Eviction API, with the pod's UID as a precondition. */
   evictPod(pod: Pod): Promise<WriteResult>;
-  /** As `kubectl rollout restart` does, and only if the Deployment is still as it was read. */
+  /** Restarts as `kubectl rollout restart` does, but only if the Deployment is unchanged since it was read. */
   restartDeployment(deployment: Workload, at: number): Promise<WriteResult>;
   createProbe(probe: ProbeManifest): Promise<ProbeResult>;
-  /** Whatever its resourceVersion, since a controller may answer between the two writes that send a probe. */
+  /** Ignores resourceVersion, since a controller may answer between the two writes that send a probe. */
   updateProbe(current: Probe, probe: ProbeManifest): Promise<ProbeResult>;
-  /** With `addresses`, or none. */
+  /** Sets the probe's status to `addresses`. An empty list clears the status. */
   setProbeStatus(current: Probe, addresses: Address[]): Promise<ProbeResult>;
-  /** Once it is done, `probe` is set only if a finalizer holds it. */
+  /** After a successful delete, `probe` is set only if a finalizer still holds the object. */
   deleteProbe(current: Probe): Promise<ProbeResult>;
   recordEvent(event: NewEvent): Promise<void>;
 }

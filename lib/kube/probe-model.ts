@@ -1,8 +1,8 @@
-// A probe is an object of the warden's own that a working leader must answer.
+// A probe is an object that the warden creates to test a controller. A working leader must answer it.
 
 export const PROBE_LABEL = 'ingress-warden/probe';
 export const PROBE_PREFIX = 'ingress-warden-probe-';
-/** When it was last sent. Changing it is what makes a controller look again. */
+/** When the probe was last sent. Changing this annotation makes a controller reconcile the probe again. */
 export const SENT_ANNOTATION = 'ingress-warden/probe-sent';
 /** Kong routes only what has a host and a Service. The grant makes that Service, with no pods. */
 export const PROBE_HOST = 'probe.ingress-warden.invalid';
@@ -17,6 +17,6 @@ export interface ProbeManifest {
   name: string;
   annotations: Record<string, string>;
   className?: string;
-  /** Without one, its only rule is empty. */
+  /** Without a path, the probe's only rule is empty. */
   path?: string;
 }

@@ -42,7 +42,7 @@ function bodyOf(manifest: ProbeManifest): RawProbe {
   };
 }
 
-/** Drops the keys whose value is undefined, as sending an object does. */
+/** Drops the keys whose value is undefined, as serialising a request does. */
 const asSent = (value: unknown): unknown => JSON.parse(JSON.stringify(value));
 
 // Despite its name, CustomObjectsApi reaches every API group but the core one.

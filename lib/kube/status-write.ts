@@ -8,17 +8,17 @@ import { FIELD_MANAGER } from './model.js';
 
 const loadBalancerStatus = (ingress: Address[]): object => ({ loadBalancer: { ingress } });
 
-/** For each kind whose status the warden writes: where its objects are, and the status that publishes some addresses. */
+/** For each kind whose status the warden writes: its API path, and how to build a status from addresses. */
 export const STATUS_APIS: Record<StatusKind, { api: string; plural: string; statusOf(addresses: Address[]): object }> =
   {
     Ingress: { api: '/apis/networking.k8s.io/v1', plural: 'ingresses', statusOf: loadBalancerStatus },
     Service: { api: '/api/v1', plural: 'services', statusOf: loadBalancerStatus },
   };
 
-/** The reply would otherwise be the whole object. */
+/** Accept header that asks for metadata only. The reply would otherwise be the whole object. */
 const ONLY_METADATA = 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1, application/json';
 
-/** The body of a good reply is dropped unread. */
+/** Sends the PATCH request. The body of a successful reply is discarded unread. */
 function sendPatch(
   { host, port, agent, token, signal }: DirectCall,
   { operation, path, body }: { operation: string; path: string; body: string },
@@ -45,7 +45,10 @@ function sendPatch(
   });
 }
 
-/** A run may write ten thousand statuses, so this goes around the generated client, which converts every body twice. */
+/**
+ * Patches an object's status. A run may write ten thousand statuses, so this bypasses the generated client, which
+ * converts every body twice.
+ */
 export function patchStatus(
   connection: KubeConnection,
   object: ObjectRef & { kind: StatusKind },

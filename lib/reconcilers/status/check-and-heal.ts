@@ -28,14 +28,14 @@ const reportContextOf = ({ config, clock }: ClusterReads, planned: PlannedScope[
   now: clock.now(),
 });
 
-/** `probe.every` is the permission for probes, so they pass the gate in any mode, as an approved write does. */
+/** Setting `probe.every` authorises probes, so they pass the write gate in any mode, as an approved write does. */
 const probeWriterFor = (
   { pause }: StatusRun,
   { kubeGate }: KubeAccess,
   { lease }: LeasedState<HealthState>,
 ): KubeWriter => kubeGate.open({ lease, pause, mode: 'observe', approved: true });
 
-/** For a cluster whose status runs were switched off while it had probes. */
+/** Removes the probes left in a cluster after `status.mode` was switched off. */
 export async function removeAllProbes(
   run: StatusRun,
   apiServer: KubeAccess,
@@ -48,7 +48,10 @@ export async function removeAllProbes(
   });
 }
 
-/** Diagnoses the controllers from the scopes' outcomes, applies the remedies that are allowed, and sends the next probes. */
+/**
+ * Diagnoses the controllers from the scopes' outcomes, applies the remedies that are allowed, and sends the next
+ * probes.
+ */
 export async function diagnoseAndHeal(
   run: StatusRun,
   statusReads: StatusReads,
@@ -96,7 +99,7 @@ export async function diagnoseAndHeal(
     return { ...completeResult(leased, reported), covers, endingOf, changes, explained };
   } catch (error) {
     const unfinished = unfinishedResult(error, { leased, config, subject: { type: 'run', name: 'health' }, findings });
-    // The cluster itself was read, which ends a failure of the whole run.
+    // The cluster was reachable, so close any earlier finding that the whole run failed.
     const covers = (finding: Finding): boolean => finding.subject.type === 'run' || unfinished.covers(finding);
     return { ...unfinished, covers, changes, explained: [] };
   }

@@ -17,23 +17,26 @@ export interface ClusterView {
   vpcId: string;
   installs: KnownInstalls;
   map: ControllerMap;
-  /** The last time that the API server was away. */
+  /** The most recent API server outage. */
   outage?: Outage;
-  /** No later run will follow, as in a scan. So an object has waited since it changed, and not since it was first seen. */
+  /**
+   * True when no later run will follow, as in a scan. An object's wait then counts from its last change, not from when
+   * the warden first saw it.
+   */
   looksOnce: boolean;
 }
 
-/** The reads that status and health share. Each happens once a run, and only if something asks for it. */
+/** The reads that address repair and the health check share. Each is lazy, and cached for the run. */
 export interface ClusterReads extends ClusterView {
   kube: KubeReader;
   clock: Clock;
   events: EventFinder;
   leaseOf(controller: Controller): Promise<LeaseReading>;
-  /** The calls that RBAC refused and that the run did without, such as "list namespaces". */
+  /** The calls that RBAC denied and that the run continued without, such as "list namespaces". */
   forbidden: Set<string>;
 }
 
-/** Finds out who serves what. `before` is what the last run knew. */
+/** Discovers which controller serves which class. `before` is the state saved by the last run. */
 export async function openClusterReads(
   connected: Pick<ClusterReads, 'config' | 'vpcId' | 'kube' | 'clock' | 'looksOnce'>,
   before: { installs?: KnownInstalls; outage?: Outage },
@@ -43,7 +46,7 @@ export async function openClusterReads(
   const lease = memoize((id: string) => kube.lease(id));
   const installs = await refreshInstalls(kube, before.installs, lease, clock.now());
   const forbidden = new Set<string>();
-  // A cluster may choose not to show its workloads. That is a missing permission only for the settings that need them.
+  // Permission to list workloads is optional. Report it as missing only when a setting needs it.
   if (installs.forbidden && (config.status.discover || config.heal.mode === 'enforce'))
     forbidden.add(installs.forbidden);
   return {

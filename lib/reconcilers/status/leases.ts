@@ -15,7 +15,10 @@ import { scopeStateSchema, statusLeaseName } from './addresses/state.js';
 import type { HealthState } from './health/state.js';
 import { HEALTH_LEASE, healthStateSchema } from './health/state.js';
 
-/** The leases that one status run holds: that of the health check, and one for each scope. Another run may hold any of them. */
+/**
+ * The warden's own leases (not Kubernetes Leases) that a status run holds: one for the health check and one for each
+ * scope. A concurrent run may hold any of them instead.
+ */
 export class StatusLeases {
   readonly scopes = new Map<ControllerScope, LeasedState<ScopeState>>();
   health?: LeasedState<HealthState>;
@@ -34,11 +37,14 @@ export class StatusLeases {
     return compact([this.health, ...this.scopes.values()]);
   }
 
-  /** Takes the leases that are known before the cluster is read: the parameter's classes, and the last run's. */
+  /**
+   * Acquires the leases that are known before the cluster is read: those of LBC, the configured classes, the health
+   * check and the last run's classes.
+   */
   async acquireKnown(): Promise<void> {
     try {
       await this.acquireScopes([LBC_SCOPE, ...Object.keys(this.config.status.classes)]);
-      // Health is judged from the scopes' outcomes, so only a run that has got a scope takes its lease.
+      // The health check needs the scopes' outcomes, so acquire its lease only if this run holds a scope.
       if (this.scopes.size > 0) this.health = await this.acquire(HEALTH_LEASE, healthStateSchema);
       await this.acquireScopes(this.health?.state.classes ?? []);
     } catch (error) {
@@ -59,7 +65,10 @@ export class StatusLeases {
     });
   }
 
-  /** A re-created cluster starts with no history of controllers or addresses. Open findings are kept, so that their end is announced. */
+  /**
+   * Resets the controller and address history when the cluster has been re-created. Open findings are kept, so that
+   * their resolution is announced.
+   */
   forgetIfRecreated(cluster: Cluster): void {
     if (!this.health) return;
     const { incarnation, classes } = this.health.state;
@@ -70,14 +79,17 @@ export class StatusLeases {
     this.health.state.incarnation = incarnationOf(cluster);
   }
 
-  /** A class that is no longer served stays on the list until a run finds that its findings are closed and announced. */
+  /**
+   * Records the served classes. A class that is no longer served stays listed until its findings are closed and
+   * announced.
+   */
   noteClasses(served: string[]): void {
-    const isClear = (name: string): boolean => {
+    const hasNoFindings = (name: string): boolean => {
       const { open, closed } = this.scopes.get(name)?.findings.toStored() ?? {};
       return open?.length === 0 && closed?.length === 0;
     };
     const state = this.health?.state;
-    if (state) state.classes = uniq([...served, ...state.classes.filter((name) => !isClear(name))]);
+    if (state) state.classes = uniq([...served, ...state.classes.filter((name) => !hasNoFindings(name))]);
   }
 
   private acquire<State>(name: string, schema: z.ZodType<State>): Promise<LeasedState<State> | undefined> {

@@ -3,28 +3,33 @@ import { TIMING } from '../../config/timing.js';
 import { KubeError } from '../../kube/errors.js';
 import { MINUTE } from '../../util/time.js';
 
-// A controller exits when it cannot renew its Lease, and the kubelet restarts it later and later. So it is not to
-// blame for what falls due while the API server is away, or soon afterwards.
+// A controller exits when it cannot renew its Lease, and then goes into CrashLoopBackOff. So the controller is not
+// blamed for work that falls due during an API server outage, or soon afterwards.
 
 export const outageSchema = z.object({
-  /** When a run first got no answer. */
+  /** When a run first failed to reach the API server. */
   since: z.number(),
-  /** When a run got one again. */
+  /** When a run reached the API server again. */
   endedAt: z.number().optional(),
 });
 
 export type Outage = z.infer<typeof outageSchema>;
 
-/** The kubelet doubles its wait at each restart, so it waits about as long as the container has been failing, up to this. */
+/**
+ * The cap on CrashLoopBackOff. The kubelet doubles its delay at each restart, so below the cap it waits about as long
+ * as the container has been failing.
+ */
 const LONGEST_BACK_OFF = 5 * MINUTE;
 
-/** For a restarted controller to wait out its own Lease and read the cluster. */
+/** Time for a restarted controller to wait for its old Lease to expire and to read the cluster. */
 const START_TIME = MINUTE;
 
-/** Outages that follow one another count as one for this long, so that a bad connection excuses nobody for good. */
+/**
+ * Back-to-back outages are merged for at most this long, so that a flaky connection cannot excuse a controller forever.
+ */
 const LONGEST_SERIES = 30 * MINUTE;
 
-/** The API server may have gone away just after the last run that reached it. */
+/** The outage may have begun just after the last run that reached the API server. */
 const earliestStart = ({ since }: Outage): number => since - TIMING.status.interval;
 
 function recoveredBy(outage: Outage, now: number): number {
@@ -32,7 +37,9 @@ function recoveredBy(outage: Outage, now: number): number {
   return endedAt + Math.min(endedAt - earliestStart(outage), LONGEST_BACK_OFF) + START_TIME;
 }
 
-/** The outage on record after a run that failed. A refusal is an answer, and so no outage. */
+/**
+ * Returns the outage to store after a failed run. A 4xx response shows that the API server is up, so it is no outage.
+ */
 export function outageAfterFailure(before: Outage | undefined, error: unknown, now: number): Outage | undefined {
   if (!(error instanceof KubeError) || (error.status ?? 500) < 500) return before;
   if (!before) return { since: now };
@@ -40,7 +47,7 @@ export function outageAfterFailure(before: Outage | undefined, error: unknown, n
   return { since: before.endedAt === undefined || isSeries ? before.since : now };
 }
 
-/** The outage on record once a run has reached the API server. */
+/** Returns the outage to store once a run has reached the API server. */
 export const endOutage = (before: Outage | undefined, now: number): Outage | undefined =>
   before && { since: before.since, endedAt: before.endedAt ?? now };
 
@@ -48,10 +55,10 @@ export const endOutage = (before: Outage | undefined, now: number): Outage | und
 export const isRecovering = (outage: Outage | undefined, now: number): boolean =>
   outage !== undefined && now < recoveredBy(outage, now);
 
-/** Whether something that fell due at a time is excused for now. What was due before the outage is not. */
+/** True when work that fell due at `dueAt` is excused for now. Work that was due before the outage is never excused. */
 export const isExcused = (outage: Outage | undefined, dueAt: number, now: number): boolean =>
   outage !== undefined && dueAt > earliestStart(outage) && isRecovering(outage, now);
 
-/** From when a wait counts: it starts again at the end of an outage that it ran into. */
+/** Returns the effective start of a wait. A wait that ran into an outage restarts when the outage ends. */
 export const waitCountsFrom = (outage: Outage | undefined, since: number, wait: number): number =>
   outage && since + wait > earliestStart(outage) ? Math.max(since, outage.endedAt ?? 0) : since;

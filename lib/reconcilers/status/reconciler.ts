@@ -25,13 +25,13 @@ import { StatusLeases } from './leases.js';
 import type { StatusRun } from './run.js';
 import { failedResults, resetAll, resetScope } from './run.js';
 
-/** The phases of a run on a cluster that exists. Returns a result for each lease. */
+/** Runs every phase against a cluster that exists. Returns a result for each lease. */
 async function repairAndHeal(run: StatusRun, cluster: Cluster, access: ClusterAccess): Promise<RunResult[]> {
   const { config, leases, platform } = run;
   const { health } = leases;
   const apiServer = access.connectKube(cluster);
 
-  // Find out who serves what, and lease those scopes.
+  // Discover the controllers, and acquire the leases of their scopes.
   const before = health?.state ?? (await readHealthState(platform.table, config.arn));
   const clusterReads = await openClusterReads(
     {
@@ -60,8 +60,11 @@ async function repairAndHeal(run: StatusRun, cluster: Cluster, access: ClusterAc
 
   // Diagnose the controllers from those outcomes, heal them, and probe them.
   health.state = { ...health.state, outage: clusterReads.outage };
-  const ofHealth = await diagnoseAndHeal(run, statusReads, apiServer, health, run.observed.scopes);
-  return [...results.map((result) => ({ ...result, findings: withoutSymptoms(result.findings, ofHealth) })), ofHealth];
+  const healthResult = await diagnoseAndHeal(run, statusReads, apiServer, health, run.observed.scopes);
+  return [
+    ...results.map((result) => ({ ...result, findings: withoutSymptoms(result.findings, healthResult) })),
+    healthResult,
+  ];
 }
 
 async function findClusterAndRun(run: StatusRun, access: ClusterAccess): Promise<RunResult[]> {
@@ -83,7 +86,7 @@ async function findClusterAndRun(run: StatusRun, access: ClusterAccess): Promise
   if (run.job.origin !== 'operator') requireNoTransition(cluster);
   leases.forgetIfRecreated(cluster);
   return repairAndHeal(run, cluster, access).catch((error: unknown) => {
-    // A dry run has its caller's credentials, whose refusal says nothing about the warden's grant.
+    // A dry run uses the caller's credentials, so "permission denied" says nothing about the warden's grant.
     if (access.cloudGate.isClosed) throw error;
     const completedAt = Math.max(...leases.all.map(({ lease }) => lease.completedAt));
     throw excuseIfUngranted(error, { config, createdAt: cluster.createdAt, completedAt, now: platform.clock.now() });
@@ -107,7 +110,7 @@ async function startRun(platform: Platform, job: Job, deadline: Deadline): Promi
   };
 }
 
-/** One status run for one cluster: lease, repair the statuses, heal the controllers, report. */
+/** Runs status for one cluster: acquires the leases, repairs the statuses, heals the controllers, and reports. */
 export async function reconcileStatus(platform: Platform, job: Job): Promise<RunReport> {
   const deadline = new Deadline(platform.clock, TIMING.status, platform.interrupt);
   const run = await startRun(platform, job, deadline);
@@ -121,14 +124,14 @@ export async function reconcileStatus(platform: Platform, job: Job): Promise<Run
   return finishRun(platform, runNameOf(job.config, 'status'), results, run.actions);
 }
 
-/** The same run with its gates closed. It throws where the run would report a failure. */
+/** Dry run of `reconcileStatus`, with the write gates closed. Throws where the real run would report a failure. */
 export async function dryRunStatus(
   services: DryRunServices,
   job: Job,
   access: ClusterAccess,
 ): Promise<Pick<StatusRun, 'plannedChanges' | 'observed'> & { findings: Finding[] }> {
   const run = await startRun(dryRunPlatform(services), job, commandDeadline(services));
-  // A person expects a change that they have just made to show, so the stored installs count as out of date.
+  // Mark the cached installs as stale, so that the dry run shows a change that the operator has just made.
   const installs = run.leases.health?.state.installs;
   if (installs) installs.readAt = 0;
   const results = await findClusterAndRun(run, withClosedGates(access));

@@ -18,7 +18,7 @@ import { scopeStateSchema } from './addresses/state.js';
 import type { StatusLeases } from './leases.js';
 import { outageAfterFailure } from './outage.js';
 
-/** One status run under its leases. */
+/** The context of one status run, including the leases that it holds. */
 export interface StatusRun {
   platform: Platform;
   job: Job;
@@ -27,7 +27,7 @@ export interface StatusRun {
   pause: PauseWatch;
   journal: JournalWriter;
   events: EventRecorder;
-  /** What it has done so far. */
+  /** The changes that the run has made so far. */
   actions: Action[];
   /** What a dry run would have done. */
   plannedChanges: PlannedChange[];
@@ -46,12 +46,12 @@ export function resetScope(leased: LeasedState<ScopeState>): RunResult {
 export function resetAll({ leases }: StatusRun): RunResult[] {
   const { scopes, health } = leases;
   leases.noteClasses([]);
-  // The limits on remedies outlast a switch to off and back.
+  // Keep the healing records, so that switching status off and on does not reset the limits on remedies.
   if (health) health.state = { controllers: {}, classes: health.state.classes, healing: health.state.healing };
   return [...compact([health && completeResult(health, [])]), ...[...scopes.values()].map(resetScope)];
 }
 
-/** When the cluster fails as a whole, one finding says so, and not one for each class. */
+/** Returns the results of a run that failed as a whole: a single finding for the cluster, not one for each class. */
 export function failedResults({ config, leases, platform }: StatusRun, error: unknown): RunResult[] {
   const { health, scopes } = leases;
   const failed = (leased: RunResult['leased']): RunResult =>
@@ -61,9 +61,9 @@ export function failedResults({ config, leases, platform }: StatusRun, error: un
   if (health) health.state.outage = outageAfterFailure(health.state.outage, error, platform.clock.now());
   const { classes, discover } = config.status;
   leases.noteClasses(Object.keys(classes));
-  const ofScopes = [...scopes].map(([scope, leased]) => {
+  const scopeResults = [...scopes].map(([scope, leased]) => {
     const isServed = scope === LBC_SCOPE || discover || Object.hasOwn(classes, scope);
     return isServed ? { ...failed(leased), findings: [], covers: () => false } : resetScope(leased);
   });
-  return [...compact([health && failed(health)]), ...ofScopes];
+  return [...compact([health && failed(health)]), ...scopeResults];
 }

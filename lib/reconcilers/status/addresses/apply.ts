@@ -14,12 +14,12 @@ import type { DriftRecord, ScopeState } from './state.js';
 
 const CONCURRENT_WRITES = 16;
 
-/** What repairs are written with. */
+/** The dependencies of `applyRepairs`. */
 export interface RepairContext {
   writer: KubeWriter;
   events: EventRecorder;
   clock: Clock;
-  /** Where to note that RBAC refuses to write a Service's status. */
+  /** Collects the RBAC denials of writes to a Service's status. */
   forbidden: Set<string>;
 }
 
@@ -27,12 +27,14 @@ export interface AppliedRepairs {
   /** The plan's state, with each attempt noted. */
   state: ScopeState;
   done: Repair[];
-  /** About the writes that admission refused. */
+  /** Findings about the writes that admission refused. */
   findings: Finding[];
   errors: unknown[];
 }
 
-/** One object that fails must not stop the others. Being throttled, refused or out of time concerns them all. */
+/**
+ * A failure on one object must not stop the others. Throttling, permission denied or the run's deadline stops them all.
+ */
 const stopsAllRepairs = (error: unknown): boolean =>
   !(error instanceof KubeError) || [401, 403, 429].includes(error.status ?? 0);
 
@@ -42,7 +44,9 @@ export const actionOf = (repair: Repair): Action => ({
   detail: describeRepair(repair),
 });
 
-/** Writes a plan's repairs. It does not throw, so that what was written before an error is still recorded. */
+/**
+ * Writes a plan's repairs. Returns errors instead of throwing, so that the writes before an error are still recorded.
+ */
 export async function applyRepairs(
   { writer, events, clock, forbidden }: RepairContext,
   plan: StatusPlan,
@@ -66,7 +70,7 @@ export async function applyRepairs(
       if (outcome?.result === 'refused')
         applied.findings.push(findingOf('status-refused', { object, refusal: outcome.reason }));
     } catch (error) {
-      // A write that there was no time to start keeps its place at the front of the next run.
+      // A write that the deadline kept from starting stays at the front of the queue for the next run.
       if (!(error instanceof OutOfTimeError)) drift[object.uid] = tried;
       applied.errors.push(error);
       stopped ||= stopsAllRepairs(error);

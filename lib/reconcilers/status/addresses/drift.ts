@@ -20,7 +20,10 @@ const FIGHT_BACK_OFF = 30 * MINUTE;
 
 export const hasAddress = ({ statusAddresses }: StatusObject): boolean => namesIn(statusAddresses).length > 0;
 
-/** Starts the clock of new drift, counts the repairs that were undone, and forgets what has been right for a while. */
+/**
+ * Updates the drift records: dates new drift, counts the repairs that were undone, and drops objects whose status has
+ * been right for a while.
+ */
 export function advanceDrift(
   before: ScopeState['drift'],
   drifting: { uid: string }[],
@@ -46,7 +49,9 @@ export function advanceDrift(
   return records;
 }
 
-/** Whether an Ingress has another Service's address, or had it when that Service last showed one. */
+/**
+ * Returns the contest if an Ingress has another Service's address, or the address that such a Service last published.
+ */
 export function contestOf(
   { statusAddresses }: StatusObject,
   source: AddressSource | undefined,
@@ -63,7 +68,10 @@ export function contestOf(
   return now - goneSince < CONTESTED_FOR ? { ...known, goneSince } : undefined;
 }
 
-/** Drift has to last. With no leader there is nobody to wait for, but only an empty status is safe to fill at once. */
+/**
+ * True once drift has lasted for `repairAfter`. With no leader there is nobody to wait for, but only an empty status is
+ * safe to fill at once.
+ */
 export const isRepairDue = (
   object: StatusObject,
   { since }: DriftRecord,
@@ -83,7 +91,7 @@ export function judgeDrift({ object, record, resolution, takeOver, now }: Drift)
   const { warning, contest, backOffUntil = 0 } = record;
   if (isCurrentWarning(warning)) {
     const cause = causeOf(warning, { ...object, group: object.kind === 'Ingress' ? groupOf(object) : undefined });
-    // A Warning about another member of its group, or about the controller, does not reject it.
+    // A Warning about another member of the group, or about the controller, does not reject this object.
     if (blamesInvolvedObject(cause, object))
       return { type: 'rejected', warning, freezesGroup: cause.culprit === 'members' };
   }

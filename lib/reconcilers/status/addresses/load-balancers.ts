@@ -10,7 +10,7 @@ import type { ElbIndex, ElbResource } from '../../run/elb-index.js';
 import { hasNoTags } from '../../run/elb-index.js';
 import type { KnownAlb, ScopeState } from './state.js';
 
-/** The ELB index, arranged for finding an object's load balancer. It has only the ALBs and NLBs that work. */
+/** The ELB index, arranged for finding an object's load balancer. The two maps hold only usable ALBs and NLBs. */
 export interface OwnLoadBalancers {
   /** LBC's load balancers that have the cluster's tag, by the id of their stack. */
   byStack: Map<string, ElbResource[]>;
@@ -20,7 +20,7 @@ export interface OwnLoadBalancers {
   existingNames: Set<string>;
 }
 
-/** The id of the stack of LBC's that tags name, such as `ingress:shop/web`. */
+/** Returns the id of the LBC stack that the tags name, such as `ingress:shop/web`. */
 function stackIdIn(tags: Tags = {}): string | undefined {
   const [kind] = ['ingress', 'service'].filter((prefix) => tags[`${prefix}.k8s.aws/stack`]);
   return kind && `${kind}:${tags[`${kind}.k8s.aws/stack`]}`;
@@ -38,15 +38,18 @@ export function ownLoadBalancersIn({ resources, regionLoadBalancers }: ElbIndex,
   };
 }
 
-/** The tagging API lags. So before a write, ELB has to confirm these stacks, and whatever that API did not list. */
+/**
+ * True when a resource's tags must be reread from ELB before a write, because the tagging API lags. Applies to the
+ * given stacks, and to any resource that the tagging API did not list.
+ */
 export const needsConfirming = (resource: ElbResource, stackIds: Set<string>): boolean =>
   isUsable(resource) && (hasNoTags(resource) || stackIds.has(stackIdIn(resource.tags) ?? ''));
 
 const loadBalancersIn = (resources: ElbResource[] = []): LoadBalancer[] =>
   resources.flatMap(({ loadBalancer }) => loadBalancer ?? []);
 
-/** The only one or, of several with one stack's tags, the only one that the object publishes. */
-function theOneOf(loadBalancers: LoadBalancer[], { statusAddresses }: Owner): LoadBalancer | undefined {
+/** Returns the only load balancer or, if several have the same stack's tags, the only one in the object's status. */
+function unambiguousLoadBalancer(loadBalancers: LoadBalancer[], { statusAddresses }: Owner): LoadBalancer | undefined {
   const published = loadBalancers.filter(({ dnsName }) => namesIn(statusAddresses).includes(dnsName));
   const [one, rival] = loadBalancers.length > 1 ? published : loadBalancers;
   return rival ? undefined : one;
@@ -59,7 +62,7 @@ export function albOf(
   ingress: Ingress,
 ): { alb: LoadBalancer; published: KnownAlb } | undefined {
   const loadBalancers = loadBalancersIn(byStack.get(`ingress:${stack}`));
-  const alb = theOneOf(
+  const alb = unambiguousLoadBalancer(
     loadBalancers.filter(({ type }) => type === 'application'),
     ingress,
   );
@@ -73,16 +76,19 @@ export function nlbOf({ byService, byStack }: OwnLoadBalancers, service: Service
   const made = typeWantedBy(service)
     ? loadBalancersIn(byService.get(idOf(service))).filter(({ name }) => name === loadBalancerNameFor(service))
     : loadBalancersIn(byStack.get(`service:${idOf(service)}`));
-  return theOneOf(
+  return unambiguousLoadBalancer(
     made.filter(({ type }) => type === 'network'),
     service,
   );
 }
 
-/** This many take five ELB calls. In a larger cluster, the load balancers take turns. */
+/** The most load balancers checked in one run, which takes five ELB calls. A larger cluster is checked in rotation. */
 const MOST_CHECKED = 100;
 
-/** Whether the load balancers that an earlier run found are still those of their stacks. One never changes its DNS name. */
+/**
+ * True when the load balancers that an earlier run found still belong to their stacks. Checking the tags is enough,
+ * because a load balancer never changes its DNS name.
+ */
 export async function areStillThere(
   cloud: CloudReader,
   known: ScopeState['albs'],
@@ -90,8 +96,8 @@ export async function areStillThere(
   now: number,
 ): Promise<boolean> {
   const all = Object.entries(known).flatMap(([stack, { ids }]) => ids.map((id) => ({ id, stack })));
-  const turns = chunk(all, MOST_CHECKED);
-  const checked = turns[Math.floor(now / TIMING.status.interval) % turns.length] ?? [];
+  const batches = chunk(all, MOST_CHECKED);
+  const checked = batches[Math.floor(now / TIMING.status.interval) % batches.length] ?? [];
   const tags = await cloud.tagsOf(checked.map(({ id }) => id));
   return checked.every(
     ({ id, stack }) =>

@@ -9,7 +9,9 @@ import type { OwnLoadBalancers } from './load-balancers.js';
 import type { AddressSource } from './sources/address-source.js';
 import type { KnownAlb, ScopeState, SourceRecord } from './state.js';
 
-/** The cluster's Services: which publish each name, and which exist. */
+/**
+ * The cluster's Services: `byName` lists the Services that publish each address, and `ids` every Service that exists.
+ */
 export interface Publishers {
   byName: Map<string, string[]>;
   ids: Set<string>;
@@ -18,21 +20,21 @@ export interface Publishers {
 /** What is read about an object only once its repair is due. */
 export interface RepairDetails {
   events: KubeEvent[];
-  /** Those of its load balancer, if it has one of its own. */
+  /** The listeners of the object's own load balancer, if it has one. */
   listeners: Listener[];
-  /** Its controller's workload publishes something else than when the workloads were last listed. */
+  /** True when the controller's workload has changed what it publishes since the workloads were last listed. */
   installChanged: boolean;
 }
 
-/** All that the plan for one scope is made from. */
+/** The input to one scope's plan. */
 export interface StatusInput extends ClusterView {
   scope: ControllerScope;
   objects: StatusObject[];
   state: ScopeState;
   now: number;
-  /** The Services that the scope's class publishes, by id. One that does not exist is left out. */
+  /** The Services that the scope's class publishes, by id. A Service that does not exist is left out. */
   services: Map<string, Service>;
-  /** By the workload of each discovered install. */
+  /** How far each discovered source is trusted, keyed by its install's workload. */
   sources: Map<string, { trust: 'confirmed' | 'guess' | 'contradicted'; record: SourceRecord }>;
   /** Not read while `state.albs` explains every status. */
   loadBalancers?: OwnLoadBalancers;
@@ -40,34 +42,36 @@ export interface StatusInput extends ClusterView {
   leaderless: Set<ControllerScope>;
   /** Read only if an Ingress has a wrong address. */
   publishers?: Publishers;
-  /** By UID. An object is missing if the run had no time left to read about it. */
+  /** Keyed by UID. An object is missing if the run ran out of time before reading its details. */
   details: Map<string, RepairDetails>;
 }
 
 /** Who serves an object, and where its address comes from. */
 export interface ObjectServing {
-  /** An Ingress of a class, an Ingress with an ALB of LBC's, or a LoadBalancer Service. */
+  /**
+   * `class`: an Ingress of a class. `alb`: an Ingress with an ALB that LBC manages. `service`: a LoadBalancer Service.
+   */
   by: 'class' | 'alb' | 'service';
   /** Not set for a Service that no known controller serves. */
   controller?: Controller;
   source?: AddressSource;
   /** The source may not be what the controller publishes, so a status that has an address is left as it is. */
   fillOnly?: boolean;
-  /** It gets only an address that its controller was seen to give this generation. */
+  /** Repair the status only if the controller was seen to give this generation of the object an address. */
   onlyIfRouted?: boolean;
-  /** Its own ALB or NLB, if the load balancers were read and there is exactly one. */
+  /** The object's own ALB or NLB, if the load balancers were read and there is exactly one. */
   loadBalancer?: LoadBalancer;
-  /** What its stack publishes, to remember for the next run. */
+  /** The load balancers that the object's stack publishes, to remember for the next run. */
   alb?: { stack: string } & KnownAlb;
 }
 
-/** No single controller serves the Ingress. `source` is where the others of its class get their address. */
+/** No single controller serves the Ingress. `source` is where the other Ingresses of its class get their address. */
 export type Unserved = { whyUnserved: string; source?: AddressSource } | { rivals: Install[] };
 
 /** Why a load balancer cannot be published for an object. */
 interface Unrouted {
   reason: string;
-  /** The names in its status whose load balancers no longer exist. */
+  /** The names in the object's status whose load balancers no longer exist. */
   dead?: string[];
 }
 
@@ -76,12 +80,12 @@ export type AddressResolution = { addresses: Address[] } | { unrouted: Unrouted 
 
 export type StatusVerdict =
   | { type: 'right' | 'terminating' | 'class-conflict' | 'no-source' }
-  /** Its controller still has time to write the status. */
+  /** The controller still has time to write the status. */
   | { type: 'waiting' }
-  /** Its repair is due, but the run had no time left to judge it. */
+  /** The repair is due, but the run ran out of time before reading the object's details. */
   | { type: 'unread' }
   | { type: 'unserved'; why: string }
-  /** Several controllers write its status, each with an address of its own. */
+  /** Several controllers write the status, each with a different address. */
   | { type: 'shared'; rivals: Install[] }
   | { type: 'repair'; addresses: Address[] }
   /** With `freezesGroup`, the controller applies no change to the other members either. */
@@ -95,9 +99,9 @@ export interface StatusOutcome {
   object: StatusObject;
   verdict: StatusVerdict;
   served?: ObjectServing;
-  /** When the warden first saw its status wrong. */
+  /** When the warden first saw that the object's status was wrong. */
   driftingSince?: number;
-  /** Set once its Events were read, and one of them is a Warning that stands. */
+  /** The object's current Warning, if its Events were read and include one. */
   warning?: Warning;
 }
 
@@ -108,14 +112,14 @@ export interface Repair {
 }
 
 export interface StatusPlan {
-  /** Objects that are ignored, or that an install outside the scope serves, have none. */
+  /** No outcome is listed for an object that is ignored, or that an install outside the scope serves. */
   outcomes: StatusOutcome[];
   /** In the order in which to write them. */
   repairs: Repair[];
   state: ScopeState;
 }
 
-/** A scope that was planned, and what was written of its plan. */
+/** A scope's plan, and the repairs from it that were written. */
 export interface PlannedScope {
   input: StatusInput;
   plan: StatusPlan;

@@ -28,7 +28,7 @@ import type { ScopeState } from './state.js';
 export interface StatusReads {
   clusterReads: ClusterReads;
   cloud: CloudReader;
-  /** Of every class, without the probes. */
+  /** The Ingresses of every class, without the probes. */
   all: Ingress[];
   probes: Probe[];
   ingresses: Map<ControllerScope, Ingress[]>;
@@ -44,7 +44,7 @@ async function readPublishers({ kube, map }: ClusterReads): Promise<Publishers> 
     for (const service of page) {
       const id = idOf(service);
       publishers.ids.add(id);
-      // An ExternalName Service only points at a name. It is no sign that another controller serves it.
+      // An ExternalName Service only points at a name, so it does not show that another controller serves that name.
       if (service.type === 'ExternalName' && !sources.includes(id)) continue;
       for (const name of publicNamesOf(service))
         publishers.byName.set(name, [...(publishers.byName.get(name) ?? []), id]);
@@ -104,7 +104,10 @@ async function readLeaderless(
   return leaderless;
 }
 
-/** Calls to ELB are paced, so reading many ALBs' rules is slow. It stops after a third of the run's time, to leave time for the writes. */
+/**
+ * Reads the details of each repair that is due. ELB calls are rate-limited, so reading many ALBs' rules is slow. Stops
+ * after a third of the run's time, to leave time for the writes.
+ */
 async function readDetails(
   reads: StatusReads,
   due: DriftingObject[],
@@ -131,7 +134,7 @@ const stackIdsOf = (due: DriftingObject[]): string[] =>
     return served.by === 'alb' && stackOf(object) ? `ingress:${stackOf(object)}` : [];
   });
 
-/** Reads all that one scope's plan is made from. The more drift there is, the more it reads. */
+/** Reads the input for one scope's plan. More drift means more reads. */
 export async function observeScope(
   reads: StatusReads,
   scope: ControllerScope,

@@ -41,7 +41,10 @@ function resolve(
   return served.by === 'alb' ? resolveOnAlb(object, served, listeners, input) : resolveInClass(object, served, input);
 }
 
-/** The outcome of an object that needs no repair, or the drift of one that may. Undefined if there is nothing to say. */
+/**
+ * Returns the outcome of an object that needs no repair, or the drift of one that may. Undefined if the object is out
+ * of scope or has nothing to report.
+ */
 function compare(object: StatusObject, input: StatusInput): StatusOutcome | DriftingObject | undefined {
   const isLive = object.terminatingSince === undefined;
   if (isIgnored(object)) return undefined;
@@ -52,14 +55,15 @@ function compare(object: StatusObject, input: StatusInput): StatusOutcome | Drif
   if ('rivals' in served) return isLive ? { object, verdict: { type: 'shared', ...served } } : undefined;
   const install = 'controller' in served ? served.controller?.install : undefined;
   if (install && buildsElsewhere(install, { ...input.config, vpcId: input.vpcId })) return undefined;
-  const hasItsAddress = served.source !== undefined && isRight(object.statusAddresses, served.source);
+  const hasExpectedAddress = served.source !== undefined && isRight(object.statusAddresses, served.source);
   if ('whyUnserved' in served) {
     // Any other address shows that some controller serves it after all.
-    const isUnserved = isLive && (hasItsAddress || !hasAddress(object));
+    const isUnserved = isLive && (hasExpectedAddress || !hasAddress(object));
     return isUnserved ? { object, verdict: { type: 'unserved', why: served.whyUnserved } } : undefined;
   }
   if (!isLive) return { object, served, verdict: { type: 'terminating' } };
-  if (hasItsAddress || (served.fillOnly && hasAddress(object))) return { object, served, verdict: { type: 'right' } };
+  if (hasExpectedAddress || (served.fillOnly && hasAddress(object)))
+    return { object, served, verdict: { type: 'right' } };
   return { object, served };
 }
 
@@ -74,7 +78,10 @@ export function findDrift(input: StatusInput): { others: StatusOutcome[]; drifti
   return found;
 }
 
-/** Those whose repair is due. The one that was tried longest ago is first, so that none starves when runs are cut short. */
+/**
+ * Returns the objects whose repair is due, least recently tried first, so that none starves when runs hit their
+ * deadline.
+ */
 export function dueAmong(
   drifting: DriftingObject[],
   { config, state, leaderless, now }: StatusInput,
@@ -90,7 +97,7 @@ export function dueAmong(
   return drifting.filter(isDue).sort((a, b) => (recordOf(a).triedAt ?? 0) - (recordOf(b).triedAt ?? 0));
 }
 
-/** The outcome of an object whose repair is due, and its record with the Warning that now stands. */
+/** Returns the outcome of an object whose repair is due, and its drift record updated with the latest Warning. */
 function judge(entry: DriftingObject, before: DriftRecord, input: StatusInput): [StatusOutcome, DriftRecord] {
   const { object, served } = entry;
   const { config, now } = input;
@@ -111,7 +118,7 @@ function judge(entry: DriftingObject, before: DriftRecord, input: StatusInput): 
     takeOver: config.status.takeOver || served.by === 'alb',
     now,
   });
-  // The controller's flags have changed since its workload was listed, so the status that it has now may be right.
+  // If the controller's flags have changed since its workload was listed, the current status may be right.
   const mustWait = verdict.type === 'repair' && installChanged;
   return [
     {
@@ -144,7 +151,7 @@ export function planStatus(input: StatusInput): StatusPlan {
   for (const entry of drifting) {
     const { object, served } = entry;
     const record = drift[object.uid] ?? {};
-    // Noted from the first sight on, since the other Service may be gone by the time that the repair is due.
+    // Record a contest as soon as drift is seen, since the other Service may be gone by the time the repair is due.
     const contest =
       publishers && hasAddress(object) ? contestOf(object, served.source, record.contest, publishers, now) : undefined;
     drift[object.uid] = { ...record, contest };
@@ -154,9 +161,10 @@ export function planStatus(input: StatusInput): StatusPlan {
   const isCutShort = [...due].some(({ object }) => !details.has(object.uid));
   for (const entry of due) {
     const [outcome, record] = judge(entry, drift[entry.object.uid] ?? {}, input);
-    // When a run is cut short, what it has judged goes to the back of the queue. A repair does so when it is tried.
-    const hadItsTurn = isCutShort && outcome.verdict.type !== 'unread' && outcome.verdict.type !== 'repair';
-    drift[entry.object.uid] = hadItsTurn ? { ...record, triedAt: now } : record;
+    // When a run hits its deadline, the objects that it judged move to the back of the queue. An object that needs a
+    // repair moves back when the write is attempted.
+    const movesToBack = isCutShort && outcome.verdict.type !== 'unread' && outcome.verdict.type !== 'repair';
+    drift[entry.object.uid] = movesToBack ? { ...record, triedAt: now } : record;
     outcomes.push(outcome);
   }
 

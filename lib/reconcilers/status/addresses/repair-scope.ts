@@ -19,12 +19,12 @@ import { planStatus } from './planner.js';
 import { scopeFindings } from './report.js';
 import type { ScopeState } from './state.js';
 
-/** Statuses are written by the thousand, so the pauses are not read again for each. */
+/** How long a pause check is cached. A run can write thousands of statuses, too many to reread the pauses for each. */
 const PAUSE_MAX_AGE = 2 * SECOND;
 
 const MOST_JOURNALLED = 50;
 
-/** In observe mode or during a pause, each repair becomes a finding. */
+/** Applies the plan's repairs. In observe mode or during a pause, each repair becomes a finding instead. */
 async function applyIfAllowed(
   { job, config, pause, events, plannedChanges, platform: { clock } }: StatusRun,
   { clusterReads: { forbidden } }: StatusReads,
@@ -62,12 +62,17 @@ export async function repairScope(
   try {
     const input = await observeScope(statusReads, scope, leased.state);
     const plan = planStatus(input);
-    const { state, done, errors, findings: ofWrites } = await applyIfAllowed(run, statusReads, apiServer, leased, plan);
+    const {
+      state,
+      done,
+      errors,
+      findings: writeFindings,
+    } = await applyIfAllowed(run, statusReads, apiServer, leased, plan);
 
     leased.state = state;
     for (const repair of done) run.actions.push(actionOf(repair));
     if (plan.outcomes.some(({ verdict }) => verdict.type === 'unread')) errors.push(new OutOfTimeError());
-    const findings = [...scopeFindings(plan, input), ...ofWrites];
+    const findings = [...scopeFindings(plan, input), ...writeFindings];
     const result =
       errors.length > 0 ? unfinishedResult(errors[0], { ...work, findings }) : completeResult(leased, findings);
     const repaired = new Set(done.map(({ object }) => subjectKey(objectSubject(object))));
@@ -79,7 +84,7 @@ export async function repairScope(
   }
 }
 
-/** One journal entry for all that a run repaired. */
+/** Returns a single journal entry for all of a run's repairs. */
 export function journalRepairs({ actions, journal }: StatusRun): Change[] {
   const repairs = actions.filter(({ type }) => type === 'repaired-status');
   if (repairs.length === 0) return [];

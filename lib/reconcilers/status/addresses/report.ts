@@ -16,13 +16,16 @@ import { sourceOfEntry } from './sources/class.js';
 export const describeRepair = ({ object, addresses }: Repair): string =>
   `${describeAddresses(object.statusAddresses)} → ${describeAddresses(addresses)}`;
 
-/** Whether the controller has had `repairAfter` to build a load balancer. A repair can be due sooner; this finding cannot. */
+/**
+ * True when the controller has had `repairAfter` to provision a load balancer. A repair can be due sooner (with no
+ * leader), but a finding about a missing route or address must wait.
+ */
 function isPastRepairAfter({ driftingSince }: StatusOutcome, { config, outage, now }: StatusInput): boolean {
   const dueAt = (driftingSince ?? now) + config.status.repairAfter;
   return dueAt <= now && !isExcused(outage, dueAt, now);
 }
 
-/** Whether nothing is done or said about an Ingress yet, because its controller still has time. */
+/** True when an Ingress gets neither a repair nor a finding yet, because its controller still has time. */
 export function isWaiting(outcome: StatusOutcome, input: StatusInput): boolean {
   const { object, verdict, warning } = outcome;
   const lacksRule = verdict.type === 'not-routed' && !verdict.dead?.length;
@@ -53,8 +56,8 @@ function ingressFinding(ingress: Ingress, outcome: StatusOutcome, input: StatusI
       const { reason: why, dead: deadNames = [] } = verdict;
       if (deadNames.length > 0) return findingOf('dead-address', { ...facts, why, deadNames });
       // The health check reports a Warning that is about a group or about the controller.
-      const isOthers = warning && (groupOf(ingress) || causeOf(warning, ingress).culprit !== 'unknown');
-      return isOthers ? undefined : findingOf('not-routed', { ...facts, why, unknownWarning: warning });
+      const isReportedByHealthCheck = warning && (groupOf(ingress) || causeOf(warning, ingress).culprit !== 'unknown');
+      return isReportedByHealthCheck ? undefined : findingOf('not-routed', { ...facts, why, unknownWarning: warning });
     }
     default:
       return undefined;

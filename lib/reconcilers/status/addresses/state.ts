@@ -9,11 +9,14 @@ const contestSchema = z.object({
   /** The names in the status that other Services published. */
   names: z.array(z.string()),
   services: z.array(z.string()),
-  /** Since when none of those Services exists. */
+  /** When all of those Services were first seen to be gone. */
   goneSince: z.number().optional(),
 });
 
-/** Another Service's claim to an address. It is remembered, because a Service that is being re-created publishes nothing for a while. */
+/**
+ * Another Service's claim to an address. Stored because a Service that is being re-created publishes nothing for a
+ * while.
+ */
 export type Contest = z.infer<typeof contestSchema>;
 
 const driftRecordSchema = z.object({
@@ -38,7 +41,7 @@ const knownAlbSchema = z.object({ ids: z.array(z.string()), names: z.array(z.str
 export type KnownAlb = z.infer<typeof knownAlbSchema>;
 
 const sourceRecordSchema = z.object({
-  /** What its flags said when the controller's own writes agreed with them. */
+  /** What the controller's flags said to publish when its own status writes last agreed with them. */
   confirmed: z.custom<Publishing>().optional(),
   /** The names that the source has published, the latest last. */
   names: z.array(z.string()),
@@ -48,13 +51,16 @@ const sourceRecordSchema = z.object({
 export type SourceRecord = z.infer<typeof sourceRecordSchema>;
 
 export const scopeStateSchema = z.object({
-  /** By each object's UID. */
+  /** Keyed by object UID. */
   drift: z.record(z.string(), driftRecordSchema).default({}),
-  /** By each stack's name. They only show that a status is right; nothing is ever written from them. */
+  /** Keyed by stack name. Used only to confirm that a status is right, never as the source of a write. */
   albs: z.record(z.string(), knownAlbSchema).default({}),
-  /** By the workload of each discovered install. */
+  /** Keyed by the workload of each discovered install. */
   sources: z.record(z.string(), sourceRecordSchema).default({}),
-  /** For a controller that publishes only what it has routed: the generation that it gave an address, by each Ingress's UID. */
+  /**
+   * The generation of each Ingress, by UID, that the controller gave an address. Kept only for a controller that
+   * publishes an address after it has loaded the route.
+   */
   routed: z.record(z.string(), z.number()).default({}),
 });
 

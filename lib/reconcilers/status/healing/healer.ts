@@ -30,7 +30,7 @@ import type { Remedy } from './remedy.js';
 import { isRemedy, isSameRemedy, toStored } from './remedy.js';
 import { findingsWithHealing } from './report.js';
 
-/** What remedies are applied with, and where their results go. */
+/** The healer's dependencies, and the collectors for its results. */
 export interface HealingContext {
   reads: ClusterReads;
   reportContext: ReportContext;
@@ -43,9 +43,11 @@ export interface HealingContext {
   plannedChanges: PlannedChange[];
 }
 
-/** Applies remedies. For each it writes the journal and counts the attempt, looks again, acts, and notes what came of it. */
+/**
+ * Applies remedies. For each remedy: journal and count the attempt, recheck the controller, act, and record the result.
+ */
 export class Healer {
-  /** Journal entries that say how a remedy ended. They are saved with the state. */
+  /** Journal entries that record how a remedy ended, to be saved with the state. */
   readonly unsavedChanges: Change[] = [];
   /** The controllers that this run has found cured. */
   readonly cured: Subject[] = [];
@@ -62,13 +64,13 @@ export class Healer {
     return findingsWithHealing(diagnosis, choice, leased.state.healing[key] ?? {}, reportContext);
   }
 
-  /** Notes whether the last remedy has cured the controller. */
+  /** Records whether the last remedy has cured the controller, or healing has given up. */
   private followUp(key: string, diagnosis: Diagnosis): void {
     const { config, clock } = this.context.reads;
     const record = this.context.leased.state.healing[key];
     if (!record) return;
     const { lastAt, open } = record;
-    // Taking healing out of enforce mode is how a person lets it start afresh.
+    // An operator resets the attempt count by taking healing out of enforce mode.
     if (config.heal.mode !== 'enforce') this.setRecord(key, { lastAt, attempts: 0 });
     else if (open && isCured(diagnosis, open, config.status.stallAfter, clock.now())) {
       this.setRecord(key, { lastAt, attempts: 0 });
@@ -101,7 +103,8 @@ export class Healer {
     };
     const begun = { lastAt: at, attempts: (before?.attempts ?? 0) + 1, open };
     const evidence = diagnosisFindings(diagnosis, reportContext).flatMap((finding) => finding.evidence.map(String));
-    // The attempt and its journal entry are one transaction under the lease, so the limits hold whatever happens next.
+    // Save the attempt and its journal entry in one transaction under the lease, so the limits hold even if the run
+    // crashes next.
     this.setRecord(key, begun);
     await leased.save(this.entry('healing', key, open, evidence)).catch((error: unknown) => {
       this.setRecord(key, before);
@@ -112,27 +115,28 @@ export class Healer {
       this.setRecord(key, record);
       this.unsavedChanges.push(...this.entry('cancelled', key, open, [why]));
     };
-    const remedy = await this.lookAgain(diagnosis, fault, planned).catch((error: unknown) => {
+    const remedy = await this.recheck(diagnosis, fault, planned).catch((error: unknown) => {
       cancel(before, `the controller could not be read just before the remedy: ${messageOf(error)}`);
       throw error;
     });
     if (!remedy) return cancel(before, 'the controller changed just before the remedy');
 
     const outcome = await this.write(remedy, fault).catch((error: unknown) => {
-      // The gate stops these before anything is sent. After any other error, the remedy may have happened.
+      // The gate throws these two errors before sending anything. After any other error, the remedy may have been
+      // applied.
       if (error instanceof PausedError || error instanceof OutOfTimeError) cancel(before, error.message);
       if (!(error instanceof PausedError)) throw error;
     });
     if (!outcome) return;
     if (outcome.result === 'done') this.setRecord(key, { ...begun, open: { ...open, confirmed: true } });
-    // It would be refused again, so the cooldown starts. Nothing was restarted, so it does not count as an attempt.
+    // An immediate retry would be refused too, so start the cooldown. Nothing was restarted, so count no attempt.
     else if (outcome.result === 'refused')
       cancel({ attempts: 0, ...before, lastAt: at, refusal: outcome.reason }, outcome.reason);
     else cancel(before, 'the controller changed just before the remedy');
   }
 
-  /** Chooses again, from the Lease, the probe and the pods as they are now. Undefined unless that gives the same remedy. */
-  private async lookAgain(
+  /** Rereads the Lease, the probe and the pods, and chooses again. Returns undefined unless the remedy is the same. */
+  private async recheck(
     { controller, lease: earlier, probing, history: { probes } }: Diagnosis,
     fault: LeaderFault,
     planned: Remedy,

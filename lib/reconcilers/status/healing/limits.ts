@@ -11,20 +11,20 @@ import { isRecovering } from '../outage.js';
 import { NO_PROBES, provenAt } from '../probes/record.js';
 import { canBeProbed } from '../probes/target.js';
 
-// Whether a controller may have a remedy at all, before its pods are looked at.
+// The checks that decide whether a controller may have a remedy at all. They run before its pods are read.
 
-/** No remedy follows a shorter stall, whatever the settings. */
+/** The minimum length of a stall before any remedy, whatever the settings. */
 const SHORTEST_STALL = 5 * MINUTE;
 
 const MOST_ATTEMPTS = 2;
 
 export type LeaderFault = OpenRemedy['verdict'];
 
-/** What a restart could fix, if anything. */
+/** Returns the fault that a restart could fix, if any. */
 export const faultOf = ({ leadership }: Diagnosis): LeaderFault | undefined =>
   leadership === 'no-leader' || leadership === 'stalled-leader' ? leadership : undefined;
 
-/** Why there is no remedy: for now, or for as long as things stay as they are. */
+/** Why there is no remedy. `wait` is temporary; `forbidden` lasts until something changes. */
 export interface NoRemedy {
   type: 'wait' | 'forbidden';
   why: Message;
@@ -44,7 +44,7 @@ export interface LimitsInput {
   now: number;
 }
 
-/** LBC tries again within 17 minutes, so an older error is not what it is busy with. */
+/** LBC retries a failed reconcile within 17 minutes, so an error older than this is no longer being retried. */
 const ERROR_REPEATS_WITHIN = 20 * MINUTE;
 
 function whyNoFailedProbe({ probing, history: { probes } }: Diagnosis): Message {
@@ -87,7 +87,7 @@ function whyForbidden({ diagnosis, config, now }: LimitsInput): Message | undefi
     : undefined;
 }
 
-function waitBefore({
+function reasonToWait({
   diagnosis: { probeFailingSince, leadership, history },
   record,
   config,
@@ -108,10 +108,13 @@ export function checkLimits(input: LimitsInput): NoRemedy | undefined {
   const forbidden = whyForbidden(input);
   if (forbidden) return forbid(forbidden);
   if ((input.record?.attempts ?? 0) >= MOST_ATTEMPTS) return forbid('it has had two remedies, and no cure so far');
-  return waitBefore(input);
+  return reasonToWait(input);
 }
 
-/** A controller is cured when a new leader answers a probe or does a leader's work. If it cannot be probed, also when it has led for `stallAfter` with nothing unanswered. */
+/**
+ * True when a new leader has answered a probe or done a leader's work. A controller that cannot be probed, or has never
+ * answered a probe, is also cured after leading for `stallAfter` with no unanswered work.
+ */
 export function isCured(
   { leadership, lease, history, work, probing }: Diagnosis,
   open: OpenRemedy,
@@ -127,9 +130,12 @@ export function isCured(
   return isProven || (isQuiet && !answersProbes);
 }
 
-/** The second remedy gets as long to work as a stall takes to show, or until a third would have been due. */
+/**
+ * True when the second remedy has failed too. That remedy gets as long as a stall takes to detect, or `heal.cooldown`
+ * if that is shorter.
+ */
 export function hasGivenUp({ diagnosis, record, config, now }: LimitsInput): boolean {
-  const patience = Math.min(config.heal.cooldown, Math.max(config.status.stallAfter, SHORTEST_STALL));
+  const timeout = Math.min(config.heal.cooldown, Math.max(config.status.stallAfter, SHORTEST_STALL));
   const { attempts = 0, lastAt = now } = record ?? {};
-  return attempts >= MOST_ATTEMPTS && faultOf(diagnosis) !== undefined && now - lastAt >= patience;
+  return attempts >= MOST_ATTEMPTS && faultOf(diagnosis) !== undefined && now - lastAt >= timeout;
 }

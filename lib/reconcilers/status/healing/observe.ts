@@ -24,11 +24,11 @@ import { chooseRemedy } from './remedy.js';
 const START_TIME = 2 * MINUTE;
 
 async function readServices(kube: KubeReader, { publishes }: Install, pods: Pod[]): Promise<Service[]> {
-  const selectsThem = ({ namespace, selector }: Service): boolean =>
+  const selectsPods = ({ namespace, selector }: Service): boolean =>
     Object.keys(selector).length > 0 &&
     pods.some((pod) => pod.namespace === namespace && matchesSelector({ matchLabels: selector }, pod.labels));
   const published = publishes.type === 'service' ? await kube.service(publishes.id) : undefined;
-  return [...compact([published]), ...(await kube.loadBalancerServices()).filter(selectsThem)];
+  return [...compact([published]), ...(await kube.loadBalancerServices()).filter(selectsPods)];
 }
 
 /** Undefined if the workload is gone, or no longer runs a controller with this Lease. */
@@ -53,19 +53,19 @@ async function readControllerPods(
   for (const { uid, ready, terminating, node } of pods)
     if (ready && !terminating && node && (await isNodeReady(node))) serving.push(uid);
   const host = hostOf(holder);
-  const isOwn = host === '' || pods.some(({ name }) => name === host);
+  const holderIsOwnPod = host === '' || pods.some(({ name }) => name === host);
   return {
     workload,
     pods,
     serving,
     hasNewPod: pods.some(({ createdAt }) => clock.now() - createdAt < START_TIME),
-    holderIsForeign: !isOwn && (await kube.pod(`${workload.namespace}/${host}`)) !== undefined,
+    holderIsForeign: !holderIsOwnPod && (await kube.pod(`${workload.namespace}/${host}`)) !== undefined,
     budgets: await kube.disruptionBudgets(workload.namespace),
     services: install.carriesTraffic ? await readServices(kube, install, pods) : [],
   };
 }
 
-/** Reads a sick controller's pods and chooses its remedy. It gets none if they cannot be read. */
+/** Reads an unhealthy controller's pods and chooses its remedy. There is no remedy if the pods cannot be read. */
 export async function readAndChoose(
   { kube, clock, config }: ClusterReads,
   fault: LeaderFault,

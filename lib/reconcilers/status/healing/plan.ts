@@ -7,10 +7,10 @@ import { MINUTE } from '../../../util/time.js';
 import type { LeaderFault, LimitsInput, NoRemedy } from './limits.js';
 import { checkLimits, faultOf, waitBriefly, waitFor } from './limits.js';
 
-/** No probe is sent in a pause. This is time for the first one after it. */
+/** No probe is sent during a pause, so allow time for the first probe after the pause ends. */
 const AFTER_PAUSE = 2 * MINUTE;
 
-/** Empty for a controller with no known workload, which gets no remedy. */
+/** Returns the key into `HealthState.healing`. Empty for a controller with no known workload, which gets no remedy. */
 export const healingKeyOf = ({ install }: Controller): string => (install ? labelOf(install.workload) : '');
 
 /**

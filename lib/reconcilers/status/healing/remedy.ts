@@ -15,19 +15,22 @@ export type Remedy = { type: 'evict'; pod: Pod; workload: Workload } | { type: '
 export const isRemedy = (choice: Remedy | NoRemedy): choice is Remedy =>
   choice.type === 'evict' || choice.type === 'restart';
 
-/** A remedy as it is stored: its type, and the pod or workload that it is applied to. */
+/** Returns the stored form of a remedy: its type, and the pod or workload that it targets. */
 export function toStored(remedy: Remedy): OpenRemedy['remedy'] {
   const { kind, namespace, name } = remedy.type === 'evict' ? { ...remedy.pod, kind: 'Pod' } : remedy.workload;
   return { type: remedy.type, target: { kind, namespace, name } };
 }
 
-/** A pod or workload that was re-created under its name is another. */
+/** Compares by UID, so a pod or workload that was re-created under the same name is a different target. */
 export function isSameRemedy(a: Remedy, b: Remedy): boolean {
   const uidOf = (remedy: Remedy): string => (remedy.type === 'evict' ? remedy.pod : remedy.workload).uid;
   return a.type === b.type && uidOf(a) === uidOf(b);
 }
 
-/** A pod on the host's network has its node's host name, which may lack the domain. */
+/**
+ * Returns the pods that could be the Lease's holder. A hostNetwork pod has its node's host name, which may lack the
+ * domain.
+ */
 function podsNamedBy(holder: string, { workload, pods }: ControllerPods): Pod[] {
   const firstLabel = (name = ''): string | undefined => name.split('.')[0];
   const host = hostOf(holder);
@@ -41,13 +44,15 @@ function evict(pod: Pod, { workload, budgets }: ControllerPods): Remedy | NoReme
   const names = covering.map(({ name }) => `${pod.namespace}/${name}`).join(' and ');
   if (covering.length > 1)
     return forbid(`the disruption budgets ${names} both cover its leader, so it cannot be evicted`);
-  // A restart would go around the budget, so its refusal is final.
+  // Do not fall back to a restart, which would bypass the PodDisruptionBudget.
   if (covering.some(({ disruptionsAllowed }) => disruptionsAllowed < 1))
     return forbid(`the disruption budget ${names} allows no eviction`);
   return { type: 'evict', pod, workload };
 }
 
-/** With instance targets and the Cluster policy, every node forwards to a new pod as soon as it is Ready. */
+/**
+ * With instance targets and `externalTrafficPolicy: Cluster`, every node forwards to a new pod as soon as it is Ready.
+ */
 const reachesNewPodAtOnce = (service: Service): boolean =>
   service.type === 'LoadBalancer' && service.externalTrafficPolicy !== 'Local' && !mayTargetPods(service);
 
@@ -67,7 +72,9 @@ function restart({ carriesTraffic }: Install, { workload, pods, services }: Cont
   return { type: 'restart', workload };
 }
 
-/** The least disruptive remedy that is safe: evicting the leader beside a serving sibling, or else a rolling restart. */
+/**
+ * Returns the least disruptive safe remedy: evict the leader if another pod is serving, or else do a rolling restart.
+ */
 export function chooseRemedy(
   fault: LeaderFault,
   install: Install,
@@ -75,30 +82,30 @@ export function chooseRemedy(
   current: ControllerPods,
 ): Remedy | NoRemedy {
   const { workload, serving, holderIsForeign } = current;
-  const [leader, twin] = podsNamedBy(holder, current);
-  // The last holder of a Lease that nobody took may be long gone.
-  const wasItsPod = fault === 'no-leader' && (holder === '' || deploymentOfPod(hostOf(holder)) === workload.name);
-  if (holderIsForeign || (!leader && !wasItsPod))
+  const [leader, otherMatch] = podsNamedBy(holder, current);
+  // When nobody has taken over an expired Lease, its last holder may have been deleted long ago.
+  const holderWasOwnPod = fault === 'no-leader' && (holder === '' || deploymentOfPod(hostOf(holder)) === workload.name);
+  if (holderIsForeign || (!leader && !holderWasOwnPod))
     return forbid(`the Lease's holder ${hostOf(holder)} is no pod of ${labelOf(workload)}`);
   if (workload.rollout === 'paused') return forbid('its rollouts are paused');
   if (workload.rollout || leader?.terminating) return waitFor('a rollout is under way');
   if (current.hasNewPod) return waitBriefly('one of its pods has only just been created');
-  if (twin) return forbid(`two of its pods are on ${hostOf(holder)}, and either could be the leader`);
+  if (otherMatch) return forbid(`two of its pods are on ${hostOf(holder)}, and either could be the leader`);
   return leader && serving.some((uid) => uid !== leader.uid) ? evict(leader, current) : restart(install, current);
 }
 
-/** A controller's workload and pods as they are now: all that a remedy is chosen from. */
+/** The current state of a controller's workload and pods, from which `chooseRemedy` decides. */
 export interface ControllerPods {
   workload: Workload;
-  /** Only those that the workload controls. */
+  /** Only the pods that the workload owns. */
   pods: Pod[];
-  /** The UIDs of those that are Ready, not terminating, and on a node that is Ready. */
+  /** The UIDs of the pods that are Ready, not terminating, and on a node that is Ready. */
   serving: string[];
-  /** One has only just been created, and may yet cure the controller. */
+  /** True when a pod has only just been created, and may yet cure the controller. */
   hasNewPod: boolean;
-  /** A pod that is not the workload's has the name of the Lease's holder. */
+  /** True when the Lease's holder is a pod that does not belong to the workload. */
   holderIsForeign: boolean;
   budgets: DisruptionBudget[];
-  /** The Services through which a load balancer reaches its pods. Read only if they carry traffic. */
+  /** The Services through which a load balancer reaches the pods. Read only if the pods carry traffic. */
   services: Service[];
 }

@@ -11,13 +11,16 @@ import type { NoRemedy } from './limits.js';
 import type { Remedy } from './remedy.js';
 import { isRemedy, toStored } from './remedy.js';
 
-/** For a new pod to start and lead, on top of the time that it takes to show that it works. */
+/** Time for a new pod to start and become leader, on top of the time needed to show that it works. */
 const HANDOVER_TIME = 3 * MINUTE;
 
-/** After this long, a remedy that is still to come excuses no page. */
+/** After this long, a pending remedy no longer suppresses the page. */
 const LONGEST_PENDING = 12 * MINUTE;
 
-/** While the warden is about to restart a controller, or its first remedy still has time, nobody needs to be paged. */
+/**
+ * Returns the reason not to page, if any: the warden is about to restart the controller, or the first remedy still has
+ * time to work.
+ */
 function outlookOf(
   { probeFailingSince, lease }: Diagnosis,
   choice: Remedy | NoRemedy | undefined,
@@ -28,13 +31,16 @@ function outlookOf(
     const hasTime = attempts === 1 && now - open.at < Math.max(status.stallAfter, 5 * MINUTE) + HANDOVER_TIME;
     return hasTime ? 'awaiting-cure' : undefined;
   }
-  const isComing = heal.mode === 'enforce' && !refusal && choice && (isRemedy(choice) || choice.isBrief);
-  return isComing && now - (probeFailingSince ?? lease?.renewedAt ?? 0) < LONGEST_PENDING
+  const isRemedyPending = heal.mode === 'enforce' && !refusal && choice && (isRemedy(choice) || choice.isBrief);
+  return isRemedyPending && now - (probeFailingSince ?? lease?.renewedAt ?? 0) < LONGEST_PENDING
     ? 'remedy-pending'
     : undefined;
 }
 
-/** A diagnosis's findings, with what healing did or would do. The finding that led to a remedy stays open until the cure. */
+/**
+ * Returns a diagnosis's findings, with what healing did or would do. The finding that led to a remedy stays open until
+ * the controller is cured.
+ */
 export function findingsWithHealing(
   diagnosis: Diagnosis,
   choice: Remedy | NoRemedy | undefined,
@@ -50,9 +56,10 @@ export function findingsWithHealing(
     refusal,
     outlook: outlookOf(diagnosis, choice, record, context),
   };
-  // A controller that works without its Lease gets no remedy, so only an earlier remedy for that Lease concerns it.
-  const isConcerned = leadership !== 'works-without-lease' || open?.verdict === 'no-leader';
-  const findings = diagnosisFindings(diagnosis, context, isConcerned ? healing : undefined);
+  // A controller that works without its Lease gets no remedy, so mention healing only after an earlier `no-leader`
+  // remedy.
+  const mentionsHealing = leadership !== 'works-without-lease' || open?.verdict === 'no-leader';
+  const findings = diagnosisFindings(diagnosis, context, mentionsHealing ? healing : undefined);
   const facts = leaderFactsOf(diagnosis, context);
   const isUnproven = open && leadership !== 'unknown' && findings.every(({ kind }) => kind !== open.verdict);
   return compact([

@@ -23,18 +23,18 @@ const STOPPING_TIME = 2 * MINUTE;
 
 interface Absence {
   install: Install;
-  /** Not set for one that is only scaled to zero. */
+  /** Not set for a controller that is only scaled to zero. */
   goneSince?: number;
 }
 
-/** The name that its other findings had, so that this one takes their place. */
+/** Returns the scope that the controller's earlier findings used, so that `no-controller` replaces them. */
 function scopeOfAbsent({ install }: Absence, ingresses: Ingress[], map: ControllerMap): ControllerScope {
   const known = map.controllerOfInstall(install)?.key;
   const [name] = compact(ingresses.map(({ className, annotations }) => className ?? annotations[CLASS_ANNOTATION]));
   return known ?? (install.publishes.type === 'load-balancers' || !name ? scopeOfProfile(install.profile) : name);
 }
 
-/** Whether a controller that the warden does not know shows, by the statuses or the Services, that it serves these Ingresses now. */
+/** True when the statuses or the Services show that a controller unknown to the warden now serves these Ingresses. */
 async function hasSuccessor(
   { install, goneSince }: Absence,
   ingresses: Ingress[],
@@ -69,7 +69,7 @@ async function unservedIngresses(
   const running = map.installs.filter(({ scaledToZero }) => !scaledToZero);
   const serves = (some: Install, ingress: Ingress): boolean => !map.whyNotServing(some, ingress);
   // Uninstalling a chart removes its IngressClass too.
-  const wasItsOwn = (ingress: Ingress): boolean =>
+  const wasServedByInstall = (ingress: Ingress): boolean =>
     serves(install, ingress) ||
     (hasMissingIngressClass(ingress, map.ingressClasses) &&
       ingress.className === install.classAnnotation &&
@@ -82,7 +82,7 @@ async function unservedIngresses(
     (ingress) =>
       !ingress.terminatingSince &&
       !isIgnored(ingress) &&
-      wasItsOwn(ingress) &&
+      wasServedByInstall(ingress) &&
       !hasOtherEntry(ingress) &&
       !running.some((other) => serves(other, ingress)),
   );
@@ -91,7 +91,10 @@ async function unservedIngresses(
   return (await hasSuccessor({ install, goneSince }, left, reads)) ? [] : left;
 }
 
-/** One finding for each absent controller that has Ingresses, and those Ingresses, about which nothing more need be said. */
+/**
+ * Returns a finding for each absent controller that still has Ingresses. `explained` lists the controller and those
+ * Ingresses, which need no further findings.
+ */
 export async function checkAbsentControllers(
   reads: ClusterReads,
   all: Ingress[],

@@ -6,10 +6,10 @@ import { SECOND } from '../../../util/time.js';
 import type { ControllerActivity } from './history.js';
 import type { Failure, Failures, ServedObject } from './model.js';
 
-/** The stack whose changes an object's failure holds up. */
+/** Returns the stack whose changes are blocked when this object fails. */
 export const stackNameOf = (object: Failure['involvedObject']): string => object.group ?? idOf(object);
 
-/** The objects with work for which the controller has given no reason. One that gives a reason is alive. */
+/** Returns the objects with pending work that no Warning explains. A controller that reports an error is alive. */
 export function unexplainedWork(objects: ServedObject[], { all, blocking }: Failures): ServedObject[] {
   if (blocking.length > 0 || all.some(({ cause }) => cause.culprit === 'controller')) return [];
   const failing = [
@@ -56,7 +56,10 @@ export function activityOf(
 /** A healthy controller's write may be under way for this long. */
 const WRITE_TIME = 10 * SECOND;
 
-/** Our repair leaves the controller nothing to answer. So repaired work counts only if a healthy one would have done it first. */
+/**
+ * True when a healthy controller would have done the work by now. Only such work counts as missed after a repair,
+ * because the repair leaves the controller nothing to answer.
+ */
 export function wasOverdue(
   { controller: { profile }, work, changedAt }: ServedObject,
   { repairAfter }: StatusConfig,

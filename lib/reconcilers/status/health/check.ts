@@ -19,11 +19,13 @@ import { readWork } from './work/index.js';
 export interface HealthCheck {
   diagnoses: Diagnosis[];
   controllers: HealthState['controllers'];
-  /** About single objects, absent or unclear installs, and webhooks. The healer adds those of each diagnosis. */
+  /**
+   * Findings about single objects, absent or unclear installs, and webhooks. The healer adds each diagnosis's findings.
+   */
   findings: Finding[];
   /** The subjects that a health finding already explains, so that a scope need not report them too. */
   explained: Subject[];
-  /** Every controller was judged. */
+  /** True when every controller was diagnosed. */
   isComplete: boolean;
   /** Whether the check could tell if a finding still holds. */
   covers(finding: Finding): boolean;
@@ -36,20 +38,21 @@ function coverageOf(diagnoses: Diagnosis[], unseenScopes: ControllerScope[]): He
     if (type === 'controller' && own) return isKnown(own);
     if (type === 'controller') return unseenScopes.length === 0;
     if (type !== 'stack') return true;
-    const ofGroups = diagnoses.filter(({ controller }) => controller.profile?.groupsIngresses);
-    return !unseenScopes.includes(LBC_SCOPE) && ofGroups.every(isKnown);
+    const groupingDiagnoses = diagnoses.filter(({ controller }) => controller.profile?.groupsIngresses);
+    return !unseenScopes.includes(LBC_SCOPE) && groupingDiagnoses.every(isKnown);
   };
 }
 
 function explainedBy({ hanging, failures }: Diagnosis): Subject[] {
-  const ofController = failures === 'unknown' ? [] : failures.all.filter(({ cause }) => cause.culprit === 'controller');
+  const controllerFailures =
+    failures === 'unknown' ? [] : failures.all.filter(({ cause }) => cause.culprit === 'controller');
   return [
     ...hanging.map(objectSubject),
-    ...ofController.map(({ involvedObject }) => ({ type: 'Ingress' as const, name: idOf(involvedObject) })),
+    ...controllerFailures.map(({ involvedObject }) => ({ type: 'Ingress' as const, name: idOf(involvedObject) })),
   ];
 }
 
-/** These only say that an Ingress has no address, or its class no source. */
+/** Findings that only say that an object has no address, or a class no source. A health finding gives the cause. */
 const SYMPTOMS: FindingKind[] = ['not-routed', 'not-served', 'service-pending', 'source-unavailable'];
 
 export function withoutSymptoms(findings: Finding[], { explained }: Pick<HealthCheck, 'explained'>): Finding[] {
@@ -57,19 +60,19 @@ export function withoutSymptoms(findings: Finding[], { explained }: Pick<HealthC
   return findings.filter(({ kind, subject }) => !(SYMPTOMS.includes(kind) && keys.has(subjectKey(subject))));
 }
 
-/** Diagnoses each controller of a cluster, from the status outcomes, its Lease and its Events. It writes nothing. */
+/** Diagnoses each controller of a cluster, from the status outcomes, its Lease and its Events. Read-only. */
 export async function checkHealth(
   { clusterReads: reads, all: ingresses, probes }: StatusReads,
   state: HealthState,
   planned: PlannedScope[],
 ): Promise<HealthCheck> {
-  // The scopes that failed, or that another run holds. Their controllers cannot be judged.
+  // The scopes that failed, or that another run holds. Controllers in these scopes cannot be diagnosed.
   const unseenScopes = reads.map.scopes.filter((scope) => planned.every(({ input }) => input.scope !== scope));
 
   // Work out what each controller should have answered.
-  const { objects, findings: ofObjects } = await readWork({ reads, planned, now: reads.clock.now() });
+  const { objects, findings: objectFindings } = await readWork({ reads, planned, now: reads.clock.now() });
 
-  // Read each one's Lease, Events and probe, and diagnose it.
+  // Read each controller's Lease, Events and probe, and diagnose it.
   const facts = await observeControllers(reads, objects, { unseenScopes, probes }, state);
   const now = reads.clock.now();
   const diagnoses = facts.map((one) => diagnose(one, state.controllers[one.controller.key] ?? NO_HISTORY, reads, now));
@@ -77,11 +80,11 @@ export async function checkHealth(
 
   // Look for the faults that no diagnosis covers.
   const absences = await checkAbsentControllers(reads, ingresses);
-  const ofWebhooks = await checkWebhooks(reads, diagnoses, ingresses);
+  const webhookFindings = await checkWebhooks(reads, diagnoses, ingresses);
   return {
     diagnoses,
     controllers: unseenScopes.length > 0 ? { ...state.controllers, ...histories } : histories,
-    findings: [...ofObjects, ...absences.findings, ...unclearInstallFindings(reads), ...ofWebhooks],
+    findings: [...objectFindings, ...absences.findings, ...unclearInstallFindings(reads), ...webhookFindings],
     explained: [...absences.explained, ...diagnoses.flatMap(explainedBy)],
     isComplete: unseenScopes.length === 0,
     covers: coverageOf(diagnoses, unseenScopes),

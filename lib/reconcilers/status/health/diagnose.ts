@@ -18,13 +18,16 @@ import { stallOf, wasPassedOver } from './stall.js';
 /** Long enough for any handover, which takes one Lease duration. */
 const NO_LEADER_AFTER = MINUTE;
 
-/** For new pods to pull their image, start and take a Lease. */
+/** Time for new pods to pull their image, start and acquire a Lease. */
 const START_TIME = 3 * MINUTE;
 
-/** Two runs can come within seconds of each other, and a probe needs longer than that. */
+/** The minimum time to wait for a probe's answer. Two runs can start within seconds of each other. */
 const ANSWER_TIME = 30 * SECOND;
 
-/** Two installs that do the same, as in a canary rollout, share a Lease on purpose. So do two classes at one address. */
+/**
+ * Returns a key for what a controller serves and publishes. Controllers with equal keys share a Lease on purpose: two
+ * installs in a canary rollout, or two classes at one address.
+ */
 function dutiesOf({ install, classConfig }: Controller): string {
   const { publishService, addresses } = install ? classConfigFor(install) : (classConfig ?? {});
   return JSON.stringify([publishService, addresses, install?.namespaces, install?.classAnnotation]);
@@ -36,19 +39,25 @@ function sharedLockOf(
   all: Controller[],
 ): Diagnosis['sharedLock'] {
   const id = leaseIdOf(controller);
-  const twin = all.find(
+  const sharer = all.find(
     (other) =>
       id && leaseIdOf(other) === id && !other.install?.scaledToZero && dutiesOf(other) !== dutiesOf(controller),
   );
-  if (twin) return { with: twin.key, byName: true };
+  if (sharer) return { with: sharer.key, byName: true };
   return leadership === 'stalled-leader' && holdersClass ? { with: holdersClass, byName: false } : undefined;
 }
 
-/** From when it has had no leader for long enough. Pods that were only just started need time to take the Lease. */
+/**
+ * Returns the time from which the controller counts as leaderless. Pods that have only just started get time to acquire
+ * the Lease.
+ */
 const leaderlessFrom = ({ controller: { install }, reading: { lease } }: ControllerFacts, now: number): number =>
   Math.max(now - expiredFor(lease, now) + NO_LEADER_AFTER, (install?.startedAt ?? 0) + START_TIME);
 
-/** Some controllers go on working after they have lost their Lease. A probe tells, or else a status that it has written since. */
+/**
+ * Diagnoses a controller whose Lease has expired. Some controllers keep working without a Lease, which shows in an
+ * answered probe or, failing that, in a status written since the expiry.
+ */
 function withoutLease(
   { reading: { lease }, probing }: ControllerFacts,
   { history, work }: LeaderEvidence,
@@ -86,11 +95,12 @@ function leadershipOf(
   if (history.probes?.failed && probeFailingSince === undefined) return 'unknown';
   if ((!stall && probeFailingSince === undefined) || isExpired(lease, now)) return 'working';
   if (lease) return 'stalled-leader';
-  // With neither a workload nor a Lease, nothing shows that it runs at all. Its Services and Gateways have findings of their own.
+  // With neither a workload nor a Lease, nothing shows that the controller runs at all. Its Services and Gateways get
+  // their own findings.
   return !install && profile?.servesNoIngress ? 'working' : 'not-reporting';
 }
 
-/** The history with this run's Lease, signs of life, missed work and probe. */
+/** Returns the history updated with this run's Lease, signs of life, missed work and probe. */
 function historyAfter(
   before: ControllerHistory,
   facts: ControllerFacts,
@@ -102,7 +112,7 @@ function historyAfter(
   const answered =
     before.probes && probeReading === 'answered' ? withReading(before.probes, probeReading, { now }) : before.probes;
   const history = advanceHistory({ ...before, probes: answered }, reading, activity, now);
-  // A controller that is starting again, or whose proxy takes no config, has a reason not to answer.
+  // A controller that is restarting after an outage, or whose proxy rejects every config, has a reason not to answer.
   const isExcusedNow = isRecovering(outage, now) || (events !== 'unknown' && events.failures.blocking.length > 0);
   const probes =
     answered &&

@@ -21,7 +21,7 @@ import type { Failure, Failures, ServedObject } from './model.js';
 
 // Reads the Warnings with which a controller says that it cannot do its work.
 
-/** A controller that cannot push says so again every five minutes. */
+/** A controller that cannot push its config repeats the Warning every five minutes. */
 const BLOCK_REPEATS_WITHIN = 15 * MINUTE;
 
 const toFailure = (involvedObject: Failure['involvedObject'], warning: Failure['warning']): Failure => ({
@@ -30,8 +30,11 @@ const toFailure = (involvedObject: Failure['involvedObject'], warning: Failure['
   cause: causeOf(warning, involvedObject),
 });
 
-/** The status plan has only the Warnings of objects that drift. A group can also fail while all its members have an address. */
-async function failuresOfOthers(
+/**
+ * Reads the Warnings of Ingresses for which the status plan has none. The plan covers only objects that drift, but a
+ * group can also fail while all its members have an address.
+ */
+async function failuresNotInPlan(
   { events }: ClusterReads,
   profile: Profile,
   objects: ServedObject[],
@@ -50,7 +53,10 @@ async function failuresOfOthers(
   return failures;
 }
 
-/** The object that blocks a controller can be of any kind, or have an address from before. */
+/**
+ * Reads the Warnings that block every config push. The object at fault can be of any kind, and may still have an
+ * address from before.
+ */
 async function blockingFailures(
   { events, map, clock }: ClusterReads,
   { install }: Controller,
@@ -58,19 +64,19 @@ async function blockingFailures(
   objects: ServedObject[],
 ): Promise<Failure[]> {
   if (!blocksAll || objects.length === 0) return [];
-  const isOnItsPod = ({ object }: KubeEvent): boolean =>
+  const isOnControllerPod = ({ object }: KubeEvent): boolean =>
     object.kind === 'Pod' && object.namespace === (install?.workload.namespace ?? object.namespace);
-  function concernsIt(event: KubeEvent): boolean {
+  function concernsController(event: KubeEvent): boolean {
     const { object, uid, at } = event;
     if (object.kind === 'Ingress') return objects.some((own) => own.uid === uid && !hasChangedSince(own, at));
     const isWatched = !install || !object.namespace || !map.whyNotWatching(install, object.namespace);
     return object.kind !== 'Pod' && isWatched && clock.now() - at < BLOCK_REPEATS_WITHIN;
   }
   const refused = (await events.all([{ reason: blocksAll }])).filter(
-    (event) => concernsIt(event) || (isOnItsPod(event) && clock.now() - event.at < BLOCK_REPEATS_WITHIN),
+    (event) => concernsController(event) || (isOnControllerPod(event) && clock.now() - event.at < BLOCK_REPEATS_WITHIN),
   );
   if (refused.length === 0) return [];
-  const pushes = (await events.all(applied.map((reason) => ({ reason })))).filter(isOnItsPod);
+  const pushes = (await events.all(applied.map((reason) => ({ reason })))).filter(isOnControllerPod);
   const lastPushAt = Math.max(0, ...pushes.map(({ at }) => at));
   return refused
     .filter(({ at }) => at >= lastPushAt)
@@ -84,24 +90,28 @@ function isCurrent({ cause, involvedObject, warning }: Failure, objects: ServedO
   return named.length > 0 && !named.some((member) => hasChangedSince(member, warning.at));
 }
 
-/** An error without what differs from call to call and from object to object. */
-const gistOf = ({ warning }: Failure): string => warning.message.replace(/\S*[\d/]\S*/g, '');
+/** Returns the error message without the parts that vary between calls and objects, such as ids and paths. */
+const normalisedMessageOf = ({ warning }: Failure): string => warning.message.replace(/\S*[\d/]\S*/g, '');
 
-/** An error that is not understood is the controller's if it hits unrelated objects alike. */
-function blameControllerIfAlike(failures: Failure[]): Failure[] {
-  const unknown = indexBy(failures, (failure) => (failure.cause.culprit === 'unknown' ? [gistOf(failure)] : []));
+/** Blames an unrecognised error on the controller when the same error hits more than one stack. */
+function blameControllerIfWidespread(failures: Failure[]): Failure[] {
+  const unknown = indexBy(failures, (failure) =>
+    failure.cause.culprit === 'unknown' ? [normalisedMessageOf(failure)] : [],
+  );
   const isWidespread = memoize(
-    (gist: string) =>
-      uniq((unknown.get(gist) ?? []).map(({ involvedObject }) => stackNameOf(involvedObject))).length > 1,
+    (message: string) =>
+      uniq((unknown.get(message) ?? []).map(({ involvedObject }) => stackNameOf(involvedObject))).length > 1,
   );
   return failures.map((failure) =>
-    failure.cause.culprit === 'unknown' && isWidespread(gistOf(failure))
+    failure.cause.culprit === 'unknown' && isWidespread(normalisedMessageOf(failure))
       ? { ...failure, cause: { culprit: 'controller', part: 'other' } }
       : failure,
   );
 }
 
-/** The Warning that its proxy refused a config, until a later Event says that it took one. */
+/**
+ * Returns the Warning that the controller's proxy rejected a config, unless a later Event shows a successful reload.
+ */
 export async function readReloadFailure(
   { events, config }: ClusterReads,
   { profile, install }: Controller,
@@ -112,9 +122,9 @@ export async function readReloadFailure(
   if (!reloadFailed || !install || config.heal.mode === 'off' || !config.heal.dataPlane) return known;
   const uids = new Set(objects.map(({ uid }) => uid));
   const { namespace, name } = install.workload;
-  const isItsOwn = ({ uid, object }: KubeEvent): boolean =>
+  const concernsController = ({ uid, object }: KubeEvent): boolean =>
     uids.has(uid) || (object.kind === 'Pod' && object.namespace === namespace && object.name.startsWith(name));
-  const reloads = (await events.all([{ reason: reloadFailed }])).filter(isItsOwn);
+  const reloads = (await events.all([{ reason: reloadFailed }])).filter(concernsController);
   const failures = reloads
     .filter(({ type }) => type === 'Warning')
     .map(({ object, message, at }) => ({ message: `${labelOf(object)}: ${message}`, at }));
@@ -122,7 +132,7 @@ export async function readReloadFailure(
   if (!failure) return undefined;
   const successes = [
     ...reloads.filter(({ type }) => type !== 'Warning'),
-    ...(await events.all(applied.map((reason) => ({ reason })))).filter(isItsOwn),
+    ...(await events.all(applied.map((reason) => ({ reason })))).filter(concernsController),
   ];
   return successes.some(({ at }) => at > failure.at) ? undefined : failure;
 }
@@ -134,9 +144,9 @@ export async function readFailures(
 ): Promise<Failures> {
   const profile = reads.map.profileOf(controller);
   const known = objects.flatMap((object) => (object.warning ? [toFailure(object, object.warning)] : []));
-  const others = profile?.groupsIngresses ? await failuresOfOthers(reads, profile, objects) : [];
+  const others = profile?.groupsIngresses ? await failuresNotInPlan(reads, profile, objects) : [];
   return {
-    all: blameControllerIfAlike([...known, ...others].filter((failure) => isCurrent(failure, objects))),
+    all: blameControllerIfWidespread([...known, ...others].filter((failure) => isCurrent(failure, objects))),
     blocking: profile ? await blockingFailures(reads, controller, profile.events, objects) : [],
   };
 }

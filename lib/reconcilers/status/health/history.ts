@@ -11,9 +11,9 @@ export const UNSTABLE_WINDOW = 15 * MINUTE;
 export const UNSTABLE_CHANGES = 4;
 
 export const controllerHistorySchema = z.object({
-  /** The last holder that the Lease had. */
+  /** The last known holder of the Lease. */
   leader: z.string().optional(),
-  /** Since when that holder has held it without a break. */
+  /** When `leader` began to hold the Lease without a break. */
   leaderSince: z.number().optional(),
   transitions: z.number().optional(),
   /** Since when reads of the Lease have been failing. */
@@ -22,18 +22,21 @@ export const controllerHistorySchema = z.object({
   changes: z.array(z.number()).default([]),
   /** The leader's last sign of life: `stampedAt` by the cluster's clocks, `at` by ours. */
   sign: z.object({ stampedAt: z.number(), at: z.number() }).optional(),
-  /** Work that the controller left undone. It is remembered because our repair removes the evidence. */
+  /** Work that the controller left undone. Stored because the warden's repair removes the evidence. */
   missedWork: z
     .object({
       since: z.number(),
       objects: z.array(z.string()),
       count: z.number(),
-      /** The stamp of its last sign of life at that time. */
+      /** The value of `sign.stampedAt` when the work was missed. */
       controllerWroteAt: z.number(),
     })
     .optional(),
   probes: probeRecordSchema.optional(),
-  /** Its proxy refused a config, and has not been seen to take one since. The Event that said so lasts only an hour. */
+  /**
+   * Set when the controller's proxy rejected a config, until it is seen to load one. Stored because the Event expires
+   * after an hour.
+   */
   reloadFailure: z.object({ message: z.string(), at: z.number() }).optional(),
 });
 
@@ -51,15 +54,17 @@ export interface Unanswered {
 /** What one run shows of a controller's work. */
 export interface ControllerActivity {
   objectCount: number;
-  /** The stamp of its leader's last status, finalizer or Event on an object that does not wait. Zero if there is none. */
+  /**
+   * Timestamp of the leader's last status, finalizer or Event on an object that is not waiting. Zero if there is none.
+   */
   lastSignAt: number;
-  /** Overdue work that the warden has just done in its place. */
+  /** Overdue work that the warden has just done in the controller's place. */
   missed: Unanswered[];
-  /** Work that is still there. */
+  /** Work that is still waiting for the controller. */
   unanswered: Unanswered[];
 }
 
-/** A sign that the last run did not see is no older than that run, whatever the cluster's clocks say. */
+/** Dates new leader activity no earlier than the previous run, whatever the cluster's clocks say. */
 function latestSign(
   { sign }: ControllerHistory,
   stampedAt: number,
@@ -77,7 +82,7 @@ function advanceLeadership(
   const leader = lease?.holder || before.leader;
   const transitions = lease?.transitions ?? before.transitions;
   const newLeader = before.leader !== undefined && leader !== before.leader;
-  // The counter also shows the changes that happened between two runs.
+  // `leaseTransitions` also counts the leader changes that happened between two runs.
   const moves = Math.max(Number(newLeader), (transitions ?? 0) - (before.transitions ?? transitions ?? 0));
   const changes = [
     ...before.changes.filter((at) => now - at < UNSTABLE_WINDOW),
@@ -100,7 +105,7 @@ export function advanceHistory(
   const hasAnswered = provenAt(before.probes ?? NO_PROBES) >= (before.missedWork?.since ?? 0);
   const cured = uninstalled || hasAnswered || moves > 0 || sign.stampedAt > (before.missedWork?.controllerWroteAt ?? 0);
   const kept = cured ? undefined : before.missedWork;
-  // A leader is not to blame for what it inherited, nor for what it had no time for while it did other work.
+  // Do not blame a leader for work that it inherited, or that arrived while it was busy with other work.
   const counted = missed.filter(
     ({ since }) =>
       since >= Math.max(sign.at, leadership.leaderSince ?? 0, provenAt(before.probes ?? NO_PROBES) + 1) &&
@@ -119,6 +124,9 @@ export function advanceHistory(
   return { ...leadership, unreadSince: failed ? (before.unreadSince ?? now) : undefined, sign, missedWork };
 }
 
-/** A few failed reads of a Lease that exists say nothing about the controller, so the last diagnosis stands. */
+/**
+ * True when reads of a known Lease have only just begun to fail. A brief failure says nothing about the controller, so
+ * the last diagnosis stands.
+ */
 export const isBrieflyUnread = ({ leader, unreadSince }: ControllerHistory, now: number): boolean =>
   leader !== undefined && unreadSince !== undefined && now - unreadSince < 3 * MINUTE;

@@ -9,41 +9,41 @@ import type { Probing } from '../probes/target.js';
 import type { ControllerHistory } from './history.js';
 import type { Stall } from './stall.js';
 
-/** Something that the answer depends on could not be read. */
+/** A read that the value depends on failed. */
 type Unknown = 'unknown';
 
 /** Something that a working controller has to answer. */
 export interface Work {
-  /** Since when the controller could have answered it. */
+  /** The earliest time at which the controller could have answered. */
   since: number;
   /** Cleanup is about to finish this deletion, which removes the evidence. */
   takenOver?: true;
-  /** The controller has put its finalizer on the object, so a worker has taken it up. */
+  /** The controller has added its finalizer to the object, so a reconcile worker has started on it. */
   isBegun?: true;
 }
 
 /** An Ingress, Service or Gateway, with what it says about its controller. */
 export interface ServedObject extends Pick<ObjectRef, 'kind' | 'namespace' | 'name' | 'uid'>, Revision {
   controller: Controller;
-  /** When the controller last wrote its status or finalizer. Zero if it never did. */
+  /** When the controller last wrote the object's status or finalizer. Zero if it never did. */
   answeredAt: number;
-  /** The Ingress group that it is in. */
+  /** The object's Ingress group. */
   group?: string;
-  /** Its stack has an ALB. */
+  /** True when the object's stack has an ALB. */
   hasAlb?: boolean;
   terminatingSince?: number;
-  /** A fault of its own that stops its whole group, and that no Event reports. */
+  /** A fault in this object that blocks its whole group, and that no Event reports. */
   breaksGroup?: string;
-  /** Set once its Events were read, and one of them is a Warning that stands. */
+  /** The object's current Warning, if its Events were read and include one. */
   warning?: Warning;
-  /** Set while its status is not right. */
+  /** When the object's status began to drift. Not set while the status is right. */
   driftingSince?: number;
   work?: Work;
-  /** This run has written its status. */
+  /** True when this run has repaired the object's status. */
   wasRepaired?: boolean;
 }
 
-/** A Warning that stands, with the object that carries it and whom it is really about. */
+/** A current Warning, with the object that carries it and its real cause. */
 export interface Failure {
   involvedObject: NamedObject & { uid?: string; group?: string };
   warning: Pick<Warning, 'reason' | 'message' | 'at'>;
@@ -53,7 +53,7 @@ export interface Failure {
 /** What a controller's Warnings say. */
 export interface Failures {
   all: Failure[];
-  /** After one of these, the controller applies nothing at all. */
+  /** Failures after which the controller applies no config at all. */
   blocking: Failure[];
 }
 
@@ -65,33 +65,39 @@ export interface ControllerFacts {
   probing: Probing;
   probeReading: ProbeReading;
   reloadFailure: ControllerHistory['reloadFailure'];
-  /** `fromLeader` is read only while there is work to judge it against. */
+  /** `fromLeader` is read only when the controller may be stalled. */
   events: { failures: Failures; fromLeader: KubeEvent[] } | Unknown;
-  /** The class whose Service the Lease's holder stands behind, if that is another than this controller's. */
+  /** Set when the Lease's holder is a pod behind another class's Service. Names that class. */
   holdersClass?: ControllerScope;
 }
 
-/** What is wrong with a controller. Its findings and its remedy both follow from this. */
+/** What is wrong with a controller. Both the findings and the remedy are derived from the diagnosis. */
 export interface Diagnosis {
   controller: Controller;
   objects: ServedObject[];
   lease?: ControllerLease;
   whyNoLease?: string;
-  /** `not-reporting` is a stall of a controller that has no Lease to ask. With `works-without-lease`, its Lease has expired and it works all the same. */
+  /**
+   * `not-reporting`: the controller is stalled, and has no Lease to check. `works-without-lease`: the Lease has
+   * expired, but the controller still works.
+   */
   leadership: 'working' | 'works-without-lease' | 'no-leader' | 'stalled-leader' | 'not-reporting' | Unknown;
   stall?: Stall;
   probing: Probing;
-  /** Set once its probes have failed. */
+  /** When the controller's probes began to fail. Not set unless they are failing. */
   probeFailingSince?: number;
-  /** Since when the newest of the work that it has not answered has waited. */
+  /** When the controller's newest unanswered work arrived. */
   newestWorkSince?: number;
-  /** What a worker has taken up and not finished, while the leader does other work. */
+  /** Objects that a reconcile worker has started on and not finished, while the leader does other work. */
   hanging: ServedObject[];
-  /** The other controller that uses its Lease. With `byName`, both name that Lease; otherwise its holder is the other's pod. */
+  /**
+   * Another controller that uses the same Lease. With `byName`, both are configured with that Lease; otherwise the
+   * Lease's holder is the other controller's pod.
+   */
   sharedLock?: { with: ControllerScope; byName: boolean };
   /** Leadership keeps changing hands. */
   isUnstable: boolean;
-  /** Work that the leader has passed over does not count as waiting. */
+  /** Work that the leader has skipped (see `wasPassedOver`) does not count as waiting. */
   work: 'none' | 'waiting' | Unknown;
   failures: Failures | Unknown;
   /** What to remember for the next run. */

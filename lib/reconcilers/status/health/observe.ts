@@ -76,16 +76,19 @@ async function observeController(
   }
 }
 
-/** Every install and class, and the controllers that no workload shows but that an object counts on, or did. */
-function controllersToJudge(
+/**
+ * Returns the controllers to diagnose: every install and class, plus any controller with no known workload that an
+ * object depends on or that has missed work.
+ */
+function controllersToDiagnose(
   { map, installs }: ClusterReads,
   objects: ServedObject[],
   { controllers }: HealthState,
 ): Controller[] {
-  // A controller's last object may be gone because cleanup finished its deletion. That does not clear the controller.
+  // Cleanup may have finished deleting a controller's last object. The controller is still suspect after that.
   const suspects = PROFILES.map(assumedController).filter(({ key }) => controllers[key]?.missedWork);
   const all = [...suspects, ...objects.map(({ controller }) => controller), ...map.controllers];
-  // One that has no pods has no leader to judge. See absence.ts.
+  // A controller with no pods has no leader to diagnose. See absent-controllers.ts.
   const isAbsent = (controller: Controller): boolean =>
     controller.install
       ? controller.install.scaledToZero
@@ -95,7 +98,9 @@ function controllersToJudge(
   );
 }
 
-/** Reads about each controller. One that has objects in `unseenScopes` is left out, since its work is not known. */
+/**
+ * Reads the facts about each controller. Skips a controller with objects in `unseenScopes`, since its work is unknown.
+ */
 export function observeControllers(
   reads: ClusterReads,
   objects: ServedObject[],
@@ -106,7 +111,7 @@ export function observeControllers(
   const isSeen = (controller: Controller): boolean =>
     !reads.map.scopesOf(controller).some((scope) => unseenScopes.includes(scope));
   return pMap(
-    controllersToJudge(reads, objects, state).filter(isSeen),
+    controllersToDiagnose(reads, objects, state).filter(isSeen),
     (controller) =>
       observeController(
         reads,

@@ -14,8 +14,8 @@ import type { Failure, Failures, ServedObject } from './model.js';
 
 const newestFirst = (failures: Failure[]): Failure[] => failures.toSorted((a, b) => b.warning.at - a.warning.at);
 
-/** Whether a member's deletion has hung for so long that cleanup has had two runs in which to release it. */
-function holdsUpDeletion(members: ServedObject[], { cleanup }: ClusterConfig, now: number): boolean {
+/** True when a member has been stuck terminating for so long that cleanup has had two runs in which to release it. */
+function isDeletionOverdue(members: ServedObject[], { cleanup }: ClusterConfig, now: number): boolean {
   const overdueAfter = cleanup.stuckAfter + 2 * TIMING.cleanup.interval;
   return cleanup.mode !== 'off' && members.some(({ terminatingSince = now }) => now - terminatingSince >= overdueAfter);
 }
@@ -53,7 +53,7 @@ function frozenGroupFinding(
     );
   const [first, ...others] = members;
   if (!first || unloadable.length + failures.length === 0) return undefined;
-  // An Ingress that is in no group has the finding ingress-rejected for this.
+  // An Ingress outside any group gets the `ingress-rejected` finding instead.
   if (!isGroup(stack) && first.driftingSince !== undefined && failures.length > 0) return undefined;
   return findingOf('group-frozen', {
     cluster: config,
@@ -64,7 +64,7 @@ function frozenGroupFinding(
     warnings: newestFirst(failures).map(({ warning }) => warning),
     isErrorUnknown: failures.every(({ cause }) => cause.culprit === 'unknown'),
     hasAlb: members.some(({ hasAlb }) => hasAlb),
-    blocksDeletion: holdsUpDeletion(members, config, now),
+    blocksDeletion: isDeletionOverdue(members, config, now),
   });
 }
 
@@ -74,7 +74,7 @@ export function warningFindings(
   { all, blocking }: Failures,
   context: { config: ClusterConfig; now: number },
 ): Finding[] {
-  // A member that cannot even name its group fails alone.
+  // A member whose group cannot even be determined fails alone, and does not freeze the group.
   const freezing = all.filter(
     ({ cause, involvedObject }) =>
       cause.culprit !== 'controller' && !(cause.culprit === 'involved-object' && involvedObject.group),

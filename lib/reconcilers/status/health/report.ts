@@ -41,7 +41,7 @@ function leadershipFinding({ leadership, sharedLock, whyNoLease }: Diagnosis, fa
   return leadership === 'not-reporting' ? findingOf('not-reporting', { ...facts, whyNoLease }) : undefined;
 }
 
-/** Returns none if the diagnosis is unknown. The findings of the last run then stay open. */
+/** Returns no findings if the diagnosis is unknown. The findings of the last run then stay open. */
 export function diagnosisFindings(diagnosis: Diagnosis, context: ReportContext, healing?: HealingFacts): Finding[] {
   const { controller, objects, lease, leadership, isUnstable, failures, sharedLock, history } = diagnosis;
   if (leadership === 'unknown') return [];
@@ -54,14 +54,17 @@ export function diagnosisFindings(diagnosis: Diagnosis, context: ReportContext, 
     lease &&
       isUnstable &&
       findingOf('unstable-leadership', { ...facts, lease, changes: history.changes, window: UNSTABLE_WINDOW }),
-    // Without a leader, the controller's last errors are no longer what holds anything up.
+    // Without a leader, the controller's last errors are no longer the cause of any delay.
     ...(failures === 'unknown' || leadership === 'no-leader'
       ? []
       : warningFindings(controller, objects, failures, context)),
   ]);
 }
 
-/** Says where the workloads leave the warden unsure. That matters only for the classes that it is asked to serve. */
+/**
+ * Reports where discovery cannot tell what a workload publishes, or finds one that builds load balancers elsewhere. An
+ * unknown source matters only for the classes that the warden is asked to serve.
+ */
 export function unclearInstallFindings({ installs, map, config, vpcId }: ClusterView): Finding[] {
   const { discover, classes } = config.status;
   const isAskedFor = (install: Install): boolean =>

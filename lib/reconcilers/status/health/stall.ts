@@ -5,7 +5,7 @@ import { waitCountsFrom } from '../outage.js';
 import { NO_PROBES, provenAt } from '../probes/record.js';
 import type { ControllerHistory, Unanswered } from './history.js';
 
-/** Work that has lain unanswered for `stallAfter`, with no sign of life from the leader in that time. */
+/** Work that has gone unanswered for `stallAfter`, with no sign of life from the leader in that time. */
 export interface Stall {
   since: number;
   /** Some of the objects, and how many there are. */
@@ -13,10 +13,13 @@ export interface Stall {
   count: number;
 }
 
-/** However short stallAfter is, the warden looks only once a minute. */
+/** How long a sign of life counts. At least one run interval, because the warden looks only once a minute. */
 const aliveFor = (stallAfter: number): number => Math.max(stallAfter, TIMING.status.interval);
 
-/** A leader that was at work long after this arrived, or that answered a probe since, has passed over it, for a reason that we do not know. */
+/**
+ * True when the leader has skipped this work for an unknown reason: it was active long after the work arrived, or has
+ * answered a probe since.
+ */
 export const wasPassedOver = (
   { sign, probes = NO_PROBES }: ControllerHistory,
   { since }: { since: number },

@@ -7,7 +7,7 @@ import { clusterPartition } from '../../../store/table.js';
 import { outageSchema } from '../outage.js';
 import { controllerHistorySchema } from './history.js';
 
-/** Its holder also answers for the cluster as a whole: the installs, the list of classes, and a failure to reach it. */
+/** The health lease also guards cluster-wide state: the installs, the list of classes, and API server outages. */
 export const HEALTH_LEASE = 'health';
 
 const openRemedySchema = z.object({
@@ -17,19 +17,22 @@ const openRemedySchema = z.object({
     type: z.enum(['evict', 'restart']),
     target: z.object({ kind: z.string(), namespace: z.string(), name: z.string() }),
   }),
-  /** The API server said that it is done. Otherwise its reply was lost, or the run ended first. */
+  /** True when the API server confirmed the remedy. False when the reply was lost, or the run ended first. */
   confirmed: z.boolean(),
-  /** The stamp of the last sign of life before the remedy. */
+  /** Timestamp of the leader's last sign of life before the remedy. */
   signStampedAt: z.number(),
 });
 
-/** A controller's last remedy, for as long as it has not cured the controller. */
+/** A controller's last remedy, kept until the controller is cured. */
 export type OpenRemedy = z.infer<typeof openRemedySchema>;
 
 const healingRecordSchema = z.object({
-  /** When the last remedy was journalled. The cooldown runs from here, whatever came of it. */
+  /** When the last remedy was journalled. The cooldown runs from this time, whatever the remedy's result. */
   lastAt: z.number(),
-  /** The remedies since the last cure. One counts from its journal entry on, unless it is known not to have happened. */
+  /**
+   * The number of remedies since the last cure. A remedy counts once journalled, unless it is known not to have
+   * happened.
+   */
   attempts: z.number(),
   open: openRemedySchema.optional(),
   /** Why the API server refused the last remedy. */
@@ -45,12 +48,12 @@ export const healthStateSchema = z.object({
   installs: knownInstallsSchema.optional(),
   /** The classes that have state, so that the findings of one that is no longer served can be closed. */
   classes: z.array(z.string()).default([]),
-  /** Set once a cluster that comes and goes has been seen to have nodes. */
+  /** Set once an ephemeral cluster has been seen to have nodes. See teardown.ts. */
   nodes: z.object({ goneSince: z.number().optional() }).optional(),
   outage: outageSchema.optional(),
-  /** By each controller's key. */
+  /** Keyed by controller key. */
   controllers: z.record(z.string(), controllerHistorySchema).default({}),
-  /** By each controller's workload, so that a change to the parameter does not reset the limits. */
+  /** Keyed by workload, so that a change to the cluster's parameter does not reset the limits on remedies. */
   healing: z.record(z.string(), healingRecordSchema).default({}),
 });
 
@@ -59,6 +62,6 @@ export type HealthState = z.infer<typeof healthStateSchema>;
 export const remembersProbes = ({ controllers }: HealthState): boolean =>
   Object.values(controllers).some(({ probes }) => probes);
 
-/** For a run or a command that does not hold the health lease. */
+/** Reads the health state without the lease, for a run or a command that does not hold it. */
 export const readHealthState = (table: Table | undefined, arn: string): Promise<HealthState> =>
   readState(table, stateKey(clusterPartition(arn), HEALTH_LEASE), healthStateSchema);

@@ -6,12 +6,12 @@ import { HOUR } from '../../../util/time.js';
 import type { ClusterReads } from '../cluster-reads.js';
 import type { HealthState } from './state.js';
 
-/** A cluster that still exists this long after its last node is not being deleted. */
+/** A cluster that still exists this long after losing its last node is not being deleted. */
 const LONGEST_TEARDOWN = HOUR;
 
 /**
- * A cluster that comes and goes loses its nodes before EKS says that it is being deleted, and its controllers with them.
- * Returns the findings, of which none then pages, and what to remember of the nodes.
+ * Suppresses controller pages while an ephemeral cluster is torn down. Such a cluster loses its nodes, and so its
+ * controllers, before EKS reports it as being deleted. Returns the findings, and the node state to store.
  */
 export async function excuseTeardown(
   { config, kube, clock }: ClusterReads,
@@ -19,8 +19,8 @@ export async function excuseTeardown(
   before: HealthState['nodes'],
 ): Promise<{ findings: Finding[]; nodes: HealthState['nodes'] }> {
   const isSick = (finding: Finding): boolean => alarmOf(finding) === 'SickControllers';
-  const comesAndGoes = config.fleet !== undefined || config.cleanup.afterClusterDeletion;
-  if (!comesAndGoes || (before && !findings.some(isSick))) return { findings, nodes: before && {} };
+  const isEphemeral = config.fleet !== undefined || config.cleanup.afterClusterDeletion;
+  if (!isEphemeral || (before && !findings.some(isSick))) return { findings, nodes: before && {} };
   const hasNodes = await unlessStatus(kube.hasSchedulableNode(), 403);
   if (hasNodes !== false || !before) return { findings, nodes: hasNodes ? {} : before };
 

@@ -9,7 +9,10 @@ import { isIgnored } from '../../../kube/model.js';
 import type { ClusterReads } from '../cluster-reads.js';
 import type { Diagnosis } from './model.js';
 
-/** A Service is the plainest case, but creating one takes the Role for probes. Otherwise an edit that changes nothing will do. */
+/**
+ * Makes a dry-run write that goes through LBC's webhooks. Creating a Service is the most direct test, but needs the
+ * Role for probes. The fallback is a no-op edit of an Ingress.
+ */
 function dryRun(
   { kube, config }: ClusterReads,
   { isSuspect }: { isSuspect: boolean },
@@ -21,20 +24,24 @@ function dryRun(
     : undefined;
 }
 
-/** Finds out by a dry run whether LBC's webhooks are down. They fail closed, so nobody can then create a Service. */
+/**
+ * Uses a dry run to check whether LBC's webhooks are down. The webhooks fail closed, so nobody can then create a
+ * Service.
+ */
 export async function checkWebhooks(
   reads: ClusterReads,
   diagnoses: Diagnosis[],
   ingresses: Ingress[],
 ): Promise<Finding[]> {
   const { installs, config } = reads;
-  const ofProfile = diagnoses.filter(({ controller }) => controller.profile?.webhookDomain);
+  const webhookDiagnoses = diagnoses.filter(({ controller }) => controller.profile?.webhookDomain);
   const profile = [
-    ...ofProfile.map(({ controller }) => controller.profile),
+    ...webhookDiagnoses.map(({ controller }) => controller.profile),
     ...[...installs.found, ...installs.gone.map(({ install }) => install)].map((one) => profileWithId(one.profile)),
   ].find((one) => one?.webhookDomain);
   if (!profile?.webhookDomain) return [];
-  const isSuspect = ofProfile.length === 0 || ofProfile.some(({ leadership }) => leadership === 'no-leader');
+  const isSuspect =
+    webhookDiagnoses.length === 0 || webhookDiagnoses.some(({ leadership }) => leadership === 'no-leader');
   const outcome = await dryRun(
     reads,
     { isSuspect },
@@ -44,7 +51,7 @@ export async function checkWebhooks(
     return error.status === undefined ? error : undefined;
   });
   const facts = { cluster: config, scope: scopeOfProfile(profile.id) };
-  // The API server waits longer for a webhook than a status run waits for the API server.
+  // Treat a timeout as a hanging webhook: the API server's webhook timeout is longer than our request timeout.
   if (outcome instanceof KubeError) return [findingOf('webhook-down', { ...facts, error: outcome.message })];
   if (outcome?.result !== 'refused') return [];
   const { reason, webhook } = outcome;

@@ -14,14 +14,14 @@ export async function readAnswer(kube: KubeReader, spec: ProbeSpec, probe: Probe
   return isAnswered(spec, probe, events);
 }
 
-/** What became of a controller's open probe. `probes` are all that exist. */
+/** Returns the result of a controller's pending probe. `probes` lists the probe objects that exist. */
 export async function readProbe(
   kube: KubeReader,
   probing: Probing,
   { open }: ProbeRecord,
   probes: Probe[],
 ): Promise<ProbeReading> {
-  // A run that died before it saved may have sent the same object again.
+  // Match the send time too: a run that crashed before saving its state may have re-sent the same object.
   const probe =
     open &&
     probes.find(({ name, annotations }) => name === open.name && annotations[SENT_ANNOTATION] === iso(open.sentAt));

@@ -7,15 +7,15 @@ import type { ProbeTarget } from './target.js';
 /** Runs are not exactly a minute apart. */
 const SLACK = TIMING.status.interval / 2;
 
-/** What gives reason to probe a controller sooner than `probe.every`. */
+/** Reasons to probe a controller sooner than `probe.every`. */
 export interface Suspicion {
-  /** Since when the newest work that it has not answered has waited. */
+  /** When the controller's newest unanswered work arrived, or its latest remedy or the handover after it happened. */
   workSince?: number;
-  /** Since when something of its own has drifted, or its Lease has been expired. */
+  /** When one of the controller's objects began to drift or its Lease expired, whichever is latest. */
   doubtSince?: number;
 }
 
-/** The probe to send to a controller in this run, if any. */
+/** Returns the depth of the probe to send to a controller in this run, if any. */
 export function depthDue(
   { open, failed, triedAt, answeredAt, whyNotSent }: ProbeRecord,
   { specs }: ProbeTarget,
@@ -26,7 +26,7 @@ export function depthDue(
     now - (at ?? Number.NEGATIVE_INFINITY) >= interval - SLACK;
   const isUnproven = (depth: ProbeDepth, since = Number.NEGATIVE_INFINITY): boolean =>
     (answeredAt[depth] ?? Number.POSITIVE_INFINITY) < since;
-  // One that has never been answered is given up, until it is due again.
+  // Re-send a pending probe. If this depth has never been answered, give up after `stallAfter` until it is due again.
   if (open && (answeredAt[open.depth] !== undefined || now - open.since < stallAfter)) return open.depth;
   if (failed) return failed.depth;
   if (specs.deep && (isDue(triedAt.deep, answeredAt.deep === undefined ? HOUR : DAY) || isUnproven('deep', workSince)))

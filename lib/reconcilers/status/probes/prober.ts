@@ -22,7 +22,7 @@ import { canBeProbed, specOf } from './target.js';
 
 export const DOCTOR_SERIAL = 'doctor';
 
-/** `doctor` removes its own probes, unless it is interrupted. */
+/** How long to leave a probe of `doctor` alone. `doctor` removes its own probes, unless it is interrupted. */
 const DOCTOR_TIME = 3 * MINUTE;
 
 export interface ProbingContext {
@@ -30,7 +30,7 @@ export interface ProbingContext {
   /** Every probe that exists. */
   probes: Probe[];
   writer: KubeWriter;
-  /** When the run began, which is what a probe is dated by. */
+  /** When the run began. Used as the send time of every probe. */
   startedAt: number;
 }
 
@@ -46,7 +46,7 @@ function suspicionOf(
   return { workSince: maxBy(compact([newestWorkSince, remedyAt]), Number), doubtSince: maxBy(compact(doubts), Number) };
 }
 
-/** Sends a controller the probe that is due. Returns its record, and the names of the objects that are to stay. */
+/** Sends a controller the probe that is due. Returns the updated record, and the names of the probe objects to keep. */
 async function probeOne(
   { reads, probes, writer, startedAt }: ProbingContext,
   diagnosis: Diagnosis,
@@ -73,7 +73,7 @@ async function probeOne(
   const existing = probes.find(({ namespace, name }) => namespace === manifest.namespace && name === manifest.name);
   const sending = sendProbe({ kube: reads.kube, writer }, specOf(probing, depth), manifest, existing).catch(
     (error: unknown): KubeError => {
-      // A webhook that hangs takes longer than a call may. That must not cost the other controllers their probes.
+      // A hanging webhook makes the call time out. Carry on, so that the other controllers still get their probes.
       if (!(error instanceof KubeError) || error.status !== undefined) throw error;
       return error;
     },
@@ -86,13 +86,13 @@ async function probeOne(
       keeps,
     };
   if (outcome?.result === 'done') {
-    const row = before.open?.depth === depth ? before.open : undefined;
+    const streak = before.open?.depth === depth ? before.open : undefined;
     const open = {
       depth,
       name: manifest.name,
       sentAt: startedAt,
-      since: row?.since ?? startedAt,
-      firstName: row?.firstName ?? row?.name,
+      since: streak?.since ?? startedAt,
+      firstName: streak?.firstName ?? streak?.name,
     };
     return { record: { ...tried, open, failed: before.failed }, keeps: compact([open.name, open.firstName]) };
   }
@@ -103,18 +103,18 @@ async function probeOne(
   return { record: { ...tried, whyNotSent }, keeps };
 }
 
-/** Removes probes, but not those that a `doctor` is still waiting for. */
+/** Removes probes, except those that a running `doctor` command may still be waiting for. */
 export async function removeProbes(
   writer: KubeWriter,
   probes: Probe[],
   { forbidden, clock }: Pick<ClusterReads, 'forbidden' | 'clock'>,
 ): Promise<void> {
-  const isDoctors = ({ name, createdAt }: Probe): boolean =>
+  const isInUseByDoctor = ({ name, createdAt }: Probe): boolean =>
     name.endsWith(`-${DOCTOR_SERIAL}`) && clock.now() - createdAt < DOCTOR_TIME;
-  for (const probe of probes) if (!isDoctors(probe)) await unlessForbidden(forbidden, removeProbe(writer, probe));
+  for (const probe of probes) if (!isInUseByDoctor(probe)) await unlessForbidden(forbidden, removeProbe(writer, probe));
 }
 
-/** Sends the probes that are due, notes them in the state, and removes those that have served. */
+/** Sends the probes that are due, records them in the state, and removes the probes that are no longer needed. */
 export async function probeControllers(
   context: ProbingContext,
   { diagnoses, isComplete }: HealthCheck,
@@ -131,11 +131,11 @@ export async function probeControllers(
     kept.push(...keeps.map((name) => `${namespace}/${name}`));
   }
   const done = context.probes.filter((probe) => !kept.includes(idOf(probe)));
-  // A controller that was not judged in this run may have a probe out.
+  // Skip the removal after a partial check: a controller that was not diagnosed may have a pending probe.
   if (isComplete || every === 'off') await removeProbes(context.writer, done, context.reads);
 }
 
-/** So that no diagnosis waits for a probe that a pause keeps from being sent. */
+/** Marks every controller's probe as skipped, so that no diagnosis waits for a probe that the pause blocks. */
 export function notePause({ controllers }: HealthState, whyPaused: Message): void {
   for (const [key, history] of Object.entries(controllers))
     controllers[key] = {
@@ -144,7 +144,10 @@ export function notePause({ controllers }: HealthState, whyPaused: Message): voi
     };
 }
 
-/** After a pause, the diagnosis waits for a probe again. Otherwise a controller that would answer one could be restarted. */
+/**
+ * Undoes `notePause` once the pause is over, so that the diagnosis waits for a probe again. Otherwise a controller that
+ * would answer a probe could be restarted.
+ */
 export async function forgetSkippedProbes({ controllers }: HealthState, pause: PauseWatch): Promise<void> {
   for (const [key, { probes, ...history }] of Object.entries(controllers))
     if (probes?.wasSkipped && !(await pause.refresh(SECOND)).why)

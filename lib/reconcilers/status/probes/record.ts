@@ -4,45 +4,63 @@ import type { ProbeDepth } from '../../../controllers/profiles/probes.js';
 import { messageSchema } from '../../../util/message.js';
 
 export const probeRecordSchema = z.object({
-  /** The probe that has yet to be answered. `since` is when the first of an unbroken row of unanswered ones was sent. */
+  /** The pending probe. `since` is when the first probe of the current unanswered streak was sent. */
   open: z
     .object({
       depth: z.enum(['light', 'deep']),
       name: z.string(),
       sentAt: z.number(),
       since: z.number(),
-      /** The first of the row stays too, since in a long queue each new one starts at the back. */
+      /**
+       * The oldest unanswered probe. It is kept too, because each new probe starts at the back of a long work queue.
+       */
       firstName: z.string().optional(),
     })
     .optional(),
-  /** Its probes have failed, and it has neither answered nor had a new leader since. A failed read must not end that. */
+  /**
+   * Set when the controller's probes have failed, until it answers or gets a new leader. Stored so that a failed read
+   * does not clear the failure.
+   */
   failed: z.object({ depth: z.enum(['light', 'deep']), at: z.number() }).optional(),
-  /** When a probe of each depth was last tried, and when one was sent that got its answer. A deep one counts for both. */
+  /**
+   * For each depth: when a probe was last attempted, and when the last answered probe was sent. A deep probe counts for
+   * both depths.
+   */
   triedAt: z.object({ light: z.number().optional(), deep: z.number().optional() }).default({}),
   answeredAt: z.object({ light: z.number().optional(), deep: z.number().optional() }).default({}),
-  /** Why the last one could not be sent. */
+  /** Why the last probe could not be sent. */
   whyNotSent: messageSchema.optional(),
-  /** The API server did not reply to the last one, so it may have been sent, and answered. */
+  /** The API server did not reply when the last probe was sent, so that probe may exist and may have been answered. */
   hadNoReply: z.literal(true).optional(),
-  /** It was not even tried, as in a pause. That says nothing about the controller once probes can be sent again. */
+  /**
+   * The last probe was not attempted, as during a pause. A skipped probe says nothing about the controller once probing
+   * resumes.
+   */
   wasSkipped: z.literal(true).optional(),
 });
 
-/** The probes of one controller. */
+/** The probe history of one controller. */
 export type ProbeRecord = z.infer<typeof probeRecordSchema>;
 
 export const NO_PROBES: ProbeRecord = { triedAt: {}, answeredAt: {} };
 
-/** What became of the open probe. `lost`: it is gone, or is no longer as it was sent, and so shows nothing. */
+/**
+ * The result of the pending probe. `lost`: the probe was deleted or changed after it was sent, so it proves nothing.
+ */
 export type ProbeReading = 'answered' | 'unanswered' | 'lost';
 
-/** The API server, or the warden, may have been away in a longer gap between two probes. */
+/**
+ * A longer gap between two probes ends the unanswered streak, because the API server or the warden may have been down.
+ */
 const LONGEST_GAP = 2.5 * TIMING.status.interval;
 
 export const timesFor = (depth: ProbeDepth, at: number): ProbeRecord['triedAt'] =>
   depth === 'deep' ? { light: at, deep: at } : { light: at };
 
-/** Takes in what became of the open probe. A row of unanswered ones counts only under one leader, and a deep one only while that does no other work. */
+/**
+ * Returns the record updated with the pending probe's result. An unanswered streak restarts when the leader changes. A
+ * streak of deep probes also restarts when the leader does other work.
+ */
 export function withReading(
   before: ProbeRecord,
   reading: ProbeReading,
@@ -57,12 +75,15 @@ export function withReading(
   return { ...kept, open: { ...open, since: Math.max(open.since, excusedUntil(open.depth)) } };
 }
 
-/** Since when its probes have been failing, if they are. Only a controller that has answered such a probe before can fail one. */
+/**
+ * Returns when the controller's probes began to fail, if they are failing. A probe can fail only if the controller has
+ * answered one of that depth before.
+ */
 export function failingSince({ open, answeredAt }: ProbeRecord, stallAfter: number, now: number): number | undefined {
   // A probe cannot fail in the run that sent it, or in the next: ingress-nginx takes a minute.
   const wait = Math.max(stallAfter, 2 * TIMING.status.interval);
   return open && answeredAt[open.depth] !== undefined && now - open.since >= wait ? open.since : undefined;
 }
 
-/** When the latest answered probe was sent, of the deepest spec that the controller is known to answer. */
+/** Returns the send time of the last answered probe, at the greatest depth that the controller has ever answered. */
 export const provenAt = ({ answeredAt }: ProbeRecord): number => answeredAt.deep ?? answeredAt.light ?? 0;

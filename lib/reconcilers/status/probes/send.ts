@@ -6,11 +6,11 @@ import type { KubeReader, KubeWriter, Probe, ProbeResult, WriteResult } from '..
 import type { ProbeManifest } from '../../../kube/probe-model.js';
 import { SENT_ANNOTATION } from '../../../kube/probe-model.js';
 
-/** Only LBC's deep probe gets one, and only a working LBC would take it off again. */
+/** Only LBC's deep probe gets a finalizer, and a broken LBC would never remove it. */
 const withoutLbcFinalizers = ({ finalizers }: Probe): string[] =>
   finalizers.filter((name) => !LBC_FINALIZERS.includes(name));
 
-/** Removes a probe, whether or not its controller lives. What is left is tried again in the next run. */
+/** Removes a probe, even if its controller is down. The next run retries a removal that did not finish. */
 export async function removeProbe(writer: KubeWriter, probe: Probe): Promise<WriteResult> {
   const outcome: ProbeResult =
     probe.terminatingSince === undefined ? await writer.deleteProbe(probe) : { result: 'done', probe };
@@ -20,7 +20,10 @@ export async function removeProbe(writer: KubeWriter, probe: Probe): Promise<Wri
     : outcome;
 }
 
-/** A dummy address is written before the probe is edited. A status is emptied after the edit, or the old route could fill it again. */
+/**
+ * Creates or updates a probe. Order matters: a dummy address is written before the probe is edited, but a status is
+ * emptied after the edit, or the old route could fill it again.
+ */
 export async function sendProbe(
   { kube, writer }: { kube: KubeReader; writer: KubeWriter },
   spec: ProbeSpec,
@@ -34,7 +37,7 @@ export async function sendProbe(
   const then = async (write: (probe: Probe) => Promise<ProbeResult>): Promise<void> => {
     if (outcome.result === 'done' && outcome.probe) outcome = await write(outcome.probe);
   };
-  // Such a probe is sent by an edit, so it is made without the annotation that the edit sets.
+  // A `dummy-removed` probe is triggered by an edit, so create it without the annotation that the edit sets.
   const first =
     spec.answer === 'dummy-removed' ? { ...wanted, annotations: omit(wanted.annotations, [SENT_ANNOTATION]) } : wanted;
   if (!existing && outcome.result === 'done') outcome = await writer.createProbe(first);
@@ -43,7 +46,7 @@ export async function sendProbe(
     await then((probe) => writer.updateProbe(probe, wanted));
   } else if (existing) {
     await then((probe) => writer.updateProbe(probe, wanted));
-    // If it was empty when it was listed, an address that it has now is a late answer, and must stay.
+    // If the status was empty when listed, any address in it now is a late answer and must stay.
     if (existing.statusAddresses.length > 0) await then((probe) => writer.setProbeStatus(probe, []));
   }
   return outcome;

@@ -18,7 +18,7 @@ import type { ClusterReads, ClusterView } from '../cluster-reads.js';
 /** A controller that can be probed, and how. */
 export interface ProbeTarget {
   specs: ProbeSpecs;
-  /** With `serial`, it is an object apart from those of the scheduled runs. */
+  /** `serial` is a name suffix that keeps the object separate from the probes of scheduled runs. `doctor` uses it. */
   manifestFor(depth: ProbeDepth, sentAt: number, serial?: string): ProbeManifest;
 }
 
@@ -28,7 +28,7 @@ export const canBeProbed = (probing: Probing): probing is ProbeTarget => !('whyN
 
 export const specOf = ({ specs }: ProbeTarget, depth: ProbeDepth): ProbeSpec => specs[depth] ?? specs.light;
 
-/** A class by which an Ingress in the probes' namespace reaches this install, and no other. */
+/** Returns a class that routes an Ingress in the probe namespace to this install and to no other. */
 function classFor(
   install: Install,
   { light }: ProbeSpecs,
@@ -52,7 +52,7 @@ function classFor(
   return choice ?? { whyNot: 'it has no class that it alone serves' };
 }
 
-/** A probe that a healthy controller would leave unanswered must not be sent. */
+/** Returns why even a healthy controller would not answer a probe, in which case no probe may be sent. */
 async function whyNoAnswer(
   { publishes, whyNoProbe }: Install,
   { light }: ProbeSpecs,

@@ -29,7 +29,10 @@ function variantsOf({ type, statusAddresses, externalIps, clusterIps, externalNa
   return [externalIps, clusterIp, clusterIps, [...clusterIp, ...externalIps]];
 }
 
-/** The names under which a Service is reached from outside. Never its cluster IP: that in DNS would be a guess. */
+/**
+ * Returns the names under which a Service is reached from outside. The cluster IP is left out, because publishing it to
+ * DNS would be a guess.
+ */
 export function publicNamesOf({ type, statusAddresses, externalIps, externalName }: Service): string[] {
   if (type === 'ExternalName') return namesIn([{ hostname: externalName }]);
   return uniq([...(type === 'LoadBalancer' ? namesIn(statusAddresses) : []), ...externalIps]);
@@ -37,7 +40,8 @@ export function publicNamesOf({ type, statusAddresses, externalIps, externalName
 
 /**
  * Fixed addresses win over the Service, as they do in the controllers that take both.
- * The address of a terminating Service is about to die, and writing it would keep its load balancer from being cleaned up.
+ * A terminating Service's address is never written: it is about to stop working, and writing it would keep the
+ * Service's load balancer from being cleaned up.
  */
 export function classSource({ addresses }: ClassConfig, service: Service | undefined): AddressSource {
   return {
@@ -47,7 +51,7 @@ export function classSource({ addresses }: ClassConfig, service: Service | undef
   };
 }
 
-/** Order, letter case and ports are no drift. */
+/** True when a status matches its source. Differences in order, letter case or ports are not drift. */
 export function isRight(status: Address[], { accepted, nodePorts }: AddressSource): boolean {
   const names = namesIn(status);
   if (names.length === 0) return false;

@@ -16,7 +16,7 @@ import type { KnownAlb, ScopeState } from '../state.js';
 import type { AddressSource } from './address-source.js';
 import { isRight, toAddress } from './address-source.js';
 
-// An Ingress of LBC's gets the address of the ALB that routes it.
+// An Ingress that LBC serves gets the address of the ALB that routes it.
 
 /** The stack to take the address from. An Ingress that is moving between groups has none. */
 export function stackOf(ingress: Ingress): string | undefined {
@@ -30,7 +30,7 @@ const sourceOfAlb = ({ names }: KnownAlb): AddressSource => ({
   nodePorts: [],
 });
 
-/** A stack's name is a user's text, and could be that of a property which every object has. */
+/** Uses `Object.hasOwn` because a stack's name is user input, and could be "constructor". */
 const knownAlbOf = ({ albs }: ScopeState, stack = ''): KnownAlb | undefined =>
   Object.hasOwn(albs, stack) ? albs[stack] : undefined;
 
@@ -59,7 +59,7 @@ export function placeOnAlb(ingress: Ingress, { map, loadBalancers, state }: Stat
 
 const isElbName = (name: string): boolean => /\.elb\.([\w-]+\.)?amazonaws\.com(\.cn)?$/.test(name);
 
-/** As LBC writes it: the ALB with all its listeners' ports, and then a frontend NLB without any. */
+/** Formats the addresses as LBC does: the ALB with all its listeners' ports, then any frontend NLB without ports. */
 function withPorts([alb, ...frontend]: Address[], listeners: Listener[]): Address[] {
   const ports = listeners.map(({ port }) => port).sort((a, b) => a - b);
   return alb ? [{ ...alb, ports: ports.map((port) => ({ port })) }, ...frontend] : [];

@@ -41,7 +41,10 @@ function rivalsFor(ingress: Ingress, { map, scope }: StatusInput): Install[] | u
   return writers.some(({ publishes }) => !isEqual(publishes, writers[0]?.publishes)) ? writers : undefined;
 }
 
-/** A guess fills an empty status, and replaces only what the same source used to publish. */
+/**
+ * True when the warden may only fill an empty status. An unconfirmed source may replace an address only if the same
+ * source used to publish it.
+ */
 function mayOnlyFill(
   { statusAddresses }: Ingress,
   { fillOnly, install }: ClassEntry,
@@ -54,7 +57,10 @@ function mayOnlyFill(
   );
 }
 
-/** Undefined when an install that is not this class's serves the Ingress, or its own has no pods and so publishes nothing. */
+/**
+ * Returns who serves an Ingress of this class. Undefined when an install of another class serves it, or when the
+ * class's own install has no pods and so publishes nothing.
+ */
 export function placeInClass(ingress: Ingress, input: StatusInput): ObjectServing | Unserved | undefined {
   const { map, installs, scope, sources } = input;
   const entries = map.classes.get(scope) ?? [];

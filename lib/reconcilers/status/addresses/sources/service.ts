@@ -4,7 +4,7 @@ import type { Service } from '../../../../kube/model.js';
 import { nlbOf } from '../load-balancers.js';
 import type { AddressResolution, ObjectServing, StatusInput } from '../model.js';
 
-// A LoadBalancer Service with no address gets that of its NLB. One that has an address is never changed.
+// A LoadBalancer Service with no address gets the address of its NLB. An existing address is never changed.
 
 export const placeService = (service: Service, { map, loadBalancers }: StatusInput): ObjectServing => ({
   by: 'service',

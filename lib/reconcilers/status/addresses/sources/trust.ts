@@ -14,10 +14,15 @@ const MOST_NAMES = 20;
 const isByController = ({ statusWriter }: Ingress): boolean =>
   statusWriter !== undefined && statusWriter.manager !== FIELD_MANAGER;
 
-/** `guess`: nothing speaks for or against it. `contradicted`: the controller has written other addresses, and never this one. */
+/**
+ * How far a discovered source is trusted. `guess`: there is no evidence either way. `contradicted`: the controller has
+ * written other addresses, and never this source's.
+ */
 export type Trust = 'confirmed' | 'guess' | 'contradicted';
 
-/** `served` are the Ingresses that the install serves. */
+/**
+ * Rates a source against the statuses that its controller wrote. `served` lists the Ingresses that the install serves.
+ */
 export function weighSource(
   { publishes }: Install,
   source: AddressSource,
@@ -34,7 +39,7 @@ export function weighSource(
   return { trust: isContradicted ? 'contradicted' : 'guess', record: { names } };
 }
 
-/** The Ingresses whose present generation the controller was seen to give an address. */
+/** Returns the Ingresses whose current generation the controller was seen to give an address. */
 export function advanceRouted(before: ScopeState['routed'], outcomes: StatusOutcome[]): ScopeState['routed'] {
   const isRouted = ({ object, served, verdict }: StatusOutcome): boolean => {
     if (object.kind !== 'Ingress' || !served?.onlyIfRouted) return false;

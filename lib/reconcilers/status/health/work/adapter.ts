@@ -38,7 +38,10 @@ export interface ServedOutcome<Kind extends StatusObject['kind']> extends Status
   served: ObjectServing & { controller: Controller };
 }
 
-/** For the kinds whose addresses the warden plans. `detailsOf` adds the work, and whatever else is special to the kind. */
+/**
+ * Builds the work list for a kind whose addresses the warden plans. `detailsOf` adds the work, and any other fields
+ * specific to the kind.
+ */
 export function fromAddressPlans<Kind extends StatusObject['kind']>(
   kind: Kind,
   { planned }: WorkContext,
@@ -63,14 +66,17 @@ export function fromAddressPlans<Kind extends StatusObject['kind']>(
   return { objects, findings: [] };
 }
 
-/** True when the controller has had its time to write the status, and the object is not at fault. */
+/** True when the controller has had enough time to write the status, and the object is not at fault. */
 export const lacksAnswer = ({ verdict }: StatusOutcome): boolean =>
   ['repair', 'not-routed', 'no-source'].includes(verdict.type);
 
-/** How long Kubernetes keeps the Event that would show that the controller did answer. */
-const EVENTS_LAST = HOUR;
+/** The TTL of Kubernetes Events. After this, an Event showing that the controller did answer would be gone. */
+const EVENT_TTL = HOUR;
 
-/** For LBC and the cloud provider, which first add their finalizer, then build, and write the status only once. */
+/**
+ * Returns the work of provisioning a load balancer, for LBC and the cloud provider. Both add their finalizer, then
+ * provision, and write the status only once.
+ */
 export function workToBuild(
   object: Owner,
   finalizer: 'added' | 'missing',
@@ -81,6 +87,6 @@ export function workToBuild(
   const countsFrom = looksOnce ? 0 : seenSince;
   if (finalizer === 'missing') return { since: Math.max(changedAt, countsFrom) };
   const begunAt = Math.max(changedAt, finalizersWrittenAt);
-  if (statusAddresses.length > 0 || seenSince - begunAt > EVENTS_LAST) return undefined;
+  if (statusAddresses.length > 0 || seenSince - begunAt > EVENT_TTL) return undefined;
   return { since: Math.max(begunAt, countsFrom) + extraProvisioningTime(object), isBegun: true };
 }

@@ -19,7 +19,7 @@ import { fromAddressPlans, lacksAnswer, workToBuild } from './adapter.js';
 /** Drift that first shows this soon after a change comes from that change, and not from a write to the status. */
 const CAUSED_BY_CHANGE = 3 * MINUTE;
 
-/** For the controllers that publish one source's address on every Ingress. */
+/** Returns the work for a controller that publishes the same address on every Ingress of its class. */
 function workInClass(ingress: Ingress, { controller, source }: ObjectServing, seenSince: number): Work | undefined {
   const publishes = controller?.install?.publishes.type;
   const hasAddressToWrite =
@@ -31,11 +31,14 @@ function workInClass(ingress: Ingress, { controller, source }: ObjectServing, se
     : undefined;
 }
 
-/** For an Ingress of LBC's whose ALB still exists. Once that is gone, LBC has answered, even if it cannot finish. */
+/**
+ * Returns the work of deleting an LBC Ingress whose ALB still exists. Once the ALB is gone, LBC has answered, even if
+ * it cannot finish.
+ */
 function workOnDeletion(ingress: Ingress, { config: { status, cleanup } }: ClusterView, now: number): Work | undefined {
   const { terminatingSince: since } = ingress;
   if (since === undefined || asksForProtection(ingress)) return undefined;
-  // One interval early, so that it is on record before cleanup acts.
+  // Mark the takeover one interval early, so that the missed work is recorded before cleanup acts.
   const isDue = now - since >= Math.max(cleanup.stuckAfter - TIMING.status.interval, status.stallAfter);
   return isDue && cleanup.mode === 'enforce' ? { since, takenOver: true } : { since };
 }
@@ -45,7 +48,7 @@ function workOf(outcome: ServedOutcome<'Ingress'>, { reads, now }: WorkContext):
   if (verdict.type === 'terminating') return served.alb ? workOnDeletion(object, reads, now) : undefined;
   if (!lacksAnswer(outcome)) return undefined;
   if (served.by === 'class') return workInClass(object, served, driftingSince);
-  // Once LBC has built all that was asked for, it does not look at the status again, and so owes nothing.
+  // Once LBC has provisioned everything, it does not check the status again, so a wrong status is not pending work.
   if (verdict.type !== 'not-routed' || served.fillOnly || hasInvalidGroupName(object)) return undefined;
   return workToBuild(object, stacksWithFinalizerOn(object).length > 0 ? 'added' : 'missing', driftingSince, reads);
 }
