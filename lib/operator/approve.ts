@@ -4,7 +4,7 @@ import type { ClusterFacts } from '../reconcilers/cleanup/model.js';
 import { clusterFlagsOf } from '../reconcilers/cleanup/report/candidates.js';
 import type { Proposal } from '../reconcilers/cleanup/report/proposals.js';
 import { approvalFor } from '../reconcilers/cleanup/report/proposals.js';
-import type { StoredPlan } from '../reconcilers/cleanup/report/stored-plan.js';
+import type { StoredPlan } from '../reconcilers/cleanup/stored-plan.js';
 import type { Job } from '../reconcilers/run/platform.js';
 import type { Approval } from '../store/approvals.js';
 import { deleteApproval, putApproval, readApprovals } from '../store/approvals.js';

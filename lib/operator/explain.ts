@@ -3,7 +3,7 @@ import type { TrackedFinding } from '../findings/model.js';
 import { isAbout } from '../findings/model.js';
 import { objectSubject, stackSubject } from '../findings/subject.js';
 import type { Explanation, Proposal } from '../reconcilers/cleanup/report/proposals.js';
-import type { StoredPlan } from '../reconcilers/cleanup/report/stored-plan.js';
+import type { StoredPlan } from '../reconcilers/cleanup/stored-plan.js';
 import { readOpenFindings } from '../store/overview.js';
 import { clusterPartition } from '../store/table.js';
 import { msg } from '../util/message.js';

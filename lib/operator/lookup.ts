@@ -10,7 +10,7 @@ import { dryRunCleanup } from '../reconcilers/cleanup/reconciler.js';
 import type { Explanation, Proposal } from '../reconcilers/cleanup/report/proposals.js';
 import { explainUndecided, namesOf } from '../reconcilers/cleanup/report/proposals.js';
 import { SUMMARY_DETAILS } from '../reconcilers/cleanup/report/stack-summary.js';
-import type { StoredPlan } from '../reconcilers/cleanup/report/stored-plan.js';
+import type { StoredPlan } from '../reconcilers/cleanup/stored-plan.js';
 import type { Platform } from '../reconcilers/run/platform.js';
 import { msg, wardenCommand } from '../util/message.js';
 import type { DeployedWarden } from './caller.js';

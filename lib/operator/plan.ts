@@ -12,7 +12,7 @@ import type { CleanupDryRun } from '../reconcilers/cleanup/reconciler.js';
 import { dryRunCleanup } from '../reconcilers/cleanup/reconciler.js';
 import { withoutDuplicates } from '../reconcilers/cleanup/report/duplicates.js';
 import type { Proposal } from '../reconcilers/cleanup/report/proposals.js';
-import { proposalsUnder } from '../reconcilers/cleanup/report/stored-plan.js';
+import { proposalsUnder } from '../reconcilers/cleanup/stored-plan.js';
 import type { PlannedChange } from '../reconcilers/run/dry-run.js';
 import type { ClusterAccess, Job, Platform } from '../reconcilers/run/platform.js';
 import { SkippedError } from '../reconcilers/run/skipped-clusters.js';

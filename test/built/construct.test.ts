@@ -138,7 +138,8 @@ describe('the construct', () => {
     [{ memorySize: 128 }, 'memorySize must be'],
     [{ roleName: 'a b' }, 'roleName'],
     [{ fleets: { ci: { match: {} } } }, 'fleet ci: match'],
-    [{ emails: ['ops'] }, 'not an e-mail'],
+    [{ emails: ['ops'] }, '"ops" in emails is not an e-mail'],
+    [{ peopleEmails: ['ops'] }, '"ops" in peopleEmails is not an e-mail'],
     [{ clusters: { prod: { cleanup: { stuckAfter: '30' } } } }, 'cluster prod: cleanup.stuckAfter: 30 has no unit'],
     [{ clusters: { a: { name: 'prod' }, prod: {} } }, 'name the same cluster'],
   ])('refuses %j at synth', (props, message) => {

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { putStoredPlan, readStoredPlan } from '../../lib/reconcilers/cleanup/report/stored-plan.js';
+import { putStoredPlan, readStoredPlan } from '../../lib/reconcilers/cleanup/stored-plan.js';
 import { WARDEN_ROLE } from '../sandbox/deployment.js';
 import { CLUSTER_ARN } from '../sandbox/sandbox.js';
 import { sandboxSuite } from '../sandbox/suite.js';

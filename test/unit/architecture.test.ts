@@ -10,7 +10,7 @@ const CLEANUP = 'lib/reconcilers/cleanup';
 const PLANNERS = [
   'lib/reconcilers/**/{plan,planner}.ts',
   'lib/findings/catalogue/*.ts',
-  `${CLEANUP}/{plan,ownership}/**/*.ts`,
+  `${CLEANUP}/{plan,ownership,report}/**/*.ts`,
   `${CLEANUP}/state.ts`,
   `${STATUS}/addresses/{drift,sources/*}.ts`,
   `${STATUS}/health/{work/ingress,work/service,activity,history,stall,diagnose}.ts`,

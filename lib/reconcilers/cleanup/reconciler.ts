@@ -4,6 +4,7 @@ import type { Finding } from '../../findings/catalogue/index.js';
 import { readApprovals } from '../../store/approvals.js';
 import { JournalWriter } from '../../store/journal.js';
 import { LeasedState } from '../../store/leased-state.js';
+import { readOpenFindings } from '../../store/overview.js';
 import { putRecord } from '../../store/records.js';
 import { clusterPartition } from '../../store/table.js';
 import { Deadline, OutOfTimeError } from '../../util/deadline.js';
@@ -17,6 +18,8 @@ import type { Inspection } from './apply/candidates.js';
 import { planAndApply } from './apply/candidates.js';
 import type { ClusterContext } from './observe/cluster.js';
 import { openAndRecordCluster } from './observe/cluster-record.js';
+import { followPointers } from './observe/dangling-pointers.js';
+import { readLeftovers } from './observe/leftovers.js';
 import type { PreparedPlan } from './observe/plan-input.js';
 import { observe } from './observe/snapshot.js';
 import type { Snapshot } from './ownership/snapshot.js';
@@ -25,9 +28,9 @@ import type { EvaluatedCandidate } from './plan/model.js';
 import { reportCluster } from './report/cluster.js';
 import type { Proposal } from './report/proposals.js';
 import { resultOf } from './report/run-result.js';
-import { putStoredPlan } from './report/stored-plan.js';
 import type { CleanupRun } from './run.js';
 import { advanceState, CLEANUP_LEASE, cleanupStateSchema } from './state.js';
+import { putStoredPlan } from './stored-plan.js';
 
 /** True when ELB's own lists show no candidate, and every finding is closed and announced. */
 function isNothingLeft({ leased, findings, errors }: CleanupRun, latest: Snapshot): boolean {
@@ -74,7 +77,10 @@ async function cleanUp(
   if (inspection?.select) return { context, ...applied };
 
   // Report.
-  const { findings, state } = await reportCluster(context, latest, leased.state, clock.now());
+  const now = clock.now();
+  const watchedPointers = await followPointers(leased.state, latest.inventory, context.cloud, now);
+  const observed = { facts: context.facts, snapshot: latest, leftovers: await readLeftovers(context, latest) };
+  const { findings, state } = reportCluster(observed, { ...leased.state, watchedPointers }, now);
   leased.state = state;
   run.findings.push(...findings);
   const { sharesTagWith } = context.facts;
@@ -112,6 +118,12 @@ async function startRun(platform: Platform, { config }: Job, deadline: Deadline)
   );
 }
 
+/** The cluster's open findings, so that the run repeats none of them. A failed read costs only a duplicate. */
+async function readFindingsToCompareWith({ table, findings, errors }: CleanupRun, { config }: Job): Promise<Finding[]> {
+  if (findings.length + errors.length === 0) return [];
+  return readOpenFindings(table, clusterPartition(clusterKeyOf(config))).catch(() => []);
+}
+
 /** One cleanup run for one cluster: lease, observe, plan, apply, report. */
 export async function reconcileCleanup(
   platform: Platform,
@@ -128,7 +140,7 @@ export async function reconcileCleanup(
     .finally(() => access.close());
   await run.elbSlot?.release();
 
-  const result = await resultOf(run, job.config, end?.latest);
+  const result = resultOf(run, job.config, end?.latest, await readFindingsToCompareWith(run, job));
   return { ...(await finishRun(platform, name, [result], run.actions)), outcomes: run.outcomes };
 }
 

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { describe, expect, it } from 'vitest';
 import { clusterKeyOf, isUnchangedSince, isUnmatched, pinnedIdOf } from '../../../lib/config/incarnation.js';
-import { readStoredPlan } from '../../../lib/reconcilers/cleanup/report/stored-plan.js';
 import { cleanupStateSchema } from '../../../lib/reconcilers/cleanup/state.js';
+import { readStoredPlan } from '../../../lib/reconcilers/cleanup/stored-plan.js';
 import { scopeStateSchema } from '../../../lib/reconcilers/status/addresses/state.js';
 import { healthStateSchema } from '../../../lib/reconcilers/status/health/state.js';
 import { dispatchStateSchema } from '../../../lib/runtime/enrolment.js';

@@ -14,7 +14,7 @@ import { planBindings } from '../plan/bindings.js';
 import type { DetailName } from '../plan/evidence.js';
 import { deniedActionsIn, hasDeletionProtection } from '../plan/evidence.js';
 import type { EvaluatedCandidate } from '../plan/model.js';
-import { findingsForBinding, findingsForCandidate } from '../report/candidates.js';
+import { findingsForBinding, findingsForCandidate, quotesIngressWarnings } from '../report/candidates.js';
 import type { Proposal } from '../report/proposals.js';
 import { bindingProposalOf, proposalOf } from '../report/proposals.js';
 import type { CleanupRun } from '../run.js';
@@ -123,7 +123,9 @@ async function workThrough(
       if (isCovered) await executor.carryOut(evaluation);
       deniedActions.push(...deniedActionsIn(evidence));
       proposals.push(proposalOf(evaluation, input, clock.now()));
-      run.findings.push(...(await findingsForCandidate(evaluation, input, reader, clock.now())));
+      const now = clock.now();
+      const warnings = quotesIngressWarnings(evaluation, input.cluster, now) ? await reader.ingressWarnings() : [];
+      run.findings.push(...findingsForCandidate(evaluation, input, warnings, now));
     }
     if (clock.now() > stopAt) break;
   }

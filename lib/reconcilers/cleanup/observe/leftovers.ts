@@ -12,7 +12,9 @@ import { portsInUse, rulesOfNlbs } from '../ownership/node-port-rules.js';
 import { publisherFinder } from '../ownership/relations.js';
 import type { GroupRule } from '../ownership/security-group-rules.js';
 import type { ListedSnapshot, Snapshot } from '../ownership/snapshot.js';
-import { nodePortUseIn } from '../ownership/snapshot.js';
+import { hasElbLists, nodePortUseIn } from '../ownership/snapshot.js';
+import type { HeldBackendGroup } from './backend-group.js';
+import { readHeldBackendGroup } from './backend-group.js';
 import type { ClusterContext } from './cluster.js';
 
 /** The resources of a live stack that nothing uses. */
@@ -21,7 +23,7 @@ export interface UnusedResources {
   resources: Resource[];
 }
 
-export async function readUnused(
+async function readUnused(
   { cloud }: ClusterContext,
   { candidates, inventory, objects }: ListedSnapshot,
 ): Promise<UnusedResources[]> {
@@ -64,10 +66,7 @@ export async function readClusterLeftovers(
 }
 
 /** Auto Mode's stacks that no object refers to. One that went with its owner between our two reads is left out. */
-export async function readOwnerlessAutoMode(
-  { cloud }: ClusterContext,
-  { stacks, objects }: ListedSnapshot,
-): Promise<Stack[]> {
+async function readOwnerlessAutoMode({ cloud }: ClusterContext, { stacks, objects }: ListedSnapshot): Promise<Stack[]> {
   const managed = stacks.filter(({ lifetime, resources }) => lifetime === 'managed' && !resources.some(hasKeepTag));
   if (managed.length === 0) return [];
   const publishersOf = publisherFinder(objects);
@@ -81,10 +80,7 @@ export async function readOwnerlessAutoMode(
 }
 
 /** The rules on the nodes' groups that nothing needs. They are read again, since a controller may have been revoking them. */
-export async function readRulesLeftBehind(
-  { cloud, facts }: ClusterContext,
-  snapshot: ListedSnapshot,
-): Promise<GroupRule[]> {
+async function readRulesLeftBehind({ cloud, facts }: ClusterContext, snapshot: ListedSnapshot): Promise<GroupRule[]> {
   const { targetGroups, owners } = nodePortUseIn(snapshot);
   const leftIn = (groups: SecurityGroup[]): GroupRule[] => [
     ...rulesOfNlbs(() => true, groups, portsInUse(targetGroups, owners), facts.config),
@@ -95,4 +91,28 @@ export async function readRulesLeftBehind(
   return current.filter(({ inGroup, rule }) =>
     left.some((earlier) => earlier.inGroup.id === inGroup.id && isEqual(earlier.rule, rule)),
   );
+}
+
+/** What a cluster has left behind that the warden does not delete by itself. */
+export interface Leftovers {
+  heldBackendGroup?: HeldBackendGroup;
+  /** Absent if the run has skipped ELB's lists. */
+  listed?: {
+    unused: UnusedResources[];
+    ownerlessAutoMode: Stack[];
+    rules: GroupRule[];
+    ofDeletedCluster: ClusterLeftovers;
+  };
+}
+
+export async function readLeftovers(context: ClusterContext, snapshot: Snapshot): Promise<Leftovers> {
+  const heldBackendGroup = await readHeldBackendGroup(context, snapshot);
+  if (!hasElbLists(snapshot)) return { heldBackendGroup };
+  const listed = {
+    unused: (await readUnused(context, snapshot)).filter(({ stack }) => stack.id !== heldBackendGroup?.stack.id),
+    ownerlessAutoMode: await readOwnerlessAutoMode(context, snapshot),
+    rules: await readRulesLeftBehind(context, snapshot),
+    ofDeletedCluster: await readClusterLeftovers(context, snapshot),
+  };
+  return { heldBackendGroup, listed };
 }

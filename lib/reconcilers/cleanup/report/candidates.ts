@@ -20,7 +20,6 @@ import {
   resourceIdsOf,
   terminatingOwnersOf,
 } from '../model.js';
-import type { EvidenceReader } from '../observe/stack-details.js';
 import { bindingIdOf, targetGroupNamedBy } from '../ownership/bindings.js';
 import { isNeighboursOwn } from '../ownership/neighbour-claims.js';
 import type { Decision } from '../plan/decide.js';
@@ -116,33 +115,39 @@ function hasVanished({ candidate, evidence: { details } }: EvaluatedCandidate): 
   return isEmpty && terminatingOwnersOf(candidate).length === 0;
 }
 
-/** The finding for a candidate that does not go. A deletion that the controller still has time for gets none. */
-export async function findingsForCandidate(
+/** Whether a candidate gets a finding. A deletion that the controller still has time for gets none. */
+function isReported(evaluation: EvaluatedCandidate, cluster: ClusterFacts, now: number): boolean {
+  const { candidate, decision } = evaluation;
+  // A stack that is known to be kept has its finding from the snapshot.
+  if (decision.step === 'go' || isKept(candidate) || hasVanished(evaluation)) return false;
+  if (decision.freeAt !== undefined) return true;
+  if (isNeighboursOwn(candidate)) return false;
+  const isOverdue = controllerTimeLeft(candidate, cluster.config.cleanup, now) <= 0;
+  const isNews = decision.dueAt !== undefined || decision.holds.some(({ guard }) => guard === controllerRefuses.name);
+  // A sweep does not wait for the controller, so it has to say what holds the stack.
+  return isOverdue || isNews || cluster.consent?.stacks.has(candidate.id) === true;
+}
+
+/** Only the finding about a member of an IngressGroup quotes LBC's Warnings, so no other is worth the read. */
+export const quotesIngressWarnings = (evaluation: EvaluatedCandidate, cluster: ClusterFacts, now: number): boolean =>
+  evaluation.candidate.type === 'member' && isReported(evaluation, cluster, now);
+
+/** The finding for a candidate that is not deleted in this run, if it gets one. */
+export function findingsForCandidate(
   evaluation: EvaluatedCandidate,
   { cluster, snapshot }: PlanInput,
-  reader: EvidenceReader,
+  ingressWarnings: KubeEvent[],
   now: number,
-): Promise<Finding[]> {
+): Finding[] {
+  if (!isReported(evaluation, cluster, now)) return [];
   const { candidate, decision } = evaluation;
-  if (decision.step === 'go') return [];
-  // A stack that is known to be kept has its finding from the snapshot.
-  if (isKept(candidate) || hasVanished(evaluation)) return [];
   if (decision.freeAt !== undefined) {
     const blocker = { transient: true, waitingFor: decision.why, reasons: describeHolds(decision.holds) } as const;
     return [blockerFinding(stackSubject(candidate.id), blocker)];
   }
-  // A sweep does not wait for the controller, so it has to say what holds the stack.
-  const inTime = controllerTimeLeft(candidate, cluster.config.cleanup, now) > 0;
-  const isNews = decision.dueAt !== undefined || decision.holds.some(({ guard }) => guard === controllerRefuses.name);
-  if ((inTime && !isNews && !cluster.consent?.stacks.has(candidate.id)) || isNeighboursOwn(candidate)) return [];
-  if (candidate.type === 'stack') return [withheldFinding(evaluation, cluster)];
-  return [
-    withheldFinding(
-      evaluation,
-      cluster,
-      groupFactsOf(candidate, snapshot.objects.classes, await reader.ingressWarnings()),
-    ),
-  ];
+  const group =
+    candidate.type === 'member' ? groupFactsOf(candidate, snapshot.objects.classes, ingressWarnings) : undefined;
+  return [withheldFinding(evaluation, cluster, group)];
 }
 
 const bindingFactsOf = (decision: BindingDecision, cluster: ClusterFacts): BindingFacts => ({

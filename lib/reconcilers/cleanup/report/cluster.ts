@@ -2,10 +2,8 @@ import type { Finding } from '../../../findings/catalogue/index.js';
 import { findingOf } from '../../../findings/catalogue/index.js';
 import { indexBy } from '../../../util/collections.js';
 import { describePointer } from '../model.js';
-import type { ClusterContext } from '../observe/cluster.js';
-import { followPointers } from '../observe/dangling-pointers.js';
-import type { Snapshot } from '../ownership/snapshot.js';
 import type { CleanupState, WatchedPointer } from '../state.js';
+import type { ObservedCluster } from './leftovers.js';
 import { reportLeftovers } from './leftovers.js';
 import { findingsInSnapshot } from './snapshot.js';
 
@@ -21,18 +19,16 @@ function danglingPointerFindings(watched: WatchedPointer[]): Finding[] {
 }
 
 /** The findings that follow from no decision, and the state with the timers that they need. */
-export async function reportCluster(
-  context: ClusterContext,
-  snapshot: Snapshot,
+export function reportCluster(
+  observed: ObservedCluster,
   before: CleanupState,
   now: number,
-): Promise<{ findings: Finding[]; state: CleanupState }> {
-  const watchedPointers = await followPointers(before, snapshot.inventory, context.cloud, now);
-  const { findings, state } = await reportLeftovers(context, snapshot, { ...before, watchedPointers }, now);
+): { findings: Finding[]; state: CleanupState } {
+  const { findings, state } = reportLeftovers(observed, before, now);
   return {
     findings: [
-      ...findingsInSnapshot(snapshot, context.facts, now),
-      ...danglingPointerFindings(watchedPointers),
+      ...findingsInSnapshot(observed.snapshot, observed.facts, now),
+      ...danglingPointerFindings(before.watchedPointers),
       ...findings,
     ],
     state,

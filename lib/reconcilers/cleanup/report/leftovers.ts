@@ -15,10 +15,7 @@ import {
   terminatingOwnersOf,
 } from '../model.js';
 import type { HeldBackendGroup } from '../observe/backend-group.js';
-import { readHeldBackendGroup } from '../observe/backend-group.js';
-import type { ClusterContext } from '../observe/cluster.js';
-import type { UnusedResources } from '../observe/leftovers.js';
-import { readClusterLeftovers, readOwnerlessAutoMode, readRulesLeftBehind, readUnused } from '../observe/leftovers.js';
+import type { Leftovers, UnusedResources } from '../observe/leftovers.js';
 import { isLiveOwner } from '../ownership/classify.js';
 import type { ClusterLeftovers } from '../ownership/cluster-leftovers.js';
 import { leftoverIdsOf } from '../ownership/cluster-leftovers.js';
@@ -27,11 +24,17 @@ import { relationFinder } from '../ownership/relations.js';
 import type { GroupRule } from '../ownership/security-group-rules.js';
 import { rulesReferencing } from '../ownership/security-group-rules.js';
 import type { Snapshot } from '../ownership/snapshot.js';
-import { hasElbLists } from '../ownership/snapshot.js';
 import { isOurs, stackWithId } from '../ownership/stacks.js';
 import { controllerTimeLeft } from '../plan/decide.js';
 import type { CleanupState } from '../state.js';
 import { clusterFlagsOf, keptFinding } from './candidates.js';
+
+/** What a run has read of a cluster when its writes are over. */
+export interface ObservedCluster {
+  facts: ClusterFacts;
+  snapshot: Snapshot;
+  leftovers: Leftovers;
+}
 
 /** A run that has not read ELB's lists leaves such a finding as it is. */
 export const needsElbLists = ({ kind, subject }: Finding): boolean =>
@@ -118,18 +121,18 @@ function heldVpcFindings(leftovers: ClusterLeftovers, facts: ClusterFacts): Find
 }
 
 /** The findings that need ELB's lists, those about the backend group, and the state with the timers of what is unused. */
-export async function reportLeftovers(
-  context: ClusterContext,
-  snapshot: Snapshot,
+export function reportLeftovers(
+  { facts, snapshot, leftovers: { heldBackendGroup, listed } }: ObservedCluster,
   before: CleanupState,
   now: number,
-): Promise<{ findings: Finding[]; state: CleanupState }> {
-  const { config } = context.facts;
-  const held = await readHeldBackendGroup(context, snapshot);
-  const ofBackendGroup = held ? [heldBackendGroupFinding(held, snapshot.candidates, context.facts, now)] : [];
-  if (!hasElbLists(snapshot)) return { findings: ofBackendGroup, state: before };
+): { findings: Finding[]; state: CleanupState } {
+  const { config } = facts;
+  const ofBackendGroup = heldBackendGroup
+    ? [heldBackendGroupFinding(heldBackendGroup, snapshot.candidates, facts, now)]
+    : [];
+  if (!listed) return { findings: ofBackendGroup, state: before };
 
-  const unused = (await readUnused(context, snapshot)).filter(({ stack }) => stack.id !== held?.stack.id);
+  const { unused } = listed;
   const sinceOf = ({ id }: Resource): number => before.unusedSince[id] ?? now;
   const overdue = unused
     .map(({ stack, resources }) => ({
@@ -143,10 +146,10 @@ export async function reportLeftovers(
       ...ofBackendGroup,
       ...snapshot.candidates.filter(isKept).map(keptFinding),
       ...overdue.map((entry) => unusedFinding(entry, snapshot, config)),
-      ...(await readOwnerlessAutoMode(context, snapshot)).map((stack) => autoModeLeakFinding(stack, config)),
-      ...leftRuleFindings(await readRulesLeftBehind(context, snapshot), config),
+      ...listed.ownerlessAutoMode.map((stack) => autoModeLeakFinding(stack, config)),
+      ...leftRuleFindings(listed.rules, config),
       ...wrongClusterTagFindings(snapshot, config),
-      ...heldVpcFindings(await readClusterLeftovers(context, snapshot), context.facts),
+      ...heldVpcFindings(listed.ofDeletedCluster, facts),
     ],
     state: { ...before, listed: { at: now, clusterTag: config.clusterTag }, unusedSince: Object.fromEntries(timers) },
   };

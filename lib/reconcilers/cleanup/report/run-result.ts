@@ -1,11 +1,8 @@
-import { clusterKeyOf } from '../../../config/incarnation.js';
 import type { ClusterConfig } from '../../../config/model.js';
 import type { Reason } from '../../../findings/catalogue/entry.js';
 import type { Finding, FindingKind } from '../../../findings/catalogue/index.js';
 import type { Ending } from '../../../findings/model.js';
 import { isAbout } from '../../../findings/model.js';
-import { readOpenFindings } from '../../../store/overview.js';
-import { clusterPartition } from '../../../store/table.js';
 import type { RunResult } from '../../run/finish-run.js';
 import { completeResult, unfinishedResult } from '../../run/finish-run.js';
 import type { Snapshot } from '../ownership/snapshot.js';
@@ -38,16 +35,13 @@ function withoutRepeatedFailure(findings: Finding[], open: Finding[], { hasOpene
 }
 
 /** How a run ended, and which findings it may close. `latest` is its last snapshot, if it got to the end. */
-export async function resultOf(
+export function resultOf(
   run: CleanupRun,
   config: ClusterConfig,
   latest: Snapshot | undefined,
-): Promise<RunResult> {
-  const { leased, table, errors, endings, unsavedChanges: changes } = run;
-  const hasNews = run.findings.length + errors.length > 0;
-  const open = hasNews
-    ? await readOpenFindings(table, clusterPartition(clusterKeyOf(config))).catch((): Finding[] => [])
-    : [];
+  open: Finding[],
+): RunResult {
+  const { leased, errors, endings, unsavedChanges: changes } = run;
   const findings = withoutDuplicates(run.findings, open, latest?.candidates ?? []);
   const endingOf = ({ subject: { type, name } }: Finding): Ending | undefined =>
     type === 'stack' ? endings.get(name) : undefined;

@@ -6,7 +6,7 @@ import { planBindings } from '../../../../../lib/reconcilers/cleanup/plan/bindin
 import { COSTLY_DETAILS } from '../../../../../lib/reconcilers/cleanup/plan/evidence.js';
 import { candidatesInOrder } from '../../../../../lib/reconcilers/cleanup/plan/planner.js';
 import { approvalFor, bindingProposalOf, proposalOf } from '../../../../../lib/reconcilers/cleanup/report/proposals.js';
-import { proposalsUnder } from '../../../../../lib/reconcilers/cleanup/report/stored-plan.js';
+import { proposalsUnder } from '../../../../../lib/reconcilers/cleanup/stored-plan.js';
 import {
   ALB,
   binding,

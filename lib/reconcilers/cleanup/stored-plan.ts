@@ -1,14 +1,14 @@
 import * as z from 'zod';
-import type { Mode } from '../../../config/model.js';
-import { putDocument, readDocument } from '../../../store/documents.js';
-import type { Change, Key, Table } from '../../../store/table.js';
-import { clusterPartition } from '../../../store/table.js';
-import { DAY } from '../../../util/time.js';
-import type { ClusterFacts } from '../model.js';
-import { isObserveOnly } from '../model.js';
-import { mayApply } from '../plan/decide.js';
-import type { Proposal } from './proposals.js';
-import { proposalSchema } from './proposals.js';
+import type { Mode } from '../../config/model.js';
+import { putDocument, readDocument } from '../../store/documents.js';
+import type { Change, Key, Table } from '../../store/table.js';
+import { clusterPartition } from '../../store/table.js';
+import { DAY } from '../../util/time.js';
+import type { ClusterFacts } from './model.js';
+import { isObserveOnly } from './model.js';
+import { mayApply } from './plan/decide.js';
+import type { Proposal } from './report/proposals.js';
+import { proposalSchema } from './report/proposals.js';
 
 const storedPlanSchema = z.object({
   at: z.number(),
