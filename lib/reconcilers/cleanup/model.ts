@@ -10,24 +10,24 @@ import type { Message } from '../../util/message.js';
 import type { ElbResource } from '../run/elb-index.js';
 import type { SweepConsent } from '../run/platform.js';
 
-/** A load balancer, target group or security group. One from the tagging API alone has only its ARN and its tags. */
+/** A load balancer, target group or security group. A resource from the tagging API has only its ARN and tags. */
 export interface Resource extends ElbResource {
   /** Set for a security group, whose `id` is then the group's id. */
   securityGroup?: SecurityGroup;
 }
 
-/** Everything in AWS that one Ingress, Ingress group, Service or Gateway caused. It is not a CloudFormation stack. */
+/** The AWS resources created for one Ingress, Ingress group, Service or Gateway. Not a CloudFormation stack. */
 export interface Stack {
-  /** As kind:name. */
+  /** Formatted as kind:name. */
   id: string;
-  /** The id of its OwnerKind. */
+  /** The id of the stack's OwnerKind. */
   kind: string;
   name: string;
-  /** Its owner in words, such as "Ingress shop/web". */
+  /** The owner in words, such as "Ingress shop/web". */
   owner: string;
-  /** What it lasts as long as. A `managed` stack is never deleted. */
+  /** Whether the stack lives as long as its owner or as long as the cluster. A `managed` stack is never deleted. */
   lifetime: 'owner' | 'cluster' | 'managed';
-  /** What its controller puts on the owner until the stack is deleted. */
+  /** The finalizer that the controller keeps on the owner until the stack is deleted. */
   finalizer?: string;
   resources: Resource[];
 }
@@ -38,48 +38,48 @@ export interface ClusterObjects {
   owners: Owner[];
   bindings: TargetGroupBinding[];
   classes: IngressClass[];
-  /** The group that each IngressClassParams sets. */
+  /** The Ingress group that each IngressClassParams sets. */
   classGroups: Map<string, string | undefined>;
   gatewaysRead: boolean;
 }
 
 /** How a Kubernetes object is related to a stack. Approvals and deletions store these words. */
 export type Relation =
-  /** It has the stack's finalizer. */
+  /** The object has the stack's finalizer. */
   | 'holds'
-  /** The controller would give it this stack. */
+  /** The controller would assign this stack to the object. */
   | 'owns'
-  /** It names the stack's Ingress group. */
+  /** The object names the stack's Ingress group. */
   | 'names'
-  /** It shows, or points at, the DNS name of one of the stack's load balancers. */
+  /** The object publishes, or points at, the DNS name of one of the stack's load balancers. */
   | 'publishes'
-  /** It is another cluster's TargetGroupBinding for one of the stack's target groups. */
+  /** The object is another cluster's TargetGroupBinding for one of the stack's target groups. */
   | 'binds'
-  /** It only has the same name as the owner: it was re-created, moved to a group, or changed its type. */
+  /** The object only shares the owner's name: it was re-created, moved to a group, or changed its type. */
   | 'namesake';
 
-/** A live object that refers to a stack in any way, and so a reason to keep it. It need not be the owner. */
+/** A live object that refers to a stack in any way, which is a reason to keep the stack. Not always the owner. */
 export interface Claim {
   object: Owner | TargetGroupBinding;
   relation: Relation;
-  /** Set for an object of another cluster. */
+  /** The name of the object's cluster, if that is a neighbour. */
   neighbour?: string;
 }
 
 /** Who owns a stack: the rows of the table in docs/cleanup.md. */
 export type Ownership =
   | 'live'
-  /** Something that would tell could not be read. */
+  /** Something needed to determine the owner could not be read. */
   | 'unknown'
-  /** It is EKS Auto Mode's. */
+  /** EKS Auto Mode manages the stack. */
   | 'managed'
-  /** Its owner is terminating, and no live object but a namesake refers to it. */
+  /** The owner is terminating, and no live object except a namesake refers to the stack. */
   | 'stuck'
-  /** Its owner no longer exists, and no live object refers to it. */
+  /** The owner no longer exists, and no live object refers to the stack. */
   | 'absent'
   /** An object with the owner's name exists, but no longer uses this stack. */
   | 'superseded'
-  /** It has no live owner, but other objects publish its name or name its group. */
+  /** The stack has no live owner, but other objects publish its DNS name or name its Ingress group. */
   | 'claimed'
   | 'cluster-gone';
 
@@ -99,7 +99,9 @@ export interface StackCandidate {
   whyUnknown?: string;
 }
 
-/** A terminating Ingress whose Ingress group has live members. It may lose its finalizer; the stack stays. */
+/**
+ * A terminating Ingress whose Ingress group has live members. Cleanup may remove its finalizer, but keeps the stack.
+ */
 export interface LeavingMember {
   type: 'member';
   /** The stack's id, followed by #namespace/name. */
@@ -109,7 +111,7 @@ export interface LeavingMember {
   claims: Claim[];
 }
 
-/** One thing to decide about. */
+/** The unit that cleanup decides about: a stack, or an Ingress that is leaving its group. */
 export type Candidate = StackCandidate | LeavingMember;
 
 /** What planning needs to know about the cluster itself. */
@@ -118,22 +120,22 @@ export interface ClusterFacts {
   vpcId: string;
   /** EKS no longer knows the cluster. */
   deleted: boolean;
-  /** The cluster is deleted and has no record, so only an operator's word says that it ever existed. */
+  /** The cluster is deleted and has no record, so only the operator's arguments say that it ever existed. */
   neverSeen: boolean;
-  /** Timers, deletions, approvals and printed commands are all tied to this. */
+  /** Timers, deletions, approvals and printed commands are all tied to this incarnation. */
   incarnation: Incarnation & { vpcId: string };
   /** The other clusters in the VPC that use the same cluster tag. */
   sharesTagWith: string[];
   consent?: SweepConsent;
-  /** Set for a scan, whose findings cannot count on a deployed warden. */
+  /** Set for a scan, whose findings must not assume that a warden is deployed. */
   looksOnce?: true;
-  /** Set if a pause was in force when the run began. Cleanup then only observes, even what is approved. */
+  /** Set if a pause was in force when the run began. Cleanup then only observes, even for approved candidates. */
   whyPaused?: Message;
   /** When the last pause ended, or will end. Zero if there has been none. */
   pauseEndsAt: number;
 }
 
-/** Whether cleanup may only observe, whatever the mode and the approvals say. */
+/** True when cleanup may only observe, regardless of the mode and of approvals. */
 export const isObserveOnly = ({
   sharesTagWith,
   whyPaused,
@@ -142,7 +144,7 @@ export const isObserveOnly = ({
 /** What the other clusters in the VPC said about a stack. */
 export interface NeighbourAnswers {
   claims: Claim[];
-  /** Without `neighbour`, it is the list of clusters that could not be read. */
+  /** The neighbours that could not be read. In an entry without `neighbour`, listing the clusters failed. */
   unasked: (FailedRead & { neighbour?: string })[];
 }
 
@@ -150,9 +152,9 @@ export interface NeighbourAnswers {
 export type DnsPointer = {
   /** The load balancer's DNS name. */
   target: string;
-  /** What it names instead: one of the load balancer's IP addresses, or its ARN. */
+  /** Set if the pointer uses one of the load balancer's IP addresses, or its ARN, instead of the DNS name. */
   address?: string;
-  /** The record that it names instead, which leads on to the load balancer. */
+  /** Set if the pointer is indirect: the name of the record through which it reaches the load balancer. */
   via?: string;
 } & (
   | {
@@ -161,7 +163,7 @@ export type DnsPointer = {
       name: string;
       type: string;
       setIdentifier?: string;
-      /** external-dns keeps it for the stack's own vanished owner. */
+      /** True when external-dns manages the record for the stack's own owner, and that owner is no longer live. */
       keptByExternalDns: boolean;
       /** A Kubernetes object that sends its clients to this record. */
       usedBy?: string;
@@ -174,7 +176,7 @@ export interface DnsPointers {
   unread: FailedRead[];
 }
 
-/** Why a deletion that is allowed cannot go on just now. A transient blocker goes away without anyone's help. */
+/** Why an allowed deletion cannot continue right now. A transient blocker clears by itself. */
 export type DeletionBlocker = { reasons: string[] } & (
   | { transient: true; waitingFor: string }
   | { transient: false; cause?: BlockerCause }
@@ -193,7 +195,7 @@ export function finalizerOf({ kind, finalizer }: Stack): string {
   return finalizer;
 }
 
-/** The terminating objects that lose a finalizer if the candidate goes ahead. */
+/** Returns the terminating objects that lose a finalizer if cleanup acts on the candidate. */
 export const terminatingOwnersOf = (candidate: Candidate): Owner[] =>
   candidate.type === 'member' ? [candidate.member] : candidate.terminatingOwners;
 
@@ -210,7 +212,7 @@ export const hasKeepTag = ({ tags }: { tags: Tags }): boolean => Object.hasOwn(t
 export const hasProtectiveTag = (resource: { tags: Tags }): boolean =>
   hasKeepTag(resource) || belongsToCloudFormation(resource.tags);
 
-/** It would be in question, but somebody has chosen to keep it, and no object waits for it. */
+/** True when the candidate would need a decision, but has the keep tag and no terminating object waits for it. */
 export const isKept = (candidate: Candidate): boolean =>
   needsDecision(candidate) && terminatingOwnersOf(candidate).length === 0 && candidate.stack.resources.some(hasKeepTag);
 
@@ -218,7 +220,7 @@ export const isKept = (candidate: Candidate): boolean =>
 export const situationOf = (candidate: Candidate): Ownership | 'leaving' =>
   candidate.type === 'member' ? 'leaving' : candidate.ownership;
 
-/** One key for each claim and waiting object. A key stays the same for as long as its object and relation do. */
+/** Returns a key for each claim and each terminating owner. A key changes only if its object or relation does. */
 export const claimKeysOf = (candidate: Candidate): string[] => [
   ...candidate.claims.map(({ object, relation }) => `${relation} ${object.uid}`),
   ...terminatingOwnersOf(candidate).map(({ uid }) => `terminating ${uid}`),
@@ -247,12 +249,14 @@ export function describePointer(pointer: DnsPointer): string {
   return `Route 53 ${type} record ${plainDnsName(name)}${set} in zone ${zoneId}${keeper}${usedBy ? `, which ${usedBy} names,` : way}`;
 }
 
-/** What tells one pointer from another, for an approval to store. */
+/** Returns a key that identifies the pointer. Approvals store these keys. */
 export const pointerKeyOf = (pointer: DnsPointer): string =>
   pointer.source === 'cloudfront'
     ? `cloudfront ${pointer.distribution}`
     : `route53 ${pointer.zoneId} ${pointer.type} ${plainDnsName(pointer.name)} ${pointer.setIdentifier ?? ''}`;
 
-/** A record that only mirrors the vanished owner is no sign of use. What points at that record is. */
+/**
+ * False for a record that external-dns left behind for the deleted owner, unless a live object points at that record.
+ */
 export const isSignOfUse = (pointer: DnsPointer): boolean =>
   pointer.source !== 'route53' || !pointer.keptByExternalDns || pointer.usedBy !== undefined;

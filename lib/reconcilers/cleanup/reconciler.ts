@@ -38,7 +38,7 @@ function isNothingLeft({ leased, findings, errors }: CleanupRun, latest: Snapsho
   return isQuiet && hasElbLists(latest) && latest.candidates.length === 0;
 }
 
-/** What a run knew when it ended. `prepared` is set if it had anything to plan. */
+/** What a run knew when it ended. `prepared` is set if the run had anything to plan. */
 interface RunEnd {
   context: ClusterContext;
   latest: Snapshot;
@@ -47,8 +47,8 @@ interface RunEnd {
 }
 
 /**
- * The phases of a run. Returns nothing if cleanup is off or a living cluster has lost its parameter.
- * Failures that concern one stack are left in `run.errors`.
+ * Runs the phases: observe, plan and apply, report. Returns undefined if cleanup is off, or if the cluster exists but
+ * no longer has a parameter. Failures that concern a single stack are collected in `run.errors`.
  */
 async function cleanUp(
   run: CleanupRun,
@@ -67,13 +67,13 @@ async function cleanUp(
   const maySkipElb = job.origin !== 'operator' && approvals.current.size === 0 && !inspection;
   const { snapshot, snapshotDuration } = await observe(run, context, { maySkipElb });
 
-  // Plan and apply. A snapshot that is not exact has shown that there is nothing to do.
+  // Plan and apply. `observe` returns an inexact snapshot only when there is nothing to plan.
   const applied = isExact(snapshot)
     ? await planAndApply({ run, context, approvals, inspection }, snapshot, snapshotDuration)
     : { latest: snapshot, proposals: [] };
   const { latest, proposals } = applied;
   if (!isExact(snapshot)) leased.state = advanceState(leased.state, snapshot.candidates, context.facts, clock.now());
-  // A command that picks its own candidates has no use for the findings about the rest of the cluster.
+  // A command that selects its own candidates does not need the findings about the rest of the cluster.
   if (inspection?.select) return { context, ...applied };
 
   // Report.
@@ -91,9 +91,9 @@ async function cleanUp(
     sharesTagWith,
     complete: run.errors.length === 0,
   };
-  // A sweep stores no plan, since its decisions rest on a consent that ends with it.
+  // A sweep stores no plan, because its decisions rely on the operator's consent, which ends with the sweep.
   if (!job.consent) run.unsavedChanges.push(...putStoredPlan(key, plan));
-  // A former cluster of which nothing is left needs no more runs.
+  // Once a former cluster has no leftovers, it needs no more runs.
   if (job.origin === 'record' && context.record && isNothingLeft(run, latest))
     run.unsavedChanges.push(...putRecord({ ...context.record, isCleared: true }));
   return { context, ...applied };
@@ -105,7 +105,7 @@ async function startRun(platform: Platform, { config }: Job, deadline: Deadline)
   const id = platform.newRunId();
   const request = { pk: clusterPartition(clusterKeyOf(config)), name: CLEANUP_LEASE, runId: id, deadline };
   const leased = await LeasedState.acquire(platform, { ...request, schema: cleanupStateSchema });
-  const gathered = {
+  const emptyResults = {
     actions: [],
     findings: [],
     unsavedChanges: [],
@@ -114,7 +114,16 @@ async function startRun(platform: Platform, { config }: Job, deadline: Deadline)
     endings: new Map(),
   };
   return (
-    leased && { id, leased, journal: new JournalWriter(config, id, clock), table, clock, log, subscribers, ...gathered }
+    leased && {
+      id,
+      leased,
+      journal: new JournalWriter(config, id, clock),
+      table,
+      clock,
+      log,
+      subscribers,
+      ...emptyResults,
+    }
   );
 }
 
@@ -124,7 +133,7 @@ async function readFindingsToCompareWith({ table, findings, errors }: CleanupRun
   return readOpenFindings(table, clusterPartition(clusterKeyOf(config))).catch(() => []);
 }
 
-/** One cleanup run for one cluster: lease, observe, plan, apply, report. */
+/** Runs cleanup once for one cluster: lease, observe, plan, apply, report. */
 export async function reconcileCleanup(
   platform: Platform,
   job: Job,
@@ -144,7 +153,7 @@ export async function reconcileCleanup(
   return { ...(await finishRun(platform, name, [result], run.actions)), outcomes: run.outcomes };
 }
 
-/** What a cleanup run read and decided, when its gates were closed. */
+/** What a dry run of cleanup read and decided. */
 export interface CleanupDryRun extends Pick<PreparedPlan, 'input' | 'reader' | 'clock'> {
   context: ClusterContext;
   evaluations: EvaluatedCandidate[];
@@ -156,7 +165,7 @@ export interface CleanupDryRun extends Pick<PreparedPlan, 'input' | 'reader' | '
 
 export type DryRunOptions = Pick<Inspection, 'select' | 'details'>;
 
-/** The same run with its gates closed. Returns undefined where the run would have nothing to clean. */
+/** Runs cleanup with its write gates closed. Returns undefined if a real run would have nothing to clean. */
 export async function dryRunCleanup(
   services: DryRunServices,
   job: Job,

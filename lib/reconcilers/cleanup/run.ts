@@ -10,33 +10,37 @@ import type { Action } from '../run/run-report.js';
 import type { CleanupState } from './state.js';
 
 /**
- * How far a run got with a candidate. `withheld`: it is held, waiting or only observed. `under-way`: it may go, and
- * something of it is left. `finished`: nothing of it is left, in AWS or as a finalizer.
+ * How far a run got with a candidate.
+ * - `withheld`: held, waiting or only observed.
+ * - `under-way`: allowed to be deleted or released, but not finished.
+ * - `finished`: no AWS resource and no finalizer is left.
  */
 type CandidateOutcome = 'not-reached' | 'failed' | 'withheld' | 'under-way' | 'finished';
 
-/** One cleanup run under its lease, and what it has gathered so far. */
+/** A cleanup run under its lease, and what it has gathered so far. */
 export interface CleanupRun extends Pick<WardenServices, 'table' | 'clock' | 'log' | 'subscribers'> {
   id: string;
   leased: LeasedState<CleanupState>;
   journal: JournalWriter;
-  /** Held while the run works through ELB. */
+  /** The lease that limits concurrent runs against the ELB API. Held from the exact snapshot to the end of the run. */
   elbSlot?: Lease;
-  /** Set once the run is past the steps that a status run takes too: assuming the role, and asking EKS. */
+  /** Set once the run has passed the steps that it shares with a status run: assuming the role and calling EKS. */
   hasOpenedCluster?: true;
   actions: Action[];
   findings: Finding[];
-  /** Journal entries that are written when a candidate is finished, or at the end of the run. */
+  /** Table writes, such as journal entries, that are saved when a candidate is finished or at the end of the run. */
   unsavedChanges: Change[];
-  /** Failures that concern one stack or object. They fail the run, but only at its end. */
+  /** Failures that concern a single stack or object. The run continues, and fails at its end. */
   errors: unknown[];
-  /** By id, for each candidate that needs a decision. */
+  /** The outcome of each candidate that needs a decision, by candidate id. */
   outcomes: Map<string, CandidateOutcome>;
-  /** By id, for each candidate that the run has deleted from or released: how its findings end. */
+  /** How to close the findings of each candidate that this run deleted from or released, by candidate id. */
   endings: Map<string, Ending>;
 }
 
-/** Keeps one stack's failure for the end of the run, so that it does not hold up the others. */
+/**
+ * Defers one stack's failure to the end of the run, so that other stacks proceed. Rethrows a run timeout or a pause.
+ */
 export function deferError(run: CleanupRun, error: unknown): void {
   if (run.leased.lease.deadline.caused(error) || error instanceof PausedError) throw error;
   run.errors.push(error);

@@ -20,12 +20,12 @@ export const CLEANUP_LEASE = 'cleanup';
 
 const orphanTimerSchema = z.object({
   since: z.number(),
-  /** How many runs have seen it ownerless. It stops counting at two. */
+  /** How many runs have seen the stack without an owner, capped at two. */
   runs: z.number(),
   resources: z.array(z.string()),
 });
 
-/** Measures `orphanGrace`: since when a stack has been without an owner. */
+/** Tracks how long a stack has been without an owner, for `orphanGrace`. */
 export type OrphanTimer = z.infer<typeof orphanTimerSchema>;
 
 const deletionSchema = z.object({
@@ -34,13 +34,13 @@ const deletionSchema = z.object({
   claims: z.array(z.string()),
   decidedBy: z.string(),
   approved: z.boolean(),
-  /** The rule began it, so it has had its notice. */
+  /** Set when the rule allowed the deletion, not a person, which means that notice has been given. */
   byRule: z.literal(true).optional(),
-  /** The approver's. */
+  /** The reason that the approver gave. */
   reason: z.string().optional(),
   /** The `ruleKeyOf` of each security group rule that the journal has a backup of. */
   savedRules: z.array(z.string()).default([]),
-  /** Subscribers are told once, as soon as anything of the stack is gone. */
+  /** Set once the deletion is reported to subscribers. That happens once, when anything of the stack is first gone. */
   announced: z.literal(true).optional(),
 });
 
@@ -69,29 +69,29 @@ const dnsPointerSchema: z.ZodType<DnsPointer> = z.discriminatedUnion('source', [
 const watchedPointerSchema = z.object({
   stack: z.string(),
   pointer: dnsPointerSchema,
-  /** When a run saw that its load balancer is gone. */
+  /** When a run first saw that the pointer's load balancer is gone. */
   danglingSince: z.number().optional(),
 });
 
-/** A pointer at a load balancer whose deletion has begun. */
+/** A DNS pointer to a load balancer whose deletion has begun. */
 export type WatchedPointer = z.infer<typeof watchedPointerSchema>;
 
 const candidateStateSchema = z.object({
   orphanTimer: orphanTimerSchema.optional(),
   deletion: deletionSchema.optional(),
-  /** When a run last checked its guards. It only orders the candidates. */
+  /** When a run last checked the candidate's guards. Used only to order the candidates. */
   evaluatedAt: z.number().optional(),
   /** The other clusters that claimed the stack when they were last asked. */
   claimedBy: z.array(z.string()).optional(),
-  /** What the controller has said about refusing the deletion. */
+  /** The controller's Warnings about refusing the deletion. */
   refusals: z.array(z.string()).optional(),
-  /** When a run first gave notice that it will be deleted by rule. A hold or a pause withdraws the notice. */
+  /** When a run first gave notice of deletion by rule. A hold or a pause withdraws the notice. */
   noticeAt: z.number().optional(),
   /** The circuit breaker holds the stack until it is approved or claimed. */
   isHeldByBreaker: z.literal(true).optional(),
   /** The stack is known to have no deletion protection, so it counts towards the circuit breaker. */
   isUnprotected: z.literal(true).optional(),
-  /** Runs then check all its guards, so that the stored plan shows why the approval lapsed. */
+  /** Set once an approval has lapsed. Runs then check every guard, so that the stored plan shows the reason. */
   hadApprovalLapse: z.literal(true).optional(),
 });
 
@@ -107,7 +107,7 @@ export const cleanupStateSchema = z.object({
   watchedPointers: z.array(watchedPointerSchema).default([]),
   /** When ELB's own lists were last read, and under which cluster tag. */
   listed: z.object({ at: z.number(), clusterTag: z.string() }).optional(),
-  /** For each resource of a live stack that nothing uses: since when. */
+  /** When each unused resource of a live stack was first seen unused, by resource id. */
   unusedSince: z.record(z.string(), z.number()).default({}),
 });
 
@@ -120,7 +120,7 @@ export const stateOf = ({ candidates }: CleanupState, id: string): CandidateStat
 export const deletionsIn = ({ candidates }: CleanupState): Map<string, Deletion> =>
   new Map(Object.entries(candidates).flatMap(([id, { deletion }]) => (deletion ? [[id, deletion]] : [])));
 
-/** The state with some fields of one candidate replaced. */
+/** Returns the state with some fields of one candidate replaced. */
 export const withCandidate = (state: CleanupState, id: string, change: CandidateState): CleanupState => ({
   ...state,
   candidates: { ...state.candidates, [id]: omitBy({ ...stateOf(state, id), ...change }, isUndefined) },
@@ -131,11 +131,14 @@ export const withoutCandidate = (state: CleanupState, id: string): CleanupState 
   candidates: omit(state.candidates, [id]),
 });
 
-/** Whether the last run left nothing to follow up. */
+/** True when the last run left nothing to follow up. */
 export const hasNoPendingWork = ({ candidates, watchedPointers }: CleanupState): boolean =>
   Object.keys(candidates).length === 0 && watchedPointers.every(({ danglingSince }) => danglingSince !== undefined);
 
-/** What is kept or unused shows only in ELB's lists. A quiet cluster has them read hourly, and when a resource's grace ends. */
+/**
+ * True when ELB's lists must be read again. Only those lists reveal kept and unused resources, so even an idle cluster
+ * reads them every hour, and when the grace period of an unused resource ends.
+ */
 export function isListingDue(
   { listed, unusedSince }: CleanupState,
   { clusterTag, cleanup }: ClusterConfig,
@@ -146,27 +149,29 @@ export function isListingDue(
   return dueTimes.some((at) => listed.at < at && at <= now);
 }
 
-/** An owner could have come and gone unseen in a longer gap between two snapshots. */
+/**
+ * The longest gap between snapshots that an orphan timer survives. In a longer gap, an owner could come and go unseen.
+ */
 const LONGEST_GAP = 3 * TIMING.cleanup.interval;
 
-/** A deletion goes on only for the resources and the claims that it started with. */
+/** True when a deletion may continue: the stack is not live, and has gained no resource or claim since the start. */
 export const mayResume = (deletion: Deletion, candidate: Candidate): boolean =>
   candidate.type === 'stack' &&
   candidate.ownership !== 'live' &&
   isSubset(deletion.resources, resourceIdsOf(candidate.stack)) &&
   isSubset(deletion.claims, claimKeysOf(candidate));
 
-/** Whether every resource that a deletion began with is still there. */
+/** True when every resource that a deletion began with still exists. */
 export const isUntouched = (deletion: Deletion, { stack }: Candidate): boolean =>
   isSubset(resourceIdsOf(stack), deletion.resources);
 
 function advanceTimer(candidate: Candidate, timer: OrphanTimer | undefined, now: number): OrphanTimer {
   const resources = resourceIdsOf(candidate.stack);
-  // A new resource means that an owner has been at work.
+  // A new resource means that the stack had an owner in the meantime, so the timer restarts.
   return timer && isSubset(timer.resources, resources) ? { ...timer, runs: 2 } : { since: now, runs: 1, resources };
 }
 
-/** The state after a new snapshot: timers start, run on or end, and what no longer applies is dropped. */
+/** Returns the state after a new snapshot: timers start, continue or end, and stale entries are dropped. */
 export function advanceState(
   before: CleanupState,
   candidates: Candidate[],
@@ -213,7 +218,10 @@ export function advanceState(
 export const claimsInDoubt = (claimedBefore: string[], { unasked }: NeighbourAnswers): string[] =>
   claimedBefore.filter((name) => unasked.some(({ neighbour = name }) => neighbour === name));
 
-/** Notes which neighbours claim a stack. Like any claim, theirs ends the orphan timer and the circuit breaker's hold. */
+/**
+ * Records which neighbours claim a stack. Like any claim, a neighbour's ends the orphan timer and the circuit breaker's
+ * hold.
+ */
 export function withNeighbourAnswers(state: CleanupState, id: string, answers: NeighbourAnswers): CleanupState {
   const claiming = compact(answers.claims.map(({ neighbour }) => neighbour));
   const claimedBy = uniq([...claiming, ...claimsInDoubt(stateOf(state, id).claimedBy ?? [], answers)]);

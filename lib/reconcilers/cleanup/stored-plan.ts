@@ -12,7 +12,7 @@ import { proposalSchema } from './report/proposals.js';
 
 const storedPlanSchema = z.object({
   at: z.number(),
-  /** Of the incarnation that it is for. */
+  /** The pinned id of the cluster incarnation that the plan is for. */
   pinnedId: z.string().optional(),
   /** The run reached every candidate, and failed on none. */
   complete: z.boolean(),
@@ -21,7 +21,9 @@ const storedPlanSchema = z.object({
   proposals: z.array(proposalSchema),
 });
 
-/** The stacks that a cleanup run left in question, for the commands of people who cannot reach the cluster themselves. */
+/**
+ * The proposals that a cleanup run left open. Stored so that the CLI works for people without access to the cluster.
+ */
 export type StoredPlan = z.infer<typeof storedPlanSchema>;
 
 const keyOf = (clusterKey: string): Key => ({ pk: clusterPartition(clusterKey), sk: 'plan#cleanup' });
@@ -29,7 +31,10 @@ const keyOf = (clusterKey: string): Key => ({ pk: clusterPartition(clusterKey), 
 export const readStoredPlan = async (table: Table, clusterKey: string): Promise<StoredPlan | undefined> =>
   (await readDocument(table, keyOf(clusterKey), storedPlanSchema))?.value;
 
-/** A plan that would not fit one item is stored as partial, so that no parts of an older one are ever left behind. */
+/**
+ * Returns the write that stores a plan. A plan too large for one table item is truncated and marked incomplete, so that
+ * no parts of an older plan are ever left behind.
+ */
 export function putStoredPlan(clusterKey: string, plan: StoredPlan): Change[] {
   const changes = putDocument(keyOf(clusterKey), plan, { expiresAt: plan.at + 7 * DAY });
   if (changes.length === 1) return changes;

@@ -2,7 +2,7 @@ import type { Approval } from '../../../store/approvals.js';
 import { deleteApproval, readApproval } from '../../../store/approvals.js';
 import type { Change, Table } from '../../../store/table.js';
 
-/** The approvals that a run works with. The CLI takes no lease, so it can withdraw or replace one during the run. */
+/** The approvals that a run works with. The CLI takes no lease, so it can withdraw or replace an approval mid-run. */
 export class RunApprovals {
   constructor(
     private readonly table: Table,
@@ -14,13 +14,13 @@ export class RunApprovals {
     return this.approvals;
   }
 
-  /** Forgets a candidate's approval if the table no longer has that very one. */
+  /** Forgets a candidate's approval if it has been withdrawn or replaced in the table. */
   async recheck(id: string): Promise<void> {
     const known = this.approvals.get(id);
     if (known && (await readApproval(this.table, this.clusterKey, id))?.at !== known.at) this.approvals.delete(id);
   }
 
-  /** Forgets an approval, and returns the change that deletes it. A newer one in the table is left alone. */
+  /** Forgets an approval, and returns the change that deletes it. A newer approval in the table is left alone. */
   async drop(id: string): Promise<Change[]> {
     await this.recheck(id);
     return this.approvals.delete(id) ? [deleteApproval(this.clusterKey, id)] : [];

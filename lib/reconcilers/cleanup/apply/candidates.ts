@@ -25,11 +25,11 @@ import type { RunApprovals } from './approvals.js';
 import { Deletions } from './deletions.js';
 import { Executor } from './executor.js';
 
-/** What a command asks of a dry run, beyond what a scheduled run reads and keeps. */
+/** A command's hooks into a dry run, for reading and collecting more than a scheduled run does. */
 export interface Inspection {
   /** Picks the candidates to evaluate, in place of those that a scheduled run would take. */
   select?(all: Candidate[]): Candidate[];
-  /** The details to read for a candidate even if no guard gets as far as needing them. */
+  /** Returns the details to read for a candidate even if no guard needs them. */
   details?(candidate: Candidate): DetailName[];
   onEvaluated(evaluation: EvaluatedCandidate): void;
   onFailed(candidate: Candidate, error: unknown): void;
@@ -48,11 +48,8 @@ async function dropApproval({ run, context, approvals }: Work, id: string, why: 
   run.log.warn('approval lapsed', { cluster: context.facts.config.id, stack: id, why });
 }
 
-/** Takes over the advanced state, and ends the deletions and approvals that the new snapshot has overtaken. */
-async function takeOverState(
-  work: Work,
-  { input: { state, snapshot }, candidates, errors }: PreparedPlan,
-): Promise<void> {
+/** Adopts the advanced state, and cancels the deletions and approvals that the new snapshot has made obsolete. */
+async function adoptState(work: Work, { input: { state, snapshot }, candidates, errors }: PreparedPlan): Promise<void> {
   const { run, approvals } = work;
   const before = run.leased.state;
   run.leased.state = state;
@@ -72,7 +69,10 @@ async function takeOverState(
   for (const error of errors) deferError(run, error);
 }
 
-/** Keeps what later runs need of an evaluation: the neighbours' answers, deletion protection, the controller's refusal, the notice and a lapsed approval. */
+/**
+ * Stores what later runs need from an evaluation: the neighbours' answers, deletion protection, the controller's
+ * refusal, the notice and a lapsed approval.
+ */
 function withEvaluation(
   state: CleanupState,
   { candidate: { id }, evidence, decision }: EvaluatedCandidate,
@@ -86,8 +86,10 @@ function withEvaluation(
   });
 }
 
-/** Each candidate is read just before it is acted on, so that its evidence is fresh and the run can stop at any point. */
-async function workThrough(
+/**
+ * Evaluates each candidate just before acting on it, so that its evidence is fresh and the run can stop at any point.
+ */
+async function processCandidates(
   work: Work,
   prepared: PreparedPlan,
   executor: Executor,
@@ -134,7 +136,10 @@ async function workThrough(
   return proposals;
 }
 
-/** Decides about every candidate and binding, and carries that out. Returns the last snapshot, and what is left in question. */
+/**
+ * Decides about every candidate and binding, and applies the decisions. Returns the latest snapshot, and proposals for
+ * whatever is not finished.
+ */
 export async function planAndApply(
   work: Work,
   snapshot: ExactSnapshot,
@@ -143,12 +148,12 @@ export async function planAndApply(
   const { run, context, approvals } = work;
   const { leased, clock, outcomes } = run;
   const prepared = await preparePlan(context, { snapshot, state: leased.state, approvals: approvals.current }, clock);
-  await takeOverState(work, prepared);
+  await adoptState(work, prepared);
 
   const executor = new Executor(run, context, snapshot, new Deletions(run), approvals);
-  // Finishing takes a second snapshot, so that much time is kept back.
+  // `executor.finish` takes a second snapshot, so reserve time for that.
   const stopAt = leased.lease.deadline.at - 3 * TIMING.cleanup.callTime - snapshotDuration;
-  const proposals = await workThrough(work, prepared, executor, stopAt);
+  const proposals = await processCandidates(work, prepared, executor, stopAt);
   const latest = await executor.finish();
 
   const bindings = planBindings(executor.planInput(latest), clock.now());

@@ -14,7 +14,7 @@ import type { CleanupRun } from '../run.js';
 /** The changes that cleanup makes in a cluster, each with its action, Event and finding. */
 export class ClusterChanges {
   private readonly events: EventRecorder;
-  /** By kind and namespace. A webhook that is down fails slowly, so it is not called again in this run. */
+  /** Failed writes, by kind and namespace. A webhook that is down is slow to fail, so it is not retried in this run. */
   private readonly webhooksDown = new Map<string, WriteResult>();
 
   constructor(
@@ -25,7 +25,7 @@ export class ClusterChanges {
     this.events = new EventRecorder(run.clock);
   }
 
-  /** Tells the objects that wait for a stack what was deleted of it. */
+  /** Records an Event on each terminating object for every resource deleted and every rule revoked. */
   recordDeletions(permit: WritePermit, objects: Owner[], done: Action[]): Promise<void> {
     const eventsOn = (on: Owner): UntimedEvent[] =>
       done.map(({ type, detail, object }) => ({
@@ -54,8 +54,8 @@ export class ClusterChanges {
   }
 
   /**
-   * `writeJournal` is for a removal that has no journal entry yet. It is called once a dry run has passed, so that a
-   * webhook that refuses does not add an entry in every run.
+   * Removes one finalizer. Pass `writeJournal` if the removal has no journal entry yet. The entry is written only after
+   * a dry run of the patch succeeds, so that a webhook that rejects the patch does not add an entry in every run.
    */
   async removeFinalizer(
     permit: WritePermit,

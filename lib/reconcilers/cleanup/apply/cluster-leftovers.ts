@@ -21,8 +21,8 @@ import { noteResult, revokeAndDelete, worstOf } from './delete-stack.js';
 export const CLUSTER_LEFTOVERS = 'cluster:leftovers';
 
 /**
- * Removes a deleted cluster's own interfaces and security groups, in a sweep. Each must have been found twice: when
- * the operator was asked, and again by this run.
+ * Removes a deleted cluster's own network interfaces and security groups, in a sweep. A resource is removed only if the
+ * operator was shown it and this run finds it again.
  */
 export async function removeClusterLeftovers(
   run: CleanupRun,
@@ -33,7 +33,7 @@ export async function removeClusterLeftovers(
   if (!consent?.clusterLeftovers) return;
   const { by, ids } = consent.clusterLeftovers;
   const isShown = ({ id }: { id: string }): boolean => ids.includes(id);
-  const rulesNaming = ({ rules }: ClusterLeftovers, { id }: SecurityGroup): GroupRule[] =>
+  const rulesReferencingGroup = ({ rules }: ClusterLeftovers, { id }: SecurityGroup): GroupRule[] =>
     rules.filter(({ rule }) => rule.peer === id);
 
   const found = await readClusterLeftovers(context, snapshot);
@@ -45,14 +45,14 @@ export async function removeClusterLeftovers(
     evidence: describeLeftoverResources(planned),
   };
   if (entry.resources.length === 0) return;
-  const backup = planned.groups.map((group) => securityGroupBackup(group, rulesNaming(planned, group)));
+  const backup = planned.groups.map((group) => securityGroupBackup(group, rulesReferencingGroup(planned, group)));
   await run.leased.save(
     run.journal.entry({ ...entry, event: 'deleting', backup: { version: BACKUP_VERSION, resources: backup } }),
   );
-  // This throws if the cluster has been created again.
+  // Throws if the cluster has been re-created.
   await context.readObjects();
 
-  const writing = {
+  const writeContext = {
     writer: context.cloudGate.open({
       lease: run.leased.lease,
       pause: context.pause,
@@ -65,18 +65,18 @@ export async function removeClusterLeftovers(
   for (const { id } of planned.interfaces)
     blockers.push(
       noteResult(
-        writing,
+        writeContext,
         { type: 'deleted', object: id, detail: 'network interface' },
-        await writing.writer.deleteInterface(id),
+        await writeContext.writer.deleteInterface(id),
       ),
     );
   for (const group of planned.groups) {
-    // A revoke succeeds even while the group is in use, so that is asked at the last moment.
+    // Revoking a rule succeeds even while the group is in use, so check for users at the last moment.
     const users = (await context.cloud.interfacesUsing(group.id)).map(({ id }) => `${id} uses ${group.id}`);
     blockers.push(
       users.length > 0
         ? { transient: true, waitingFor: `AWS to release ${group.id}`, reasons: users }
-        : await revokeAndDelete(writing, group, rulesNaming(planned, group)),
+        : await revokeAndDelete(writeContext, group, rulesReferencingGroup(planned, group)),
     );
   }
   const blocker = worstOf(compact(blockers));

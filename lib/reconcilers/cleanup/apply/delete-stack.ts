@@ -19,7 +19,7 @@ import { nodePortRulesOf } from '../ownership/node-port-rules.js';
 import type { GroupRule } from '../ownership/security-group-rules.js';
 import { isOfLoadBalancer, rulesReferencing } from '../ownership/security-group-rules.js';
 
-/** One attempt at deleting a stack's resources. */
+/** The inputs for one attempt at deleting a stack's resources. */
 export interface StackDeletion {
   candidate: StackCandidate;
   /** The cluster's objects, as they were read just before. */
@@ -31,14 +31,17 @@ export interface StackDeletion {
   otherLoadBalancers: LoadBalancer[];
   /** Called between the load balancers and the target groups. */
   deleteBindings(): Promise<void>;
-  /** Called before rules are revoked. They may be newer than the stack's backup, or needless only since another stack went. */
+  /**
+   * Backs up rules before they are revoked. A rule may be newer than the stack's backup, or may have become unneeded
+   * only when another stack was deleted.
+   */
   saveRules(rules: GroupRule[]): Promise<void>;
   onDone(action: Action): void;
 }
 
 type Step = () => Promise<DeletionBlocker | undefined>;
 
-/** Reports what AWS answered: as an action if it is done, otherwise as a blocker. */
+/** Reports a successful deletion to `onDone`. Returns a blocker if the deletion failed. */
 export function noteResult(
   { onDone }: Pick<StackDeletion, 'onDone'>,
   action: Action,
@@ -50,8 +53,11 @@ export function noteResult(
   return { transient: true, waitingFor: `AWS to stop using ${action.detail}`, reasons };
 }
 
-/** Revoking a rule succeeds even while its source security group is in use, and would cut traffic. So this is asked first. */
-async function whoUses(
+/**
+ * Returns a blocker if anything uses the security group. Call this before revoking: AWS revokes a rule even while its
+ * source group is in use, which would cut traffic.
+ */
+async function inUseBlocker(
   groupId: string,
   { reader, otherLoadBalancers }: StackDeletion,
 ): Promise<DeletionBlocker | undefined> {
@@ -78,12 +84,12 @@ async function deleteSecurityGroup(
   const rules = rulesReferencing(group, await reader.securityGroups(cluster.vpcId), cluster.config);
   const [own, foreign] = partition(rules, ({ madeByController }) => madeByController);
   await deletion.saveRules(own);
-  const inUse = await whoUses(group.id, deletion);
+  const inUse = await inUseBlocker(group.id, deletion);
   if (inUse) return inUse;
 
   if (foreign.length > 0) {
     const reasons = foreign.map((rule) => `${describeRule(rule)} is not the controller's`);
-    // A rule in another of the stack's own groups goes with that group.
+    // A rule in another of the stack's own groups is deleted with that group.
     return foreign.every(({ inGroup }) => resourceIdsOf(stack).includes(inGroup.id))
       ? { transient: true, waitingFor: "the stack's other security groups to be deleted", reasons }
       : { transient: false, reasons };
@@ -92,34 +98,37 @@ async function deleteSecurityGroup(
   return revokeAndDelete(deletion, group, rules);
 }
 
-type Writing = Pick<StackDeletion, 'writer' | 'onDone'>;
+type WriteContext = Pick<StackDeletion, 'writer' | 'onDone'>;
 
-async function revoke(writing: Writing, groupRule: GroupRule): Promise<DeletionBlocker | undefined> {
+async function revoke(context: WriteContext, groupRule: GroupRule): Promise<DeletionBlocker | undefined> {
   const { inGroup, rule } = groupRule;
   const action: Action = { type: 'revoked-rule', object: inGroup.id, detail: describeRule(groupRule) };
-  return noteResult(writing, action, await writing.writer.revokeRule(inGroup.id, rule));
+  return noteResult(context, action, await context.writer.revokeRule(inGroup.id, rule));
 }
 
-/** Only for a security group that nothing uses. `rules` are those that name it. */
+/** Revokes the `rules` that reference a security group, then deletes the group. The group must be unused. */
 export async function revokeAndDelete(
-  writing: Writing,
+  context: WriteContext,
   group: SecurityGroup,
   rules: GroupRule[],
 ): Promise<DeletionBlocker | undefined> {
   for (const rule of rules) {
-    const blocker = await revoke(writing, rule);
+    const blocker = await revoke(context, rule);
     if (blocker) return blocker;
   }
   const action: Action = { type: 'deleted', object: group.id, detail: 'security group' };
-  return noteResult(writing, action, await writing.writer.deleteSecurityGroup(group.id));
+  return noteResult(context, action, await context.writer.deleteSecurityGroup(group.id));
 }
 
-/** A revoke that AWS denies holds nothing up, since no resource depends on it. `rule-left-behind` then reports the rule. */
+/**
+ * Revokes the node port rules of a cloud provider NLB. A revoke that AWS denies is not a blocker, since no resource
+ * depends on it. The `rule-left-behind` finding then reports the rule.
+ */
 async function closeNodePorts(deletion: StackDeletion): Promise<undefined> {
   const { candidate, owners, cluster, reader, otherLoadBalancers } = deletion;
   const nlb = providerNlbOf(candidate.stack);
   if (!nlb || otherLoadBalancers.some(({ name, type }) => name === nlb && type === 'network')) return;
-  // The rules first: the provider makes a target group before it opens that group's port.
+  // Read the rules first: the cloud provider creates a target group before it opens that group's port.
   const groups = await reader.securityGroups(cluster.vpcId);
   const targetGroups = (await reader.targetGroups()).filter(({ vpcId }) => vpcId === cluster.vpcId);
   const rules = nodePortRulesOf(candidate, { groups, targetGroups, owners }, cluster.config);
@@ -127,13 +136,13 @@ async function closeNodePorts(deletion: StackDeletion): Promise<undefined> {
   for (const rule of rules) if (await revoke(deletion, rule)) return;
 }
 
-/** One blocker with the reasons of all. It is transient only if they all are. */
+/** Merges blockers into one that has all their reasons. The result is transient only if every blocker is. */
 export function worstOf(blockers: DeletionBlocker[]): DeletionBlocker | undefined {
   const worst = blockers.find(({ transient }) => !transient) ?? blockers[0];
   return worst && { ...worst, reasons: blockers.flatMap(({ reasons }) => reasons) };
 }
 
-/** One security group that is blocked does not hold up the others. */
+/** Tries every security group, even if an earlier group is blocked. */
 async function deleteSecurityGroups(deletion: StackDeletion): Promise<DeletionBlocker | undefined> {
   const blockers: DeletionBlocker[] = [];
   for (const group of securityGroupsOf(deletion.candidate.stack))
@@ -141,7 +150,10 @@ async function deleteSecurityGroups(deletion: StackDeletion): Promise<DeletionBl
   return worstOf(blockers);
 }
 
-/** Deletes as much of a stack as AWS allows just now, and returns what stopped it. It never waits, and is safe to repeat. */
+/**
+ * Deletes as much of a stack as AWS allows right now, and returns the blocker, if any. Never waits, and is safe to
+ * retry.
+ */
 export async function deleteStack(deletion: StackDeletion): Promise<DeletionBlocker | undefined> {
   const {
     writer,

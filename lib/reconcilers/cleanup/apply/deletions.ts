@@ -24,9 +24,9 @@ function backupOf({ candidate, evidence: { details } }: EvaluatedCandidate): Res
   return details.backup.map((resource) => ({ ...resource, tags: details.tags?.[resource.id] ?? resource.tags }));
 }
 
-/** The pointers are stored with the deletion: once the load balancer is gone, nothing else remembers its name. */
+/** Stores the DNS pointers with the deletion: once the load balancer is gone, nothing else remembers its DNS name. */
 function withPointersOf(state: CleanupState, { candidate, evidence }: EvaluatedCandidate): CleanupState {
-  // One that leads there by way of another record stops dangling when that record is corrected.
+  // Skip indirect pointers: they stop dangling when the record that they go through is fixed.
   const found = (evidence.details.dnsPointers?.found ?? []).filter(({ via }) => !via);
   const others = state.watchedPointers.filter(({ pointer }) => !found.some(({ target }) => target === pointer.target));
   return { ...state, watchedPointers: [...others, ...found.map((pointer) => ({ stack: candidate.id, pointer }))] };
@@ -41,7 +41,9 @@ const isByApproval = (decision: Decision): boolean => decision.approved && !deci
 export class Deletions {
   constructor(private readonly run: CleanupRun) {}
 
-  /** A deletion counts as begun only once its journal entry is stored. One that is resumed has its entry already. */
+  /**
+   * Begins or resumes a deletion. A deletion has begun only once its journal entry is stored; resuming adds no entry.
+   */
   async begin(evaluation: EvaluatedCandidate<StackCandidate>): Promise<Deletion> {
     const { candidate, decision } = evaluation;
     const { leased, clock } = this.run;
@@ -78,7 +80,7 @@ export class Deletions {
     return deletion;
   }
 
-  /** Journals a backup of those rules that the deletion has none of yet. */
+  /** Writes a backup to the journal for each rule that the deletion has not saved yet. */
   async saveRules(evaluation: EvaluatedCandidate, rules: GroupRule[]): Promise<void> {
     const { leased } = this.run;
     const { id } = evaluation.candidate;
@@ -98,7 +100,7 @@ export class Deletions {
     });
   }
 
-  /** Notes that something of a stack is gone. Subscribers are told once for each deletion. */
+  /** Records that part of a stack is gone. Subscribers are notified once per deletion. */
   noteDeleted({ id, stack }: Candidate): void {
     const { leased, endings } = this.run;
     const { deletion } = stateOf(leased.state, id);
@@ -123,7 +125,10 @@ export class Deletions {
     );
   }
 
-  /** A deletion that has deleted nothing starts afresh if it may not go on, or if its approval has ended. That gives it a new backup. */
+  /**
+   * Cancels a deletion that has deleted nothing yet, if it is no longer allowed or its approval has ended. The next
+   * attempt then starts with a new backup.
+   */
   cancelIfOutdated({ candidate, decision }: EvaluatedCandidate): void {
     const { deletion } = stateOf(this.run.leased.state, candidate.id);
     if (!deletion || !isUntouched(deletion, candidate)) return;
@@ -133,12 +138,12 @@ export class Deletions {
       this.cancel(candidate.id, deletion, 'its approval has ended, and nothing was deleted');
   }
 
-  /** Written before a member of a live group loses its finalizer. */
+  /** Writes the journal entry that must precede removing the finalizer from a member of a live group. */
   beginRelease(evaluation: EvaluatedCandidate<LeavingMember>): Promise<void> {
     return this.run.leased.save(this.entryFor(evaluation, { event: 'releasing', resources: [] }));
   }
 
-  /** Forgets a candidate that is done with. `otherChanges` are saved with it. */
+  /** Records a candidate as finished and forgets its state. `otherChanges` are saved at the same time. */
   async finish(evaluation: EvaluatedCandidate, otherChanges: Change[]): Promise<void> {
     const { leased, unsavedChanges } = this.run;
     const { id } = evaluation.candidate;
@@ -149,7 +154,7 @@ export class Deletions {
     leased.state = withoutCandidate(leased.state, id);
     this.run.outcomes.set(id, 'finished');
     await leased.save([...otherChanges, ...unsavedChanges]);
-    // Only now: if that save fails, the one at the end of the run writes them.
+    // Clear only after saving: if the save fails, the save at the end of the run writes these changes.
     unsavedChanges.length = 0;
   }
 

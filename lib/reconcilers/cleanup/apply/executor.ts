@@ -35,9 +35,9 @@ export class Executor {
   private readonly clusterChanges?: ClusterChanges;
   private readonly deletedResourceIds = new Set<string>();
   private readonly releasedBindingUids = new Set<string>();
-  /** Stacks with a binding whose deletion failed. Their deletion stays open, so that the next run tries again. */
+  /** Stacks with a binding that could not be deleted. The stack's deletion stays open, so that the next run retries. */
   private readonly stacksWithBindingLeft = new Set<string>();
-  /** Candidates with nothing left to delete in AWS, whose finalizers go in `finish`. */
+  /** Candidates with nothing left to delete in AWS. `finish` removes their finalizers. */
   private readonly readyForRelease: EvaluatedCandidate[] = [];
 
   constructor(
@@ -68,11 +68,11 @@ export class Executor {
     await this.approvals.recheck(id);
     const neighbours = await this.context.neighbours.askAgain(stack);
     const objects = await this.context.readObjects();
-    // Decide by the earlier state: a deletion that has only just been journalled must not count as one that is resumed.
+    // Use the state from before `begin`: a deletion that was only just journalled must not count as resumed.
     const input = { ...this.planInput(this.snapshot), state: stateBefore };
     const evidence = withDetails(planned.evidence, { neighbours });
     const current = planAgain(input, { ...planned, evidence }, objects, this.run.clock.now());
-    // If the rule now stands in for an approval that was just withdrawn, its notice has yet to go out.
+    // If the approval was just withdrawn and the rule now allows the deletion, no notice has been sent yet.
     const lacksNotice = current?.decision.dueAt !== undefined && planned.decision.dueAt === undefined;
     if (
       current?.decision.step !== 'go' ||
@@ -136,11 +136,11 @@ export class Executor {
     else this.readyForRelease.push(evaluation);
   }
 
-  /** A binding's deletion is requested and never waited for, so a failure here holds up neither the stack nor its owner. */
+  /** Requests the deletion of a stack's bindings without waiting. A failure blocks neither the stack nor its owner. */
   private async deleteBindings(stack: Stack, bindings: TargetGroupBinding[], permit: WritePermit): Promise<void> {
     const { cloud, facts } = this.context;
     let generated = generatedBindings(stack, bindings, this.snapshot.inventory.regionTargetGroups, facts.config);
-    // List the target groups again: one that was made since the snapshot would look deleted.
+    // List the target groups again: a target group created since the snapshot would look deleted.
     if (generated.some((binding) => !bindsTo(stack, binding)))
       generated = generatedBindings(stack, generated, await cloud.targetGroups(), facts.config);
     try {
@@ -182,7 +182,7 @@ export class Executor {
     if (released) await this.deletions.finish(current, await this.approvals.drop(id));
   }
 
-  /** Returns whether every object that waited is now free of the stack's finalizer. */
+  /** Returns true when the stack's finalizer has been removed from every terminating owner. */
   private async removeFinalizers(
     { candidate, decision }: EvaluatedCandidate,
     latest: ExactSnapshot,
@@ -201,22 +201,22 @@ export class Executor {
     return allRemoved;
   }
 
-  /** Deleting stacks frees more bindings, so they are planned again here, on the latest snapshot. */
+  /** Plans the bindings again on the latest snapshot, since deleting stacks makes more of them releasable. */
   private async removeBindingFinalizers(latest: ExactSnapshot): Promise<void> {
     const { cloud, facts } = this.context;
     const due = planBindings(this.planInput(latest), this.run.clock.now()).filter(({ step }) => step === 'go');
     if (due.length === 0 || !this.clusterChanges) return;
-    const means = { run: this.run, approvals: this.approvals, changes: this.clusterChanges };
+    const dependencies = { run: this.run, approvals: this.approvals, changes: this.clusterChanges };
     // As in deleteBindings: the snapshot's list of target groups is older than its bindings.
     const targetGroups = await cloud.targetGroups();
     for (const decision of due) {
       if (!decision.leavesTargets && !isReleasable(decision.binding, targetGroups, facts.config)) continue;
-      if (await this.deferErrors(releaseBinding(decision, this.permitFor(decision), means)))
+      if (await this.deferErrors(releaseBinding(decision, this.permitFor(decision), dependencies)))
         this.releasedBindingUids.add(decision.binding.uid);
     }
   }
 
-  /** The input for a plan, with the state and the approvals as they are now. */
+  /** Returns the input for a plan, with the current state and approvals. */
   planInput(snapshot: ExactSnapshot): PlanInput {
     return { cluster: this.context.facts, snapshot, state: this.run.leased.state, approvals: this.approvals.current };
   }

@@ -46,7 +46,7 @@ async function stackUnderOtherClusterTag(
   return reasons.length > 0 ? { transient: false, reasons, cause: 'other-cluster-tag' } : undefined;
 }
 
-/** Why an object must keep the candidate's finalizer. Undefined if it is safe to remove. */
+/** Returns why an object must keep the candidate's finalizer, or undefined if the finalizer is safe to remove. */
 export async function whyKeepFinalizer(
   candidate: Candidate,
   object: Owner,
@@ -60,7 +60,7 @@ export async function whyKeepFinalizer(
   const awaited = snapshot.candidates.filter((other) =>
     terminatingOwnersOf(other).some(({ uid }) => uid === object.uid),
   );
-  // One finalizer of the cloud provider can stand for several stacks.
+  // The cloud provider's single finalizer can cover several stacks.
   const left = awaited
     .filter((other) => other.type === 'stack' && other.stack.finalizer === stack.finalizer)
     .flatMap((other) => resourceIdsOf(other.stack));
@@ -85,7 +85,7 @@ export async function whyKeepFinalizer(
   return reasons.length > 0 ? { transient: false, reasons, cause: 'foreign-load-balancer' } : undefined;
 }
 
-/** Removes a terminating binding's finalizer. Returns whether it did. */
+/** Removes a terminating binding's finalizer. Returns true on success. */
 export async function releaseBinding(
   { binding, approval, leavesTargets }: BindingDecision,
   permit: WritePermit,
@@ -107,7 +107,7 @@ export async function releaseBinding(
   return true;
 }
 
-/** Why a run would fail to remove an object's finalizer, as far as that can be known beforehand. */
+/** Returns a finding if a run would fail to remove an object's finalizer, as far as a dry run can tell. */
 export async function foreseeRefusal(
   candidate: Candidate,
   object: Owner,
@@ -115,7 +115,7 @@ export async function foreseeRefusal(
 ): Promise<Finding | undefined> {
   const blocker = await whyKeepFinalizer(candidate, object, input.snapshot, context);
   if (blocker && !blocker.transient) return blockerFinding(stackSubject(candidate.id), blocker);
-  // Webhooks answer a dry run as they would the real patch. A caller who may not patch just learns less.
+  // Webhooks answer a dry run as they would the real patch. If the caller gets permission denied, skip this check.
   const rest = finalizersWithout(object, finalizerOf(candidate.stack));
   const outcome = context.apiServer && (await unlessStatus(context.apiServer.kube.dryRunFinalizers(object, rest), 403));
   return outcome?.result === 'refused' ? refusalFinding(input.cluster.config, object, outcome) : undefined;

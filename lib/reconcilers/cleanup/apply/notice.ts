@@ -11,7 +11,10 @@ import type { EvaluatedCandidate } from '../plan/model.js';
 import { withheldFinding } from '../report/candidates.js';
 import type { CleanupRun } from '../run.js';
 
-/** Makes sure that subscribers have heard of a deletion by rule, and throws if they cannot be told. A command tells its own operator. */
+/**
+ * Ensures that subscribers have been notified of a deletion by rule, and throws if they cannot be. A command has no
+ * subscribers, and informs its operator instead.
+ */
 export async function requireNotice(
   run: CleanupRun,
   evaluation: EvaluatedCandidate,
@@ -30,7 +33,8 @@ export async function requireNotice(
     return;
   }
 
-  // Its wait was shorter than a run, so the notice goes out from here. If that fails, the outbox takes it over.
+  // No earlier run announced the deletion, as the wait was shorter than one interval, so publish the notice now. If
+  // publishing fails, the outbox takes over.
   findings.update(
     { findings: [withheldFinding(evaluation, cluster)], covers: () => false },
     cluster.config.id,

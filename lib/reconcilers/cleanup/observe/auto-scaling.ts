@@ -6,7 +6,10 @@ import type { Stack } from '../model.js';
 import { loadBalancersOf, targetGroupsOf } from '../model.js';
 import type { AutoScalingUse } from '../plan/evidence.js';
 
-/** Finds the Auto Scaling groups that use a stack. They register instances, so a stack of pods' addresses costs no read. */
+/**
+ * Finds the Auto Scaling groups that use a stack. Auto Scaling registers only instances, so a stack with only IP
+ * targets costs no API call.
+ */
 export function autoScalingFinder(cloud: CloudReader): (stack: Stack) => Promise<AutoScalingUse> {
   const readAll = once(() => cloud.autoScalingGroups());
   return async (stack) => {

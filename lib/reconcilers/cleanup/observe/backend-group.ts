@@ -7,11 +7,13 @@ import { isOfLoadBalancer, rulesReferencing } from '../ownership/security-group-
 import type { Inventory, Snapshot } from '../ownership/snapshot.js';
 import type { ClusterContext } from './cluster.js';
 
-/** LBC's shared security group, when LBC no longer needs it and cannot delete it. The lists say what holds it. */
+/**
+ * LBC's shared backend security group, when LBC no longer needs it but cannot delete it. The lists name the blockers.
+ */
 export interface HeldBackendGroup {
   stack: Stack;
   group: SecurityGroup;
-  /** Those that LBC did not make. */
+  /** The rules that reference the group and that LBC did not create. */
   rules: GroupRule[];
   interfaces: NetworkInterface[];
   loadBalancers: LoadBalancer[];
@@ -20,7 +22,10 @@ export interface HeldBackendGroup {
 const loadBalancersIn = async (inventory: Inventory, cloud: CloudReader): Promise<LoadBalancer[]> =>
   inventory.source === 'tagging-api' ? cloud.loadBalancers() : inventory.regionLoadBalancers;
 
-/** It reads nothing while LBC has a live stack, since LBC needs the group for as long as that lasts. */
+/**
+ * Returns the backend group if something blocks its deletion. Makes no API call while LBC has a live stack, since LBC
+ * still needs the group then.
+ */
 export async function readHeldBackendGroup(
   { cloud, facts }: ClusterContext,
   { candidates, inventory, stacks }: Snapshot,
@@ -33,7 +38,7 @@ export async function readHeldBackendGroup(
   if (!stack || !group || isNeeded || facts.deleted) return undefined;
 
   const users = await cloud.interfacesUsing(group.id);
-  // A load balancer's interfaces outlive it, so they only show that ELB has to be asked.
+  // A load balancer's network interfaces outlive it, so ELB must confirm that the load balancer still exists.
   const all = users.some(isOfLoadBalancer) ? await loadBalancersIn(inventory, cloud) : [];
   const loadBalancers = all.filter(({ securityGroups }) => securityGroups.includes(group.id));
   const ownIds = stacks.flatMap(resourceIdsOf);

@@ -28,7 +28,7 @@ export const securityGroupBackup = (group: SecurityGroup, revoked: GroupRule[]):
   missing: [],
 });
 
-/** Every setting of a stack that AWS will give. What is not saved before the deletion is lost. */
+/** Reads every setting of a stack that AWS exposes. Anything not saved before the deletion is lost. */
 export async function readBackup(
   stack: Stack,
   { cloud, facts }: ClusterContext,

@@ -5,13 +5,13 @@ import type { CleanupState } from '../state.js';
 import { stateOf, withCandidate } from '../state.js';
 import type { EvidenceReader } from './stack-details.js';
 
-/** With `errors`, there is no verdict: a read failed on which it depends. The state keeps what was learned until then. */
+/** If `errors` is not empty, a read failed and the breaker has no verdict. `state` still has what was learned. */
 interface BreakerResult {
   state: CleanupState;
   errors: unknown[];
 }
 
-/** Many orphans at once suggest that we misread the cluster, so all of them are held. */
+/** Holds all orphans if there are more than `maxOrphans`: that many at once suggests that we misread the cluster. */
 export async function checkCircuitBreaker(
   { cluster, snapshot, state: before }: Omit<PlanInput, 'approvals'>,
   reader: EvidenceReader,
@@ -37,8 +37,8 @@ export async function checkCircuitBreaker(
   if (counted.length + errors.length <= maxOrphans) return { state, errors: [] };
   if (counted.every(({ id }) => stateOf(state, id).isHeldByBreaker)) return { state, errors };
 
-  // A stack that its controller deleted between our reads of AWS and the cluster looks ownerless too.
-  // It must not count, since only an approval or a claim frees a stack that the breaker has held.
+  // A stack that its controller deleted between our reads of AWS and the cluster looks ownerless too. Such a stack must
+  // not count, since only an approval or a claim ends the breaker's hold.
   const existing = new Set(
     await reader.stillExisting(counted.flatMap(({ stack }) => stack.resources)).catch(noteError),
   );

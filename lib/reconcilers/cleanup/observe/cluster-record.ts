@@ -16,30 +16,30 @@ import type { ClusterContext } from './cluster.js';
 import { openCluster } from './cluster.js';
 import type { ClusterRegistry } from './neighbours.js';
 
-interface Sighting {
+interface ClusterObservation {
   job: Job;
   record?: ClusterRecord;
-  /** Not set if EKS knows no cluster of the name, or was not asked. */
+  /** Not set if EKS has no cluster with this name, or was not called. */
   cluster?: Cluster;
   now: number;
 }
 
 /**
- * A cluster that was created again in the same VPC inherits what its predecessor left, since the tags are the same.
- * In another VPC it does not, so the predecessor keeps a record of its own.
+ * A cluster re-created in the same VPC inherits its predecessor's leftovers, since the tags are the same. If the new
+ * cluster is in another VPC, the predecessor keeps a record of its own.
  */
 function retire(record: ClusterRecord, successor: Cluster): Change[] {
   if (record.incarnation.vpcId === successor.vpcId) return [];
   return putRecord({ ...record, config: asPredecessor(record.config, record.incarnation) });
 }
 
-/** The changes that bring the records of a cluster's ARN up to what EKS says now. */
-function recordChanges({ job: { config, origin }, record, cluster, now }: Sighting): Change[] {
+/** Returns the table writes that update the records of a cluster ARN to match what EKS reports now. */
+function recordChanges({ job: { config, origin }, record, cluster, now }: ClusterObservation): Change[] {
   if (origin === 'operator') return [];
   if (config.hasSuccessor) return cluster?.vpcId && !isSuccessor(config, cluster) ? [deleteRecord(config)] : [];
 
-  const isAnother = cluster?.vpcId && !(record && isSameIncarnation(record.incarnation, cluster));
-  if (!isAnother || (!record && isInTransition(cluster)))
+  const isNewIncarnation = cluster?.vpcId && !(record && isSameIncarnation(record.incarnation, cluster));
+  if (!isNewIncarnation || (!record && isInTransition(cluster)))
     return record && origin === 'parameter' ? putRecord({ ...record, config, configuredAt: now }) : [];
 
   const isEnrolled = origin === 'parameter' && !isUnmatched(config, cluster);
@@ -51,7 +51,7 @@ function recordChanges({ job: { config, origin }, record, cluster, now }: Sighti
   ];
 }
 
-/** Finds the cluster, and keeps its record up to date. Returns undefined when there is no cleaning to do. */
+/** Finds the cluster, and keeps its record up to date. Returns undefined if cleanup does not apply to the cluster. */
 export async function openAndRecordCluster(
   run: CleanupRun,
   job: Job,
@@ -67,7 +67,8 @@ export async function openAndRecordCluster(
   try {
     if (!isOff) cluster = await access.cloud.cluster(config.name);
   } finally {
-    // Also after a failure. Otherwise `afterClusterDeletion` could stay on in the record after the parameter has switched it off.
+    // Save even after a failure. Otherwise the record could keep `afterClusterDeletion` on after the parameter has
+    // switched it off.
     await run.leased.save(recordChanges({ job, record, cluster, now }));
   }
   const context = isOff ? undefined : await openCluster(job, access, { cluster, record }, registry);

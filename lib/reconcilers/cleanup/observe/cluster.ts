@@ -13,7 +13,7 @@ import type { ClusterRegistry } from './neighbours.js';
 import { Neighbours } from './neighbours.js';
 import { readObjects } from './objects.js';
 
-/** The cluster that a cleanup run is for, with its clients. For a deleted cluster, that is only its VPC. */
+/** The cluster that a cleanup run is for, with its clients. For a deleted cluster, only the VPC is left to read. */
 export interface ClusterContext {
   facts: ClusterFacts;
   record?: ClusterRecord;
@@ -30,7 +30,10 @@ export interface ClusterContext {
   pause: PauseWatch;
 }
 
-/** A deleted cluster has no objects, for as long as nobody creates it again. One in another VPC is another cluster. */
+/**
+ * Returns no objects, after checking that the cluster has not been re-created. A cluster with the same name in another
+ * VPC is a different cluster.
+ */
 async function readDeletedCluster(cloud: CloudReader, config: ClusterConfig): Promise<ClusterObjects> {
   if (ownCluster(await cloud.cluster(config.name), config))
     throw new Error(`cluster ${config.name} was re-created during the run`);
@@ -40,7 +43,10 @@ async function readDeletedCluster(cloud: CloudReader, config: ClusterConfig): Pr
 const ownCluster = (named: Cluster | undefined, config: ClusterConfig): Cluster | undefined =>
   named && !isSuccessor(config, named) ? named : undefined;
 
-/** `named` is the cluster that EKS knows by the job's name. Returns undefined if it lives on without a parameter, as it is then no longer ours to clean. */
+/**
+ * Builds the context for a run. `named` is the cluster that EKS has under the job's name. Returns undefined if the
+ * cluster still exists but has no parameter, since it is then no longer ours to clean.
+ */
 export async function openCluster(
   { config, origin, tagPeers, vpcId: givenVpc, consent, looksOnce }: Job,
   access: ClusterAccess,
@@ -51,7 +57,8 @@ export async function openCluster(
   const cluster = ownCluster(named, config);
   if (cluster && origin === 'record') return undefined;
   if (cluster) requireMatched(config, cluster);
-  // A wrong name, region or account looks just like a deleted cluster. Only a record of having seen it tells them apart.
+  // A wrong name, region or account looks just like a deleted cluster. Only a record of the cluster, or a VPC that the
+  // operator names, tells the two apart.
   const knownVpc = record?.incarnation.vpcId ?? givenVpc;
   const mayBeDeleted = config.cleanup.afterClusterDeletion || origin === 'operator';
   if (!cluster && !(mayBeDeleted && knownVpc))

@@ -6,13 +6,14 @@ import type { CleanupState, WatchedPointer } from '../state.js';
 import { stateOf } from '../state.js';
 import { pointerChecker } from './dns-pointers.js';
 
-/** A pointer that nobody removes is forgotten after this. */
-const REPORTED_FOR = 7 * DAY;
+/** How long a dangling pointer is reported. After that it is forgotten, even if nobody has removed it. */
+const REPORTING_PERIOD = 7 * DAY;
 const CHECKS_PER_RUN = 20;
 
 /**
- * Follows the pointers at load balancers that the warden deletes: each dangles from when its load balancer is gone until
- * somebody removes it. A run checks only some, and puts those at the end of the list, so that all get their turn.
+ * Tracks the DNS pointers to load balancers that the warden deletes. A pointer dangles from when its load balancer is
+ * gone until somebody removes it. A run checks only `CHECKS_PER_RUN` pointers and moves them to the end of the list, so
+ * that all are checked in rotation.
  */
 export async function followPointers(
   state: CleanupState,
@@ -27,7 +28,7 @@ export async function followPointers(
     if (!existing.has(entry.pointer.target)) return [{ ...entry, danglingSince: now }];
     return stateOf(state, entry.stack).deletion ? [entry] : [];
   });
-  const dangling = watchedPointers.filter(({ danglingSince = -Infinity }) => now - danglingSince < REPORTED_FOR);
+  const dangling = watchedPointers.filter(({ danglingSince = -Infinity }) => now - danglingSince < REPORTING_PERIOD);
   const stillExists = pointerChecker(cloud);
   const checked: WatchedPointer[] = [];
   for (const entry of dangling.slice(0, CHECKS_PER_RUN)) if (await stillExists(entry.pointer)) checked.push(entry);

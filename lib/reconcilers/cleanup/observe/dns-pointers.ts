@@ -13,12 +13,15 @@ import type { Zone } from '../ownership/dns-graph.js';
 import { DnsGraph } from '../ownership/dns-graph.js';
 import type { ClusterContext } from './cluster.js';
 
-/** Route 53 cannot be searched by target. At our pace this reads about 450 zones or 135,000 records. */
-const ROUTE_53_TIME = 90 * SECOND;
+/**
+ * The time limit for reading Route 53, which cannot be searched by target. At our request rate, this is enough for
+ * about 450 zones or 135,000 records.
+ */
+const ROUTE_53_TIMEOUT = 90 * SECOND;
 
-/** What was read before a failure still counts. */
+/** Reads all hosted zones. On a failure or timeout, adds to `unread` and returns the zones read so far. */
 async function readZones(cloud: CloudReader, clock: Clock, unread: FailedRead[]): Promise<Zone[]> {
-  const giveUpAt = clock.now() + ROUTE_53_TIME;
+  const giveUpAt = clock.now() + ROUTE_53_TIMEOUT;
   const zones: Zone[] = [];
   let actions = ROUTE_53_READS;
   try {
@@ -26,7 +29,7 @@ async function readZones(cloud: CloudReader, clock: Clock, unread: FailedRead[])
     actions = ['route53:ListResourceRecordSets'];
     for (const { id } of listed) {
       if (clock.now() > giveUpAt)
-        throw new Error(`its ${listed.length} zones take over ${formatDuration(ROUTE_53_TIME)}`);
+        throw new Error(`its ${listed.length} zones take over ${formatDuration(ROUTE_53_TIMEOUT)}`);
       zones.push({ id, records: await cloud.dnsRecords(id) });
     }
   } catch (error) {
@@ -42,7 +45,7 @@ export function dnsPointerFinder(
   clock: Clock,
 ): (stack: Stack) => Promise<DnsPointers> {
   const unread: FailedRead[] = [];
-  const orNote = <T>(what: string, list: Promise<T[]>, actions: string[]): Promise<T[]> =>
+  const listOrRecordFailure = <T>(what: string, list: Promise<T[]>, actions: string[]): Promise<T[]> =>
     list.catch((error: unknown) => {
       unread.push(toFailedRead(what, error, actions));
       return [];
@@ -51,15 +54,15 @@ export function dnsPointerFinder(
     async () =>
       new DnsGraph(
         await readZones(cloud, clock, unread),
-        await orNote('CloudFront', cloud.cloudFrontOrigins(), CLOUDFRONT_READS),
+        await listOrRecordFailure('CloudFront', cloud.cloudFrontOrigins(), CLOUDFRONT_READS),
         owners,
       ),
   );
   const readInterfaces = once(() =>
-    orNote("the NLBs' addresses", cloud.interfacesIn(facts.vpcId), ['ec2:DescribeNetworkInterfaces']),
+    listOrRecordFailure("the NLBs' addresses", cloud.interfacesIn(facts.vpcId), ['ec2:DescribeNetworkInterfaces']),
   );
 
-  /** Only an NLB keeps its addresses, so that a record can name them. */
+  /** Returns a load balancer's IP addresses. Only an NLB's are static, so only its network interfaces are looked up. */
   async function addressesOf({ id, type, addresses }: LoadBalancer): Promise<string[]> {
     if (type !== 'network') return addresses;
     const own = (await readInterfaces()).filter(
@@ -76,7 +79,7 @@ export function dnsPointerFinder(
   };
 }
 
-/** Says whether a pointer that was found earlier still exists. One that cannot be read counts as existing. */
+/** Returns a check of whether a known pointer still exists. After a failed read, every pointer counts as existing. */
 export function pointerChecker(cloud: CloudReader): (pointer: DnsPointer) => Promise<boolean> {
   const origins = once(() => cloud.cloudFrontOrigins());
   async function exists(pointer: DnsPointer): Promise<boolean> {

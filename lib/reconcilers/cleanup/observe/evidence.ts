@@ -9,21 +9,21 @@ import { planCandidate } from '../plan/planner.js';
 import { stateOf } from '../state.js';
 import type { EvidenceReader } from './stack-details.js';
 
-/** The costly details that are read even for a stack that is held or waiting. They only make its report right. */
+/** Returns the costly details to read even for a held or waiting stack, only so that its report is correct. */
 function detailsForReport({ cluster, state, approvals }: PlanInput, { id, type }: Candidate): DetailName[] {
   if (type === 'member') return [];
   const { claimedBy, hadApprovalLapse } = stateOf(state, id);
   if (hadApprovalLapse) return COSTLY_DETAILS;
   // Without asking the neighbours, a stack that one of them uses would be reported as a leak while it waits.
-  const mayBeNeighbours = cluster.sharesTagWith.length > 0 || claimedBy !== undefined;
+  const neighbourMayUseIt = cluster.sharesTagWith.length > 0 || claimedBy !== undefined;
   // An approver saw the neighbours' claims, so the approval must be compared with those too.
   const wasShown = approvals.has(id) || cluster.consent?.stacks.has(id);
-  return mayBeNeighbours || wasShown ? ['neighbours'] : [];
+  return neighbourMayUseIt || wasShown ? ['neighbours'] : [];
 }
 
 /**
- * Reads a candidate's evidence and decides about it. Costly details are read only as the decision asks for them.
- * `shown` are those that a command wants to show in any case.
+ * Reads a candidate's evidence and decides about it. Costly details are read only when the decision needs them. `shown`
+ * lists the details that a command displays, which are always read.
  */
 export async function evaluate(
   input: PlanInput,
@@ -43,7 +43,7 @@ export async function evaluate(
     const wanted = evaluation.decision.needs ?? (isRefused && !evidence.details.dnsPointers ? ['dnsPointers'] : []);
     const next = COSTLY_DETAILS.find((name) => wanted.includes(name));
     if (!next) return evaluation;
-    // The reads up to the backup may have taken a while, and a keep tag that was added meanwhile has to count.
+    // The earlier reads may have taken a while, so read the tags again: a keep tag added meanwhile must count.
     needs = next === 'backup' ? [next, 'tags'] : [next];
   }
 }

@@ -8,7 +8,7 @@ import { recognise } from '../ownership/stacks.js';
 const readSecurityGroups = async (cloud: CloudReader, vpcId?: string): Promise<Resource[]> =>
   (await cloud.securityGroups(vpcId)).map((group) => ({ id: group.id, tags: group.tags, securityGroup: group }));
 
-/** Costs no ELB call. */
+/** Reads the inventory from the tagging API and EC2, without any ELB call. */
 export async function inventoryFromTaggingApi(cloud: CloudReader, vpcId: string): Promise<IndexedInventory> {
   const indexed = [...(await cloud.tagIndex())].map(([id, tags]) => ({ id, tags }));
   return { source: 'tagging-api', resources: [...indexed, ...(await readSecurityGroups(cloud, vpcId))] };
@@ -19,13 +19,16 @@ const withSecurityGroups = async (index: ElbIndex, cloud: CloudReader, vpcId?: s
   resources: [...index.resources, ...(await readSecurityGroups(cloud, vpcId))],
 });
 
-/** Everything in the region, as ELB and EC2 themselves show it. */
+/** Reads the whole region directly from ELB and EC2. */
 export async function inventoryOfRegion(cloud: CloudReader): Promise<ElbLists> {
   const index = await listElb(cloud, { withTargetGroups: true });
   return withSecurityGroups(await withConfirmedTags(index, cloud), cloud);
 }
 
-/** Costs a few ELB calls, however many resources there are. ELB is asked only for the tags that the tagging API lacks. */
+/**
+ * Reads the inventory in a few ELB calls, however many resources there are. ELB is asked only for the tags that the
+ * tagging API lacks.
+ */
 export async function inventoryFromLists(cloud: CloudReader, vpcId: string): Promise<ListedInventory> {
   const index = withCachedTags(await listElb(cloud, { vpcId, withTargetGroups: true }), await cloud.tagIndex());
   return {
@@ -34,16 +37,18 @@ export async function inventoryFromLists(cloud: CloudReader, vpcId: string): Pro
   };
 }
 
-/** Up to this many resources, ELB gives all the tags in ten calls. */
-const CROWDED = 200;
+/** Up to this many resources, ELB returns all tags in ten calls. */
+const CROWDED_VPC_THRESHOLD = 200;
 
 /**
- * In a crowded VPC, confirming every tag would take hundreds of calls. There, a resource that the tagging API puts in a
- * stack stays unconfirmed, until `takeSnapshot` finds that its stack is in question.
+ * Reads the inventory that deletions rely on. In a crowded VPC, confirming every tag with ELB would take hundreds of
+ * calls. There, a resource that the tagging API assigns to a stack stays unconfirmed, unless `takeSnapshot` finds that
+ * the stack is neither live nor managed.
  */
 export async function inventoryForCleanup(cloud: CloudReader, vpcId: string): Promise<ExactInventory> {
   const listed = await listElb(cloud, { vpcId, withTargetGroups: true });
-  const index = listed.resources.length > CROWDED ? withCachedTags(listed, await cloud.tagIndex()) : listed;
+  const index =
+    listed.resources.length > CROWDED_VPC_THRESHOLD ? withCachedTags(listed, await cloud.tagIndex()) : listed;
   const inStacks = new Set(
     recognise(index.resources.map(({ id, tags }) => ({ id, tags }))).map(({ resource }) => resource.id),
   );

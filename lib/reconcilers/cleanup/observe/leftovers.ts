@@ -55,7 +55,7 @@ async function readUnused(
   return found;
 }
 
-/** None while the cluster exists. */
+/** Returns no leftovers while the cluster exists. */
 export async function readClusterLeftovers(
   { cloud, facts }: ClusterContext,
   { stacks }: Snapshot,
@@ -65,13 +65,16 @@ export async function readClusterLeftovers(
   return clusterLeftoversOf(config, stacks, await cloud.interfacesIn(vpcId), await cloud.securityGroups(vpcId));
 }
 
-/** Auto Mode's stacks that no object refers to. One that went with its owner between our two reads is left out. */
+/**
+ * Returns the Auto Mode stacks that no object refers to. Omits a stack that was deleted with its owner between our
+ * reads of AWS and the cluster.
+ */
 async function readOwnerlessAutoMode({ cloud }: ClusterContext, { stacks, objects }: ListedSnapshot): Promise<Stack[]> {
   const managed = stacks.filter(({ lifetime, resources }) => lifetime === 'managed' && !resources.some(hasKeepTag));
   if (managed.length === 0) return [];
   const publishersOf = publisherFinder(objects);
   const named = new Set(objects.owners.flatMap(autoModeStacksNamedBy));
-  // What has no load balancer is a matter of security groups, which cost nothing.
+  // Ignore stacks without a load balancer: what is left of them, such as security groups, costs nothing.
   const ownerless = managed.filter(
     (stack) => loadBalancersOf(stack).length > 0 && !named.has(stack.name) && publishersOf(stack).length === 0,
   );
@@ -79,7 +82,10 @@ async function readOwnerlessAutoMode({ cloud }: ClusterContext, { stacks, object
   return ownerless.filter((stack) => loadBalancersOf(stack).some(({ id }) => existing.has(id)));
 }
 
-/** The rules on the nodes' groups that nothing needs. They are read again, since a controller may have been revoking them. */
+/**
+ * Returns the rules in node security groups that nothing needs. The groups are read a second time, since a controller
+ * may have been in the middle of revoking the rules.
+ */
 async function readRulesLeftBehind({ cloud, facts }: ClusterContext, snapshot: ListedSnapshot): Promise<GroupRule[]> {
   const { targetGroups, owners } = nodePortUseIn(snapshot);
   const leftIn = (groups: SecurityGroup[]): GroupRule[] => [

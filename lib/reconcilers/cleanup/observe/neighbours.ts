@@ -35,10 +35,10 @@ const cannotAsk = (neighbour: string, error: unknown): Unasked => ({
   neighbour,
 });
 
-/** The other EKS clusters in a cluster's VPC. They are looked for on first use, since most runs delete nothing. */
+/** The other EKS clusters in a cluster's VPC. Discovered on first use, since most runs delete nothing. */
 export class Neighbours {
   private readonly reachable: ReachableNeighbour[] = [];
-  /** One that fails stays here for the rest of the run, so that it costs one timeout and not one for each stack. */
+  /** A neighbour that fails is not retried in this run, so that it costs one timeout instead of one per stack. */
   private readonly unasked: Unasked[] = [];
   private readonly claimFinders = new Map<string, (stack: Stack) => Claim[]>();
   private readonly findOnce = once(() => this.find());
@@ -47,11 +47,11 @@ export class Neighbours {
     private readonly facts: ClusterFacts,
     private readonly access: ClusterAccess,
     private readonly registry: ClusterRegistry,
-    /** The cluster that has a deleted one's name, in another VPC. Its controller could be set to build in this one. */
+    /** A cluster in another VPC with the deleted cluster's name. Its controller could be configured for this VPC. */
     private readonly namesake?: Cluster,
   ) {}
 
-  /** By each neighbour's objects as they were first read in this run. */
+  /** Returns the neighbours' claims on a stack. Each neighbour's objects are read once and cached. */
   async ask(stack: Stack): Promise<NeighbourAnswers> {
     if (loadBalancersOf(stack).length + targetGroupsOf(stack).length === 0) return { claims: [], unasked: [] };
     await this.findOnce();
@@ -62,19 +62,19 @@ export class Neighbours {
     };
   }
 
-  /** By their objects as they are now. */
+  /** Like `ask`, but reads the neighbours' objects again. */
   askAgain(stack: Stack): Promise<NeighbourAnswers> {
     this.claimFinders.clear();
     return this.ask(stack);
   }
 
-  /** Whether another cluster that exists in this VPC would put this cluster tag on a stack of this id. */
+  /** True when another existing cluster in this VPC would put this cluster tag on a stack with this id. */
   async usesTag(stackId: string, tag: string): Promise<boolean> {
     const { config, vpcId } = this.facts;
     const enrolled = (await this.registry.enrolledClusters()).filter(({ region }) => region === config.region);
     for (const other of enrolled.filter((entry) => entry.arn !== config.arn && clusterTagFor(stackId, entry) === tag))
       if ((await this.access.neighbour(other).cloud.cluster(other.name))?.vpcId === vpcId) return true;
-    // A cluster without a parameter is taken to tag with its name.
+    // Assume that a cluster without a parameter uses its name as its cluster tag.
     const isKnown = [config, ...enrolled].some(({ name, account }) => name === tag && account === config.account);
     return !isKnown && CLUSTER_NAME.test(tag) && (await this.access.cloud.cluster(tag))?.vpcId === vpcId;
   }
@@ -91,15 +91,17 @@ export class Neighbours {
 
   private async find(): Promise<void> {
     const { config } = this.facts;
-    const listOrNote = <T>(what: string, list: Promise<T[]>, actions?: string[]): Promise<T[]> =>
+    const listOrRecordFailure = <T>(what: string, list: Promise<T[]>, actions?: string[]): Promise<T[]> =>
       list.catch((error: unknown) => {
         this.unasked.push(toFailedRead(what, error, actions));
         return [];
       });
-    const listed = await listOrNote('the list of EKS clusters', this.access.cloud.clusterNames(), ['eks:ListClusters']);
-    const enrolled = (await listOrNote('the list of enrolled clusters', this.registry.enrolledClusters())).filter(
-      ({ region }) => region === config.region,
-    );
+    const listed = await listOrRecordFailure('the list of EKS clusters', this.access.cloud.clusterNames(), [
+      'eks:ListClusters',
+    ]);
+    const enrolled = (
+      await listOrRecordFailure('the list of enrolled clusters', this.registry.enrolledClusters())
+    ).filter(({ region }) => region === config.region);
     const inAccount = enrolled.filter(({ account }) => account === config.account);
     const names = uniq([...listed, ...inAccount.map(({ name }) => name)]).filter((name) => name !== config.name);
     const findInAccount = (name: string): Promise<void> =>
@@ -132,7 +134,10 @@ export class Neighbours {
     }
   }
 
-  /** A VPC can be shared between accounts. Few are, so a cluster that cannot be described counts only by its record. */
+  /**
+   * Finds neighbours in a VPC that is shared between accounts. Such VPCs are rare, so a cluster that cannot be
+   * described counts as a neighbour only if its record names this VPC.
+   */
   private async findInOtherAccounts(enrolled: ClusterConfig[]): Promise<void> {
     const { table, clock } = this.registry;
     const records = table && enrolled.length > 0 ? await readRecords(table, clock.now()) : [];

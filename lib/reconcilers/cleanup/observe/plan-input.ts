@@ -10,19 +10,19 @@ import type { ClusterContext } from './cluster.js';
 import type { EvidenceReader } from './stack-details.js';
 import { evidenceReader } from './stack-details.js';
 
-/** What a run and a preview both start from. */
+/** The starting point for evaluating candidates, in a real run or a dry run. */
 export interface PreparedPlan {
   input: PlanInput;
   reader: EvidenceReader;
   clock: Clock;
   /** The candidates to evaluate, in order. */
   candidates: Candidate[];
-  /** Why the circuit breaker reached no verdict, and the stacks that it might have held. Those are not among `candidates`. */
+  /** The stacks that the circuit breaker might have held, had it reached a verdict. Not included in `candidates`. */
   awaitingVerdict: Candidate[];
   errors: unknown[];
 }
 
-/** Brings the stored state up to a new snapshot, and checks the circuit breaker. It writes nothing. */
+/** Advances the stored state to a new snapshot, and checks the circuit breaker. Writes nothing. */
 export async function preparePlan(
   context: ClusterContext,
   { snapshot, state: stored, approvals }: Omit<PlanInput, 'cluster'>,

@@ -6,7 +6,10 @@ import type { Candidate, Stack } from '../model.js';
 import { terminatingOwnersOf } from '../model.js';
 import type { ClusterContext } from './cluster.js';
 
-/** Finds the Warnings with which LBC refuses to delete a stack. Events that cannot be read could be such Warnings. */
+/**
+ * Finds the Warning Events in which LBC refuses to delete a Gateway's stack. Permission denied on Events counts as a
+ * refusal, since it could hide one.
+ */
 export function refusalFinder(
   { apiServer }: ClusterContext,
   candidates: Candidate[],

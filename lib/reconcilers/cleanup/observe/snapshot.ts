@@ -12,21 +12,24 @@ import type { ClusterContext } from './cluster.js';
 import { takeElbSlot } from './elb-slot.js';
 import { inventoryForCleanup, inventoryFromLists, inventoryFromTaggingApi } from './inventory.js';
 
-/** Resources under another cluster tag are included, since one with a wrong tag keeps a finalizer in place. */
-function unconfirmedInQuestion({ inventory: { unconfirmed }, tagged, candidates }: ExactSnapshot): Set<string> {
-  const inQuestion = new Set(
+/**
+ * Returns the ids of resources whose tags ELB has yet to confirm, in stacks that are neither live nor managed. Includes
+ * resources under another cluster tag, since a wrongly tagged resource keeps a finalizer in place.
+ */
+function idsToConfirm({ inventory: { unconfirmed }, tagged, candidates }: ExactSnapshot): Set<string> {
+  const suspectStackKeys = new Set(
     candidates
       .filter((candidate) => !hasOwnership(candidate, 'live', 'managed'))
       .map(({ stack }) => indexKeyOf(stack.id)),
   );
   return new Set(
     tagged
-      .filter(({ resource, stackId }) => unconfirmed.has(resource.id) && inQuestion.has(indexKeyOf(stackId)))
+      .filter(({ resource, stackId }) => unconfirmed.has(resource.id) && suspectStackKeys.has(indexKeyOf(stackId)))
       .map(({ resource }) => resource.id),
   );
 }
 
-/** Costs few ELB calls or none, and cannot lead to a deletion. */
+/** Takes a snapshot with few or no ELB calls. A cheap snapshot never leads to a deletion. */
 async function takeCheapSnapshot(
   context: ClusterContext,
   state: CleanupState,
@@ -44,8 +47,8 @@ export async function takeSnapshot(context: ClusterContext, state: CleanupState)
   const inventory = await inventoryForCleanup(cloud, facts.vpcId);
   const objects = await context.readObjects();
   let snapshot = snapshotOf(inventory, objects, facts, state);
-  // ELB's answer may put another stack in question.
-  for (let ids = unconfirmedInQuestion(snapshot); ids.size > 0; ids = unconfirmedInQuestion(snapshot))
+  // The confirmed tags may reveal another stack that is not live, so repeat until nothing is left to confirm.
+  for (let ids = idsToConfirm(snapshot); ids.size > 0; ids = idsToConfirm(snapshot))
     snapshot = snapshotOf(
       await withConfirmedTags(snapshot.inventory, cloud, ({ id }) => ids.has(id)),
       objects,
@@ -55,7 +58,10 @@ export async function takeSnapshot(context: ClusterContext, state: CleanupState)
   return snapshot;
 }
 
-/** To spare ELB's quota, a scheduled run asks ELB only if the tagging API or the last run shows something to do. */
+/**
+ * Takes the run's snapshot. To spare the ELB API quota, a scheduled run takes an exact snapshot only if a cheap
+ * snapshot or the last run shows something to do.
+ */
 export async function observe(
   run: CleanupRun,
   context: ClusterContext,
@@ -73,7 +79,7 @@ export async function observe(
     const startedAt = clock.now();
     return { snapshot: await takeSnapshot(context, leased.state), snapshotDuration: clock.now() - startedAt };
   } catch (error) {
-    // A dry run has its caller's credentials, whose refusal says nothing about the warden's grant.
+    // A dry run uses its caller's credentials, so permission denied says nothing about the warden's own access.
     if (context.cloudGate.isClosed) throw error;
     const { createdAt } = context.facts.incarnation;
     throw excuseIfUngranted(error, { config, createdAt, completedAt: leased.lease.completedAt, now: clock.now() });

@@ -18,12 +18,12 @@ import { refusalFinder } from './refusals.js';
 
 type DetailReads = { [Name in DetailName]: (stack: Stack) => Promise<StackDetails[Name]> };
 
-/** Reads on demand for the planner. Whatever several stacks, guards or findings need is read once a run. */
+/** Reads evidence on demand for the planner. Data that several stacks, guards or findings need is read once per run. */
 export interface EvidenceReader {
   read(stack: Stack, needs: DetailName[]): Promise<GuardEvidence>;
   /** The ids of the resources that have not been deleted since the inventory. */
   stillExisting(resources: Resource[]): Promise<string[]>;
-  /** The Warning Events on all Ingresses. None when they cannot be read. */
+  /** Returns the Warning Events on all Ingresses, or an empty list if they cannot be read. */
   ingressWarnings(): Promise<KubeEvent[]>;
 }
 
@@ -36,7 +36,7 @@ async function readEach<Item extends { id: string }, T>(
   return results;
 }
 
-/** A resource that no longer exists is left out. */
+/** Returns the current tags by resource id. A resource that no longer exists is omitted. */
 async function readCurrentTags({ cloud, facts }: ClusterContext, resources: Resource[]): Promise<Map<string, Tags>> {
   const tags = await cloud.tagsOf(resources.filter(({ securityGroup }) => !securityGroup).map(({ id }) => id));
   if (resources.some(({ securityGroup }) => securityGroup))
@@ -44,7 +44,7 @@ async function readCurrentTags({ cloud, facts }: ClusterContext, resources: Reso
   return tags;
 }
 
-/** Details are read in this order. Tags come last, so that they are as fresh as can be. */
+/** Returns a reader for each detail, in reading order. Tags come last, so that they are as fresh as possible. */
 function detailReads(context: ClusterContext, snapshot: Snapshot, clock: Clock): DetailReads {
   const { inventory, objects } = snapshot;
   const { cloud } = context;

@@ -16,13 +16,16 @@ export const isGenerated = ({ id, name }: Stack, binding: TargetGroupBinding): b
 export const bindsTo = (stack: Stack, binding: TargetGroupBinding): boolean =>
   targetGroupsOf(stack).some((group) => pointsAt(binding, group));
 
-/** Whether a binding is live, binds one of the stack's target groups, and was not generated for it by the controller. */
+/**
+ * True when a binding is live, binds one of the stack's target groups, and was not generated for the stack by the
+ * controller. A binding that the warden must ignore always counts as live and hand-written.
+ */
 export function isHandWrittenFor(stack: Stack, binding: TargetGroupBinding): boolean {
   const counts = isIgnored(binding) || (binding.terminatingSince === undefined && !isGenerated(stack, binding));
   return counts && bindsTo(stack, binding);
 }
 
-/** Only a target group in this account and region can be seen to be gone. */
+/** True when the binding's target group is known to be gone. That can be known only in this account and region. */
 function hasLostItsTargetGroup(
   binding: TargetGroupBinding,
   existing: TargetGroup[],
@@ -35,7 +38,10 @@ function hasLostItsTargetGroup(
   return visible && !existing.some((group) => pointsAt(binding, group));
 }
 
-/** The bindings that go with a stack. Deleting one deregisters targets, so labels alone are not enough. */
+/**
+ * Returns the bindings to delete with a stack. Deleting a binding deregisters targets, so matching labels are not
+ * enough: its target group must also be the stack's, or gone.
+ */
 export const generatedBindings = (
   stack: Stack,
   bindings: TargetGroupBinding[],
@@ -50,11 +56,11 @@ export const generatedBindings = (
 export const awaitsRelease = (binding: TargetGroupBinding): boolean =>
   binding.terminatingSince !== undefined && binding.finalizers.includes(BINDING_FINALIZER) && !isIgnored(binding);
 
-/** Whether a binding is terminating, and its finalizer has nothing left to do. */
+/** True when a binding is terminating and its target group is gone, so that its finalizer has nothing left to do. */
 export const isReleasable = (binding: TargetGroupBinding, existing: TargetGroup[], config: ClusterConfig): boolean =>
   awaitsRelease(binding) && hasLostItsTargetGroup(binding, existing, config);
 
-/** What an approval calls a binding. No kind of stack has this prefix. */
+/** Returns the id under which a binding is approved. No stack id has this prefix. */
 export const bindingIdOf = (binding: TargetGroupBinding): string => `binding:${idOf(binding)}`;
 
 export const targetGroupNamedBy = ({ targetGroupArn, targetGroupName = '' }: TargetGroupBinding): string =>

@@ -40,8 +40,8 @@ interface ClassifyOptions {
 }
 
 /**
- * Says for each stack who owns it. A stack of which nothing is left in AWS is still a candidate while an object waits
- * for it or its deletion is under way.
+ * Determines who owns each stack. A stack with no AWS resources left is still a candidate while a terminating object
+ * waits for it or its deletion is under way.
  */
 export function classify(
   stacks: Stack[],

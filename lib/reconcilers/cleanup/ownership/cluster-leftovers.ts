@@ -6,17 +6,17 @@ import type { GroupRule } from './security-group-rules.js';
 import { isNodeGroupOf, rulesReferencing } from './security-group-rules.js';
 import type { ClusterNames } from './stacks.js';
 
-// What a deleted cluster leaves in its VPC beside its stacks.
+// What a deleted cluster leaves in its VPC, other than its stacks.
 
 const CNI_CLUSTER_TAG = 'cluster.k8s.amazonaws.com/name';
 const AUTO_MODE_RESOURCE_TAGS = ['ingress.eks.amazonaws.com/resource', 'service.eks.amazonaws.com/resource'];
 
 export interface ClusterLeftovers {
-  /** These a sweep removes, with the rules that name the groups. */
+  /** A sweep removes `interfaces` and `groups`, and revokes the `rules` that reference those groups. */
   interfaces: NetworkInterface[];
   groups: SecurityGroup[];
   rules: GroupRule[];
-  /** Whatever else of the cluster holds the VPC, in words. */
+  /** Descriptions of the cluster's other resources that block the deletion of the VPC. */
   others: string[];
 }
 
@@ -31,7 +31,7 @@ export function eksClusterOf({ name, tags }: SecurityGroup): string | undefined 
   return AUTO_MODE_RESOURCE_TAGS.some((key) => Object.hasOwn(tags, key)) ? tags[AUTO_MODE_CLUSTER_TAG] : undefined;
 }
 
-const isOfCni = ({ description }: NetworkInterface): boolean => description.startsWith('aws-K8S-');
+const isCniInterface = ({ description }: NetworkInterface): boolean => description.startsWith('aws-K8S-');
 
 /** `stacks` are the cluster's own. `allInterfaces` and `allGroups` are the VPC's. */
 export function clusterLeftoversOf(
@@ -42,7 +42,8 @@ export function clusterLeftoversOf(
 ): ClusterLeftovers {
   const { name } = cluster;
   const interfaces = allInterfaces.filter(
-    (found) => found.detached && isOfCni(found) && found.tags[CNI_CLUSTER_TAG] === name && !hasProtectiveTag(found),
+    (found) =>
+      found.detached && isCniInterface(found) && found.tags[CNI_CLUSTER_TAG] === name && !hasProtectiveTag(found),
   );
   const staying = allInterfaces.filter((found) => !interfaces.includes(found));
   const groups = allGroups.filter(
@@ -53,22 +54,24 @@ export function clusterLeftoversOf(
       !rulesReferencing(group, allGroups, cluster).some(({ inGroup }) => hasKeepTag(inGroup)),
   );
 
-  const ofStacks = stacks.filter(({ lifetime }) => lifetime !== 'managed').flatMap(resourceIdsOf);
+  const stackResourceIds = stacks.filter(({ lifetime }) => lifetime !== 'managed').flatMap(resourceIdsOf);
   const otherGroups = allGroups.filter(
     (group) =>
       (eksClusterOf(group) === name || isNodeGroupOf(group, cluster)) &&
       !groups.includes(group) &&
-      !ofStacks.includes(group.id),
+      !stackResourceIds.includes(group.id),
   );
-  // An old CNI set no cluster tag, so such an interface may be any cluster's.
+  // Old versions of the VPC CNI set no cluster tag, so an untagged CNI interface may belong to any cluster.
   const otherInterfaces = staying.filter(
     (found) =>
       found.tags[CNI_CLUSTER_TAG] === name ||
-      (found.detached && isOfCni(found) && found.tags[CNI_CLUSTER_TAG] === undefined) ||
+      (found.detached && isCniInterface(found) && found.tags[CNI_CLUSTER_TAG] === undefined) ||
       found.description === `Amazon EKS ${name}` ||
       otherGroups.some(({ id }) => found.securityGroups.includes(id)),
   );
-  const ofAutoMode = stacks.filter(({ lifetime }) => lifetime === 'managed').flatMap(({ resources }) => resources);
+  const autoModeResources = stacks
+    .filter(({ lifetime }) => lifetime === 'managed')
+    .flatMap(({ resources }) => resources);
   return {
     interfaces,
     groups,
@@ -76,7 +79,7 @@ export function clusterLeftoversOf(
     others: [
       ...otherInterfaces.map(({ id, description }) => `network interface ${id} ("${description}")`),
       ...otherGroups.map((group) => `security group ${group.id} (${group.name})`),
-      ...ofAutoMode.filter(({ securityGroup }) => !securityGroup).map(({ id }) => `Auto Mode's ${id}`),
+      ...autoModeResources.filter(({ securityGroup }) => !securityGroup).map(({ id }) => `Auto Mode's ${id}`),
     ],
   };
 }

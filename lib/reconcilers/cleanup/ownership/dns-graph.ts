@@ -10,7 +10,7 @@ import type { DnsPointer, Stack } from '../model.js';
 import { ownerKindOf } from './kinds/index.js';
 import { dnsNamesPointedAtBy, isTerminating } from './relations.js';
 
-// Follows the account's DNS backwards from a load balancer, to every record and origin that leads there.
+// Follows the account's DNS backwards from a load balancer, to every record and CloudFront origin that leads to it.
 
 export interface Zone {
   id: string;
@@ -18,27 +18,30 @@ export interface Zone {
 }
 
 /** A name or an address that leads to a load balancer, and how. */
-type Way = { key: string } & Pick<DnsPointer, 'address' | 'via'>;
+type Route = { key: string } & Pick<DnsPointer, 'address' | 'via'>;
 
-/** Whether external-dns's name for an object, such as ingress/shop/web, is that of the stack's owner or of a member of its group. */
+/**
+ * True when an external-dns resource name, such as ingress/shop/web, refers to the stack's owner or to a member of its
+ * Ingress group.
+ */
 function isOwnerOf({ id, name, resources }: Stack, resource: string): boolean {
   const kind = ownerKindOf(id);
   const prefix = `${kind?.objectKind}/`.toLowerCase();
   if (!resource.startsWith(prefix)) return false;
   const objectId = resource.slice(prefix.length);
   if (!isGroup(name)) return objectId === (kind?.keyOf?.(name) ?? name);
-  // Only a group's target groups still say who was in it.
+  // Only the tags of a group's target groups still show which Ingresses were members.
   return resources.some(({ tags }) => tags[RESOURCE_TAG]?.startsWith(`${objectId}-`));
 }
 
-/** Indexes everything once, so that finding a load balancer's pointers costs no more than there are of them. */
+/** Indexes all records and origins once, so that a lookup takes time proportional to the pointers that it finds. */
 export class DnsGraph {
   private readonly recordsTo: Map<string, { zone: Zone; record: DnsRecord }[]>;
   private readonly originsTo: Map<string, CloudFrontOrigin[]>;
   private readonly objectsTo: Map<string, Owner[]>;
   private readonly liveResources: Set<string>;
   private readonly names: Set<string>;
-  private readonly keptIn = memoize((zone: Zone) => recordsManagedByExternalDns(zone.records));
+  private readonly externalDnsRecordsIn = memoize((zone: Zone) => recordsManagedByExternalDns(zone.records));
 
   constructor(zones: Zone[], origins: CloudFrontOrigin[], owners: Owner[]) {
     const all = zones.flatMap((zone) => zone.records.map((record) => ({ zone, record })));
@@ -55,21 +58,21 @@ export class DnsGraph {
 
   /** `addresses` are the load balancer's IP addresses. */
   pointersAt(stack: Stack, { id, dnsName: target }: LoadBalancer, addresses: string[]): DnsPointer[] {
-    const ways: Way[] = [
+    const routes: Route[] = [
       { key: target },
       ...[id, ...addresses.map(plainAddress)].map((key) => ({ key, address: key })),
     ];
-    const followed = new Set(ways.map(({ key }) => key));
+    const followed = new Set(routes.map(({ key }) => key));
     const found = new Map<DnsRecord | CloudFrontOrigin, DnsPointer>();
-    // `ways` grows as it is walked.
-    for (const { key, ...way } of ways) {
+    // A breadth-first search: the loop appends to `routes` while iterating over it.
+    for (const { key, ...route } of routes) {
       for (const origin of this.originsTo.get(key) ?? [])
         if (!found.has(origin))
-          found.set(origin, { source: 'cloudfront', target, ...way, distribution: origin.distribution });
+          found.set(origin, { source: 'cloudfront', target, ...route, distribution: origin.distribution });
       for (const { zone, record } of this.recordsTo.get(key) ?? []) {
         const name = plainDnsName(record.name);
-        if (!found.has(record)) found.set(record, { ...this.pointerFor(stack, zone, record), target, ...way });
-        if (!followed.has(name)) ways.push({ key: name, via: name });
+        if (!found.has(record)) found.set(record, { ...this.pointerFor(stack, zone, record), target, ...route });
+        if (!followed.has(name)) routes.push({ key: name, via: name });
         followed.add(name);
       }
     }
@@ -82,7 +85,7 @@ export class DnsGraph {
     record: DnsRecord,
   ): Omit<Extract<DnsPointer, { source: 'route53' }>, 'target'> {
     const { name, type, setIdentifier } = record;
-    const resource = this.keptIn(zone).get(record);
+    const resource = this.externalDnsRecordsIn(zone).get(record);
     const [user] = this.objectsTo.get(plainDnsName(name)) ?? [];
     const keptByExternalDns = resource !== undefined && isOwnerOf(stack, resource) && !this.liveResources.has(resource);
     return {
@@ -96,7 +99,7 @@ export class DnsGraph {
     };
   }
 
-  /** What a name may stand for: itself, a load balancer under one of ELB's other names, or a wildcard record. */
+  /** Returns the index keys that a DNS name may resolve to: itself, a load balancer's name, or a wildcard record. */
   private keysFor(text: string): string[] {
     const name = plainAddress(text);
     if (this.names.has(name)) return [name];
@@ -104,8 +107,8 @@ export class DnsGraph {
     const wildcard = labels
       .map((_, index) => ['*', ...labels.slice(index + 1)].join('.'))
       .find((other) => this.names.has(other));
-    // ELB's other names have one more label in front. A name under one of the account's records is not that record.
-    const ofElb = loadBalancerNamesFor(name).filter((other) => !this.names.has(other));
-    return [...ofElb, ...compact([wildcard])];
+    // ELB's alternative names add one label in front. A subdomain of one of the account's records is not that record.
+    const elbNames = loadBalancerNamesFor(name).filter((other) => !this.names.has(other));
+    return [...elbNames, ...compact([wildcard])];
   }
 }

@@ -8,33 +8,37 @@ import type { GroupRule } from './security-group-rules.js';
 import { LBC_RULE } from './security-group-rules.js';
 import type { ClusterNames, TaggedResource } from './stacks.js';
 
-// LBC opens the nodes to each TargetGroupBinding's sources, and revokes a rule when the last binding that asks for it goes.
+// LBC adds rules to node security groups for each TargetGroupBinding's sources. LBC revokes a rule when the last
+// binding that needs it is deleted.
 
-/** LBC gives a target group this port when its targets' port has a name. */
+/** LBC gives a target group this port when the target port is a named port. */
 const NAMED_PORT = 1;
 
-/** A group that other clusters' tags are on may have their controllers' rules too. */
+/** True when the group has no other cluster's tag. A shared group may have rules from that cluster's controller. */
 const isOursAlone = ({ tags }: SecurityGroup, { name }: ClusterNames): boolean =>
   isEqual(
     Object.keys(tags).filter((key) => key.startsWith(CLUSTER_TAG_PREFIX)),
     [`${CLUSTER_TAG_PREFIX}${name}`],
   );
 
-interface Users {
+interface RuleUsers {
   inventory: Pick<Stack, 'resources'>;
   objects: ClusterObjects;
   tagged: TaggedResource[];
 }
 
-/** LBC's rules that no binding asks for and no load balancer relies on. One that names a stack's own group is that stack's. */
+/**
+ * Returns LBC's rules that no binding needs and no load balancer relies on. A rule that references a stack's own
+ * security group is left to that stack.
+ */
 export function needlessLbcRules(
   groups: SecurityGroup[],
-  { inventory, objects, tagged }: Users,
+  { inventory, objects, tagged }: RuleUsers,
   cluster: ClusterNames,
 ): GroupRule[] {
   const loadBalancers = loadBalancersOf(inventory);
   const attachedGroups = new Set(loadBalancers.flatMap(({ securityGroups }) => securityGroups));
-  const ofStacks = new Set(tagged.map(({ resource }) => resource.id));
+  const stackResourceIds = new Set(tagged.map(({ resource }) => resource.id));
   const withoutGroup = new Set(
     loadBalancers.filter(({ securityGroups }) => securityGroups.length === 0).map(({ id }) => id),
   );
@@ -50,7 +54,7 @@ export function needlessLbcRules(
     const opens = (port = fromPort): boolean => fromPort <= port && port <= toPort;
     if (sourcesByPeer.get(peer)?.some(({ port }) => opens(port))) return true;
     return peer.startsWith('sg-')
-      ? attachedGroups.has(peer) || ofStacks.has(peer)
+      ? attachedGroups.has(peer) || stackResourceIds.has(peer)
       : openPorts.some((port) => port === NAMED_PORT || opens(port));
   }
   return groups

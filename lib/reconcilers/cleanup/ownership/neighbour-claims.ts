@@ -7,7 +7,7 @@ import { isTerminating, publisherFinder, relationFinder } from './relations.js';
 /** Another cluster in the VPC. */
 export interface NeighbourCluster {
   name: string;
-  /** Its controller would give our stacks to objects of the same name or group. */
+  /** True when the neighbour's controller would assign our stacks to its objects of the same name or group. */
   sharesClusterTag: boolean;
 }
 
@@ -27,14 +27,14 @@ export function neighbourClaimFinder(
   };
 }
 
-/** The candidate as it stands once the neighbours have answered. */
+/** Returns the candidate with the neighbours' claims added. */
 export function withNeighbourClaims(candidate: Candidate, answers: NeighbourAnswers | undefined): Candidate {
   if (candidate.type !== 'stack' || !answers?.claims.length || !needsDecision(candidate)) return candidate;
   const own = candidate.claims.filter(({ neighbour }) => neighbour === undefined);
   return { ...candidate, ownership: 'claimed', claims: [...own, ...answers.claims] };
 }
 
-/** The stack has our cluster tag, but is simply a live stack of another cluster that has the same tag. */
+/** True when the stack has our cluster tag, but is a live stack of another cluster that uses the same tag. */
 export const isNeighboursOwn = (candidate: Candidate): boolean =>
   terminatingOwnersOf(candidate).length === 0 &&
   candidate.claims.some((claim) => claim.neighbour !== undefined && isLiveOwner(claim));

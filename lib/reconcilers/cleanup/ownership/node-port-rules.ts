@@ -9,10 +9,12 @@ import type { GroupRule } from './security-group-rules.js';
 import { isNodeGroupOf } from './security-group-rules.js';
 import type { ClusterNames } from './stacks.js';
 
-// The cloud provider opens node ports to an NLB by CIDR block, and names the NLB in each rule.
-// EC2 keeps one rule for a port and a block, so another load balancer may rely on a rule that names this one.
+// The cloud provider opens node ports to an NLB by CIDR block, and names the NLB in each rule's description. EC2 keeps
+// only one rule per port and block, so another load balancer may rely on a rule that names this NLB.
 
-/** The ports that anything but these stacks and their terminating Services sends traffic or health checks to. */
+/**
+ * Returns the ports that receive traffic or health checks, ignoring the `leaving` stack and its terminating Services.
+ */
 export function portsInUse(targetGroups: TargetGroup[], owners: Owner[], leaving?: StackCandidate): number[] {
   const ids = leaving ? [...resourceIdsOf(leaving.stack), ...leaving.terminatingOwners.map(({ uid }) => uid)] : [];
   return [
@@ -25,14 +27,17 @@ export function portsInUse(targetGroups: TargetGroup[], owners: Owner[], leaving
   ];
 }
 
-/** The rules that may go with some NLBs: theirs whose ports nothing uses, then the ICMP rules that no other rule needs. */
+/**
+ * Returns the rules that may be revoked for the NLBs that match `isGone`: their rules for unused ports, then the ICMP
+ * rules that no remaining rule needs.
+ */
 export function rulesOfNlbs(
   isGone: (nlb: string) => boolean,
   groups: SecurityGroup[],
   usedPorts: number[],
   cluster: ClusterNames,
 ): GroupRule[] {
-  function mayGo({ description, fromPort = 0, toPort = 65_535 }: SecurityRule): boolean {
+  function isRevocable({ description, fromPort = 0, toPort = 65_535 }: SecurityRule): boolean {
     const nlb = nlbNamedIn(description);
     return nlb !== undefined && isGone(nlb) && !usedPorts.some((port) => fromPort <= port && port <= toPort);
   }
@@ -40,23 +45,23 @@ export function rulesOfNlbs(
     .filter((group) => isNodeGroupOf(group, cluster) && !hasKeepTag(group))
     .flatMap((inGroup) => {
       const inbound = inGroup.rules.filter(({ direction }) => direction === 'ingress');
-      const staying = inbound.filter((rule) => isClientRule(rule.description) && !mayGo(rule));
+      const staying = inbound.filter((rule) => isClientRule(rule.description) && !isRevocable(rule));
       const icmp = inbound.filter(
         ({ description, peer }) => description === MTU_RULE && !staying.some((rule) => rule.peer === peer),
       );
-      return [...inbound.filter(mayGo), ...icmp].map((rule) => ({ inGroup, rule }));
+      return [...inbound.filter(isRevocable), ...icmp].map((rule) => ({ inGroup, rule }));
     });
 }
 
-/** What decides which node port rules go with a stack. */
+/** The inputs that decide which node port rules are revoked with a stack. */
 export interface NodePortUse {
   groups: SecurityGroup[];
-  /** Those of the VPC. */
+  /** All target groups in the VPC. */
   targetGroups: TargetGroup[];
   owners: Owner[];
 }
 
-/** None, unless the stack is that of one of the cloud provider's NLBs. */
+/** Returns the node port rules to revoke with a stack. Empty unless the stack is a cloud provider NLB's. */
 export function nodePortRulesOf(
   candidate: StackCandidate,
   { groups, targetGroups, owners }: NodePortUse,

@@ -15,11 +15,13 @@ export interface Related {
   relation: Relation;
 }
 
-/** An ignored object is never written to, so it stays an owner even while it terminates. */
+/** False for an ignored object: the warden never writes to it, so it stays an owner even while it terminates. */
 export const isTerminating = (object: Owner | TargetGroupBinding): boolean =>
   object.terminatingSince !== undefined && !isIgnored(object);
 
-/** An object that sends its clients to a name depends on it as much as one that publishes it. */
+/**
+ * Returns the DNS names that an object sends its clients to. The object depends on them as much as a publisher does.
+ */
 export const dnsNamesPointedAtBy = (object: Owner): string[] => [
   ...compact([object.kind === 'Service' ? object.externalName : undefined]),
   ...externalDnsTargetsOf(object),
@@ -37,7 +39,7 @@ export function publisherFinder({ owners }: ClusterObjects): (stack: Pick<Stack,
     }));
 }
 
-/** Finds the objects that are related to a stack in any way, without a pass over all of them for each stack. */
+/** Finds the objects that are related to a stack in any way. Uses an index, to avoid scanning all objects per stack. */
 export function relationFinder(cluster: ClusterObjects): (stack: Stack) => Related[] {
   const byKey = indexBy(cluster.owners, (object) =>
     OWNER_KINDS.flatMap((kind) => uniq(kind.keysOf(object, cluster)).map((key) => stackIdOf(kind, key))),

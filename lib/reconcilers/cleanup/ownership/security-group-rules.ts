@@ -12,9 +12,9 @@ export interface GroupRule {
   rule: SecurityRule;
 }
 
-/** A rule in one security group that names another as its source, and so keeps that one from being deleted. */
+/** A rule in one security group that references another group, and so blocks the deletion of that other group. */
 export interface ReferencingRule extends GroupRule {
-  /** Only such a rule may be revoked. */
+  /** Only a rule that the controller created may be revoked with a stack. */
   madeByController: boolean;
 }
 
@@ -24,7 +24,10 @@ export const isOfLoadBalancer = ({ description }: NetworkInterface): boolean => 
 export const isNodeGroupOf = ({ tags }: SecurityGroup, { name }: ClusterNames): boolean =>
   Object.hasOwn(tags, `${CLUSTER_TAG_PREFIX}${name}`);
 
-/** LBC marks its rules. The cloud provider opens a node's group to a Classic load balancer's for all traffic, with no mark. */
+/**
+ * True for a rule that a controller created. LBC marks its rules with a description. The cloud provider does not: its
+ * rule allows all traffic from a Classic load balancer's security group to a node's.
+ */
 function isControllersRule(
   rule: SecurityRule,
   inGroup: SecurityGroup,

@@ -10,7 +10,10 @@ import type { NodePortUse } from './node-port-rules.js';
 import type { TaggedResource } from './stacks.js';
 import { recognise, toStacks } from './stacks.js';
 
-/** From the tagging API, which may be out of date and includes other VPCs. It can only show that a run has nothing to do. */
+/**
+ * An inventory from the tagging API, which may be stale and includes other VPCs. Good only for showing that a run has
+ * nothing to do.
+ */
 export interface IndexedInventory {
   source: 'tagging-api';
   resources: Resource[];
@@ -21,12 +24,15 @@ export interface ElbLists extends ElbIndex {
   resources: Resource[];
 }
 
-/** ELB's lists, with the tagging API's tags. It is good enough to report from. */
+/** ELB's lists, with tags from the tagging API. Good enough for reporting, but not for deleting. */
 export interface ListedInventory extends ElbLists {
   source: 'lists';
 }
 
-/** ELB's lists, with ELB's own tags for every stack that is in question. Only this one may lead to a deletion. */
+/**
+ * ELB's lists, with tags confirmed by ELB for every stack that is neither live nor managed. The only inventory that may
+ * lead to a deletion.
+ */
 export interface ExactInventory extends ElbLists {
   source: 'elb';
 }

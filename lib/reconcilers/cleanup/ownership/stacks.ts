@@ -23,18 +23,18 @@ export function recognise(resources: Resource[]): TaggedResource[] {
   });
 }
 
-/** The two names that a cluster's controllers tag with. */
+/** The two names that a cluster's controllers use in tags. */
 export type ClusterNames = Pick<ClusterConfig, 'name' | 'clusterTag'>;
 
-/** The cluster tag that a cluster's stack of this id has. */
+/** Returns the cluster tag that this cluster's controllers put on the stack with this id. */
 export const clusterTagFor = (stackId: string, { name, clusterTag }: ClusterNames): string =>
   ownerKindOf(stackId)?.tagsWithEksName ? name : clusterTag;
 
-/** A resource that two clusters both call their own is neither's to delete. */
+/** True when the resource has our cluster tag and no other. If two clusters own a resource, neither may delete it. */
 export const isOurs = ({ stackId, clusterTags }: TaggedResource, cluster: ClusterNames): boolean =>
   clusterTags.length === 1 && clusterTags[0] === clusterTagFor(stackId, cluster);
 
-/** Undefined when the id is of no kind that we know. */
+/** Returns undefined when the id belongs to no known OwnerKind. */
 export function stackWithId(id: string, resources: Resource[] = []): Stack | undefined {
   const kind = ownerKindOf(id);
   if (!kind) return undefined;

@@ -14,17 +14,20 @@ import { dnsPointer, unaskedNeighbour } from './guards/outside-use.js';
 import { controllerRefuses } from './guards/refusal.js';
 import { peakRateSince } from './traffic.js';
 
-const APPROVAL_LASTS = DAY;
+const APPROVAL_TTL = DAY;
 
-/** A candidate as it stands. */
-interface Standing {
+/** A candidate with its current evidence and holds. */
+interface CandidateStatus {
   candidate: Candidate;
   evidence: GuardEvidence;
   holds: Hold[];
 }
 
-/** The pointers and clusters that hold the stack. An approval stores each, since a guard's name would also cover a new one. */
-function outsideUsersOf({ evidence: { details }, holds }: Standing): string[] {
+/**
+ * Returns keys for the DNS pointers and unreadable clusters that hold the stack. An approval stores each key, because
+ * storing only the guard's name would also cover a pointer or cluster that appears later.
+ */
+function outsideUsersOf({ evidence: { details }, holds }: CandidateStatus): string[] {
   const isHolding = ({ name }: { name: string }): boolean => holds.some(({ guard }) => guard === name);
   const pointers = [dnsPointer, controllerRefuses].some(isHolding) ? (details.dnsPointers?.found ?? []) : [];
   const unasked = isHolding(unaskedNeighbour) ? (details.neighbours?.unasked ?? []) : [];
@@ -37,9 +40,9 @@ function outsideUsersOf({ evidence: { details }, holds }: Standing): string[] {
 /** What an approval covers. */
 export type ApprovalTerms = Omit<Approval, 'candidate' | 'names' | 'by' | 'at' | 'reason'>;
 
-/** An approval of a candidate as it stands: these resources, claims and traffic, past these guards. */
+/** Returns the terms for approving a candidate now: its resources, claims and traffic, and the guards to override. */
 export function approvalOf(
-  { candidate, evidence, decision: { holds } }: Omit<Standing, 'holds'> & { decision: { holds: Hold[] } },
+  { candidate, evidence, decision: { holds } }: Omit<CandidateStatus, 'holds'> & { decision: { holds: Hold[] } },
   incarnation: Incarnation,
   now: number,
 ): ApprovalTerms {
@@ -62,7 +65,7 @@ export const bindingApprovalOf = (binding: TargetGroupBinding, incarnation: Inca
   outsideUsers: [],
 });
 
-/** Whether an approval is for this very binding and target group, and has not lapsed. */
+/** True when an approval is for exactly this binding and target group, and has not lapsed. */
 export function coversBinding(
   approval: Approval,
   binding: TargetGroupBinding,
@@ -70,24 +73,24 @@ export function coversBinding(
   now: number,
 ): boolean {
   const { resources, claims } = bindingApprovalOf(binding, incarnation);
-  const isCurrent = now - approval.at < APPROVAL_LASTS && isUnchangedSince(approval.incarnation, incarnation);
+  const isCurrent = now - approval.at < APPROVAL_TTL && isUnchangedSince(approval.incarnation, incarnation);
   return isCurrent && isSubset(approval.resources, resources) && isSubset(approval.claims, claims);
 }
 
-/** Why an approval no longer stands, or undefined if it does. */
+/** Returns why an approval has lapsed, or undefined if it is still valid. */
 export function whyLapsed(
   approval: Approval,
-  standing: Standing,
+  status: CandidateStatus,
   { incarnation, config, now }: { incarnation: Incarnation; config: CleanupConfig; now: number },
 ): string | undefined {
-  const { candidate, evidence, holds } = standing;
-  if (now - approval.at >= APPROVAL_LASTS) return 'it is older than a day';
+  const { candidate, evidence, holds } = status;
+  if (now - approval.at >= APPROVAL_TTL) return 'it is older than a day';
   if (!isUnchangedSince(approval.incarnation, incarnation)) return 'the cluster was deleted or re-created';
   if (!isSubset(approval.resources, resourceIdsOf(candidate.stack))) return 'the stack has a new resource';
   if (!isSubset(approval.claims, claimKeysOf(candidate))) return 'there is a new claim';
   if (!holds.every(({ guard, overridable }) => overridable && approval.guards.includes(guard)))
     return 'a new guard holds the stack';
-  if (!isSubset(approval.outsideUsers, outsideUsersOf(standing))) return 'something new may use the stack';
+  if (!isSubset(approval.outsideUsers, outsideUsersOf(status))) return 'something new may use the stack';
   const seen = approval.traffic ?? peakRateSince(candidate, evidence, approval.at, approval.at);
   const hourly = peakRateSince(candidate, evidence, approval.at, now);
   if (hourly > config.busyAbove && hourly >= 2 * seen) return `traffic rose from ${seen} to ${hourly} an hour`;

@@ -17,9 +17,16 @@ import type { BindingDecision, PlanInput } from './model.js';
 
 type Verdict = Pick<BindingDecision, 'step' | 'why' | 'approved'>;
 
-const IN_TIME: Verdict = { step: 'wait', why: 'its controller still has time to finish (stuckAfter)', approved: false };
+const WAIT_FOR_CONTROLLER: Verdict = {
+  step: 'wait',
+  why: 'its controller still has time to finish (stuckAfter)',
+  approved: false,
+};
 
-/** A binding whose target group is gone is released: at once if its stack is being deleted, otherwise after `stuckAfter`. */
+/**
+ * Decides about a binding whose target group is gone. The binding is released at once if its stack is being deleted or
+ * a person approved, and otherwise after `stuckAfter`.
+ */
 function decideReleasable(
   binding: TargetGroupBinding,
   approval: Approval | undefined,
@@ -36,12 +43,12 @@ function decideReleasable(
   );
   const isOwnerApproved = owner && (consent || stateOf(state, owner.id).deletion?.approved);
   const approved = Boolean(approval || consent?.bindings.includes(binding.uid) || isOwnerApproved);
-  if (!approved && !owner && !isOverdue(binding, config, now)) return IN_TIME;
+  if (!approved && !owner && !isOverdue(binding, config, now)) return WAIT_FOR_CONTROLLER;
   const allowed = mayApply({ approved }, config.cleanup.mode, { observeOnly: isObserveOnly(cluster) });
   return { step: allowed ? 'go' : 'observe', why: 'its target group is gone', approved };
 }
 
-const goesWithItsStack = (binding: TargetGroupBinding, { snapshot, state }: PlanInput): boolean =>
+const isDeletedWithStack = (binding: TargetGroupBinding, { snapshot, state }: PlanInput): boolean =>
   snapshot.candidates.some(
     (candidate) =>
       bindsTo(candidate.stack, binding) &&
@@ -49,23 +56,25 @@ const goesWithItsStack = (binding: TargetGroupBinding, { snapshot, state }: Plan
         (hasOwnership(candidate, 'stuck') && isGenerated(candidate.stack, binding))),
   );
 
-/** A decision for each terminating binding, but for those whose target group is about to go with its stack. */
+/** Decides about each terminating binding, except those whose target group is about to be deleted with its stack. */
 export function planBindings(input: PlanInput, now: number): BindingDecision[] {
   const { cluster, snapshot, approvals } = input;
   const { config, consent, incarnation } = cluster;
   return snapshot.objects.bindings.filter(awaitsRelease).flatMap((binding): BindingDecision[] => {
-    const onFile = (consent?.bindings.includes(binding.uid) ?? true) ? approvals.get(bindingIdOf(binding)) : undefined;
-    const approval = onFile && coversBinding(onFile, binding, incarnation, now) ? onFile : undefined;
+    const storedApproval =
+      (consent?.bindings.includes(binding.uid) ?? true) ? approvals.get(bindingIdOf(binding)) : undefined;
+    const approval =
+      storedApproval && coversBinding(storedApproval, binding, incarnation, now) ? storedApproval : undefined;
     if (isReleasable(binding, snapshot.inventory.regionTargetGroups, config))
       return [{ binding, approval, leavesTargets: false, ...decideReleasable(binding, approval, input, now) }];
-    if (goesWithItsStack(binding, input)) return [];
+    if (isDeletedWithStack(binding, input)) return [];
 
     const about = { binding, leavesTargets: true };
     if (approval && !isObserveOnly(cluster)) {
       const why = `by approval of ${approval.by}; its targets stay registered`;
       return [{ ...about, step: 'go', why, approved: true, approval }];
     }
-    if (!isOverdue(binding, config, now)) return [{ ...about, ...IN_TIME }];
+    if (!isOverdue(binding, config, now)) return [{ ...about, ...WAIT_FOR_CONTROLLER }];
     return [{ ...about, step: 'hold', why: 'its target group still exists', approved: false }];
   });
 }

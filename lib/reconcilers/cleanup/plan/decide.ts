@@ -16,7 +16,7 @@ import { isSlowDeletion, noticeEndsAt } from './notice.js';
 import { judgeForSweep } from './sweep.js';
 import { RECENT } from './traffic.js';
 
-/** All that the decision about one candidate depends on. */
+/** Everything that the decision about one candidate depends on. */
 export interface DecisionInput extends Omit<GuardInput, 'isBackupSettled'> {
   evidence: GuardEvidence;
   incarnation: Incarnation;
@@ -24,37 +24,40 @@ export interface DecisionInput extends Omit<GuardInput, 'isBackupSettled'> {
   deletion?: Deletion;
   noticeAt?: number;
   approval?: Approval;
-  /** What the operator of the sweep that is running was shown of this candidate. */
+  /** Set during a sweep: the candidate as the operator saw it when confirming. */
   consent?: Approval;
   /** Whether the cluster still has stacks that belong to an owner. */
   otherStacksRemain: boolean;
-  /** There is a pause, or another cluster in the VPC uses the same cluster tag. Cleanup only observes, whatever the mode. */
+  /** True during a pause, or when another cluster in the VPC uses the same cluster tag. Overrides the mode. */
   observeOnly: boolean;
 }
 
 export interface Decision {
-  /** `go` deletes the stack, or releases a leaving member. `observe` means "would go, but may not in this mode". */
+  /**
+   * `go` deletes the stack, or releases a leaving member. `observe` means that only the mode or `observeOnly` prevents
+   * `go`.
+   */
   step: 'go' | 'observe' | 'wait' | 'hold';
   /** The rule or the approver for `go` and `observe`; what is awaited for `wait`. */
   why: string;
   /** The guards that did not pass. With `go`, an approval or a sweep overrides them all. */
   holds: Hold[];
   unchecked: GuardResults['unchecked'];
-  /** Set when it waits only for these details to be read. */
+  /** Set when the decision waits only for these details to be read. */
   needs?: DetailName[];
-  /** A person allows it, so it may go in observe mode. */
+  /** True when a person allowed the step, so that it may be taken even in observe mode. */
   approved: boolean;
-  /** The reason that this person gave. */
+  /** The reason that the approver gave. */
   reason?: string;
-  /** That person is the operator of a sweep, whose consent no later run may rely on. */
+  /** Set when the approver is the operator of a sweep. No later run may rely on that consent. */
   bySweep?: true;
-  /** Set while a sweep waits for recent traffic to be past: when it will be. */
+  /** Set while a sweep waits for 15 minutes without traffic: when that wait ends. */
   freeAt?: number;
-  /** The earliest time at which the warden deletes it by rule. Not set if that takes a person. */
+  /** The earliest time at which the warden deletes the stack by rule. Not set if the deletion needs a person. */
   dueAt?: number;
-  /** With `dueAt`: when notice was first given. */
+  /** When notice was first given. Meaningful only with `dueAt`. */
   noticeAt?: number;
-  /** Why the approval on file no longer stands. */
+  /** Why the stored approval has lapsed. */
   approvalLapsed?: string;
 }
 
@@ -89,22 +92,25 @@ function describeRuleFor({ candidate, config }: DecisionInput): string {
 }
 
 /**
- * Once a deletion has deleted something and has no load balancer left, there is no traffic to protect, and stopping
- * would only leak the rest. It then needs no wait, notice or approval, and only the guards that nobody can override hold it.
+ * True once a deletion has deleted something and no load balancer is left. There is then no traffic to protect, and
+ * stopping would only leak the rest. Such a deletion needs no wait, notice or approval, and only guards that cannot be
+ * overridden hold it.
  */
 const isPastPointOfNoReturn = ({ deletion, candidate }: DecisionInput): boolean =>
   deletion !== undefined && !isUntouched(deletion, candidate) && loadBalancersOf(candidate.stack).length === 0;
 
-/** Who lets the candidate go, or what keeps it. The mode and the order of stacks come after this. */
+/**
+ * Decides who allows the candidate's deletion, or what holds it. `decide` then applies the mode and the stack order.
+ */
 function authorize(input: DecisionInput): Decision {
   const { candidate, evidence, config, deletion, approval, consent, now } = input;
   const finishing = isPastPointOfNoReturn(input) ? deletion : undefined;
-  // An approval may have overridden the check of the backup, and nobody else may inherit that.
+  // An approval may have overridden the backup guard. That override must not carry over once the approval ends.
   const isBackupSettled = finishing !== undefined || (deletion !== undefined && !deletion.approved);
   const { holds: allHolds, unchecked } = checkGuards({ ...input, isBackupSettled }, evidence);
   const holds = allHolds.filter(({ overridable }) => !(finishing && overridable));
-  const standing = { candidate, evidence, holds };
-  const approvalLapsed = approval && whyLapsed(approval, standing, input);
+  const status = { candidate, evidence, holds };
+  const approvalLapsed = approval && whyLapsed(approval, status, input);
   const decision = (step: Decision['step'], why: string, more?: Partial<Decision>): Decision => ({
     step,
     why,
@@ -121,7 +127,7 @@ function authorize(input: DecisionInput): Decision {
     return decision('go', finishing.decidedBy, { approved: true, reason: finishing.reason });
   if (consent) {
     const verdict = judgeForSweep(holds, evidence, config, now);
-    const consentLapsed = whyLapsed(consent, standing, input);
+    const consentLapsed = whyLapsed(consent, status, input);
     if (verdict.freeAt !== undefined && !consentLapsed)
       return decision('wait', `its last traffic to be ${formatDuration(RECENT)} old`, {
         holds: verdict.holds,
@@ -136,27 +142,33 @@ function authorize(input: DecisionInput): Decision {
   return wait ? decision('wait', wait) : decision('go', describeRuleFor(input));
 }
 
-/** Not set for a deletion that the controller has only just begun, which it will most likely finish. */
+/**
+ * Returns the earliest time for a deletion by rule that needs notice. Undefined while the controller has only just
+ * begun the deletion, since it will most likely finish.
+ */
 function dueAtOf(input: DecisionInput, { step, approved, freeAt }: Decision): number | undefined {
   const { candidate, config, deletion, observeOnly, now, noticeAt = now } = input;
   // Removing a finalizer deletes nothing in AWS, and a deletion that the rule began has had its notice.
   const deletesInAws = candidate.type === 'stack' && candidate.stack.resources.length > 0;
   const needsNotice = deletesInAws && !deletion?.byRule && !isPastPointOfNoReturn(input);
   const isByRule = step !== 'hold' && !approved && freeAt === undefined && config.mode === 'enforce' && !observeOnly;
-  const isInQuestion = step === 'go' || isSlowDeletion(candidate, now);
-  return isByRule && isInQuestion && needsNotice
+  const isWorthAnnouncing = step === 'go' || isSlowDeletion(candidate, now);
+  return isByRule && isWorthAnnouncing && needsNotice
     ? Math.max(waitEndsAt(input), noticeEndsAt(candidate, config, noticeAt))
     : undefined;
 }
 
-/** Whether the mode lets a run act on a decision to go. */
+/** True when a run may act on a `go` decision, given the mode and `observeOnly`. */
 export const mayApply = (
   { approved }: Pick<Decision, 'approved'>,
   mode: Mode,
   { observeOnly }: { observeOnly: boolean },
 ): boolean => modeAllows({ mode, approved }) && !observeOnly;
 
-/** The one place that decides whether a stack is deleted, or a member released. It never says `go` while a guard is unchecked. */
+/**
+ * The only place that decides whether a stack is deleted or a member is released. Never returns `go` while a guard is
+ * unchecked.
+ */
 export function decide(input: DecisionInput): Decision {
   const { candidate, config, otherStacksRemain, observeOnly, now } = input;
   const authorized = authorize(input);
@@ -165,7 +177,7 @@ export function decide(input: DecisionInput): Decision {
   if (candidate.stack.lifetime === 'cluster' && otherStacksRemain)
     return { ...decision, step: 'wait', why: "it goes after the cluster's other stacks" };
   const allowed = mayApply(decision, config.mode, { observeOnly });
-  // A stack that is only observed is not worth the many calls of a backup.
+  // A backup costs many API calls, so skip it for a stack that is only observed.
   const needs = decision.unchecked.flatMap((guard) => guard.needs).filter((need) => allowed || need !== 'backup');
   if (needs.length > 0) return { ...decision, step: 'wait', why: 'not every guard has been checked', needs };
   if (decision.dueAt !== undefined && now < decision.dueAt)

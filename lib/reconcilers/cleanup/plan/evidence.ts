@@ -8,36 +8,39 @@ export interface AutoScalingUse {
   unread: FailedRead[];
 }
 
-/** What a guard can ask to know about a stack, beyond the inventory. Records are by resource id. */
+/** What a guard can ask to know about a stack, beyond the inventory. Each `Record` is keyed by resource id. */
 export interface StackDetails {
   listeners: Record<string, Listener[]>;
   attributes: Record<string, Record<string, string>>;
-  /** Of the last day. */
+  /** Traffic over the last day. */
   traffic: Record<string, Traffic | { unreadable: string }>;
   targets: Record<string, Target[]>;
-  /** The ids of the VPC endpoint services that its load balancers serve. */
+  /** The ids of the VPC endpoint services that the stack's load balancers serve. */
   endpointServices: string[];
-  /** The ARNs of other stacks' target groups that have one of its ALBs as a target. */
+  /** The ARNs of other stacks' target groups that have one of this stack's ALBs as a target. */
   foreignAlbTargetGroups: string[];
   autoScaling: AutoScalingUse;
-  /** What its controller has said about refusing to delete it. */
+  /** The controller's Warnings about refusing to delete the stack. */
   refusals: string[];
   neighbours: NeighbourAnswers;
   dnsPointers: DnsPointers;
   backup: ResourceBackup[];
-  /** The current tags of the resources that still exist. The inventory may be minutes old, and a keep tag added since has to count. */
+  /**
+   * The current tags of the resources that still exist. The inventory may be minutes old, and a keep tag added since
+   * then must count.
+   */
   tags: Record<string, Tags>;
 }
 
 export type DetailName = keyof StackDetails;
 
-/** Who uses a stack from outside its cluster. */
+/** The details that show who uses a stack from outside its cluster. */
 export const OUTSIDE_DETAILS: DetailName[] = ['neighbours', 'dnsPointers'];
 
-/** These cost many calls, so they are read one at a time in this order, and only while nothing holds the stack. */
+/** The details that cost many API calls. Read one at a time in this order, and only while nothing holds the stack. */
 export const COSTLY_DETAILS: DetailName[] = [...OUTSIDE_DETAILS, 'backup'];
 
-/** The details that were read for one candidate. For each that AWS refused, `denied` has AWS's message. */
+/** The details that were read for one candidate. `denied` has the error of each read that got permission denied. */
 export interface GuardEvidence {
   details: Partial<StackDetails>;
   denied: Partial<Record<DetailName, string>>;
@@ -46,7 +49,7 @@ export interface GuardEvidence {
 export const hasDeletionProtection = (attributes: Record<string, string>): boolean =>
   attributes['deletion_protection.enabled'] === 'true';
 
-/** The evidence with some details replaced. */
+/** Returns the evidence with some details replaced. */
 export const withDetails = ({ details, denied }: GuardEvidence, newer: Partial<StackDetails>): GuardEvidence => ({
   details: { ...details, ...newer },
   denied,

@@ -6,7 +6,7 @@ import type { CleanupState } from '../state.js';
 import type { Decision } from './decide.js';
 import type { GuardEvidence } from './evidence.js';
 
-/** All that a plan is made from, but for the evidence that is read for each candidate. */
+/** Everything that a plan is made from, except the evidence that is read for each candidate. */
 export interface PlanInput {
   cluster: ClusterFacts;
   snapshot: ExactSnapshot;
@@ -31,8 +31,11 @@ export const isOfType = <Type extends Candidate['type']>(
 /** What was decided about a terminating TargetGroupBinding. `go` removes its finalizer. */
 export interface BindingDecision extends Pick<Decision, 'step' | 'why' | 'approved'> {
   binding: TargetGroupBinding;
-  /** Its target group still exists, or cannot be seen. Without the finalizer, nobody deregisters its targets. */
+  /**
+   * True when the target group still exists, or is not visible. Once the finalizer is removed, nothing deregisters the
+   * targets.
+   */
   leavesTargets: boolean;
-  /** Its own approval, if that is what lets it go. */
+  /** The binding's own approval, if it has a valid one. */
   approval?: Approval;
 }

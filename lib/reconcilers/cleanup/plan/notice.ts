@@ -8,14 +8,14 @@ import { terminatingOwnersOf } from '../model.js';
 
 const { interval } = TIMING.cleanup;
 
-/** A deletion that the controller has not finished in this long is no longer routine. */
+/** True when the controller has had a whole cleanup interval to finish the deletion, or no object is terminating. */
 export const isSlowDeletion = (candidate: Candidate, now: number): boolean =>
   terminatingOwnersOf(candidate).every(({ terminatingSince = now }) => now - terminatingSince >= interval);
 
 /**
- * When a notice has stood long enough. That matters if the wait was over before it was given, as when cleanup is first
- * enforced or a guard lets go: the deletion then comes a run later. A wait of one interval or less asks for no such
- * delay, so there the notice is sent just before the deletion.
+ * Returns when the notice period ends. The period matters if `stuckAfter` or `orphanGrace` ran out before notice was
+ * given, as when cleanup is first enforced or a hold ends: the deletion then happens one run later. If the configured
+ * wait is one interval or less, there is no period, and the notice is sent just before the deletion.
  */
 export function noticeEndsAt(candidate: Candidate, config: CleanupConfig, givenAt: number): number {
   const wait = terminatingOwnersOf(candidate).length > 0 ? config.stuckAfter : config.orphanGrace;

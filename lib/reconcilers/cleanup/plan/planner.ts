@@ -11,12 +11,15 @@ import type { GuardEvidence } from './evidence.js';
 import type { EvaluatedCandidate, PlanInput } from './model.js';
 import { isSlowDeletion } from './notice.js';
 
-/** The candidates to decide about. New approvals go first, then those evaluated longest ago, so that short runs reach all. */
+/**
+ * Returns the candidates to decide about. Newly approved candidates come first, then those evaluated longest ago, so
+ * that every candidate is reached even if runs time out.
+ */
 export function candidatesInOrder({ snapshot, state, approvals }: PlanInput): Candidate[] {
   const isBeingDeleted = ({ id }: Candidate): boolean => stateOf(state, id).deletion !== undefined;
   const rank = (candidate: Candidate): number =>
     approvals.has(candidate.id) && !isBeingDeleted(candidate) ? -1 : (stateOf(state, candidate.id).evaluatedAt ?? 0);
-  // A kept stack costs no reads, unless it has an approval or a deletion that the keep tag must end.
+  // Skip the reads for a kept stack, unless it has an approval or a deletion that the keep tag must cancel.
   const isWorthReading = (candidate: Candidate): boolean =>
     !isKept(candidate) || approvals.has(candidate.id) || isBeingDeleted(candidate);
   return snapshot.candidates
@@ -61,7 +64,7 @@ export function planCandidate(
   return { candidate, evidence, decision };
 }
 
-/** Plans a candidate again, for objects that were just read. Undefined if its ownership has changed. */
+/** Plans a candidate again, against objects that were just read. Returns undefined if its ownership has changed. */
 export function planAgain(
   input: PlanInput,
   { candidate, evidence }: Pick<EvaluatedCandidate, 'candidate' | 'evidence'>,
@@ -76,11 +79,14 @@ export function planAgain(
   return planCandidate({ ...input, snapshot: { ...input.snapshot, objects } }, current, evidence, now);
 }
 
-/** Whether a snapshot shows nothing to plan. A deletion that the controller still has time for is normal. */
+/** True when a snapshot shows nothing to plan. A deletion that is still within `stuckAfter` is normal. */
 export function hasNothingToPlan({ candidates, objects }: Snapshot, config: ClusterConfig, now: number): boolean {
   const stuckBinding = objects.bindings.some((binding) => awaitsRelease(binding) && isOverdue(binding, config, now));
-  const inTime = (candidate: Candidate): boolean =>
+  const isLeftToController = (candidate: Candidate): boolean =>
     controllerTimeLeft(candidate, config.cleanup, now) > 0 &&
     !(config.cleanup.mode === 'enforce' && isSlowDeletion(candidate, now));
-  return !stuckBinding && candidates.filter(needsDecision).every((candidate) => inTime(candidate) || isKept(candidate));
+  return (
+    !stuckBinding &&
+    candidates.filter(needsDecision).every((candidate) => isLeftToController(candidate) || isKept(candidate))
+  );
 }

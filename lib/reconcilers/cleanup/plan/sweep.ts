@@ -8,17 +8,17 @@ import { forwarding, healthyTargets } from './guards/targets.js';
 import { busy, longLivedFlows } from './guards/traffic.js';
 import { lastServedAt, RECENT, readableTraffic } from './traffic.js';
 
-// A sweep's one yes covers many stacks, so it overrides less than the approval of one stack does.
+// Confirming a sweep covers many stacks, so it overrides fewer guards than the approval of one stack does.
 
 const OVERRIDDEN_BY_SWEEP = [breaker, healthyTargets, busy, forwarding, longLivedFlows].map(({ name }) => name);
 
-/** CloudWatch is a few minutes behind, so a shorter silence does not show that the traffic has stopped. */
-const SILENT_FOR = 5 * MINUTE;
+/** CloudWatch lags by a few minutes, so a shorter silence does not prove that traffic has stopped. */
+const MIN_SILENCE = 5 * MINUTE;
 
-/** What still stands in the way of a candidate that a sweep has consent for. */
+/** What still holds a candidate after the operator has confirmed the sweep. */
 export interface SweepVerdict {
   holds: Hold[];
-  /** Set when only recent traffic holds it and that has stopped: when it will no longer be recent. */
+  /** Set when only recent traffic holds the stack, and that traffic has stopped: when the hold ends. */
   freeAt?: number;
 }
 
@@ -28,17 +28,17 @@ export function judgeForSweep(
   { busyAbove }: CleanupConfig,
   now: number,
 ): SweepVerdict {
-  const standing = holds.filter(({ guard, denied }) => denied || !OVERRIDDEN_BY_SWEEP.includes(guard));
+  const remainingHolds = holds.filter(({ guard, denied }) => denied || !OVERRIDDEN_BY_SWEEP.includes(guard));
   const serving = readableTraffic(details.traffic).flatMap(([id, traffic]) => {
     const at = lastServedAt(traffic, busyAbove, now);
     return at === undefined ? [] : [{ id, at }];
   });
-  if (serving.length === 0) return { holds: standing };
+  if (serving.length === 0) return { holds: remainingHolds };
 
   const reasons = serving.map(({ id, at }) => `${nameInArn(id)} served traffic ${formatDuration(now - at)} ago`);
   const latest = Math.max(...serving.map(({ at }) => at));
   return {
-    holds: [...standing, { guard: 'serving-now', overridable: true, reasons }],
-    freeAt: standing.length === 0 && now - latest >= SILENT_FOR ? latest + RECENT : undefined,
+    holds: [...remainingHolds, { guard: 'serving-now', overridable: true, reasons }],
+    freeAt: remainingHolds.length === 0 && now - latest >= MIN_SILENCE ? latest + RECENT : undefined,
   };
 }

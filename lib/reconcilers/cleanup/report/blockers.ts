@@ -1,4 +1,4 @@
-// Findings about deletions that are allowed, but that AWS or the cluster holds up.
+// Findings about deletions that are allowed, but that AWS or the cluster blocks.
 
 import type { ClusterConfig } from '../../../config/model.js';
 import type { Finding } from '../../../findings/catalogue/index.js';
@@ -9,17 +9,20 @@ import type { Owner, TargetGroupBinding, WriteResult } from '../../../kube/model
 import { MINUTE } from '../../../util/time.js';
 import type { DeletionBlocker } from '../model.js';
 
-/** How long a transient blocker may last before it is reported as one that will not pass. An ALB's interfaces can take 35 minutes. */
-const TRANSIENT_FOR = 45 * MINUTE;
+/**
+ * How long a transient blocker may last before it is reported as `deletion-blocked`. AWS can take 35 minutes to release
+ * an ALB's network interfaces.
+ */
+const TRANSIENT_BLOCKER_TIMEOUT = 45 * MINUTE;
 
 /** `waited` is the time since the deletion began. */
 export function blockerFinding(subject: Subject, blocker: DeletionBlocker, waited = 0): Finding {
   const { reasons } = blocker;
   if (!blocker.transient) return findingOf('deletion-blocked', { subject, reasons, cause: blocker.cause ?? 'other' });
   const facts = { subject, reasons, waitingFor: blocker.waitingFor };
-  return waited < TRANSIENT_FOR
+  return waited < TRANSIENT_BLOCKER_TIMEOUT
     ? findingOf('deletion-waiting', facts)
-    : findingOf('deletion-blocked', { ...facts, limit: TRANSIENT_FOR });
+    : findingOf('deletion-blocked', { ...facts, limit: TRANSIENT_BLOCKER_TIMEOUT });
 }
 
 export function refusalFinding(

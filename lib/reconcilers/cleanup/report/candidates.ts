@@ -31,7 +31,7 @@ import { controllerRefuses } from '../plan/guards/refusal.js';
 import type { BindingDecision, EvaluatedCandidate, PlanInput } from '../plan/model.js';
 import { blockerFinding } from './blockers.js';
 
-/** The arguments that name this very cluster in a command. A cluster that the warden never saw needs its VPC. */
+/** Returns the CLI flags that identify this exact incarnation. A cluster that the warden never saw needs `--vpc`. */
 export const clusterFlagsOf = (cluster: ClusterFacts): string[] =>
   cluster.neverSeen ? ['--cluster', cluster.config.id, '--vpc', cluster.vpcId] : ['--cluster', pinnedIdOf(cluster)];
 
@@ -56,7 +56,9 @@ function outlookOf(
   return { type: 'scheduled', at: dueAt, waitingFor: step === 'wait' ? why : undefined };
 }
 
-/** One member that LBC cannot build keeps the whole group from finalizing. LBC says which in its Events. */
+/**
+ * A single member that LBC cannot build blocks finalizer removal for the whole group. LBC's Events name that member.
+ */
 function groupFactsOf(
   { claims, member }: LeavingMember,
   classes: IngressClass[],
@@ -86,8 +88,9 @@ export function withheldFinding(
 ): Finding {
   const { holds } = decision;
   const isHeldBy = ({ name }: { name: string }): boolean => holds.some(({ guard }) => guard === name);
-  const isAwaited = terminatingOwnersOf(candidate).length > 0;
-  if (!isAwaited && holds.some(({ guard, denied }) => guard === keepTag.name && !denied)) return keptFinding(candidate);
+  const hasTerminatingOwner = terminatingOwnersOf(candidate).length > 0;
+  if (!hasTerminatingOwner && holds.some(({ guard, denied }) => guard === keepTag.name && !denied))
+    return keptFinding(candidate);
 
   const otherPointers = (details.dnsPointers?.found ?? []).filter(
     (found) => !(isHeldBy(dnsPointer) && isSignOfUse(found)),
@@ -102,14 +105,15 @@ export function withheldFinding(
     outlook: outlookOf(cluster, decision),
     group,
   };
-  if (decision.step !== 'hold') return findingOf(isAwaited ? 'deletion-stuck' : 'leak', facts);
+  if (decision.step !== 'hold') return findingOf(hasTerminatingOwner ? 'deletion-stuck' : 'leak', facts);
   if (hasOwnership(candidate, 'superseded')) return findingOf('leak-held', { ...facts, reason: 'superseded' });
   if (hasOwnership(candidate, 'claimed')) return findingOf('leak-held', { ...facts, reason: 'still-claimed' });
-  if (isAwaited) return findingOf('deletion-held', { ...facts, controllerRefuses: isHeldBy(controllerRefuses) });
+  if (hasTerminatingOwner)
+    return findingOf('deletion-held', { ...facts, controllerRefuses: isHeldBy(controllerRefuses) });
   return findingOf('leak-held', { ...facts, reason: isHeldBy(breaker) ? 'breaker' : undefined });
 }
 
-/** Whether the controller deleted the stack, and let its owner go, between our reads of AWS and of the cluster. */
+/** True when the controller deleted the stack and removed its finalizer between our reads of AWS and the cluster. */
 function hasVanished({ candidate, evidence: { details } }: EvaluatedCandidate): boolean {
   const isEmpty = details.tags !== undefined && Object.keys(details.tags).length === 0;
   return isEmpty && terminatingOwnersOf(candidate).length === 0;
@@ -118,14 +122,15 @@ function hasVanished({ candidate, evidence: { details } }: EvaluatedCandidate): 
 /** Whether a candidate gets a finding. A deletion that the controller still has time for gets none. */
 function isReported(evaluation: EvaluatedCandidate, cluster: ClusterFacts, now: number): boolean {
   const { candidate, decision } = evaluation;
-  // A stack that is known to be kept has its finding from the snapshot.
+  // `reportLeftovers` reports the stacks that the snapshot shows as kept.
   if (decision.step === 'go' || isKept(candidate) || hasVanished(evaluation)) return false;
   if (decision.freeAt !== undefined) return true;
   if (isNeighboursOwn(candidate)) return false;
   const isOverdue = controllerTimeLeft(candidate, cluster.config.cleanup, now) <= 0;
-  const isNews = decision.dueAt !== undefined || decision.holds.some(({ guard }) => guard === controllerRefuses.name);
-  // A sweep does not wait for the controller, so it has to say what holds the stack.
-  return isOverdue || isNews || cluster.consent?.stacks.has(candidate.id) === true;
+  const mustReportEarly =
+    decision.dueAt !== undefined || decision.holds.some(({ guard }) => guard === controllerRefuses.name);
+  // A sweep does not wait for the controller, so it must report what holds the stack even within `stuckAfter`.
+  return isOverdue || mustReportEarly || cluster.consent?.stacks.has(candidate.id) === true;
 }
 
 /** Only the finding about a member of an IngressGroup quotes LBC's Warnings, so no other is worth the read. */

@@ -7,7 +7,7 @@ import type { ObservedCluster } from './leftovers.js';
 import { reportLeftovers } from './leftovers.js';
 import { findingsInSnapshot } from './snapshot.js';
 
-/** One finding for each deleted stack that a record or an origin still points at. */
+/** Returns a finding for each deleted stack that a DNS record or a CloudFront origin still points at. */
 function danglingPointerFindings(watched: WatchedPointer[]): Finding[] {
   const dangling = watched.filter(({ danglingSince }) => danglingSince !== undefined);
   return [...indexBy(dangling, ({ stack }) => [stack])].map(([stack, entries]) =>
@@ -18,7 +18,7 @@ function danglingPointerFindings(watched: WatchedPointer[]): Finding[] {
   );
 }
 
-/** The findings that follow from no decision, and the state with the timers that they need. */
+/** Returns the findings that do not depend on a decision, and the state with their timers updated. */
 export function reportCluster(
   observed: ObservedCluster,
   before: CleanupState,

@@ -5,8 +5,8 @@ import type { Candidate } from '../model.js';
 import { waitsForBackendGroup } from './leftovers.js';
 
 /**
- * One cause is one finding. So this leaves out a stuck deletion whose cause has a finding: a frozen Ingress group, or a
- * backend group that is held. `others` are the findings of the status run.
+ * Keeps one finding per cause: drops a stuck deletion whose cause, a frozen Ingress group or a held backend group,
+ * already has a finding. `others` are the cluster's open findings, which include the status run's.
  */
 export function withoutDuplicates(findings: Finding[], others: Finding[], candidates: Candidate[]): Finding[] {
   const isGroupHeld = findings.some(({ kind }) => kind === 'backend-group-held');

@@ -36,11 +36,14 @@ export interface ObservedCluster {
   leftovers: Leftovers;
 }
 
-/** A run that has not read ELB's lists leaves such a finding as it is. */
+/** True for a finding that only ELB's lists can confirm. A run that has not read the lists leaves it open. */
 export const needsElbLists = ({ kind, subject }: Finding): boolean =>
   entryOf(kind).check === 'leftovers' || ownerKindOf(subject.name)?.lifetime === 'managed';
 
-/** LBC deletes the stack, then the backend group if that was its last stack, and only then removes its finalizer. */
+/**
+ * True when a stuck stack may be waiting for the backend group. LBC deletes the stack, then the backend group if that
+ * was its last stack, and only then removes its finalizer.
+ */
 export const waitsForBackendGroup = (candidate: Candidate): boolean =>
   hasOwnership(candidate, 'stuck') && isLbcStack(candidate.stack) && loadBalancersOf(candidate.stack).length === 0;
 
@@ -89,7 +92,7 @@ const leftRuleFindings = (left: GroupRule[], { region }: ClusterConfig): Finding
     findingOf('rule-left-behind', { region, groupId, rules }),
   );
 
-/** Looks for a live object that publishes a load balancer made for that very object, under another cluster tag. */
+/** Reports live objects that publish a load balancer created for them, but tagged with another cluster tag. */
 function wrongClusterTagFindings({ tagged, objects }: Snapshot, cluster: ClusterConfig): Finding[] {
   const relatedTo = relationFinder(objects);
   const foreign = tagged.filter(
@@ -120,17 +123,20 @@ function heldVpcFindings(leftovers: ClusterLeftovers, facts: ClusterFacts): Find
     : [];
 }
 
-/** The findings that need ELB's lists, those about the backend group, and the state with the timers of what is unused. */
+/**
+ * Returns the findings that need ELB's lists and those about the backend group, and the state with updated timers for
+ * unused resources.
+ */
 export function reportLeftovers(
   { facts, snapshot, leftovers: { heldBackendGroup, listed } }: ObservedCluster,
   before: CleanupState,
   now: number,
 ): { findings: Finding[]; state: CleanupState } {
   const { config } = facts;
-  const ofBackendGroup = heldBackendGroup
+  const backendGroupFindings = heldBackendGroup
     ? [heldBackendGroupFinding(heldBackendGroup, snapshot.candidates, facts, now)]
     : [];
-  if (!listed) return { findings: ofBackendGroup, state: before };
+  if (!listed) return { findings: backendGroupFindings, state: before };
 
   const { unused } = listed;
   const sinceOf = ({ id }: Resource): number => before.unusedSince[id] ?? now;
@@ -143,7 +149,7 @@ export function reportLeftovers(
   const timers = unused.flatMap(({ resources }) => resources.map((resource) => [resource.id, sinceOf(resource)]));
   return {
     findings: [
-      ...ofBackendGroup,
+      ...backendGroupFindings,
       ...snapshot.candidates.filter(isKept).map(keptFinding),
       ...overdue.map((entry) => unusedFinding(entry, snapshot, config)),
       ...listed.ownerlessAutoMode.map((stack) => autoModeLeakFinding(stack, config)),

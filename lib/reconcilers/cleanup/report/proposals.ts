@@ -50,7 +50,7 @@ const explanationSchema = stackSummarySchema.extend({
   guards: z.array(
     z.object({
       guard: z.string(),
-      /** Whether an approval overrides it. */
+      /** Whether an approval overrides the guard. */
       liftable: z.boolean(),
       holds: z.boolean(),
       reasons: z.array(z.string()),
@@ -64,21 +64,21 @@ const explanationSchema = stackSummarySchema.extend({
   next: messageSchema,
 });
 
-/** All that was read and decided about one candidate, as plain data. */
+/** Everything that was read and decided about one candidate, as plain data. */
 export type Explanation = z.infer<typeof explanationSchema>;
 
 export const proposalSchema = z.object({
   /** The candidate's id, or the binding's. */
   id: z.string(),
-  /** What it can be called, from the most exact names to the least. */
+  /** The names by which a command can refer to the proposal, in groups from most to least specific. */
   names: z.array(z.array(z.string())),
   step: stepSchema,
   why: z.string(),
-  /** A person allows it, so it may go in observe mode. */
+  /** True when a person allowed the step, so that it may be taken even in observe mode. */
   approved: z.boolean(),
   /** Not set for a TargetGroupBinding. */
   explanation: explanationSchema.optional(),
-  /** The ids of its resources, and in words the bindings and rules that go with them. */
+  /** The ids of the stack's resources, and descriptions of the bindings and rules that are deleted with them. */
   deletes: z.array(z.string()),
   /** The objects that lose a finalizer. */
   releases: z.array(
@@ -91,11 +91,14 @@ export const proposalSchema = z.object({
       finalizer: z.string().optional(),
     }),
   ),
-  /** What an approval of it would cover. */
+  /** What an approval of this proposal would cover. */
   approval: approvalSchema.omit({ candidate: true, names: true, by: true, at: true, reason: true }),
 });
 
-/** One decision of a cleanup plan, with all that a person needs to judge it. A live plan and a stored one are lists of these. */
+/**
+ * A decision in a cleanup plan, with everything that a person needs to judge it. Both live and stored plans are lists
+ * of proposals.
+ */
 export type Proposal = z.infer<typeof proposalSchema>;
 
 export const approvalFor = (
@@ -145,7 +148,7 @@ function nextStepOf(evaluation: EvaluatedCandidate, cluster: ClusterFacts): Mess
   return step === 'wait' && mayGoLater ? `Waiting: ${why}.` : withheldFinding(evaluation, cluster).next;
 }
 
-/** For a candidate that needs no decision. */
+/** Explains a candidate that needs no decision. `proposalOf` adds the decision for the others. */
 export function explainUndecided(candidate: Candidate, evidence: GuardEvidence, now: number): Explanation {
   const waiting = terminatingOwnersOf(candidate).map(
     (object) =>
@@ -197,7 +200,7 @@ export const bindingProposalOf = (
   { incarnation }: ClusterFacts,
 ): Proposal => ({
   id: bindingIdOf(binding),
-  // A stack can have the same namespace/name, and is then the one that is meant.
+  // The bare name ranks last, so that a stack with the same namespace/name takes precedence.
   names: [[bindingIdOf(binding)], [], [], [], [idOf(binding)]],
   step,
   why,

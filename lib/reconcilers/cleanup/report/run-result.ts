@@ -11,8 +11,8 @@ import type { CleanupRun } from '../run.js';
 import { withoutDuplicates } from './duplicates.js';
 import { needsElbLists } from './leftovers.js';
 
-/** Each of these is about the cluster as a whole, and so fails both reconcilers alike. */
-const OF_THE_CLUSTER: (FindingKind | Reason)[] = [
+/** Failures that concern the cluster as a whole, and so fail both reconcilers in the same way. */
+const CLUSTER_WIDE_FAILURES: (FindingKind | Reason)[] = [
   'cluster-not-found',
   'cluster-unreachable',
   'cluster-unauthorized',
@@ -20,21 +20,21 @@ const OF_THE_CLUSTER: (FindingKind | Reason)[] = [
   'not-granted',
 ];
 
-/** A failure that the status run has reported is left out, so that people hear of it once. */
+/** Drops a failure that the status run has already reported, so that people are notified only once. */
 function withoutRepeatedFailure(findings: Finding[], open: Finding[], { hasOpenedCluster }: CleanupRun): Finding[] {
-  const ofStatus = open.filter((finding) => isAbout(finding, { type: 'run', name: 'status' }));
+  const statusFindings = open.filter((finding) => isAbout(finding, { type: 'run', name: 'status' }));
   const repeats = ({ kind, reason, subject }: Finding): boolean =>
     subject.type === 'run' &&
-    ofStatus.some(
+    statusFindings.some(
       (other) =>
         other.kind === kind &&
         other.reason === reason &&
-        (OF_THE_CLUSTER.includes(reason ?? kind) || !hasOpenedCluster),
+        (CLUSTER_WIDE_FAILURES.includes(reason ?? kind) || !hasOpenedCluster),
     );
   return findings.filter((finding) => !repeats(finding));
 }
 
-/** How a run ended, and which findings it may close. `latest` is its last snapshot, if it got to the end. */
+/** Returns how a run ended, and which findings it may close. `latest` is the last snapshot, if the run completed. */
 export function resultOf(
   run: CleanupRun,
   config: ClusterConfig,
@@ -46,8 +46,8 @@ export function resultOf(
   const endingOf = ({ subject: { type, name } }: Finding): Ending | undefined =>
     type === 'stack' ? endings.get(name) : undefined;
   const hasSkippedLists = latest !== undefined && !hasElbLists(latest);
-  const isLookedFor = (finding: Finding): boolean => !(hasSkippedLists && needsElbLists(finding));
-  if (errors.length === 0) return { ...completeResult(leased, findings), covers: isLookedFor, endingOf, changes };
+  const wasChecked = (finding: Finding): boolean => !(hasSkippedLists && needsElbLists(finding));
+  if (errors.length === 0) return { ...completeResult(leased, findings), covers: wasChecked, endingOf, changes };
 
   const unfinished = unfinishedResult(errors[0], {
     leased,
@@ -55,7 +55,7 @@ export function resultOf(
     subject: { type: 'run', name: 'cleanup' },
     findings,
   });
-  // One stack's failure does not keep open the findings of another that is gone.
+  // A failure on one stack must not keep open the findings of another stack that is gone.
   const isFinished = ({ subject: { type, name } }: Finding): boolean =>
     type === 'stack' &&
     (run.outcomes.get(name) ?? 'finished') === 'finished' &&
@@ -64,7 +64,7 @@ export function resultOf(
     ...unfinished,
     findings:
       unfinished.outcome === 'failed' ? withoutRepeatedFailure(unfinished.findings, open, run) : unfinished.findings,
-    covers: (finding) => isLookedFor(finding) && (unfinished.covers(finding) || isFinished(finding)),
+    covers: (finding) => wasChecked(finding) && (unfinished.covers(finding) || isFinished(finding)),
     endingOf,
     changes,
   };

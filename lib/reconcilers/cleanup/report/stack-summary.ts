@@ -15,11 +15,11 @@ const trafficFiguresSchema = z.object({
   last15Minutes: z.object({ ...totals, longLivedFlows: z.number() }),
 });
 
-/** Requests or new flows. `answered` are those that the load balancer answered itself. */
+/** Counts of requests or new flows. `answered` counts those that the load balancer answered itself. */
 type TrafficFigures = z.infer<typeof trafficFiguresSchema>;
 
 export const stackSummarySchema = z.object({
-  /** The hosts that its rules, or the Ingresses that wait for it, name. */
+  /** The host names in the stack's listener rules and in its terminating Ingresses. */
   hostNames: z.array(z.string()),
   loadBalancers: z.array(
     z.object({
@@ -29,16 +29,16 @@ export const stackSummarySchema = z.object({
       traffic: z.union([trafficFiguresSchema, z.object({ unreadable: z.string() })]),
     }),
   ),
-  /** Without those of the controllers and AWS. */
+  /** The stack's tags, except those that the controllers and AWS set. */
   tags: z.record(z.string(), z.string()),
   targets: z.array(z.object({ id: z.string(), port: z.number().optional(), healthy: z.boolean() })),
   pointers: z.array(z.string()),
-  /** Where pointers could not be looked for, or were not. */
+  /** The sources of DNS pointers that could not be read, or were skipped. */
   unread: z.array(z.string()),
   monthlyCost: z.number(),
 });
 
-/** What a person needs to know to decide about a stack. It is part of the commands' JSON. */
+/** What a person needs to know to decide about a stack. Part of the CLI's JSON output. */
 export type StackSummary = z.infer<typeof stackSummarySchema>;
 
 /** The details that a summary is made from. */

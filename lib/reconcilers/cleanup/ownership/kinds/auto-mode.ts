@@ -5,7 +5,7 @@ import type { Owner } from '../../../../kube/model.js';
 import { idOf } from '../../../../kube/model.js';
 import type { OwnerKind } from './owner-kind.js';
 
-/** EKS Auto Mode. Its controller's source is not public, so its stacks are never deleted. */
+/** EKS Auto Mode. The source code of its controller is not public, so the warden never deletes its stacks. */
 export const autoMode: OwnerKind = {
   id: 'auto-mode',
   lifetime: 'managed',

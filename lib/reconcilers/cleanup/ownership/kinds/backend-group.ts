@@ -1,7 +1,10 @@
 import { LBC_CLUSTER_TAG } from '../../../../aws/tags.js';
 import type { OwnerKind } from './owner-kind.js';
 
-/** The security group that all of LBC's load balancers share. A running controller caches its id, so it goes only with the cluster. */
+/**
+ * The backend security group that all of LBC's load balancers share. A running controller caches the group's id, so the
+ * group is deleted only after the cluster.
+ */
 export const backendGroup: OwnerKind = {
   id: 'backend',
   lifetime: 'cluster',

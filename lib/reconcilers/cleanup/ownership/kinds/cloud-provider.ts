@@ -33,14 +33,14 @@ function nameOf(resource: Resource, all: Resource[]): string | undefined {
 
 const serviceOf = (stackName: string): string => stackName.split('@')[0] ?? stackName;
 
-/** The name of a stack's NLB, even once that is deleted. Undefined for any other stack. */
+/** Returns the name of a cloud provider stack's NLB, even after the NLB is deleted. Undefined for any other stack. */
 export const providerNlbOf = ({ kind, name }: Stack): string | undefined =>
   kind === cloudProvider.id ? /@nlb-(.+)$/.exec(name)?.[1] : undefined;
 
-const holds = (object: Owner): boolean =>
+const hasFinalizer = (object: Owner): boolean =>
   object.kind === 'Service' && object.finalizers.includes(CLOUD_PROVIDER_FINALIZER);
 
-/** A Service that has its Classic load balancer or NLB from the cloud provider: Kubernetes' legacy Service controller. */
+/** A Service with a Classic load balancer or NLB from the cloud provider: Kubernetes' legacy Service controller. */
 export const cloudProvider: OwnerKind = {
   id: 'cloud-provider',
   tagsWithEksName: true,
@@ -61,11 +61,11 @@ export const cloudProvider: OwnerKind = {
     if (loadBalancer && loadBalancer !== loadBalancerNameFor(object)) return 'namesake';
     const wanted = typeWantedBy(object);
     const switched = type ? wanted !== type : wanted !== 'nlb';
-    if (holds(object) && (!switched || object.terminatingSince !== undefined)) return 'holds';
+    if (hasFinalizer(object) && (!switched || object.terminatingSince !== undefined)) return 'holds';
     return publishes || (!switched && object.type === 'LoadBalancer') ? 'owns' : 'namesake';
   },
   stacksWithFinalizerOn: (object) =>
-    object.kind === 'Service' && holds(object)
+    object.kind === 'Service' && hasFinalizer(object)
       ? [`${idOf(object)}@${typeWantedBy(object) ?? 'classic'}-${loadBalancerNameFor(object)}`]
       : [],
   finalizer: () => CLOUD_PROVIDER_FINALIZER,

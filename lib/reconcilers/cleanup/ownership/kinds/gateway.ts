@@ -7,7 +7,7 @@ import type { OwnerKind } from './owner-kind.js';
 export function gateway(type: 'alb' | 'nlb'): OwnerKind {
   const prefix = `gateway.k8s.aws.${type}`;
   const finalizer = `gateway.k8s.aws/${type}`;
-  const holds = (object: Owner): boolean => object.kind === 'Gateway' && object.finalizers.includes(finalizer);
+  const hasFinalizer = (object: Owner): boolean => object.kind === 'Gateway' && object.finalizers.includes(finalizer);
   return {
     id: `gateway-${type}`,
     objectKind: 'Gateway',
@@ -15,10 +15,10 @@ export function gateway(type: 'alb' | 'nlb'): OwnerKind {
     recognise: ({ tags }) => lbcStack(tags, prefix),
     keysOf: (object) => (object.kind === 'Gateway' ? [idOf(object)] : []),
     relation(_name, object, { publishes }) {
-      if (holds(object)) return 'holds';
+      if (hasFinalizer(object)) return 'holds';
       return publishes ? 'owns' : 'namesake';
     },
-    stacksWithFinalizerOn: (object) => (holds(object) ? [idOf(object)] : []),
+    stacksWithFinalizerOn: (object) => (hasFinalizer(object) ? [idOf(object)] : []),
     finalizer: () => finalizer,
     whyUnknown: (_stack, { gatewaysRead }) =>
       gatewaysRead ? undefined : 'the Gateway API is not installed, or the warden may not list Gateways',

@@ -8,12 +8,15 @@ import { service } from './service.js';
 
 const LBC_KINDS = [ingress, service, gateway('alb'), gateway('nlb')];
 
-/** The first kind that recognises a resource has it. LBC's resources can carry the cloud provider's tags too. */
+/**
+ * A resource belongs to the first kind that recognises it. Order matters: LBC's resources can have the cloud provider's
+ * tags too.
+ */
 export const OWNER_KINDS: OwnerKind[] = [autoMode, ...LBC_KINDS, backendGroup, cloudProvider];
 
 /** The kind that a stack's id starts with. */
 export const ownerKindOf = (stackId: string): OwnerKind | undefined =>
   OWNER_KINDS.find(({ id }) => stackId.startsWith(`${id}:`));
 
-/** Whether the AWS Load Balancer Controller made a stack for an Ingress, a Service or a Gateway. */
+/** True when the AWS Load Balancer Controller created the stack for an Ingress, a Service or a Gateway. */
 export const isLbcStack = ({ kind }: { kind: string }): boolean => LBC_KINDS.some(({ id }) => id === kind);

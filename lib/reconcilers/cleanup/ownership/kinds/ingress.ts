@@ -34,24 +34,27 @@ function parametersOf(ingress: Ingress, { classes }: ClusterObjects): string | u
   return ingressClass?.controller === LBC_CONTROLLER ? ingressClass.parameters : undefined;
 }
 
-/** IngressClassParams beat the annotation, but either one is a claim. */
+/** Returns both groups: IngressClassParams take precedence over the annotation, but either counts as a claim. */
 const groupsNamedBy = (ingress: Ingress, cluster: ClusterObjects): string[] =>
   compact([
     cluster.classGroups.get(parametersOf(ingress, cluster) ?? ''),
     ingress.annotations[GROUP_ANNOTATION] || undefined,
   ]);
 
-/** A group can come from the class alone. Without the class, only the group's target groups tell who was in it. */
+/**
+ * Returns why an Ingress might be a member of the group. The IngressClass alone can set the group, so if the class is
+ * missing, only the group's target groups show who was a member.
+ */
 function whyMayBeMember(ingress: Ingress, { resources }: Stack, cluster: ClusterObjects): string | undefined {
   const parameters = parametersOf(ingress, cluster);
   if (parameters && !cluster.classGroups.has(parameters))
     return `its IngressClassParams ${parameters} are missing or forbidden`;
   // An Ingress that has an address, a finalizer or a group of its own is known to belong elsewhere.
-  const unplaced =
+  const hasUnknownGroup =
     hasMissingIngressClass(ingress, cluster.classes) &&
     stacksWithFinalizerOn(ingress).length + ingress.statusAddresses.length + groupsNamedBy(ingress, cluster).length ===
       0;
-  return unplaced && resources.some(({ tags }) => isBackendOf(ingress, tags[RESOURCE_TAG]))
+  return hasUnknownGroup && resources.some(({ tags }) => isBackendOf(ingress, tags[RESOURCE_TAG]))
     ? `a target group names it, and its IngressClass ${ingress.className} does not exist`
     : undefined;
 }

@@ -1,37 +1,39 @@
 import type { Owner, TargetGroupBinding } from '../../../../kube/model.js';
 import type { ClusterObjects, Relation, Resource, Stack } from '../../model.js';
 
-/** What a resource's tags say: the name of its stack, and the clusters that call it their own. */
+/** What a resource's tags say: the name of its stack, and the clusters that own it. */
 export interface StackTags {
   name: string;
   clusterTags: string[];
 }
 
-/** One kind of thing that causes load balancers. To add one, see docs/architecture.md. */
+/** A kind of owner for which a controller creates load balancers. To add a kind, see docs/architecture.md. */
 export interface OwnerKind {
-  /** The first part of its stacks' ids. */
+  /** The prefix of the ids of this kind's stacks. */
   id: string;
-  /** The kind of Kubernetes object that owns its stacks, if any does. */
+  /** The kind of Kubernetes object that owns these stacks, if any. */
   objectKind?: Owner['kind'];
   /** Defaults to `owner`. */
   lifetime?: Stack['lifetime'];
-  /** Its resources carry the EKS cluster's name, whatever `clusterTag` is. */
+  /** Set when resources are tagged with the EKS cluster's name, regardless of `clusterTag`. */
   tagsWithEksName?: true;
-  /** The owner of the stack of this name, in words. */
+  /** Returns the owner of the named stack, in words. */
   describeOwner(name: string): string;
-  /** The stack that a resource belongs to, whatever the cluster. `all` is every resource in the VPC. */
+  /** Returns the stack that a resource belongs to, in any cluster. `all` is every resource in the VPC. */
   recognise(resource: Resource, all: Resource[]): StackTags | undefined;
-  /** An index: an object is asked for its `relation` to the stacks whose `keyOf` is among these. */
+  /** Returns an object's index keys. `relation` is called only for the stacks whose `keyOf` is among them. */
   keysOf(object: Owner, cluster: ClusterObjects): string[];
-  /** Defaults to the stack's name. */
+  /** Returns a stack's index key. Defaults to the stack's name. */
   keyOf?(name: string): string;
-  /** `publishes` says whether the object shows the stack's DNS name. */
+  /**
+   * Returns how an object is related to the named stack. `publishes`: it publishes or points at the stack's DNS name.
+   */
   relation(name: string, object: Owner, context: { cluster: ClusterObjects; publishes: boolean }): Relation | undefined;
-  /** The names of the stacks whose finalizer an object holds, even if nothing is left of them. */
+  /** Returns the names of the stacks whose finalizer an object has, even if they have no resources left. */
   stacksWithFinalizerOn(object: Owner): string[];
   finalizer?(name: string): string;
-  /** Why it cannot be known whether the stack has an owner. */
+  /** Returns why the stack's owner cannot be determined, or undefined if it can. */
   whyUnknown?(stack: Stack, cluster: ClusterObjects): string | undefined;
-  /** Whether the controller generated this TargetGroupBinding for the stack. */
+  /** True when the controller generated this TargetGroupBinding for the stack. */
   generated?(name: string, binding: TargetGroupBinding): boolean;
 }

@@ -6,7 +6,7 @@ import type { OwnerKind } from './owner-kind.js';
 
 const PREFIX = 'service.k8s.aws';
 
-const holds = (object: Owner): boolean =>
+const hasFinalizer = (object: Owner): boolean =>
   object.kind === 'Service' && object.finalizers.includes(LBC_SERVICE_FINALIZER);
 
 /** A Service of any type that has its NLB from the AWS Load Balancer Controller. */
@@ -17,10 +17,10 @@ export const service: OwnerKind = {
   recognise: ({ tags }) => lbcStack(tags, PREFIX),
   keysOf: (object) => (object.kind === 'Service' ? [idOf(object)] : []),
   relation(_name, object, { publishes }) {
-    if (holds(object)) return 'holds';
+    if (hasFinalizer(object)) return 'holds';
     return publishes || (object.kind === 'Service' && asksForLbc(object)) ? 'owns' : 'namesake';
   },
-  stacksWithFinalizerOn: (object) => (holds(object) ? [idOf(object)] : []),
+  stacksWithFinalizerOn: (object) => (hasFinalizer(object) ? [idOf(object)] : []),
   finalizer: () => LBC_SERVICE_FINALIZER,
   generated: generatedFor(PREFIX),
 };

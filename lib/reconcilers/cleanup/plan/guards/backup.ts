@@ -1,7 +1,9 @@
 import { nameInArn } from '../../../../aws/model.js';
 import { deletionWasRequested, stackGuard } from './guard.js';
 
-/** Nothing waits for an ownerless stack, so it can stay until there is a way back. */
+/**
+ * Holds an ownerless stack until its backup is complete. No terminating object waits for it, so waiting blocks nobody.
+ */
 export const incompleteBackup = stackGuard({
   name: 'incomplete-backup',
   overridable: true,

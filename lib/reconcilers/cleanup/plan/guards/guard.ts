@@ -3,7 +3,7 @@ import type { TargetGroupBinding } from '../../../../kube/model.js';
 import type { Candidate, LeavingMember, StackCandidate } from '../../model.js';
 import type { DetailName, StackDetails } from '../evidence.js';
 
-/** What every guard is told, beside the details that it asks for. */
+/** The input that every guard gets, in addition to the details that it asks for. */
 export interface GuardInput<C extends Candidate = Candidate> {
   candidate: C;
   bindings: TargetGroupBinding[];
@@ -11,23 +11,23 @@ export interface GuardInput<C extends Candidate = Candidate> {
   breakerHeld: boolean;
   /** The other clusters that claimed the stack when they were last asked. */
   claimedBefore: string[];
-  /** What the controller said in earlier runs about refusing the deletion. Its Events last only an hour. */
+  /** The controller's refusals as earlier runs stored them, since Kubernetes Events last only an hour. */
   refusedBefore: string[];
-  /** The stack's deletion has begun, and needs no second look at its backup. */
+  /** True when the stack's deletion has begun, and its backup need not be checked again. */
   isBackupSettled: boolean;
   now: number;
 }
 
-/** A check that can hold a stack, and its finalizer, back. */
+/** A check that can block the deletion of a stack and the removal of its finalizer. */
 export interface Guard<C extends Candidate, Needs extends DetailName = DetailName> {
   name: string;
-  /** Whether an approval overrides it. */
+  /** Whether an approval overrides the guard. */
   overridable: boolean;
-  /** The details that `check` reads. Only these are fetched for it. */
+  /** The details that `check` reads. No others are fetched for this guard. */
   needs: Needs[];
   /** By default, a guard applies to every candidate. */
   appliesTo?(input: GuardInput<C>): boolean;
-  /** Its reasons to hold the stack. None means that it passes. */
+  /** Returns the reasons to hold the stack. An empty list means that the guard passes. */
   check(input: GuardInput<C>, details: Pick<StackDetails, NoInfer<Needs>>): string[];
 }
 
@@ -40,7 +40,7 @@ export interface Hold {
   denied?: true;
 }
 
-// These two let the compiler check that a guard reads no detail but those in `needs`.
+// `stackGuard` and `memberGuard` let the compiler check that a guard reads only the details in its `needs`.
 
 export const stackGuard = <Needs extends DetailName = never>(
   guard: Guard<StackCandidate, Needs>,
@@ -50,5 +50,8 @@ export const memberGuard = <Needs extends DetailName = never>(
   guard: Guard<LeavingMember, Needs>,
 ): Guard<LeavingMember> => guard;
 
-/** Somebody deleted the owner on purpose, so the guards against a mistaken "ownerless" do not apply. */
+/**
+ * True when somebody deleted the owner on purpose. The guards against mistaking a stack for an orphan then do not
+ * apply.
+ */
 export const deletionWasRequested = ({ terminatingOwners }: StackCandidate): boolean => terminatingOwners.length > 0;

@@ -58,11 +58,14 @@ export const detailsNeededFor = (candidate: Candidate): DetailName[] =>
 
 export interface GuardResults {
   holds: Hold[];
-  /** The guards that could not run, each with the details that have yet to be read for it. */
+  /** The guards that could not run yet, each with the details that it still needs. */
   unchecked: { guard: string; needs: DetailName[] }[];
 }
 
-/** Runs the candidate's guards. A guard whose evidence AWS denied holds the candidate, and no approval overrides that. */
+/**
+ * Runs the candidate's guards. A guard whose read got permission denied holds the candidate, and no approval overrides
+ * that hold.
+ */
 export function checkGuards(input: GuardInput, { details, denied }: GuardEvidence): GuardResults {
   const results: GuardResults = { holds: [], unchecked: [] };
   for (const { name: guard, overridable, needs, appliesTo, check } of guardsFor(input.candidate)) {

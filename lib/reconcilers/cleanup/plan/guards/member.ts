@@ -15,14 +15,17 @@ import { memberGuard } from './guard.js';
 
 const isIngress = (object: ObjectRef): object is Ingress => object.kind === 'Ingress';
 
-/** The target groups and rules of a leaving member that its group's stack still has. When in doubt, they are the member's. */
+/**
+ * Describes the leaving member's target groups and rules that the group's stack still has. Anything ambiguous counts as
+ * the member's.
+ */
 function leftoversOf({ stack, member, claims }: LeavingMember, listeners: Listener[]): string[] {
   if (!isIngress(member)) return [];
   const siblings = claims.map(({ object }) => object).filter(isIngress);
   const rules = listeners.flatMap((listener) => listener.rules);
   // A rule is a sibling's only if the sibling asks for the very same conditions and action.
   const siblingRules = new Set(siblings.flatMap(wantedRulesOf).map((wanted) => JSON.stringify(wanted)));
-  const mayBe = (rule: ListenerRule, wanted: WantedRule): boolean =>
+  const mayMatch = (rule: ListenerRule, wanted: WantedRule): boolean =>
     hasHostsAndPaths(rule, wanted) && (rule.redirects || !wanted.action?.redirectconfig);
   // The member's spec may have changed since its target groups were made.
   const belongsToMember = (resourceTag: string): boolean =>
@@ -33,7 +36,7 @@ function leftoversOf({ stack, member, claims }: LeavingMember, listeners: Listen
     ({ targetGroup, tags }) => targetGroup && belongsToMember(tags[RESOURCE_TAG] ?? ''),
   );
   const ownRules = wantedRulesOf(member).filter(
-    (wanted) => !siblingRules.has(JSON.stringify(wanted)) && rules.some((rule) => mayBe(rule, wanted)),
+    (wanted) => !siblingRules.has(JSON.stringify(wanted)) && rules.some((rule) => mayMatch(rule, wanted)),
   );
   const answersByDefault =
     hasDefaultAction(member) &&

@@ -4,7 +4,7 @@ import { claimsInDoubt } from '../../state.js';
 import { deletionWasRequested, stackGuard } from './guard.js';
 import { describeHealthyTargets } from './targets.js';
 
-// Something that is no part of the stack depends on it.
+// Guards for a stack that something outside it depends on.
 
 export const handWrittenBinding = stackGuard({
   name: 'hand-written-binding',
@@ -38,7 +38,7 @@ export const endpointService = stackGuard({
   check: (_, { endpointServices }) => endpointServices.map((id) => `endpoint service ${id} is served by it`),
 });
 
-/** AWS would delete the target group all the same, and the Auto Scaling group could then launch no instance. */
+/** AWS would allow deleting the target group, and the Auto Scaling group would then fail to launch instances. */
 export const autoScalingGroup = stackGuard({
   name: 'auto-scaling-group',
   overridable: false,
@@ -72,7 +72,9 @@ export const unreadableDns = stackGuard({
     deletionWasRequested(candidate) ? [] : unread.map(({ what, why }) => `${what} cannot be read: ${why}`),
 });
 
-/** Healthy targets may be the pods of a cluster that uses the stack and cannot tell us so. */
+/**
+ * Holds a stack that shows signs of use while a neighbour cannot be read. Healthy targets may be that cluster's pods.
+ */
 export const unaskedNeighbour = stackGuard({
   name: 'unasked-neighbour',
   overridable: true,

@@ -1,7 +1,7 @@
 import { describeClaim } from '../../model.js';
 import { stackGuard } from './guard.js';
 
-// There is doubt that the stack is really abandoned.
+// Guards for a stack that may not really be abandoned.
 
 export const breaker = stackGuard({
   name: 'breaker',

@@ -7,7 +7,7 @@ import { hasDeletionProtection } from '../evidence.js';
 import type { Guard } from './guard.js';
 import { stackGuard } from './guard.js';
 
-// Somebody has marked the stack as one to keep.
+// Guards for a stack that somebody has marked as protected.
 
 export const deletionProtection = stackGuard({
   name: 'deletion-protection',

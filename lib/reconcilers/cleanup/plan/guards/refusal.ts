@@ -5,14 +5,17 @@ import { readableTraffic, totalSince } from '../traffic.js';
 import { deletionWasRequested, stackGuard } from './guard.js';
 import { describeHealthyTargets } from './targets.js';
 
-/** The warden finishes what the controller would have done. What the controller refuses to do is a person's to decide. */
+/**
+ * Holds a stack that the controller refuses to delete and that shows signs of use. The warden only finishes what the
+ * controller would have done, so a person must decide.
+ */
 export const controllerRefuses = stackGuard({
   name: 'controller-refuses',
   overridable: true,
   needs: ['refusals', 'targets', 'traffic', 'dnsPointers'],
   appliesTo: ({ candidate }) => deletionWasRequested(candidate),
   check({ candidate, refusedBefore, now }, { refusals, targets, traffic, dnsPointers: { found, unread } }) {
-    const said = refusals.length > 0 ? refusals : refusedBefore;
+    const knownRefusals = refusals.length > 0 ? refusals : refusedBefore;
     const signsOfUse = [
       ...describeHealthyTargets(candidate.stack, targets),
       ...found.map((pointer) => `${describePointer(pointer)} points at it`),
@@ -22,6 +25,6 @@ export const controllerRefuses = stackGuard({
         return amount > 0 ? [`${nameInArn(id)} had ${amount} requests or flows in the last day`] : [];
       }),
     ];
-    return said.length > 0 && signsOfUse.length > 0 ? [...said, ...signsOfUse] : [];
+    return knownRefusals.length > 0 && signsOfUse.length > 0 ? [...knownRefusals, ...signsOfUse] : [];
   },
 });

@@ -9,9 +9,9 @@ import type { StackDetails } from '../evidence.js';
 import { readableTraffic, totalSince } from '../traffic.js';
 import { deletionWasRequested, stackGuard } from './guard.js';
 
-// An ownerless stack that still has somewhere to send requests may be serving them.
+// Guards for an ownerless stack that still has targets, and so may be serving requests.
 
-/** A frontend NLB's target is the stack's own ALB, which does not count. */
+/** Returns the registered targets, except the stack's own ALB, which is the target of its frontend NLB. */
 function outsideTargets(stack: Stack, targets: StackDetails['targets']): [id: string, targets: Target[]][] {
   const own = resourceIdsOf(stack);
   return Object.entries(targets).map(([id, registered]) => [
@@ -34,7 +34,10 @@ export const healthyTargets = stackGuard({
     deletionWasRequested(candidate) ? [] : describeHealthyTargets(candidate.stack, targets),
 });
 
-/** When no target passes its health check, ELB sends traffic to them all. So a target's health proves nothing. */
+/**
+ * ELB fails open: when no target is healthy, it sends traffic to all of them. So unhealthy targets may still be
+ * serving.
+ */
 export const forwarding = stackGuard({
   name: 'forwarding',
   overridable: true,
