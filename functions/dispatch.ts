@@ -13,12 +13,12 @@ import { deploymentFromEnvironment } from '../lib/runtime/lambda.js';
 import { emitMetrics, emitPages } from '../lib/runtime/metrics.js';
 import { SECOND } from '../lib/util/time.js';
 
-/** The schedule sends `time`. `ingress-warden doctor` sends `check`, the id of a cluster, and for its probes the `step`. */
+/** The schedule sends `time`. `ingress-warden doctor` sends a cluster's id as `check`, and adds `step` for probes. */
 const request = z.object({
   time: z.iso.datetime().optional(),
   check: z.string().optional(),
   step: z.enum(['send', 'read', 'end']).optional(),
-  /** The flags by which doctor's caller reached the warden, for the commands in the results. */
+  /** The caller's --region, --profile and so on, which are added to the commands in doctor's results. */
   wardenFlags: z.array(z.string()).default([]),
 });
 const queueUrls = z.object({ WARDEN_STATUS_QUEUE: z.string(), WARDEN_CLEANUP_QUEUE: z.string() });
@@ -30,7 +30,7 @@ export async function handler(event: unknown): Promise<PrintedCheck[] | undefine
   const deployment = deploymentFromEnvironment(process.env.WARDEN_PAGER ? connectPager : undefined);
   const { time, check, step, wardenFlags } = request.parse(event);
   if (check !== undefined) {
-    // Loaded late, since a tick needs no client of a cluster.
+    // Imported lazily, because a scheduled tick needs no Kubernetes client.
     const results = step
       ? await (await import('../lib/operator/doctor/probes.js')).checkProbes(deployment, check, step)
       : await (await import('../lib/operator/doctor/access.js')).checkCluster(deployment, check);
@@ -39,16 +39,16 @@ export async function handler(event: unknown): Promise<PrintedCheck[] | undefine
 
   const { services, session, prefix, home } = deployment;
   const { clock } = services;
-  // What is left of the function's minute is for the report.
-  const listingTime = AbortSignal.timeout(40 * SECOND);
+  // The function times out after one minute. Listing clusters stops earlier, to leave time for saving and reporting.
+  const listingTimeout = AbortSignal.timeout(40 * SECOND);
   const { WARDEN_STATUS_QUEUE: status, WARDEN_CLEANUP_QUEUE: cleanup } = queueUrls.parse(process.env);
   const { counts, pages } = await dispatch(services, {
-    // The schedule's own time: a late start must not skip or repeat a cluster's turn for cleanup.
+    // Use the scheduled time, so that a late start does not skip or repeat a cluster's cleanup run.
     at: time ? Date.parse(time) : clock.now(),
     parameters: await readParameters(new ParameterStore(session, clock), prefix, home),
     async listClusters(...args) {
       const { clusterLister } = await import('../lib/aws/cluster-listing.js');
-      return clusterLister(session, clock, listingTime)(...args);
+      return clusterLister(session, clock, listingTimeout)(...args);
     },
     enqueue: (reconciler, messages) =>
       connectQueue(session, { status, cleanup }[reconciler])(messages.map((message) => JSON.stringify(message))),

@@ -3,19 +3,19 @@ import type { Line } from './output/terminal.js';
 import type { CommonFlags } from './session/common-flags.js';
 import { DEFAULT_JOURNAL } from './session/common-flags.js';
 
-/** One use of a command. */
+/** The flags, arguments and AWS access of one command invocation. */
 export interface Invocation<Flags = unknown> {
   flags: CommonFlags & Flags;
   args: string[];
   /** Aborted by Ctrl-C. */
   interrupt: AbortSignal;
-  /** Signs in to AWS. The SDK is loaded only then, so that help and `validate` start at once. */
+  /** Signs in to AWS. The SDK is imported only then, so that help and `validate` start quickly. */
   signIn(): Promise<Caller>;
-  /** Signs in, and finds the deployed warden. `ifNone` is what the error advises if there is none anywhere. */
+  /** Signs in and finds the deployed warden. `ifNone` is the advice in the error when no warden is deployed. */
   openWarden(ifNone?: string): Promise<DeployedWarden>;
-  /** Signs in, and stands in for a warden with a journal file. */
+  /** Signs in and works without a deployment: a journal file takes the place of the state table. */
   openStandalone(): Promise<DeployedWarden>;
-  /** The same, but where none is deployed, it stands in for one with a journal file. */
+  /** Like `openWarden`, but falls back to `openStandalone` when no warden is deployed. */
   openWardenOrFile(): Promise<DeployedWarden>;
 }
 
@@ -36,7 +36,7 @@ export interface FlagDefinition {
 
 /** A command's help, its own flags and its code. */
 export interface CommandDefinition<Flags = unknown> {
-  /** Its name and arguments: `explain <stack-or-object>`. */
+  /** The command's name and arguments: `explain <stack-or-object>`. */
   usage: string;
   description: string;
   examples: string[];

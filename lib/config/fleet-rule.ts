@@ -11,7 +11,7 @@ export interface FleetRule {
   parameter: string;
   match: { tags?: Record<string, string>; names?: string[] };
   regions: string[];
-  /** The config of any cluster that it enrols, but for what says which cluster that is. */
+  /** The config of every cluster that the fleet enrols. `membersOf` fills in each cluster's id, name and region. */
   template: ClusterConfig;
 }
 
@@ -28,21 +28,21 @@ export type ListedCluster = z.infer<typeof listedClusterSchema>;
 export const listingsSchema = z.record(
   z.string(),
   z.object({
-    /** When it last succeeded. Not set if it never has. */
+    /** When the listing last succeeded. Not set if it never has. */
     at: z.number().optional(),
     clusters: z.array(listedClusterSchema),
-    /** Why the last try failed. */
+    /** Why the last attempt failed. */
     error: z.string().optional(),
   }),
 );
 
-/** The clusters that EKS last showed, by the key of each account and region. */
+/** The latest EKS cluster listing of each account and region, by `listingKeyOf`. */
 export type Listings = z.infer<typeof listingsSchema>;
 
-/** One account and region that fleets look in. */
+/** An account and region in which fleets list clusters. */
 export interface ListingTarget extends Pick<ClusterConfig, 'region' | 'roleArn' | 'externalId'> {
   key: string;
-  /** Whether a cluster of this name could be enrolled, and so is worth describing. */
+  /** True when a cluster of this name could be enrolled, and so is worth a DescribeCluster call. */
   mayMatch(name: string): boolean;
 }
 
@@ -103,8 +103,9 @@ export function membersOf(rule: FleetRule, listings: Listings): { config: Cluste
 }
 
 /**
- * The cleanup settings for a cluster that its fleet no longer lists. The fleet goes on saying what may be swept.
- * Once its match has changed, its settings may be meant for other clusters, so they can only hold this one back.
+ * Returns the cleanup settings for a cluster that its fleet no longer lists. The fleet's current settings still apply.
+ * If the fleet's match has changed, its settings may be meant for other clusters, so they can restrict `mode` and
+ * `afterClusterDeletion` but never loosen them.
  */
 export function cleanupAfterEnrolment(rules: FleetRule[], last: ClusterConfig): CleanupConfig {
   const current = rules.find(({ id }) => id === last.fleet)?.template;

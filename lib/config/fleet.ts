@@ -22,7 +22,7 @@ interface InvalidParameter {
   id: string;
   name: string;
   problems: Problem[];
-  /** The EKS cluster that it seems to be for. Not set for a fleet's parameter. */
+  /** The EKS cluster that the parameter appears to be for. Not set for a fleet parameter. */
   clusterName?: string;
 }
 
@@ -37,7 +37,7 @@ export const fleetOf = (clusters: ClusterConfig[]): Fleet => ({ clusters, invali
 
 const UNREADABLE: Problem = { key: '(value)', message: "cannot be decrypted; let the warden's role use its KMS key" };
 
-/** A parameter that is invalid still keeps a fleet from enrolling its cluster. */
+/** Guesses which cluster an invalid parameter is for, so that no fleet enrols that cluster in the meantime. */
 function clusterNameIn({ id, value = '' }: Parameter): string {
   try {
     const { name } = z.object({ name: z.string() }).parse(parseDocumentText(value));
@@ -64,17 +64,22 @@ function parseEach<T>(
   });
 }
 
-/** Parses every parameter. A bad one is set aside and never stops the others. The fleets' clusters are added by `enrol`. */
+/**
+ * Parses every parameter. An invalid parameter goes into `invalid` and never blocks the others. `enrol` adds the
+ * fleets' clusters later.
+ */
 export function parseFleet(parameters: Parameter[], home: Home, fleetParameters: Parameter[] = []): Fleet {
   const invalid: InvalidParameter[] = [];
-  const setAside = (parameter: Parameter, problems: Problem[]): void =>
+  const markInvalid = (parameter: Parameter, problems: Problem[]): void =>
     void invalid.push({ id: parameter.id, name: parameter.name, problems, clusterName: clusterNameIn(parameter) });
-  const parsed = parseEach(parameters, ({ id }, value) => parseCluster(id, value, home), setAside);
+  const parsed = parseEach(parameters, ({ id }, value) => parseCluster(id, value, home), markInvalid);
   const byArn = indexBy(parsed, ([, { arn }]) => [arn]);
   const clusters = parsed.flatMap(([parameter, config]) => {
-    const [twin] = byArn.get(config.arn)?.find(([other]) => other !== parameter) ?? [];
-    if (!twin) return [config];
-    setAside(parameter, [{ key: 'name', message: `${twin.name} names the same cluster; delete one of the two` }]);
+    const [duplicate] = byArn.get(config.arn)?.find(([other]) => other !== parameter) ?? [];
+    if (!duplicate) return [config];
+    markInvalid(parameter, [
+      { key: 'name', message: `${duplicate.name} names the same cluster; delete one of the two` },
+    ]);
     return [];
   });
   const rules = parseEach(
@@ -85,30 +90,35 @@ export function parseFleet(parameters: Parameter[], home: Home, fleetParameters:
   return { clusters, invalid, rules: rules.map(([, rule]) => rule) };
 }
 
-/** The ids that fleets have given: for each, the ARN of its cluster and the last day on which that was enrolled. */
+/**
+ * The ids that fleets have assigned, each with its cluster's ARN and the last day on which the cluster was enrolled.
+ */
 export const givenIdsSchema = z.array(z.object({ id: z.string(), arn: z.string(), seenAt: z.number() }));
 
-/** What fleets have found, and how they have named it. */
+/** The clusters that fleets have listed, and the ids assigned to them. */
 export interface FleetMemory {
   listings: Listings;
   givenIds: z.infer<typeof givenIdsSchema>;
 }
 
-/** An id stays its cluster's for as long as a record could outlive that cluster. */
+/** Returns the updated id assignments. An id stays reserved for as long as its cluster's record could still exist. */
 export function withGivenIds({ givenIds }: FleetMemory, { clusters }: Fleet, now: number): FleetMemory['givenIds'] {
   const current = clusters.filter(({ fleet }) => fleet).map(({ id, arn }) => ({ id, arn, seenAt: now - (now % DAY) }));
   const former = givenIds.filter(({ seenAt }) => now - seenAt < 8 * DAY);
   return uniqBy([...current, ...former], ({ arn }) => arn);
 }
 
-/** Adds the clusters that the fleet parameters match. Each keeps the id that it was given; of two new ones with one name, the older gets that name. */
+/**
+ * Adds the clusters that the fleet parameters match. A cluster keeps the id that it was assigned. When two new clusters
+ * have the same name, the older gets the name as its id and the newer gets NAME.REGION.ACCOUNT.
+ */
 export function enrol({ clusters: own, invalid: bad, rules }: Fleet, { listings, givenIds }: FleetMemory): Fleet {
   const [clusters, invalid] = [[...own], [...bad]];
   const hasOwnParameter = ({ arn, name }: ClusterConfig): boolean =>
     own.some((config) => config.arn === arn) || bad.some(({ clusterName }) => clusterName === name);
   const takenIds = new Set([...own, ...bad.filter(({ clusterName }) => clusterName)].map(({ id }) => id));
-  const givenTo = new Map(givenIds.map(({ arn, id }) => [arn, id]));
-  const reservedIds = new Set(givenTo.values());
+  const idByArn = new Map(givenIds.map(({ arn, id }) => [arn, id]));
+  const reservedIds = new Set(idByArn.values());
   const members = rules
     .flatMap((rule) => membersOf(rule, listings).map((member) => ({ ...member, rule })))
     .filter(({ config }) => !hasOwnParameter(config))
@@ -116,7 +126,7 @@ export function enrol({ clusters: own, invalid: bad, rules }: Fleet, { listings,
   for (const [first, second] of indexBy(members, ({ config }) => [config.arn]).values()) {
     if (!first) continue;
     const { arn, name, region, account } = first.config;
-    const wanted = givenTo.get(arn) ?? (reservedIds.has(name) ? undefined : name);
+    const wanted = idByArn.get(arn) ?? (reservedIds.has(name) ? undefined : name);
     const id = wanted === undefined || takenIds.has(wanted) ? `${name}.${region}.${account}` : wanted;
     takenIds.add(id);
     if (!second) {

@@ -1,5 +1,5 @@
-// An id names a parameter, and people point a parameter at a successor. An EKS name can be used again, and its ARN with
-// it. So neither identifies a cluster: an incarnation does.
+// Neither an id nor an ARN identifies a cluster for good: a parameter can be pointed at a new cluster, and a reused EKS
+// name has the same ARN. An incarnation (creation time and VPC) does identify a cluster.
 
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
@@ -7,13 +7,13 @@ import { z } from 'zod';
 export const incarnationSchema = z.object({
   /** Zero for a deleted cluster that the warden never saw. */
   createdAt: z.number(),
-  /** Not set where the source does not give it: a fleet's listing, or a document of format 1 or 2. */
+  /** Not set when the incarnation comes from a fleet's listing, or from a document of format 1 or 2. */
   vpcId: z.string().optional(),
   /** Set where cleanup found that EKS no longer knows the cluster. */
   deleted: z.literal(true).optional(),
 });
 
-/** Tells apart the clusters that have had one ARN. */
+/** Distinguishes clusters that have had the same ARN. */
 export type Incarnation = z.infer<typeof incarnationSchema>;
 
 export const incarnationOf = ({
@@ -27,7 +27,10 @@ export const incarnationOf = ({
 export const isSameIncarnation = (a: Incarnation, b: Incarnation): boolean =>
   a.createdAt === b.createdAt && (!a.vpcId || !b.vpcId || a.vpcId === b.vpcId);
 
-/** Cleanup's timers, deletions and approvals end when their cluster is deleted or re-created. */
+/**
+ * True unless the cluster was deleted or re-created since `before`, which voids cleanup's timers, deletions and
+ * approvals.
+ */
 export const isUnchangedSince = (before: Incarnation | undefined, now: Incarnation): boolean =>
   before !== undefined && isSameIncarnation(before, now) && before.deleted === now.deleted;
 
@@ -40,7 +43,7 @@ export interface ClusterRef {
   hasSuccessor?: true;
 }
 
-/** The config of a deleted cluster whose name a cluster in another VPC now has. */
+/** Returns the config of a deleted cluster whose name has been reused by a cluster in another VPC. */
 export const asPredecessor = <Config extends ClusterRef>(config: Config, incarnation: Incarnation): Config => ({
   ...config,
   incarnation,
@@ -62,7 +65,8 @@ export const isUnmatched = ({ fleet, incarnation }: ClusterRef, living: Incarnat
 export const clusterKeyOf = ({ arn, incarnation, hasSuccessor }: Omit<ClusterRef, 'id'>): string =>
   hasSuccessor ? `${arn}@${incarnation?.vpcId}` : arn;
 
-// A printed command names an incarnation by a pinned id, such as prod@3f2a9c81. No parameter's name can have an @.
+// Printed commands name an incarnation by a pinned id, such as prod@3f2a9c81. An SSM parameter name cannot contain @,
+// so a pinned id never clashes with a plain id.
 
 export function splitPinnedId(text: string): { id: string; pin?: string } {
   const [id = '', pin] = text.split('@');

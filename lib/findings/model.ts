@@ -7,12 +7,12 @@ import { describeSubject, namespaceOf, subjectKey } from './subject.js';
 
 /** A finding as it is printed and sent. */
 export interface ReportedFinding extends Finding {
-  /** The same in every run and command, for one cluster, kind and subject. */
+  /** A hash of the cluster, kind and subject, so the id is the same in every run and command. */
   id: string;
   /** The subject, in words. */
   object: string;
   severity: Severity;
-  /** That of the object, or of the stack's owner. */
+  /** The namespace of the object, or of the stack's owner. */
   namespace?: string;
   /** ISO 8601. Set while a snooze lasts. */
   snoozedUntil?: string;
@@ -37,19 +37,19 @@ export type ClosedFinding = TrackedFinding & { ending: Ending };
 /** A stack that the warden has deleted, or begun to. */
 export interface AnnouncedDeletion {
   stack: string;
-  /** The time of its journal entry. */
+  /** The time of the deletion's journal entry. */
   at?: string;
   decidedBy: string;
   resources: string[];
-  /** What it cost, and so what is saved. */
+  /** The stack's monthly cost, which the deletion saves. */
   monthlyCost: number;
 }
 
-/** A problem that the warden will take care of raises no alarm. */
+/** Returns the finding's alarm. An expected problem, or a stack that the warden is going to delete, raises none. */
 export const alarmOf = ({ kind, expected, deletesAt, alarm }: Finding): AlarmMetric | undefined =>
   expected || deletesAt ? undefined : (alarm ?? entryOf(kind).alarm);
 
-/** The severity of the finding's kind, unless the case says otherwise. */
+/** Returns the severity of the finding's kind, unless `expected`, `deletesAt` or `alarm` overrides it. */
 export function severityOf({ kind, expected, deletesAt, alarm }: Finding): Severity {
   if (expected) return 'info';
   // A notice of deletion raises no alarm, but it stays a warning so that subscribers' filters pass it.
@@ -57,10 +57,13 @@ export function severityOf({ kind, expected, deletesAt, alarm }: Finding): Sever
   return alarm ? 'critical' : entryOf(kind).severity;
 }
 
-/** A plain leak is either about to be deleted, or observed because the operator chose that. */
+/**
+ * True when the finding has an alarm and is not a plain `leak`, which is either about to be deleted or left alone by
+ * the operator's choice of observe mode.
+ */
 export const needsPerson = (finding: Finding): boolean => alarmOf(finding) !== undefined && finding.kind !== 'leak';
 
-/** A reason belongs to one kind, so it says both. */
+/** Identifies a finding within a cluster. A reason belongs to only one kind, so the reason can replace the kind. */
 export const findingKey = ({ kind, reason, subject }: Finding): string => `${reason ?? kind} ${subjectKey(subject)}`;
 
 export const isAbout = (finding: Finding, ...subjects: Subject[]): boolean =>
@@ -82,7 +85,10 @@ export const monthlyCostOf = (findings: Pick<Finding, 'monthlyCost'>[]): number 
 
 export const closedHeadlineOf = ({ kind, object }: ReportedFinding): string => entryOf(kind).headline(object);
 
-/** What the warden has done or is about to do matters more than why. */
+/**
+ * Returns an open finding's headline, which mentions an upcoming deletion or a restart: these matter more than the
+ * cause.
+ */
 export function headlineOf(finding: ReportedFinding): string {
   if (finding.deletesAt) return `the warden will delete ${finding.object}`;
   return finding.remedyAt ? `${closedHeadlineOf(finding)}, and got a restart` : closedHeadlineOf(finding);

@@ -39,7 +39,9 @@ export const subjectKey = ({ type, name }: Subject): string => `${type} ${name}`
 const isKubernetesObject = ({ type }: Subject): boolean =>
   ['Ingress', 'Service', 'Gateway', 'TargetGroupBinding'].includes(type);
 
-/** A stack's id has namespace/name after its kind, or after its group for a leaving member. */
+/**
+ * Returns the subject's namespace. In a stack id, namespace/name follows the kind, or the group for a leaving member.
+ */
 export const namespaceOf = (subject: Subject): string | undefined =>
   subject.type === 'stack' || isKubernetesObject(subject) ? /([a-z0-9-]+)\//.exec(subject.name)?.[1] : undefined;
 

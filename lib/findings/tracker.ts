@@ -8,9 +8,9 @@ import { subjectKey } from './subject.js';
 
 interface OpenFinding {
   finding: TrackedFinding;
-  /** Whether a notification has said that it opened. */
+  /** True once a notification has announced the finding. */
   announced?: boolean;
-  /** When it last counted towards `NewLeaks`. */
+  /** When the finding last counted towards `NewLeaks`. */
   raisedAt?: number;
 }
 
@@ -18,9 +18,9 @@ export interface StoredFindings {
   open: OpenFinding[];
   /** Closed, and not yet announced as closed. */
   closed: ClosedFinding[];
-  /** Not yet announced either. */
+  /** The deletions that have not been announced yet. */
   deletions?: AnnouncedDeletion[];
-  /** Of the alarming findings as they were last stored for the dispatcher. */
+  /** Hash of the alarming findings that were last stored for the dispatcher, to skip the write when nothing changed. */
   alarmsDigest?: string;
 }
 
@@ -38,28 +38,28 @@ export const withSnooze = <F extends ReportedFinding>(finding: F, snoozes: Snooz
 /** What one run found, and where it looked. */
 export interface RunFindings {
   findings: Finding[];
-  /** Whether the run looked at this finding's subject. One that it did not reach stays open. */
+  /** True when the run checked this finding's subject. A finding that the run did not check stays open. */
   covers(finding: Finding): boolean;
-  /** How a finding that closes has ended, if that was the warden's doing. */
+  /** Returns how a closing finding ended, if the warden caused that. */
   endingOf?(finding: Finding): Ending | undefined;
 }
 
 /** A leak that stays open is counted again daily, as a reminder. */
 const REMIND_AFTER = DAY;
 
-/** Only a command's deletions can pile up, in a cluster that has no scheduled runs. */
-const MOST_DELETIONS = 500;
+/** Unannounced deletions pile up only when the CLI deletes in a cluster that has no scheduled runs. */
+const MAX_DELETIONS = 500;
 
 const isPastQuietTime = ({ finding }: OpenFinding, now: number): boolean =>
   !finding.remedyPending && now - Date.parse(finding.since) >= (entryOf(finding.kind).quietFor ?? 0);
 
-/** What makes a finding worth announcing a second time. */
-const hasNews = ({ deletesAt, remedyAt, severity }: TrackedFinding, told: TrackedFinding): boolean =>
-  (deletesAt !== undefined && deletesAt !== told.deletesAt) ||
-  (remedyAt !== undefined && remedyAt !== told.remedyAt) ||
-  (severity === 'critical' && told.severity !== 'critical');
+/** True when a finding should be announced again: it has a new deletion time or remedy, or has become critical. */
+const hasNews = ({ deletesAt, remedyAt, severity }: TrackedFinding, published: TrackedFinding): boolean =>
+  (deletesAt !== undefined && deletesAt !== published.deletesAt) ||
+  (remedyAt !== undefined && remedyAt !== published.remedyAt) ||
+  (severity === 'critical' && published.severity !== 'critical');
 
-/** Follows the findings of one lease from run to run, so that each is announced once as it opens and once as it closes. */
+/** Tracks one lease's findings across runs, so that each is announced once when it opens and once when it closes. */
 export class FindingTracker {
   constructor(private stored: StoredFindings = { open: [], closed: [] }) {}
 
@@ -67,7 +67,7 @@ export class FindingTracker {
     return this.stored.open.map(({ finding }) => finding);
   }
 
-  /** Nothing is open, and nothing is left to announce. */
+  /** True when no finding is open and nothing is left to announce. */
   get isEmpty(): boolean {
     const { open, closed, deletions = [] } = this.stored;
     return open.length + closed.length + deletions.length === 0;
@@ -77,7 +77,7 @@ export class FindingTracker {
     return this.stored;
   }
 
-  /** Takes in a run's findings, and returns what that opened and closed. */
+  /** Records a run's findings, and returns the findings that opened and closed as a result. */
   update({ findings, covers, endingOf }: RunFindings, cluster: string, now: number): Omit<FindingChanges, 'deletions'> {
     const before = new Map(this.stored.open.map((entry) => [findingKey(entry.finding), entry]));
     const unannounced = new Map(this.stored.closed.map((finding) => [findingKey(finding), finding]));
@@ -95,10 +95,10 @@ export class FindingTracker {
       const known = before.get(key);
       const since = known?.finding.since ?? failingSince.get(subjectKey(found.subject)) ?? iso(now);
       const finding = { ...toReported(found, cluster), cluster, since };
-      // Subscribers who never heard that it closed need not hear that it opened again.
-      const told = unannounced.get(key) ?? (known?.announced ? known.finding : undefined);
+      // If the closing was never announced, do not announce the reopening either.
+      const published = unannounced.get(key) ?? (known?.announced ? known.finding : undefined);
       unannounced.delete(key);
-      open.set(key, { ...known, finding, announced: (told && !hasNews(finding, told)) || undefined });
+      open.set(key, { ...known, finding, announced: (published && !hasNews(finding, published)) || undefined });
       if (!known) changes.opened.push(finding);
     }
     const reopened = new Set(changes.opened.map(({ subject }) => subjectKey(subject)));
@@ -124,10 +124,10 @@ export class FindingTracker {
   }
 
   noteDeletion(deletion: AnnouncedDeletion): void {
-    this.stored = { ...this.stored, deletions: [...(this.stored.deletions ?? []), deletion].slice(-MOST_DELETIONS) };
+    this.stored = { ...this.stored, deletions: [...(this.stored.deletions ?? []), deletion].slice(-MAX_DELETIONS) };
   }
 
-  /** The findings that need a person. Undefined if they are the same as when this was last asked. */
+  /** Returns the findings that need a person, or undefined if they have not changed since the last call. */
   changedAlarms(now: number): TrackedFinding[] | undefined {
     const alarming = this.stored.open
       .filter((entry) => needsPerson(entry.finding) && isPastQuietTime(entry, now))
@@ -139,7 +139,7 @@ export class FindingTracker {
     return alarming;
   }
 
-  /** What subscribers have yet to be told. */
+  /** Returns the changes that are due to be announced. */
   unannounced(now: number, snoozes: Snoozes): FindingChanges {
     const { open, closed, deletions = [] } = this.stored;
     const due = open.filter(
@@ -149,14 +149,16 @@ export class FindingTracker {
   }
 
   markAnnounced({ opened, closed, deletions }: FindingChanges): void {
-    const told = new Set<unknown>([...opened, ...closed, ...deletions]);
-    const untold = <T>(all: T[] = []): T[] => all.filter((one) => !told.has(one));
-    const open = this.stored.open.map((entry) => (told.has(entry.finding) ? { ...entry, announced: true } : entry));
-    const left = untold(this.stored.deletions);
+    const published = new Set<unknown>([...opened, ...closed, ...deletions]);
+    const unpublished = <T>(all: T[] = []): T[] => all.filter((item) => !published.has(item));
+    const open = this.stored.open.map((entry) =>
+      published.has(entry.finding) ? { ...entry, announced: true } : entry,
+    );
+    const left = unpublished(this.stored.deletions);
     this.stored = {
       ...this.stored,
       open,
-      closed: untold(this.stored.closed),
+      closed: unpublished(this.stored.closed),
       deletions: left.length > 0 ? left : undefined,
     };
   }

@@ -26,7 +26,7 @@ function parseProposed(id: string, value: string, home: Home): ClusterConfig {
   }
 }
 
-/** What `status.discover` would find, by the code that the deployed warden runs. */
+/** Returns what `status.discover` would find, using the same code as the deployed warden. */
 async function discoverIn(
   kube: KubeReader,
   { status }: ClusterConfig,
@@ -69,8 +69,10 @@ export async function requireNoParameterFor(
     );
 }
 
-/** Findings advise this command, with the id alone, for a cluster that is enrolled already. */
-async function placeOfEnrolled(id: string, { readFleet, home }: Caller): Promise<ClusterLocation> {
+/**
+ * Returns the location of an already enrolled cluster, because findings suggest `cluster add ID` with no other flags.
+ */
+async function locationOfEnrolled(id: string, { readFleet, home }: Caller): Promise<ClusterLocation> {
   const { name, region, roleArn, externalId } = (await readFleet()).clusters.find((config) => config.id === id) ?? {};
   return {
     name: name === id ? undefined : name,
@@ -80,7 +82,7 @@ async function placeOfEnrolled(id: string, { readFleet, home }: Caller): Promise
   };
 }
 
-/** Where a cluster is, as its parameter says it. */
+/** The keys of a parameter that say where its cluster is. */
 export type ClusterLocation = Partial<Pick<ClusterConfig, 'name' | 'region' | 'roleArn' | 'externalId'>>;
 
 /** A cluster's location, and its config with every other key at its default. */
@@ -89,17 +91,17 @@ export async function locateCluster(
   id: string,
   given: ClusterLocation,
 ): Promise<{ location: ClusterLocation; bare: ClusterConfig }> {
-  const location = Object.values(given).some(Boolean) ? given : await placeOfEnrolled(id, caller);
+  const location = Object.values(given).some(Boolean) ? given : await locationOfEnrolled(id, caller);
   return { location, bare: parseProposed(id, JSON.stringify(location), caller.home) };
 }
 
-/** A parameter that fits what a cluster's workloads show. */
+/** A proposed parameter, derived from the cluster's workloads. */
 export interface ParameterProposal {
   value: string;
   config: ClusterConfig;
   installs: Install[];
   classes: ClassSummary[];
-  /** Set if the caller may not read the workloads. */
+  /** The error, if the caller was denied permission to read the workloads. */
   whyUnread?: string;
 }
 

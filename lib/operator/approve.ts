@@ -37,8 +37,8 @@ function requireCurrent(plan: StoredPlan, { id }: ClusterConfig, now: number): v
     );
 }
 
-/** The one proposal that a name stands for. */
-function choose(
+/** Returns the proposal that a name refers to. Throws if the name is ambiguous or has nothing to approve. */
+function selectProposal(
   { proposals, undecided }: Named,
   name: string,
   config: ClusterConfig,
@@ -58,14 +58,17 @@ function choose(
 }
 
 function requireOverridable({ explanation }: Proposal): void {
-  const firm = explanation?.guards.find(({ holds, liftable }) => holds && !liftable);
-  if (firm)
+  const hardHold = explanation?.guards.find(({ holds, liftable }) => holds && !liftable);
+  if (hardHold)
     throw new CommandError(
-      `No approval overrides what holds ${explanation?.stack} (${firm.guard}: ${firm.reasons[0]}); remove that first.`,
+      `No approval overrides what holds ${explanation?.stack} (${hardHold.guard}: ${hardHold.reasons[0]}); remove that first.`,
     );
 }
 
-/** Returns the ids of the candidates. Needs only the table, so it works when the cluster cannot be reached. */
+/**
+ * Deletes the named approvals and returns their candidates' ids. Needs only the table, so an unreachable cluster is
+ * fine.
+ */
 export async function withdrawApprovals(table: Table, { config }: Job, names: string[]): Promise<string[]> {
   const approvals = [...(await readApprovals(table, clusterKeyOf(config))).values()];
   const withdrawn = names.flatMap((name) => {
@@ -80,14 +83,14 @@ export async function withdrawApprovals(table: Table, { config }: Job, names: st
   return withdrawn;
 }
 
-/** What a person is asked to approve, and where that was learned. */
+/** The proposals that the operator is asked to approve, and the lookup that found them. */
 export interface ApprovalRequest {
   job: OperatorJob;
   lookup: Lookup;
   proposals: Proposal[];
 }
 
-/** Finds the one proposal that each name stands for, and throws unless an approval could free them all. */
+/** Resolves each name to one proposal. Throws if any is held by a guard that an approval cannot override. */
 export async function prepareApprovals(
   warden: DeployedWarden,
   job: OperatorJob,
@@ -103,7 +106,7 @@ export async function prepareApprovals(
   if (storedPlan) requireCurrent(storedPlan, config, warden.platform.clock.now());
   requireOwnClusterTag(storedPlan ?? lookup.cluster);
   const clusterFlags = storedPlan ? ['--cluster', storedPlan.pinnedId ?? config.id] : clusterFlagsOf(lookup.cluster);
-  const proposals = lookup.found.map((named, index) => choose(named, names[index] ?? '', config, clusterFlags));
+  const proposals = lookup.found.map((named, index) => selectProposal(named, names[index] ?? '', config, clusterFlags));
   for (const proposal of proposals) requireOverridable(proposal);
   return { job, lookup, proposals };
 }

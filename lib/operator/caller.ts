@@ -15,7 +15,7 @@ export const deploymentSchema = z.object({
   roleArn: z.string(),
   dispatchFunction: z.string(),
   concurrency: z.number().default(10),
-  /** Their ARNs, by whom each is for. */
+  /** The ARNs of the SNS topics, by audience. */
   topics: z.record(z.string(), z.string()).default({}),
   hasPagerDuty: z.boolean().default(false),
 });
@@ -23,7 +23,7 @@ export const deploymentSchema = z.object({
 /** `unlisted` are the findings about fleets whose clusters neither the caller nor the warden can list. */
 export type SeenFleet = Fleet & { unlisted?: Finding[] };
 
-/** The person at the keyboard, and what they can do with their own credentials. */
+/** The person who runs the CLI, and what their own credentials can do. */
 export interface Caller {
   arn: string;
   home: Home;
@@ -32,17 +32,17 @@ export interface Caller {
   readFleet(): Promise<SeenFleet>;
   unreservedConcurrency(): Promise<number>;
   countSubscriptions(topicArn: string): Promise<{ confirmed: number; pending: number }>;
-  /** What the stack publishes about itself. */
+  /** Reads the SSM parameter in which the CloudFormation stack describes the deployment. */
   readDeployment(): Promise<z.infer<typeof deploymentSchema>>;
   listClusterNames(): Promise<string[]>;
   listRegions(): Promise<string[]>;
   /** Reads a context of the caller's kubeconfig. */
   loadContext(name: string): KubeContext;
-  /** The contexts to reach clusters through, by ARN. Any other is reached at its EKS endpoint. */
+  /** The kubeconfig context to use, by cluster ARN. A cluster without an entry is reached at its EKS endpoint. */
   contexts: Map<string, KubeContext>;
   createAccessEntry(config: ClusterConfig, principalArn: string): Promise<'created' | 'exists'>;
   invokeFunction(name: string, event: unknown): Promise<unknown>;
-  /** Tells the caller what a command is doing, or what it had to do without. */
+  /** Prints a progress line or a note, such as a read that the command had to skip. */
   progress(line: Message): void;
 }
 
@@ -51,7 +51,7 @@ export interface DeployedWarden extends Caller {
   platform: Platform;
   fleet: SeenFleet;
   records: ClusterRecord[];
-  /** Set when no warden is deployed, and this file has the journal. */
+  /** The path of the journal file. Set only when the command works without a deployed warden. */
   journalFile?: string;
 }
 
@@ -63,7 +63,7 @@ export interface WardenFlags {
   table?: string;
 }
 
-/** A command that is printed needs the flags by which its reader has just reached the warden. */
+/** Returns the flags with which the caller reached the warden, to repeat them in printed commands. */
 export function callersFlags({ profile, region, prefix, table }: WardenFlags): string[] {
   const given = Object.entries({ region, profile, prefix: prefix === DEFAULT_PREFIX ? undefined : prefix, table });
   return given.flatMap(([name, value]) => (value ? [`--${name}`, value] : []));

@@ -5,5 +5,5 @@ export class CommandError extends MessageError {
   override readonly name = 'CommandError';
 }
 
-/** The command was called in a way that cannot work, so its exit status is 2. */
+/** Invalid arguments or flags. The CLI exits with status 2. */
 export class UsageError extends CommandError {}

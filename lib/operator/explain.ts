@@ -13,9 +13,9 @@ import { describeNextRun } from './clusters/select.js';
 import { lookUp, noSuchStack } from './lookup.js';
 import { findNamed } from './names.js';
 
-/** The open findings about a stack, about its group if it is a leaving member, and about the objects that wait for it. */
+/** Returns the open findings about a stack, its group if it is a leaving member, and the objects that wait for it. */
 function findingsOn({ stack }: Explanation, releases: Proposal['releases'], open: TrackedFinding[]): TrackedFinding[] {
-  // A leaving member's id is its group's, followed by # and its own.
+  // A leaving member's id is the group's id, then #, then the member's namespace/name.
   const [group = stack] = stack.split('#');
   const subjects = [stackSubject(stack), stackSubject(group), ...releases.map(({ object }) => objectSubject(object))];
   return open.filter((finding) => isAbout(finding, ...subjects));
@@ -27,7 +27,9 @@ const namesOfFinding = ({ object, subject: { name } }: TrackedFinding): string[]
 
 export type ExplainedStack = Explanation & { findings: TrackedFinding[] };
 
-/** The stacks that a name stands for, each with its open findings, and the other open findings about that name. */
+/**
+ * Returns the stacks that a name refers to, each with its open findings, and the other open findings about that name.
+ */
 export async function explainName(
   warden: DeployedWarden,
   job: OperatorJob,
@@ -46,7 +48,8 @@ export async function explainName(
       return [{ ...explanation, next, findings: findingsOn(explanation, releases, open) }];
     }),
   ]);
-  // An object can have findings and no stack: an Ingress of another controller, or one that waits for a foreign finalizer.
+  // An object can have findings without a stack, such as another controller's Ingress or an object that waits for a
+  // foreign finalizer.
   const onObject = findNamed(open, namesOfFinding, text);
   if (stacks.length + onObject.length === 0) throw noSuchStack(text, job.config);
   const shown = stacks.flatMap((entry) => entry.findings.map(({ id }) => id));

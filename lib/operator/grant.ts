@@ -10,7 +10,7 @@ import { messageOf } from '../util/text.js';
 import type { Caller } from './caller.js';
 import { withAccess } from './clusters/access.js';
 
-/** What lets the warden into a cluster: an EKS access entry, and the RBAC with the policy that limits it. */
+/** The warden's access to a cluster: an EKS access entry, and the RBAC with the admission policy that limits it. */
 export interface Grant {
   principal: string;
   accessEntry: Message;
@@ -30,7 +30,10 @@ export function grantFor(config: ClusterConfig, wardenRole: string, facts: Grant
   };
 }
 
-/** The grant may be just what lets anyone reach the cluster, so the rest of it is printed all the same. */
+/**
+ * Reads the workloads for a grant. On failure, prints a note and leaves out the controllers' Roles, because the rest of
+ * the grant may be exactly what is needed to reach the cluster.
+ */
 export async function readFactsOrNote({ connector, progress }: Caller, config: ClusterConfig): Promise<GrantFacts> {
   try {
     return await withAccess(connector, config, async (access) =>

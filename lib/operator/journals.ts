@@ -37,7 +37,7 @@ export async function selectJournals(
   return { table, fleet, records, arns: uniq([...arns, WHOLE_FLEET.arn]) };
 }
 
-/** Their entries in the order of time, with no more than a page of each journal in memory. */
+/** Merges the journals' entries in time order, holding at most one page of each journal in memory. */
 export async function* entriesOf(
   { table, arns }: Journals,
   range: { since?: string; newestFirst?: boolean } = {},
@@ -70,7 +70,10 @@ export async function selectEntries(
   return newestFirst ? entries.reverse() : entries;
 }
 
-/** Stores what a person did, together with its journal entry. Without a cluster's id and ARN, it concerns the fleet. */
+/**
+ * Writes an operator's change and its journal entry in one transaction. Without a cluster id and ARN, the entry goes
+ * into the fleet's journal.
+ */
 export async function writeWithJournal(
   { platform: { table, clock, newRunId }, arn: decidedBy }: DeployedWarden,
   { cluster: id = WHOLE_FLEET.id, arn = WHOLE_FLEET.arn }: { cluster?: string; arn?: string },

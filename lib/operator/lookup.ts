@@ -23,7 +23,7 @@ import { findNamed } from './names.js';
 
 // Reading a cluster for a command, and finding what the operator named in it.
 
-/** Makes a dry run of a cluster's cleanup. A failure to reach it becomes one sentence with the next step. */
+/** Calls `use` with a dry run of the cluster's cleanup. A failure to reach the cluster becomes a ClusterFailure. */
 export function withCleanupDryRun<T>(
   platform: Platform,
   job: OperatorJob,
@@ -42,7 +42,7 @@ export function withCleanupDryRun<T>(
     requirePinned(job, pinnedIdOf(dryRun.input.cluster));
     if (job.vpcId && job.vpcId !== vpcId)
       throw new UsageError(`The cluster's VPC is ${vpcId}, not ${job.vpcId}; leave out --vpc.`);
-    // Every VPC has a default security group.
+    // Every VPC has a default security group, so finding none means that the VPC does not exist.
     if (job.vpcId && securityGroupsOf(dryRun.input.snapshot.inventory).length === 0)
       throw new UsageError(
         `There is no VPC ${vpcId} in account ${job.config.account}, region ${job.config.region}; check --vpc, --region and --profile.`,
@@ -51,13 +51,13 @@ export function withCleanupDryRun<T>(
   });
 }
 
-/** What names stand for, and where that was learned: from the cluster, or from the plan that the warden stored. */
+/** What each name refers to, and the source of that answer: the live cluster, or the warden's stored plan. */
 export type Lookup = { found: Named[] } & (
   | { cluster: ClusterFacts; storedPlan?: undefined }
   | { storedPlan: StoredPlan }
 );
 
-/** What a name stands for in a dry run that has evaluated every candidate of that name. */
+/** Resolves a name in a dry run that has evaluated every candidate of that name. */
 async function findInDryRun(
   { input, proposals, failures, reader, clock }: CleanupDryRun,
   text: string,
@@ -69,14 +69,17 @@ async function findInDryRun(
   const undecided: Explanation[] = [];
   for (const candidate of others)
     undecided.push(explainUndecided(candidate, await reader.read(candidate.stack, SUMMARY_DETAILS), clock.now()));
-  const ofBindings = proposals.filter(({ explanation }) => !explanation);
+  const bindingProposals = proposals.filter(({ explanation }) => !explanation);
   return {
     undecided,
-    proposals: decided.length > 0 ? proposals.filter(isNamed) : findNamed(ofBindings, ({ names }) => names, text),
+    proposals: decided.length > 0 ? proposals.filter(isNamed) : findNamed(bindingProposals, ({ names }) => names, text),
   };
 }
 
-/** Checks every guard of the named stacks, and reads about no others. Falls back to the stored plan if the caller cannot read the cluster. */
+/**
+ * Checks every guard of the named stacks, and reads no details of other stacks. Falls back to the stored plan if the
+ * caller cannot read the cluster.
+ */
 export function lookUp(warden: DeployedWarden, job: OperatorJob, names: string[]): Promise<Lookup> {
   const options: DryRunOptions = {
     select: (all) => uniq(names.flatMap((name) => findNamed(all, namesOf, name))),
@@ -97,7 +100,7 @@ export const noSuchStack = (text: string, { id }: ClusterConfig): CommandError =
     msg`Found no stack that goes by "${text}". If the warden deleted it, the command history shows that, and scan lists what deleted clusters left. For a cluster that exists, run: ${wardenCommand`plan --cluster ${id}`}`,
   );
 
-/** What a name stands for in a cluster. */
+/** The proposals and stacks that one name refers to. */
 export interface Named {
   proposals: Proposal[];
   /** The stacks that need no decision: live, unknown or Auto Mode's. A stored plan does not list them. */

@@ -1,4 +1,7 @@
-/** The items that a text stands for. `namesIn` gives lists from the most exact names to the least, and the most exact match wins. */
+/**
+ * Returns the items that `text` names. `namesIn` lists an item's names in groups, from most to least specific, and only
+ * the most specific matches are returned.
+ */
 export function findNamed<T>(all: T[], namesIn: (item: T) => string[][], text: string): T[] {
   const wanted = text.toLowerCase().replace(/\.$/, '');
   const ranks = all.map((item) =>

@@ -15,7 +15,7 @@ import { namedCluster } from './clusters/incarnation.js';
 import type { ClusterFlags } from './clusters/select.js';
 import { writeWithJournal } from './journals.js';
 
-/** The pauses that are in force for one id, or for any. */
+/** Returns the pauses in force for the cluster `id`, or all pauses in force without an id. */
 export async function readPausesInForce(
   { platform: { table, clock }, fleet, records }: DeployedWarden,
   id?: string,
@@ -38,7 +38,9 @@ export async function readPauseFindings(warden: DeployedWarden, id?: string): Pr
   });
 }
 
-/** A cluster must be pausable in a hurry, even one whose parameter is gone and that is swept from its record. */
+/**
+ * Resolves the cluster to pause. Also accepts a cluster whose parameter is gone and that is cleaned up from its record.
+ */
 function targetOf(flags: ClusterFlags, warden: DeployedWarden): Pick<Pause, 'cluster' | 'arn'> {
   if (flags.cluster === undefined) return {};
   const { config } = namedCluster(flags, warden);
@@ -65,7 +67,10 @@ export async function startPause(
   return { pause, others };
 }
 
-/** Ends the pauses of exactly this id, or those of the whole fleet. `remaining` are the others that still cover it. */
+/**
+ * Ends the pauses of exactly this id or, without an id, the fleet-wide pauses. `remaining` are the other pauses in
+ * force.
+ */
 export async function endPauses(
   warden: DeployedWarden,
   id: string | undefined,

@@ -37,11 +37,11 @@ export interface ClusterPlan<F extends Finding = Finding> {
   waiting: { object: string; reason: string }[];
   findings: F[];
   failed: boolean;
-  /** Set when the caller could not read the cluster, and this is what the warden stored. */
+  /** Set when the caller could not read the cluster, so the plan is the warden's stored plan. */
   storedPlan?: ReturnType<typeof describeStoredPlan>;
 }
 
-/** The job as if every mode were enforce. */
+/** Returns the job with every mode set to enforce. */
 export const enforcing = ({ config, ...job }: Job): Job => ({
   ...job,
   config: {
@@ -80,7 +80,7 @@ function addProposals(plan: ClusterPlan, proposals: Proposal[]): void {
   }
 }
 
-/** A finalizer that the run would fail to remove is a finding, and not a change. */
+/** Adds the cleanup dry run to the plan. A finalizer removal that would be refused becomes a finding, not a change. */
 async function addCleanup(plan: ClusterPlan, dryRun: CleanupDryRun): Promise<void> {
   const refused = new Set<string>();
   for (const { candidate } of dryRun.evaluations.filter(({ decision }) => decision.step === 'go')) {
@@ -111,7 +111,9 @@ async function addStatus(plan: ClusterPlan, platform: Platform, job: Job, access
   plan.findings = [...plan.findings, ...findings];
 }
 
-/** The last cleanup run's decisions, and the open findings, which say what status and healing would do. */
+/**
+ * Builds a plan from the last cleanup run's decisions. The open findings show what status repair and healing would do.
+ */
 async function planFromStored(failure: Finding, warden: DeployedWarden, config: ClusterConfig): Promise<ClusterPlan> {
   const { platform } = warden;
   const stored = await storedPlanInstead(new ClusterFailure(failure), warden, config);

@@ -10,7 +10,7 @@ import type { Journals } from './journals.js';
 import { entriesOf } from './journals.js';
 import { monthlyCostOfBackup } from './restore/template.js';
 
-/** One thing that was done, or a run's repairs. */
+/** A remedy, deletion or finalizer removal from the journal. */
 export interface Deed {
   at: string;
   cluster: string;
@@ -26,13 +26,16 @@ interface Tally {
   released: Deed[];
 }
 
-/** A deletion's cost is in the backup of its first entry, which may be older than the report. */
-const LONGEST_DELETION = 7 * DAY;
+/**
+ * How far before `since` to read the journal. A stack's cost is in the backup of its `deleting` entry, which may be
+ * older than the report's period.
+ */
+const MAX_DELETION_DURATION = 7 * DAY;
 
 export async function tally(journals: Journals, since: string, until: string | undefined): Promise<Tally> {
   const found: Tally = { repaired: {}, healed: [], deleted: [], released: [] };
   const costs = new Map<string, number>();
-  for await (const entry of entriesOf(journals, { since: iso(Date.parse(since) - LONGEST_DELETION) })) {
+  for await (const entry of entriesOf(journals, { since: iso(Date.parse(since) - MAX_DELETION_DURATION) })) {
     const { at, cluster, event, subject, decidedBy: by, reason, resources } = entry;
     if (until !== undefined && at >= until) break;
     const object = subject.name;

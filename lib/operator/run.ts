@@ -8,7 +8,9 @@ import { reconcileStatus } from '../reconcilers/status/reconciler.js';
 import { appliesTo } from '../runtime/jobs.js';
 import { messageOf } from '../util/text.js';
 
-/** Each Lambda handler imports only its own reconciler, which keeps its bundle small. */
+/**
+ * Both reconcilers, by name. The Lambda handlers do not use this: each imports only its own, to keep its bundle small.
+ */
 export const RECONCILERS: Record<ReconcilerName, Reconciler> = { status: reconcileStatus, cleanup: reconcileCleanup };
 
 export async function runCluster(platform: Platform, job: Job): Promise<RunReport[]> {

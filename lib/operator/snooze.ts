@@ -20,19 +20,22 @@ import { readPauseFindings } from './pause.js';
 const arnOf = ({ fleet, records }: DeployedWarden, cluster: string): string | undefined =>
   jobsOf(fleet, records).find(({ config }) => config.id === cluster)?.config.arn;
 
-/** An id says nothing of its cluster, so every cluster's findings are read. */
+/** A finding's id does not reveal its cluster, so the findings of every cluster are searched. */
 async function findOpen(
   warden: DeployedWarden,
   id: string,
 ): Promise<Pick<TrackedFinding, 'cluster' | 'kind' | 'object'>> {
   const { fleet, records, platform } = warden;
   const partitions = jobsOf(fleet, records).map(({ config }) => clusterPartition(clusterKeyOf(config)));
-  const isIt = (finding: ReportedFinding): boolean => finding.id === id;
-  const stored = await pMap(partitions, async (pk) => (await readOpenFindings(platform.table, pk)).filter(isIt), {
+  const hasId = (finding: ReportedFinding): boolean => finding.id === id;
+  const stored = await pMap(partitions, async (pk) => (await readOpenFindings(platform.table, pk)).filter(hasId), {
     concurrency: 8,
   });
-  const ofFleet = [...parameterFindings({ prefix: '' }, warden), ...(await readPauseFindings(warden))];
-  const [found] = [...stored.flat(), ...ofFleet.filter(isIt).map((finding) => ({ ...finding, cluster: PARAMETERS }))];
+  const fleetFindings = [...parameterFindings({ prefix: '' }, warden), ...(await readPauseFindings(warden))];
+  const [found] = [
+    ...stored.flat(),
+    ...fleetFindings.filter(hasId).map((finding) => ({ ...finding, cluster: PARAMETERS })),
+  ];
   if (!found) throw new UsageError(msg`No open finding has the id ${id}; to see them, run: ${wardenCommand`status`}`);
   return { cluster: found.cluster, kind: found.kind, object: found.object };
 }

@@ -19,7 +19,7 @@ export interface ClusterStatus {
   fleet?: string;
   modes: { status: Mode; heal: Mode; cleanup: Mode };
   leases: LeaseState[];
-  /** `lastAnswered` is when the latest probe that got its answer was sent. */
+  /** `lastAnswered` is the send time of the latest answered probe. */
   probes: { controller: string; lastAnswered?: string; whyNotSent?: Message }[];
   findings: TrackedFinding[];
 }

@@ -17,11 +17,17 @@ import type { Deadline } from '../util/deadline.js';
 import type { Clock } from '../util/time.js';
 
 export interface AwsAccess extends ClusterAccess {
-  /** For `cluster add` and `cluster grant`. Through a context it does not ask EKS, since a member role may trust only the warden. */
+  /**
+   * Connects for `cluster add` and `cluster grant`. With a kubeconfig context, EKS is not called, because a member
+   * account's role may trust only the warden.
+   */
   connectAsCaller(): Promise<{ kube: KubeReader; applyObjects(objects: Manifest[]): Promise<void> }>;
 }
 
-/** Reaches clusters through the AWS SDK and the Kubernetes client. One whose ARN is in `contexts` is reached through that. */
+/**
+ * Reaches clusters through the AWS SDK and the Kubernetes client. A cluster whose ARN is in `contexts` is reached
+ * through that kubeconfig context.
+ */
 export const awsAccess =
   (home: Session, clock: Clock, contexts?: ReadonlyMap<string, KubeContext>) =>
   (config: ClusterConfig, deadline: Deadline): AwsAccess => {

@@ -35,10 +35,10 @@ import { appliesTo, jobsOf, recordsOfFormer } from './jobs.js';
 import type { Counts } from './metrics.js';
 import { readAlarming, reportPages } from './paging.js';
 
-/** One cluster on a reconciler's queue. */
+/** An SQS message that asks a reconciler to run for one cluster. */
 export const queueMessageSchema = z.object({
   format: z.literal(FORMAT),
-  /** When it was dispatched. */
+  /** When the message was dispatched. */
   at: z.number(),
   job: z.object({ config: storedConfigSchema, tagPeers: z.array(z.string()), origin: z.enum(['parameter', 'record']) }),
 });
@@ -49,7 +49,7 @@ export interface QueueMessage {
   job: Job;
 }
 
-/** With one tick more, a new cluster is enrolled within five minutes. */
+/** How often fleets are listed. Allowing for one more tick, a new cluster is enrolled within five minutes. */
 const LIST_EVERY = 3 * MINUTE;
 
 const TICKS_PER_CLEANUP = TIMING.cleanup.interval / TIMING.status.interval;
@@ -61,34 +61,39 @@ function isDue(reconciler: ReconcilerName, id: string, tickAt: number): boolean 
   return (tick + createHash('sha256').update(id).digest().readUInt32BE()) % TICKS_PER_CLEANUP === 0;
 }
 
-/** The next tick has replaced such a message, and its config may be out of date. */
+/** True when a message is older than its interval. A later tick has replaced it, and its config may be out of date. */
 export const isStale = (reconciler: ReconcilerName, { at }: QueueMessage, now: number): boolean =>
   now - at > TIMING[reconciler].interval;
 
 /** Where a tick gets its clusters from, and where it sends their runs. */
 export interface Tick {
   at: number;
-  /** As the parameters alone give it. */
+  /** The parsed parameters, before `enrol` adds the fleets' clusters. */
   parameters: Fleet;
   listClusters: ClusterLister;
   enqueue(reconciler: ReconcilerName, messages: QueueMessage[]): Promise<void>;
 }
 
-/** A transaction holds 100 items. */
-const RECORDS_A_TICK = 50;
+/** Stays well within the 100 items of a DynamoDB transaction. */
+const MAX_RECORDS_PER_TICK = 50;
 
-/** Writes what a fleet now says into its former clusters' records, so that it still holds once the fleet is removed. */
+/**
+ * Copies a fleet's current cleanup settings into its former clusters' records, so that they outlast the fleet
+ * parameter.
+ */
 function updateRecords(fleet: Fleet, records: ClusterRecord[]): Change[] {
   const stored = new Map(records.map(({ config }) => [clusterKeyOf(config), config.cleanup]));
   return recordsOfFormer(fleet, records)
     .filter(({ config }) => !isDeepStrictEqual(config.cleanup, stored.get(clusterKeyOf(config))))
-    .slice(0, RECORDS_A_TICK)
+    .slice(0, MAX_RECORDS_PER_TICK)
     .flatMap(putRecord);
 }
 
 type Leased = LeasedState<z.infer<typeof dispatchStateSchema>>;
 
-/** Lists the fleets that are due. Returns the clusters as they now are, and the dispatcher's own findings and changes. */
+/**
+ * Refreshes the listings that are due. Returns the updated fleet, and the dispatcher's own findings and table changes.
+ */
 async function refreshFleet(
   leased: Leased,
   { parameters, listClusters }: Tick,
@@ -122,12 +127,15 @@ async function notify(
   const paged = await reportPages(services, before, advancePages(before.open, candidates, snoozes));
   const published = services.subscribers && (await sendOutbox(services, services.subscribers, outbox));
   leased.state = { ...leased.state, pages: paged.state };
-  // At once, since a slow listing could use up the time to save.
+  // Save now, because a slow listing could use up the time that is left for saving.
   await leased.save(published?.changes);
   return paged.failed || published?.failed === true;
 }
 
-/** One tick: queue the runs that are due, tell people, enrol new clusters, and report on the fleet. Returns its metrics. */
+/**
+ * Runs one tick: queues the due runs, sends notifications, enrols new clusters and reports on the fleet. Returns the
+ * metrics and the open pages.
+ */
 export async function dispatch(services: WardenServices, tick: Tick): Promise<{ counts: Counts; pages: Page[] }> {
   const { table, clock } = services;
   const { at, parameters, enqueue } = tick;
@@ -144,7 +152,7 @@ export async function dispatch(services: WardenServices, tick: Tick): Promise<{ 
   const outbox = await readOutbox(table).catch(
     (error: unknown) => void services.log.warn('the outbox cannot be read', { error: messageOf(error) }),
   );
-  // The clusters that are known come first, so that neither a topic nor a slow listing delays them.
+  // Queue the known clusters first, so that neither SNS nor a slow listing delays their runs.
   await queue(jobsOf(known, records), (reconciler, id) => isDue(reconciler, id, at));
 
   const pauses = await readPauses(table);
@@ -164,7 +172,7 @@ export async function dispatch(services: WardenServices, tick: Tick): Promise<{ 
   const results = leased ? [{ ...completeResult(leased, findings), changes }] : [];
   const report = await finishRun(services, { cluster: PARAMETERS, reconciler: 'dispatch' }, results, []);
 
-  // A cluster may live for only minutes, and its first cleanup records its VPC.
+  // Run new clusters at once: a cluster may live for only minutes, and its first cleanup run records its VPC.
   const isNew = ({ config, origin }: Job): boolean =>
     origin === 'parameter' && known.clusters.every(({ arn }) => arn !== config.arn);
   await queue(fleet.rules.length > 0 ? jobsOf(fleet, records).filter(isNew) : [], () => true);
@@ -172,7 +180,7 @@ export async function dispatch(services: WardenServices, tick: Tick): Promise<{ 
     pages: leased?.state.pages.open ?? [],
     counts: {
       ...counts,
-      // An alarm on a metric with gaps looks further back for data, and so clears late.
+      // Emit zeros, because a CloudWatch alarm on a metric with gaps looks further back for data, and so clears late.
       NewLeaks: 0,
       RunsDropped: 0,
       NotificationFailures: Number(hasFailed === true),

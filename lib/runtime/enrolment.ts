@@ -31,7 +31,10 @@ export const readParameters = async (store: ParameterStore, prefix: string, home
 export const readFleetMemory = (table: Table | undefined, { rules }: Fleet): Promise<FleetMemory> =>
   readState(rules.length > 0 ? table : undefined, stateKey(FLEET_PARTITION, DISPATCH_LEASE), dispatchStateSchema);
 
-/** Lists again each account and region that was last listed before `dueBefore`. One that fails keeps what it had. */
+/**
+ * Lists again each account and region that was last listed before `dueBefore`. A failed listing keeps its last
+ * clusters.
+ */
 export async function refreshListings(
   rules: FleetRule[],
   before: Listings,

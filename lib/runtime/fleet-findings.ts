@@ -1,4 +1,4 @@
-// The findings that the dispatcher makes itself, and that the commands make in the same way.
+// The dispatcher's own findings. The CLI builds them with the same functions.
 
 import { compact, uniq } from 'es-toolkit';
 import type { Fleet } from '../config/fleet.js';
@@ -28,7 +28,7 @@ export const unlistedFleetFindings = (rules: FleetRule[], listings: Listings): F
 
 const FORGOTTEN_AFTER = DAY;
 
-/** One finding for the fleet, and one for each cluster, that has a pause in force. */
+/** Returns a finding for each paused cluster, and one for the fleet if the whole fleet is paused. */
 export function pauseFindings(all: Pause[], now: number): Finding[] {
   const inForce = all.filter((pause) => isInForce(pause, now));
   return uniq(inForce.map(({ cluster }) => cluster)).map((cluster) => {

@@ -8,7 +8,7 @@ import type { Job } from '../reconcilers/run/platform.js';
 import type { ClusterRecord } from '../store/records.js';
 import { indexBy } from '../util/collections.js';
 
-/** The records of the clusters that are no longer enrolled, each with the cleanup settings that now hold for it. */
+/** Returns the records of clusters that are no longer enrolled, each with the cleanup settings that now apply. */
 export function recordsOfFormer({ clusters, rules }: Fleet, records: ClusterRecord[]): ClusterRecord[] {
   const configured = new Set(clusters.map(({ arn }) => arn));
   return records
@@ -19,22 +19,25 @@ export function recordsOfFormer({ clusters, rules }: Fleet, records: ClusterReco
     }));
 }
 
-/** As `recordsOfFormer`, under the ids that they are reported by: a pinned one wherever the plain id could mean another cluster. */
+/** Like `recordsOfFormer`, but with a pinned id wherever the plain id could also mean another cluster. */
 export function formerClusters(fleet: Fleet, records: ClusterRecord[]): ClusterRecord[] {
   const former = recordsOfFormer(fleet, records);
-  const users = countBy([...fleet.clusters, ...former.map(({ config }) => config)], ({ id }) => id);
+  const clustersPerId = countBy([...fleet.clusters, ...former.map(({ config }) => config)], ({ id }) => id);
   return former.map((record) =>
-    record.config.hasSuccessor || users[record.config.id] !== 1
+    record.config.hasSuccessor || clustersPerId[record.config.id] !== 1
       ? { ...record, config: { ...record.config, id: pinnedIdOf(record) } }
       : record,
   );
 }
 
-/** A job for every valid parameter, and for every record that has outlived its parameter and has `afterClusterDeletion` set. */
+/**
+ * Returns a job for every enrolled cluster, and for every record that has outlived its parameter and has
+ * `afterClusterDeletion` set.
+ */
 export function jobsOf(fleet: Fleet, records: ClusterRecord[]): Job[] {
   const { clusters, invalid } = fleet;
   const unconfigured = formerClusters(fleet, records).map(({ config }) => config);
-  // An invalid parameter is not a removed one: what it now asks for is unknown.
+  // Do not treat an invalid parameter as removed: it may have been edited to turn cleanup off.
   const hasInvalidParameter = (config: ClusterConfig): boolean =>
     invalid.some(({ id, clusterName }) =>
       clusterName ? id === splitPinnedId(config.id).id || clusterName === config.name : id === config.fleet,
@@ -46,7 +49,7 @@ export function jobsOf(fleet: Fleet, records: ClusterRecord[]): Job[] {
   const toJob = (config: ClusterConfig, origin: Job['origin']): Job => ({
     config,
     origin,
-    // A cluster that the warden was never told about would use its own name as its tag.
+    // Include the tag itself, because an unenrolled cluster of that name would use it by default.
     tagPeers: uniq([config.clusterTag, ...(byTag.get(tagKey(config)) ?? []).map(({ name }) => name)]).filter(
       (name) => name !== config.name,
     ),

@@ -31,7 +31,7 @@ export interface Deployment {
   services: WardenServices;
 }
 
-/** What a deployed function works with, from the environment that the construct gave it. */
+/** Builds a Lambda function's services from the environment variables that the CDK construct sets. */
 export function deploymentFromEnvironment(
   connectPager?: (session: Session, prefix: string) => Subscribers['page'],
 ): Deployment {

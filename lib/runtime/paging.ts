@@ -19,7 +19,7 @@ import { messageOf } from '../util/text.js';
 import { FLEET_PARTITION } from './enrolment.js';
 import type { Counts } from './metrics.js';
 
-/** The findings that need a person, in the clusters that still have runs. */
+/** Returns the alarm counts and candidate pages of the clusters that still have scheduled runs. */
 export async function readAlarming(
   { table, clock }: WardenServices,
   jobs: Job[],
@@ -27,7 +27,7 @@ export async function readAlarming(
 ): Promise<{ counts: Counts; candidates: Page[]; snoozes: Snoozes }> {
   const now = clock.now();
   const jobsByPartition = new Map(jobs.map((job) => [clusterPartition(clusterKeyOf(job.config)), job]));
-  function isRun({ partition, lease }: AlarmSummary): boolean {
+  function isStillScheduled({ partition, lease }: AlarmSummary): boolean {
     const job = jobsByPartition.get(partition);
     return job ? job.origin === 'parameter' || lease === CLEANUP_LEASE : partition === FLEET_PARTITION;
   }
@@ -35,7 +35,7 @@ export async function readAlarming(
     const config = jobsByPartition.get(partition)?.config;
     return !config || (config.page && !pauses.some((pause) => isInForce(pause, now) && covers(pause, config)));
   }
-  const summaries = (await readAlarmSummaries(table)).filter(isRun);
+  const summaries = (await readAlarmSummaries(table)).filter(isStillScheduled);
   const open = summaries.flatMap(({ findings }) => findings);
   const snoozes = await snoozesFor(table, open, now);
   const countOf = (name: AlarmMetric): number =>
@@ -47,7 +47,7 @@ export async function readAlarming(
   };
 }
 
-/** Logs the pages for the dashboard, and tells the pager what has opened and what is over. What fails is tried again in the next tick. */
+/** Logs the pages for the dashboard, and triggers and resolves them in PagerDuty. The next tick retries a failure. */
 export async function reportPages(
   { log, subscribers }: WardenServices,
   before: PagingState,
@@ -59,12 +59,12 @@ export async function reportPages(
   if (!subscribers?.page) return { state: { open, sent: [] }, failed: false };
 
   const { place } = subscribers;
-  const untold = without(
+  const toTrigger = without(
     open,
     before.sent.filter(({ isUnconfirmed }) => !isUnconfirmed),
   );
   const requests = [
-    ...untold.map((page) => pagerDutyRequest('trigger', page, place)),
+    ...toTrigger.map((page) => pagerDutyRequest('trigger', page, place)),
     ...without(before.sent, open).map((page) => pagerDutyRequest('resolve', page, place)),
   ];
   try {
@@ -72,7 +72,7 @@ export async function reportPages(
     return { state: { open, sent: open }, failed: false };
   } catch (error) {
     log.warn('paging failed; the next tick tries again', { error: messageOf(error) });
-    const unconfirmed = without(untold, before.sent).map((page) => ({ ...page, isUnconfirmed: true as const }));
+    const unconfirmed = without(toTrigger, before.sent).map((page) => ({ ...page, isUnconfirmed: true as const }));
     return { state: { open, sent: [...before.sent, ...unconfirmed] }, failed: true };
   }
 }

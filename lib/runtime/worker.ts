@@ -34,7 +34,7 @@ export async function handleQueueEvent(
     if (!queueMessageSchema.pick({ format: true }).safeParse(sent).success) continue;
     const message = queueMessageSchema.parse(sent);
     if (isStale(reconciler, message, clock.now())) {
-      // More than one receive means that an earlier try was throttled, or crashed.
+      // More than one receive means that an earlier attempt was throttled or crashed.
       log.warn('message dropped as too old', {
         cluster: message.job.config.id,
         reconciler,
@@ -45,7 +45,7 @@ export async function handleQueueEvent(
     }
     const report = await reconcile(platform, message.job);
     emitMetrics(prefix, countsOf(report), clock.now());
-    // A failure that could not be recorded as a finding has only the function's errors left to show it.
+    // The failure could not be recorded as a finding, so throw to make it show in Lambda's Errors metric.
     if (report.unsaved) throw new Error(`the state of ${report.cluster} could not be saved: ${report.error}`);
   }
 }

@@ -7,7 +7,7 @@ import { alarmOf } from '../findings/model.js';
 import { putDocument, readDocuments } from './documents.js';
 import type { Change, Table } from './table.js';
 
-// The dispatcher sets the alarms each minute. It reads these small documents, and not every cluster's findings.
+// The dispatcher sets the alarms each minute from these small summaries, to avoid reading every cluster's findings.
 
 const summarySchema = z.object({
   partition: z.string(),

@@ -8,7 +8,7 @@ import { clusterPartition } from './table.js';
 export const approvalSchema = z.object({
   /** The id of the candidate: a stack, a member that is leaving a group, or a TargetGroupBinding. */
   candidate: z.string(),
-  /** What the candidate can be called, so that the approval can be withdrawn by the name that it was given by. */
+  /** The candidate's names, so that `approve --withdraw` accepts the same name as `approve` did. */
   names: z.array(z.array(z.string())),
   by: z.string(),
   at: z.number(),
@@ -18,9 +18,9 @@ export const approvalSchema = z.object({
   resources: z.array(z.string()),
   guards: z.array(z.string()),
   claims: z.array(z.string()),
-  /** The requests or flows an hour that were flowing when it was given. Without it, CloudWatch is asked about that time. */
+  /** Requests or flows per hour at the time of the approval. If not set, CloudWatch is queried for that time. */
   traffic: z.number().optional(),
-  /** A key for each DNS pointer, and each cluster that could not be asked, that its author saw. */
+  /** A key for each DNS pointer and each unreachable cluster that the approver was shown. */
   outsideUsers: z.array(z.string()),
 });
 
@@ -32,7 +32,7 @@ const keyOf = (clusterKey: string, candidate: string): Key => ({
   sk: `approval#${candidate}`,
 });
 
-/** The expiry only tidies up; an approval lapses long before. */
+/** The TTL only removes old items; an approval lapses long before that. */
 export const putApproval = (clusterKey: string, approval: Approval): Change[] =>
   putDocument(keyOf(clusterKey, approval.candidate), approval, { expiresAt: approval.at + 7 * DAY });
 

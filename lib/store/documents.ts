@@ -9,23 +9,23 @@ import type { RawDocument } from './migrations/raw-document.js';
 import type { Change, Item, Key, Table } from './table.js';
 import { FORMAT } from './table.js';
 
-/** Up to here a document is plain JSON, readable in the console. */
+/** A document up to this size is stored as plain JSON, readable in the DynamoDB console. A larger one is gzipped. */
 const PLAIN_BYTES = 64_000;
-/** An item holds 400 KB. */
+/** A DynamoDB item holds at most 400 KB. */
 const PART_LENGTH = 350_000;
 
 export interface Stored<T> {
   value: T;
-  /** How many items it takes up. */
+  /** How many items the document takes up. */
   parts: number;
-  /** The table has it in an older format, so it should be written again. */
+  /** True when the document is stored in an older format, and so should be written again. */
   wasMigrated: boolean;
 }
 
 const digestOf = (body: string): string => createHash('sha256').update(body).digest('base64url');
 const partKey = ({ pk, sk }: Key, index: number): Key => ({ pk, sk: index === 0 ? sk : `${sk}|${index}` });
 
-/** The changes that store a JSON value of any size. `oldParts` is how many items its last version took. */
+/** Returns the changes that store a JSON value of any size. `oldParts` is how many items the previous version took. */
 export function putDocument(
   key: Key,
   value: unknown,
@@ -66,7 +66,7 @@ function assemble([sk, items]: [string, Item[]]): RawDocument {
       `the table item ${sk} has format ${format}, which this release cannot read; upgrade ingress-warden`,
     );
   const body = items.map((item) => item.body).join('');
-  // A query is not a transaction, so a reader without the lease can catch the parts of two versions.
+  // A query is not a transaction, so a reader without the lease can get a mix of parts from two versions.
   if (items.length !== head.parts || (items.length > 1 && digestOf(body) !== head.digest))
     throw new Error(`the table item ${sk} changed while it was read, or was edited by hand; try again`);
   const json = head.encoding === 'gzip' ? gunzipSync(Buffer.from(body, 'base64')).toString() : body;
@@ -90,7 +90,7 @@ export async function readDocuments<T>(table: Table, pk: string, skPrefix: strin
   return migrate(documents).map((document) => parse(document, schema));
 }
 
-/** Yields one document at a time. The items must be in the order of their keys, which keeps a document's parts together. */
+/** Yields one document at a time. The items must be in key order, which keeps a document's parts together. */
 export async function* scrollDocuments<T>(items: AsyncIterable<Item>, schema: z.ZodType<T>): AsyncGenerator<T> {
   let parts: Item[] = [];
   for await (const item of items) {

@@ -96,17 +96,19 @@ export class DynamoTable implements Table {
   }
 
   async update(key: Key, { set, increment, remove, ifAny }: Update): Promise<Item | undefined> {
-    const holders = new Placeholders();
-    const assignments = Object.entries(set).map(([name, value]) => `${holders.name(name)} = ${holders.value(value)}`);
+    const placeholders = new Placeholders();
+    const assignments = Object.entries(set).map(
+      ([name, value]) => `${placeholders.name(name)} = ${placeholders.value(value)}`,
+    );
     const steps = [`SET ${assignments.join(', ')}`];
-    if (increment) steps.push(`ADD ${holders.name(increment)} ${holders.value(1)}`);
-    if (remove) steps.push(`REMOVE ${holders.name(remove)}`);
+    if (increment) steps.push(`ADD ${placeholders.name(increment)} ${placeholders.value(1)}`);
+    if (remove) steps.push(`REMOVE ${placeholders.name(remove)}`);
     const input = {
       TableName: this.name,
       Key: key,
       UpdateExpression: steps.join(' '),
-      ConditionExpression: holders.condition(ifAny, 'OR'),
-      ...holders.attributes,
+      ConditionExpression: placeholders.condition(ifAny, 'OR'),
+      ...placeholders.attributes,
     };
     try {
       const reply = await this.client.send(
@@ -122,15 +124,15 @@ export class DynamoTable implements Table {
 
   async write(changes: Change[], fence?: Fence): Promise<boolean> {
     const TableName = this.name;
-    const holders = new Placeholders();
+    const placeholders = new Placeholders();
     const check = fence
       ? [
           {
             ConditionCheck: {
               TableName,
               Key: fence.key,
-              ConditionExpression: holders.condition(fence.ifAll, 'AND'),
-              ...holders.attributes,
+              ConditionExpression: placeholders.condition(fence.ifAll, 'AND'),
+              ...placeholders.attributes,
             },
           },
         ]

@@ -2,7 +2,7 @@ import type { Mode } from '../config/model.js';
 import type { Lease } from './lease.js';
 import type { PauseWatch } from './pauses.js';
 
-/** `observe` writes only what a person has approved. */
+/** True when the mode permits a write. Observe mode permits only what a person has approved. */
 export const modeAllows = ({ mode, approved }: Pick<WritePermit, 'mode' | 'approved'>): boolean =>
   mode === 'enforce' || (mode === 'observe' && approved);
 
@@ -10,7 +10,7 @@ export const modeAllows = ({ mode, approved }: Pick<WritePermit, 'mode' | 'appro
 export interface WritePermit {
   lease: Lease;
   pause: PauseWatch;
-  /** For writes that come by the thousand: how old the knowledge of a pause may be. Any other reads it afresh. */
+  /** How stale the cached pauses may be, for high-volume writes. By default, each write reads the pauses again. */
   pauseMaxAge?: number;
   mode: Mode;
   approved: boolean;
@@ -31,7 +31,7 @@ export class WriteGate<Writer extends Writes<Writer>> {
     return this.#writer === undefined;
   }
 
-  /** A writer that checks the mode, the pause, the lease and the time left before each call. */
+  /** Returns a writer that checks the mode, the pause, the lease and the time left before each call. */
   open(permit: WritePermit): Writer {
     const writer = this.#writer;
     if (!writer) throw new Error('a write was attempted in a dry run');
@@ -41,7 +41,8 @@ export class WriteGate<Writer extends Writes<Writer>> {
         if (!modeAllows(permit)) throw new Error(`a write was attempted in ${permit.mode} mode`);
         await permit.pause.requireNone(permit.pauseMaxAge);
         permit.lease.requireNotReleased();
-        // ELB, EC2 and Kubernetes take no fencing token, so a call starts only if it must end inside the lease.
+        // ELB, EC2 and Kubernetes take no fencing token, so a call starts only if it would time out before the lease
+        // expires.
         permit.lease.deadline.requireTimeToWork();
         return writer[name](...args);
       };

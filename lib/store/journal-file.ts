@@ -20,7 +20,10 @@ async function readItems(path: string): Promise<Item[]> {
   });
 }
 
-/** A table for commands that have no deployment. Its journal items are lines of JSON in a file; the rest ends with the process. */
+/**
+ * Opens a table for commands without a deployment. Journal items are appended to a file as JSON lines, and all other
+ * items stay in memory.
+ */
 export async function openJournalFile(path: string): Promise<Table> {
   const memory = new MemoryTable();
   memory.write((await readItems(path)).map((put) => ({ put })));
@@ -36,7 +39,7 @@ export async function openJournalFile(path: string): Promise<Table> {
       const lines = changes.flatMap((change) =>
         'put' in change && change.put.pk.startsWith(JOURNAL_PREFIX) ? [`${JSON.stringify(change.put)}\n`] : [],
       );
-      // On disk before anything is deleted.
+      // Flush, so that the backup is on disk before anything is deleted.
       if (lines.length > 0) await appendFile(path, lines.join(''), { flush: true, mode: 0o600 });
       return memory.write(changes, fence);
     },

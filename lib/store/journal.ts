@@ -9,7 +9,10 @@ const entrySchema = z.object({
   /** ISO 8601. */
   at: z.string(),
   cluster: z.string(),
-  /** `deleting`, `revoking`, `releasing` and `healing` are written before the act. The others say how it ended, or what a person did. */
+  /**
+   * `deleting`, `revoking`, `releasing` and `healing` are written before the action. The other events record a result,
+   * or an operator's command.
+   */
   event: z.enum([
     'deleting',
     'revoking',
@@ -26,23 +29,25 @@ const entrySchema = z.object({
   ]),
   /** What the entry is about. The name of a `stack` is a candidate's id, and a remedy is about its `workload`. */
   subject: z.object({ type: z.enum(['stack', 'workload', 'statuses', 'pause', 'finding']), name: z.string() }),
-  /** The rule or the person. */
+  /** The rule or the person that decided. */
   decidedBy: z.string(),
   run: z.string(),
   resources: z.array(z.string()),
   evidence: z.array(z.string()),
   /** The reason that a person gave. */
   reason: z.string().optional(),
-  /** How many statuses a run repaired. `resources` names the first of them. */
+  /** How many statuses a run repaired. `resources` may list only the first of them. */
   count: z.number().optional(),
-  /** A `deleting` entry has one, and a `revoking` entry adds rules to it. For its version, see BACKUP_VERSION. */
+  /**
+   * The stack's backup, on a `deleting` entry. A `revoking` entry adds rules to it. See BACKUP_VERSION for `version`.
+   */
   backup: z.object({ version: z.number(), resources: z.array(resourceBackupSchema) }).optional(),
 });
 
-/** One line of the permanent record of what the warden and its operators did, and why. */
+/** An entry in the permanent record of what the warden and its operators did, and why. */
 export type JournalEntry = z.infer<typeof entrySchema>;
 
-/** An entry, less what the writer fills in. */
+/** An entry without the fields that JournalWriter fills in. */
 export type NewEntry = Omit<JournalEntry, 'at' | 'cluster' | 'run' | 'resources'> & {
   at?: number;
   resources?: string[];
@@ -52,10 +57,12 @@ export const aboutStack = (name: string): JournalEntry['subject'] => ({ type: 's
 
 export const JOURNAL_PREFIX = 'journal#';
 
-/** What concerns no one cluster is journalled as if this were one. */
+/** The pseudo-cluster under which fleet-wide entries are journalled. */
 export const WHOLE_FLEET = { id: '(fleet)', arn: 'fleet' };
 
-/** Makes the entries of one run or command. The caller stores each in one transaction with the state that it is about. */
+/**
+ * Builds the entries of one run or command. The caller stores each in one transaction with the state that it describes.
+ */
 export class JournalWriter {
   /** Orders the entries of one millisecond. */
   private serial = 0;
@@ -66,7 +73,7 @@ export class JournalWriter {
     private readonly clock: Clock,
   ) {}
 
-  /** The changes that store an entry. It never expires. */
+  /** Returns the changes that store an entry. Entries never expire. */
   entry({ at: time = this.clock.now(), resources = [], ...fields }: NewEntry): Change[] {
     const { cluster, run } = this;
     const at = iso(time);
@@ -78,7 +85,7 @@ export class JournalWriter {
   }
 }
 
-/** A cluster's entries, oldest first unless asked otherwise. `since` is an ISO time, or the start of one. */
+/** Yields a cluster's entries, oldest first by default. `since` is an ISO 8601 time, or a prefix of one. */
 export const scrollJournal = (
   table: Table,
   arn: string,

@@ -19,7 +19,10 @@ export interface LeaseRequest {
   deadline: Deadline;
 }
 
-/** A lock in DynamoDB, not a Kubernetes Lease: the right to reconcile until a deadline. It is never renewed, so a run that hangs cannot keep it. */
+/**
+ * A lock in DynamoDB (not a Kubernetes Lease) that gives the right to reconcile until a deadline. The lock is never
+ * renewed, so a run that hangs cannot keep it.
+ */
 export class Lease {
   private released = false;
 
@@ -41,13 +44,14 @@ export class Lease {
         increment: 'token',
         ifAny: [free, expired],
       });
-      // If the write succeeded but its reply was lost, the retry fails its condition. So ask whether we are the holder.
+      // If the write succeeded but its response was lost, the SDK's retry fails the condition. So check who the holder
+      // is.
       return item?.holder === holder
         ? new Lease(request, Number(item.token), Number(item.completedAt ?? 0))
         : undefined;
     } catch (error) {
-      // The write may have happened all the same.
-      await giveUp(request, {});
+      // The write may have succeeded despite the error.
+      await clearHolder(request, {});
       throw error;
     }
   }
@@ -74,12 +78,15 @@ export class Lease {
   /** `completedAt` is kept on the lease item, where it costs no extra write. */
   async release(completedAt?: number): Promise<void> {
     this.released = true;
-    await giveUp(this.request, completedAt === undefined ? {} : { completedAt });
+    await clearHolder(this.request, completedAt === undefined ? {} : { completedAt });
   }
 }
 
-/** The item stays, so that its token never repeats. A release that fails costs only the wait for the expiry. */
-async function giveUp({ table, key, holder }: LeaseRequest, set: Record<string, number>): Promise<void> {
+/**
+ * Frees the lease but keeps the item, so that a fencing token never repeats. If this fails, the lease expires by
+ * itself.
+ */
+async function clearHolder({ table, key, holder }: LeaseRequest, set: Record<string, number>): Promise<void> {
   await table
     .update(key, { set: { ...set, expiresAt: 0 }, remove: 'holder', ifAny: [{ attribute: 'holder', equals: holder }] })
     .catch(() => undefined);

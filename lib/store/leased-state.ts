@@ -23,12 +23,14 @@ interface StateDocument<State> {
   findings: StoredFindings;
 }
 
-/** Made once for each state's schema, since zod compiles a schema on its first use. */
+/** Memoized per state schema, because zod compiles a schema on its first use. */
 export const stateDocumentSchema = memoize((state: z.ZodType) =>
   z.object({ state, findings: storedFindingsSchema }),
 ) as <State>(state: z.ZodType<State>) => z.ZodType<StateDocument<State>>;
 
-/** A reconciler's state as it was last saved, for a command that holds no lease. Without a table, it is that of a first run. */
+/**
+ * Reads a reconciler's last saved state without taking its lease. Without a table, returns the state of a first run.
+ */
 export async function readState<State>(table: Table | undefined, key: Key, schema: z.ZodType<State>): Promise<State> {
   const stored = table && (await readDocument(table, key, stateDocumentSchema(schema)));
   return stored?.value.state ?? schema.parse({});
@@ -39,7 +41,7 @@ export interface LeasedStateRequest<State> {
   name: string;
   runId: string;
   deadline: Deadline;
-  /** Given `{}`, it makes the state of a first run. */
+  /** Parsing `{}` must yield the state of a first run. */
   schema: z.ZodType<State>;
 }
 
@@ -84,14 +86,17 @@ export class LeasedState<State> {
     }
   }
 
-  /** The last save of a run. It also tells the dispatcher which findings need a person. */
+  /** The last save of a run, which also updates the alarm summary that the dispatcher reads. */
   saveWithAlarms(others: Change[], now: number): Promise<void> {
     const { pk: partition, name: lease } = this.request;
     const findings = this.findings.changedAlarms(now);
     return this.save([...(findings ? putAlarmSummary(partition, lease, findings) : []), ...others]);
   }
 
-  /** Saves the state, if it changed, with other changes. The state and the first of them are one transaction. */
+  /**
+   * Saves the state if it changed, together with `others`. The first transaction holds the state and as many of
+   * `others` as fit; the rest follow in further transactions.
+   */
   async save(others: Change[] = []): Promise<void> {
     const { pk, name } = this.request;
     const document = this.toDocument();
@@ -102,7 +107,7 @@ export class LeasedState<State> {
       (json === this.savedJson || isDeepStrictEqual(JSON.parse(json), JSON.parse(this.savedJson)));
     const own = isUnchanged ? [] : putDocument(stateKey(pk, name), document, { oldParts: this.parts });
     if (own.length + others.length === 0) return;
-    // A write whose reply is lost may have happened, so count its parts either way.
+    // A write whose response is lost may still have succeeded, so count its parts before writing.
     this.parts = Math.max(this.parts, own.length);
     for (const changes of chunk([...own, ...others], TRANSACTION_ITEMS)) await this.lease.write(changes);
     this.savedJson = json;

@@ -13,7 +13,7 @@ export type Audience = (typeof AUDIENCES)[number];
 
 const entrySchema = z.object({
   key: z.string(),
-  /** Those who have had it, while the other topic fails. */
+  /** The audiences that have received the entry. The entry stays until both have. */
   sentTo: z.array(z.enum(AUDIENCES)),
   place: placeSchema,
   opened: z.array(trackedFindingSchema),
@@ -27,12 +27,14 @@ export type OutboxEntry = RunNews & { key: string; sentTo: Audience[] };
 const keyOf = (key: string): Key => ({ pk: 'outbox', sk: `news#${key}` });
 
 /** More than a message can hold. */
-const MOST_FINDINGS = 1000;
+const MAX_FINDINGS = 1000;
 
-/** It is cut down to one item, so that one delete removes it. */
-export function addToOutbox(key: string, place: Place, changes: FindingChanges, most = MOST_FINDINGS): Change[] {
-  const items = putDocument(keyOf(key), { key, sentTo: [], ...runNewsOf(place, changes, most) });
-  return items.length > 1 ? addToOutbox(key, place, changes, Math.floor(most / 2)) : items;
+/**
+ * Returns the write that queues the news. The news is truncated to fit one item, so that a single delete removes it.
+ */
+export function addToOutbox(key: string, place: Place, changes: FindingChanges, limit = MAX_FINDINGS): Change[] {
+  const items = putDocument(keyOf(key), { key, sentTo: [], ...runNewsOf(place, changes, limit) });
+  return items.length > 1 ? addToOutbox(key, place, changes, Math.floor(limit / 2)) : items;
 }
 
 /** Oldest first. */

@@ -29,7 +29,7 @@ export async function readLeases(table: Table, pk: string, names: string[], now:
   });
 }
 
-/** With `now`, each finding that is snoozed says until when. */
+/** Returns the open findings of a partition. With `now`, a snoozed finding also gets `snoozedUntil`. */
 export async function readOpenFindings(table: Table, pk: string, now?: number): Promise<TrackedFinding[]> {
   const states = await readDocuments(table, pk, stateKey(pk, '').sk, ANY_STATE);
   const findings = states.flatMap((state) => state.findings.open.map(({ finding }) => finding));

@@ -12,15 +12,21 @@ import { putDocument, readDocuments } from './documents.js';
 import type { Change, Table } from './table.js';
 
 const pauseSchema = z.object({
-  /** Tells it from the other pauses of the same cluster. */
+  /** Distinguishes this pause from other pauses of the same cluster. */
   key: z.string(),
-  /** The id that was paused, and what that named at the time; see `clusterKeyOf`. Not set for a pause of the whole fleet. */
+  /**
+   * The id that was paused. `arn` is the `clusterKeyOf` the cluster that had the id then. Neither is set for a
+   * fleet-wide pause.
+   */
   cluster: z.string().optional(),
   arn: z.string().optional(),
   by: z.string(),
   reason: z.string(),
   at: z.number(),
-  /** Not set while it has no end. `resume` sets it, so that runs can tell when it ended. */
+  /**
+   * When the pause ends. Not set for an open-ended pause, until `resume` sets it so that runs know when the pause
+   * ended.
+   */
   until: z.number().optional(),
 });
 
@@ -32,12 +38,15 @@ export const putPause = (pause: Pause): Change[] =>
     expiresAt: pause.until && pause.until + DAY,
   });
 
-/** Those that have ended lately are among them. */
+/** Returns all stored pauses, including those that ended recently. */
 export const readPauses = (table: Table): Promise<Pause[]> => readDocuments(table, 'pauses', 'pause#', pauseSchema);
 
 export const isInForce = (pause: Pause, now: number): boolean => now < endOf(pause);
 
-/** A pause of an id covers what that id named then, what it names now, and the former clusters that are reported under it. */
+/**
+ * True when a pause applies to a cluster. Pausing an id covers the cluster that had the id then, the cluster that has
+ * it now, and former clusters that are reported under it.
+ */
 export const covers = ({ cluster, arn }: Pause, config: ClusterRef): boolean =>
   cluster === undefined ||
   cluster === config.id ||

@@ -14,7 +14,7 @@ const recordSchema = z.object({
   incarnation: incarnationSchema.required({ vpcId: true }),
   /** When the parameter was last seen. */
   configuredAt: z.number(),
-  /** The cluster is gone and nothing of it is left, so it gets no more runs. */
+  /** True when the cluster and all its leftovers are gone, so it gets no more runs. */
   isCleared: z.literal(true).optional(),
 });
 
@@ -23,7 +23,7 @@ export type ClusterRecord = z.infer<typeof recordSchema>;
 
 const keyOf = (config: ClusterConfig): Key => ({ pk: 'records', sk: `record#${clusterKeyOf(config)}` });
 
-/** DynamoDB removes expired items some days late. */
+/** DynamoDB's TTL can remove an item days late, so check the age when reading. */
 const isCurrent = (record: ClusterRecord, now: number): boolean => now - record.configuredAt < OUTLIVES_PARAMETER;
 
 export const putRecord = (record: ClusterRecord): Change[] =>
@@ -33,7 +33,10 @@ export const putRecord = (record: ClusterRecord): Change[] =>
 
 export const deleteRecord = (config: ClusterConfig): Change => ({ delete: keyOf(config) });
 
-/** A predecessor may still be stored as the ARN's latest cluster, if no run has seen its successor yet. */
+/**
+ * Reads a cluster's record. A predecessor is matched by VPC, because its record stays under the plain ARN until a run
+ * has seen the successor.
+ */
 export async function readRecord(
   table: Table,
   { arn, incarnation, hasSuccessor }: ClusterConfig,

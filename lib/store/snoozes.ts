@@ -4,7 +4,7 @@ import { putDocument, readDocuments } from './documents.js';
 import type { Change, Key, Table } from './table.js';
 
 const snoozeSchema = z.object({
-  /** The finding's. */
+  /** Id of the snoozed finding. */
   id: z.string(),
   cluster: z.string(),
   kind: z.string(),
@@ -15,7 +15,7 @@ const snoozeSchema = z.object({
   until: z.number(),
 });
 
-/** Keeps one finding from alarming and from being announced, for a time. It changes nothing that the warden does. */
+/** Mutes one finding's alarm and notifications for a time. Repairs, healing and cleanup are not affected. */
 export type Snooze = z.infer<typeof snoozeSchema>;
 
 const keyOf = (id: string): Key => ({ pk: 'snoozes', sk: `snooze#${id}` });
@@ -25,12 +25,15 @@ export const putSnooze = (snooze: Snooze): Change[] =>
 
 export const deleteSnooze = (id: string): Change => ({ delete: keyOf(id) });
 
-/** Those that are in force. */
+/** Returns the snoozes that are in force. */
 export async function readSnoozes(table: Table, now: number): Promise<Snooze[]> {
   return (await readDocuments(table, 'snoozes', 'snooze#', snoozeSchema)).filter(({ until }) => until > now);
 }
 
-/** Reads nothing if there are no findings. If the snoozes cannot be read, none counts: a page too many is the lesser harm. */
+/**
+ * Reads the snoozes, unless there are no findings. A failed read counts as no snoozes, because an extra page is safer
+ * than a missed one.
+ */
 export async function snoozesFor(table: Table, findings: unknown[], now: number): Promise<Snoozes> {
   const snoozes = findings.length > 0 ? await readSnoozes(table, now).catch((): Snooze[] => []) : [];
   return new Map(snoozes.map(({ id, until }) => [id, until]));

@@ -21,7 +21,7 @@ export interface Update {
 
 export type Change = { put: Item } | { delete: Key };
 
-/** The item that must satisfy every clause for a write to happen. */
+/** A condition on another item, which must satisfy every clause for a write to happen. */
 export interface Fence {
   key: Key;
   ifAll: Clause[];
@@ -32,13 +32,13 @@ export interface Table {
   query(pk: string, skPrefix: string): Promise<Item[]>;
   /** The items of a partition from a sort key on, a page at a time. */
   scroll(pk: string, range: { from: string; newestFirst?: boolean }): AsyncIterable<Item>;
-  /** The partition keys that start like this. It reads the whole table, so it is for commands alone. */
+  /** Returns the partition keys with this prefix. Scans the whole table, so only the CLI may use it. */
   partitions(prefix: string): Promise<string[]>;
-  /** One conditional write. Returns the item as it is afterwards, whether or not the condition held. */
+  /** Makes one conditional update. Returns the item as it is afterwards, whether or not the condition held. */
   update(key: Key, update: Update): Promise<Item | undefined>;
-  /** All of the changes or none. Returns false when the fence refused them. */
+  /** Writes the changes in one transaction. Returns false when the fence's condition failed. */
   write(changes: Change[], fence?: Fence): Promise<boolean>;
 }
 
-/** See `clusterKeyOf`. */
+/** Returns a cluster's partition key. `clusterKey` comes from `clusterKeyOf`. */
 export const clusterPartition = (clusterKey: string): string => `cluster#${clusterKey}`;

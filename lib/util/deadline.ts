@@ -1,13 +1,13 @@
 import type { Clock } from './time.js';
 import { SECOND } from './time.js';
 
-/** The most that a call to the warden's own table, topic, queues or parameters may take, retries included. */
+/** Timeout of a call to the warden's own table, topics, queues or parameters, retries included. */
 export const OWN_SERVICE_TIMEOUT = 5 * SECOND;
 
 export interface TimeLimits {
   /** From the start of a run to its deadline. */
   runTime: number;
-  /** The most that one call to the cluster or its account may take, retries included. */
+  /** Timeout of one call to the cluster or its account, retries included. */
   callTime: number;
   /** Whether to wait out a short Retry-After from the API server. Otherwise the next run is the retry. */
   waitWhenThrottled: boolean;
@@ -20,10 +20,10 @@ export class OutOfTimeError extends Error {
   }
 }
 
-/** Makes one call, and gives it a signal that aborts when its time is up. */
+/** Makes one call, and gives it a signal that aborts on timeout. */
 export type WithTimeout = <T>(call: (signal: AbortSignal, duration: number) => Promise<T>) => Promise<T>;
 
-/** Not AbortSignal.timeout: its timer outlives the call, so thousands of writes would pile up in memory. */
+/** Avoids AbortSignal.timeout, whose timer outlives the call: thousands of writes would pile up timers in memory. */
 export const timeoutOf =
   (duration: number, interrupt?: AbortSignal): WithTimeout =>
   async (call) => {
@@ -58,13 +58,13 @@ export class Deadline {
     this.require(OWN_SERVICE_TIMEOUT);
   }
 
-  /** For a call to the cluster or its account. */
+  /** Makes a call to the cluster or its account with a timeout. Throws first if the call could outlast the deadline. */
   readonly withTimeout: WithTimeout = async (call) => {
     this.requireTimeToWork();
     return timeoutOf(this.limits.callTime, this.interrupt)(call);
   };
 
-  /** Whether an error only means that the run is out of time, or was interrupted. */
+  /** True when an error only means that the run ran out of time or was interrupted. */
   caused(error: unknown): boolean {
     return error instanceof OutOfTimeError || this.interrupt?.aborted === true;
   }

@@ -1,5 +1,5 @@
-// A message for a person may contain commands to paste. They stay data until the message is printed, because only
-// then is it known which flags its reader needs to reach the warden. The rest of the text is never changed.
+// A message for a person may contain commands to paste. The commands stay data until the message is printed, because
+// only then is it known which flags the reader needs to reach the warden. The rest of the text is never changed.
 
 import { cloneDeepWith } from 'es-toolkit';
 import { z } from 'zod';
@@ -50,7 +50,7 @@ export function joinMessages(messages: Message[], separator: string): Message {
   return new MessageWithCommands(parts.filter((part) => part !== ''));
 }
 
-/** A string is one argument, whatever it contains. An array is several. */
+/** The values in a command template. A string is one argument, whatever it contains, and an array is several. */
 export type Arguments = (string | string[])[];
 
 export const argvOf = (fixed: TemplateStringsArray, values: Arguments): string[] =>
@@ -60,7 +60,7 @@ export const argvOf = (fixed: TemplateStringsArray, values: Arguments): string[]
 export const command = (fixed: TemplateStringsArray, ...values: Arguments): Message =>
   new MessageWithCommands([{ argv: argvOf(fixed, values) }]);
 
-/** A command of the warden's own CLI, such as wardenCommand`status --cluster ${id}`. Printing adds its reader's flags. */
+/** A command of the warden's CLI, such as wardenCommand`status --cluster ${id}`. Printing adds the reader's flags. */
 export const wardenCommand = (fixed: TemplateStringsArray, ...values: Arguments): Message =>
   new MessageWithCommands([{ argv: ['ingress-warden', ...argvOf(fixed, values)], takesWardenFlags: true }]);
 

@@ -1,4 +1,4 @@
-/** Shows control and direction-changing characters as escapes, so that foreign text cannot drive a terminal. */
+/** Escapes control and bidirectional characters, so that untrusted text cannot control a terminal. */
 export const printable = (text: string): string =>
   text.replace(
     /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu,

@@ -9,7 +9,7 @@ const labelOfCheck = ({ ok, detail }: DoctorLine): ['green' | 'yellow' | 'red', 
   return detail ? ['yellow', 'note  '] : ['green', 'ok    '];
 };
 
-/** A check's name says what should be so. Beside a failure, it must not read as what was found. */
+/** A check's name states the expected result. A failure labels it "Expected", so that it is not read as a fact. */
 function checkLines(check: DoctorLine): Line[] {
   const { subject, name, detail, fix } = check;
   if (!detail) return [[labelOfCheck(check), `  ${subject}: ${name}`]];

@@ -39,11 +39,13 @@ function verdictLine({ guard, liftable, holds, reasons, unchecked }: Explanation
     : ['  ', ['green', 'passes  '], `  ${guard}`];
 }
 
-const OF_THE_PLAN: FindingKind[] = ['leak', 'leak-held', 'kept', 'deletion-stuck', 'deletion-held'];
+const PLAN_FINDING_KINDS: FindingKind[] = ['leak', 'leak-held', 'kept', 'deletion-stuck', 'deletion-held'];
 
-/** Such a finding says the same as the explanation, with a next step from the last run. */
-const repeats = (finding: TrackedFinding, stack: string): boolean =>
-  OF_THE_PLAN.includes(finding.kind) && isAbout(finding, stackSubject(stack));
+/**
+ * True when a finding only repeats the explanation. The finding's next step is older, since it comes from the last run.
+ */
+const repeatsExplanation = (finding: TrackedFinding, stack: string): boolean =>
+  PLAN_FINDING_KINDS.includes(finding.kind) && isAbout(finding, stackSubject(stack));
 
 function explanationLines(explanation: ExplainedStack, { guards: showsAll }: Flags, now: number): Line[] {
   const { stack, situation, resources, claims, guards, next, findings } = explanation;
@@ -63,7 +65,7 @@ function explanationLines(explanation: ExplainedStack, { guards: showsAll }: Fla
     ...resources.map((id) => `  resource  ${id}`),
     ...(claims.length > 0 ? claims : ['none']).map((claim) => `  claim     ${claim}`),
     ...findings.flatMap((finding) =>
-      repeats(finding, stack) ? [`  finding   ${finding.kind} [${finding.id}]`] : findingLines(finding),
+      repeatsExplanation(finding, stack) ? [`  finding   ${finding.kind} [${finding.id}]`] : findingLines(finding),
     ),
   ];
 }

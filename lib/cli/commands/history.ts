@@ -25,13 +25,13 @@ const entryLine = ({ at, cluster, event, subject, decidedBy, reason }: JournalEn
   `  by ${decidedBy}${reason ? `: ${reason}` : ''}`,
 ];
 
-const wholeEntryLines = (entry: JournalEntry): Line[] => [
+const fullEntryLines = (entry: JournalEntry): Line[] => [
   entryLine(entry),
   ...[...entry.resources, ...entry.evidence].map((line) => `    ${line}`),
   ...(entry.backup?.resources ?? []).flatMap(jsonLines).map((line): Line => [['dim', `      ${line}`]]),
 ];
 
-function limitIn(text: string): number {
+function parseLimit(text: string): number {
   if (!/^\s*[1-9]\d{0,8}\s*$/.test(text))
     throw new UsageError(`"${text}" is not a number of entries; write --limit like 20.`);
   return Number(text);
@@ -60,10 +60,10 @@ export const history: CommandDefinition<Flags> = {
     if (flags.at !== undefined && (flags.since ?? flags.limit) !== undefined)
       throw new UsageError('--at names one entry, so leave out --since and --limit.');
     const since = flags.since === undefined ? undefined : timeIn('--since', flags.since, systemClock.now());
-    const limit = flags.limit === undefined ? undefined : limitIn(flags.limit);
+    const limit = flags.limit === undefined ? undefined : parseLimit(flags.limit);
     const entries = await selectEntries(await openSelectedJournals(invocation), { at: flags.at?.trim(), since, limit });
     const none = (flags.at ?? since) === undefined ? 'The journal is empty.' : 'The journal has no entry of that time.';
-    const lines = flags.at === undefined ? entries.map(entryLine) : entries.flatMap(wholeEntryLines);
+    const lines = flags.at === undefined ? entries.map(entryLine) : entries.flatMap(fullEntryLines);
     return { json: { entries: entries.map(toJson) }, lines: entries.length > 0 ? lines : [none] };
   },
 };

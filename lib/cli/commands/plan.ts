@@ -13,8 +13,8 @@ import { findingLines } from '../output/findings.js';
 import type { Line } from '../output/terminal.js';
 import { progress } from '../output/terminal.js';
 
-/** 2 would be a wrong call. */
-const HAS_CHANGES = 3;
+/** Exit code of --detailed-exitcode when there are changes. Terraform uses 2, which here means a usage error. */
+const EXIT_HAS_CHANGES = 3;
 
 const changeLine = ({ type, object, detail }: PlannedChange): Line => [
   '  ',
@@ -48,8 +48,8 @@ export const plan: CommandDefinition<{ cluster?: string; detailedExitcode?: bool
     const invalid = parameterFindings(flags, warden);
     const total = (key: 'changes' | 'waiting' | 'findings'): number =>
       clusters.reduce((sum, entry) => sum + entry[key].length, 0);
-    // Such a plan cannot show that nothing would change.
-    const unsure = (flags.detailedExitcode ? clusters : []).flatMap(({ cluster, storedPlan }) => {
+    // A stored plan that is stale or incomplete cannot prove that nothing would change.
+    const stalePlanErrors = (flags.detailedExitcode ? clusters : []).flatMap(({ cluster, storedPlan }) => {
       const why =
         storedPlan && whyNotCurrent({ ...storedPlan, at: Date.parse(storedPlan.at) }, warden.platform.clock.now());
       return why
@@ -58,9 +58,9 @@ export const plan: CommandDefinition<{ cluster?: string; detailedExitcode?: bool
           ]
         : [];
     });
-    progress(...unsure.map((line) => print(line, callersFlags(flags))));
-    const failed = invalid.length + unsure.length > 0 || clusters.some((entry) => entry.failed);
-    const success = flags.detailedExitcode && total('changes') > 0 ? HAS_CHANGES : 0;
+    progress(...stalePlanErrors.map((line) => print(line, callersFlags(flags))));
+    const failed = invalid.length + stalePlanErrors.length > 0 || clusters.some((entry) => entry.failed);
+    const success = flags.detailedExitcode && total('changes') > 0 ? EXIT_HAS_CHANGES : 0;
     return {
       json: { clusters, invalid },
       lines: [

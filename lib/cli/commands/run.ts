@@ -37,24 +37,24 @@ export const run: CommandDefinition<{ cluster?: string }> = {
     const warden = await openWarden();
     const { platform } = warden;
     const { jobs, invalid } = selectJobs(flags, warden);
-    const ofParameters = parameterFindings(flags, warden);
+    const configFindings = parameterFindings(flags, warden);
     const reports = (await pMap(jobs, (job) => runCluster(platform, job), { concurrency: 4 })).flat();
     const since = iso(platform.clock.now());
-    const bad = ofParameters.map((finding, index) => ({
+    const datedConfigFindings = configFindings.map((finding, index) => ({
       ...finding,
       cluster: invalid[index]?.id ?? PARAMETERS,
       since,
     }));
     const paused = await readPauseFindings(warden, flags.cluster);
-    const ok = bad.length === 0 && reports.every(({ outcome }) => outcome !== 'failed');
+    const ok = datedConfigFindings.length === 0 && reports.every(({ outcome }) => outcome !== 'failed');
     const runs = reports.map((report) =>
       pick(report, ['cluster', 'reconciler', 'outcome', 'error', 'note', 'actions']),
     );
     return {
-      json: { ok, runs, findings: [...bad, ...paused, ...reports.flatMap(({ findings }) => findings)] },
+      json: { ok, runs, findings: [...datedConfigFindings, ...paused, ...reports.flatMap(({ findings }) => findings)] },
       lines: [
         ...reports.flatMap(reportLines),
-        ...[...bad, ...paused].flatMap(findingLines),
+        ...[...datedConfigFindings, ...paused].flatMap(findingLines),
         `Ran ${count(jobs.length, 'cluster')}.`,
       ],
       exitCode: ok ? 0 : 1,

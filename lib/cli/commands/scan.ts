@@ -28,15 +28,15 @@ const remainsLines = ({ clusterTag, region, vpcId, resources, monthlyCost, comma
 
 function resultOf(scans: RegionScan[], region: string, { allRegions }: Flags): CommandResult {
   const all = <Key extends keyof RegionScan>(key: Key): RegionScan[Key][number][] =>
-    scans.flatMap((one): RegionScan[Key][number][] => one[key]);
+    scans.flatMap((regionScan): RegionScan[Key][number][] => regionScan[key]);
   const [clusters, remains, errors] = [all('clusters'), all('remains'), all('errors')];
   const deadClusters = remains.filter(({ command }) => command);
   const findings = clusters.flatMap((entry) => entry.findings);
-  // Two clusters with one cluster tag both report the same stack.
-  const once = clusters.flatMap(({ vpcId, clusterTag, findings: found }) =>
+  // Clusters that share a cluster tag report the same stack, so deduplicate before adding up the cost.
+  const keyedFindings = clusters.flatMap(({ vpcId, clusterTag, findings: found }) =>
     found.map((finding) => [`${vpcId} ${clusterTag} ${findingKey(finding)}`, finding] as const),
   );
-  const monthlyCost = monthlyCostOf([...new Map(once).values(), ...deadClusters]);
+  const monthlyCost = monthlyCostOf([...new Map(keyedFindings).values(), ...deadClusters]);
   const clusterLines = (scanned: ScannedCluster): Line[] => [
     [
       ['bold', scanned.cluster],

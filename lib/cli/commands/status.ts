@@ -33,7 +33,7 @@ const leaseRows = ({ cluster, modes, leases }: ClusterStatus, now: number): stri
     heldBy ?? 'free',
   ]);
 
-/** A cluster's status runs are complete when its health check is, which comes last. */
+/** The health check is the last phase of a status run, so its lease shows when that run last completed. */
 function clusterRow({ cluster, modes, leases, findings }: ClusterStatus, now: number): string[] {
   const lastRun = (lease: string): string => ago(leases.find(({ name }) => name === lease)?.lastCompleteRun, now);
   return [
@@ -75,9 +75,9 @@ export const status: CommandDefinition<{ cluster?: string; leases?: boolean }> =
     const clusters = await pMap(selected.jobs, ({ config }) => readStatus(platform.table, config, now), {
       concurrency: 8,
     });
-    const ofParameters = parameterFindings(flags, warden);
-    const snoozes = await snoozesFor(platform.table, ofParameters, now);
-    const invalid = ofParameters.map((finding) => withSnooze(finding, snoozes));
+    const configFindings = parameterFindings(flags, warden);
+    const snoozes = await snoozesFor(platform.table, configFindings, now);
+    const invalid = configFindings.map((finding) => withSnooze(finding, snoozes));
     const pauses = await readPausesInForce(warden, flags.cluster);
     const findings = await readPauseFindings(warden, flags.cluster);
     const open = [

@@ -25,7 +25,7 @@ interface Flags {
   standalone?: boolean;
 }
 
-async function ask(plan: SweepPlan, flags: Flags, now: number): Promise<void> {
+async function showAndConfirm(plan: SweepPlan, flags: Flags, now: number): Promise<void> {
   const { going, staying, bindings, leftovers } = plan;
   const stayingLines = ({ id, explanation }: Proposal): Line[] => [
     [['bold', id], ' stays.'],
@@ -50,11 +50,11 @@ async function ask(plan: SweepPlan, flags: Flags, now: number): Promise<void> {
 }
 
 function resultOf(
-  { going, staying, blockers: foreseen, live, leftovers: { others } }: SweepPlan,
-  { actions, blockers: met, dangling }: SweepOutcome,
+  { going, staying, blockers: plannedBlockers, live, leftovers: { others } }: SweepPlan,
+  { actions, blockers: runBlockers, dangling }: SweepOutcome,
   cluster: string,
 ): CommandResult {
-  const all = [...foreseen.map((blocker) => toReported(blocker, cluster)), ...met];
+  const all = [...plannedBlockers.map((blocker) => toReported(blocker, cluster)), ...runBlockers];
   const blockers = [...new Map(all.map((blocker) => [blocker.id, blocker])).values()];
   const deleted = count(actions.filter(({ type }) => type === 'deleted').length, 'resource');
   const ending =
@@ -112,7 +112,7 @@ export const sweep: CommandDefinition<Flags> = {
     const { platform } = warden;
     const job = await sweepJob(flags, warden);
     const plan = await planSweep(platform, job, timeout);
-    await ask(plan, flags, platform.clock.now());
+    await showAndConfirm(plan, flags, platform.clock.now());
     const outcome = isEmptySweep(plan)
       ? { actions: [], blockers: [], dangling: [] }
       : await runSweep(platform, job, plan, {

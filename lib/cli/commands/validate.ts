@@ -10,12 +10,12 @@ import { messageOf } from '../../util/text.js';
 import type { CommandDefinition, CommandResult, Invocation } from '../command.js';
 import { progress } from '../output/terminal.js';
 
-/** Well past the size of a parameter, so that a huge file is refused without being read. */
-const READ_AT_MOST = 65_536;
+/** Far more than an SSM parameter can hold, so that a huge file is refused without being read in full. */
+const MAX_READ_BYTES = 65_536;
 
 async function validateFile({ args: [file = '-'], interrupt }: Invocation): Promise<CommandResult> {
   const bytes = await buffer(
-    file === '-' ? addAbortSignal(interrupt, process.stdin) : createReadStream(file, { end: READ_AT_MOST }),
+    file === '-' ? addAbortSignal(interrupt, process.stdin) : createReadStream(file, { end: MAX_READ_BYTES }),
   ).catch((error: unknown) => {
     throw new UsageError(`Cannot read ${file} (${messageOf(error)}); check the path.`);
   });

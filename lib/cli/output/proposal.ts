@@ -6,7 +6,7 @@ import { stackSummarySchema } from '../../reconcilers/cleanup/report/stack-summa
 import { summaryLines } from './stack-summary.js';
 import type { Line } from './terminal.js';
 
-// What `approve` and `sweep` show before they ask.
+// The lines that `approve` and `sweep` show before they ask for confirmation.
 
 export const releaseLine = (object: string): Line => ['  ', ['red', '- remove the finalizer of'], ` ${object}`];
 
@@ -33,7 +33,7 @@ export function proposalLines(proposal: Proposal, now: number): Line[] {
   const { id, explanation, deletes, releases } = proposal;
   return [
     [['bold', id]],
-    // A leaving member's stack stays, so there is nothing to weigh about it.
+    // A leaving member's stack is not deleted, so its traffic and cost do not matter to the decision.
     ...(explanation && explanation.situation !== 'leaving' ? summaryLines(explanation, now) : []),
     ...deletes.map(deleteLine),
     ...releases.map(({ object }) => releaseLine(labelOf(object))),
@@ -41,7 +41,7 @@ export function proposalLines(proposal: Proposal, now: number): Line[] {
   ];
 }
 
-/** The summaries of the stacks among these, for a command's JSON. */
+/** Returns the stack summaries for a command's JSON. Bindings and leaving members have none. */
 export const summariesOf = (proposals: Proposal[]): (StackSummary & { stack: string })[] =>
   compact(proposals.map(({ explanation }) => explanation))
     .filter(({ situation }) => situation !== 'leaving')

@@ -7,7 +7,7 @@ import { printable } from '../../util/text.js';
 
 type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow';
 
-/** Text, or pieces of text of which some are styled. All of it is made printable on the way out. */
+/** A line of output: plain text, or pieces that may be styled. `write` escapes any control characters. */
 export type Line = Message | (Message | [Style, Message])[];
 
 /** `wardenFlags` are added to each command that reaches the warden. */
@@ -18,7 +18,7 @@ export function write(stream: NodeJS.WriteStream, lines: Line[], wardenFlags: st
   stream.write(lines.map((line) => `${Array.isArray(line) ? line.map(piece).join('') : plain(line)}\n`).join(''));
 }
 
-/** JSON escapes only the first 32 control characters; `printable` escapes the rest in a way that JSON can read. */
+/** JSON escapes only the first 32 control characters. `write` escapes the rest, and the result is still valid JSON. */
 export const jsonLines = (value: unknown): string[] => JSON.stringify(value, null, 2).split('\n');
 
 export const progress = (...lines: Line[]): void => write(process.stderr, lines);
@@ -34,14 +34,14 @@ export function table(rows: string[][]): Line[] {
   return texts.map((text, index) => (index === 0 ? [['bold', text]] : text));
 }
 
-/** Throws unless the operator agrees. */
+/** Asks for confirmation, and throws unless the operator types yes or passed --yes. */
 export async function confirm(question: string, { yes }: { yes?: boolean }): Promise<void> {
   if (yes) return;
   if (!process.stdin.isTTY || !process.stderr.isTTY)
     throw new UsageError('There is no terminal to ask on, so nothing was changed; pass --yes to go ahead.');
   const message = `${printable(question)} Type yes to go ahead:`;
   const answer = await input({ message }, { output: process.stderr }).catch(() => {
-    // The prompt takes Ctrl-C for itself.
+    // The prompt swallows Ctrl-C, so raise the signal again.
     process.emit('SIGINT');
     return '';
   });

@@ -4,7 +4,7 @@ import type { WardenFlags } from '../../operator/caller.js';
 export interface CommonFlags extends WardenFlags {
   account?: string;
   json?: boolean;
-  /** Only of the commands that work without a deployment too. */
+  /** Accepted only by the commands that also work without a deployment. */
   journal?: string;
 }
 

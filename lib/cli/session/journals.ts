@@ -9,7 +9,7 @@ import { DEFAULT_JOURNAL } from './common-flags.js';
 
 type JournalInvocation = Invocation<{ cluster?: string }>;
 
-/** The deployment's table, or the file of a sweep that had none. */
+/** Opens the deployment's state table, or the journal file that a standalone sweep wrote. */
 async function openJournals({
   flags,
   openWarden,
@@ -23,6 +23,6 @@ async function openJournals({
   return { ...warden, table: warden.platform.table };
 }
 
-/** The journal of the cluster that `--cluster` names, or all the journals that there are. */
+/** Opens the journal of the cluster that `--cluster` names, or every journal without that flag. */
 export const openSelectedJournals = async (invocation: JournalInvocation): Promise<Journals> =>
   selectJournals(await openJournals(invocation), invocation.flags);

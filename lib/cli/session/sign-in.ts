@@ -34,7 +34,7 @@ import { progress } from '../output/terminal.js';
 import type { CommonFlags } from './common-flags.js';
 import { DEFAULT_JOURNAL } from './common-flags.js';
 
-// The one file of the CLI that loads the AWS SDK and the Kubernetes client.
+// The only CLI file that loads the AWS SDK and the Kubernetes client.
 
 const noDeployment = (
   prefix: string,
@@ -86,7 +86,8 @@ export async function signIn(flags: CommonFlags, interrupt: AbortSignal): Promis
       now,
       dueBefore: Number.POSITIVE_INFINITY,
     });
-    // A member role may trust only the warden, whose own listing then stands.
+    // A member account's role may trust only the warden. If the caller cannot list there, use the warden's stored
+    // listing.
     const listings = Object.fromEntries(
       Object.entries(own).map(([key, listing]) => [key, (listing.error && stored[key]) || listing]),
     );
@@ -134,7 +135,7 @@ function platformOf({ connector }: Caller, table: Table): Platform {
   return { ...connector, table, log, newRunId: () => `cli-${randomUUID()}` };
 }
 
-/** The deployed functions stop at an item that is newer than they are, so a newer command must not write one. */
+/** Refuses writes when the CLI is newer than the deployment, whose functions fail on items of a newer format. */
 function guardWrites(table: Table, parameters: ParameterStore, { prefix }: CommonFlags): Table {
   const requireSameFormat = once(async () => {
     const value = await parameters.get(deploymentPath(prefix));
@@ -153,7 +154,7 @@ function guardWrites(table: Table, parameters: ParameterStore, { prefix }: Commo
   };
 }
 
-/** Undefined only if the stack's parameter does not exist. One that cannot be read is an error. */
+/** Returns undefined only if the SSM parameter with the table's name does not exist. A failed read throws. */
 async function findWarden(
   caller: Caller & { session: Session },
   flags: CommonFlags,

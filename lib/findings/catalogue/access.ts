@@ -11,7 +11,7 @@ import { applyGrant, listWebhooksCommand } from './advice.js';
 import type { Description } from './entry.js';
 import { entry } from './entry.js';
 
-/** The wait is longer than one cleanup interval, so that one failed run pages nobody. */
+/** Shared by the kinds of run failure. `quietFor` exceeds one cleanup interval, so a single failed run pages nobody. */
 export const RUN_FAILURE = {
   check: 'access',
   severity: 'critical',
@@ -26,7 +26,10 @@ export interface FailureFacts {
   error: string;
 }
 
-const about = ({ subject, error }: Omit<FailureFacts, 'cluster'>): Pick<Description, 'subject' | 'evidence'> => ({
+const subjectAndEvidence = ({
+  subject,
+  error,
+}: Omit<FailureFacts, 'cluster'>): Pick<Description, 'subject' | 'evidence'> => ({
   subject,
   evidence: [error],
 });
@@ -56,7 +59,7 @@ export interface MissingPermissions {
   deniedBy: 'rbac' | 'iam';
   /** IAM actions, or operations in RBAC's words, such as "list namespaces". */
   permissions: string[];
-  /** No setting needs them yet, so `doctor` only notes them. */
+  /** True when no current setting needs these permissions, so `doctor` prints a note and does not fail. */
   areOptional?: boolean;
 }
 
@@ -70,7 +73,7 @@ export const ACCESS_FINDINGS = {
         ? msg`run: ${wardenCommand`sweep --cluster ${facts.pinnedId}`}`
         : msg`the warden has no record of its VPC, so pass --vpc to sweep. This prints the command: ${command`ingress-warden scan --region ${region}`}`;
       return {
-        ...about(facts),
+        ...subjectAndEvidence(facts),
         summary: `EKS knows no cluster ${name} in account ${account}, region ${region}.`,
         next: msg`Check name, region and roleArn in the parameter. If the cluster was deleted, ${ifDeleted}`,
       };
@@ -84,12 +87,12 @@ export const ACCESS_FINDINGS = {
     describe: (facts) =>
       facts.unansweredWrite
         ? {
-            ...about(facts),
+            ...subjectAndEvidence(facts),
             summary: `The API server did not answer a request to ${facts.unansweredWrite}.`,
             next: msg`If this lasts, look for an admission webhook that hangs: ${listWebhooksCommand(facts.cluster)}`,
           }
         : {
-            ...about(facts),
+            ...subjectAndEvidence(facts),
             summary: 'The API server did not answer.',
             next: "If its endpoint is private or limited by address, deploy the warden in a VPC that reaches it, and admit the warden to the cluster's security group on port 443. Otherwise the API server is down.",
           },
@@ -98,7 +101,7 @@ export const ACCESS_FINDINGS = {
   'access-denied': entry<FailureFacts & Denial>({
     ...RUN_FAILURE,
     headline: () => 'the warden is denied access',
-    describe: (facts) => ({ reason: facts.reason, ...about(facts), ...describeDenial(facts) }),
+    describe: (facts) => ({ reason: facts.reason, ...subjectAndEvidence(facts), ...describeDenial(facts) }),
   }),
 
   'run-failed': entry<Omit<FailureFacts, 'cluster'> & { inDryRun?: true }>({
@@ -107,12 +110,12 @@ export const ACCESS_FINDINGS = {
     describe: (facts) =>
       facts.inDryRun
         ? {
-            ...about(facts),
+            ...subjectAndEvidence(facts),
             summary: 'The stack could not be read, so nothing is decided about it.',
             next: 'Run the command again.',
           }
         : {
-            ...about(facts),
+            ...subjectAndEvidence(facts),
             summary: 'The run failed.',
             next: msg`The next run tries again. If this lasts, read the evidence and run: ${wardenCommand`doctor`}`,
           },
@@ -136,13 +139,13 @@ export const ACCESS_FINDINGS = {
     quietFor: 15 * MINUTE,
     headline: () => 'the cluster has not granted the warden access',
     describe: (facts) => ({
-      ...about(facts),
+      ...subjectAndEvidence(facts),
       summary: 'A fleet enrols the cluster, but the cluster has not granted the warden access.',
       next: msg`Narrow the fleet's match, or ${applyGrant(facts.cluster)}`,
     }),
   }),
 
-  /** One finding for each role, however often a run missed a permission. */
+  /** A role gets a single finding, however many of its calls were denied. */
   'missing-permission': entry<MissingPermissions>({
     check: 'access',
     severity: 'warning',
@@ -165,8 +168,8 @@ export const ACCESS_FINDINGS = {
   }),
 };
 
-/** A command reaches a cluster with its caller's credentials and network, so advice about the warden's would mislead. */
-const FOR_THE_CALLER: Record<string, Pick<Description, 'summary' | 'next'>> = {
+/** The CLI uses its caller's credentials and network, so advice about the warden's role and VPC would mislead. */
+const CALLER_WORDING: Record<string, Pick<Description, 'summary' | 'next'>> = {
   'cluster-unreachable': {
     summary: 'The API server did not answer you. The deployed warden may still reach it.',
     next: msg`Run this from a network that reaches the endpoint. For what the warden sees, run: ${wardenCommand`status`}`,
@@ -187,15 +190,15 @@ const FOR_THE_CALLER: Record<string, Pick<Description, 'summary' | 'next'>> = {
 
 type Failure = Description & { kind: string };
 
-export const isCallersFailure = ({ kind, reason }: Failure): boolean => (reason ?? kind) in FOR_THE_CALLER;
+export const isCallersFailure = ({ kind, reason }: Failure): boolean => (reason ?? kind) in CALLER_WORDING;
 
-/** Rewords a failure that a command met with its caller's credentials. Any other finding stays as it is. */
+/** Rewords an access failure for the CLI's caller. Returns any other finding unchanged. */
 export const forCaller = <F extends Failure>(finding: F): F => ({
   ...finding,
-  ...FOR_THE_CALLER[finding.reason ?? finding.kind],
+  ...CALLER_WORDING[finding.reason ?? finding.kind],
 });
 
-/** A scan has no deployed warden to fall back on, but it can reach a cluster through a kubeconfig context. */
+/** Suggests --context for a cluster that `scan` cannot read, since a scan has no deployed warden to fall back on. */
 export const forScan = <F extends Failure>(finding: F): F =>
   isCallersFailure(finding) && finding.reason !== 'aws-denied'
     ? {

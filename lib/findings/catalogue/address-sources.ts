@@ -23,13 +23,13 @@ function whyNoAddress(service: Service | undefined): string {
 }
 
 /** The controller's own writes contradict what its flags say it publishes. */
-export interface Contradicted {
+export interface ContradictedSourceFacts {
   scope: ControllerScope;
   contradicted: Install;
 }
 
-/** What the workloads leave unclear, for the cluster as a whole. */
-export interface Unclear {
+/** The controllers in a cluster whose address source cannot be derived from their workloads. */
+export interface UnclearSourceFacts {
   cluster: ClusterConfig;
   vpcId: string;
   /** Why the workloads cannot be read. */
@@ -39,8 +39,8 @@ export interface Unclear {
   unknown: Install[];
 }
 
-// The waits of five minutes are longer than the installs are cached, so that a change to both a controller and its
-// entry notifies nobody.
+// Five minutes outlasts the cache of installs, so changing a controller together with its entry in the parameter
+// notifies nobody.
 const WARNING = { check: 'addresses', severity: 'warning', quietFor: 5 * MINUTE } as const;
 
 export const ADDRESS_SOURCE_FINDINGS = {
@@ -70,7 +70,7 @@ export const ADDRESS_SOURCE_FINDINGS = {
     },
   ),
 
-  'source-unknown': entry<Contradicted | Unclear>({
+  'source-unknown': entry<ContradictedSourceFacts | UnclearSourceFacts>({
     ...WARNING,
     headline: (object) => `the address source for ${object} is unclear`,
     describe: (facts) =>

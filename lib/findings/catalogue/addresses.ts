@@ -30,14 +30,14 @@ export interface IngressFacts {
 
 export interface DriftFacts {
   object: Ingress | Service;
-  /** What the status should have. Not set if no source of addresses was found. */
+  /** The addresses that the status should have. Not set if no address source was found. */
   addresses?: Address[];
   /** Set when a pause holds the repair back. */
   whyPaused?: Message;
   inScan?: boolean;
 }
 
-function stepForDrift({ addresses, whyPaused, inScan }: DriftFacts): Message {
+function nextStepForDrift({ addresses, whyPaused, inScan }: DriftFacts): Message {
   if (!addresses) return 'Check that a controller serves its class.';
   if (inScan) return 'A deployed warden writes it.';
   return whyPaused
@@ -53,7 +53,7 @@ export interface PendingServiceFacts {
   warning?: Warning;
 }
 
-function stepForService({ cluster, service, controller, nlb, warning }: PendingServiceFacts): string {
+function nextStepForService({ cluster, service, controller, nlb, warning }: PendingServiceFacts): string {
   if (warning) return 'Correct what the Warning names.';
   if (!controller) return 'Check that a controller serves its loadBalancerClass in its namespace.';
   if (lacksTargetType(service))
@@ -75,7 +75,7 @@ export const ADDRESS_FINDINGS = {
         ? `The address should be ${describeAddresses(facts.addresses)}.`
         : 'The Ingress has no address, and no source for one was found.',
       evidence: facts.addresses ? [statusOf(facts.object)] : [],
-      next: stepForDrift(facts),
+      next: nextStepForDrift(facts),
     }),
   }),
 
@@ -171,7 +171,7 @@ export const ADDRESS_FINDINGS = {
   /** `unknownWarning` is a Warning on the Ingress that the warden does not recognise. */
   'not-routed': entry<IngressFacts & { why: string; unknownWarning?: Warning }>({
     ...WARNING,
-    // Long enough for a stalled leader to be reported and restarted, which would be the real news.
+    // Long enough for a stalled leader, the likelier root cause, to be reported and restarted first.
     quietFor: 10 * MINUTE,
     headline: (object) => `${object} is not routed`,
     describe: ({ cluster, ingress, why, unknownWarning }) => ({
@@ -196,7 +196,8 @@ export const ADDRESS_FINDINGS = {
           : 'The Service has no address, and no NLB was found for it.',
         evidence: compact([warning && quoteWarning(warning), nlb && `${nlb.id} has its tags`]),
         next:
-          adviceOnWarning(warning, service) ?? msg`${stepForService(facts)} See: ${describeCommand(cluster, service)}`,
+          adviceOnWarning(warning, service) ??
+          msg`${nextStepForService(facts)} See: ${describeCommand(cluster, service)}`,
       };
     },
   }),

@@ -16,7 +16,7 @@ import { command, msg, wardenCommand } from '../../util/message.js';
 
 const grantCommand = ({ id }: Pick<ClusterConfig, 'id'>): Message => wardenCommand`cluster grant --cluster ${id}`;
 
-/** The step for everything that a cluster has not granted: its access entry, its RBAC or the probes' namespace. */
+/** The next step when a cluster lacks the warden's access entry, its RBAC or the namespace for probes. */
 export const applyGrant = (cluster: Pick<ClusterConfig, 'id'>): Message =>
   msg`apply the grant that this command prints: ${grantCommand(cluster)}`;
 
@@ -28,7 +28,7 @@ export const snoozeCommand = (id: string): Message =>
 
 type ControllerPart = Extract<Cause, { culprit: 'controller' }>['part'];
 
-/** For each part of a controller's environment that can make its calls fail. */
+/** The summary and next step for each dependency of a controller that can make its calls fail. */
 export const CONTROLLER_ERRORS: Record<ControllerPart, { summary: string; next: string }> = {
   role: {
     summary: "AWS denies access to the controller's IAM role.",
@@ -79,7 +79,10 @@ export interface RestartFacts {
   service?: Service;
 }
 
-/** Always a rolling restart, because deleting a controller's only pod drops its traffic or the webhooks that it serves. */
+/**
+ * Returns advice on restarting a controller. The advice is always a rollout restart, because deleting a controller's
+ * only pod drops its traffic or its webhooks.
+ */
 export function restartAdvice({ cluster, controller: { install, profile }, lease, service }: RestartFacts): Message {
   const kubectl = kubectlFor(cluster);
   if (install) {
@@ -104,7 +107,7 @@ export function restartAdvice({ cluster, controller: { install, profile }, lease
   return msg`give its workload a rollout restart. To find the workload, run: ${find}`;
 }
 
-/** The step for a parameter that does not match its cluster. */
+/** The next step for a parameter that does not match its cluster. */
 export const correctParameter = ({ id }: ClusterConfig): Message =>
   msg`Correct the parameter. To see what the workloads show, run: ${wardenCommand`cluster add ${id}`}`;
 

@@ -34,9 +34,9 @@ export interface FrozenGroupFacts {
   /** The group's name, or the namespace/name of an Ingress that is in no group. */
   stack: string;
   members: [NamedObject, ...NamedObject[]];
-  /** The members at fault. There may be none. */
+  /** The members at fault. May be empty. */
   culprits: NamedObject[];
-  /** The members that LBC cannot load. It sends no Event about these. */
+  /** The members that the AWS Load Balancer Controller (LBC) cannot load. LBC emits no Event for them. */
   unloadable: { member: NamedObject; why: string }[];
   /** Newest first. */
   warnings: WarningFacts['warning'][];
@@ -46,7 +46,7 @@ export interface FrozenGroupFacts {
   blocksDeletion: boolean;
 }
 
-function stepForFrozenGroup({ culprits, isErrorUnknown }: FrozenGroupFacts): string {
+function nextStepForFrozenGroup({ culprits, isErrorUnknown }: FrozenGroupFacts): string {
   if (culprits.length > 0) return `Correct ${listSome(culprits.map(labelOf))}.`;
   return isErrorUnknown
     ? UNKNOWN_ERROR_ADVICE
@@ -62,7 +62,7 @@ export interface WebhookFacts {
 }
 
 export const CONTROLLER_FINDINGS = {
-  /** It raises an alarm when the workload was deleted, and not when somebody scaled it to zero. */
+  /** Raises an alarm when the workload was deleted, but not when somebody scaled it to zero. */
   'no-controller': entry<{
     cluster: ClusterConfig;
     scope: ControllerScope;
@@ -145,7 +145,7 @@ export const CONTROLLER_FINDINGS = {
           ...uniq(warnings.map(quoteWarning)).slice(0, 2),
           `held up: ${listSome(members.map(labelOf))}`,
         ],
-        next: msg`${stepForFrozenGroup(facts)} See: ${describeCommand(cluster, culprits[0] ?? members[0])}`,
+        next: msg`${nextStepForFrozenGroup(facts)} See: ${describeCommand(cluster, culprits[0] ?? members[0])}`,
         alarm: blocksDeletion ? 'BlockedDeletions' : undefined,
       };
     },
@@ -192,7 +192,7 @@ export const CONTROLLER_FINDINGS = {
   }),
 };
 
-/** Rewords any finding about a sick controller, for a cluster that has lost its nodes and may be being deleted. */
+/** Downgrades a sick controller's finding to `info`, for a cluster that has lost its nodes and may be in teardown. */
 export const duringTeardown = <F extends Description>(finding: F): F => ({
   ...finding,
   expected: true,

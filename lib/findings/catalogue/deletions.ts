@@ -1,4 +1,4 @@
-// Findings about deletions that are allowed, but that AWS or the cluster holds up.
+// Findings about deletions that are allowed, but that AWS or the cluster blocks.
 
 import { KUBERNETES_GROUP } from '../../access/rbac.js';
 import type { ClusterConfig } from '../../config/model.js';
@@ -30,7 +30,7 @@ export interface BlockerFacts {
   reasons: string[];
 }
 
-/** A blocker that will not pass by itself, or one that should have passed and has lasted longer than `limit`. */
+/** A permanent blocker, or a transient one that has lasted longer than `limit`. */
 type LastingBlocker = BlockerFacts & ({ cause: BlockerCause } | { waitingFor: string; limit: number });
 
 /** Kubernetes refuses every change to an object whose namespace was removed by force. */
@@ -67,7 +67,7 @@ function describeRefusal({ cluster, write, refusal, webhook }: RefusalFacts): Pi
   return { summary: `The API server ${refuses}`, next: 'Correct what the message names, and the next run continues.' };
 }
 
-const MOST_REASONS = 20;
+const MAX_REASONS = 20;
 
 export const DELETION_FINDINGS = {
   'deletion-waiting': entry<BlockerFacts & { waitingFor: string }>({
@@ -77,7 +77,7 @@ export const DELETION_FINDINGS = {
     describe: ({ subject, reasons, waitingFor }) => ({
       subject,
       summary: `Waiting for ${waitingFor}.`,
-      evidence: reasons.slice(0, MOST_REASONS),
+      evidence: reasons.slice(0, MAX_REASONS),
       next: 'No action is needed; the next run continues.',
     }),
   }),
@@ -99,7 +99,7 @@ export const DELETION_FINDINGS = {
           'cause' in facts
             ? 'The deletion cannot continue without help.'
             : `The deletion has been waiting for ${facts.waitingFor} for over ${formatDuration(facts.limit)}.`,
-        evidence: facts.reasons.slice(0, MOST_REASONS),
+        evidence: facts.reasons.slice(0, MAX_REASONS),
         next: STEPS_BY_CAUSE['cause' in facts ? facts.cause : 'other'],
       };
     },
@@ -153,7 +153,7 @@ export const DELETION_FINDINGS = {
       evidence: pointers
         .map(({ pointer, target }) => `${pointer} points at ${target}`)
         .sort()
-        .slice(0, MOST_REASONS),
+        .slice(0, MAX_REASONS),
       next: 'Delete them, or point them elsewhere. external-dns deletes its own only while it runs with --policy=sync.',
     }),
   }),

@@ -1,4 +1,4 @@
-// Findings that only `ingress-warden doctor` makes. It fails on any finding whose severity is not `info`.
+// Findings that only `ingress-warden doctor` reports. The command fails on any whose severity is not `info`.
 
 import type { ClusterConfig } from '../../config/model.js';
 import type { Controller } from '../../controllers/discovery/controller-map.js';
@@ -15,7 +15,7 @@ const DEPLOYMENT: Subject = { type: 'deployment', name: 'deployment' };
 const FAILURE = { check: 'doctor', severity: 'warning' } as const;
 const NOTE = { check: 'doctor', severity: 'info' } as const;
 
-/** Why a check was not made: the caller may not make its read, or probes cannot be sent just now. */
+/** Why a check was skipped: the caller's read was denied, or probes cannot be sent right now. */
 type SkipFacts = { deniedAction: string; error: string } | { whyNoProbes: Message };
 
 export const DOCTOR_FINDINGS = {
@@ -52,7 +52,7 @@ export const DOCTOR_FINDINGS = {
     }),
   }),
 
-  /** A topic may be unused on purpose, so this fails only when somebody subscribed and nobody is confirmed. */
+  /** A topic may be unused on purpose, so the check fails only when there are subscriptions and none is confirmed. */
   'topic-unsubscribed': entry<{ arn: string; confirmed: number; pending: number }>({
     ...FAILURE,
     headline: () => 'a topic lacks a confirmed subscription',
@@ -83,7 +83,10 @@ export const DOCTOR_FINDINGS = {
     }),
   }),
 
-  /** `pendingId` is a cluster that the caller sees enrolled and the warden does not yet. `names` may be left out on purpose. */
+  /**
+   * `pendingId` is a cluster that has a parameter or matches a fleet, but that the warden has not enrolled yet. `names`
+   * are EKS clusters that are not enrolled at all, which may be deliberate.
+   */
   'not-enrolled': entry<{ pendingId: string } | { names: [string, ...string[]] }>({
     ...FAILURE,
     headline: () => 'a cluster is not enrolled',
@@ -104,7 +107,7 @@ export const DOCTOR_FINDINGS = {
           },
   }),
 
-  /** This fails only where healing is enforced and the controller's profile has a probe. */
+  /** Fails `doctor` only when healing is enforced and the controller's profile has a probe. */
   'cannot-probe': entry<{ cluster: ClusterConfig; controller: Controller; why: Message; isDenied?: true }>({
     ...FAILURE,
     headline: (object) => `${object} cannot be probed`,

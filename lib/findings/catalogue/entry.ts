@@ -13,10 +13,13 @@ export const ALARM_METRICS = [
 
 export type AlarmMetric = (typeof ALARM_METRICS)[number];
 
-/** These alarms stay red while one of their findings is open. `NewLeaks` only marks an arrival. */
+/**
+ * The alarms that stay in ALARM while any of their findings is open. `NewLeaks` only counts new and daily reminded
+ * leaks.
+ */
 export const LASTING_ALARMS = ALARM_METRICS.filter((name) => name !== 'NewLeaks');
 
-/** `critical` keeps an alarm red, `warning` asks for action in time, and `info` asks for none. The gravest is first. */
+/** Most severe first. `critical` keeps an alarm in ALARM, `warning` needs action eventually, and `info` needs none. */
 export const SEVERITIES = ['critical', 'warning', 'info'] as const;
 
 export type Severity = (typeof SEVERITIES)[number];
@@ -39,11 +42,11 @@ export type Reason = (typeof REASONS)[number];
  * - `access`: every run, about reaching its cluster and finishing.
  * - `addresses` and `health`: those phases of a status run.
  * - `cleanup`: every cleanup run. `leftovers`: only the cleanup runs that read ELB's own lists.
- * - `doctor`: that command alone. Its findings are printed and never stored.
+ * - `doctor`: only `ingress-warden doctor`, whose findings are printed and never stored.
  */
 type CheckName = 'fleet' | 'access' | 'addresses' | 'health' | 'cleanup' | 'leftovers' | 'doctor';
 
-/** What an entry makes of the facts of one case. */
+/** The content of a finding, as a catalogue entry builds it from the facts. */
 export interface Description {
   subject: Subject;
   reason?: Reason;
@@ -57,11 +60,11 @@ export interface Description {
   deletesAt?: string;
   /** ISO 8601. When the warden last applied a remedy that has not yet cured the controller. */
   remedyAt?: string;
-  /** A remedy is moments away, so the announcement waits for it. */
+  /** True when a remedy is about to be applied. The notification waits for the remedy. */
   remedyPending?: true;
-  /** Nobody has to act on this case, so its severity is `info` and it raises no alarm, whatever its kind. */
+  /** True when nobody has to act. The severity is then `info` and no alarm is raised, whatever the kind. */
   expected?: true;
-  /** Raises this alarm in place of the kind's own, which makes the finding `critical`. */
+  /** Overrides the alarm of the finding's kind, and makes the finding `critical`. */
   alarm?: AlarmMetric;
 }
 

@@ -10,7 +10,7 @@ import { LEADER_FINDINGS } from './leaders.js';
 import { LEFTOVER_FINDINGS } from './leftovers.js';
 import { STACK_FINDINGS } from './stacks.js';
 
-/** Every kind of finding, by its name. Each has a section of the same name in docs/runbook.md. */
+/** Every kind of finding, by name. Each kind has a section of the same name in docs/runbook.md. */
 export const CATALOGUE = {
   ...FLEET_FINDINGS,
   ...ACCESS_FINDINGS,
@@ -28,14 +28,14 @@ export type FindingKind = keyof typeof CATALOGUE;
 
 export type FactsOf<Kind extends FindingKind> = Parameters<(typeof CATALOGUE)[Kind]['describe']>[0];
 
-/** Something that an operator should know. Its kind, reason and subject identify it; the rest may be reworded. */
+/** A problem that an operator should know about. Kind, reason and subject identify a finding; its text may change. */
 export interface Finding extends Description {
   kind: FindingKind;
 }
 
 const ENTRIES: { [Kind in FindingKind]: Entry<FactsOf<Kind>> } = CATALOGUE;
 
-/** The one way to make a finding: the caller gives the facts, and the kind's entry gives the words. */
+/** The only way to create a finding: the caller supplies the facts, and the catalogue entry supplies the text. */
 export const findingOf = <Kind extends FindingKind>(kind: Kind, facts: FactsOf<Kind>): Finding => ({
   kind,
   ...ENTRIES[kind].describe(facts),

@@ -36,11 +36,13 @@ export interface AppliedRemedy {
 
 export interface HealingFacts {
   applied?: AppliedRemedy;
-  /** The remedy that is due, or why there is none: for now (`wait`), or until something changes (`forbidden`). */
+  /** The remedy that is due, or why none is: not yet (`wait`), or not until something changes (`forbidden`). */
   choice?: RemedyFacts | { type: 'wait' | 'forbidden'; why: Message };
   /** Why the API server refused the last remedy. */
   refusal?: string;
-  /** Set while nobody needs to be paged, because a remedy is moments away or the first one still has time to work. */
+  /**
+   * Set while nobody needs to be paged: a remedy is about to be applied, or the first remedy still has time to work.
+   */
   outlook?: 'remedy-pending' | 'awaiting-cure';
 }
 
@@ -75,21 +77,21 @@ const OUTLOOKS: Record<NonNullable<HealingFacts['outlook']>, Partial<Description
   },
 };
 
-const stepAfterRemedy = (facts: RestartFacts): Message =>
+const nextStepAfterRemedy = (facts: RestartFacts): Message =>
   msg`Read the controller's log for what stops its new leader. Once that is fixed, ${restartAdvice(facts)}`;
 
 type Words = Omit<Description, 'subject'>;
 
-/** Completes the words about a fault that healing can cure. */
-function withHealing(facts: LeaderFacts, ofFault: Words): Description {
+/** Adds the state of healing to the description of a fault that a remedy can cure. */
+function withHealing(facts: LeaderFacts, faultWords: Words): Description {
   const { applied, choice, refusal, outlook } = facts.healing ?? {};
   const words: Words = facts.isUnproven
     ? {
         summary: 'The warden restarted the controller, and is waiting for the new leader to respond.',
         evidence: [],
-        next: stepAfterRemedy(facts),
+        next: nextStepAfterRemedy(facts),
       }
-    : ofFault;
+    : faultWords;
   const notes = compact([
     applied && describeApplied(applied),
     choice && describeChoice(choice, facts.cluster),
@@ -104,20 +106,22 @@ function withHealing(facts: LeaderFacts, ofFault: Words): Description {
   };
 }
 
-const routesMayBeMissing = ({ controller: { profile } }: LeaderFacts): string =>
+const missingRoutesCaveat = ({ controller: { profile } }: LeaderFacts): string =>
   profile?.servesNoIngress
     ? ''
     : ' The warden can write addresses, but an address does not mean that its route is loaded.';
 
-/** A plan shows these lines too, where nothing was written, so they must not say that the work was done. */
-const undoneWork = ({ stall }: LeaderFacts): string[] =>
+/**
+ * Evidence of missed work. `plan` prints these lines in a dry run too, so they must not claim that the work was done.
+ */
+const missedWorkEvidence = ({ stall }: LeaderFacts): string[] =>
   compact([
     stall && `left undone since ${iso(stall.since)}: ${listSome(stall.objects, stall.count)}`,
     stall?.wasTakenOver &&
       'this stays open until the controller works or has a new leader, even if the warden does the work for it',
   ]);
 
-/** A process on a node's own network holds the Lease under the node's name. */
+/** A pod with hostNetwork, or a controller that EKS runs, holds the Lease under its host's name and not a pod's. */
 const isHeldByNode = ({ install, profile }: Controller): boolean =>
   install ? install.hostNetwork : profile?.runByEks === true;
 
@@ -144,7 +148,7 @@ export const LEADER_FINDINGS = {
           next: msg`Nothing is urgent. Check that the controller may update Leases. At a quiet time, ${restartAdvice(facts)}`,
         });
       return withHealing(facts, {
-        summary: `The controller has no leader: its Lease expired and nobody took it.${routesMayBeMissing(facts)}`,
+        summary: `The controller has no leader: its Lease expired and nobody took it.${missingRoutesCaveat(facts)}`,
         evidence,
         next: msg`Check that the controller may update Leases, then ${restartAdvice(facts)}`,
       });
@@ -157,11 +161,11 @@ export const LEADER_FINDINGS = {
     describe(facts) {
       const { lease, failedProbes: probes } = facts;
       return withHealing(facts, {
-        summary: `The leader, ${leaderOf(facts)}, renews its Lease but does no work.${routesMayBeMissing(facts)}`,
+        summary: `The leader, ${leaderOf(facts)}, renews its Lease but does no work.${missingRoutesCaveat(facts)}`,
         evidence: compact([
           `Lease ${lease?.id} is fresh`,
           probes && `it has answered no ${probes.depth} probe since ${iso(probes.since)}, and it used to`,
-          ...undoneWork(facts),
+          ...missedWorkEvidence(facts),
         ]),
         next: msg`To have a new leader, ${restartAdvice(facts)}`,
       });
@@ -173,8 +177,8 @@ export const LEADER_FINDINGS = {
     headline: (object) => `${object} publishes no addresses`,
     describe: (facts) =>
       withHealing(facts, {
-        summary: `The controller does not publish addresses, and no Lease was found by which to check its leader.${routesMayBeMissing(facts)}`,
-        evidence: compact([facts.whyNoLease, ...undoneWork(facts)]),
+        summary: `The controller does not publish addresses, and no Lease was found by which to check its leader.${missingRoutesCaveat(facts)}`,
+        evidence: compact([facts.whyNoLease, ...missedWorkEvidence(facts)]),
         next: msg`Check that the controller runs and is set to report status, then ${restartAdvice(facts)}`,
       }),
   }),
@@ -188,12 +192,12 @@ export const LEADER_FINDINGS = {
       const [id, other] = [leaseIdOf(controller), describeScope(facts.other)];
       return {
         subject: controllerSubject(controller.key),
-        summary: `The controller shares a leader lock with ${other}, so only one of the two leads.${routesMayBeMissing(facts)}`,
+        summary: `The controller shares a leader lock with ${other}, so only one of the two leads.${missingRoutesCaveat(facts)}`,
         evidence: [
           byName
             ? `both name Lease ${id}, held by ${leaderOf(facts)}`
             : `Lease ${id} is held by ${leaderOf(facts)}, which serves ${other}`,
-          ...undoneWork(facts),
+          ...missedWorkEvidence(facts),
         ],
         next: `Give each controller ${controller.profile?.ownLeaseAdvice ?? 'a Lease of its own'}, and put that in the parameter. A restart alone only moves the lock.`,
       };
@@ -216,14 +220,14 @@ export const LEADER_FINDINGS = {
         summary: `The leader changed at least ${changes.length} times in ${formatDuration(window)}.`,
         evidence: [
           `Lease ${lease.id} has been moving since ${iso(changes[0] ?? 0)}, and is now with ${leaderOf(facts)}`,
-          ...undoneWork(facts),
+          ...missedWorkEvidence(facts),
         ],
         next: msg`Look for crashes, CPU throttling and failed renewals: ${inspect}`,
       };
     },
   }),
 
-  /** One finding for the controller, because one restart is the step for all the objects. */
+  /** The controller gets a single finding, because one restart unblocks all the objects. */
   'work-hangs': entry<RestartFacts & { hanging: { object: NamedObject; since: number }[] }>({
     ...SICK_CONTROLLER,
     headline: (object) => `a worker of ${object} hangs`,
@@ -247,7 +251,7 @@ export const LEADER_FINDINGS = {
       subject: controllerSubject(facts.controller.key),
       summary: 'Two remedies did not cure the controller, so the warden has stopped trying.',
       evidence: [describeApplied(facts.applied)],
-      next: stepAfterRemedy(facts),
+      next: nextStepAfterRemedy(facts),
     }),
   }),
 };

@@ -16,7 +16,7 @@ import { correctParameter, deleteCommand } from './advice.js';
 import type { Description } from './entry.js';
 import { entry } from './entry.js';
 
-const MOST_NAMED = 20;
+const MAX_LISTED = 20;
 
 /** A security group rule, and the group that it is in. */
 export interface RuleFacts {
@@ -27,7 +27,7 @@ export interface RuleFacts {
 const revokeCommand = ({ inGroup, rule }: RuleFacts, region: string): Message =>
   command`aws ec2 ${`revoke-security-group-${rule.direction}`} --region ${region} --group-id ${inGroup.id} --ip-permissions ${JSON.stringify([toPermission(rule)])}`;
 
-const inOrder = (commands: Message[]): Message => joinMessages(commands, ' && ');
+const chainCommands = (commands: Message[]): Message => joinMessages(commands, ' && ');
 
 export interface UnusedFacts {
   region: string;
@@ -39,9 +39,9 @@ export interface UnusedFacts {
 }
 
 function describeUnused({ region, stack, isBackendGroup, resources }: UnusedFacts): Description {
-  const named = resources.slice(0, MOST_NAMED);
+  const named = resources.slice(0, MAX_LISTED);
   const rules = named.flatMap((resource) => resource.rules);
-  const commands = inOrder([
+  const commands = chainCommands([
     ...rules.map((rule) => revokeCommand(rule, region)),
     ...named.map(({ id }) => deleteCommand(id, region)),
   ]);
@@ -71,7 +71,7 @@ export interface HeldBackendGroupFacts {
   region: string;
   stackId: string;
   group: SecurityGroup;
-  /** What keeps LBC from deleting the group. */
+  /** The rules, interfaces and load balancers that keep LBC from deleting the group. */
   rules: RuleFacts[];
   interfaces: NetworkInterface[];
   loadBalancers: LoadBalancer[];
@@ -90,7 +90,7 @@ function describeHeldBackendGroup(facts: HeldBackendGroupFacts): Description {
   const steps = compact([
     users.length > 0 && 'Take the group off whatever uses it.',
     rules.length > 0 &&
-      msg`Remove the rules that name it: ${inOrder(rules.map((rule) => revokeCommand(rule, region)))}`,
+      msg`Remove the rules that name it: ${chainCommands(rules.map((rule) => revokeCommand(rule, region)))}`,
   ]);
   return {
     subject: stackSubject(stackId),
@@ -119,11 +119,14 @@ export const describeLeftoverResources = ({ interfaces, groups }: RemovableLefto
 export interface DeletedClusterFacts {
   cluster: ClusterConfig;
   vpcId: string;
-  /** The arguments that name this very cluster in a command. */
+  /** The CLI flags that select exactly this incarnation of the cluster. */
   clusterFlags: string[];
 }
 
-/** A run sees live objects publish load balancers with another tag. `doctor` compares the tag with the workloads too. */
+/**
+ * `published` comes from a run that saw live objects publish load balancers with another cluster tag. `differences`
+ * comes from `doctor`, which also compares the tag with the workloads.
+ */
 type WrongTagFacts = { cluster: ClusterConfig } & (
   | { published: [MistaggedLoadBalancer, ...MistaggedLoadBalancer[]] }
   | { differences: string[] }
@@ -148,7 +151,7 @@ export const LEFTOVER_FINDINGS = {
     ...WARNING,
     headline: (object) => `${object} has rules that nothing needs`,
     describe({ region, groupId, rules }) {
-      const named = rules.slice(0, MOST_NAMED);
+      const named = rules.slice(0, MAX_LISTED);
       return {
         subject: { type: 'security-group', name: groupId },
         summary:
@@ -157,7 +160,7 @@ export const LEFTOVER_FINDINGS = {
           ({ rule: { protocol, fromPort, peer, description } }) =>
             `${protocol} ${fromPort} from ${peer} ("${description}")`,
         ),
-        next: msg`Revoke them: ${inOrder(named.map((rule) => revokeCommand(rule, region)))}`,
+        next: msg`Revoke them: ${chainCommands(named.map((rule) => revokeCommand(rule, region)))}`,
       };
     },
   }),
@@ -213,7 +216,7 @@ export const LEFTOVER_FINDINGS = {
         summary: `The deleted cluster left more than stacks in ${vpcId}. The VPC cannot be deleted while these exist.`,
         evidence: [...removable, ...leftovers.others.map((other) => `not removed by a sweep: ${other}`)].slice(
           0,
-          MOST_NAMED,
+          MAX_LISTED,
         ),
         next:
           removable.length > 0

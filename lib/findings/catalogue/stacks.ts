@@ -35,7 +35,7 @@ export interface StackFacts {
   terminating: Owner[];
 }
 
-/** What follows for a stack that no guard holds. `at` is the earliest time of its deletion, once that is known. */
+/** What will happen to a stack that no guard holds. `at` is the earliest time of its deletion, once known. */
 export type Outlook =
   | { type: 'scheduled'; at?: number; waitingFor?: string }
   | { type: 'observe-mode' | 'shared-tag' | 'no-warden' }
@@ -43,11 +43,11 @@ export type Outlook =
 
 export interface DecidedStackFacts extends StackFacts {
   region: string;
-  /** The arguments that name this very cluster in a command. */
+  /** The CLI flags that select exactly this incarnation of the cluster. */
   clusterFlags: string[];
   isClusterDeleted: boolean;
   holds: HoldFacts[];
-  /** The records and origins that point at the stack without holding it. */
+  /** The DNS records and CloudFront origins that point at the stack but do not hold its deletion. */
   dnsPointers: string[];
   outlook: Outlook;
   /** For a leaving member: the live members, and whatever keeps the controller from reconciling the group. */
@@ -56,7 +56,7 @@ export interface DecidedStackFacts extends StackFacts {
 
 export interface BindingFacts {
   binding: TargetGroupBinding;
-  /** What `approve` calls the binding. */
+  /** The id to pass to `approve`. */
   id: string;
   targetGroup: string;
   clusterFlags: string[];
@@ -88,8 +88,8 @@ const groupFaultsOf = ({ group }: DecidedStackFacts): string[] => [
     .map((error) => `the controller says: ${error}`),
 ];
 
-/** The parts that all findings about a decided stack have in common. `step` is what to do about the stack itself. */
-function about(facts: DecidedStackFacts, step: Message): Omit<Description, 'summary'> {
+/** Returns the fields that all findings about a decided stack share. `step` is the next step for the stack itself. */
+function commonFields(facts: DecidedStackFacts, step: Message): Omit<Description, 'summary'> {
   const { id, resources, loadBalancers, holds, dnsPointers, group } = facts;
   const faults = groupFaultsOf(facts);
   return {
@@ -111,7 +111,7 @@ function about(facts: DecidedStackFacts, step: Message): Omit<Description, 'summ
 const approveCommand = ({ id, clusterFlags }: Pick<BindingFacts, 'id' | 'clusterFlags'>): Message =>
   wardenCommand`approve ${id} ${clusterFlags}`;
 
-function stepWhenHeld(facts: DecidedStackFacts): Message {
+function nextStepWhenHeld(facts: DecidedStackFacts): Message {
   const { holds, resources } = facts;
   if (holds.every(({ overridable }) => overridable))
     return msg`To ${resources ? 'delete this stack' : 'remove the finalizer anyway'}, run: ${approveCommand(facts)}`;
@@ -128,7 +128,7 @@ function keepCommand({ resources: [id = ''] = [], region }: DecidedStackFacts): 
     : command`aws elbv2 add-tags --region ${region} --resource-arns ${id} --tags ${tag}`;
 }
 
-/** Why nothing is deleted whatever the mode, if that is so. */
+/** Returns the reason when a pause or a shared cluster tag prevents deletion in every mode. */
 function whyObserveOnly(outlook: Outlook): Message | undefined {
   if (outlook.type === 'paused') return msg`Nothing is deleted, since ${outlook.why}`;
   return outlook.type === 'shared-tag'
@@ -136,7 +136,7 @@ function whyObserveOnly(outlook: Outlook): Message | undefined {
     : undefined;
 }
 
-function stepWhenFree(facts: DecidedStackFacts): Message {
+function nextStepWhenNotHeld(facts: DecidedStackFacts): Message {
   const { outlook } = facts;
   if (outlook.type === 'no-warden')
     return msg`With the warden deployed and the cluster added, run: ${approveCommand(facts)}`;
@@ -199,7 +199,7 @@ export const STACK_FINDINGS = {
     describe(facts) {
       if ('madeByAutoMode' in facts) return describeAutoModeLeak(facts);
       const { outlook, isClusterDeleted } = facts;
-      const common = about(facts, stepWhenFree(facts));
+      const common = commonFields(facts, nextStepWhenNotHeld(facts));
       return {
         ...common,
         summary: describeLeak(facts),
@@ -215,7 +215,7 @@ export const STACK_FINDINGS = {
     ...LEAK,
     headline: (object) => `${object} may be a leak, and is held`,
     describe: (facts) => ({
-      ...about(facts, stepWhenHeld(facts)),
+      ...commonFields(facts, nextStepWhenHeld(facts)),
       reason: facts.reason,
       summary: summaryOfHeldLeak(facts),
       alarm: facts.reason === 'breaker' ? 'BreakerTrips' : undefined,
@@ -234,7 +234,7 @@ export const STACK_FINDINGS = {
             next: whyObserveOnly(facts.outlook) ?? 'Set cleanup.mode to enforce, and the warden removes its finalizer.',
           }
         : {
-            ...about(facts, stepWhenFree(facts)),
+            ...commonFields(facts, nextStepWhenNotHeld(facts)),
             summary: `The controller has not finished deleting ${waitingObjectsOf(facts)}.`,
             deletesAt: deletesAtOf(facts),
           },
@@ -253,7 +253,7 @@ export const STACK_FINDINGS = {
             next: msg`Fix the controller. Or remove the finalizer, in which case its targets stay registered: ${approveCommand(facts)}`,
           }
         : {
-            ...about(facts, stepWhenHeld(facts)),
+            ...commonFields(facts, nextStepWhenHeld(facts)),
             summary: facts.controllerRefuses
               ? `The controller refuses to delete ${waitingObjectsOf(facts)}, and its load balancer may be in use.`
               : `The deletion of ${waitingObjectsOf(facts)} is stuck, and a guard keeps the warden from finishing it.`,

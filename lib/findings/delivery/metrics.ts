@@ -2,10 +2,10 @@ import type { AlarmMetric } from '../catalogue/entry.js';
 
 export const NAMESPACE = 'IngressWarden';
 
-/** The only dimension. Its value is the parameter prefix, which tells the wardens of an account apart. */
+/** The dimension of every metric. The value is the parameter prefix, which distinguishes the wardens in an account. */
 export const DIMENSION = 'Warden';
 
-/** One series for each page, for as long as it is open. */
+/** Each open page has its own time series of this metric. */
 export const PAGES_METRIC = 'Pages';
 export const PAGE_DIMENSIONS = { Cluster: 'cluster', Kind: 'kind', Finding: 'id' } as const;
 

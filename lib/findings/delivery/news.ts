@@ -5,7 +5,7 @@ import { SEVERITIES } from '../catalogue/entry.js';
 import type { AnnouncedDeletion, ClosedFinding, ReportedFinding, TrackedFinding } from '../model.js';
 import type { FindingChanges } from '../tracker.js';
 
-/** The cluster that a run is about. The dispatcher's own has no account or region. */
+/** The cluster that a run is about. The dispatcher's own run has no account or region. */
 export const placeSchema = z.object({
   cluster: z.string(),
   account: z.string().optional(),
@@ -20,7 +20,7 @@ export interface WardenPlace {
   prefix: string;
 }
 
-/** The flags with which a reader who may be anywhere reaches the warden. */
+/** Returns the CLI flags that reach this warden, whatever the reader's default region and account. */
 export const flagsFor = ({ account, region, prefix }: WardenPlace): string[] => [
   '--region',
   region,
@@ -29,13 +29,13 @@ export const flagsFor = ({ account, region, prefix }: WardenPlace): string[] => 
   ...(prefix === DEFAULT_PREFIX ? [] : ['--prefix', prefix]),
 ];
 
-/** What one run has to tell. `omitted` counts what did not fit. */
+/** The changes that one run has to announce. `omitted` counts the changes that did not fit. */
 export interface RunNews extends FindingChanges {
   place: Place;
   omitted: { opened: number; closed: number; deletions: number };
 }
 
-/** What one message tells, of one run or of many. */
+/** The content of one notification, merged from one or more runs. */
 export interface News {
   places: Place[];
   opened: (TrackedFinding & Place)[];
@@ -47,14 +47,14 @@ export interface News {
 export const byUrgency = <F extends Pick<ReportedFinding, 'severity'>>(findings: F[]): F[] =>
   findings.toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
 
-export function runNewsOf(place: Place, { opened, closed, deletions }: FindingChanges, most: number): RunNews {
-  const beyond = ({ length }: unknown[]): number => Math.max(0, length - most);
+export function runNewsOf(place: Place, { opened, closed, deletions }: FindingChanges, limit: number): RunNews {
+  const countOverLimit = ({ length }: unknown[]): number => Math.max(0, length - limit);
   return {
     place,
-    opened: byUrgency(opened).slice(0, most),
-    closed: closed.slice(0, most),
-    deletions: deletions.slice(0, most),
-    omitted: { opened: beyond(opened), closed: beyond(closed), deletions: beyond(deletions) },
+    opened: byUrgency(opened).slice(0, limit),
+    closed: closed.slice(0, limit),
+    deletions: deletions.slice(0, limit),
+    omitted: { opened: countOverLimit(opened), closed: countOverLimit(closed), deletions: countOverLimit(deletions) },
   };
 }
 

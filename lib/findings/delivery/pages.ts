@@ -8,13 +8,13 @@ import { headlineOf } from '../model.js';
 import { subjectKey } from '../subject.js';
 import { byUrgency } from './news.js';
 
-// Which findings page, and which of them are one incident.
+// Groups the findings that page into incidents.
 
 /** A Metrics Insights alarm holds no more contributors than this. */
 export const MOST_PAGES = 100;
 
 /** PagerDuty takes a summary of 1,024 characters. */
-const LONGEST_TEXT = 1000;
+const MAX_TEXT_LENGTH = 1000;
 
 export const pageSchema = z.object({
   /** The same for all findings that have one cause. */
@@ -28,7 +28,7 @@ export const pageSchema = z.object({
   next: messageSchema,
 });
 
-/** What a pager is told about a finding. */
+/** The part of a finding that is sent to a pager. */
 export type Page = z.infer<typeof pageSchema>;
 
 function incidentOf(finding: TrackedFinding): string {
@@ -41,14 +41,16 @@ function incidentOf(finding: TrackedFinding): string {
 export const pageOf = (finding: TrackedFinding): Page => ({
   ...pick(finding, ['id', 'cluster', 'kind', 'severity']),
   incident: incidentOf(finding),
-  headline: printable(`${finding.cluster}: ${headlineOf(finding)}`).slice(0, LONGEST_TEXT),
-  summary: finding.summary.slice(0, LONGEST_TEXT),
+  headline: printable(`${finding.cluster}: ${headlineOf(finding)}`).slice(0, MAX_TEXT_LENGTH),
+  summary: finding.summary.slice(0, MAX_TEXT_LENGTH),
   next: finding.next,
 });
 
-/** One page for each incident. An open page keeps the finding that opened it, so that it does not page again. */
+/**
+ * Returns one page per incident. An open page keeps the finding that opened it, so the incident does not page again.
+ */
 export function advancePages(open: Page[], candidates: Page[], snoozes: Snoozes): Page[] {
-  // One snooze of the breaker, say, is meant for all the stacks that it holds.
+  // Snoozing one finding silences all of its kind in the incident, such as every stack that the breaker holds.
   const causeOf = ({ incident, kind }: Page): string => `${incident} ${kind}`;
   const snoozed = new Set(candidates.filter(({ id }) => snoozes.has(id)).map(causeOf));
   const current = byUrgency(candidates.filter((page) => !snoozed.has(causeOf(page))));
@@ -57,10 +59,10 @@ export function advancePages(open: Page[], candidates: Page[], snoozes: Snoozes)
   return uniqBy([...kept, ...current], ({ incident }) => incident).slice(0, MOST_PAGES);
 }
 
-/** What the dispatcher remembers of pages. */
+/** The dispatcher's paging state, kept between ticks. */
 export const pagingStateSchema = z.object({
   open: z.array(pageSchema).default([]),
-  /** Those that the pager may have been told of, and not yet that they are over. */
+  /** The pages that may have been triggered in PagerDuty and have not been resolved there yet. */
   sent: z.array(pageSchema.extend({ isUnconfirmed: z.literal(true).optional() })).default([]),
 });
 

@@ -11,11 +11,11 @@ import { ENDING_WORDS, subjectOf } from './program-message.js';
 
 // The message for people: plain text by e-mail, and Amazon Q Developer's custom notification for Slack and Teams.
 
-const MOST_SHOWN = 10;
-const MOST_NAMED = 200;
+const MAX_PARAGRAPHS = 10;
+const MAX_LISTED = 200;
 /** Amazon Q drops a message whose description or next step is longer. */
-const DESCRIPTION_LENGTH = 8000;
-const NEXT_STEP_LENGTH = 350;
+const MAX_DESCRIPTION_LENGTH = 8000;
+const MAX_NEXT_STEP_LENGTH = 350;
 
 const openedText = (finding: TrackedFinding): Message[] => [
   `${finding.deletesAt ? 'NOTICE' : finding.severity.toUpperCase()}: ${headlineOf(finding)}`,
@@ -44,41 +44,44 @@ const closedText = (finding: ClosedFinding): string[] => [
   ENDING_WORDS[finding.ending],
 ];
 
-/** A cluster's own text, such as an Event's, must not format a chat message or mention anyone. */
-const inert = (text: string): string => text.replaceAll('`', "'").replace(/<(?=[!@#]|\w+:)|(?<!\S)@/g, '$&\u200b');
+/**
+ * Escapes text from a cluster, such as an Event's message, so that it cannot format a chat message or mention anyone.
+ */
+const escapeForChat = (text: string): string =>
+  text.replaceAll('`', "'").replace(/<(?=[!@#]|\w+:)|(?<!\S)@/g, '$&\u200b');
 
 const describePlace = ({ cluster, account, region }: Place): string =>
   `Cluster ${cluster}, in account ${account} and region ${region}`;
 
 export function peopleMessageOf(news: News, wardenFlags: string[]): Notification {
   const { places, opened, closed, deletions, omitted } = news;
-  const isOfSeveral = places.length > 1;
-  const about = (place: Place): string[] => (isOfSeveral && place.account ? [describePlace(place)] : []);
+  const hasSeveralClusters = places.length > 1;
+  const placeLines = (place: Place): string[] => (hasSeveralClusters && place.account ? [describePlace(place)] : []);
   const paragraphs = [
-    ...deletions.map((deletion) => [...about(deletion), ...deletionText(deletion)]),
-    ...opened.map((finding) => [...about(finding), ...openedText(finding)]),
-    ...closed.map((finding) => [...about(finding), ...closedText(finding)]),
+    ...deletions.map((deletion) => [...placeLines(deletion), ...deletionText(deletion)]),
+    ...opened.map((finding) => [...placeLines(finding), ...openedText(finding)]),
+    ...closed.map((finding) => [...placeLines(finding), ...closedText(finding)]),
   ];
-  // However much else there is, a deletion that is to come is named with its time and how to stop it.
+  // An upcoming deletion is listed even past the limit of paragraphs, with its time and how to stop it.
   const notices = opened
-    .slice(Math.max(0, MOST_SHOWN - deletions.length))
+    .slice(Math.max(0, MAX_PARAGRAPHS - deletions.length))
     .filter(({ deletesAt }) => deletesAt)
-    .slice(0, MOST_NAMED)
+    .slice(0, MAX_LISTED)
     .map((finding) => [msg`${finding.cluster}: ${headlineOf(finding)}. ${finding.next}`]);
-  const left = Math.max(0, paragraphs.length - MOST_SHOWN - notices.length) + sum(Object.values(omitted));
-  const heading = isOfSeveral
+  const omittedCount = Math.max(0, paragraphs.length - MAX_PARAGRAPHS - notices.length) + sum(Object.values(omitted));
+  const heading = hasSeveralClusters
     ? [
         `${places.length} clusters: ${places
-          .slice(0, MOST_NAMED)
+          .slice(0, MAX_LISTED)
           .map(({ cluster }) => cluster)
           .join(', ')}`,
       ]
     : places.filter(({ account }) => account).map(describePlace);
   const text = [
     heading,
-    ...paragraphs.slice(0, MOST_SHOWN),
+    ...paragraphs.slice(0, MAX_PARAGRAPHS),
     ...notices,
-    left > 0 ? [msg`And ${left} more. See: ${wardenCommand`status`}`] : [],
+    omittedCount > 0 ? [msg`And ${omittedCount} more. See: ${wardenCommand`status`}`] : [],
   ]
     .filter(({ length }) => length > 0)
     .map((lines) => lines.map((line) => printable(print(line, wardenFlags))).join('\n'))
@@ -86,10 +89,10 @@ export function peopleMessageOf(news: News, wardenFlags: string[]): Notification
   const subject = subjectOf(news);
   const content = {
     textType: 'client-markdown',
-    title: inert(subject),
-    description: ['```', inert(text).slice(0, DESCRIPTION_LENGTH - 8), '```'].join('\n'),
-    nextSteps: uniq(opened.slice(0, 3).map(({ next }) => inert(printable(print(next, wardenFlags))))).filter(
-      ({ length }) => length <= NEXT_STEP_LENGTH,
+    title: escapeForChat(subject),
+    description: ['```', escapeForChat(text).slice(0, MAX_DESCRIPTION_LENGTH - 8), '```'].join('\n'),
+    nextSteps: uniq(opened.slice(0, 3).map(({ next }) => escapeForChat(printable(print(next, wardenFlags))))).filter(
+      ({ length }) => length <= MAX_NEXT_STEP_LENGTH,
     ),
     keywords: places
       .slice(0, 1)

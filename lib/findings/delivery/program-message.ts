@@ -8,7 +8,7 @@ import type { News } from './news.js';
 import { byUrgency } from './news.js';
 
 /** SNS takes 256 KiB, attributes included. */
-const MESSAGE_BYTES = 240_000;
+const MAX_MESSAGE_BYTES = 240_000;
 
 export const ENDING_WORDS: Record<Ending, string> = {
   resolved: 'The warden no longer finds this problem.',
@@ -19,10 +19,10 @@ export const ENDING_WORDS: Record<Ending, string> = {
   replaced: 'Another finding about the same thing has taken its place.',
 };
 
-/** A message about several clusters has this in place of one's id. */
+/** Takes the place of the cluster id in a message about several clusters. */
 const SEVERAL_CLUSTERS = '(fleet)';
 
-/** What happened where: the weightiest thing, and how many others there are. */
+/** Returns the subject line: the cluster, the limit important headline, and how many others there are. */
 export function subjectOf({ places, opened, closed, deletions, omitted }: News): string {
   const [critical, lesser] = partition(opened, ({ severity }) => severity === 'critical');
   const [toBeDeleted, other] = partition(lesser, ({ deletesAt }) => deletesAt !== undefined);
@@ -42,9 +42,12 @@ export function subjectOf({ places, opened, closed, deletions, omitted }: News):
   return `ingress-warden ${where}: ${headlines[0]}`.replace(/[^ -~]/g, '?').slice(0, 99 - more.length) + more;
 }
 
-/** One message for programs, with all that was opened, closed and deleted. What does not fit is counted. */
+/**
+ * Returns the JSON message for programs, with all that was opened, closed and deleted. `omitted` counts what did not
+ * fit.
+ */
 export function programMessageOf(news: News, wardenFlags: string[]): Notification {
-  const { places, opened, deletions, omitted: left } = news;
+  const { places, opened, deletions, omitted: alreadyOmitted } = news;
   const place = places.length > 1 ? { cluster: SEVERAL_CLUSTERS } : places[0];
   const subject = subjectOf(news);
   const closed = news.closed.map((finding) => ({
@@ -54,10 +57,18 @@ export function programMessageOf(news: News, wardenFlags: string[]): Notificatio
   const all = [...opened, ...closed];
   const lists = [opened, closed, deletions];
 
-  function withAtMost(most: number): Notification {
-    const omitted = sum([...Object.values(left), ...lists.map(({ length }) => Math.max(0, length - most))]);
-    const shown = { opened: opened.slice(0, most), closed: closed.slice(0, most), deletions: deletions.slice(0, most) };
-    const counts = { openedCount: opened.length + left.opened, closedCount: closed.length + left.closed, omitted };
+  function withAtMost(limit: number): Notification {
+    const omitted = sum([...Object.values(alreadyOmitted), ...lists.map(({ length }) => Math.max(0, length - limit))]);
+    const shown = {
+      opened: opened.slice(0, limit),
+      closed: closed.slice(0, limit),
+      deletions: deletions.slice(0, limit),
+    };
+    const counts = {
+      openedCount: opened.length + alreadyOmitted.opened,
+      closedCount: closed.length + alreadyOmitted.closed,
+      omitted,
+    };
     const attributes = {
       cluster: places.map(({ cluster }) => cluster),
       kinds: all.map(({ kind }) => kind),
@@ -85,7 +96,8 @@ export function programMessageOf(news: News, wardenFlags: string[]): Notificatio
       attributes: Object.fromEntries(distinct.filter(([, values]) => values.length > 0)),
     };
   }
-  let most = Math.max(...lists.map(({ length }) => length));
-  while (most > 0 && Buffer.byteLength(JSON.stringify(withAtMost(most))) > MESSAGE_BYTES) most = Math.floor(most * 0.7);
-  return withAtMost(most);
+  let limit = Math.max(...lists.map(({ length }) => length));
+  while (limit > 0 && Buffer.byteLength(JSON.stringify(withAtMost(limit))) > MAX_MESSAGE_BYTES)
+    limit = Math.floor(limit * 0.7);
+  return withAtMost(limit);
 }

@@ -7,7 +7,7 @@ import { commandDeadline } from '../../reconcilers/run/dry-run.js';
 import type { ClusterAccess, ClusterConnector } from '../../reconcilers/run/platform.js';
 import { messageOf } from '../../util/text.js';
 
-/** Opens a cluster's clients for as long as `use` takes. */
+/** Opens a cluster's clients, calls `use`, and closes them. */
 export async function withAccess<Access extends ClusterAccess, T>(
   connector: ClusterConnector<Access>,
   config: ClusterConfig,

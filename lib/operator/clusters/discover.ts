@@ -10,25 +10,28 @@ import type { Caller } from '../caller.js';
 import { withAccess } from './access.js';
 import { defaultConfigFor } from './select.js';
 
-// The clusters of a region as the caller's own credentials show them, for the commands that need no deployment.
+// Discovers a region's clusters with the caller's credentials, for the commands that need no deployment.
 
 /** An EKS cluster with the config that its workloads suggest, or the defaults. */
 export interface Discovered {
   config: ClusterConfig;
   vpcId?: string;
-  /** Its workloads were read, so its cluster tag is known. */
+  /** True when the cluster's workloads were read, so its cluster tag is known. */
   isRead: boolean;
   error?: unknown;
 }
 
-/** A command looks once, so it does not wait for drift to last. It blames a controller only by the objects' own times. */
-const LOOKING_ONCE = {
+/**
+ * Settings for a single pass, which cannot wait to see whether drift lasts. A controller counts as stalled only by the
+ * timestamps on the objects themselves.
+ */
+const SINGLE_PASS_SETTINGS = {
   status: { mode: 'observe', repairAfter: '0s', stallAfter: '5m', discover: true },
   heal: { mode: 'off' },
   cleanup: { orphanGrace: '0s', maxOrphans: Number.MAX_SAFE_INTEGER },
 };
 
-/** `onlyInVpc` spares reading the clusters of other VPCs. */
+/** With `onlyInVpc`, the workloads of a cluster in another VPC are not read. */
 async function discoverCluster({ connector, home }: Caller, name: string, onlyInVpc?: string): Promise<Discovered> {
   const found: Discovered = { config: defaultConfigFor(name, home), isRead: false };
   await withAccess(connector, found.config, async (access) => {
@@ -38,7 +41,7 @@ async function discoverCluster({ connector, home }: Caller, name: string, onlyIn
     const installs = await unlessStatus(readInstalls(access.connectKube(cluster).kube), 403);
     found.config = parseCluster(
       name,
-      JSON.stringify({ clusterTag: clusterTagOf(installs ?? []), ...LOOKING_ONCE }),
+      JSON.stringify({ clusterTag: clusterTagOf(installs ?? []), ...SINGLE_PASS_SETTINGS }),
       home,
     );
     found.isRead = installs !== undefined;
@@ -48,7 +51,10 @@ async function discoverCluster({ connector, home }: Caller, name: string, onlyIn
   return found;
 }
 
-/** All of the region's. Even one cluster needs its neighbours read: they may use its load balancers, or its cluster tag. */
+/**
+ * Returns every cluster in the region. Even a command about one cluster needs its neighbours, which may use its load
+ * balancers or its cluster tag.
+ */
 export async function discoverClusters(
   caller: Caller,
   wanted: { cluster?: string; vpc?: string },
@@ -61,11 +67,11 @@ export async function discoverClusters(
   return pMap(names, discoverOne, { concurrency: 4 });
 }
 
-/** Reads the caller's account and region, apart from any cluster. */
+/** Calls `use` with an AWS reader for the caller's account and region, independent of any cluster. */
 export const withRegion = <T>({ connector, home }: Caller, use: (cloud: CloudReader) => Promise<T>): Promise<T> =>
   withAccess(connector, defaultConfigFor('any', home), ({ cloud }) => use(cloud));
 
-/** With these, every cluster that the caller can read is asked for its claims, with or without a parameter. */
+/** Treats the discovered clusters as enrolled, so that each is asked for its claims even without a parameter. */
 export const asEnrolled = (all: Discovered[]): Pick<ClusterConnector, 'enrolledClusters'> => ({
   enrolledClusters: async () => all.map(({ config }) => config),
 });

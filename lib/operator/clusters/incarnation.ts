@@ -19,7 +19,7 @@ import { withAccess } from './access.js';
 import type { ClusterFlags, KnownClusters } from './select.js';
 import { defaultConfigFor, onlyCluster, pinnedRecord, selectJob } from './select.js';
 
-// Which incarnation a command about one cluster is for. It may be deleted, and its id or name may be another's by now.
+// Resolves `--cluster` to an incarnation. The cluster may have been deleted, and its id or name reused since.
 
 type Flags = ClusterFlags & { vpc?: string };
 type Known = KnownClusters & { home: Home };
@@ -37,7 +37,7 @@ function requireVpcId({ vpc, cluster }: Flags): void {
   if (!/^vpc-[0-9a-f]+$/.test(vpc)) throw new UsageError(`"${vpc}" is not a VPC id; write it like vpc-0abc1234.`);
 }
 
-/** By its pin, its parameter, its record or `--vpc`. It asks AWS nothing. */
+/** Finds the cluster by its pin, its parameter, its record or `--vpc`, without calling AWS. */
 export function namedCluster(flags: Flags, known: Known): NamedCluster {
   const { fleet, records, home } = known;
   const { vpc, cluster: text = onlyCluster(known) } = flags;
@@ -57,17 +57,17 @@ export function namedCluster(flags: Flags, known: Known): NamedCluster {
     (record) => clusterKeyOf(record.config) === current?.arn && record.incarnation.vpcId === vpc,
   );
   const hasParameter = current !== undefined || fleet.invalid.some((entry) => entry.id === id);
-  const isMeant = ({ config, incarnation: { vpcId } }: ClusterRecord): boolean =>
+  const matchesFlags = ({ config, incarnation: { vpcId } }: ClusterRecord): boolean =>
     vpc === undefined
       ? !hasParameter && splitPinnedId(config.id).id === id
       : !isInVpc && vpcId === vpc && [splitPinnedId(config.id).id, config.name].includes(id);
-  // A pin that no record has is for a cluster that is forgotten, and never for another that had the same id.
-  const meant = pin === undefined ? former.filter(isMeant) : [];
-  if (meant.length > 1)
+  // A pin without a record belongs to a forgotten cluster, so it must not match another record with the same id.
+  const matching = pin === undefined ? former.filter(matchesFlags) : [];
+  if (matching.length > 1)
     throw new UsageError(
-      `"${id}" has named several clusters; pass --cluster with one of ${listSome(meant.map(pinnedIdOf))}.`,
+      `"${id}" has named several clusters; pass --cluster with one of ${listSome(matching.map(pinnedIdOf))}.`,
     );
-  if (meant[0]) return { config: meant[0].config, record: meant[0] };
+  if (matching[0]) return { config: matching[0].config, record: matching[0] };
   if (hasParameter) return { config: selectJob({ ...flags, cluster: id }, { fleet, records: [] }).config };
   if (vpc) return { config: defaultConfigFor(id, home) };
   throw new UsageError(
@@ -82,7 +82,7 @@ async function markIfPredecessor(
   incarnation: Incarnation,
 ): Promise<ClusterConfig> {
   if (!incarnation.vpcId || config.hasSuccessor) return config;
-  // A caller who may not ask EKS gets that error from the next read, or gets the stored plan.
+  // Ignore a failure here: the next read reports it, or falls back to the stored plan.
   const living = await withAccess(platform, config, ({ cloud }) => cloud.cluster(config.name)).catch(() => undefined);
   const predecessor = asPredecessor(config, incarnation);
   return living && isSuccessor(predecessor, living) ? predecessor : config;
@@ -95,18 +95,20 @@ export async function operatorJobFor(flags: Flags, warden: DeployedWarden): Prom
   if (named.account !== home.account && !named.roleArn)
     throw new UsageError(`The cluster is in account ${named.account}; use credentials for that account.`);
   const config = await markIfPredecessor(warden, named, record?.incarnation ?? { createdAt: 0, vpcId: flags.vpc });
-  // As one of the fleet, so that the clusters that use its cluster tag are found.
+  // Build the job as part of the fleet, so that `tagPeers` lists the clusters with the same cluster tag.
   const [job] = jobsOf({ ...fleet, clusters: [config, ...fleet.clusters] }, records);
   const pin = record ? pinOf(record) : splitPinnedId(flags.cluster ?? '').pin;
   return { tagPeers: job?.tagPeers ?? [], config, origin: 'operator', vpcId: flags.vpc, pin };
 }
 
 export interface OperatorJob extends Job {
-  /** Of the one incarnation that the command may reach. */
+  /** The pin of the only incarnation that the command may act on. */
   pin?: string;
 }
 
-/** `found` is the pinned id of the incarnation that was reached. */
+/**
+ * Throws if the command reached an incarnation other than the pinned one. `found` is the pinned id of what it reached.
+ */
 export function requirePinned({ pin, config }: OperatorJob, found = ''): void {
   if (pin !== undefined && pin !== splitPinnedId(found).pin)
     throw new UsageError(

@@ -21,7 +21,10 @@ export class ClusterFailure extends CommandError {
   }
 }
 
-/** The plan that the deployed warden last stored, in place of a read that failed on the caller's side. Otherwise it throws. */
+/**
+ * Falls back to the warden's stored plan when the caller's credentials or network caused `error`. Rethrows any other
+ * error, and also when no plan is stored.
+ */
 export async function storedPlanInstead(
   error: unknown,
   { platform: { table, clock }, progress }: DeployedWarden,
@@ -38,7 +41,7 @@ export async function storedPlanInstead(
   return plan;
 }
 
-/** How a command's JSON says that it rests on a stored plan. */
+/** The `storedPlan` field of a command's JSON, which marks a result that comes from a stored plan. */
 export const describeStoredPlan = ({ at, complete }: StoredPlan): { at: string; complete: boolean } => ({
   at: iso(at),
   complete,

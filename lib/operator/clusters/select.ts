@@ -37,7 +37,7 @@ export function unknownCluster({ prefix }: ClusterFlags, { clusters }: Fleet, id
 export const pinnedRecord = (text: string, records: ClusterRecord[]): ClusterRecord | undefined =>
   records.find((record) => pinOf(record) === splitPinnedId(text).pin);
 
-/** Which jobs a `--cluster` is for, whether its id is plain or pinned. */
+/** Returns a filter for the jobs that `--cluster` selects, by a plain or a pinned id. */
 export function isSelectedBy(id: string | undefined, records: ClusterRecord[]): (job: Job) => boolean {
   const pinned = id === undefined ? undefined : pinnedRecord(id, records);
   return ({ config }) =>
@@ -57,7 +57,7 @@ export function selectJobs(
   return { jobs, invalid };
 }
 
-/** For a command about one cluster that was given no `--cluster`. */
+/** Returns the id of the only cluster, as the default for `--cluster`. Throws if there are none or several. */
 export function onlyCluster({ fleet, records }: KnownClusters): string {
   const former = formerClusters(fleet, records).filter(({ isCleared }) => !isCleared || fleet.clusters.length === 0);
   const sorted = uniq(
@@ -99,7 +99,10 @@ export function defaultConfigFor(name: string, home: Home): ClusterConfig {
   }
 }
 
-/** What carries out a deletion that is allowed. Scheduled runs leave some clusters to `sweep`. */
+/**
+ * Says what will carry out an allowed deletion: the next cleanup run, or `sweep` if no scheduled run covers the
+ * cluster.
+ */
 export function describeNextRun(cluster: ClusterFacts, { clusters }: Fleet): Message {
   const { config, deleted, neverSeen } = cluster;
   const isScheduled = deleted

@@ -20,9 +20,13 @@ import type { CheckResult } from './check.js';
 import { TOKEN_CHECK } from './check.js';
 import { checkParameter } from './parameter.js';
 
-type Asked = Permission & { verb: string };
+type VerbPermission = Permission & { verb: string };
 
-async function missingOf(kube: KubeReader, permissions: Permission[], namespace?: string): Promise<Asked[]> {
+async function findMissingPermissions(
+  kube: KubeReader,
+  permissions: Permission[],
+  namespace?: string,
+): Promise<VerbPermission[]> {
   const wanted = permissions.flatMap((permission) => permission.verbs.map((verb) => ({ ...permission, verb })));
   const allowed = await pMap(wanted, (permission) => kube.isAllowed({ ...permission, namespace }), { concurrency: 8 });
   return wanted.filter((_, index) => !allowed[index]);
@@ -31,7 +35,7 @@ async function missingOf(kube: KubeReader, permissions: Permission[], namespace?
 function permissionResult(
   name: string,
   cluster: ClusterConfig,
-  missing: Asked[],
+  missing: VerbPermission[],
   { areOptional }: { areOptional: boolean },
 ): CheckResult {
   const permissions = missing.map(({ verb, resource }) => `${verb} ${resource}`);
@@ -44,22 +48,29 @@ function permissionResult(
   };
 }
 
-/** Until healing is enforced, a Role that is missing is only a note. */
+/** Checks the Role of each healable workload. Until healing is enforced, a missing Role is only a note. */
 async function checkHealingRoles(kube: KubeReader, config: ClusterConfig, installs: Install[]): Promise<CheckResult[]> {
   const { heal } = config;
   const checks: CheckResult[] = [];
   for (const workload of heal.mode === 'off' ? [] : healableWorkloads(installs)) {
-    const missing = await missingOf(kube, healingPermissionsOf(workload, powersOf(config)), workload.namespace);
+    const missing = await findMissingPermissions(
+      kube,
+      healingPermissionsOf(workload, powersOf(config)),
+      workload.namespace,
+    );
     const name = `A Role allows ${heal.mode === 'enforce' ? 'healing' : 'reading the pods of'} ${labelOf(workload)}`;
     checks.push(permissionResult(name, config, missing, { areOptional: heal.mode === 'observe' }));
   }
   return checks;
 }
 
-/** A cluster may deny the reads of its workloads. That is only a note, unless a setting needs them. */
+/**
+ * Checks the ClusterRole. A cluster may withhold read access to workloads, which is only a note unless a setting needs
+ * it.
+ */
 async function checkRbac(kube: KubeReader, config: ClusterConfig): Promise<CheckResult> {
-  const missing = await missingOf(kube, permissionsOf(powersOf(config)));
-  const isNeeded = ({ exposesWorkloadSettings }: Asked): boolean =>
+  const missing = await findMissingPermissions(kube, permissionsOf(powersOf(config)));
+  const isNeeded = ({ exposesWorkloadSettings }: VerbPermission): boolean =>
     !exposesWorkloadSettings || config.status.discover || config.heal.mode === 'enforce';
   return permissionResult('RBAC grants what the modes need', config, missing, { areOptional: !missing.some(isNeeded) });
 }

@@ -3,16 +3,16 @@ import type { Finding } from '../../findings/catalogue/index.js';
 import { severityOf } from '../../findings/model.js';
 import { joinMessages, msg, print } from '../../util/message.js';
 
-/** One thing that `doctor` has checked. Without a finding, the check passed. */
+/** The result of one `doctor` check. Without a finding, the check passed. */
 export interface CheckResult {
-  /** What should be so. */
+  /** The expected state, as a sentence. */
   name: string;
   finding?: Finding;
-  /** Set while a probe's answer may still come: how long a healthy controller takes. */
+  /** How long a healthy controller may take to answer. Set while a probe is still unanswered. */
   waitFor?: number;
 }
 
-/** The check that shows that a cluster can be reached at all. */
+/** Name of the check that proves that the cluster is reachable. */
 export const TOKEN_CHECK = 'The API server accepts the token';
 
 export const printedCheckSchema = z.object({
@@ -23,7 +23,10 @@ export const printedCheckSchema = z.object({
   waitFor: z.number().optional(),
 });
 
-/** A result as `doctor` prints it, and as the deployed function returns it. One that is ok and has a `detail` is a note. */
+/**
+ * A result as `doctor` prints it and as the deployed function returns it. A result with both `ok` and `detail` is a
+ * note.
+ */
 export type PrintedCheck = z.infer<typeof printedCheckSchema>;
 
 export function printCheck({ name, finding, waitFor }: CheckResult, wardenFlags: string[]): PrintedCheck {

@@ -15,7 +15,7 @@ import { messageOf } from '../../util/text.js';
 import type { DeployedWarden } from '../caller.js';
 import type { CheckResult } from './check.js';
 
-/** Runs a check whose read the caller may not be allowed to make. */
+/** Runs a check, and reports it as skipped if its read fails, as it does when the caller lacks permission. */
 const checkIfReadable = (
   name: string,
   deniedAction: string,
@@ -42,14 +42,19 @@ export function checkEnrolment({ listClusterNames, fleet, home }: DeployedWarden
   });
 }
 
-/** A new account allows ten runs at a time. Past its limit, Lambda throttles every function of the account. */
+/**
+ * A new account has a Lambda concurrency limit of ten. Past the limit, Lambda throttles every function in the account.
+ */
 export const checkConcurrency = (warden: DeployedWarden, concurrency: number): Promise<CheckResult> =>
   checkIfReadable("Lambda's limit has room for the warden", 'lambda:GetAccountSettings', async () => {
     const [allowed, needed] = [await warden.unreservedConcurrency(), 2 * concurrency + 1];
     return allowed >= needed ? undefined : findingOf('concurrency-too-low', { allowed, needed });
   });
 
-/** Goes by the deployed function's own listings, since the caller may be able to list what the function cannot. */
+/**
+ * Uses the deployed function's stored listings, because the caller may be able to list clusters that the function
+ * cannot.
+ */
 export function checkFleet(rule: FleetRule, listings: Listings): CheckResult {
   const [unlisted] = unlistedFleetFindings([rule], listings);
   const empty = membersOf(rule, listings).length === 0 ? findingOf('fleet-empty', rule) : undefined;

@@ -18,23 +18,23 @@ import type { ProbeStep } from './probes.js';
 /** A printed check, with what it is about: the deployment, a fleet or a cluster. */
 export type DoctorLine = PrintedCheck & { subject: string };
 
-/** Has the deployed function make its checks of one cluster: those of access, or one step of its probes. */
-type AskFunction = (step?: ProbeStep) => Promise<PrintedCheck[]>;
+/** Invokes the deployed function for one cluster: its access checks or, with `step`, one step of its probes. */
+type InvokeCheck = (step?: ProbeStep) => Promise<PrintedCheck[]>;
 
 /** Sends each controller a probe, and waits for as long as a healthy one could take. */
 async function probeThroughFunction(
   { platform: { clock, interrupt }, progress }: DeployedWarden,
   id: string,
-  ask: AskFunction,
+  invokeCheck: InvokeCheck,
 ): Promise<PrintedCheck[]> {
-  const sent = await ask('send');
+  const sent = await invokeCheck('send');
   const sentAt = clock.now();
   if (sent.every(({ waitFor }) => waitFor === undefined)) return sent;
   progress(`${id}: waiting for the controllers to answer their probes…`);
   const mayStillAnswer = ({ waitFor = 0 }: PrintedCheck): boolean => clock.now() < sentAt + waitFor;
-  for (let latest = sent; latest.some(mayStillAnswer) && !interrupt?.aborted; latest = await ask('read'))
+  for (let latest = sent; latest.some(mayStillAnswer) && !interrupt?.aborted; latest = await invokeCheck('read'))
     await clock.sleep(2 * SECOND);
-  const ended = await ask('end');
+  const ended = await invokeCheck('end');
   return sent.map((check) =>
     check.waitFor === undefined ? check : omit(ended.find(({ name }) => name === check.name) ?? check, ['waitFor']),
   );
@@ -46,7 +46,7 @@ async function checkThroughFunction(
   { id, probe }: ClusterConfig,
   { functionName, wardenFlags }: { functionName: string; wardenFlags: string[] },
 ): Promise<DoctorLine[]> {
-  const ask: AskFunction = async (step) => {
+  const invokeCheck: InvokeCheck = async (step) => {
     try {
       return z
         .array(printedCheckSchema)
@@ -56,10 +56,10 @@ async function checkThroughFunction(
       return [printCheck({ name: 'The deployed function answers', finding }, wardenFlags)];
     }
   };
-  const ofAccess = await ask();
-  const isReachable = ofAccess.some(({ name, ok }) => ok && name === TOKEN_CHECK);
-  const ofProbes = isReachable && probe.every !== 'off' ? await probeThroughFunction(warden, id, ask) : [];
-  return [...ofAccess, ...ofProbes].map((check) => ({ subject: id, ...check }));
+  const accessChecks = await invokeCheck();
+  const isReachable = accessChecks.some(({ name, ok }) => ok && name === TOKEN_CHECK);
+  const probeChecks = isReachable && probe.every !== 'off' ? await probeThroughFunction(warden, id, invokeCheck) : [];
+  return [...accessChecks, ...probeChecks].map((check) => ({ subject: id, ...check }));
 }
 
 /** Checks the deployment, and then the named cluster or all of them. */
@@ -69,28 +69,28 @@ export async function runDoctor(warden: DeployedWarden, flags: ClusterFlags & Wa
   const { jobs, invalid } = selectJobs(flags, warden);
   const wardenFlags = callersFlags(flags);
   const line = (subject: string, result: CheckResult): DoctorLine => ({ subject, ...printCheck(result, wardenFlags) });
-  const isOfAll = flags.cluster === undefined;
+  const checksAllClusters = flags.cluster === undefined;
 
-  const ofDeployment = [
+  const deploymentChecks = [
     await checkSchedule(platform),
     await checkConcurrency(warden, concurrency),
     ...(await checkTopics(warden, omit(topics, hasPagerDuty ? ['pagers'] : []))),
   ];
   const { listings } = await readFleetMemory(platform.table, fleet);
   const enrolled = jobs.filter(({ origin }) => origin === 'parameter');
-  const ofClusters = await pMap(
+  const clusterChecks = await pMap(
     enrolled,
     ({ config }) => checkThroughFunction(warden, config, { functionName, wardenFlags }),
     { concurrency: 4 },
   );
-  const ofEnrolment = isOfAll ? await checkEnrolment(warden) : undefined;
+  const enrolmentCheck = checksAllClusters ? await checkEnrolment(warden) : undefined;
   return [
-    ...ofDeployment.map((result) => line('deployment', result)),
-    ...(isOfAll ? fleet.rules : []).map((rule) => line(`fleet ${rule.id}`, checkFleet(rule, listings))),
+    ...deploymentChecks.map((result) => line('deployment', result)),
+    ...(checksAllClusters ? fleet.rules : []).map((rule) => line(`fleet ${rule.id}`, checkFleet(rule, listings))),
     ...invalid.map((parameter) =>
       line(parameter.id, { name: 'The parameter is valid', finding: findingOf('invalid-parameter', parameter) }),
     ),
-    ...ofClusters.flat(),
-    ...(ofEnrolment?.finding ? [line('deployment', ofEnrolment)] : []),
+    ...clusterChecks.flat(),
+    ...(enrolmentCheck?.finding ? [line('deployment', enrolmentCheck)] : []),
   ];
 }

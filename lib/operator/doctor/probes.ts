@@ -23,11 +23,11 @@ import type { Message } from '../../util/message.js';
 import { SECOND } from '../../util/time.js';
 import type { CheckResult } from './check.js';
 
-// `doctor` sends each controller one probe, and asks again and again whether it has been answered.
+// `doctor` sends each controller one probe, and then polls for the answer.
 
 export type ProbeStep = 'send' | 'read' | 'end';
 
-async function checkOne(
+async function probeController(
   reads: ClusterReads,
   writer: KubeWriter,
   controller: Controller,
@@ -36,12 +36,12 @@ async function checkOne(
   const { kube, clock, config } = reads;
   const name = `${controller.install ? describeInstall(controller.install) : controller.key} answers a probe`;
   const facts = { cluster: config, controller };
-  const cannot = (why: Message, isDenied?: true): CheckResult => ({
+  const cannotProbe = (why: Message, isDenied?: true): CheckResult => ({
     name,
     finding: findingOf('cannot-probe', { ...facts, why, isDenied }),
   });
   const probing = await probingOf(controller, reads);
-  if (!canBeProbed(probing)) return cannot(probing.whyNot);
+  if (!canBeProbed(probing)) return cannotProbe(probing.whyNot);
 
   const manifest = probing.manifestFor('light', clock.now(), DOCTOR_SERIAL);
   const probe = (await kube.probesIn(manifest.namespace, manifest.kind)).find((other) => other.name === manifest.name);
@@ -50,8 +50,8 @@ async function checkOne(
   const unanswered = { name, finding: findingOf('probe-unanswered', facts) };
   if (step === 'send') {
     const outcome = await unlessStatus(sendProbe({ kube, writer }, probing.specs.light, manifest, probe), 403);
-    if (!outcome) return cannot('RBAC does not allow it', true);
-    return outcome.result === 'refused' ? cannot(outcome.reason) : { ...unanswered, waitFor };
+    if (!outcome) return cannotProbe('RBAC does not allow it', true);
+    return outcome.result === 'refused' ? cannotProbe(outcome.reason) : { ...unanswered, waitFor };
   }
   if (!probe) return unanswered;
   const isAnswered = await readAnswer(kube, probing.specs.light, probe);
@@ -59,7 +59,10 @@ async function checkOne(
   return isAnswered ? { name } : { ...unanswered, waitFor };
 }
 
-/** One step for all of a cluster's controllers. Like any probe, these pass the gate and stop in a pause. */
+/**
+ * Runs one probe step for every controller in a cluster. These probes pass the write gate like any other, so a pause
+ * stops them.
+ */
 export async function checkProbes(deployment: Deployment, id: string, step: ProbeStep): Promise<CheckResult[]> {
   const { session, services } = deployment;
   const { table, clock, newRunId } = services;
@@ -86,7 +89,7 @@ export async function checkProbes(deployment: Deployment, id: string, step: Prob
     const reads = await openClusterReads({ config, vpcId: cluster.vpcId, kube, clock, looksOnce: true }, {});
     const writer = kubeGate.open({ lease, pause, mode: 'observe', approved: true });
     const leaders = reads.map.controllers.filter(({ install }) => install?.lease && !install.scaledToZero);
-    return await pMap(leaders, (controller) => checkOne(reads, writer, controller, step), { concurrency: 4 });
+    return await pMap(leaders, (controller) => probeController(reads, writer, controller, step), { concurrency: 4 });
   } finally {
     access.close();
     await lease.release();

@@ -13,7 +13,7 @@ import { dnsNamesInBackup, namesInBackup, restoreTemplate } from './template.js'
 
 export interface RestoreOptions {
   cluster?: string;
-  /** The backup's time, or the start of it. */
+  /** The backup's ISO 8601 time, or a prefix of it. */
   at?: string;
   /** Whether to register the targets that the target groups had. */
   targets: boolean;
@@ -38,7 +38,7 @@ function laterRulesOf(entry: BackedUp, entries: JournalEntry[]): StackBackup['la
   );
 }
 
-/** The latest backup with a load balancer: a later one may hold only what was left of the stack. */
+/** Picks the latest backup that has a load balancer, because a later backup may hold only the remains of the stack. */
 function selectBackup(entries: JournalEntry[], text: string, { at = '' }: RestoreOptions): BackedUp {
   const isEmpty = (entry: BackedUp): boolean =>
     entry.backup.resources.length + laterRulesOf(entry, entries).length === 0;
@@ -53,18 +53,19 @@ function selectBackup(entries: JournalEntry[], text: string, { at = '' }: Restor
       msg`The journal has no backup of "${text}"; to see what it has, run: ${wardenCommand`history`}`,
     );
   if (stacks.length > 1) throw new UsageError(`"${text}" could mean ${listSome(stacks)}; name one of these.`);
-  const timely = found.filter((entry) => entry.at.startsWith(at));
-  const entry = timely.findLast(({ backup }) => dnsNamesInBackup(backup.resources).length > 0) ?? timely.at(-1);
+  const matchingTime = found.filter((entry) => entry.at.startsWith(at));
+  const entry =
+    matchingTime.findLast(({ backup }) => dnsNamesInBackup(backup.resources).length > 0) ?? matchingTime.at(-1);
   if (entry) return entry;
   const times = found.map((other) => other.at).reverse();
   throw new UsageError(`No backup of ${stacks[0]} was made at ${at}; give --at one of ${listSome(times)}.`);
 }
 
-/** What the rest of the journal says about this deletion. */
+/** Returns notes for the operator: whether the deletion is unfinished, and which other backups the stack has. */
 function journalNotes(entry: BackedUp, entries: JournalEntry[]): string[] {
-  const ofStack = entries.filter(({ subject, event }) => isEqual(subject, entry.subject) && event !== 'revoking');
-  const next = ofStack[ofStack.indexOf(entry) + 1];
-  const otherTimes = ofStack.filter((other) => other !== entry && hasBackup(other)).map(({ at }) => at);
+  const stackEntries = entries.filter(({ subject, event }) => isEqual(subject, entry.subject) && event !== 'revoking');
+  const next = stackEntries[stackEntries.indexOf(entry) + 1];
+  const otherTimes = stackEntries.filter((other) => other !== entry && hasBackup(other)).map(({ at }) => at);
   return [
     ...(next?.event === 'deleted'
       ? []

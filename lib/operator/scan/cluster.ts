@@ -39,7 +39,7 @@ function addresslessFindings(objects: Owner[], findings: Finding[]): Finding[] {
     .map((object) => findingOf('status-drift', { object }));
 }
 
-/** Scans one of the clusters that were discovered, and notes its objects in its entry. */
+/** Scans one discovered cluster. Also sets `cluster.objects`, which `findUnknownTags` reads afterwards. */
 export async function scanCluster(
   caller: Caller,
   job: Job,
@@ -67,9 +67,9 @@ export async function scanCluster(
     if (!cleanup) return;
     cluster.objects = cleanup.input.snapshot.objects;
     findings = [...unreadStackFindings(cleanup), ...cleanup.findings];
-    const { observed, findings: ofStatus } = await dryRunStatus(connector, job, access);
+    const { observed, findings: statusFindings } = await dryRunStatus(connector, job, access);
     if (observed) scanned.classes = summarizeClasses(observed.statusReads.clusterReads.map, observed.statusReads.all);
-    findings = [...findings, ...ofStatus];
+    findings = [...findings, ...statusFindings];
     findings = [...findings, ...addresslessFindings(cluster.objects.owners, findings)];
   }).catch((error: unknown) => {
     scanned.failed = true;

@@ -14,16 +14,16 @@ export interface UnknownTag {
   clusterTag: string;
   vpcId: string;
   resources: Resource[];
-  /** Why its cluster may be alive all the same. Without one, it is taken to be dead. */
+  /** Why the tag's cluster may still be alive. Without a doubt, the cluster is assumed to be deleted. */
   doubt?: string;
 }
 
 export interface LivingCluster {
   config: ClusterConfig;
   vpcId?: string;
-  /** Its workloads were read, so its cluster tag is known. */
+  /** True when the cluster's workloads were read, so its cluster tag is known. */
   isRead: boolean;
-  /** Not set if they could not be read. */
+  /** Not set if the cluster's objects could not be read. */
   objects?: ClusterObjects;
 }
 
@@ -31,12 +31,12 @@ const vpcOf = ({ loadBalancer, targetGroup, securityGroup }: Resource): string =
   (loadBalancer ?? targetGroup ?? securityGroup)?.vpcId ?? '';
 
 function clusterTagsIn(resources: Resource[]): Map<Resource, string> {
-  const ofEks = resources.flatMap((resource) => {
+  const eksGroups = resources.flatMap((resource) => {
     const name = resource.securityGroup && eksClusterOf(resource.securityGroup);
     return name ? [[resource, name] as const] : [];
   });
   return new Map([
-    ...ofEks,
+    ...eksGroups,
     ...recognise(resources).map(({ resource, clusterTags }) => [resource, clusterTags.join(', ')] as const),
   ]);
 }
@@ -57,7 +57,7 @@ function doubtFromClusters({ clusterTag, vpcId, resources }: UnknownTag, living:
   return undefined;
 }
 
-/** A cluster that is not EKS's, or is another account's, shows only by its targets. */
+/** Healthy targets are the only sign of a self-managed cluster, or of a cluster in another account. */
 async function doubtFromTargets(cloud: CloudReader, { resources }: UnknownTag): Promise<string | undefined> {
   for (const { id } of resources.filter(({ id, targetGroup }) => targetGroup || isClassicArn(id))) {
     const targets = (await cloud.targets(id)).filter((target) => !resources.some((own) => own.id === target.id));

@@ -21,7 +21,10 @@ export interface ScanRequest extends WardenFlags {
   cluster?: string;
 }
 
-/** What is left under a cluster tag that no EKS cluster of its VPC is known to use. It has a `command` if its cluster is taken to be dead, and otherwise a `doubt`. */
+/**
+ * The resources under a cluster tag that no EKS cluster in their VPC is known to use. `command` is set if the tag's
+ * cluster is assumed to be deleted, and `doubt` otherwise.
+ */
 export interface Remains {
   clusterTag: string;
   region: string;
@@ -41,8 +44,8 @@ export interface RegionScan {
 
 function toRemains(found: UnknownTag, region: string, flags: ScanRequest, where: 'deployed' | 'standalone'): Remains {
   const { clusterTag, vpcId, resources, doubt } = found;
-  const how = [...callersFlags({ ...flags, region }), ...(where === 'standalone' ? ['--standalone'] : [])];
-  const sweep = command`ingress-warden sweep --cluster ${clusterTag} --vpc ${vpcId} ${how}`;
+  const sweepFlags = [...callersFlags({ ...flags, region }), ...(where === 'standalone' ? ['--standalone'] : [])];
+  const sweep = command`ingress-warden sweep --cluster ${clusterTag} --vpc ${vpcId} ${sweepFlags}`;
   const monthlyCost = estimateMonthlyCost(loadBalancersOf(found));
   return {
     clusterTag,
@@ -68,7 +71,7 @@ export async function scanRegion(signedIn: Caller, region: string, flags: ScanRe
   }
   const unknown = await withRegion(caller, (cloud) => findUnknownTags(cloud, living));
   const mayBeDeployed = unknown.length > 0 && region === signedIn.home.region;
-  // If the parameter cannot be read, a warden may be there.
+  // If the parameter cannot be read, assume that a warden is deployed, so that the printed sweep honours its pauses.
   const hasParameter = (): Promise<boolean> => caller.parameters.get(tablePath(flags.prefix)).then(Boolean, () => true);
   const isDeployed = mayBeDeployed && (flags.table !== undefined || (await hasParameter()));
   return {
@@ -78,7 +81,7 @@ export async function scanRegion(signedIn: Caller, region: string, flags: ScanRe
   };
 }
 
-/** One region that refuses, as an SCP may make it, does not hide the others. */
+/** Scans every enabled region. A region that fails, for example because an SCP denies it, does not hide the others. */
 export async function scanAllRegions(caller: Caller, flags: ScanRequest): Promise<RegionScan[]> {
   const scanOne = (region: string): Promise<RegionScan> =>
     scanRegion(caller, region, flags).catch((error: unknown) => ({

@@ -36,12 +36,15 @@ import { withCleanupDryRun } from '../lookup.js';
 export interface SweepPlan {
   going: Proposal[];
   staying: Proposal[];
-  /** The terminating bindings whose target groups are gone or going, or that have an approval. */
+  /** The terminating bindings that have an approval, or whose target groups are gone or about to be deleted. */
   bindings: TargetGroupBinding[];
-  /** A deleted cluster's own interfaces and security groups: their ids, and in words what is removed and what is not. */
+  /**
+   * A deleted cluster's own network interfaces and security groups. `removed` describes what the sweep deletes, and
+   * `others` what it leaves.
+   */
   leftovers: { ids: string[]; removed: string[]; others: string[] };
   blockers: Finding[];
-  /** An approval would free one of the blockers. */
+  /** True when an approval would clear at least one blocker. */
   needsApproval: boolean;
   /** The ids of the stacks that have a live owner. */
   live: string[];
@@ -50,7 +53,7 @@ export interface SweepPlan {
 export const isEmptySweep = ({ going, bindings, leftovers }: SweepPlan): boolean =>
   going.length + bindings.length + leftovers.ids.length === 0;
 
-/** The guards that a sweep would not get past by `giveUpAt`. A stack's own approval gets past more. */
+/** Returns the holds that would still block the sweep at `giveUpAt`. An approved stack has none. */
 function holdsAgainstSweep(
   { evidence, decision }: EvaluatedCandidate,
   config: CleanupConfig,
@@ -62,7 +65,7 @@ function holdsAgainstSweep(
   return freeAt < giveUpAt ? [] : holds;
 }
 
-/** A wrong name, or a cluster that is not EKS's, looks like a deleted cluster. Healthy targets show that it is alive. */
+/** A mistyped name or a self-managed cluster looks like a deleted cluster. Healthy targets show that it is alive. */
 function requireNoSignOfLife({ candidate, decision }: EvaluatedCandidate): void {
   if (!decision.approved && decision.holds.some(({ guard, denied }) => guard === healthyTargets.name && !denied))
     throw new Error(
@@ -70,7 +73,7 @@ function requireNoSignOfLife({ candidate, decision }: EvaluatedCandidate): void 
     );
 }
 
-function sortBindings(
+function partitionBindings(
   input: PlanInput,
   going: EvaluatedCandidate[],
   now: number,
@@ -85,7 +88,7 @@ function sortBindings(
   return { released, held: decisions.filter(({ binding }) => !released.includes(binding)) };
 }
 
-async function sortForSweep(dryRun: CleanupDryRun, timeout: number): Promise<SweepPlan> {
+async function buildSweepPlan(dryRun: CleanupDryRun, timeout: number): Promise<SweepPlan> {
   const { input, clock, context } = dryRun;
   const { cluster, snapshot } = input;
   const going: EvaluatedCandidate[] = [];
@@ -98,7 +101,7 @@ async function sortForSweep(dryRun: CleanupDryRun, timeout: number): Promise<Swe
   }
 
   const now = clock.now();
-  const { released, held } = sortBindings(input, going, now);
+  const { released, held } = partitionBindings(input, going, now);
   const leftovers = await readClusterLeftovers(context, snapshot);
   return {
     going: going.map((evaluation) => proposalOf(evaluation, input, now)),
@@ -126,24 +129,24 @@ async function sortForSweep(dryRun: CleanupDryRun, timeout: number): Promise<Swe
   };
 }
 
-/** Makes a dry run that checks every guard, and says what a sweep that may take `timeout` would delete. */
+/** Plans a sweep: a dry run that checks every guard, and returns what could be deleted within `timeout`. */
 export function planSweep(platform: Platform, job: OperatorJob, timeout: number): Promise<SweepPlan> {
   const options: DryRunOptions = { details: ({ type }) => (type === 'stack' ? COSTLY_DETAILS : []) };
   return withCleanupDryRun(platform, job, options, (dryRun) => {
     const { cluster } = dryRun.input;
     requireOwnClusterTag(cluster);
     if (cluster.whyPaused) throw new CommandError(msg`Nothing was changed, since ${cluster.whyPaused}`);
-    return sortForSweep(dryRun, timeout);
+    return buildSweepPlan(dryRun, timeout);
   });
 }
 
-/** The cluster's own settings, but in observe mode: only what the operator is shown and says yes to can go. */
+/** Returns the cluster's job in observe mode, so that the sweep deletes only what the operator has confirmed. */
 export async function sweepJob(flags: ClusterFlags & { vpc?: string }, warden: DeployedWarden): Promise<OperatorJob> {
   const job = await operatorJobFor(flags, warden);
   return { ...job, config: { ...job.config, cleanup: { ...job.config.cleanup, mode: 'observe' } } };
 }
 
-/** With no deployment there are no parameters, so the clusters are as the caller's credentials show them. */
+/** Without a deployment there are no parameters, so the fleet is discovered with the caller's credentials. */
 export async function withDiscoveredFleet(
   warden: DeployedWarden,
   flags: ClusterFlags & { vpc?: string },

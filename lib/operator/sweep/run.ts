@@ -15,13 +15,13 @@ import { SECOND } from '../../util/time.js';
 import { CommandError } from '../errors.js';
 import type { SweepPlan } from './plan.js';
 
-const LONGEST_DELAY = 15 * SECOND;
+const MAX_RETRY_DELAY = 15 * SECOND;
 
-/** These can be about a Kubernetes object, and then do not name its stack. */
-const BLOCKING: FindingKind[] = ['webhook-refused', 'foreign-finalizer', 'deletion-blocked'];
+/** The kinds that always block a sweep. A finding of these kinds may name a Kubernetes object and not its stack. */
+const BLOCKING_KINDS: FindingKind[] = ['webhook-refused', 'foreign-finalizer', 'deletion-blocked'];
 
 interface SweepOptions {
-  /** Who said yes. */
+  /** The ARN of the operator who confirmed the sweep. */
   by: string;
   timeout: number;
   onActions(actions: Action[]): void;
@@ -31,11 +31,13 @@ interface SweepOptions {
 export interface SweepOutcome {
   actions: Action[];
   blockers: ReportedFinding[];
-  /** About the DNS records and origins that still point at what was deleted. */
+  /** Findings about the DNS records and CloudFront origins that still point at a deleted load balancer. */
   dangling: ReportedFinding[];
 }
 
-/** Runs cleanups until all that the operator said yes to is gone or blocked. That consent stays in memory. */
+/**
+ * Repeats cleanup runs until everything that the operator confirmed is deleted or blocked. The consent is never stored.
+ */
 export async function runSweep(
   platform: Platform,
   job: Job,
@@ -43,7 +45,7 @@ export async function runSweep(
   { by, timeout, onActions, onWait }: SweepOptions,
 ): Promise<SweepOutcome> {
   const { clock, interrupt } = platform;
-  const quiet = { ...platform, log: SILENT_LOG };
+  const silentPlatform = { ...platform, log: SILENT_LOG };
   const at = clock.now();
   const stacks = going.map(({ id }) => id);
   const consent = {
@@ -51,10 +53,10 @@ export async function runSweep(
     bindings: bindings.map(({ uid }) => uid),
     clusterLeftovers: { ids: leftovers.ids, by },
   };
-  const ours = [...[...stacks, CLUSTER_LEFTOVERS].map(stackSubject), ...bindings.map(objectSubject)];
+  const confirmedSubjects = [...[...stacks, CLUSTER_LEFTOVERS].map(stackSubject), ...bindings.map(objectSubject)];
   const actions: Action[] = [];
-  for (let delay = SECOND; ; delay = Math.min(2 * delay, LONGEST_DELAY)) {
-    const report = await reconcileCleanup(quiet, { ...job, consent });
+  for (let delay = SECOND; ; delay = Math.min(2 * delay, MAX_RETRY_DELAY)) {
+    const report = await reconcileCleanup(silentPlatform, { ...job, consent });
     interrupt?.throwIfAborted();
     actions.push(...report.actions);
     onActions(report.actions);
@@ -69,16 +71,17 @@ export async function runSweep(
     const dangling = report.findings.filter(({ kind }) => kind === 'dns-dangling');
     const blockers = report.findings.filter(
       (finding) =>
-        BLOCKING.includes(finding.kind) || (isAbout(finding, ...ours) && ![...waiting, ...dangling].includes(finding)),
+        BLOCKING_KINDS.includes(finding.kind) ||
+        (isAbout(finding, ...confirmedSubjects) && ![...waiting, ...dangling].includes(finding)),
     );
-    // A stack without an outcome is no longer in question: it is gone, or has an owner again.
+    // A stack without an outcome is no longer a candidate: it is gone, or has an owner again.
     const pending = stacks.filter(
       (id) => (report.outcomes.get(id) ?? 'finished') !== 'finished' && !failed.includes(id),
     );
-    const finished = pending.length === 0 && !waiting.some((finding) => isAbout(finding, ...ours));
+    const finished = pending.length === 0 && !waiting.some((finding) => isAbout(finding, ...confirmedSubjects));
     const stalled = report.actions.length === 0 && waiting.length === 0 && blockers.length > 0;
     if ((report.outcome === 'complete' || report.outcome === 'failed') && (finished || stalled)) {
-      // One stack's failure is told only once the others are done.
+      // A failed stack is reported only after the other stacks are done.
       if (stacks.some((id) => failed.includes(id))) throw failure;
       return { actions, blockers, dangling };
     }

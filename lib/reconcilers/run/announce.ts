@@ -14,7 +14,10 @@ import { messageOf } from '../../util/text.js';
 import { iso } from '../../util/time.js';
 import type { Subscribers, WardenServices } from './platform.js';
 
-/** Moves what a lease has yet to tell into the outbox. The changes are to be saved with its state. */
+/**
+ * Moves a lease's unannounced findings into the outbox. The caller must save the returned changes with the lease's
+ * state.
+ */
 export function queueNews(findings: FindingTracker, place: Place, snoozes: Snoozes, now: number): Change[] {
   const changes = findings.unannounced(now, snoozes);
   if (Object.values(changes).every(({ length }) => length === 0)) return [];
@@ -23,18 +26,21 @@ export function queueNews(findings: FindingTracker, place: Place, snoozes: Snooz
 }
 
 /** SNS suspends an e-mail subscription that is sent more than ten messages in a second. */
-const MOST_MESSAGES = 5;
+const MAX_MESSAGES = 5;
 
-/** People get one message. Programs get one for each cluster, unless that would be too many. */
+/** Publishes one message to people. Programs get one message per cluster, or a single merged one above MAX_MESSAGES. */
 export async function publishNews({ publish, place }: Subscribers, audience: Audience, all: RunNews[]): Promise<void> {
   const flags = flagsFor(place);
   if (audience === 'people') return publish.people(peopleMessageOf(mergeNews(all), flags));
   const byCluster = [...indexBy(all, (news) => [news.place.cluster]).values()];
-  for (const some of byCluster.length > MOST_MESSAGES ? [all] : byCluster)
-    await publish.programs(programMessageOf(mergeNews(some), flags));
+  for (const batch of byCluster.length > MAX_MESSAGES ? [all] : byCluster)
+    await publish.programs(programMessageOf(mergeNews(batch), flags));
 }
 
-/** Publishes the outbox. Each topic is tried by itself, so that one that fails neither silences the other nor has it repeat. */
+/**
+ * Publishes the outbox. Each topic is tracked separately, so a failing topic neither blocks the other nor causes
+ * duplicates on it.
+ */
 export async function sendOutbox(
   { log }: WardenServices,
   subscribers: Subscribers,

@@ -1,5 +1,5 @@
-// A dry run is the ordinary run, given closed gates and a table that keeps nothing. The commands use it to show what
-// the next run would do. It cannot write, because it is never handed a writer.
+// A dry run is the ordinary run with closed write gates and a table that discards writes. The CLI uses it to show what
+// the next run would do. A dry run cannot write, because it is never handed a writer.
 
 import { pick } from 'es-toolkit';
 import { TIMING } from '../../config/timing.js';
@@ -22,7 +22,10 @@ export interface PlannedChange {
 /** Without a table, a dry run starts as the first run of a new deployment would. */
 export type DryRunServices = ClusterConnector & { table?: Table };
 
-/** A command holds no lease that it could outlive, so only its single calls need to be short. */
+/**
+ * Outside a real run, a command holds no lease that could expire, so it gets an hour. Each call keeps its usual
+ * timeout.
+ */
 export const commandDeadline = ({ clock, interrupt }: Pick<ClusterConnector, 'clock' | 'interrupt'>): Deadline =>
   new Deadline(clock, { ...TIMING.cleanup, runTime: HOUR }, interrupt);
 

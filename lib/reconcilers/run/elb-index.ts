@@ -1,6 +1,7 @@
-// What ELB has in a VPC, for both reconcilers and the commands. ELB gives tags for only 20 resources a call, and its
-// quota is shared with the controllers. So an index starts with no tags, takes them from the tagging API where that is
-// good enough, and asks ELB to confirm those that a write will depend on.
+// The load balancers and target groups in a VPC, for both reconcilers and the CLI. ELB's DescribeTags takes only 20
+// resources per call, and its rate limit is shared with the controllers. So an index starts without tags, takes them
+// from the Resource Groups Tagging API where stale tags are harmless, and has ELB confirm the tags that a write depends
+// on.
 
 import { compact } from 'es-toolkit';
 import type { CloudReader, LoadBalancer, Tags, TargetGroup } from '../../aws/model.js';
@@ -39,7 +40,7 @@ export async function listElb(
   return { resources, unconfirmed: new Set(resources.map(({ id }) => id)), regionLoadBalancers, regionTargetGroups };
 }
 
-/** Fills in the tags that the tagging API gave. That API lags, so they stay unconfirmed. */
+/** Fills in the tags from the tagging API. They stay unconfirmed, because that API is eventually consistent. */
 export const withCachedTags = (index: ElbIndex, cached: ReadonlyMap<string, Tags>): ElbIndex => ({
   ...index,
   resources: index.resources.map((resource) => ({ ...resource, tags: cached.get(resource.id) ?? {} })),
@@ -47,7 +48,9 @@ export const withCachedTags = (index: ElbIndex, cached: ReadonlyMap<string, Tags
 
 export const hasNoTags = ({ tags }: ElbResource): boolean => Object.keys(tags).length === 0;
 
-/** Asks ELB for the tags of the unconfirmed resources that `isWanted` picks. A resource that is gone by now is dropped. */
+/**
+ * Reads from ELB the tags of the unconfirmed resources that `isWanted` picks. Drops a resource that no longer exists.
+ */
 export async function withConfirmedTags<Index extends ElbIndex>(
   index: Index,
   cloud: CloudReader,
@@ -56,9 +59,11 @@ export async function withConfirmedTags<Index extends ElbIndex>(
   const ids = index.resources
     .filter((resource) => index.unconfirmed.has(resource.id) && isWanted(resource))
     .map(({ id }) => id);
-  const [asked, exact] = [new Set(ids), await cloud.tagsOf(ids)];
+  const [asked, confirmedTags] = [new Set(ids), await cloud.tagsOf(ids)];
   const resources = index.resources.flatMap((resource) =>
-    asked.has(resource.id) ? compact([exact.get(resource.id)]).map((tags) => ({ ...resource, tags })) : resource,
+    asked.has(resource.id)
+      ? compact([confirmedTags.get(resource.id)]).map((tags) => ({ ...resource, tags }))
+      : resource,
   );
   return { ...index, resources, unconfirmed: new Set([...index.unconfirmed].filter((id) => !asked.has(id))) };
 }

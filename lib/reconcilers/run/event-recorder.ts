@@ -6,17 +6,21 @@ const MAX_EVENTS_PER_RUN = 50;
 
 export type UntimedEvent = Omit<NewEvent, 'at'>;
 
-/** Writes the Events that `kubectl describe` shows. A terminating namespace refuses Events, so a failure fails nothing. */
+/**
+ * Writes the Events that `kubectl describe` shows. Errors are ignored, because a terminating namespace refuses Events.
+ */
 export class EventRecorder {
-  private left = MAX_EVENTS_PER_RUN;
-  /** When the server does not even answer, more Events would only use up the run's time. */
+  private remaining = MAX_EVENTS_PER_RUN;
+  /**
+   * Set once a request gets no response. Further Events are skipped, since their timeouts would use up the run's time.
+   */
   private unanswered = false;
 
   constructor(private readonly clock: Clock) {}
 
   async record(writer: KubeWriter, events: UntimedEvent[]): Promise<void> {
-    const allowed = events.slice(0, this.left);
-    this.left -= allowed.length;
+    const allowed = events.slice(0, this.remaining);
+    this.remaining -= allowed.length;
     const at = this.clock.now();
     const write = async (event: UntimedEvent): Promise<void> => {
       if (this.unanswered) return;

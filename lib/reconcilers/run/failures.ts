@@ -14,7 +14,8 @@ export function failureFinding(error: unknown, cluster: ClusterConfig, subject: 
   if (error instanceof ClusterNotFoundError)
     return findingOf('cluster-not-found', { ...facts, pinnedId: error.pinnedId });
   if (error instanceof KubeError && error.status === undefined) {
-    // Reads come before writes, so the server was there. A webhook may take 30 s, which is longer than the warden waits.
+    // Reads come before writes, so a write that times out suggests an admission webhook and not a server that is down.
+    // A webhook may take 30 s, which is longer than the warden's timeout.
     const isWrite = /^(patch|delete) \w+$/.test(error.operation);
     return findingOf('cluster-unreachable', { ...facts, unansweredWrite: isWrite ? error.operation : undefined });
   }
@@ -26,7 +27,7 @@ export function failureFinding(error: unknown, cluster: ClusterConfig, subject: 
     : findingOf('run-failed', facts);
 }
 
-/** The finding about the permissions that a run had to do without, if there were any. */
+/** Returns a `missing-permission` finding if the run was denied any permissions. */
 export const permissionFindings = (
   cluster: ClusterConfig,
   deniedBy: 'rbac' | 'iam',

@@ -42,8 +42,8 @@ export const runNameOf = ({ id, account, region }: ClusterConfig, reconciler: Re
   reconciler,
 });
 
-/** A thousand lines say no more than a hundred; `ingress-warden status` lists the rest. */
-const MOST_LOGGED = 100;
+/** The limit on log lines of each kind per run. `ingress-warden status` lists every open finding. */
+const MAX_LOGGED = 100;
 
 export const completeResult = (leased: RunResult['leased'], findings: Finding[]): RunResult => ({
   leased,
@@ -57,7 +57,7 @@ interface UnfinishedWork {
   config: ClusterConfig;
   /** What failed. */
   subject: Subject;
-  /** What was found up to then. */
+  /** The findings made before the failure. */
   findings: Finding[];
 }
 
@@ -113,14 +113,14 @@ export async function finishRun(
   const raised: TrackedFinding[] = [];
   let unsaved: true | undefined;
 
-  for (const action of actions.slice(0, MOST_LOGGED)) log.info('action', { ...name, action });
+  for (const action of actions.slice(0, MAX_LOGGED)) log.info('action', { ...name, action });
   const closedIn = new Map<RunResult, ClosedFinding[]>();
   for (const result of results) {
     const { opened, closed } = result.leased.findings.update(result, name.cluster, now);
     closedIn.set(result, closed);
-    for (const finding of opened.slice(0, MOST_LOGGED))
+    for (const finding of opened.slice(0, MAX_LOGGED))
       log.warn('finding opened', { ...name, finding: printAll(finding) });
-    for (const { id, kind, object, ending } of closed.slice(0, MOST_LOGGED))
+    for (const { id, kind, object, ending } of closed.slice(0, MAX_LOGGED))
       log.info('finding closed', { ...name, finding: { id, kind, object, ending } });
   }
   const open = results.flatMap(({ leased }) => leased.findings.open);
@@ -129,7 +129,7 @@ export async function finishRun(
     const { leased, changes = [], outcome } = result;
     const news = services.subscribers ? queueNews(leased.findings, place, snoozes, now) : [];
     const alarming = services.subscribers ? leased.findings.raise(now, snoozes) : [];
-    // A snooze ends with its finding, so that the same fault pages when it comes again.
+    // A snooze ends when its finding closes, so that the same fault pages again if it recurs.
     const ended = (closedIn.get(result) ?? []).filter(({ id }) => snoozes.has(id)).map(({ id }) => deleteSnooze(id));
     try {
       await leased.saveWithAlarms([...news, ...changes, ...ended], now);

@@ -29,12 +29,12 @@ export interface ClusterAccess {
   cloud: CloudReader;
   cloudGate: WriteGate<CloudWriter>;
   connectKube(cluster: Cluster): KubeAccess;
-  /** The clients for another cluster, under the same deadline. They are closed with these. */
+  /** Returns the clients for another cluster, under the same deadline. `close` closes them too. */
   neighbour(config: ClusterConfig): Pick<ClusterAccess, 'cloud' | 'connectKube'>;
   close(): void;
 }
 
-/** What it takes to reach clusters and their accounts. */
+/** Opens the clients for clusters and their AWS accounts. */
 export interface ClusterConnector<Access extends ClusterAccess = ClusterAccess> {
   clock: Clock;
   access(config: ClusterConfig, deadline: Deadline): Access;
@@ -49,29 +49,31 @@ export interface WardenServices {
   clock: Clock;
   table: Table;
   log: Log;
-  /** Names a run: unique, and readable in the journal. */
+  /** Returns a unique run id that is readable in the journal. */
   newRunId(): string;
   /** Absent in the CLI, which leaves announcements and alarms to the next scheduled run. */
   subscribers?: Subscribers;
 }
 
-/** The ways in which a deployed warden tells people and programs. */
+/** A deployed warden's notification channels. */
 export interface Subscribers {
   place: WardenPlace;
   publish: Record<Audience, (notification: Notification) => Promise<void>>;
-  /** Set if it has a pager. Throws unless every request was taken. */
+  /** Set if PagerDuty is configured. Throws unless every request was accepted. */
   page?(requests: object[]): Promise<void>;
 }
 
 /** Everything outside the reconcilers. The Lambda handlers, the CLI and the simulation each supply one. */
 export type Platform = ClusterConnector & WardenServices;
 
-/** One cluster, as the dispatcher or a command hands it to a reconciler. */
+/** A cluster, as the dispatcher or a command hands it to a reconciler. */
 export interface Job {
   config: ClusterConfig;
-  /** The names of other EKS clusters in its account and region that may use the same cluster tag. */
+  /** The names of other EKS clusters in the same account and region that may use the same cluster tag. */
   tagPeers: string[];
-  /** Where the config came from: the cluster's SSM parameter, its saved ClusterRecord once the parameter is gone, or a command. */
+  /**
+   * The source of the config: the cluster's SSM parameter, its ClusterRecord once the parameter is gone, or a command.
+   */
   origin: 'parameter' | 'record' | 'operator';
   /** The VPC of a deleted cluster of which there is no record, as `sweep --vpc` gives it. */
   vpcId?: string;
@@ -81,17 +83,17 @@ export interface Job {
 }
 
 /**
- * What an operator was shown for a sweep, and said yes to. The sweep touches nothing else.
- * It is never stored or sent, so it ends with the sweep's process, however that ends.
+ * What the operator saw and confirmed for a sweep. The sweep touches nothing else. Consent is never stored or sent, so
+ * it ends with the sweep's process, even if that crashes.
  */
 export interface SweepConsent {
   /** Each candidate as it was shown, by its id. */
   stacks: ReadonlyMap<string, Approval>;
   /** The UIDs of terminating TargetGroupBindings. */
   bindings: string[];
-  /** The ids of a deleted cluster's own network interfaces and security groups, and who said yes. */
+  /** The ids of a deleted cluster's own network interfaces and security groups, and who confirmed their deletion. */
   clusterLeftovers?: { ids: string[]; by: string };
 }
 
-/** One run for one cluster: lease, observe, plan, apply, report. */
+/** Performs one run for one cluster: lease, observe, plan, apply, report. */
 export type Reconciler = (platform: Platform, job: Job) => Promise<RunReport>;

@@ -18,7 +18,10 @@ export interface Action {
 export interface RunReport {
   cluster: string;
   reconciler: ReconcilerName | 'dispatch';
-  /** `skipped`: the lease is held elsewhere, or `note` says why. `partial`: the deadline or a pause came first, and the next run goes on. */
+  /**
+   * `skipped`: another run holds the lease, or `note` gives the reason. `partial`: the deadline or a pause stopped the
+   * run, and the next run continues.
+   */
   outcome: 'complete' | 'partial' | 'skipped' | 'failed';
   error?: string;
   note?: Message;

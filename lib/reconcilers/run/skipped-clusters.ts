@@ -7,19 +7,19 @@ import { hasStatus } from '../../kube/errors.js';
 import type { ClusterRecord } from '../../store/records.js';
 import { MINUTE } from '../../util/time.js';
 
-// Clusters that cannot be looked after just now, through nobody's fault.
+// Expected reasons to skip a cluster for now, which must not count as failed runs.
 
 /** Ends a run with no finding. */
 export class SkippedError extends Error {
   override readonly name = 'SkippedError';
 }
 
-/** A cluster that a fleet enrols has never let the warden in. */
+/** A fleet enrols the cluster, but the cluster has never granted the warden access. */
 export class NotGrantedError extends Error {
   override readonly name = 'NotGrantedError';
 }
 
-/** A new cluster gets this long to grant access, before there is even a finding. */
+/** A new cluster gets this long to grant access before a finding opens. */
 const TIME_TO_GRANT = 15 * MINUTE;
 
 export function requireNoTransition(cluster: Cluster): void {
@@ -31,7 +31,7 @@ export function requireMatched(config: ClusterConfig, cluster: Cluster): void {
     throw new SkippedError('the cluster was created again, and its fleet has not matched the new one');
 }
 
-/** A fleet's clusters come and go, and its listing is some minutes behind. */
+/** A missing cluster is no failure if a fleet enrolled it, because the fleet's listing lags by some minutes. */
 export const notFoundError = ({ arn, fleet }: ClusterConfig, record: ClusterRecord | undefined): Error =>
   fleet ? new SkippedError('the cluster is gone') : new ClusterNotFoundError(arn, record && pinnedIdOf(record));
 
@@ -43,7 +43,10 @@ interface Attempt {
   now: number;
 }
 
-/** The error that a run ends with. A refusal by a fleet's cluster is no failure, unless it used to let the warden in. */
+/**
+ * Returns the error to end a run with. A 401 or 403 from a fleet's cluster counts as a failure only if an earlier run
+ * had access.
+ */
 export function excuseIfUngranted(error: unknown, { config, createdAt, completedAt, now }: Attempt): unknown {
   if (!config.fleet || completedAt > createdAt || !hasStatus(error, 401, 403)) return error;
   return now - createdAt < TIME_TO_GRANT

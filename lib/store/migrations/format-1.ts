@@ -2,8 +2,9 @@ import { omit, partition } from 'es-toolkit';
 import { MINUTE } from '../../util/time.js';
 import type { Fields, RawDocument } from './raw-document.js';
 
-// Opens format 1, which is what 0.1.0 stored. No other file knows that format. Its first build wrote fewer fields
-// than its last, so most are optional here. The names and words in this file are those of format 1, and never change.
+// Migrates format 1, which release 0.1.0 stored. No other file knows that format. Early builds of 0.1.0 wrote fewer
+// fields than later ones, so most fields are optional here. The names and strings in this file belong to format 1, and
+// must never change.
 
 const mapValues = <From, To>(all: Record<string, From> = {}, change: (value: From) => To): Record<string, To> =>
   Object.fromEntries(Object.entries(all).map(([key, value]) => [key, change(value)]));
@@ -42,7 +43,7 @@ function subjectOf({ kind, object, subject }: Finding1): NonNullable<Finding1['s
   return objectKind && name ? { type: objectKind, name } : { type: 'stack', name: object };
 }
 
-/** These kinds are now reasons of another. */
+/** The former kinds that are now reasons of another kind. */
 const MERGED_KINDS: Record<string, Fields> = {
   'cluster-unauthorized': { kind: 'access-denied' },
   'cluster-forbidden': { kind: 'access-denied' },
@@ -60,8 +61,8 @@ function migrateFinding(finding: Finding1): Finding1 {
 }
 
 /**
- * These two kinds are dropped, since neither asked for action. An ownerless stack of Auto Mode's is found again as a
- * leak, and a remedy is in the healing record.
+ * False for the two kinds that are dropped, since neither asked for action. An ownerless Auto Mode stack is found again
+ * as a leak, and a remedy is in the healing record.
  */
 const stillExists = ({ kind }: Finding1): boolean => kind !== 'auto-mode' && kind !== 'remedy-applied';
 
@@ -108,7 +109,10 @@ const SCOPE = 'state#status#';
 
 const ABOUT_HEALTH = ['no-leader', 'stalled-leader', 'shared-lock', 'unstable-leadership', 'not-reporting'];
 
-/** Format 1 kept the whole cluster's failures with LBC's scope, and the first build each controller's health with its own. */
+/**
+ * True for a finding that now belongs to the health state. Format 1 kept cluster-wide failures in LBC's scope, and its
+ * first build kept each controller's health in that controller's scope.
+ */
 const movesToHealth = ({ finding }: { finding: Finding1 }): boolean =>
   finding.subject?.type === 'run' || ABOUT_HEALTH.includes(finding.kind);
 
@@ -205,7 +209,10 @@ function migrateOutsideUser(words: string): string {
   return words.replace('an origin of CloudFront distribution', 'cloudfront').replace(/^the list of .*/, 'cluster-list');
 }
 
-/** Its `traffic` was the day's busiest hour. Without one, CloudWatch shows what was flowing at the time. */
+/**
+ * Drops `traffic`, which in format 1 was the day's busiest hour. CloudWatch is then queried for the time of the
+ * approval.
+ */
 function migrateApproval({ stack, traffic: _, outsideUsers = [], ...same }: Approval1): Fields {
   const names = [[stack], [stack.replace(/^.*?:/, ''), ...same.resources], stack.split('#').slice(1)];
   return { ...same, candidate: stack, names, outsideUsers: outsideUsers.map(migrateOutsideUser) };
@@ -266,7 +273,7 @@ function migrateRecord({ config, ...same }: { config: { status: { repairAfter: n
   };
 }
 
-/** By the start of a document's sort key. Any other document is the same in both formats. */
+/** Migrations by sort key prefix. Any other document is the same in formats 1 and 2. */
 const MIGRATIONS: [prefix: string, migrate: (value: never) => unknown][] = [
   [SCOPE, migrateScope],
   ['state#cleanup', migrateCleanup],
@@ -294,6 +301,9 @@ export function fromFormat1(documents: RawDocument[]): RawDocument[] {
   return [...current, ...migrated];
 }
 
-/** Format 1 kept part of the health state in other documents. Until it is migrated, all with this prefix must be read. */
+/**
+ * Returns the sort key prefix of the documents that must be read to migrate `sk`, if any. Format 1 kept part of the
+ * health state in other documents.
+ */
 export const prefixToMigrateWith = (sk: string, stored: RawDocument | undefined): string | undefined =>
   sk === HEALTH && (stored?.format ?? 1) === 1 ? 'state#' : undefined;

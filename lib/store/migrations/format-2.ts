@@ -1,17 +1,17 @@
-// Opens format 2, which is what 0.2.0 stored. It spelled a cluster's identity in a different way in each document.
-// Its messages were plain strings, which are still valid. The names in this file are those of format 2, and never change.
+// Migrates format 2, which release 0.2.0 stored. Each document of that format spelled a cluster's identity differently.
+// Messages were plain strings, which are still valid. The names in this file belong to format 2, and must never change.
 
 import type { Fields, RawDocument } from './raw-document.js';
 
 /** Cleanup stored an incarnation as "live-TIME" or "gone-TIME". */
-function fromWords(words: string): Fields {
+function parseIncarnation(words: string): Fields {
   const [, state, createdAt] = /^(live|gone)-(.*)$/.exec(words) ?? [];
   return { createdAt: Number(createdAt), deleted: state === 'gone' || undefined };
 }
 
 const withIncarnation = ({ incarnation, ...same }: { incarnation?: string }): Fields => ({
   ...same,
-  incarnation: incarnation && fromWords(incarnation),
+  incarnation: incarnation && parseIncarnation(incarnation),
 });
 
 const migrateCleanup = ({ state, ...same }: { state: { incarnation?: string } }): Fields => ({
@@ -54,7 +54,7 @@ function migrateRecord({
   };
 }
 
-/** By the start of a document's sort key. Any other document is the same in formats 2 and 3. */
+/** Migrations by sort key prefix. Any other document is the same in formats 2 and 3. */
 const MIGRATIONS: [prefix: string, migrate: (value: never) => unknown][] = [
   ['state#cleanup', migrateCleanup],
   ['state#health', migrateHealth],
