@@ -5,7 +5,7 @@ import pTimeout from 'p-timeout';
 import type { ClusterConfig } from '../config/model.js';
 import { collect } from '../util/collections.js';
 import type { WithTimeout } from '../util/deadline.js';
-import { OWN_SERVICE_TIMEOUT, timeoutOf } from '../util/deadline.js';
+import { OWN_SERVICE_TIMEOUT, withTimeoutOf } from '../util/deadline.js';
 import { formatDuration, SECOND } from '../util/time.js';
 import { isTransient } from './errors.js';
 import type { Tags } from './model.js';
@@ -72,7 +72,7 @@ async function sendWithTimeout(
  */
 export function withTimeouts<Client extends { send: unknown }>(
   client: Client,
-  withTimeout: WithTimeout = timeoutOf(OWN_SERVICE_TIMEOUT),
+  withTimeout: WithTimeout = withTimeoutOf(OWN_SERVICE_TIMEOUT),
 ): Client {
   const send = (client.send as Send).bind(client);
   const timed: Send = (command) => withTimeout((signal, duration) => sendWithTimeout(send, command, signal, duration));

@@ -2,7 +2,7 @@ import { EKSClient } from '@aws-sdk/client-eks';
 import { compact } from 'es-toolkit';
 import pMap from 'p-map';
 import type { ClusterLister, ListedCluster } from '../config/fleet-rule.js';
-import { OWN_SERVICE_TIMEOUT, timeoutOf } from '../util/deadline.js';
+import { OWN_SERVICE_TIMEOUT, withTimeoutOf } from '../util/deadline.js';
 import type { Clock } from '../util/time.js';
 import type { Session } from './client.js';
 import { connect, sessionFor } from './client.js';
@@ -19,7 +19,7 @@ export const clusterLister =
   (home: Session, clock: Clock, interrupt?: AbortSignal): ClusterLister =>
   async (target, before) => {
     const session = sessionFor(home, target);
-    const withTimeout = timeoutOf(OWN_SERVICE_TIMEOUT, interrupt);
+    const withTimeout = withTimeoutOf(OWN_SERVICE_TIMEOUT, interrupt);
     const client = connect(EKSClient, session, withTimeout);
     const known = new Map(before.map((cluster) => [cluster.name, cluster]));
     const describedAt = (name: string): number =>

@@ -1,4 +1,4 @@
-import type { Caller, DeployedWarden } from '../operator/caller.js';
+import type { Caller, WardenSession } from '../operator/caller.js';
 import type { Line } from './output/terminal.js';
 import type { CommonFlags } from './session/common-flags.js';
 import { DEFAULT_JOURNAL } from './session/common-flags.js';
@@ -12,11 +12,11 @@ export interface Invocation<Flags = unknown> {
   /** Signs in to AWS. The SDK is imported only then, so that help and `validate` start quickly. */
   signIn(): Promise<Caller>;
   /** Signs in and finds the deployed warden. `ifNone` is the advice in the error when no warden is deployed. */
-  openWarden(ifNone?: string): Promise<DeployedWarden>;
+  openWarden(ifNone?: string): Promise<WardenSession>;
   /** Signs in and works without a deployment: a journal file takes the place of the state table. */
-  openStandalone(): Promise<DeployedWarden>;
+  openStandalone(): Promise<WardenSession>;
   /** Like `openWarden`, but falls back to `openStandalone` when no warden is deployed. */
-  openWardenOrFile(): Promise<DeployedWarden>;
+  openWardenOrFile(): Promise<WardenSession>;
 }
 
 /** What a command prints, as JSON and as text. */
@@ -62,4 +62,4 @@ export const CONTEXT_FLAG = {
   usage: '--context <name>',
   description: 'reach the cluster through this kubeconfig context, and print commands for it',
 };
-export const YES_FLAG = { usage: '--yes', description: 'do not ask' };
+export const YES_FLAG = { usage: '--yes', description: 'skip the confirmation prompt' };

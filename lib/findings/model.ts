@@ -83,7 +83,7 @@ export const toReported = (finding: Finding, cluster: string): ReportedFinding =
 export const monthlyCostOf = (findings: Pick<Finding, 'monthlyCost'>[]): number =>
   Math.round(findings.reduce((sum, finding) => sum + (finding.monthlyCost ?? 0), 0) * 100) / 100;
 
-export const closedHeadlineOf = ({ kind, object }: ReportedFinding): string => entryOf(kind).headline(object);
+export const baseHeadlineOf = ({ kind, object }: ReportedFinding): string => entryOf(kind).headline(object);
 
 /**
  * Returns an open finding's headline, which mentions an upcoming deletion or a restart: these matter more than the
@@ -91,5 +91,5 @@ export const closedHeadlineOf = ({ kind, object }: ReportedFinding): string => e
  */
 export function headlineOf(finding: ReportedFinding): string {
   if (finding.deletesAt) return `the warden will delete ${finding.object}`;
-  return finding.remedyAt ? `${closedHeadlineOf(finding)}, and got a restart` : closedHeadlineOf(finding);
+  return finding.remedyAt ? `${baseHeadlineOf(finding)}, and got a restart` : baseHeadlineOf(finding);
 }

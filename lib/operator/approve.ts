@@ -13,12 +13,12 @@ import type { Table } from '../store/table.js';
 import type { Message } from '../util/message.js';
 import { msg, wardenCommand } from '../util/message.js';
 import { listSome } from '../util/text.js';
-import type { DeployedWarden } from './caller.js';
+import type { WardenSession } from './caller.js';
 import type { OperatorJob } from './clusters/incarnation.js';
 import { whyNotCurrent } from './clusters/read-failure.js';
 import { describeNextRun } from './clusters/select.js';
 import { CommandError, UsageError } from './errors.js';
-import type { Lookup, Named } from './lookup.js';
+import type { Lookup, NameMatches } from './lookup.js';
 import { lookUp, noSuchStack } from './lookup.js';
 import { findNamed } from './names.js';
 
@@ -33,13 +33,13 @@ function requireCurrent(plan: StoredPlan, { id }: ClusterConfig, now: number): v
   const why = whyNotCurrent(plan, now);
   if (why)
     throw new CommandError(
-      msg`That plan is ${why} to approve from. Wait for the next cleanup run, or see why it fails: ${wardenCommand`status --cluster ${id}`}`,
+      msg`The stored plan is ${why} to approve from. Wait for the next cleanup run, or see why it fails: ${wardenCommand`status --cluster ${id}`}`,
     );
 }
 
 /** Returns the proposal that a name refers to. Throws if the name is ambiguous or has nothing to approve. */
 function selectProposal(
-  { proposals, undecided }: Named,
+  { proposals, undecided }: NameMatches,
   name: string,
   config: ClusterConfig,
   clusterFlags: string[],
@@ -92,7 +92,7 @@ export interface ApprovalRequest {
 
 /** Resolves each name to one proposal. Throws if any is held by a guard that an approval cannot override. */
 export async function prepareApprovals(
-  warden: DeployedWarden,
+  warden: WardenSession,
   job: OperatorJob,
   names: string[],
 ): Promise<ApprovalRequest> {
@@ -113,7 +113,7 @@ export async function prepareApprovals(
 
 /** Stores the approvals. `whatFollows` says what will carry them out. */
 export async function storeApprovals(
-  { platform, arn, fleet }: DeployedWarden,
+  { platform, arn, fleet }: WardenSession,
   { job: { config }, lookup, proposals }: ApprovalRequest,
   reason: string | undefined,
 ): Promise<{ approvals: Approval[]; whatFollows: Message }> {

@@ -47,7 +47,7 @@ export interface Caller {
 }
 
 /** A deployed warden, seen with the caller's credentials. */
-export interface DeployedWarden extends Caller {
+export interface WardenSession extends Caller {
   platform: Platform;
   fleet: SeenFleet;
   records: ClusterRecord[];

@@ -7,7 +7,7 @@ import type { StoredPlan } from '../reconcilers/cleanup/stored-plan.js';
 import { readOpenFindings } from '../store/overview.js';
 import { clusterPartition } from '../store/table.js';
 import { msg } from '../util/message.js';
-import type { DeployedWarden } from './caller.js';
+import type { WardenSession } from './caller.js';
 import type { OperatorJob } from './clusters/incarnation.js';
 import { describeNextRun } from './clusters/select.js';
 import { lookUp, noSuchStack } from './lookup.js';
@@ -31,7 +31,7 @@ export type ExplainedStack = Explanation & { findings: TrackedFinding[] };
  * Returns the stacks that a name refers to, each with its open findings, and the other open findings about that name.
  */
 export async function explainName(
-  warden: DeployedWarden,
+  warden: WardenSession,
   job: OperatorJob,
   text: string,
 ): Promise<{ stacks: ExplainedStack[]; findings: TrackedFinding[]; storedPlan?: StoredPlan }> {

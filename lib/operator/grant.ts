@@ -34,7 +34,10 @@ export function grantFor(config: ClusterConfig, wardenRole: string, facts: Grant
  * Reads the workloads for a grant. On failure, prints a note and leaves out the controllers' Roles, because the rest of
  * the grant may be exactly what is needed to reach the cluster.
  */
-export async function readFactsOrNote({ connector, progress }: Caller, config: ClusterConfig): Promise<GrantFacts> {
+export async function readGrantFactsOrWarn(
+  { connector, progress }: Caller,
+  config: ClusterConfig,
+): Promise<GrantFacts> {
   try {
     return await withAccess(connector, config, async (access) =>
       readGrantFacts((await access.connectAsCaller()).kube, config),

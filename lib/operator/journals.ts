@@ -3,13 +3,13 @@ import { splitPinnedId } from '../config/incarnation.js';
 import type { JournalEntry, NewEntry } from '../store/journal.js';
 import { JournalWriter, journalledClusters, scrollJournal, WHOLE_FLEET } from '../store/journal.js';
 import type { Change, Table } from '../store/table.js';
-import type { DeployedWarden } from './caller.js';
+import type { WardenSession } from './caller.js';
 import type { ClusterFlags } from './clusters/select.js';
 import { pinnedRecord, unknownCluster } from './clusters/select.js';
 import { UsageError } from './errors.js';
 
 /** The journals of some clusters, to be read as one. */
-export interface Journals extends Pick<DeployedWarden, 'fleet' | 'records'> {
+export interface Journals extends Pick<WardenSession, 'fleet' | 'records'> {
   table: Table;
   arns: string[];
 }
@@ -75,7 +75,7 @@ export async function selectEntries(
  * into the fleet's journal.
  */
 export async function writeWithJournal(
-  { platform: { table, clock, newRunId }, arn: decidedBy }: DeployedWarden,
+  { platform: { table, clock, newRunId }, arn: decidedBy }: WardenSession,
   { cluster: id = WHOLE_FLEET.id, arn = WHOLE_FLEET.arn }: { cluster?: string; arn?: string },
   entry: Omit<NewEntry, 'decidedBy'>,
   changes: Change[],

@@ -13,7 +13,7 @@ import { SUMMARY_DETAILS } from '../reconcilers/cleanup/report/stack-summary.js'
 import type { StoredPlan } from '../reconcilers/cleanup/stored-plan.js';
 import type { Platform } from '../reconcilers/run/platform.js';
 import { msg, wardenCommand } from '../util/message.js';
-import type { DeployedWarden } from './caller.js';
+import type { WardenSession } from './caller.js';
 import { withAccess } from './clusters/access.js';
 import type { OperatorJob } from './clusters/incarnation.js';
 import { requirePinned } from './clusters/incarnation.js';
@@ -52,7 +52,7 @@ export function withCleanupDryRun<T>(
 }
 
 /** What each name refers to, and the source of that answer: the live cluster, or the warden's stored plan. */
-export type Lookup = { found: Named[] } & (
+export type Lookup = { found: NameMatches[] } & (
   | { cluster: ClusterFacts; storedPlan?: undefined }
   | { storedPlan: StoredPlan }
 );
@@ -61,7 +61,7 @@ export type Lookup = { found: Named[] } & (
 async function findInDryRun(
   { input, proposals, failures, reader, clock }: CleanupDryRun,
   text: string,
-): Promise<Named> {
+): Promise<NameMatches> {
   const [decided, others] = partition(findNamed(input.snapshot.candidates, namesOf, text), needsDecision);
   const isNamed = ({ id }: { id: string }): boolean => decided.some((candidate) => candidate.id === id);
   const failure = failures.find(isNamed);
@@ -80,7 +80,7 @@ async function findInDryRun(
  * Checks every guard of the named stacks, and reads no details of other stacks. Falls back to the stored plan if the
  * caller cannot read the cluster.
  */
-export function lookUp(warden: DeployedWarden, job: OperatorJob, names: string[]): Promise<Lookup> {
+export function lookUp(warden: WardenSession, job: OperatorJob, names: string[]): Promise<Lookup> {
   const options: DryRunOptions = {
     select: (all) => uniq(names.flatMap((name) => findNamed(all, namesOf, name))),
     details: ({ type }) => (type === 'stack' ? COSTLY_DETAILS : SUMMARY_DETAILS),
@@ -101,13 +101,13 @@ export const noSuchStack = (text: string, { id }: ClusterConfig): CommandError =
   );
 
 /** The proposals and stacks that one name refers to. */
-export interface Named {
+export interface NameMatches {
   proposals: Proposal[];
   /** The stacks that need no decision: live, unknown or Auto Mode's. A stored plan does not list them. */
   undecided: Explanation[];
 }
 
-const findInStoredPlan = ({ proposals }: StoredPlan, text: string): Named => ({
+const findInStoredPlan = ({ proposals }: StoredPlan, text: string): NameMatches => ({
   proposals: findNamed(proposals, ({ names }) => names, text),
   undecided: [],
 });

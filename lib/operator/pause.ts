@@ -10,14 +10,14 @@ import type { Pause } from '../store/pauses.js';
 import { covers, isInForce, putPause, readPauses } from '../store/pauses.js';
 import { snoozesFor } from '../store/snoozes.js';
 import { iso } from '../util/time.js';
-import type { DeployedWarden } from './caller.js';
+import type { WardenSession } from './caller.js';
 import { namedCluster } from './clusters/incarnation.js';
 import type { ClusterFlags } from './clusters/select.js';
 import { writeWithJournal } from './journals.js';
 
 /** Returns the pauses in force for the cluster `id`, or all pauses in force without an id. */
 export async function readPausesInForce(
-  { platform: { table, clock }, fleet, records }: DeployedWarden,
+  { platform: { table, clock }, fleet, records }: WardenSession,
   id?: string,
 ): Promise<Pause[]> {
   const inForce = (await readPauses(table))
@@ -28,7 +28,7 @@ export async function readPausesInForce(
   return inForce.filter((pause) => covers(pause, known.find((config) => config.id === id) ?? { id, arn: id }));
 }
 
-export async function readPauseFindings(warden: DeployedWarden, id?: string): Promise<TrackedFinding[]> {
+export async function readPauseFindings(warden: WardenSession, id?: string): Promise<TrackedFinding[]> {
   const { table, clock } = warden.platform;
   const pauses = await readPausesInForce(warden, id);
   const snoozes = await snoozesFor(table, pauses, clock.now());
@@ -41,7 +41,7 @@ export async function readPauseFindings(warden: DeployedWarden, id?: string): Pr
 /**
  * Resolves the cluster to pause. Also accepts a cluster whose parameter is gone and that is cleaned up from its record.
  */
-function targetOf(flags: ClusterFlags, warden: DeployedWarden): Pick<Pause, 'cluster' | 'arn'> {
+function targetOf(flags: ClusterFlags, warden: WardenSession): Pick<Pause, 'cluster' | 'arn'> {
   if (flags.cluster === undefined) return {};
   const { config } = namedCluster(flags, warden);
   return { cluster: config.id, arn: clusterKeyOf(config) };
@@ -49,7 +49,7 @@ function targetOf(flags: ClusterFlags, warden: DeployedWarden): Pick<Pause, 'clu
 
 /** Pauses the named cluster, or the whole fleet. `others` are the pauses that were in force for it already. */
 export async function startPause(
-  warden: DeployedWarden,
+  warden: WardenSession,
   flags: ClusterFlags,
   { duration, reason }: { duration?: number; reason: string },
 ): Promise<{ pause: Pause; others: Pause[] }> {
@@ -72,7 +72,7 @@ export async function startPause(
  * force.
  */
 export async function endPauses(
-  warden: DeployedWarden,
+  warden: WardenSession,
   id: string | undefined,
   reason: string | undefined,
 ): Promise<{ ended: Pause[]; remaining: Pause[] }> {

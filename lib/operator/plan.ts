@@ -6,7 +6,7 @@ import { describeResources } from '../findings/catalogue/stacks.js';
 import type { ReportedFinding } from '../findings/model.js';
 import { toReported } from '../findings/model.js';
 import { labelOf } from '../kube/model.js';
-import { foreseeRefusal } from '../reconcilers/cleanup/apply/finalizers.js';
+import { predictFinalizerFailure } from '../reconcilers/cleanup/apply/finalizers.js';
 import { terminatingOwnersOf } from '../reconcilers/cleanup/model.js';
 import type { CleanupDryRun } from '../reconcilers/cleanup/reconciler.js';
 import { dryRunCleanup } from '../reconcilers/cleanup/reconciler.js';
@@ -22,7 +22,7 @@ import { appliesTo } from '../runtime/jobs.js';
 import { readOpenFindings } from '../store/overview.js';
 import { PauseWatch } from '../store/pauses.js';
 import { clusterPartition } from '../store/table.js';
-import type { DeployedWarden } from './caller.js';
+import type { WardenSession } from './caller.js';
 import { unreadStackFindings, withAccess } from './clusters/access.js';
 import {
   ClusterFailure,
@@ -85,7 +85,7 @@ async function addCleanup(plan: ClusterPlan, dryRun: CleanupDryRun): Promise<voi
   const refused = new Set<string>();
   for (const { candidate } of dryRun.evaluations.filter(({ decision }) => decision.step === 'go')) {
     for (const object of terminatingOwnersOf(candidate)) {
-      const refusal = await foreseeRefusal(candidate, object, dryRun);
+      const refusal = await predictFinalizerFailure(candidate, object, dryRun);
       if (!refusal) continue;
       plan.findings.push(refusal);
       refused.add(`${candidate.id} ${labelOf(object)}`);
@@ -114,7 +114,7 @@ async function addStatus(plan: ClusterPlan, platform: Platform, job: Job, access
 /**
  * Builds a plan from the last cleanup run's decisions. The open findings show what status repair and healing would do.
  */
-async function planFromStored(failure: Finding, warden: DeployedWarden, config: ClusterConfig): Promise<ClusterPlan> {
+async function planFromStored(failure: Finding, warden: WardenSession, config: ClusterConfig): Promise<ClusterPlan> {
   const { platform } = warden;
   const stored = await storedPlanInstead(new ClusterFailure(failure), warden, config);
   const findings = await readOpenFindings(platform.table, clusterPartition(clusterKeyOf(config)), platform.clock.now());
@@ -125,7 +125,7 @@ async function planFromStored(failure: Finding, warden: DeployedWarden, config: 
 }
 
 /** What the next runs of both reconcilers would do in one cluster. */
-export async function planCluster(warden: DeployedWarden, job: Job): Promise<ClusterPlan<ReportedFinding>> {
+export async function planCluster(warden: WardenSession, job: Job): Promise<ClusterPlan<ReportedFinding>> {
   const { platform } = warden;
   const { config } = job;
   let plan = emptyPlan(config);

@@ -11,7 +11,7 @@ import { entriesOf } from './journals.js';
 import { monthlyCostOfBackup } from './restore/template.js';
 
 /** A remedy, deletion or finalizer removal from the journal. */
-export interface Deed {
+export interface ReportEntry {
   at: string;
   cluster: string;
   object: string;
@@ -21,9 +21,9 @@ export interface Deed {
 
 interface Tally {
   repaired: Record<string, number>;
-  healed: (Deed & { cured: boolean })[];
-  deleted: (Deed & { monthlyCost: number })[];
-  released: Deed[];
+  healed: (ReportEntry & { cured: boolean })[];
+  deleted: (ReportEntry & { monthlyCost: number })[];
+  released: ReportEntry[];
 }
 
 /**

@@ -11,18 +11,18 @@ import type { Change } from '../store/table.js';
 import { clusterPartition } from '../store/table.js';
 import { msg, wardenCommand } from '../util/message.js';
 import { iso } from '../util/time.js';
-import type { DeployedWarden } from './caller.js';
+import type { WardenSession } from './caller.js';
 import { parameterFindings } from './clusters/select.js';
 import { UsageError } from './errors.js';
 import { writeWithJournal } from './journals.js';
 import { readPauseFindings } from './pause.js';
 
-const arnOf = ({ fleet, records }: DeployedWarden, cluster: string): string | undefined =>
+const arnOf = ({ fleet, records }: WardenSession, cluster: string): string | undefined =>
   jobsOf(fleet, records).find(({ config }) => config.id === cluster)?.config.arn;
 
 /** A finding's id does not reveal its cluster, so the findings of every cluster are searched. */
 async function findOpen(
-  warden: DeployedWarden,
+  warden: WardenSession,
   id: string,
 ): Promise<Pick<TrackedFinding, 'cluster' | 'kind' | 'object'>> {
   const { fleet, records, platform } = warden;
@@ -41,7 +41,7 @@ async function findOpen(
 }
 
 function journalSnooze(
-  warden: DeployedWarden,
+  warden: WardenSession,
   { cluster, kind, object }: Snooze,
   entry: Pick<NewEntry, 'event' | 'reason' | 'evidence'>,
   changes: Change[],
@@ -51,7 +51,7 @@ function journalSnooze(
 }
 
 export async function startSnooze(
-  warden: DeployedWarden,
+  warden: WardenSession,
   id: string,
   { duration, reason }: { duration: number; reason: string },
 ): Promise<Snooze> {
@@ -66,7 +66,7 @@ export async function startSnooze(
   return snooze;
 }
 
-export async function endSnooze(warden: DeployedWarden, id: string, reason: string | undefined): Promise<Snooze> {
+export async function endSnooze(warden: WardenSession, id: string, reason: string | undefined): Promise<Snooze> {
   const { table, clock } = warden.platform;
   const snooze = (await readSnoozes(table, clock.now())).find((other) => other.id === id);
   if (!snooze)

@@ -24,7 +24,7 @@ export class OutOfTimeError extends Error {
 export type WithTimeout = <T>(call: (signal: AbortSignal, duration: number) => Promise<T>) => Promise<T>;
 
 /** Avoids AbortSignal.timeout, whose timer outlives the call: thousands of writes would pile up timers in memory. */
-export const timeoutOf =
+export const withTimeoutOf =
   (duration: number, interrupt?: AbortSignal): WithTimeout =>
   async (call) => {
     const timeout = new AbortController();
@@ -61,7 +61,7 @@ export class Deadline {
   /** Makes a call to the cluster or its account with a timeout. Throws first if the call could outlast the deadline. */
   readonly withTimeout: WithTimeout = async (call) => {
     this.requireTimeToWork();
-    return timeoutOf(this.limits.callTime, this.interrupt)(call);
+    return withTimeoutOf(this.limits.callTime, this.interrupt)(call);
   };
 
   /** True when an error only means that the run ran out of time or was interrupted. */

@@ -115,7 +115,7 @@ const ingressShapes = ({ certificate, ownGroup }) => [
   ),
   ingress('own-groups', { 'security-groups': ownGroup }),
   ingress('frontend-nlb', { 'enable-frontend-nlb': 'true' }),
-  ingress('named', { 'load-balancer-name': 'Shop-Named', scheme: 'internet-facing', tags: 'team=shop' }),
+  ingress('named', { 'load-balancer-name': 'Shop-NameMatches', scheme: 'internet-facing', tags: 'team=shop' }),
 ];
 
 const serviceShapes = ({ certificate }) => [

@@ -63,6 +63,17 @@ sandboxSuite('a controller that is scaled to zero or deleted', (sandbox) => {
     expect(kindsIn(await statusRuns(sandbox, 1))).not.toContain('no-controller');
   });
 
+  it('counts an Ingress whose class is named like a property of every object', async () => {
+    const { kube } = sandbox;
+    const args = ['/nginx-ingress-controller', '--ingress-class=constructor', '--publish-service=net/nginx'];
+    await kube.workload('net/nginx', { args });
+    await kube.ingress('shop/web', { className: 'constructor' });
+    await sandbox.configure({ status: { discover: true } });
+    await statusRuns(sandbox, 1);
+    await kube.delete('Deployment', 'net/nginx');
+    expect(kindsIn(await statusRuns(sandbox, 2))).toEqual(['no-controller']);
+  });
+
   it('is no finding once a successor that is not known publishes its own Service', async () => {
     const { kube } = sandbox;
     await start();

@@ -200,6 +200,9 @@ sandboxSuite('addresses, by what each controller is set to publish', (sandbox) =
       code: 0,
       stdout: expect.stringContaining('not enrolled: staging'),
     });
+    await sandbox.configure({ name: 'staging', claenup: {} }, 'stg');
+    expect((await sandbox.cli('doctor')).stdout).not.toContain('not enrolled');
+
     await sandbox.configure({
       clusterTag: 'prd',
       status: { classes: { ngnix: { publishService: 'net/ngx', lease: 'net/leadr' } } },

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { DescribeClusterCommand, EKSClient } from '@aws-sdk/client-eks';
 import { describe, expect, it } from 'vitest';
 import { connect } from '../../lib/aws/client.js';
-import { timeoutOf } from '../../lib/util/deadline.js';
+import { withTimeoutOf } from '../../lib/util/deadline.js';
 import { awsError } from '../sandbox/aws-proxy.js';
 import { DROP, json } from '../sandbox/http.js';
 import { until } from '../sandbox/processes.js';
@@ -61,7 +61,7 @@ sandboxSuite('errors and odd replies', (sandbox) => {
 
     it('tries again after an attempt that hangs, and names the call that throttling has used up', async () => {
       const { aws } = sandbox;
-      const eks = connect(EKSClient, sandbox.session('warden'), timeoutOf(1500));
+      const eks = connect(EKSClient, sandbox.session('warden'), withTimeoutOf(1500));
       const describeCluster = () => eks.send(new DescribeClusterCommand({ name: 'prod' }));
       aws.intercept = () => (aws.calls.length === 1 ? new Promise(() => {}) : undefined);
       expect(await describeCluster()).toMatchObject({ cluster: { name: 'prod' } });

@@ -97,8 +97,15 @@ sandboxSuite('healing a stalled leader', (sandbox) => {
     const report = await sandbox.status();
     expect(criticalIn(report)).toEqual(['healing-gave-up', 'stalled-leader']);
     expect(said(report, 'healing-gave-up')).toContain('rollout restart deployment/lbc');
-    expect(said(report, 'stalled-leader')).toContain('two remedies, and no cure');
+    expect(said(report, 'stalled-leader')).toContain('two remedies have not fixed it');
     expect([evictions().length, await journal()]).toEqual([2, ['healing', 'healing']]);
+
+    // The limits outlast `status.mode: off`, but not a cluster that is re-created meanwhile.
+    await sandbox.configure({ status: { mode: 'off' } });
+    await minutes(1);
+    sandbox.addEksCluster('prod', { createdAt: 1_800_000_000 });
+    await sandbox.configure({ heal: { mode: 'enforce' } });
+    expect(kindsIn(await sandbox.status())).not.toContain('healing-gave-up');
   });
 
   it('does not count a remedy that a failed read kept it from sending', async () => {

@@ -1,5 +1,5 @@
 import { withAccess } from '../../lib/operator/clusters/access.js';
-import { isKept, needsDecision, terminatingOwnersOf } from '../../lib/reconcilers/cleanup/model.js';
+import { isKeptByTag, needsDecision, terminatingOwnersOf } from '../../lib/reconcilers/cleanup/model.js';
 import { COSTLY_DETAILS } from '../../lib/reconcilers/cleanup/plan/evidence.js';
 import { dryRunCleanup, reconcileCleanup } from '../../lib/reconcilers/cleanup/reconciler.js';
 import { approvalFor } from '../../lib/reconcilers/cleanup/report/proposals.js';
@@ -28,7 +28,7 @@ export function operatorOf(warden, history, random) {
     if (isForgotten()) return [];
     const [platform, job] = [warden.platform(NO_FAULTS), currentJob()];
     const options = {
-      select: (all) => choose(all.filter((candidate) => needsDecision(candidate) && !isKept(candidate))),
+      select: (all) => choose(all.filter((candidate) => needsDecision(candidate) && !isKeptByTag(candidate))),
       details: ({ type }) => (type === 'stack' ? COSTLY_DETAILS : SUMMARY_DETAILS),
     };
     const dryRun = await withAccess(platform, job.config, (access) => dryRunCleanup(platform, job, access, options));

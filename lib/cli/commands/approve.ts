@@ -6,7 +6,7 @@ import type { CommandDefinition } from '../command.js';
 import { ONE_CLUSTER_FLAG, REASON_FLAG, VPC_FLAG, YES_FLAG } from '../command.js';
 import { proposalLines, summariesOf } from '../output/proposal.js';
 import { confirm, progress } from '../output/terminal.js';
-import { reasonIn } from '../session/flag-values.js';
+import { parseReasonFlag } from '../session/flag-values.js';
 
 interface Flags {
   cluster?: string;
@@ -24,7 +24,7 @@ const approvalJson = ({ candidate, names: _, incarnation, ...approval }: Approva
 
 export const approve: CommandDefinition<Flags> = {
   usage: 'approve <stack...>',
-  description: 'Let stacks go that a guard, a wait or observe mode holds.',
+  description: 'Approve deleting stacks that a guard, a grace period or observe mode holds back.',
   examples: ['approve ingress:shop/web --cluster prod', 'approve ingress:shop/web --cluster prod --withdraw'],
   flags: {
     cluster: ONE_CLUSTER_FLAG,
@@ -34,7 +34,7 @@ export const approve: CommandDefinition<Flags> = {
     reason: REASON_FLAG,
   },
   async run({ flags, args, openWarden }) {
-    const reason = flags.reason === undefined ? undefined : reasonIn(flags.reason);
+    const reason = flags.reason === undefined ? undefined : parseReasonFlag(flags.reason);
     const warden = await openWarden();
     const { table, clock } = warden.platform;
     const job = await operatorJobFor(flags, warden);

@@ -1,5 +1,5 @@
 import { selectJob } from '../../operator/clusters/select.js';
-import { grantFor, readFactsOrNote } from '../../operator/grant.js';
+import { grantFor, readGrantFactsOrWarn } from '../../operator/grant.js';
 import type { CommandDefinition } from '../command.js';
 import { CONTEXT_FLAG, ONE_CLUSTER_FLAG } from '../command.js';
 import { grantLines } from '../output/grant.js';
@@ -15,7 +15,7 @@ export const clusterGrant: CommandDefinition<{ cluster?: string; context?: strin
     const { config } = selectJob(flags, { fleet: await caller.readFleet(), records: [] });
     const { roleArn } = await caller.readDeployment();
     if (flags.context !== undefined) useContextFor(caller, flags.context, config);
-    const grant = grantFor(config, roleArn, await readFactsOrNote(caller, config), flags.context);
+    const grant = grantFor(config, roleArn, await readGrantFactsOrWarn(caller, config), flags.context);
     return { json: grant, lines: grantLines(grant) };
   },
 };

@@ -6,7 +6,7 @@ import type { CommandDefinition } from '../command.js';
 import { CLUSTER_FLAG, JOURNAL_FLAG } from '../command.js';
 import type { Line } from '../output/terminal.js';
 import { jsonLines } from '../output/terminal.js';
-import { timeIn } from '../session/flag-values.js';
+import { parseTimeFlag } from '../session/flag-values.js';
 import { openSelectedJournals } from '../session/journals.js';
 
 interface Flags {
@@ -59,7 +59,7 @@ export const history: CommandDefinition<Flags> = {
     const { flags } = invocation;
     if (flags.at !== undefined && (flags.since ?? flags.limit) !== undefined)
       throw new UsageError('--at names one entry, so leave out --since and --limit.');
-    const since = flags.since === undefined ? undefined : timeIn('--since', flags.since, systemClock.now());
+    const since = flags.since === undefined ? undefined : parseTimeFlag('--since', flags.since, systemClock.now());
     const limit = flags.limit === undefined ? undefined : parseLimit(flags.limit);
     const entries = await selectEntries(await openSelectedJournals(invocation), { at: flags.at?.trim(), since, limit });
     const none = (flags.at ?? since) === undefined ? 'The journal is empty.' : 'The journal has no entry of that time.';

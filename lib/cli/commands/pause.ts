@@ -4,7 +4,7 @@ import { msg } from '../../util/message.js';
 import type { CommandDefinition } from '../command.js';
 import { CLUSTER_FLAG, REASON_FLAG } from '../command.js';
 import { pauseJson } from '../output/findings.js';
-import { lastingIn, reasonIn } from '../session/flag-values.js';
+import { parseForFlag, parseReasonFlag } from '../session/flag-values.js';
 
 export const pause: CommandDefinition<{ cluster?: string; for?: string; reason: string }> = {
   usage: 'pause',
@@ -16,8 +16,8 @@ export const pause: CommandDefinition<{ cluster?: string; for?: string; reason: 
     reason: { ...REASON_FLAG, required: true },
   },
   async run({ flags, openWarden }) {
-    const reason = reasonIn(flags.reason);
-    const duration = flags.for === undefined ? undefined : lastingIn(flags.for);
+    const reason = parseReasonFlag(flags.reason);
+    const duration = flags.for === undefined ? undefined : parseForFlag(flags.for);
     const { pause: paused, others } = await startPause(await openWarden(), flags, { duration, reason });
     return {
       json: { pause: pauseJson(paused) },

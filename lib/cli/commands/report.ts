@@ -1,6 +1,6 @@
 import { monthlyCostOf } from '../../findings/model.js';
 import { UsageError } from '../../operator/errors.js';
-import type { Deed } from '../../operator/report.js';
+import type { ReportEntry } from '../../operator/report.js';
 import { readOpenLeaks, tally } from '../../operator/report.js';
 import { count } from '../../util/text.js';
 import { systemClock } from '../../util/time.js';
@@ -8,10 +8,10 @@ import type { CommandDefinition } from '../command.js';
 import { CLUSTER_FLAG } from '../command.js';
 import { dollars } from '../output/findings.js';
 import type { Line } from '../output/terminal.js';
-import { timeIn } from '../session/flag-values.js';
+import { parseTimeFlag } from '../session/flag-values.js';
 import { openSelectedJournals } from '../session/journals.js';
 
-const deedLine = ({ at, cluster, object, by, reason }: Deed, more = ''): Line =>
+const deedLine = ({ at, cluster, object, by, reason }: ReportEntry, more = ''): Line =>
   `  ${at.slice(0, 10)}  ${cluster}  ${object}  by ${by}${reason ? `: ${reason}` : ''}${more}`;
 
 export const report: CommandDefinition<{ cluster?: string; since: string; until?: string }> = {
@@ -25,8 +25,8 @@ export const report: CommandDefinition<{ cluster?: string; since: string; until?
   },
   async run(invocation) {
     const { flags } = invocation;
-    const since = timeIn('--since', flags.since, systemClock.now());
-    const until = flags.until === undefined ? undefined : timeIn('--until', flags.until, systemClock.now());
+    const since = parseTimeFlag('--since', flags.since, systemClock.now());
+    const until = flags.until === undefined ? undefined : parseTimeFlag('--until', flags.until, systemClock.now());
     if (until !== undefined && until <= since)
       throw new UsageError(`--until is not after --since, which is ${since}; pass an earlier --since.`);
     const journals = await openSelectedJournals(invocation);

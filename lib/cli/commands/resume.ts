@@ -4,7 +4,7 @@ import { msg } from '../../util/message.js';
 import type { CommandDefinition } from '../command.js';
 import { CLUSTER_FLAG, REASON_FLAG } from '../command.js';
 import { pauseJson } from '../output/findings.js';
-import { reasonIn } from '../session/flag-values.js';
+import { parseReasonFlag } from '../session/flag-values.js';
 
 export const resume: CommandDefinition<{ cluster?: string; reason?: string }> = {
   usage: 'resume',
@@ -15,7 +15,7 @@ export const resume: CommandDefinition<{ cluster?: string; reason?: string }> = 
     reason: REASON_FLAG,
   },
   async run({ flags, openWarden }) {
-    const reason = flags.reason === undefined ? undefined : reasonIn(flags.reason);
+    const reason = flags.reason === undefined ? undefined : parseReasonFlag(flags.reason);
     const { ended, remaining } = await endPauses(await openWarden(), flags.cluster, reason);
     const none = `${flags.cluster === undefined ? 'The whole fleet' : `Cluster ${flags.cluster}`} has no pause of its own.`;
     return {

@@ -2,7 +2,7 @@ import { describeResources } from '../../findings/catalogue/stacks.js';
 import { findingKey, monthlyCostOf } from '../../findings/model.js';
 import { UsageError } from '../../operator/errors.js';
 import type { ScannedCluster } from '../../operator/scan/cluster.js';
-import type { RegionScan, Remains } from '../../operator/scan/regions.js';
+import type { ClusterRemains, RegionScan } from '../../operator/scan/regions.js';
 import { scanAllRegions, scanRegion } from '../../operator/scan/regions.js';
 import { msg } from '../../util/message.js';
 import { count } from '../../util/text.js';
@@ -17,7 +17,15 @@ interface Flags {
   context?: string;
 }
 
-const remainsLines = ({ clusterTag, region, vpcId, resources, monthlyCost, command, doubt }: Remains): Line[] => [
+const remainsLines = ({
+  clusterTag,
+  region,
+  vpcId,
+  resources,
+  monthlyCost,
+  command,
+  doubt,
+}: ClusterRemains): Line[] => [
   [['bold', clusterTag], `: ${command ? 'a cluster that is gone' : 'unverified'}, in ${vpcId} (${region})`],
   `  left: ${describeResources(resources)}  (about ${dollars(monthlyCost)})`,
   command

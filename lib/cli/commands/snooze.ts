@@ -1,4 +1,4 @@
-import type { DeployedWarden } from '../../operator/caller.js';
+import type { WardenSession } from '../../operator/caller.js';
 import { UsageError } from '../../operator/errors.js';
 import { endSnooze, startSnooze } from '../../operator/snooze.js';
 import type { Snooze } from '../../store/snoozes.js';
@@ -8,7 +8,7 @@ import { iso } from '../../util/time.js';
 import type { CommandDefinition, CommandResult } from '../command.js';
 import { REASON_FLAG } from '../command.js';
 import { table } from '../output/terminal.js';
-import { lastingIn, reasonIn } from '../session/flag-values.js';
+import { parseForFlag, parseReasonFlag } from '../session/flag-values.js';
 
 interface Flags {
   for?: string;
@@ -19,7 +19,7 @@ interface Flags {
 
 const snoozeJson = ({ at, until, ...snooze }: Snooze): object => ({ ...snooze, at: iso(at), snoozedUntil: iso(until) });
 
-async function listSnoozes({ platform }: DeployedWarden): Promise<CommandResult> {
+async function listSnoozes({ platform }: WardenSession): Promise<CommandResult> {
   const snoozes = await readSnoozes(platform.table, platform.clock.now());
   const rows = snoozes.map(({ id, cluster, kind, object, until, by, reason }) => [
     id,
@@ -55,12 +55,12 @@ export const snooze: CommandDefinition<Flags> = {
     if (id === undefined)
       throw new UsageError(msg`Name the finding by its id. To see the ids, run: ${wardenCommand`status`}`);
     if (flags.end) {
-      const reason = flags.reason === undefined ? undefined : reasonIn(flags.reason);
+      const reason = flags.reason === undefined ? undefined : parseReasonFlag(flags.reason);
       const ended = await endSnooze(await openWarden(), id, reason);
       return { json: { ended: snoozeJson(ended) }, lines: [`${ended.kind} ${ended.object} is no longer snoozed.`] };
     }
     if (flags.for === undefined) throw new UsageError('A snooze has an end; add --for, such as --for 7d.');
-    const terms = { duration: lastingIn(flags.for), reason: reasonIn(flags.reason) };
+    const terms = { duration: parseForFlag(flags.for), reason: parseReasonFlag(flags.reason) };
     const snoozed = await startSnooze(await openWarden(), id, terms);
     return {
       json: { snooze: snoozeJson(snoozed) },

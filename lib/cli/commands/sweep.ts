@@ -14,7 +14,7 @@ import { deleteLine, proposalLines, releaseLine, summariesOf } from '../output/p
 import { summaryLines } from '../output/stack-summary.js';
 import type { Line } from '../output/terminal.js';
 import { confirm, progress } from '../output/terminal.js';
-import { durationIn } from '../session/flag-values.js';
+import { parseDurationFlag } from '../session/flag-values.js';
 
 interface Flags {
   cluster: string;
@@ -35,7 +35,7 @@ async function showAndConfirm(plan: SweepPlan, flags: Flags, now: number): Promi
   progress(
     ...going.flatMap((proposal) => proposalLines(proposal, now)),
     ...section('Terminating bindings', bindings.map(labelOf).map(releaseLine)),
-    ...section("The deleted cluster's own", leftovers.removed.map(deleteLine)),
+    ...section('Left by the deleted cluster itself', leftovers.removed.map(deleteLine)),
     ...staying.flatMap(stayingLines),
   );
   const also = [
@@ -101,7 +101,7 @@ export const sweep: CommandDefinition<Flags> = {
     journal: JOURNAL_FLAG,
   },
   async run({ flags, openWarden, openStandalone }) {
-    const timeout = durationIn('--timeout', flags.timeout);
+    const timeout = parseDurationFlag('--timeout', flags.timeout);
     if (!flags.standalone && flags.journal !== undefined)
       throw new UsageError("A deployed warden's table has the journal; leave out --journal, or add --standalone.");
     const warden = flags.standalone
@@ -122,7 +122,7 @@ export const sweep: CommandDefinition<Flags> = {
           onWait: (reasons) => progress(...reasons),
         });
     if (warden.journalFile && plan.needsApproval)
-      progress('An approval is stored in the table, so it takes a deployed warden.');
+      progress('Some blockers need an approval, which requires a deployed warden.');
     return resultOf(plan, outcome, job.config.id);
   },
 };

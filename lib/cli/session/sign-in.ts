@@ -15,7 +15,7 @@ import type { Home } from '../../config/model.js';
 import { deploymentPath, PREFIX_PATTERN, tablePath } from '../../config/model.js';
 import type { KubeContext } from '../../kube/kubeconfig.js';
 import { loadContext } from '../../kube/kubeconfig.js';
-import type { Caller, DeployedWarden, SeenFleet } from '../../operator/caller.js';
+import type { Caller, SeenFleet, WardenSession } from '../../operator/caller.js';
 import { deploymentSchema } from '../../operator/caller.js';
 import { CommandError, UsageError } from '../../operator/errors.js';
 import type { Platform } from '../../reconcilers/run/platform.js';
@@ -27,7 +27,7 @@ import { openJournalFile } from '../../store/journal-file.js';
 import { readRecords } from '../../store/records.js';
 import type { Table } from '../../store/table.js';
 import { FORMAT } from '../../store/table.js';
-import { OWN_SERVICE_TIMEOUT, timeoutOf } from '../../util/deadline.js';
+import { OWN_SERVICE_TIMEOUT, withTimeoutOf } from '../../util/deadline.js';
 import { messageOf } from '../../util/text.js';
 import { MINUTE, systemClock } from '../../util/time.js';
 import { progress } from '../output/terminal.js';
@@ -99,7 +99,7 @@ export async function signIn(flags: CommonFlags, interrupt: AbortSignal): Promis
     contexts,
     loadContext,
     listRegions: async () =>
-      new (await import('../../aws/ec2.js')).Ec2(session, timeoutOf(OWN_SERVICE_TIMEOUT, interrupt)).regions(),
+      new (await import('../../aws/ec2.js')).Ec2(session, withTimeoutOf(OWN_SERVICE_TIMEOUT, interrupt)).regions(),
     arn,
     home,
     session,
@@ -124,7 +124,7 @@ export async function signIn(flags: CommonFlags, interrupt: AbortSignal): Promis
         { ...session, region },
         { clusterName: name, principalArn, kubernetesGroups: [KUBERNETES_GROUP] },
       ),
-    invokeFunction: (name, event) => invokeFunction(session, name, event, timeoutOf(MINUTE, interrupt)),
+    invokeFunction: (name, event) => invokeFunction(session, name, event, withTimeoutOf(MINUTE, interrupt)),
   };
 }
 
@@ -142,7 +142,7 @@ function guardWrites(table: Table, parameters: ParameterStore, { prefix }: Commo
     const { format = FORMAT } = value ? deploymentSchema.parse(JSON.parse(value)) : {};
     if (format < FORMAT)
       throw new CommandError(
-        'The deployed warden is older than this command; deploy this release first, or use the command of that one.',
+        'The deployed warden is older than this command; deploy this release first, or use the CLI version that matches the deployment.',
       );
   });
   return {
@@ -158,7 +158,7 @@ function guardWrites(table: Table, parameters: ParameterStore, { prefix }: Commo
 async function findWarden(
   caller: Caller & { session: Session },
   flags: CommonFlags,
-): Promise<DeployedWarden | undefined> {
+): Promise<WardenSession | undefined> {
   const name = flags.table ?? (await caller.parameters.get(tablePath(flags.prefix)));
   if (!name) return undefined;
   const table = new DynamoTable(caller.session, name);
@@ -175,7 +175,7 @@ async function findWarden(
   };
 }
 
-export async function openWarden(flags: CommonFlags, interrupt: AbortSignal, ifNone?: string): Promise<DeployedWarden> {
+export async function openWarden(flags: CommonFlags, interrupt: AbortSignal, ifNone?: string): Promise<WardenSession> {
   const caller = await signIn(flags, interrupt);
   const warden = await findWarden(caller, flags);
   if (!warden) throw noDeployment(flags.prefix, caller.home, ifNone);
@@ -185,15 +185,15 @@ export async function openWarden(flags: CommonFlags, interrupt: AbortSignal, ifN
 async function withJournalFile(
   caller: Caller,
   { journal: journalFile = DEFAULT_JOURNAL }: CommonFlags,
-): Promise<DeployedWarden> {
+): Promise<WardenSession> {
   const platform = platformOf(caller, await openJournalFile(journalFile));
   return { ...caller, platform, journalFile, records: [], fleet: fleetOf([]) };
 }
 
-export const openStandalone = async (flags: CommonFlags, interrupt: AbortSignal): Promise<DeployedWarden> =>
+export const openStandalone = async (flags: CommonFlags, interrupt: AbortSignal): Promise<WardenSession> =>
   withJournalFile(await signIn(flags, interrupt), flags);
 
-export async function openWardenOrFile(flags: CommonFlags, interrupt: AbortSignal): Promise<DeployedWarden> {
+export async function openWardenOrFile(flags: CommonFlags, interrupt: AbortSignal): Promise<WardenSession> {
   const caller = await signIn(flags, interrupt);
   return (await findWarden(caller, flags)) ?? withJournalFile(caller, flags);
 }

@@ -39,7 +39,7 @@ export interface DriftFacts {
 
 function nextStepForDrift({ addresses, whyPaused, inScan }: DriftFacts): Message {
   if (!addresses) return 'Check that a controller serves its class.';
-  if (inScan) return 'A deployed warden writes it.';
+  if (inScan) return 'Deploy the warden to repair this status.';
   return whyPaused
     ? msg`Nothing is written, since ${whyPaused}`
     : 'Set status.mode to enforce, and the warden writes it.';

@@ -139,7 +139,7 @@ export const DOCTOR_FINDINGS = {
       subject: DEPLOYMENT,
       ...('error' in facts
         ? {
-            summary: 'What this check needs cannot be read.',
+            summary: 'The check was skipped because a read failed.',
             evidence: [facts.error],
             next: `Use credentials that allow ${facts.deniedAction}.`,
           }

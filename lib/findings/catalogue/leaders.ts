@@ -167,7 +167,7 @@ export const LEADER_FINDINGS = {
           probes && `it has answered no ${probes.depth} probe since ${iso(probes.since)}, and it used to`,
           ...missedWorkEvidence(facts),
         ]),
-        next: msg`To have a new leader, ${restartAdvice(facts)}`,
+        next: msg`To force a new leader election, ${restartAdvice(facts)}`,
       });
     },
   }),

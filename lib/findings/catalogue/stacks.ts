@@ -281,7 +281,7 @@ export const STACK_FINDINGS = {
       subject: stackSubject(id),
       summary: 'The warden cannot tell whether the stack has an owner, so it keeps the stack.',
       evidence: compact([why]),
-      next: 'Restore what is missing, or let the warden read it.',
+      next: 'Restore the object that the evidence names, or grant the warden read access to it.',
     }),
   }),
 };

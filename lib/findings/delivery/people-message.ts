@@ -5,7 +5,7 @@ import { msg, print, wardenCommand } from '../../util/message.js';
 import { printable } from '../../util/text.js';
 import { snoozeCommand } from '../catalogue/advice.js';
 import type { AnnouncedDeletion, ClosedFinding, TrackedFinding } from '../model.js';
-import { closedHeadlineOf, headlineOf } from '../model.js';
+import { baseHeadlineOf, headlineOf } from '../model.js';
 import type { News, Place } from './news.js';
 import { ENDING_WORDS, subjectOf } from './program-message.js';
 
@@ -40,7 +40,7 @@ const deletionText = ({
 ];
 
 const closedText = (finding: ClosedFinding): string[] => [
-  `CLOSED: ${closedHeadlineOf(finding)}`,
+  `CLOSED: ${baseHeadlineOf(finding)}`,
   ENDING_WORDS[finding.ending],
 ];
 

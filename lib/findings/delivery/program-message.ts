@@ -2,7 +2,7 @@ import { compact, partition, sum, uniq } from 'es-toolkit';
 import type { Notification } from '../../aws/topic.js';
 import { printAll } from '../../util/message.js';
 import type { Ending } from '../model.js';
-import { closedHeadlineOf, headlineOf } from '../model.js';
+import { baseHeadlineOf, headlineOf } from '../model.js';
 import { namespaceOf, stackSubject } from '../subject.js';
 import type { News } from './news.js';
 import { byUrgency } from './news.js';
@@ -33,7 +33,7 @@ export function subjectOf({ places, opened, closed, deletions, omitted }: News):
     ...other.map(headlineOf),
     ...byUrgency(closed)
       .filter(({ object }) => !deletions.some(({ stack }) => stack === object))
-      .map((finding) => `[${finding.ending}] ${closedHeadlineOf(finding)}`),
+      .map((finding) => `[${finding.ending}] ${baseHeadlineOf(finding)}`),
   ];
   const others = headlines.length - 1 + sum(Object.values(omitted));
   const more = others > 0 ? ` (+${others} more)` : '';

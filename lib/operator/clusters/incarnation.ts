@@ -13,7 +13,7 @@ import { formerClusters, jobsOf } from '../../runtime/jobs.js';
 import type { ClusterRecord } from '../../store/records.js';
 import { msg, wardenCommand } from '../../util/message.js';
 import { listSome } from '../../util/text.js';
-import type { DeployedWarden } from '../caller.js';
+import type { WardenSession } from '../caller.js';
 import { UsageError } from '../errors.js';
 import { withAccess } from './access.js';
 import type { ClusterFlags, KnownClusters } from './select.js';
@@ -77,7 +77,7 @@ export function namedCluster(flags: Flags, known: Known): NamedCluster {
 
 /** If a cluster of the same name lives in another VPC, the command is for that cluster's predecessor. */
 async function markIfPredecessor(
-  { platform }: DeployedWarden,
+  { platform }: WardenSession,
   config: ClusterConfig,
   incarnation: Incarnation,
 ): Promise<ClusterConfig> {
@@ -88,7 +88,7 @@ async function markIfPredecessor(
   return living && isSuccessor(predecessor, living) ? predecessor : config;
 }
 
-export async function operatorJobFor(flags: Flags, warden: DeployedWarden): Promise<OperatorJob> {
+export async function operatorJobFor(flags: Flags, warden: WardenSession): Promise<OperatorJob> {
   const { fleet, records, home } = warden;
   requireVpcId(flags);
   const { config: named, record } = namedCluster(flags, warden);

@@ -8,7 +8,7 @@ import { readStoredPlan } from '../../reconcilers/cleanup/stored-plan.js';
 import { failureFinding } from '../../reconcilers/run/failures.js';
 import { joinMessages, msg } from '../../util/message.js';
 import { formatDuration, iso } from '../../util/time.js';
-import type { DeployedWarden } from '../caller.js';
+import type { WardenSession } from '../caller.js';
 import { CommandError } from '../errors.js';
 
 export const callersFailureFinding = (error: unknown, config: ClusterConfig): Finding =>
@@ -27,7 +27,7 @@ export class ClusterFailure extends CommandError {
  */
 export async function storedPlanInstead(
   error: unknown,
-  { platform: { table, clock }, progress }: DeployedWarden,
+  { platform: { table, clock }, progress }: WardenSession,
   config: ClusterConfig,
 ): Promise<StoredPlan> {
   const plan =

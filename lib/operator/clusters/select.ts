@@ -16,14 +16,14 @@ import type { ClusterRecord } from '../../store/records.js';
 import type { Message } from '../../util/message.js';
 import { msg, wardenCommand } from '../../util/message.js';
 import { listSome } from '../../util/text.js';
-import type { DeployedWarden } from '../caller.js';
+import type { WardenSession } from '../caller.js';
 import { CommandError, UsageError } from '../errors.js';
 
 // Which clusters a command is about.
 
 /** The warden's parameter prefix, and the id of the cluster if the caller named one. */
 export type ClusterFlags = { prefix: string; cluster?: string };
-export type KnownClusters = Pick<DeployedWarden, 'fleet' | 'records'>;
+export type KnownClusters = Pick<WardenSession, 'fleet' | 'records'>;
 
 export function unknownCluster({ prefix }: ClusterFlags, { clusters }: Fleet, id: string): UsageError {
   const known =

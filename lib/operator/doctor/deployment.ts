@@ -12,7 +12,7 @@ import { DISPATCH_LEASE, FLEET_PARTITION } from '../../runtime/enrolment.js';
 import { unlistedFleetFindings } from '../../runtime/fleet-findings.js';
 import { readLeases } from '../../store/overview.js';
 import { messageOf } from '../../util/text.js';
-import type { DeployedWarden } from '../caller.js';
+import type { WardenSession } from '../caller.js';
 import type { CheckResult } from './check.js';
 
 /** Runs a check, and reports it as skipped if its read fails, as it does when the caller lacks permission. */
@@ -33,9 +33,9 @@ export async function checkSchedule({ table, clock }: Platform): Promise<CheckRe
   return { name: 'The schedule ticks', finding: isRecent ? undefined : findingOf('schedule-stopped', { lastTick }) };
 }
 
-export function checkEnrolment({ listClusterNames, fleet, home }: DeployedWarden): Promise<CheckResult> {
+export function checkEnrolment({ listClusterNames, fleet, home }: WardenSession): Promise<CheckResult> {
   const enrolled = fleet.clusters.filter(({ account, region }) => account === home.account && region === home.region);
-  const known = [...enrolled.map(({ name }) => name), ...fleet.invalid.map(({ id }) => id)];
+  const known = [...enrolled.map(({ name }) => name), ...fleet.invalid.map(({ id, clusterName }) => clusterName ?? id)];
   return checkIfReadable(`Every EKS cluster of ${home.region} is enrolled`, 'eks:ListClusters', async () => {
     const [first, ...others] = difference(await listClusterNames(), known);
     return first ? findingOf('not-enrolled', { names: [first, ...others] }) : undefined;
@@ -45,7 +45,7 @@ export function checkEnrolment({ listClusterNames, fleet, home }: DeployedWarden
 /**
  * A new account has a Lambda concurrency limit of ten. Past the limit, Lambda throttles every function in the account.
  */
-export const checkConcurrency = (warden: DeployedWarden, concurrency: number): Promise<CheckResult> =>
+export const checkConcurrency = (warden: WardenSession, concurrency: number): Promise<CheckResult> =>
   checkIfReadable("Lambda's limit has room for the warden", 'lambda:GetAccountSettings', async () => {
     const [allowed, needed] = [await warden.unreservedConcurrency(), 2 * concurrency + 1];
     return allowed >= needed ? undefined : findingOf('concurrency-too-low', { allowed, needed });
@@ -61,7 +61,7 @@ export function checkFleet(rule: FleetRule, listings: Listings): CheckResult {
   return { name: 'The warden lists its clusters', finding: unlisted ?? empty };
 }
 
-export const checkTopics = (warden: DeployedWarden, topics: Record<string, string>): Promise<CheckResult[]> =>
+export const checkTopics = (warden: WardenSession, topics: Record<string, string>): Promise<CheckResult[]> =>
   pMap(Object.entries(topics), ([audience, arn]) =>
     checkIfReadable(
       `The topic for ${audience} has a confirmed subscription`,

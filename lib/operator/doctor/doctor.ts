@@ -6,7 +6,7 @@ import { findingOf } from '../../findings/catalogue/index.js';
 import { readFleetMemory } from '../../runtime/enrolment.js';
 import { messageOf } from '../../util/text.js';
 import { SECOND } from '../../util/time.js';
-import type { DeployedWarden, WardenFlags } from '../caller.js';
+import type { WardenFlags, WardenSession } from '../caller.js';
 import { callersFlags } from '../caller.js';
 import type { ClusterFlags } from '../clusters/select.js';
 import { selectJobs } from '../clusters/select.js';
@@ -23,7 +23,7 @@ type InvokeCheck = (step?: ProbeStep) => Promise<PrintedCheck[]>;
 
 /** Sends each controller a probe, and waits for as long as a healthy one could take. */
 async function probeThroughFunction(
-  { platform: { clock, interrupt }, progress }: DeployedWarden,
+  { platform: { clock, interrupt }, progress }: WardenSession,
   id: string,
   invokeCheck: InvokeCheck,
 ): Promise<PrintedCheck[]> {
@@ -42,7 +42,7 @@ async function probeThroughFunction(
 
 /** The deployed function checks with its own role and network, which are not the caller's. */
 async function checkThroughFunction(
-  warden: DeployedWarden,
+  warden: WardenSession,
   { id, probe }: ClusterConfig,
   { functionName, wardenFlags }: { functionName: string; wardenFlags: string[] },
 ): Promise<DoctorLine[]> {
@@ -63,7 +63,7 @@ async function checkThroughFunction(
 }
 
 /** Checks the deployment, and then the named cluster or all of them. */
-export async function runDoctor(warden: DeployedWarden, flags: ClusterFlags & WardenFlags): Promise<DoctorLine[]> {
+export async function runDoctor(warden: WardenSession, flags: ClusterFlags & WardenFlags): Promise<DoctorLine[]> {
   const { platform, fleet } = warden;
   const { dispatchFunction: functionName, concurrency, topics, hasPagerDuty } = await warden.readDeployment();
   const { jobs, invalid } = selectJobs(flags, warden);

@@ -86,7 +86,7 @@ export async function checkProbes(deployment: Deployment, id: string, step: Prob
     const cluster = await access.cloud.cluster(config.name);
     if (!cluster) return [];
     const { kube, kubeGate } = access.connectKube(cluster);
-    const reads = await openClusterReads({ config, vpcId: cluster.vpcId, kube, clock, looksOnce: true }, {});
+    const reads = await openClusterReads({ config, vpcId: cluster.vpcId, kube, clock, isSinglePass: true }, {});
     const writer = kubeGate.open({ lease, pause, mode: 'observe', approved: true });
     const leaders = reads.map.controllers.filter(({ install }) => install?.lease && !install.scaledToZero);
     return await pMap(leaders, (controller) => probeController(reads, writer, controller, step), { concurrency: 4 });

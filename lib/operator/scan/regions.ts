@@ -25,7 +25,7 @@ export interface ScanRequest extends WardenFlags {
  * The resources under a cluster tag that no EKS cluster in their VPC is known to use. `command` is set if the tag's
  * cluster is assumed to be deleted, and `doubt` otherwise.
  */
-export interface Remains {
+export interface ClusterRemains {
   clusterTag: string;
   region: string;
   vpcId: string;
@@ -37,12 +37,17 @@ export interface Remains {
 
 export interface RegionScan {
   clusters: ScannedCluster[];
-  remains: Remains[];
+  remains: ClusterRemains[];
   /** Why the region could not be scanned. */
   errors: string[];
 }
 
-function toRemains(found: UnknownTag, region: string, flags: ScanRequest, where: 'deployed' | 'standalone'): Remains {
+function toRemains(
+  found: UnknownTag,
+  region: string,
+  flags: ScanRequest,
+  where: 'deployed' | 'standalone',
+): ClusterRemains {
   const { clusterTag, vpcId, resources, doubt } = found;
   const sweepFlags = [...callersFlags({ ...flags, region }), ...(where === 'standalone' ? ['--standalone'] : [])];
   const sweep = command`ingress-warden sweep --cluster ${clusterTag} --vpc ${vpcId} ${sweepFlags}`;
@@ -67,7 +72,7 @@ export async function scanRegion(signedIn: Caller, region: string, flags: ScanRe
   for (const job of jobsOf(fleetOf(living.map(({ config }) => config)), [])) {
     const cluster = wanted.find(({ config }) => config === job.config);
     if (cluster)
-      clusters.push(await scanCluster(caller, { ...job, origin: 'operator', looksOnce: true }, cluster, living));
+      clusters.push(await scanCluster(caller, { ...job, origin: 'operator', isSinglePass: true }, cluster, living));
   }
   const unknown = await withRegion(caller, (cloud) => findUnknownTags(cloud, living));
   const mayBeDeployed = unknown.length > 0 && region === signedIn.home.region;

@@ -5,7 +5,7 @@ import type { CleanupConfig } from '../../config/model.js';
 import type { Finding } from '../../findings/catalogue/index.js';
 import { describeLeftoverResources } from '../../findings/catalogue/leftovers.js';
 import type { TargetGroupBinding } from '../../kube/model.js';
-import { hasOwnership, isKept } from '../../reconcilers/cleanup/model.js';
+import { hasOwnership, isKeptByTag } from '../../reconcilers/cleanup/model.js';
 import { readClusterLeftovers } from '../../reconcilers/cleanup/observe/leftovers.js';
 import { awaitsRelease, bindsTo } from '../../reconcilers/cleanup/ownership/bindings.js';
 import { leftoverIdsOf } from '../../reconcilers/cleanup/ownership/cluster-leftovers.js';
@@ -23,7 +23,7 @@ import { findingsInSnapshot } from '../../reconcilers/cleanup/report/snapshot.js
 import type { Platform } from '../../reconcilers/run/platform.js';
 import { msg } from '../../util/message.js';
 import { requireOwnClusterTag } from '../approve.js';
-import type { DeployedWarden } from '../caller.js';
+import type { WardenSession } from '../caller.js';
 import { unreadStackFindings } from '../clusters/access.js';
 import { asEnrolled, discoverClusters } from '../clusters/discover.js';
 import type { OperatorJob } from '../clusters/incarnation.js';
@@ -61,8 +61,8 @@ function holdsAgainstSweep(
   giveUpAt: number,
 ): Hold[] {
   if (decision.approved) return [];
-  const { holds, freeAt = Number.POSITIVE_INFINITY } = judgeForSweep(decision.holds, evidence, config, now);
-  return freeAt < giveUpAt ? [] : holds;
+  const { holds, trafficHoldEndsAt = Number.POSITIVE_INFINITY } = judgeForSweep(decision.holds, evidence, config, now);
+  return trafficHoldEndsAt < giveUpAt ? [] : holds;
 }
 
 /** A mistyped name or a self-managed cluster looks like a deleted cluster. Healthy targets show that it is alive. */
@@ -118,7 +118,7 @@ async function buildSweepPlan(dryRun: CleanupDryRun, timeout: number): Promise<S
       ...findingsInSnapshot(snapshot, cluster, now).filter(
         ({ kind }) => kind === 'owner-unknown' || kind === 'foreign-finalizer',
       ),
-      ...snapshot.candidates.filter(isKept).map(keptFinding),
+      ...snapshot.candidates.filter(isKeptByTag).map(keptFinding),
       ...held.flatMap((decision) => findingsForBinding({ ...decision, step: 'hold' }, cluster)),
     ],
     needsApproval:
@@ -141,16 +141,16 @@ export function planSweep(platform: Platform, job: OperatorJob, timeout: number)
 }
 
 /** Returns the cluster's job in observe mode, so that the sweep deletes only what the operator has confirmed. */
-export async function sweepJob(flags: ClusterFlags & { vpc?: string }, warden: DeployedWarden): Promise<OperatorJob> {
+export async function sweepJob(flags: ClusterFlags & { vpc?: string }, warden: WardenSession): Promise<OperatorJob> {
   const job = await operatorJobFor(flags, warden);
   return { ...job, config: { ...job.config, cleanup: { ...job.config.cleanup, mode: 'observe' } } };
 }
 
 /** Without a deployment there are no parameters, so the fleet is discovered with the caller's credentials. */
 export async function withDiscoveredFleet(
-  warden: DeployedWarden,
+  warden: WardenSession,
   flags: ClusterFlags & { vpc?: string },
-): Promise<DeployedWarden> {
+): Promise<WardenSession> {
   warden.progress(
     `This sweep takes no lease and knows of no pause, so run one at a time. The journal is ${warden.journalFile}.`,
   );

@@ -128,7 +128,7 @@ export interface ClusterFacts {
   sharesTagWith: string[];
   consent?: SweepConsent;
   /** Set for a scan, whose findings must not assume that a warden is deployed. */
-  looksOnce?: true;
+  isSinglePass?: true;
   /** Set if a pause was in force when the run began. Cleanup then only observes, even for approved candidates. */
   whyPaused?: Message;
   /** When the last pause ended, or will end. Zero if there has been none. */
@@ -213,7 +213,7 @@ export const hasProtectiveTag = (resource: { tags: Tags }): boolean =>
   hasKeepTag(resource) || belongsToCloudFormation(resource.tags);
 
 /** True when the candidate would need a decision, but has the keep tag and no terminating object waits for it. */
-export const isKept = (candidate: Candidate): boolean =>
+export const isKeptByTag = (candidate: Candidate): boolean =>
   needsDecision(candidate) && terminatingOwnersOf(candidate).length === 0 && candidate.stack.resources.some(hasKeepTag);
 
 /** The one word for a candidate's state that the CLI and the journal print. */

@@ -18,7 +18,7 @@ import type { Inspection } from './apply/candidates.js';
 import { planAndApply } from './apply/candidates.js';
 import type { ClusterContext } from './observe/cluster.js';
 import { openAndRecordCluster } from './observe/cluster-record.js';
-import { followPointers } from './observe/dangling-pointers.js';
+import { trackDanglingPointers } from './observe/dangling-pointers.js';
 import { readLeftovers } from './observe/leftovers.js';
 import type { PreparedPlan } from './observe/plan-input.js';
 import { observe } from './observe/snapshot.js';
@@ -78,7 +78,7 @@ async function cleanUp(
 
   // Report.
   const now = clock.now();
-  const watchedPointers = await followPointers(leased.state, latest.inventory, context.cloud, now);
+  const watchedPointers = await trackDanglingPointers(leased.state, latest.inventory, context.cloud, now);
   const observed = { facts: context.facts, snapshot: latest, leftovers: await readLeftovers(context, latest) };
   const { findings, state } = reportCluster(observed, { ...leased.state, watchedPointers }, now);
   leased.state = state;

@@ -8,7 +8,7 @@ import type { Candidate, ClusterFacts, DnsPointer, NeighbourAnswers } from './mo
 import {
   claimKeysOf,
   hasOwnership,
-  isKept,
+  isKeptByTag,
   isOrphan,
   needsDecision,
   resourceIdsOf,
@@ -183,7 +183,7 @@ export function advanceState(
 
   function advance(candidate: Candidate): CandidateState {
     const { orphanTimer, deletion, ...known } = stateOf(before, candidate.id);
-    const isTimed = isOrphan(candidate) && !isKept(candidate) && !known.claimedBy;
+    const isTimed = isOrphan(candidate) && !isKeptByTag(candidate) && !known.claimedBy;
     const runningTimer = wasWatched && orphanTimer && orphanTimer.since > pauseEndsAt ? orphanTimer : undefined;
     const isUnclaimed = hasOwnership(candidate, 'absent', 'cluster-gone', 'superseded', 'unknown');
     return {
@@ -192,10 +192,10 @@ export function advanceState(
       deletion: isSameCluster && deletion && mayResume(deletion, candidate) ? deletion : undefined,
       refusals: terminatingOwnersOf(candidate).length > 0 ? known.refusals : undefined,
       noticeAt:
-        isSameCluster && !isKept(candidate) && needsDecision(candidate) && (known.noticeAt ?? 0) > pauseEndsAt
+        isSameCluster && !isKeptByTag(candidate) && needsDecision(candidate) && (known.noticeAt ?? 0) > pauseEndsAt
           ? known.noticeAt
           : undefined,
-      evaluatedAt: isKept(candidate) ? undefined : known.evaluatedAt,
+      evaluatedAt: isKeptByTag(candidate) ? undefined : known.evaluatedAt,
       isHeldByBreaker: isUnclaimed ? known.isHeldByBreaker : undefined,
       isUnprotected: isTimed ? known.isUnprotected : undefined,
     };

@@ -79,7 +79,7 @@ export interface Job {
   vpcId?: string;
   consent?: SweepConsent;
   /** Set for a scan: no warden has watched the cluster before, and no later run follows. */
-  looksOnce?: true;
+  isSinglePass?: true;
 }
 
 /**

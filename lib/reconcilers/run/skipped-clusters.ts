@@ -47,7 +47,7 @@ interface Attempt {
  * Returns the error to end a run with. A 401 or 403 from a fleet's cluster counts as a failure only if an earlier run
  * had access.
  */
-export function excuseIfUngranted(error: unknown, { config, createdAt, completedAt, now }: Attempt): unknown {
+export function classifyAccessError(error: unknown, { config, createdAt, completedAt, now }: Attempt): unknown {
   if (!config.fleet || completedAt > createdAt || !hasStatus(error, 401, 403)) return error;
   return now - createdAt < TIME_TO_GRANT
     ? new SkippedError('the cluster is new, and has not granted access yet')

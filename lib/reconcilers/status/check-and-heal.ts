@@ -18,8 +18,8 @@ import { checkHealth } from './health/check.js';
 import type { ReportContext } from './health/report.js';
 import type { HealthState } from './health/state.js';
 import { remembersProbes } from './health/state.js';
-import { excuseTeardown } from './health/teardown.js';
-import { forgetSkippedProbes, notePause, probeControllers, removeProbes } from './probes/prober.js';
+import { suppressPagesDuringTeardown } from './health/teardown.js';
+import { forgetSkippedProbes, markProbesSkipped, probeControllers, removeProbes } from './probes/prober.js';
 import type { StatusRun } from './run.js';
 
 const reportContextOf = ({ config, clock }: ClusterReads, planned: PlannedScope[]): ReportContext => ({
@@ -86,7 +86,7 @@ export async function diagnoseAndHeal(
     if (hasProbing && !apiServer.kubeGate.isClosed) {
       const { why: whyPaused } = await pause.refresh();
       const writer = probeWriterFor(run, apiServer, leased);
-      if (whyPaused) notePause(leased.state, whyPaused);
+      if (whyPaused) markProbesSkipped(leased.state, whyPaused);
       else await probeControllers({ reads: clusterReads, probes, writer, startedAt }, check, leased.state);
     }
 
@@ -94,7 +94,7 @@ export async function diagnoseAndHeal(
     findings.push(...permissionFindings(config, 'rbac', [...clusterReads.forbidden]));
     const endingOf = (finding: Finding): Ending | undefined =>
       isAbout(finding, ...healer.cured) ? 'healed' : undefined;
-    const { findings: reported, nodes } = await excuseTeardown(clusterReads, findings, leased.state.nodes);
+    const { findings: reported, nodes } = await suppressPagesDuringTeardown(clusterReads, findings, leased.state.nodes);
     leased.state = { ...leased.state, nodes };
     return { ...completeResult(leased, reported), covers, endingOf, changes, explained };
   } catch (error) {

@@ -23,7 +23,7 @@ export interface ClusterView {
    * True when no later run will follow, as in a scan. An object's wait then counts from its last change, not from when
    * the warden first saw it.
    */
-  looksOnce: boolean;
+  isSinglePass: boolean;
 }
 
 /** The reads that address repair and the health check share. Each is lazy, and cached for the run. */
@@ -38,7 +38,7 @@ export interface ClusterReads extends ClusterView {
 
 /** Discovers which controller serves which class. `before` is the state saved by the last run. */
 export async function openClusterReads(
-  connected: Pick<ClusterReads, 'config' | 'vpcId' | 'kube' | 'clock' | 'looksOnce'>,
+  connected: Pick<ClusterReads, 'config' | 'vpcId' | 'kube' | 'clock' | 'isSinglePass'>,
   before: { installs?: KnownInstalls; outage?: Outage },
 ): Promise<ClusterReads> {
   const { config, kube, clock } = connected;

@@ -14,7 +14,7 @@ import type { RunResult } from '../run/finish-run.js';
 import { finishRun, runNameOf } from '../run/finish-run.js';
 import type { ClusterAccess, Job, Platform } from '../run/platform.js';
 import type { RunReport } from '../run/run-report.js';
-import { excuseIfUngranted, notFoundError, requireMatched, requireNoTransition } from '../run/skipped-clusters.js';
+import { classifyAccessError, notFoundError, requireMatched, requireNoTransition } from '../run/skipped-clusters.js';
 import { listIngresses } from './addresses/observe.js';
 import { journalRepairs, repairScope } from './addresses/repair-scope.js';
 import { diagnoseAndHeal, removeAllProbes } from './check-and-heal.js';
@@ -39,7 +39,7 @@ async function repairAndHeal(run: StatusRun, cluster: Cluster, access: ClusterAc
       vpcId: cluster.vpcId,
       kube: apiServer.kube,
       clock: platform.clock,
-      looksOnce: run.job.looksOnce === true,
+      isSinglePass: run.job.isSinglePass === true,
     },
     before,
   );
@@ -89,7 +89,7 @@ async function findClusterAndRun(run: StatusRun, access: ClusterAccess): Promise
     // A dry run uses the caller's credentials, so "permission denied" says nothing about the warden's grant.
     if (access.cloudGate.isClosed) throw error;
     const completedAt = Math.max(...leases.all.map(({ lease }) => lease.completedAt));
-    throw excuseIfUngranted(error, { config, createdAt: cluster.createdAt, completedAt, now: platform.clock.now() });
+    throw classifyAccessError(error, { config, createdAt: cluster.createdAt, completedAt, now: platform.clock.now() });
   });
 }
 

@@ -46,8 +46,12 @@ export function resetScope(leased: LeasedState<ScopeState>): RunResult {
 export function resetAll({ leases }: StatusRun): RunResult[] {
   const { scopes, health } = leases;
   leases.noteClasses([]);
-  // Keep the healing records, so that switching status off and on does not reset the limits on remedies.
-  if (health) health.state = { controllers: {}, classes: health.state.classes, healing: health.state.healing };
+  // Keep the healing records, so that switching status off and on does not reset the limits on remedies, and the
+  // incarnation, so that a cluster that is re-created in between does not inherit them.
+  if (health) {
+    const { classes, healing, incarnation } = health.state;
+    health.state = { controllers: {}, classes, healing, incarnation };
+  }
   return [...compact([health && completeResult(health, [])]), ...[...scopes.values()].map(resetScope)];
 }
 

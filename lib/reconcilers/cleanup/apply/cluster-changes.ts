@@ -78,7 +78,7 @@ export class ClusterChanges {
     }
     if (outcome.result === 'changed') {
       const waitingFor = 'the next run to remove its finalizer';
-      const reasons = ['it changed just before the patch'];
+      const reasons = ['the object changed just before the patch'];
       this.run.findings.push(blockerFinding(objectSubject(object), { transient: true, waitingFor, reasons }));
     }
     if (outcome.result !== 'done') return outcome.result;

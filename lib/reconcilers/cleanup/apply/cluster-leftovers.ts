@@ -15,7 +15,7 @@ import type { GroupRule } from '../ownership/security-group-rules.js';
 import type { ExactSnapshot } from '../ownership/snapshot.js';
 import { blockerFinding } from '../report/blockers.js';
 import type { CleanupRun } from '../run.js';
-import { noteResult, revokeAndDelete, worstOf } from './delete-stack.js';
+import { mergeBlockers, recordResultOrBlocker, revokeAndDelete } from './delete-stack.js';
 
 /** The name under which the journal and findings list a deleted cluster's own interfaces and security groups. */
 export const CLUSTER_LEFTOVERS = 'cluster:leftovers';
@@ -64,7 +64,7 @@ export async function removeClusterLeftovers(
   const blockers: (DeletionBlocker | undefined)[] = [];
   for (const { id } of planned.interfaces)
     blockers.push(
-      noteResult(
+      recordResultOrBlocker(
         writeContext,
         { type: 'deleted', object: id, detail: 'network interface' },
         await writeContext.writer.deleteInterface(id),
@@ -79,7 +79,7 @@ export async function removeClusterLeftovers(
         : await revokeAndDelete(writeContext, group, rulesReferencingGroup(planned, group)),
     );
   }
-  const blocker = worstOf(compact(blockers));
+  const blocker = mergeBlockers(compact(blockers));
   if (blocker) run.findings.push(blockerFinding(stackSubject(CLUSTER_LEFTOVERS), blocker));
   else await run.leased.save(run.journal.entry({ ...entry, event: 'deleted' }));
 }

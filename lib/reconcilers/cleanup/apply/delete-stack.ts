@@ -42,7 +42,7 @@ export interface StackDeletion {
 type Step = () => Promise<DeletionBlocker | undefined>;
 
 /** Reports a successful deletion to `onDone`. Returns a blocker if the deletion failed. */
-export function noteResult(
+export function recordResultOrBlocker(
   { onDone }: Pick<StackDeletion, 'onDone'>,
   action: Action,
   outcome: DeleteResult,
@@ -103,7 +103,7 @@ type WriteContext = Pick<StackDeletion, 'writer' | 'onDone'>;
 async function revoke(context: WriteContext, groupRule: GroupRule): Promise<DeletionBlocker | undefined> {
   const { inGroup, rule } = groupRule;
   const action: Action = { type: 'revoked-rule', object: inGroup.id, detail: describeRule(groupRule) };
-  return noteResult(context, action, await context.writer.revokeRule(inGroup.id, rule));
+  return recordResultOrBlocker(context, action, await context.writer.revokeRule(inGroup.id, rule));
 }
 
 /** Revokes the `rules` that reference a security group, then deletes the group. The group must be unused. */
@@ -117,7 +117,7 @@ export async function revokeAndDelete(
     if (blocker) return blocker;
   }
   const action: Action = { type: 'deleted', object: group.id, detail: 'security group' };
-  return noteResult(context, action, await context.writer.deleteSecurityGroup(group.id));
+  return recordResultOrBlocker(context, action, await context.writer.deleteSecurityGroup(group.id));
 }
 
 /**
@@ -137,7 +137,7 @@ async function closeNodePorts(deletion: StackDeletion): Promise<undefined> {
 }
 
 /** Merges blockers into one that has all their reasons. The result is transient only if every blocker is. */
-export function worstOf(blockers: DeletionBlocker[]): DeletionBlocker | undefined {
+export function mergeBlockers(blockers: DeletionBlocker[]): DeletionBlocker | undefined {
   const worst = blockers.find(({ transient }) => !transient) ?? blockers[0];
   return worst && { ...worst, reasons: blockers.flatMap(({ reasons }) => reasons) };
 }
@@ -147,7 +147,7 @@ async function deleteSecurityGroups(deletion: StackDeletion): Promise<DeletionBl
   const blockers: DeletionBlocker[] = [];
   for (const group of securityGroupsOf(deletion.candidate.stack))
     blockers.push(...compact([await deleteSecurityGroup(deletion, group)]));
-  return worstOf(blockers);
+  return mergeBlockers(blockers);
 }
 
 /**
@@ -163,13 +163,13 @@ export async function deleteStack(deletion: StackDeletion): Promise<DeletionBloc
     (loadBalancer: LoadBalancer): Step =>
     async () => {
       const action: Action = { type: 'deleted', object: loadBalancer.id, detail: `load balancer ${loadBalancer.name}` };
-      return noteResult(deletion, action, await writer.deleteLoadBalancer(loadBalancer));
+      return recordResultOrBlocker(deletion, action, await writer.deleteLoadBalancer(loadBalancer));
     };
   const deleteTargetGroup =
     ({ id }: TargetGroup): Step =>
     async () => {
       const action: Action = { type: 'deleted', object: id, detail: `target group ${nameInArn(id)}` };
-      return noteResult(deletion, action, await writer.deleteTargetGroup(id));
+      return recordResultOrBlocker(deletion, action, await writer.deleteTargetGroup(id));
     };
 
   const [loadBalancers, targetGroups] = [loadBalancersOf(stack), targetGroupsOf(stack)];

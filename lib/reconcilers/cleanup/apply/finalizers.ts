@@ -74,7 +74,7 @@ export async function whyKeepFinalizer(
   // leak, and the object's other finalizers could never be removed.
   const others = awaited.filter((other) => other.stack.id !== stack.id);
   if (others.length > 0 && published.some((id) => keptByGroup.includes(id))) {
-    const reasons = others.map(({ id }) => `its finalizer for ${id} goes first`);
+    const reasons = others.map(({ id }) => `the finalizer for ${id} must be removed first`);
     return { transient: true, waitingFor: "the object's other stacks to be deleted", reasons };
   }
 
@@ -108,7 +108,7 @@ export async function releaseBinding(
 }
 
 /** Returns a finding if a run would fail to remove an object's finalizer, as far as a dry run can tell. */
-export async function foreseeRefusal(
+export async function predictFinalizerFailure(
   candidate: Candidate,
   object: Owner,
   { context, input }: { context: ClusterContext; input: PlanInput },

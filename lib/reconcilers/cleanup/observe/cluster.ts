@@ -48,7 +48,7 @@ const ownCluster = (named: Cluster | undefined, config: ClusterConfig): Cluster 
  * cluster still exists but has no parameter, since it is then no longer ours to clean.
  */
 export async function openCluster(
-  { config, origin, tagPeers, vpcId: givenVpc, consent, looksOnce }: Job,
+  { config, origin, tagPeers, vpcId: givenVpc, consent, isSinglePass }: Job,
   access: ClusterAccess,
   { cluster: named, record }: { cluster?: Cluster; record?: ClusterRecord },
   registry: ClusterRegistry,
@@ -88,7 +88,7 @@ export async function openCluster(
 
     sharesTagWith,
     consent,
-    looksOnce,
+    isSinglePass,
   };
   return {
     facts,

@@ -15,7 +15,7 @@ const CHECKS_PER_RUN = 20;
  * gone until somebody removes it. A run checks only `CHECKS_PER_RUN` pointers and moves them to the end of the list, so
  * that all are checked in rotation.
  */
-export async function followPointers(
+export async function trackDanglingPointers(
   state: CleanupState,
   inventory: Inventory,
   cloud: CloudReader,

@@ -29,7 +29,7 @@ async function readZones(cloud: CloudReader, clock: Clock, unread: FailedRead[])
     actions = ['route53:ListResourceRecordSets'];
     for (const { id } of listed) {
       if (clock.now() > giveUpAt)
-        throw new Error(`its ${listed.length} zones take over ${formatDuration(ROUTE_53_TIMEOUT)}`);
+        throw new Error(`reading ${listed.length} hosted zones takes longer than ${formatDuration(ROUTE_53_TIMEOUT)}`);
       zones.push({ id, records: await cloud.dnsRecords(id) });
     }
   } catch (error) {

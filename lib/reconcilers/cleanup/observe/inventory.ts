@@ -2,14 +2,14 @@ import type { CloudReader } from '../../../aws/model.js';
 import type { ElbIndex } from '../../run/elb-index.js';
 import { hasNoTags, listElb, withCachedTags, withConfirmedTags } from '../../run/elb-index.js';
 import type { Resource } from '../model.js';
-import type { ElbLists, ExactInventory, IndexedInventory, ListedInventory } from '../ownership/snapshot.js';
+import type { ElbLists, ExactInventory, ListedInventory, TaggingApiInventory } from '../ownership/snapshot.js';
 import { recognise } from '../ownership/stacks.js';
 
 const readSecurityGroups = async (cloud: CloudReader, vpcId?: string): Promise<Resource[]> =>
   (await cloud.securityGroups(vpcId)).map((group) => ({ id: group.id, tags: group.tags, securityGroup: group }));
 
 /** Reads the inventory from the tagging API and EC2, without any ELB call. */
-export async function inventoryFromTaggingApi(cloud: CloudReader, vpcId: string): Promise<IndexedInventory> {
+export async function inventoryFromTaggingApi(cloud: CloudReader, vpcId: string): Promise<TaggingApiInventory> {
   const indexed = [...(await cloud.tagIndex())].map(([id, tags]) => ({ id, tags }));
   return { source: 'tagging-api', resources: [...indexed, ...(await readSecurityGroups(cloud, vpcId))] };
 }

@@ -1,5 +1,5 @@
 import { withConfirmedTags } from '../../run/elb-index.js';
-import { excuseIfUngranted } from '../../run/skipped-clusters.js';
+import { classifyAccessError } from '../../run/skipped-clusters.js';
 import { hasOwnership } from '../model.js';
 import type { ExactSnapshot, Snapshot } from '../ownership/snapshot.js';
 import { snapshotOf } from '../ownership/snapshot.js';
@@ -82,6 +82,6 @@ export async function observe(
     // A dry run uses its caller's credentials, so permission denied says nothing about the warden's own access.
     if (context.cloudGate.isClosed) throw error;
     const { createdAt } = context.facts.incarnation;
-    throw excuseIfUngranted(error, { config, createdAt, completedAt: leased.lease.completedAt, now: clock.now() });
+    throw classifyAccessError(error, { config, createdAt, completedAt: leased.lease.completedAt, now: clock.now() });
   }
 }

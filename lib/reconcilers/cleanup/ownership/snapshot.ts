@@ -14,7 +14,7 @@ import { recognise, toStacks } from './stacks.js';
  * An inventory from the tagging API, which may be stale and includes other VPCs. Good only for showing that a run has
  * nothing to do.
  */
-export interface IndexedInventory {
+export interface TaggingApiInventory {
   source: 'tagging-api';
   resources: Resource[];
 }
@@ -37,7 +37,7 @@ export interface ExactInventory extends ElbLists {
   source: 'elb';
 }
 
-export type Inventory = IndexedInventory | ListedInventory | ExactInventory;
+export type Inventory = TaggingApiInventory | ListedInventory | ExactInventory;
 
 /** AWS and the cluster at one time, and who owns what. */
 export interface Snapshot<I extends Inventory = Inventory> {

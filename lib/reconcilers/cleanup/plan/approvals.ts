@@ -90,7 +90,8 @@ export function whyLapsed(
   if (!isSubset(approval.claims, claimKeysOf(candidate))) return 'there is a new claim';
   if (!holds.every(({ guard, overridable }) => overridable && approval.guards.includes(guard)))
     return 'a new guard holds the stack';
-  if (!isSubset(approval.outsideUsers, outsideUsersOf(status))) return 'something new may use the stack';
+  if (!isSubset(approval.outsideUsers, outsideUsersOf(status)))
+    return 'a new DNS pointer or unreadable cluster may use the stack';
   const seen = approval.traffic ?? peakRateSince(candidate, evidence, approval.at, approval.at);
   const hourly = peakRateSince(candidate, evidence, approval.at, now);
   if (hourly > config.busyAbove && hourly >= 2 * seen) return `traffic rose from ${seen} to ${hourly} an hour`;

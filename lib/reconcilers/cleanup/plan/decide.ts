@@ -12,7 +12,7 @@ import type { DetailName, GuardEvidence } from './evidence.js';
 import type { GuardInput, Hold } from './guards/guard.js';
 import type { GuardResults } from './guards/index.js';
 import { checkGuards } from './guards/index.js';
-import { isSlowDeletion, noticeEndsAt } from './notice.js';
+import { isPastRoutineDeletion, noticeEndsAt } from './notice.js';
 import { judgeForSweep } from './sweep.js';
 import { RECENT } from './traffic.js';
 
@@ -52,7 +52,7 @@ export interface Decision {
   /** Set when the approver is the operator of a sweep. No later run may rely on that consent. */
   bySweep?: true;
   /** Set while a sweep waits for 15 minutes without traffic: when that wait ends. */
-  freeAt?: number;
+  trafficHoldEndsAt?: number;
   /** The earliest time at which the warden deletes the stack by rule. Not set if the deletion needs a person. */
   dueAt?: number;
   /** When notice was first given. Meaningful only with `dueAt`. */
@@ -128,10 +128,10 @@ function authorize(input: DecisionInput): Decision {
   if (consent) {
     const verdict = judgeForSweep(holds, evidence, config, now);
     const consentLapsed = whyLapsed(consent, status, input);
-    if (verdict.freeAt !== undefined && !consentLapsed)
-      return decision('wait', `its last traffic to be ${formatDuration(RECENT)} old`, {
+    if (verdict.trafficHoldEndsAt !== undefined && !consentLapsed)
+      return decision('wait', `${formatDuration(RECENT)} without traffic`, {
         holds: verdict.holds,
-        freeAt: verdict.freeAt,
+        trafficHoldEndsAt: verdict.trafficHoldEndsAt,
       });
     if (verdict.holds.length > 0) return decision('hold', 'guards hold it', { holds: verdict.holds });
     if (!consentLapsed) return decision('go', `sweep by ${consent.by}`, { approved: true, bySweep: true });
@@ -146,13 +146,14 @@ function authorize(input: DecisionInput): Decision {
  * Returns the earliest time for a deletion by rule that needs notice. Undefined while the controller has only just
  * begun the deletion, since it will most likely finish.
  */
-function dueAtOf(input: DecisionInput, { step, approved, freeAt }: Decision): number | undefined {
+function dueAtOf(input: DecisionInput, { step, approved, trafficHoldEndsAt }: Decision): number | undefined {
   const { candidate, config, deletion, observeOnly, now, noticeAt = now } = input;
   // Removing a finalizer deletes nothing in AWS, and a deletion that the rule began has had its notice.
   const deletesInAws = candidate.type === 'stack' && candidate.stack.resources.length > 0;
   const needsNotice = deletesInAws && !deletion?.byRule && !isPastPointOfNoReturn(input);
-  const isByRule = step !== 'hold' && !approved && freeAt === undefined && config.mode === 'enforce' && !observeOnly;
-  const isWorthAnnouncing = step === 'go' || isSlowDeletion(candidate, now);
+  const isByRule =
+    step !== 'hold' && !approved && trafficHoldEndsAt === undefined && config.mode === 'enforce' && !observeOnly;
+  const isWorthAnnouncing = step === 'go' || isPastRoutineDeletion(candidate, now);
   return isByRule && isWorthAnnouncing && needsNotice
     ? Math.max(waitEndsAt(input), noticeEndsAt(candidate, config, noticeAt))
     : undefined;
@@ -175,7 +176,7 @@ export function decide(input: DecisionInput): Decision {
   const decision = { ...authorized, dueAt: dueAtOf(input, authorized), noticeAt: input.noticeAt ?? now };
   if (decision.step !== 'go') return decision;
   if (candidate.stack.lifetime === 'cluster' && otherStacksRemain)
-    return { ...decision, step: 'wait', why: "it goes after the cluster's other stacks" };
+    return { ...decision, step: 'wait', why: "the cluster's other stacks must be deleted first" };
   const allowed = mayApply(decision, config.mode, { observeOnly });
   // A backup costs many API calls, so skip it for a stack that is only observed.
   const needs = decision.unchecked.flatMap((guard) => guard.needs).filter((need) => allowed || need !== 'backup');

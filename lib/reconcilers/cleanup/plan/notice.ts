@@ -9,7 +9,7 @@ import { terminatingOwnersOf } from '../model.js';
 const { interval } = TIMING.cleanup;
 
 /** True when the controller has had a whole cleanup interval to finish the deletion, or no object is terminating. */
-export const isSlowDeletion = (candidate: Candidate, now: number): boolean =>
+export const isPastRoutineDeletion = (candidate: Candidate, now: number): boolean =>
   terminatingOwnersOf(candidate).every(({ terminatingSince = now }) => now - terminatingSince >= interval);
 
 /**

@@ -1,6 +1,6 @@
 import type { ClusterConfig } from '../../../config/model.js';
 import type { Candidate, ClusterObjects } from '../model.js';
-import { isKept, isObserveOnly, needsDecision, situationOf } from '../model.js';
+import { isKeptByTag, isObserveOnly, needsDecision, situationOf } from '../model.js';
 import { awaitsRelease, isOverdue } from '../ownership/bindings.js';
 import { classify } from '../ownership/classify.js';
 import { withNeighbourClaims } from '../ownership/neighbour-claims.js';
@@ -9,7 +9,7 @@ import { stateOf } from '../state.js';
 import { controllerTimeLeft, decide } from './decide.js';
 import type { GuardEvidence } from './evidence.js';
 import type { EvaluatedCandidate, PlanInput } from './model.js';
-import { isSlowDeletion } from './notice.js';
+import { isPastRoutineDeletion } from './notice.js';
 
 /**
  * Returns the candidates to decide about. Newly approved candidates come first, then those evaluated longest ago, so
@@ -21,7 +21,7 @@ export function candidatesInOrder({ snapshot, state, approvals }: PlanInput): Ca
     approvals.has(candidate.id) && !isBeingDeleted(candidate) ? -1 : (stateOf(state, candidate.id).evaluatedAt ?? 0);
   // Skip the reads for a kept stack, unless it has an approval or a deletion that the keep tag must cancel.
   const isWorthReading = (candidate: Candidate): boolean =>
-    !isKept(candidate) || approvals.has(candidate.id) || isBeingDeleted(candidate);
+    !isKeptByTag(candidate) || approvals.has(candidate.id) || isBeingDeleted(candidate);
   return snapshot.candidates
     .filter((candidate) => needsDecision(candidate) && isWorthReading(candidate))
     .sort((a, b) => rank(a) - rank(b));
@@ -84,9 +84,9 @@ export function hasNothingToPlan({ candidates, objects }: Snapshot, config: Clus
   const stuckBinding = objects.bindings.some((binding) => awaitsRelease(binding) && isOverdue(binding, config, now));
   const isLeftToController = (candidate: Candidate): boolean =>
     controllerTimeLeft(candidate, config.cleanup, now) > 0 &&
-    !(config.cleanup.mode === 'enforce' && isSlowDeletion(candidate, now));
+    !(config.cleanup.mode === 'enforce' && isPastRoutineDeletion(candidate, now));
   return (
     !stuckBinding &&
-    candidates.filter(needsDecision).every((candidate) => isLeftToController(candidate) || isKept(candidate))
+    candidates.filter(needsDecision).every((candidate) => isLeftToController(candidate) || isKeptByTag(candidate))
   );
 }

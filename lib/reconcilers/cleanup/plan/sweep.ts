@@ -19,7 +19,7 @@ const MIN_SILENCE = 5 * MINUTE;
 export interface SweepVerdict {
   holds: Hold[];
   /** Set when only recent traffic holds the stack, and that traffic has stopped: when the hold ends. */
-  freeAt?: number;
+  trafficHoldEndsAt?: number;
 }
 
 export function judgeForSweep(
@@ -39,6 +39,6 @@ export function judgeForSweep(
   const latest = Math.max(...serving.map(({ at }) => at));
   return {
     holds: [...remainingHolds, { guard: 'serving-now', overridable: true, reasons }],
-    freeAt: remainingHolds.length === 0 && now - latest >= MIN_SILENCE ? latest + RECENT : undefined,
+    trafficHoldEndsAt: remainingHolds.length === 0 && now - latest >= MIN_SILENCE ? latest + RECENT : undefined,
   };
 }

@@ -28,7 +28,7 @@ const longLivedFlows = ({ activeFlows, newFlows }: Traffic): Series =>
   activeFlows.map(({ at, value }) => ({ at, value: value - total(between(newFlows, at - MAX_SHORT_FLOW_AGE, at)) }));
 
 /** Returns the start of the traffic window: when the deletion was requested, or otherwise a day ago. */
-export const countsSince = ({ terminatingOwners }: StackCandidate, now: number): number =>
+export const trafficWindowStart = ({ terminatingOwners }: StackCandidate, now: number): number =>
   terminatingOwners.length > 0
     ? Math.max(...terminatingOwners.map(({ terminatingSince = 0 }) => terminatingSince))
     : now - DAY;
@@ -45,7 +45,7 @@ const countedTraffic = (candidate: Candidate, { forwarded, answered }: Traffic):
  * window is shorter than an hour.
  */
 export function hourlyTraffic(candidate: StackCandidate, traffic: Traffic, now: number): number {
-  const since = countsSince(candidate, now);
+  const since = trafficWindowStart(candidate, now);
   const measuredFor = Math.min(Math.max(now - since, MINUTE), HOUR);
   return Math.round(
     (busiestHour(between(after(countedTraffic(candidate, traffic), since), 0, now)) * HOUR) / measuredFor,

@@ -14,7 +14,7 @@ import type { Candidate, ClusterFacts, LeavingMember } from '../model.js';
 import {
   describePointer,
   hasOwnership,
-  isKept,
+  isKeptByTag,
   isSignOfUse,
   loadBalancersOf,
   resourceIdsOf,
@@ -46,12 +46,12 @@ export const stackFactsOf = (candidate: Candidate): StackFacts => ({
 export const keptFinding = (candidate: Candidate): Finding => findingOf('kept', stackFactsOf(candidate));
 
 function outlookOf(
-  { config, whyPaused, sharesTagWith, looksOnce }: ClusterFacts,
+  { config, whyPaused, sharesTagWith, isSinglePass }: ClusterFacts,
   { step, why, dueAt }: Pick<Decision, 'step' | 'why' | 'dueAt'>,
 ): Outlook {
   if (whyPaused) return { type: 'paused', why: whyPaused };
   if (sharesTagWith.length > 0) return { type: 'shared-tag' };
-  if (looksOnce) return { type: 'no-warden' };
+  if (isSinglePass) return { type: 'no-warden' };
   if (config.cleanup.mode !== 'enforce') return { type: 'observe-mode' };
   return { type: 'scheduled', at: dueAt, waitingFor: step === 'wait' ? why : undefined };
 }
@@ -123,8 +123,8 @@ function hasVanished({ candidate, evidence: { details } }: EvaluatedCandidate): 
 function isReported(evaluation: EvaluatedCandidate, cluster: ClusterFacts, now: number): boolean {
   const { candidate, decision } = evaluation;
   // `reportLeftovers` reports the stacks that the snapshot shows as kept.
-  if (decision.step === 'go' || isKept(candidate) || hasVanished(evaluation)) return false;
-  if (decision.freeAt !== undefined) return true;
+  if (decision.step === 'go' || isKeptByTag(candidate) || hasVanished(evaluation)) return false;
+  if (decision.trafficHoldEndsAt !== undefined) return true;
   if (isNeighboursOwn(candidate)) return false;
   const isOverdue = controllerTimeLeft(candidate, cluster.config.cleanup, now) <= 0;
   const mustReportEarly =
@@ -146,7 +146,7 @@ export function findingsForCandidate(
 ): Finding[] {
   if (!isReported(evaluation, cluster, now)) return [];
   const { candidate, decision } = evaluation;
-  if (decision.freeAt !== undefined) {
+  if (decision.trafficHoldEndsAt !== undefined) {
     const blocker = { transient: true, waitingFor: decision.why, reasons: describeHolds(decision.holds) } as const;
     return [blockerFinding(stackSubject(candidate.id), blocker)];
   }

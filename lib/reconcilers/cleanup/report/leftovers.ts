@@ -8,7 +8,7 @@ import { indexBy } from '../../../util/collections.js';
 import type { Candidate, ClusterFacts, Resource, Stack } from '../model.js';
 import {
   hasOwnership,
-  isKept,
+  isKeptByTag,
   loadBalancersOf,
   resourceIdsOf,
   securityGroupsOf,
@@ -150,7 +150,7 @@ export function reportLeftovers(
   return {
     findings: [
       ...backendGroupFindings,
-      ...snapshot.candidates.filter(isKept).map(keptFinding),
+      ...snapshot.candidates.filter(isKeptByTag).map(keptFinding),
       ...overdue.map((entry) => unusedFinding(entry, snapshot, config)),
       ...listed.ownerlessAutoMode.map((stack) => autoModeLeakFinding(stack, config)),
       ...leftRuleFindings(listed.rules, config),

@@ -142,7 +142,7 @@ function nextStepOf(evaluation: EvaluatedCandidate, cluster: ClusterFacts): Mess
   const { step, why, approved } = evaluation.decision;
   if (isNeighboursOwn(evaluation.candidate))
     return "It is another cluster's live stack, and the warden leaves it alone.";
-  if (step === 'go') return `It may go, by ${why}.`;
+  if (step === 'go') return `Cleanup is allowed by ${why}.`;
   // In observe mode, no deletion follows the wait.
   const mayGoLater = approved || cluster.consent !== undefined || cluster.config.cleanup.mode === 'enforce';
   return step === 'wait' && mayGoLater ? `Waiting: ${why}.` : withheldFinding(evaluation, cluster).next;

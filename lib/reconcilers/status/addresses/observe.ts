@@ -20,8 +20,8 @@ import type { Publishers, RepairDetails, StatusInput } from './model.js';
 import type { DriftingObject } from './planner.js';
 import { dueAmong, findDrift } from './planner.js';
 import { publicNamesOf } from './sources/address-source.js';
-import { isAsBefore, stackOf } from './sources/alb.js';
-import { weighSources } from './sources/class.js';
+import { matchesKnownAlb, stackOf } from './sources/alb.js';
+import { rateSources } from './sources/class.js';
 import type { ScopeState } from './state.js';
 
 /** The cluster's Ingresses, and the reads that its scopes share. */
@@ -89,7 +89,7 @@ async function needsLoadBalancers(
 ): Promise<boolean> {
   const built = ingresses.filter((ingress) => !isIgnored(ingress) && stacksWithFinalizerOn(ingress).length > 0);
   if (built.length === 0) return false;
-  if (!built.every((ingress) => isAsBefore(ingress, state))) return true;
+  if (!built.every((ingress) => matchesKnownAlb(ingress, state))) return true;
   return !(await areStillThere(cloud, state.albs, clusterReads.config.clusterTag, clusterReads.clock.now()));
 }
 
@@ -141,13 +141,13 @@ export async function observeScope(
   state: ScopeState,
 ): Promise<StatusInput> {
   const { clusterReads, cloud } = reads;
-  const { config, vpcId, installs, map, outage, looksOnce, kube, clock } = clusterReads;
+  const { config, vpcId, installs, map, outage, isSinglePass, kube, clock } = clusterReads;
   const ingresses = reads.ingresses.get(scope) ?? [];
   const readIndex = once(async () =>
     withCachedTags(await listElb(cloud, { vpcId, withTargetGroups: false }), await cloud.tagIndex('loadbalancer')),
   );
   const input: StatusInput = {
-    ...{ config, vpcId, installs, map, outage, looksOnce, scope, state },
+    ...{ config, vpcId, installs, map, outage, isSinglePass, scope, state },
     objects: scope === LBC_SCOPE ? [...ingresses, ...(await kube.loadBalancerServices())] : ingresses,
     services: await readPublishedServices(clusterReads, scope),
     loadBalancers:
@@ -160,7 +160,7 @@ export async function observeScope(
     now: clock.now(),
   };
 
-  input.sources = weighSources(input);
+  input.sources = rateSources(input);
   let { drifting } = findDrift(input);
   input.leaderless = await readLeaderless(clusterReads, drifting, input.now);
   const stackIds = new Set(stackIdsOf(dueAmong(drifting, input)));

@@ -15,9 +15,9 @@ import type {
   Unserved,
 } from './model.js';
 import { isRight } from './sources/address-source.js';
-import { placeOnAlb, resolveOnAlb } from './sources/alb.js';
-import { placeInClass, resolveInClass } from './sources/class.js';
-import { placeService, resolveService } from './sources/service.js';
+import { resolveOnAlb, servingOnAlb } from './sources/alb.js';
+import { resolveInClass, servingInClass } from './sources/class.js';
+import { resolveService, servingOfService } from './sources/service.js';
 import { advanceRouted } from './sources/trust.js';
 import type { DriftRecord, ScopeState } from './state.js';
 
@@ -28,8 +28,8 @@ export interface DriftingObject {
 }
 
 function place(object: StatusObject, input: StatusInput): ObjectServing | Unserved | undefined {
-  if (object.kind === 'Service') return placeService(object, input);
-  return input.scope === LBC_SCOPE ? placeOnAlb(object, input) : placeInClass(object, input);
+  if (object.kind === 'Service') return servingOfService(object, input);
+  return input.scope === LBC_SCOPE ? servingOnAlb(object, input) : servingInClass(object, input);
 }
 
 function resolve(

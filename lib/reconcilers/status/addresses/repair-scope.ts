@@ -40,7 +40,7 @@ async function applyIfAllowed(
     return {
       ...unwritten,
       findings: plan.repairs.map((repair) =>
-        findingOf('status-drift', { ...repair, whyPaused, inScan: job.looksOnce }),
+        findingOf('status-drift', { ...repair, whyPaused, inScan: job.isSinglePass }),
       ),
     };
   if (kubeGate.isClosed) {

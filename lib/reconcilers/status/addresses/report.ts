@@ -66,11 +66,11 @@ function ingressFinding(ingress: Ingress, outcome: StatusOutcome, input: StatusI
 
 function serviceFinding(service: Service, outcome: StatusOutcome, input: StatusInput): Finding | undefined {
   const { verdict, warning, served, driftingSince = 0 } = outcome;
-  const { config, outage, looksOnce, now } = input;
+  const { config, outage, isSinglePass, now } = input;
   if (!['rejected', 'not-routed', 'no-source', 'fight'].includes(verdict.type)) return undefined;
   const nlb = served?.loadBalancer;
   const { stallAfter } = config.status;
-  const since = waitCountsFrom(outage, Math.max(service.changedAt, looksOnce ? 0 : driftingSince), stallAfter);
+  const since = waitCountsFrom(outage, Math.max(service.changedAt, isSinglePass ? 0 : driftingSince), stallAfter);
   if (!warning && !(nlb && isPastRepairAfter(outcome, input)) && now - since < stallAfter) return undefined;
   return findingOf('service-pending', { cluster: config, service, controller: served?.controller, nlb, warning });
 }

@@ -50,7 +50,7 @@ const ERROR_REPEATS_WITHIN = 20 * MINUTE;
 function whyNoFailedProbe({ probing, history: { probes } }: Diagnosis): Message {
   if (!canBeProbed(probing)) return probing.whyNot;
   if (probes?.whyNotSent) return probes.whyNotSent;
-  return probes?.answeredAt.light === undefined ? 'it has never answered one' : 'none has failed';
+  return probes?.answeredAt.light === undefined ? 'the controller has never answered a probe' : 'no probe has failed';
 }
 
 function whyForbidden({ diagnosis, config, now }: LimitsInput): Message | undefined {
@@ -63,7 +63,7 @@ function whyForbidden({ diagnosis, config, now }: LimitsInput): Message | undefi
     history,
   } = diagnosis;
   if (!install) return profile?.runByEks ? 'EKS runs it' : 'no workload was recognised as this controller';
-  if (sharedLock) return 'it shares its lock, which a restart would only move';
+  if (sharedLock) return 'it shares its Lease with another controller, so a restart would only move the Lease';
   if (failures === 'unknown') return 'its Events cannot be read';
   if (leadership === 'stalled-leader') {
     if (
@@ -74,7 +74,7 @@ function whyForbidden({ diagnosis, config, now }: LimitsInput): Message | undefi
           warning.at >= (probeFailingSince ?? 0),
       )
     )
-      return 'it answers with errors, which a restart would not end';
+      return 'it is reporting errors that a restart would not fix';
     if (probeFailingSince === undefined)
       return msg`a stalled leader is restarted only after a failed probe, but ${whyNoFailedProbe(diagnosis)}`;
   }
@@ -97,7 +97,7 @@ function reasonToWait({
   if (record && now - record.lastAt < config.heal.cooldown)
     return waitFor(`the last remedy was tried at ${iso(record.lastAt)}, less than heal.cooldown ago`);
   if (isRecovering(outage, now))
-    return waitBriefly('the API server was away a moment ago, and the controller may be recovering');
+    return waitBriefly('the API server was unreachable a moment ago, and the controller may be recovering');
   if (history.probes?.hadNoReply)
     return waitFor('the API server did not reply to its last probe, so it may still be working');
   const isShort = leadership === 'stalled-leader' && now - (probeFailingSince ?? now) < SHORTEST_STALL;
@@ -107,7 +107,7 @@ function reasonToWait({
 export function checkLimits(input: LimitsInput): NoRemedy | undefined {
   const forbidden = whyForbidden(input);
   if (forbidden) return forbid(forbidden);
-  if ((input.record?.attempts ?? 0) >= MOST_ATTEMPTS) return forbid('it has had two remedies, and no cure so far');
+  if ((input.record?.attempts ?? 0) >= MOST_ATTEMPTS) return forbid('two remedies have not fixed it');
   return reasonToWait(input);
 }
 

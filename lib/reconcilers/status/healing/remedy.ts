@@ -86,7 +86,7 @@ export function chooseRemedy(
   // When nobody has taken over an expired Lease, its last holder may have been deleted long ago.
   const holderWasOwnPod = fault === 'no-leader' && (holder === '' || deploymentOfPod(hostOf(holder)) === workload.name);
   if (holderIsForeign || (!leader && !holderWasOwnPod))
-    return forbid(`the Lease's holder ${hostOf(holder)} is no pod of ${labelOf(workload)}`);
+    return forbid(`the Lease's holder ${hostOf(holder)} is not a pod of ${labelOf(workload)}`);
   if (workload.rollout === 'paused') return forbid('its rollouts are paused');
   if (workload.rollout || leader?.terminating) return waitFor('a rollout is under way');
   if (current.hasNewPod) return waitBriefly('one of its pods has only just been created');

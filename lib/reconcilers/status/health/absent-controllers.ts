@@ -74,8 +74,9 @@ async function unservedIngresses(
     (hasMissingIngressClass(ingress, map.ingressClasses) &&
       ingress.className === install.classAnnotation &&
       !map.whyNotWatching(install, ingress.namespace));
+  const entries = new Map(Object.entries(config.status.classes));
   function hasOtherEntry({ className, annotations }: Ingress): boolean {
-    const entry = config.status.classes[className ?? annotations[CLASS_ANNOTATION] ?? ''];
+    const entry = entries.get(className ?? annotations[CLASS_ANNOTATION] ?? '');
     return goneSince !== undefined && entry !== undefined && !publishesSame(entry, install);
   }
   const left = all.filter(

@@ -13,7 +13,7 @@ const LONGEST_TEARDOWN = HOUR;
  * Suppresses controller pages while an ephemeral cluster is torn down. Such a cluster loses its nodes, and so its
  * controllers, before EKS reports it as being deleted. Returns the findings, and the node state to store.
  */
-export async function excuseTeardown(
+export async function suppressPagesDuringTeardown(
   { config, kube, clock }: ClusterReads,
   findings: Finding[],
   before: HealthState['nodes'],

@@ -98,7 +98,7 @@ async function probeOne(
   }
   if (outcome && outcome.result !== 'refused') return { record: { ...before, open: undefined }, keeps };
   const whyNotSent = outcome
-    ? `the API server did not take it: ${outcome.reason}`
+    ? `the API server rejected the probe: ${outcome.reason}`
     : msg`RBAC does not allow it; ${applyGrant(reads.config)}`;
   return { record: { ...tried, whyNotSent }, keeps };
 }
@@ -136,7 +136,7 @@ export async function probeControllers(
 }
 
 /** Marks every controller's probe as skipped, so that no diagnosis waits for a probe that the pause blocks. */
-export function notePause({ controllers }: HealthState, whyPaused: Message): void {
+export function markProbesSkipped({ controllers }: HealthState, whyPaused: Message): void {
   for (const [key, history] of Object.entries(controllers))
     controllers[key] = {
       ...history,
@@ -145,7 +145,7 @@ export function notePause({ controllers }: HealthState, whyPaused: Message): voi
 }
 
 /**
- * Undoes `notePause` once the pause is over, so that the diagnosis waits for a probe again. Otherwise a controller that
+ * Undoes `markProbesSkipped` once the pause is over, so that the diagnosis waits for a probe again. Otherwise a controller that
  * would answer a probe could be restarted.
  */
 export async function forgetSkippedProbes({ controllers }: HealthState, pause: PauseWatch): Promise<void> {

@@ -38,7 +38,7 @@ function classFor(
   const unwatched = map.whyNotWatching(install, namespace);
   if (unwatched)
     return {
-      whyNot: `it ${unwatched}, and probes are made in ${namespace}; set probe.namespace, or let it watch that`,
+      whyNot: `it ${unwatched}, and probes are made in ${namespace}; set probe.namespace, or let the controller watch that namespace`,
     };
   const byField = light.byAnnotation
     ? []
@@ -49,7 +49,7 @@ function classFor(
   const serversOf = (choice: Pick<ProbeManifest, 'className' | 'annotations'>): Install[] =>
     map.installs.filter((other) => !other.scaledToZero && !map.whyNotServing(other, { ...choice, namespace }));
   const choice = [...byField, ...byAnnotation].find((one) => isEqual(serversOf(one), [install]));
-  return choice ?? { whyNot: 'it has no class that it alone serves' };
+  return choice ?? { whyNot: 'no ingress class is served by this controller alone' };
 }
 
 /** Returns why even a healthy controller would not answer a probe, in which case no probe may be sent. */

@@ -13,7 +13,7 @@ export const handWrittenBinding = stackGuard({
   check: ({ candidate: { stack, claims }, bindings }) =>
     [...bindings.map((object) => ({ object })), ...claims]
       .filter(({ object }) => object.kind === 'TargetGroupBinding' && isHandWrittenFor(stack, object))
-      .map((user) => `${describeClaimant(user)} binds one of its target groups by hand`),
+      .map((user) => `${describeClaimant(user)} is hand-written and binds one of its target groups`),
 });
 
 export const foreignListener = stackGuard({
@@ -35,7 +35,7 @@ export const endpointService = stackGuard({
   name: 'endpoint-service',
   overridable: false,
   needs: ['endpointServices'],
-  check: (_, { endpointServices }) => endpointServices.map((id) => `endpoint service ${id} is served by it`),
+  check: (_, { endpointServices }) => endpointServices.map((id) => `VPC endpoint service ${id} uses its load balancer`),
 });
 
 /** AWS would allow deleting the target group, and the Auto Scaling group would then fail to launch instances. */

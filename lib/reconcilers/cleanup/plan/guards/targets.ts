@@ -66,6 +66,6 @@ export const foreignTargetGroup = stackGuard({
       .flatMap(({ rules }) => rules.flatMap((rule) => rule.targetGroups));
     return uniq(forwardedTo)
       .filter((id) => !resourceIdsOf(candidate.stack).includes(id))
-      .map((id) => `it forwards to ${id}, which is not its own`);
+      .map((id) => `its load balancer forwards to ${id}, a target group outside the stack`);
   },
 });

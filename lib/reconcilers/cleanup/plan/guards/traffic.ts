@@ -1,6 +1,6 @@
 import { nameInArn } from '../../../../aws/model.js';
 import { HOUR } from '../../../../util/time.js';
-import { countsSince, hourlyTraffic, mostLongLivedFlows, readableTraffic } from '../traffic.js';
+import { hourlyTraffic, mostLongLivedFlows, readableTraffic, trafficWindowStart } from '../traffic.js';
 import { stackGuard } from './guard.js';
 
 export const busy = stackGuard({
@@ -21,7 +21,7 @@ export const longLivedFlows = stackGuard({
   needs: ['traffic'],
   check: ({ candidate, now }, details) =>
     readableTraffic(details.traffic).flatMap(([id, traffic]) => {
-      const flows = mostLongLivedFlows(traffic, Math.max(countsSince(candidate, now), now - HOUR));
+      const flows = mostLongLivedFlows(traffic, Math.max(trafficWindowStart(candidate, now), now - HOUR));
       return flows > 0 ? [`${nameInArn(id)} had ${flows} long-lived flows in the last hour`] : [];
     }),
 });

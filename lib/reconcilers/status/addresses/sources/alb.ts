@@ -35,13 +35,13 @@ const knownAlbOf = ({ albs }: ScopeState, stack = ''): KnownAlb | undefined =>
   Object.hasOwn(albs, stack) ? albs[stack] : undefined;
 
 /** Whether the ALB that the last run found explains an Ingress's status, so that ELB need not be listed for it. */
-export function isAsBefore(ingress: Ingress, state: ScopeState): boolean {
+export function matchesKnownAlb(ingress: Ingress, state: ScopeState): boolean {
   const known = knownAlbOf(state, stackOf(ingress));
   if (!known || ingress.terminatingSince !== undefined) return false;
   return isRight(ingress.statusAddresses, sourceOfAlb(known)) && (known.ids.length > 1 || !asksForFrontendNlb(ingress));
 }
 
-export function placeOnAlb(ingress: Ingress, { map, loadBalancers, state }: StatusInput): ObjectServing | Unserved {
+export function servingOnAlb(ingress: Ingress, { map, loadBalancers, state }: StatusInput): ObjectServing | Unserved {
   const serving = lbcOf(ingress, map);
   if ('whyUnserved' in serving) return serving;
   const stack = stackOf(ingress) ?? '';
@@ -75,7 +75,9 @@ export function resolveOnAlb(
   const stack = stackOf(ingress);
   if (!stack && hasInvalidGroupName(ingress)) return unrouted(`"${groupOf(ingress)}" is not a valid group name`);
   if (!stack)
-    return unrouted(`it holds ${stacksWithFinalizerOn(ingress).length} finalizers of the controller, not one`);
+    return unrouted(
+      `it has ${stacksWithFinalizerOn(ingress).length} of the controller's finalizers, and exactly one is expected`,
+    );
   if (!loadBalancer || !source)
     return unrouted(
       `stack ${stack} has no single ALB with cluster tag ${config.clusterTag} in the cluster's VPC`,

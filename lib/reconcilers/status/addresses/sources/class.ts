@@ -8,7 +8,7 @@ import { hasAddress } from '../drift.js';
 import type { AddressResolution, ObjectServing, StatusInput, Unserved } from '../model.js';
 import type { AddressSource } from './address-source.js';
 import { classSource } from './address-source.js';
-import { weighSource } from './trust.js';
+import { rateSource } from './trust.js';
 
 // The Ingresses of a class get fixed addresses, or those of the Service that their controller publishes.
 
@@ -16,7 +16,7 @@ export const sourceOfEntry = ({ config }: ClassEntry, { services }: Pick<StatusI
   classSource(config, services.get(config.publishService ?? ''));
 
 /** How far each discovered source of a scope is trusted, by its install's workload. */
-export function weighSources(
+export function rateSources(
   input: Pick<StatusInput, 'map' | 'scope' | 'objects' | 'services' | 'state'>,
 ): StatusInput['sources'] {
   const { map, scope, objects, state } = input;
@@ -27,7 +27,7 @@ export function weighSources(
       if (!install || !isDiscovered) return [];
       const key = labelOf(install.workload);
       const served = ingresses.filter((ingress) => !map.whyNotServing(install, ingress));
-      return [[key, weighSource(install, sourceOfEntry(entry, input), served, state.sources[key])]];
+      return [[key, rateSource(install, sourceOfEntry(entry, input), served, state.sources[key])]];
     }),
   );
 }
@@ -61,13 +61,13 @@ function mayOnlyFill(
  * Returns who serves an Ingress of this class. Undefined when an install of another class serves it, or when the
  * class's own install has no pods and so publishes nothing.
  */
-export function placeInClass(ingress: Ingress, input: StatusInput): ObjectServing | Unserved | undefined {
+export function servingInClass(ingress: Ingress, input: StatusInput): ObjectServing | Unserved | undefined {
   const { map, installs, scope, sources } = input;
   const entries = map.classes.get(scope) ?? [];
   function whyNot({ config, install }: ClassEntry): string | undefined {
     const byInstall = install && map.whyNotServing(install, ingress);
     const byParameter = map.whyNotWatching(config, ingress.namespace);
-    return byInstall ?? (byParameter && `by the parameter, its controller ${byParameter}`);
+    return byInstall ?? (byParameter && `according to the cluster's parameter, its controller ${byParameter}`);
   }
   const entry = entries.find((other) => !whyNot(other));
   if (!entry) {

@@ -6,7 +6,7 @@ import type { AddressResolution, ObjectServing, StatusInput } from '../model.js'
 
 // A LoadBalancer Service with no address gets the address of its NLB. An existing address is never changed.
 
-export const placeService = (service: Service, { map, loadBalancers }: StatusInput): ObjectServing => ({
+export const servingOfService = (service: Service, { map, loadBalancers }: StatusInput): ObjectServing => ({
   by: 'service',
   controller: controllerOfService(service, map),
   loadBalancer: loadBalancers && nlbOf(loadBalancers, service),

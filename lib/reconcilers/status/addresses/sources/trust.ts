@@ -23,7 +23,7 @@ export type Trust = 'confirmed' | 'guess' | 'contradicted';
 /**
  * Rates a source against the statuses that its controller wrote. `served` lists the Ingresses that the install serves.
  */
-export function weighSource(
+export function rateSource(
   { publishes }: Install,
   source: AddressSource,
   served: Ingress[],

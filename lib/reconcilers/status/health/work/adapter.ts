@@ -77,14 +77,14 @@ const EVENT_TTL = HOUR;
  * Returns the work of provisioning a load balancer, for LBC and the cloud provider. Both add their finalizer, then
  * provision, and write the status only once.
  */
-export function workToBuild(
+export function provisioningWork(
   object: Owner,
   finalizer: 'added' | 'missing',
   seenSince: number,
-  { looksOnce }: ClusterView,
+  { isSinglePass }: ClusterView,
 ): Work | undefined {
   const { changedAt, finalizersWrittenAt = 0, statusAddresses } = object;
-  const countsFrom = looksOnce ? 0 : seenSince;
+  const countsFrom = isSinglePass ? 0 : seenSince;
   if (finalizer === 'missing') return { since: Math.max(changedAt, countsFrom) };
   const begunAt = Math.max(changedAt, finalizersWrittenAt);
   if (statusAddresses.length > 0 || seenSince - begunAt > EVENT_TTL) return undefined;

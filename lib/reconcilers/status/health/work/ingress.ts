@@ -14,7 +14,7 @@ import type { ObjectServing } from '../../addresses/model.js';
 import type { ClusterView } from '../../cluster-reads.js';
 import type { Work } from '../model.js';
 import type { ServedOutcome, WorkAdapter, WorkContext } from './adapter.js';
-import { fromAddressPlans, lacksAnswer, workToBuild } from './adapter.js';
+import { fromAddressPlans, lacksAnswer, provisioningWork } from './adapter.js';
 
 /** Drift that first shows this soon after a change comes from that change, and not from a write to the status. */
 const CAUSED_BY_CHANGE = 3 * MINUTE;
@@ -50,7 +50,7 @@ function workOf(outcome: ServedOutcome<'Ingress'>, { reads, now }: WorkContext):
   if (served.by === 'class') return workInClass(object, served, driftingSince);
   // Once LBC has provisioned everything, it does not check the status again, so a wrong status is not pending work.
   if (verdict.type !== 'not-routed' || served.fillOnly || hasInvalidGroupName(object)) return undefined;
-  return workToBuild(object, stacksWithFinalizerOn(object).length > 0 ? 'added' : 'missing', driftingSince, reads);
+  return provisioningWork(object, stacksWithFinalizerOn(object).length > 0 ? 'added' : 'missing', driftingSince, reads);
 }
 
 export const ingressWork: WorkAdapter = (context) =>

@@ -4,7 +4,7 @@ import type { ObjectServing } from '../../addresses/model.js';
 import type { ClusterView } from '../../cluster-reads.js';
 import type { Work } from '../model.js';
 import type { WorkAdapter } from './adapter.js';
-import { fromAddressPlans, lacksAnswer, workToBuild } from './adapter.js';
+import { fromAddressPlans, lacksAnswer, provisioningWork } from './adapter.js';
 
 function workOnService(
   service: Service,
@@ -14,7 +14,12 @@ function workOnService(
 ): Work | undefined {
   const { writesServiceStatusOnce, serviceFinalizer = '' } = controller?.profile ?? {};
   if (lacksTargetType(service) || (loadBalancer && writesServiceStatusOnce)) return undefined;
-  return workToBuild(service, service.finalizers.includes(serviceFinalizer) ? 'added' : 'missing', seenSince, view);
+  return provisioningWork(
+    service,
+    service.finalizers.includes(serviceFinalizer) ? 'added' : 'missing',
+    seenSince,
+    view,
+  );
 }
 
 export const serviceWork: WorkAdapter = (context) =>

@@ -124,7 +124,7 @@ describe('an approval', () => {
       [approved(['traffic'], { traffic: undefined }), forwarded([10, 500], [2, 9000])],
     ],
     [
-      'something new may use the stack',
+      'a new DNS pointer or unreadable cluster may use the stack',
       [
         approved(['dns-pointer'], {}, seeing(pointedAt(recordPointer()))),
         seeing(pointedAt(recordPointer(), recordPointer({ name: 'new.example.com.' }))),

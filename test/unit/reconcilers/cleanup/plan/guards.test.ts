@@ -339,7 +339,7 @@ it('holds a stack whose evidence was denied, past any approval', () => {
 it("holds a stack that a neighbour's binding names by hand, past any approval", () => {
   expect(holdsOn(boundByNeighbour(), evidenceOf())[0]).toMatchObject({
     overridable: false,
-    reasons: ['TargetGroupBinding a/b in cluster green binds one of its target groups by hand'],
+    reasons: ['TargetGroupBinding a/b in cluster green is hand-written and binds one of its target groups'],
   });
 });
 
