@@ -132,7 +132,7 @@ sandboxSuite('alarms and notifications', (sandbox) => {
       (await sandbox.cli('doctor', '--json')).json.checks.filter(({ name }) => name.includes('subscription'));
     expect((await topics()).map(({ ok, detail }) => [ok, detail])).toEqual([
       [true, undefined],
-      [true, expect.stringMatching(/PeopleTopic.* has none/)],
+      [true, expect.stringMatching(/PeopleTopic.* has no subscription/)],
     ]);
 
     const pending = '<member><SubscriptionArn>PendingConfirmation</SubscriptionArn></member>';

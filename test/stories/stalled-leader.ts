@@ -74,7 +74,7 @@ export const hungLeader = {
     show.did(
       'While it answers probes',
       actions,
-      await openFindings(stage, ['work-hangs'], /took up Ingress shop\/web/),
+      await openFindings(stage, ['work-hangs'], /started on Ingress shop\/web/),
     );
 
     const others = ['shop/admin', 'shop/api'];
