@@ -187,6 +187,21 @@ sandboxSuite('guards, clocks and approvals', (sandbox) => {
     await expectGone(sandbox, stack);
   });
 
+  it('lets a person approve a stack while a failed read leaves the breaker without a verdict', async () => {
+    await enforce(sandbox, { maxOrphans: 1 });
+    const [stack, unreadable] = [await web(sandbox), await sandbox.account.stack('shop/unreadable')];
+    sandbox.aws.intercept = (call) =>
+      call.action === 'DescribeLoadBalancerAttributes' && call.params.LoadBalancerArn === unreadable.arn
+        ? awsError(call, 'ValidationError', 400)
+        : undefined;
+    await sandbox.cleanup(2);
+    await expectKept(sandbox, stack, unreadable);
+    await approveCandidate(sandbox, ID);
+    await sandbox.cleanup();
+    await expectGone(sandbox, stack);
+    await expectKept(sandbox, unreadable);
+  });
+
   it('trips the breaker, kept and protected stacks aside, and holds each stack until it is approved or claimed', async () => {
     const { account, kube } = sandbox;
     await enforce(sandbox, { maxOrphans: 2 });

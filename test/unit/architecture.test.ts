@@ -10,7 +10,7 @@ const CLEANUP = 'lib/reconcilers/cleanup';
 const PLANNERS = [
   'lib/reconcilers/**/{plan,planner}.ts',
   'lib/findings/catalogue/*.ts',
-  `${CLEANUP}/{plan,ownership,report}/**/*.ts`,
+  `${CLEANUP}/{plan,ownership}/**/*.ts`,
   `${CLEANUP}/state.ts`,
   `${STATUS}/addresses/{drift,sources/*}.ts`,
   `${STATUS}/health/{work/ingress,work/service,activity,history,stall,diagnose}.ts`,
@@ -66,9 +66,9 @@ it.each([
 /** Every client is asynchronous, so code that cannot wait cannot use one. */
 const IMPURE = /\b(async|await|Promise|Date\.now|Math\.random|process\.env)\b|\.then\(|clock\.now|new Date\(\)/;
 
-it('planners neither wait for anything nor read the time', () => {
+it("planners and cleanup's reports neither wait for anything nor read the time", () => {
   const isImpure = (file) => IMPURE.test(readFileSync(file, 'utf8').replace(/^\s*(\/?\*|\/\/).*/gm, ''));
-  expect(filesOf(...PLANNERS).filter(isImpure)).toEqual([]);
+  expect(filesOf(...PLANNERS, `${CLEANUP}/report/*.ts`).filter(isImpure)).toEqual([]);
   expect(isImpure('lib/reconcilers/status/addresses/observe.ts')).toBe(true);
 });
 

@@ -126,7 +126,7 @@ export interface Profile {
   writesStatusWithin: number;
   /** The `reason` values of the controller's Events. */
   events: {
-    /** Warnings that mean the controller could not apply an object. */
+    /** Warnings that mean the controller could not apply an object. A reason here must be in no other profile's list. */
     failed: string[];
     /** Events that mean the controller applied an object. */
     applied: string[];

@@ -6,7 +6,7 @@ import { OWN_CLUSTER_TAG_ADVICE } from '../../controllers/profiles/lbc/objects.j
 import { isPolicyDenial, isWebhookDown } from '../../kube/errors.js';
 import { kubectlFor } from '../../kube/kubectl.js';
 import type { Owner, TargetGroupBinding } from '../../kube/model.js';
-import { msg, wardenCommand } from '../../util/message.js';
+import { command, msg } from '../../util/message.js';
 import { formatDuration, iso, MINUTE } from '../../util/time.js';
 import type { Subject } from '../subject.js';
 import { objectSubject, stackSubject } from '../subject.js';
@@ -16,7 +16,7 @@ import { entry } from './entry.js';
 import { BLOCKED_DELETION } from './stacks.js';
 
 const STEPS_BY_CAUSE = {
-  'other-cluster-tag': msg`If that stack is this cluster's, correct clusterTag. If it is a living cluster's, give that cluster a parameter with its clusterTag. If its cluster is gone, this prints the command that sweeps it: ${wardenCommand`scan`}`,
+  'other-cluster-tag': msg`If that stack is this cluster's, correct clusterTag. If it is a living cluster's, give that cluster a parameter with its clusterTag. If its cluster is gone, run this in the cluster's account and region to print the command that sweeps it: ${command`ingress-warden scan`}`,
   'foreign-load-balancer':
     "That load balancer is outside this stack, perhaps in another VPC, and may be serving. If it is this object's, delete it by hand. If it is not, remove the finalizer by hand.",
   other:

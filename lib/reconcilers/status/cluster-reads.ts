@@ -1,8 +1,8 @@
 import { memoize } from 'es-toolkit';
 import type { ClusterConfig } from '../../config/model.js';
 import type { Controller, ControllerMap } from '../../controllers/discovery/controller-map.js';
-import type { KnownInstalls } from '../../controllers/discovery/known-installs.js';
-import { readControllerMap, refreshInstalls } from '../../controllers/discovery/known-installs.js';
+import type { KnownInstalls } from '../../controllers/discovery/install-cache.js';
+import { readControllerMap, refreshInstalls } from '../../controllers/discovery/install-cache.js';
 import type { LeaseReading } from '../../controllers/leases.js';
 import { readLease } from '../../controllers/leases.js';
 import { EventFinder } from '../../kube/events.js';

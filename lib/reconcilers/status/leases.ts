@@ -28,7 +28,7 @@ export class StatusLeases {
   constructor(
     private readonly platform: Platform,
     private readonly config: ClusterConfig,
-    private readonly deadline: Deadline,
+    readonly deadline: Deadline,
   ) {
     this.runId = platform.newRunId();
   }

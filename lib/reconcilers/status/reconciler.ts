@@ -48,7 +48,7 @@ async function repairAndHeal(run: StatusRun, cluster: Cluster, access: ClusterAc
   leases.noteClasses([...clusterReads.map.classes.keys()]);
 
   // Observe, plan and apply, each scope by itself.
-  const statusReads = await listIngresses(clusterReads, access.cloud);
+  const statusReads = await listIngresses(clusterReads, access.cloud, leases.deadline.limits.runTime);
   const scopes = await pMap(leases.scopes, async ([scope, leased]) =>
     clusterReads.map.scopes.includes(scope)
       ? repairScope(run, statusReads, apiServer, [scope, leased])

@@ -1,6 +1,7 @@
 // Migrates format 2, which release 0.2.0 stored. Each document of that format spelled a cluster's identity differently.
-// Messages were plain strings, which are still valid. The names in this file belong to format 2, and must never change.
+// Messages were plain strings. The names in this file belong to format 2, and must never change.
 
+import { cloneDeepWith } from 'es-toolkit';
 import type { Fields, RawDocument } from './raw-document.js';
 
 /** Cleanup stored an incarnation as "live-TIME" or "gone-TIME". */
@@ -54,7 +55,20 @@ function migrateRecord({
   };
 }
 
-/** Migrations by sort key prefix. Any other document is the same in formats 2 and 3. */
+/** A command that reaches the warden always ended its sentence, with no full stop. */
+const LAST_COMMAND =
+  /ingress-warden (approve|cluster|doctor|explain|history|plan|restore|resume|snooze|status|sweep)( .*[^.])?$/;
+
+/** Splits the command from a next step, so that it still gets the reader's flags when it is printed. */
+function withCommandAsData(next: unknown): Fields | undefined {
+  const found = typeof next === 'string' ? LAST_COMMAND.exec(next) : null;
+  if (!found || found[0].includes(' --region ')) return undefined;
+  const words = found[0].match(/(?:'[^']*'|\\'|[^\s'])+/g) ?? [];
+  const argv = words.map((word) => word.replace(/'([^']*)'|\\(')/g, '$1$2'));
+  return { parts: [found.input.slice(0, found.index), { argv, takesWardenFlags: true }] };
+}
+
+/** Migrations by sort key prefix. */
 const MIGRATIONS: [prefix: string, migrate: (value: never) => unknown][] = [
   ['state#cleanup', migrateCleanup],
   ['state#health', migrateHealth],
@@ -66,5 +80,9 @@ const MIGRATIONS: [prefix: string, migrate: (value: never) => unknown][] = [
 /** Gives a document that has the shape of format 2 the shape of format 3. */
 export function fromFormat2(document: RawDocument): RawDocument {
   const [, migration] = MIGRATIONS.find(([prefix]) => document.sk.startsWith(prefix)) ?? [];
-  return migration ? { ...document, value: migration(document.value as never) } : document;
+  const value = migration ? migration(document.value as never) : document.value;
+  return {
+    ...document,
+    value: cloneDeepWith(value, (text, key) => (key === 'next' ? withCommandAsData(text) : undefined)),
+  };
 }

@@ -15,6 +15,7 @@ import { readPauses } from '../../../lib/store/pauses.js';
 import { readRecords } from '../../../lib/store/records.js';
 import { readSnoozes } from '../../../lib/store/snoozes.js';
 import { collect } from '../../../lib/util/collections.js';
+import { print, printAll } from '../../../lib/util/message.js';
 import { released } from '../../release/compare.js';
 import { StrictTable } from '../../simulation/strict-table.js';
 
@@ -77,7 +78,7 @@ describe.each([
     const before = items
       .filter(({ sk }) => sk.startsWith(prefix) && sk !== 'record#')
       .flatMap(({ body }) => leavesOf(parse(body)));
-    const after = JSON.stringify(await READERS[prefix](tableWith(items), items, at));
+    const after = JSON.stringify(printAll(await READERS[prefix](tableWith(items), items, at)));
     const has = (value) => after.includes(JSON.stringify(value));
     const hasParts = (value) => SPLIT.test(value) && after.includes(value.split(/[ /]|^live-/).at(-1));
     expect(before.length).toBeGreaterThan(0);
@@ -123,6 +124,21 @@ it.each([
     expect(await readOpenFindings(table, pk)).toMatchObject([{ id, object }]);
   },
 );
+
+it.each([
+  ['To delete it, run: ingress-warden approve ingress:shop/web --cluster prod@3f2a9c81', ' --region us-east-1'],
+  [String.raw`Run: ingress-warden snooze 1a --reason 'it'\''s  known'`, ' --region us-east-1'],
+  ['Run: ingress-warden sweep --cluster prod --region eu-west-1 --yes', ''],
+  ['See what ingress-warden status says.', ''],
+])('a next step that was stored as text gets the flags that it got then: %s', async (next, added) => {
+  const subject = { type: 'stack', name: 'ingress:shop/web' };
+  const finding = { kind: 'leak', subject, summary: '', evidence: [], next, cluster: 'prod', since: '' };
+  const body = JSON.stringify({ state: {}, findings: { open: [{ finding }] } });
+  const key = stateKey(pk, 'cleanup');
+  const table = tableWith([{ ...key, document: key.sk, format: 2, parts: 1, part: 0, body }]);
+  const [opened] = await readOpenFindings(table, pk);
+  expect(print(opened.next, ['--region', 'us-east-1'])).toBe(next + added);
+});
 
 describe('the identity of a cluster in format 2', () => {
   const { at, items } = released('1feb99a', 'table');

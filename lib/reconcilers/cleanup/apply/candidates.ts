@@ -1,13 +1,12 @@
-import { difference, intersection } from 'es-toolkit';
 import { TIMING } from '../../../config/timing.js';
 import { OutOfTimeError } from '../../../util/deadline.js';
 import { permissionFindings } from '../../run/failures.js';
 import type { Candidate } from '../model.js';
 import { needsDecision } from '../model.js';
 import type { ClusterContext } from '../observe/cluster.js';
-import { evaluate } from '../observe/evidence.js';
+import { evaluate } from '../observe/evaluate.js';
 import type { PreparedPlan } from '../observe/plan-input.js';
-import { preparePlan } from '../observe/plan-input.js';
+import { heldUntilVerdict, preparePlan } from '../observe/plan-input.js';
 import { awaitsRelease, bindingIdOf } from '../ownership/bindings.js';
 import type { ExactSnapshot } from '../ownership/snapshot.js';
 import { planBindings } from '../plan/bindings.js';
@@ -97,11 +96,9 @@ async function processCandidates(
 ): Promise<Proposal[]> {
   const { run, inspection } = work;
   const { leased, clock, outcomes } = run;
-  const { input, reader, awaitingVerdict, errors } = prepared;
-  const selected = inspection?.select?.(input.snapshot.candidates).filter(needsDecision);
-  const candidates = selected ? difference(selected, awaitingVerdict) : prepared.candidates;
-  for (const candidate of intersection(awaitingVerdict, selected ?? awaitingVerdict))
-    inspection?.onFailed(candidate, errors[0]);
+  const { reader } = prepared;
+  const { input, candidates: all } = inspection ? heldUntilVerdict(prepared) : prepared;
+  const candidates = inspection?.select?.(input.snapshot.candidates).filter(needsDecision) ?? all;
   const { consent, config } = input.cluster;
   const proposals: Proposal[] = [];
   const deniedActions: string[] = [];

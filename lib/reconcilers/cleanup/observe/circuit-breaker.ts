@@ -3,7 +3,7 @@ import { hasDeletionProtection } from '../plan/evidence.js';
 import type { PlanInput } from '../plan/model.js';
 import type { CleanupState } from '../state.js';
 import { stateOf, withCandidate } from '../state.js';
-import type { EvidenceReader } from './stack-details.js';
+import type { EvidenceReader } from './evidence-reader.js';
 
 /** If `errors` is not empty, a read failed and the breaker has no verdict. `state` still has what was learned. */
 interface BreakerResult {

@@ -4,11 +4,11 @@ import type { Candidate } from '../model.js';
 import { hasOwnership } from '../model.js';
 import type { PlanInput } from '../plan/model.js';
 import { candidatesInOrder } from '../plan/planner.js';
-import { advanceState, stateOf } from '../state.js';
+import { advanceState, stateOf, withCandidate } from '../state.js';
 import { checkCircuitBreaker } from './circuit-breaker.js';
 import type { ClusterContext } from './cluster.js';
-import type { EvidenceReader } from './stack-details.js';
-import { evidenceReader } from './stack-details.js';
+import type { EvidenceReader } from './evidence-reader.js';
+import { evidenceReader } from './evidence-reader.js';
 
 /** The starting point for evaluating candidates, in a real run or a dry run. */
 export interface PreparedPlan {
@@ -42,4 +42,20 @@ export async function preparePlan(
     !isAllowedByPerson(candidate);
   const [awaitingVerdict, candidates] = partition(candidatesInOrder(input), awaitsVerdict);
   return { input, reader, clock, candidates, awaitingVerdict, errors };
+}
+
+/**
+ * A run skips the stacks that await the circuit breaker's verdict. A command shows them as held by the breaker instead,
+ * so that a person can still approve or sweep them.
+ */
+export function heldUntilVerdict({
+  input,
+  candidates,
+  awaitingVerdict,
+}: PreparedPlan): Pick<PreparedPlan, 'input' | 'candidates'> {
+  const state = awaitingVerdict.reduce(
+    (held, { id }) => withCandidate(held, id, { isHeldByBreaker: true }),
+    input.state,
+  );
+  return { input: { ...input, state }, candidates: [...candidates, ...awaitingVerdict] };
 }

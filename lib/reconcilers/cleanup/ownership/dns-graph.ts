@@ -1,7 +1,7 @@
 import { compact, memoize, uniq } from 'es-toolkit';
 import { destinationsOf, loadBalancerNamesFor, plainAddress, plainDnsName } from '../../../aws/dns-names.js';
 import type { CloudFrontOrigin, DnsRecord, LoadBalancer } from '../../../aws/model.js';
-import { recordsManagedByExternalDns } from '../../../controllers/profiles/external-dns.js';
+import { recordsManagedByExternalDns } from '../../../controllers/external-dns.js';
 import { isGroup, RESOURCE_TAG } from '../../../controllers/profiles/lbc/objects.js';
 import type { Owner } from '../../../kube/model.js';
 import { idOf, labelOf } from '../../../kube/model.js';

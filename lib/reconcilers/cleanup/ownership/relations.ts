@@ -1,6 +1,6 @@
 import { compact, uniq } from 'es-toolkit';
 import { loadBalancerNamesFor } from '../../../aws/dns-names.js';
-import { externalDnsTargetsOf } from '../../../controllers/profiles/external-dns.js';
+import { externalDnsTargetsOf } from '../../../controllers/external-dns.js';
 import type { Owner, TargetGroupBinding } from '../../../kube/model.js';
 import { isIgnored, namesIn } from '../../../kube/model.js';
 import { indexBy } from '../../../util/collections.js';

@@ -55,7 +55,7 @@ export const withDetails = ({ details, denied }: GuardEvidence, newer: Partial<S
   denied,
 });
 
-/** The IAM actions that AWS denied while the costly details were read. */
+/** The denied IAM actions of the details that record their own failed reads. */
 export function deniedActionsIn({
   details: { neighbours, dnsPointers, autoScaling, backup = [] },
 }: GuardEvidence): string[] {

@@ -1,6 +1,5 @@
 import { compact, memoize, once, partition } from 'es-toolkit';
 import type { CloudReader, Listener, LoadBalancer } from '../../../aws/model.js';
-import { TIMING } from '../../../config/timing.js';
 import { stillPublishes } from '../../../controllers/discovery/installs.js';
 import type { ControllerScope } from '../../../controllers/discovery/scope.js';
 import { LBC_SCOPE } from '../../../controllers/discovery/scope.js';
@@ -28,6 +27,8 @@ import type { ScopeState } from './state.js';
 export interface StatusReads {
   clusterReads: ClusterReads;
   cloud: CloudReader;
+  /** How long the whole run may take. */
+  runTime: number;
   /** The Ingresses of every class, without the probes. */
   all: Ingress[];
   probes: Probe[];
@@ -54,12 +55,17 @@ async function readPublishers({ kube, map }: ClusterReads): Promise<Publishers> 
 }
 
 /** Lists the Ingresses once for all scopes. */
-export async function listIngresses(clusterReads: ClusterReads, cloud: CloudReader): Promise<StatusReads> {
+export async function listIngresses(
+  clusterReads: ClusterReads,
+  cloud: CloudReader,
+  runTime: number,
+): Promise<StatusReads> {
   const { kube, map } = clusterReads;
   const [probes, all] = partition(await collect(kube.ingresses(), (page) => page), ({ isProbe }) => isProbe === true);
   return {
     clusterReads,
     cloud,
+    runTime,
     all,
     probes,
     ingresses: indexBy(all, (ingress) => compact([scopeOf(ingress, map)])),
@@ -114,7 +120,7 @@ async function readDetails(
   { state }: StatusInput,
 ): Promise<Map<string, RepairDetails>> {
   const { clock, events } = reads.clusterReads;
-  const stopAt = clock.now() + TIMING.status.runTime / 3;
+  const stopAt = clock.now() + reads.runTime / 3;
   const details = new Map<string, RepairDetails>();
   for (const { object, served } of due) {
     if (clock.now() > stopAt) break;

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { incarnationSchema } from '../../../config/incarnation.js';
-import { knownInstallsSchema } from '../../../controllers/discovery/known-installs.js';
+import { knownInstallsSchema } from '../../../controllers/discovery/install-cache.js';
 import { readState, stateKey } from '../../../store/leased-state.js';
 import type { Table } from '../../../store/table.js';
 import { clusterPartition } from '../../../store/table.js';

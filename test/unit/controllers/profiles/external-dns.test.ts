@@ -1,9 +1,6 @@
 import { expect, it } from 'vitest';
 import { loadBalancerNamesFor } from '../../../../lib/aws/dns-names.js';
-import {
-  externalDnsTargetsOf,
-  recordsManagedByExternalDns,
-} from '../../../../lib/controllers/profiles/external-dns.js';
+import { externalDnsTargetsOf, recordsManagedByExternalDns } from '../../../../lib/controllers/external-dns.js';
 
 const alias = (name, more) => ({ name: `${name}.`, type: 'A', values: [], ...more });
 const txt = (name, resource = 'ingress/shop/web', more = {}) => ({

@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import { expect, it } from 'vitest';
 import { changesOf } from '../../../../../lib/operator/plan.js';
-import { evaluate } from '../../../../../lib/reconcilers/cleanup/observe/evidence.js';
+import { evaluate } from '../../../../../lib/reconcilers/cleanup/observe/evaluate.js';
 import { planBindings } from '../../../../../lib/reconcilers/cleanup/plan/bindings.js';
 import { COSTLY_DETAILS } from '../../../../../lib/reconcilers/cleanup/plan/evidence.js';
 import { candidatesInOrder } from '../../../../../lib/reconcilers/cleanup/plan/planner.js';

@@ -1,8 +1,8 @@
 import { memoize } from 'es-toolkit';
-import { plainDnsName } from '../../aws/dns-names.js';
-import type { DnsRecord } from '../../aws/model.js';
-import type { Owner } from '../../kube/model.js';
-import { indexBy } from '../../util/collections.js';
+import { plainDnsName } from '../aws/dns-names.js';
+import type { DnsRecord } from '../aws/model.js';
+import type { Owner } from '../kube/model.js';
+import { indexBy } from '../util/collections.js';
 
 // external-dns writes DNS records for Kubernetes objects, and marks each as its own with a TXT record.
 

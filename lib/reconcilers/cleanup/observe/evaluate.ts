@@ -7,7 +7,7 @@ import { detailsNeededFor } from '../plan/guards/index.js';
 import type { EvaluatedCandidate, PlanInput } from '../plan/model.js';
 import { planCandidate } from '../plan/planner.js';
 import { stateOf } from '../state.js';
-import type { EvidenceReader } from './stack-details.js';
+import type { EvidenceReader } from './evidence-reader.js';
 
 /** Returns the costly details to read even for a held or waiting stack, only so that its report is correct. */
 function detailsForReport({ cluster, state, approvals }: PlanInput, { id, type }: Candidate): DetailName[] {
