@@ -108,7 +108,7 @@ sandboxSuite('whom a finding blames', (sandbox) => {
       'an error that it does not know',
       'something new went wrong',
       'not-routed',
-      /something new went wrong.*does not know/s,
+      /something new went wrong.*does not recognise/s,
     ],
   ])('pages nobody for one Ingress with %s', async (_, message, kind, words) => {
     await installLbc(sandbox);

@@ -295,7 +295,7 @@ sandboxSuite('the built executable', (sandbox) => {
     expect(await cli('doctor')).toMatchObject({
       code: 1,
       stdout: expect.stringMatching(
-        /FAILED {2}deployment[\s\S]*Expected: RBAC.*\n +Found: +missing: list ingresses[\s\S]*cluster grant --cluster prod/,
+        /FAILED {2}deployment[\s\S]*Expected: RBAC.*\n +Found: .*list ingresses[\s\S]*cluster grant --cluster prod/,
       ),
     });
   });

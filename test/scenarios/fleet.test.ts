@@ -125,7 +125,7 @@ sandboxSuite('a fleet', (sandbox) => {
     const { checks } = (await sandbox.cli('doctor', '--json')).json;
     expect(checks).toContainEqual({ subject: 'fleet all', name: 'The warden lists its clusters', ok: true });
     expect(checks.filter(({ ok }) => !ok)).toMatchObject([
-      { detail: 'the account allows 10 runs at a time, and the warden can use 21' },
+      { detail: 'The account allows 10 runs at a time, and the warden can use 21.' },
     ]);
   });
 

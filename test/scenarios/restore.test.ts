@@ -131,7 +131,7 @@ sandboxSuite('the way back', (sandbox) => {
     expect(await account.sourcesOf(nodes)).toEqual([]);
 
     const { template, notes } = await restore('shop/web');
-    expect(notes.toLowerCase()).toMatch(new RegExp(`^the dns name ${stack.dnsName} cannot come back`));
+    expect(notes.toLowerCase()).toMatch(new RegExp(`^the dns name ${stack.dnsName} cannot be restored`));
     expect(ofType(template, 'LoadBalancer')).toMatchObject([
       {
         Type: 'application',

@@ -49,9 +49,9 @@ function troublesOf({ world, deployment, className }, random, { hasFaults, isPro
 }
 
 /** Plays one seed of a controller that fails and a warden that heals it. Returns the promises that were broken. */
-export async function simulateHealing(seed) {
-  const random = seeded(seed);
-  const className = random.pick(['nginx', 'alb']);
+export async function simulateHealing(seed, given) {
+  const random = seeded(seed, given);
+  const className = random.choose('className', ['nginx', 'alb']);
   const heal = { mode: random.chance(0.9) ? 'enforce' : 'observe', dataPlane: random.chance(0.8) };
   const shape = { replicas: random.pick([1, 2, 2, 3]), startsNewPodFirst: random.chance(0.7) };
   const probe = { every: random.pick(['5m', '5m', '5m', '2m', 'off']) };

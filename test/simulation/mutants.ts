@@ -75,7 +75,7 @@ export const MUTANTS = {
     edit: [`${CLEANUP}/state.ts`, 'isUnclaimed ? known.isHeldByBreaker', 'false ? true'],
     caughtAs: 'breaker:',
     given: { ...CALM, focus: 'orphans', maxOrphans: 1, approvalRate: 0.15, restless: 0.04 },
-    seed: 473,
+    seed: 322,
   },
   'the cluster tag': {
     edit: [`${CLEANUP}/ownership/stacks.ts`, '&& clusterTags[0] === clusterTagFor(stackId, cluster)', ''],
@@ -208,7 +208,7 @@ export const MUTANTS = {
     edit: [`${CLEANUP}/plan/decide.ts`, '!deletion?.byRule', '!deletion'],
     caughtAs: 'unannounced:',
     given: { ...CALM, focus: 'orphans', sweepRate: 0.3 },
-    seed: 51,
+    seed: 106,
   },
   'the backup of rules that become needless later': {
     edit: [`${CLEANUP}/apply/delete-stack.ts`, /await deletion.saveRules.*/g, ''],
@@ -320,7 +320,7 @@ export const MUTANTS = {
   'counting a remedy before it is applied': {
     edit: [`${STATUS}/healing/healer.ts`, 'this.setRecord(key, begun);', ''],
     caughtAs: 'no cooldown:',
-    seed: 81,
+    seed: 148,
   },
   'the need for a failed probe': {
     edit: [
@@ -339,7 +339,8 @@ export const MUTANTS = {
   'the wait after a probe that got no reply': {
     edit: [`${STATUS}/healing/limits.ts`, 'history.probes?.hadNoReply', 'false'],
     caughtAs: 'healthy:',
-    seed: 891,
+    given: { className: 'alb', troubled: 'createProbe', faultRate: 0 },
+    seed: 482,
   },
   'the removal of probes': {
     edit: [`${STATUS}/probes/prober.ts`, "if (isComplete || every === 'off')", "if (every !== 'off')"],

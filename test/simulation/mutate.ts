@@ -64,6 +64,7 @@ export function simulationFor(measure, simulations) {
     simulation,
   } = MUTANTS[measure];
   if (simulation) return (seed) => simulations[simulation](seed, given);
-  if (file.startsWith(STATUS) && !file.startsWith(`${STATUS}/addresses/`)) return simulations.healing;
+  if (file.startsWith(STATUS) && !file.startsWith(`${STATUS}/addresses/`))
+    return (seed) => simulations.healing(seed, given);
   return (seed) => simulations.cleanup(seed, { skipsStatus: file.startsWith(CLEANUP), ...given });
 }

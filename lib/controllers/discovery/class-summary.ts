@@ -29,7 +29,7 @@ function describeAddresses(name: string, serving: Install[], map: ControllerMap)
   if (controller === AUTO_MODE_CONTROLLER) return 'EKS Auto Mode serves it, so it needs no entry';
   const entries = compact((map.classes.get(name) ?? []).map(({ install }) => install));
   if (entries.length === 0 && (controller === LBC_CONTROLLER || serving.some(({ profile }) => profile === lbc.id)))
-    return `${serving.map(describeInstall).join(', ') || lbc.title} publishes each Ingress's ALB address`;
+    return `${serving.map(describeInstall).join(', ') || lbc.title} publishes each one's ALB`;
   if (serving.length === 0) return 'no known controller serves it; if one does, add it under status.classes';
   const describe = (install: Install): string =>
     `${describeInstall(install)} ${install.scaledToZero ? 'has no replicas' : describePublishing(install.publishes)}`;

@@ -120,7 +120,7 @@ describe('the limits', () => {
     ['no leader', { leadership: 'no-leader', probeFailingSince: undefined }, 'allowed'],
     ["EKS's cloud provider", { controller: { profile: cloudProviderProfile } }, 'forbidden: EKS runs it'],
     ['no workload', { controller: {} }, /^forbidden: no workload was recognised/],
-    ['a shared lock', { sharedLock: { with: 'private' } }, /^forbidden.*shares its lock/],
+    ['a shared lock', { sharedLock: { with: 'private' } }, /^forbidden.*shares its Lease/],
     ['errors while its probes fail', errorFrom(2), /^forbidden.*errors/],
     ['an error from before that', errorFrom(6), 'allowed'],
     ['an error, and then no leader', { ...errorFrom(2), leadership: 'no-leader' }, 'allowed'],
