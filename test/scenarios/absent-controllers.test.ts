@@ -66,11 +66,13 @@ sandboxSuite('a controller that is scaled to zero or deleted', (sandbox) => {
   it('counts an Ingress whose class is named like a property of every object', async () => {
     const { kube } = sandbox;
     const args = ['/nginx-ingress-controller', '--ingress-class=constructor', '--publish-service=net/nginx'];
+    await kube.service('net/nginx', { publishes: PUBLIC });
     await kube.workload('net/nginx', { args });
-    await kube.ingress('shop/web', { className: 'constructor' });
+    await kube.ingress('shop/web', { annotations: { 'kubernetes.io/ingress.class': 'constructor' } });
     await sandbox.configure({ status: { discover: true } });
-    await statusRuns(sandbox, 1);
+    expect(kindsIn(await statusRuns(sandbox, 1))).toEqual([]);
     await kube.delete('Deployment', 'net/nginx');
+    sandbox.advance(3);
     expect(kindsIn(await statusRuns(sandbox, 2))).toEqual(['no-controller']);
   });
 

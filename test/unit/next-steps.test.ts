@@ -9,7 +9,7 @@ function commandsIn(file) {
     .replace(/^\s*(\/?\*|\/\/).*/gm, '')
     .replace(/\$\{clusterFlags(Of\([^)]*\))?\}/g, '--cluster x')
     .replace(/\$\{\w+ \? \['(--\w+)', \w+\] : \[]\}/g, '$1 x')
-    .replace(/ \$\{how\}/, '')
+    .replace(/ \$\{sweepFlags\}/, '')
     .replace(/\$\{[^`{}]*\}/g, 'x');
   // The construct has no reader to print for, so its alarms name commands in plain sentences.
   const pattern = file.startsWith('lib/cdk/')

@@ -8,11 +8,11 @@ import type { PlannedScope } from '../addresses/model.js';
 import type { StatusReads } from '../addresses/observe.js';
 import { checkAbsentControllers } from './absent-controllers.js';
 import { diagnose } from './diagnose.js';
-import { NO_HISTORY } from './history.js';
 import type { Diagnosis } from './model.js';
 import { observeControllers } from './observe.js';
 import { unclearInstallFindings } from './report.js';
 import type { HealthState } from './state.js';
+import { historyOf } from './state.js';
 import { checkWebhooks } from './webhooks.js';
 import { readWork } from './work/index.js';
 
@@ -75,7 +75,7 @@ export async function checkHealth(
   // Read each controller's Lease, Events and probe, and diagnose it.
   const facts = await observeControllers(reads, objects, { unseenScopes, probes }, state);
   const now = reads.clock.now();
-  const diagnoses = facts.map((one) => diagnose(one, state.controllers[one.controller.key] ?? NO_HISTORY, reads, now));
+  const diagnoses = facts.map((one) => diagnose(one, historyOf(state, one.controller.key), reads, now));
   const histories = Object.fromEntries(diagnoses.map(({ controller, history }) => [controller.key, history]));
 
   // Look for the faults that no diagnosis covers.

@@ -16,9 +16,9 @@ import { probingOf } from '../probes/target.js';
 import { unexplainedWork } from './activity.js';
 import { readFailures, readReloadFailure } from './failures.js';
 import type { ControllerHistory } from './history.js';
-import { NO_HISTORY } from './history.js';
 import type { ControllerFacts, ServedObject } from './model.js';
 import type { HealthState } from './state.js';
+import { historyOf } from './state.js';
 
 async function readLeaderEvents(
   { events }: ClusterReads,
@@ -117,7 +117,7 @@ export function observeControllers(
         reads,
         controller,
         objectsOf.get(controller.key) ?? [],
-        state.controllers[controller.key] ?? NO_HISTORY,
+        historyOf(state, controller.key),
         probes,
       ),
     { concurrency: 4 },

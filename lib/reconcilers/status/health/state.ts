@@ -5,7 +5,8 @@ import { readState, stateKey } from '../../../store/leased-state.js';
 import type { Table } from '../../../store/table.js';
 import { clusterPartition } from '../../../store/table.js';
 import { outageSchema } from '../outage.js';
-import { controllerHistorySchema } from './history.js';
+import type { ControllerHistory } from './history.js';
+import { controllerHistorySchema, NO_HISTORY } from './history.js';
 
 /** The health lease also guards cluster-wide state: the installs, the list of classes, and API server outages. */
 export const HEALTH_LEASE = 'health';
@@ -58,6 +59,10 @@ export const healthStateSchema = z.object({
 });
 
 export type HealthState = z.infer<typeof healthStateSchema>;
+
+/** Uses `Object.hasOwn` because a key can be a class's name, which could be "constructor". */
+export const historyOf = ({ controllers }: HealthState, key: string): ControllerHistory =>
+  (Object.hasOwn(controllers, key) && controllers[key]) || NO_HISTORY;
 
 export const remembersProbes = ({ controllers }: HealthState): boolean =>
   Object.values(controllers).some(({ probes }) => probes);
