@@ -1,4 +1,5 @@
 import { CreateAccessEntryCommand, DescribeClusterCommand, EKSClient, paginateListClusters } from '@aws-sdk/client-eks';
+import { parseDuration } from '../config/duration.js';
 import type { WithTimeout } from '../util/deadline.js';
 import type { Session } from './client.js';
 import { collectPages, connect, required } from './client.js';
@@ -8,13 +9,15 @@ import type { Cluster } from './model.js';
 export async function describeCluster(client: EKSClient, name: string): Promise<Cluster | undefined> {
   const reply = await unlessCode(client.send(new DescribeClusterCommand({ name })), 'ResourceNotFound');
   if (!reply) return undefined;
-  const { createdAt, status, resourcesVpcConfig, tags, endpoint, certificateAuthority } = reply.cluster ?? {};
+  const { createdAt, status, resourcesVpcConfig, tags, endpoint, certificateAuthority, kubeApiServerConfig } =
+    reply.cluster ?? {};
   return {
     createdAt: required(createdAt, 'createdAt').getTime(),
     status: required(status, 'status'),
     vpcId: resourcesVpcConfig?.vpcId ?? '',
     tags,
     endpoint,
+    eventTtl: parseDuration(kubeApiServerConfig?.eventTtl ?? ''),
     certificate: certificateAuthority?.data && Buffer.from(certificateAuthority.data, 'base64').toString(),
   };
 }

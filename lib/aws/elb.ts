@@ -14,18 +14,10 @@ import {
   type TargetHealth,
 } from '@aws-sdk/client-elastic-load-balancing-v2';
 import { compact, uniq } from 'es-toolkit';
+import type { FailedRead } from '../util/read.js';
 import { collectPages, required, toTags } from './client.js';
 import { deleteResultOf, isRefusal, toFailedRead, unlessGone } from './errors.js';
-import type {
-  DeleteResult,
-  FailedRead,
-  Listener,
-  ListenerRule,
-  LoadBalancer,
-  Tags,
-  Target,
-  TargetGroup,
-} from './model.js';
+import type { DeleteResult, Listener, ListenerRule, LoadBalancer, Tags, Target, TargetGroup } from './model.js';
 
 /** Passed in the request, because this client's paginators ignore their own `pageSize` option. */
 const PageSize = 400;

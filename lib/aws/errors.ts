@@ -1,6 +1,7 @@
 import { OutOfTimeError } from '../util/deadline.js';
+import type { FailedRead } from '../util/read.js';
 import { messageOf } from '../util/text.js';
-import type { DeleteResult, FailedRead } from './model.js';
+import type { DeleteResult } from './model.js';
 
 export class ClusterNotFoundError extends Error {
   override readonly name = 'ClusterNotFoundError';

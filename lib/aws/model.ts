@@ -1,3 +1,4 @@
+import type { FailedRead } from '../util/read.js';
 import type { ExtraSettings } from './backup.js';
 
 export type Tags = Record<string, string>;
@@ -140,14 +141,6 @@ export interface AutoScalingGroup {
   attachedTo: string[];
 }
 
-/** A read that failed without failing the run. */
-export interface FailedRead {
-  what: string;
-  why: string;
-  /** The IAM actions that the read needs, if the failure was permission denied. */
-  deniedActions: string[];
-}
-
 /** "Not found" counts as `gone`. */
 export type DeleteResult = { result: 'gone' } | { result: 'in-use' | 'refused'; reason: string };
 
@@ -160,6 +153,8 @@ export interface Cluster {
   tags?: Tags;
   endpoint?: string;
   certificate?: string;
+  /** How long the API server keeps Events, in milliseconds. Not set if EKS does not say. */
+  eventTtl?: number;
 }
 
 /** True while a cluster is being created or deleted, when its API server may fail in any way. */

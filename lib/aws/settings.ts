@@ -10,11 +10,12 @@ import {
   paginateDescribeListenerCertificates,
 } from '@aws-sdk/client-elastic-load-balancing-v2';
 import { compact } from 'es-toolkit';
+import type { FailedRead } from '../util/read.js';
 import type { ExtraSettings, ListenerBackup } from './backup.js';
 import { collectPages, required, toTags } from './client.js';
 import { isRefusal, toFailedRead, unlessGone } from './errors.js';
 import { WEB_ACL_READS } from './iam-actions.js';
-import type { FailedRead, Listener, LoadBalancer, Tags } from './model.js';
+import type { Listener, LoadBalancer, Tags } from './model.js';
 
 interface SettingsClients {
   classic: ElasticLoadBalancingClient;

@@ -1,7 +1,9 @@
-import { compact } from 'es-toolkit';
+import { compact, maxBy } from 'es-toolkit';
+import { z } from 'zod';
 import { CLOCK_SKEW } from '../config/timing.js';
-import { KubeError } from '../kube/errors.js';
+import { tryRead } from '../kube/failed-calls.js';
 import type { ControllerLease, KubeReader } from '../kube/model.js';
+import type { FailedRead } from '../util/read.js';
 import type { Controller } from './discovery/controller-map.js';
 
 // The Leases with which controllers elect their leaders.
@@ -10,8 +12,10 @@ export interface LeaseReading {
   lease?: ControllerLease;
   /** Why `lease` is not set. */
   missing?: string;
-  /** True when the read failed with an error that may be transient. Permission denied does not count. */
-  failed?: boolean;
+  unread?: FailedRead;
+  sighting?: LeaseSighting;
+  /** True when the Lease looks expired, and no earlier read shows yet that it has stopped changing. */
+  isExpiryUnproven?: boolean;
 }
 
 /** Returns the Lease that the install's workload names or, if no install is known, the Lease in the parameter. */
@@ -24,16 +28,14 @@ export async function readLease(kube: KubeReader, controller: Controller): Promi
   const id = leaseIdOf(controller);
   const name = controller.install ? undefined : controller.profile?.defaultLease;
   if (!id && !name) return { missing: controller.install ? 'it elects no leader' : 'the class names no lease' };
-  try {
-    // An uninstalled controller leaves its Lease behind. So if there are several, the freshest is the one in use.
-    const found = id ? compact([await kube.lease(id)]) : await kube.leasesNamed(name ?? '');
-    const [lease] = found.sort((a, b) => (b.renewedAt ?? 0) - (a.renewedAt ?? 0));
-    if (lease?.renewedAt !== undefined) return { lease };
-    return { missing: `Lease ${id ?? name} ${lease ? 'has never had a holder' : 'does not exist'}` };
-  } catch (error) {
-    if (!(error instanceof KubeError)) throw error;
-    return { missing: `its Lease cannot be read: ${error.message}`, failed: error.status !== 403 };
-  }
+  const { value: found, unread } = await tryRead(
+    id ? kube.lease(id).then((lease) => compact([lease])) : kube.leasesNamed(name ?? ''),
+  );
+  if (unread) return { missing: `its Lease cannot be read: ${unread.why}`, unread };
+  // An uninstalled controller leaves its Lease behind. So if there are several, the freshest is the one in use.
+  const lease = maxBy(found, ({ renewedAt }) => renewedAt ?? 0);
+  if (lease?.renewedAt !== undefined) return { lease };
+  return { missing: `Lease ${id ?? name} ${lease ? 'has never had a holder' : 'does not exist'}` };
 }
 
 /** Returns how long a Lease has been expired. `renewTime` comes from the holder's clock, not ours. */
@@ -46,3 +48,48 @@ export const isExpired = (lease: ControllerLease | undefined, now: number): bool
 
 /** A Lease's holder is a pod's host name, which an underscore and a UUID may follow. */
 export const hostOf = (holder: string): string => holder.split('_')[0] ?? holder;
+
+export const leaseSightingSchema = z.object({ renewedAt: z.number(), at: z.number() });
+
+/** A Lease's `renewTime`, and when the warden first read that value. */
+export type LeaseSighting = z.infer<typeof leaseSightingSchema>;
+
+/** Returns the sighting to remember after a read of the Lease. */
+function sightingOf(
+  { renewedAt }: ControllerLease,
+  earlier: LeaseSighting | undefined,
+  now: number,
+): LeaseSighting | undefined {
+  if (renewedAt === undefined) return undefined;
+  return earlier?.renewedAt === renewedAt ? earlier : { renewedAt, at: now };
+}
+
+/** Every controller renews its Lease at least this often. */
+export const renewsWithin = ({ duration }: ControllerLease): number => duration / 3;
+
+/**
+ * What an earlier read proves about a Lease that looks expired. `renewTime` is on the holder's clock, which may be slow,
+ * so only a value that has not changed shows that nobody renews the Lease.
+ */
+function renewalOf(
+  lease: ControllerLease,
+  earlier: LeaseSighting | undefined,
+  now: number,
+): 'stopped' | 'renewed-by-slow-clock' | 'unproven' {
+  const { renewedAt = 0 } = lease;
+  if (!earlier) return 'unproven';
+  if (earlier.renewedAt === renewedAt) return now - earlier.at >= renewsWithin(lease) ? 'stopped' : 'unproven';
+  // The Lease was renewed after the earlier read, but says that it was renewed before.
+  return renewedAt > earlier.renewedAt && renewedAt < earlier.at - CLOCK_SKEW ? 'renewed-by-slow-clock' : 'unproven';
+}
+
+/** Returns a reading in the light of an earlier one. A Lease that a slow clock renews counts as renewed just now. */
+export function comparedWith(reading: LeaseReading, earlier: LeaseSighting | undefined, now: number): LeaseReading {
+  const { lease } = reading;
+  if (!lease) return { ...reading, sighting: earlier };
+  const sighting = sightingOf(lease, earlier, now);
+  const renewal = isExpired(lease, now) ? renewalOf(lease, earlier, now) : undefined;
+  return renewal === 'renewed-by-slow-clock'
+    ? { lease: { ...lease, renewedAt: now }, sighting }
+    : { lease, sighting, isExpiryUnproven: renewal === 'unproven' };
+}

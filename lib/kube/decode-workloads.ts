@@ -6,7 +6,7 @@ import type {
   V1Pod,
   V1StatefulSet,
 } from '@kubernetes/client-node';
-import type { Container, Pod, Workload } from './workload-model.js';
+import type { Container, Pod, PodFailure, Workload } from './workload-model.js';
 
 export type RawWorkload = V1Deployment | V1DaemonSet | V1StatefulSet;
 
@@ -39,6 +39,14 @@ function rolloutOf(kind: Workload['kind'], raw: RawWorkload): Workload['rollout'
   return updatedReplicas < replicas ? 'under-way' : undefined;
 }
 
+/** A workload that has no status yet has had no earlier template. */
+function isTemplateUnproven(kind: Workload['kind'], raw: RawWorkload): boolean {
+  if (raw.status?.observedGeneration === undefined) return false;
+  const ready =
+    kind === 'DaemonSet' ? (raw as V1DaemonSet).status?.numberReady : (raw as V1Deployment).status?.readyReplicas;
+  return rolloutOf(kind, raw) !== undefined || !ready;
+}
+
 /**
  * True when a rollout keeps every old pod until a new one is available. Kubernetes rounds a `maxUnavailable` percentage
  * down, and stops an old pod first when `maxUnavailable` and `maxSurge` both come to zero.
@@ -67,6 +75,8 @@ export function toWorkload(kind: Workload['kind'], raw: RawWorkload): Workload {
     hostNetwork,
     containers: containers.map((container) => toContainer(container, namespace)),
     rollout: rolloutOf(kind, raw),
+    isTemplateUnproven: isTemplateUnproven(kind, raw),
+    createdAt: metadata?.creationTimestamp?.getTime() ?? 0,
     startsNewPodFirst: kind === 'Deployment' && startsNewPodFirst(raw as V1Deployment),
     waitsForLoadBalancer:
       readinessGates.length > 0 ||
@@ -78,7 +88,38 @@ export function toWorkload(kind: Workload['kind'], raw: RawWorkload): Workload {
 export const ownerUidOf = (metadata: V1ObjectMeta | undefined): string | undefined =>
   metadata?.ownerReferences?.find(({ controller }) => controller)?.uid;
 
+/** Any other reason for which a container waits is a failure. */
+const STARTING = ['ContainerCreating', 'PodInitializing'];
+
+/** A container that has exited this often, and is still not Ready, is between two back-offs. */
+const CRASH_LOOP_RESTARTS = 2;
+
+function failureOf({ metadata, status }: V1Pod): PodFailure | undefined {
+  const pod = { namespace: metadata?.namespace ?? '', name: metadata?.name ?? '' };
+  const unscheduled = status?.conditions?.find(({ reason }) => reason === 'Unschedulable');
+  if (unscheduled) return { pod, reason: 'Unschedulable', message: unscheduled.message };
+  const containers = [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
+  for (const { name, ready, restartCount, state, lastState } of containers) {
+    const { reason = '', message } = state?.waiting ?? {};
+    if (
+      reason === 'CrashLoopBackOff' ||
+      (!ready && restartCount >= CRASH_LOOP_RESTARTS && state?.terminated?.exitCode !== 0)
+    ) {
+      const exit = state?.terminated ?? lastState?.terminated;
+      return {
+        pod,
+        reason: 'CrashLoopBackOff',
+        message: exit && `${exit.reason}, exit code ${exit.exitCode}`,
+        crashedContainer: name,
+      };
+    }
+    if (reason && !STARTING.includes(reason)) return { pod, reason, message };
+  }
+  return undefined;
+}
+
 export const toPod = ({ metadata, spec, status }: V1Pod): Pod => ({
+  failure: failureOf({ metadata, status }),
   namespace: metadata?.namespace ?? '',
   name: metadata?.name ?? '',
   uid: metadata?.uid ?? '',

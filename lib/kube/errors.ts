@@ -14,6 +14,12 @@ export class KubeError extends Error {
 export const hasStatus = (error: unknown, ...statuses: number[]): error is KubeError =>
   error instanceof KubeError && statuses.includes(error.status ?? 0);
 
+/** True when RBAC denied the call. */
+export const isForbidden = (error: unknown): error is KubeError => hasStatus(error, 403);
+
+/** True when the API server does not accept the caller, or RBAC denied the call. */
+export const isAccessRefused = (error: unknown): error is KubeError => hasStatus(error, 401, 403);
+
 /** Returns undefined if the call fails with one of these HTTP statuses. */
 export async function unlessStatus<T>(call: Promise<T>, ...statuses: number[]): Promise<T | undefined> {
   try {
@@ -44,17 +50,3 @@ export const webhookIn = (reason: string): string | undefined =>
 
 /** True when a PodDisruptionBudget refused an eviction. The status is 429, the same as for throttling. */
 export const isBudgetRefusal = (reason: string): boolean => /disruption ?budget/i.test(reason);
-
-/**
- * Wraps a call that a run can do without. On permission denied (403), adds the operation to `forbidden` and returns
- * undefined.
- */
-export async function unlessForbidden<T>(forbidden: Set<string>, call: Promise<T>): Promise<T | undefined> {
-  try {
-    return await call;
-  } catch (error) {
-    if (!hasStatus(error, 403)) throw error;
-    forbidden.add(error.operation);
-    return undefined;
-  }
-}

@@ -163,13 +163,13 @@ export interface KubeReader extends WorkloadReader {
   services(): AsyncIterable<Service[]>;
   loadBalancerServices(): Promise<Service[]>;
   service(id: string): Promise<Service | undefined>;
-  /** Undefined when the Gateway API is not installed or is forbidden. */
+  /** Undefined when the Gateway API is not installed. */
   gateways(): Promise<Gateway[] | undefined>;
   /** The controller of each GatewayClass. */
   gatewayClasses(): Promise<Map<string, string>>;
   bindings(): Promise<TargetGroupBinding[]>;
   ingressClasses(): Promise<IngressClass[]>;
-  /** The group that each IngressClassParams sets, if any. Empty when they are not installed or are forbidden. */
+  /** The group that each IngressClassParams sets, if any. Empty when they are not installed. */
   classGroups(): Promise<Map<string, string | undefined>>;
   lease(id: string): Promise<ControllerLease | undefined>;
   leasesNamed(name: string): Promise<ControllerLease[]>;

@@ -20,7 +20,7 @@ import {
   toLease,
   toService,
 } from './decode.js';
-import { hasStatus, unlessStatus } from './errors.js';
+import { hasStatus, isForbidden, unlessStatus } from './errors.js';
 import type { KubeReader, Service } from './model.js';
 import { splitApiVersion, splitId } from './model.js';
 import { probeReader } from './probes.js';
@@ -31,6 +31,17 @@ const INGRESSES = { group: 'networking.k8s.io', version: 'v1', plural: 'ingresse
 const GATEWAY_VERSIONS = ['gateway.networking.k8s.io/v1', 'gateway.networking.k8s.io/v1beta1'];
 const LBC_VERSIONS = ['elbv2.k8s.aws/v1beta1', 'elbv2.k8s.aws/v1alpha1'];
 const AUTO_MODE_VERSIONS = ['eks.amazonaws.com/v1'];
+
+/** True when API discovery, which needs no grant, shows that the cluster does not serve a resource. */
+async function isKnownAbsent(connection: KubeConnection, apiVersion: string, plural: string): Promise<boolean> {
+  const discovery = connection.call(`discover ${apiVersion}`, (options) =>
+    connection.api(CustomObjectsApi).getAPIResources(splitApiVersion(apiVersion), options),
+  );
+  return discovery.then(
+    ({ resources }) => resources.every(({ name }) => name !== plural),
+    (error: unknown) => hasStatus(error, 404),
+  );
+}
 
 /** Lists a custom resource at the first of these versions that the cluster serves. Undefined when it serves none. */
 async function listCustom<Raw, T>(
@@ -49,7 +60,10 @@ async function listCustom<Raw, T>(
         items.push(...page);
       return items;
     } catch (error) {
-      if (!hasStatus(error, 404) || items.length > 0) throw error;
+      // RBAC answers before the API server looks for the resource, so a 403 does not show that the CRD is installed.
+      const isAbsent =
+        hasStatus(error, 404) || (isForbidden(error) && (await isKnownAbsent(connection, apiVersion, plural)));
+      if (!isAbsent || items.length > 0) throw error;
     }
   }
   return undefined;
@@ -86,7 +100,7 @@ export function kubeReader(connection: KubeConnection): KubeReader {
     },
     service: (id) =>
       connection.get('services', (options) => core.readNamespacedService(splitId(id), options), toService),
-    gateways: () => unlessStatus(listCustom(connection, GATEWAY_VERSIONS, 'gateways', toGateway), 403),
+    gateways: () => listCustom(connection, GATEWAY_VERSIONS, 'gateways', toGateway),
     gatewayClasses: async () =>
       new Map(await listCustom(connection, GATEWAY_VERSIONS, 'gatewayclasses', toGatewayClass)),
     bindings: async () => [
@@ -94,9 +108,7 @@ export function kubeReader(connection: KubeConnection): KubeReader {
       ...((await listCustom(connection, AUTO_MODE_VERSIONS, 'targetgroupbindings', toBinding)) ?? []),
     ],
     classGroups: async () =>
-      new Map(
-        await unlessStatus(listCustom(connection, ['elbv2.k8s.aws/v1beta1'], 'ingressclassparams', toClassGroup), 403),
-      ),
+      new Map(await listCustom(connection, ['elbv2.k8s.aws/v1beta1'], 'ingressclassparams', toClassGroup)),
     lease: (id) =>
       connection.get('leases', (options) => coordination.readNamespacedLease(splitId(id), options), toLease),
     leasesNamed: (name) =>

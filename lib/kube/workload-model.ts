@@ -32,10 +32,22 @@ export interface Workload extends WorkloadRef {
   containers: Container[];
   /** Set while some pods do not have the current template yet, or while rollouts are paused. */
   rollout?: 'under-way' | 'paused';
+  /** True when the status shows that pods of an earlier template are left, or that no pod is Ready. */
+  isTemplateUnproven: boolean;
+  createdAt: number;
   /** True for a Deployment whose strategy keeps every old pod until a new one is available. */
   startsNewPodFirst: boolean;
   /** True when a readiness gate, `minReadySeconds` or a preStop hook gives a load balancer time to reach a new pod. */
   waitsForLoadBalancer: boolean;
+}
+
+export interface PodFailure {
+  pod: { namespace: string; name: string };
+  /** Kubernetes' word for the failure, such as CrashLoopBackOff. */
+  reason: string;
+  message?: string;
+  /** The container that has exited, and whose log says why. */
+  crashedContainer?: string;
 }
 
 export interface Pod {
@@ -49,6 +61,8 @@ export interface Pod {
   node?: string;
   ready: boolean;
   terminating: boolean;
+  /** Set when the pod crashes, or cannot be scheduled or pulled. */
+  failure?: PodFailure;
   /** LBC injects readiness gates when a pod is created, so the pod template does not show them. */
   hasReadinessGate: boolean;
 }

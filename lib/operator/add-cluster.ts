@@ -11,7 +11,8 @@ import { clusterTagOf, summarizeClasses } from '../controllers/discovery/class-s
 import { readControllerMap } from '../controllers/discovery/install-cache.js';
 import { readInstalls } from '../controllers/discovery/installs.js';
 import type { Install } from '../controllers/profiles/profile.js';
-import { hasStatus } from '../kube/errors.js';
+import { isAccessRefused } from '../kube/errors.js';
+import { FailedCalls } from '../kube/failed-calls.js';
 import type { KubeReader } from '../kube/model.js';
 import { collect } from '../util/collections.js';
 import type { Caller } from './caller.js';
@@ -37,7 +38,7 @@ async function discoverIn(
       kube,
       { ...status, discover: true },
       { installs, classes: await kube.ingressClasses() },
-      new Set(),
+      new FailedCalls(),
     );
     const classes = summarizeClasses(
       map,
@@ -45,7 +46,7 @@ async function discoverIn(
     );
     return { installs, classes };
   } catch (error) {
-    if (!hasStatus(error, 401, 403)) throw error;
+    if (!isAccessRefused(error)) throw error;
     return {
       installs: [],
       classes: [],

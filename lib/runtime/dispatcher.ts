@@ -169,7 +169,7 @@ export async function dispatch(services: WardenServices, tick: Tick): Promise<{ 
 
   const refreshed = leased && (await refreshFleet(leased, tick, { records, pauses, now: clock.now() }));
   const { fleet = known, findings = [], changes } = refreshed ?? {};
-  const results = leased ? [{ ...completeResult(leased, findings), changes }] : [];
+  const results = leased ? [{ ...completeResult(leased, findings, ['fleet']), changes }] : [];
   const report = await finishRun(services, { cluster: PARAMETERS, reconciler: 'dispatch' }, results, []);
 
   // Run new clusters at once: a cluster may live for only minutes, and its first cleanup run records its VPC.

@@ -51,7 +51,7 @@ export class DynamoTable implements Table {
 
   constructor(
     session: Session,
-    private readonly name: string,
+    readonly name: string,
   ) {
     this.client = withTimeouts(
       DynamoDBDocumentClient.from(connect(DynamoDBClient, session), {

@@ -28,6 +28,7 @@ export async function openJournalFile(path: string): Promise<Table> {
   const memory = new MemoryTable();
   memory.write((await readItems(path)).map((put) => ({ put })));
   return {
+    name: path,
     query: async (pk, skPrefix) => memory.query(pk, skPrefix),
     async *scroll(pk, { from, newestFirst }) {
       const items = memory.query(pk, '').filter(({ sk }) => sk >= from);

@@ -29,6 +29,8 @@ export interface Fence {
 
 /** The state table. Reads are strongly consistent. */
 export interface Table {
+  /** Each deployment has a table of its own, so the name also tells one warden from another. */
+  readonly name: string;
   query(pk: string, skPrefix: string): Promise<Item[]>;
   /** The items of a partition from a sort key on, a page at a time. */
   scroll(pk: string, range: { from: string; newestFirst?: boolean }): AsyncIterable<Item>;

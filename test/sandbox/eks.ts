@@ -26,7 +26,17 @@ function description({
   const certificateAuthority = { data: btoa(server.certificate) };
   const arn = `arn:aws:eks:${region}:${account}:cluster/${name}`;
   return {
-    cluster: { name, arn, createdAt, endpoint, status, tags, resourcesVpcConfig: { vpcId }, certificateAuthority },
+    cluster: {
+      name,
+      arn,
+      createdAt,
+      endpoint,
+      status,
+      tags,
+      resourcesVpcConfig: { vpcId },
+      certificateAuthority,
+      kubeApiServerConfig,
+    },
   };
 }
 

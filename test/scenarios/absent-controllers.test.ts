@@ -47,7 +47,7 @@ sandboxSuite('a controller that is scaled to zero or deleted', (sandbox) => {
     await start(status);
     await sandbox.configure({ status });
     await expire();
-    expect(kindsIn(await statusRuns(sandbox, 1))).toEqual(['no-leader']);
+    expect(kindsIn(await statusRuns(sandbox, 4))).toEqual(['no-leader']);
     await kube.delete('Deployment', 'net/nginx');
     await kube.delete('Service', 'net/nginx');
     await kube.delete('IngressClass', 'nginx');

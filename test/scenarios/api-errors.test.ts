@@ -263,13 +263,13 @@ sandboxSuite('errors and odd replies', (sandbox) => {
       expect(await withLease(true)).toEqual([]);
       await kube.ingress('shop/web', { className: 'edge' });
       expect([await withLease(false), await withLease(true), await withLease(false)]).toEqual([
-        [],
+        ['read-failing'],
         ['stalled-leader'],
-        ['stalled-leader'],
+        ['read-failing', 'stalled-leader'],
       ]);
       expect(sandbox.published).toHaveLength(1);
       sandbox.advance(3);
-      expect(await withLease(false)).toEqual(['not-reporting']);
+      expect(await withLease(false)).toEqual(['read-failing', 'stalled-leader']);
     });
   });
 });

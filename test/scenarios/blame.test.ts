@@ -251,7 +251,7 @@ sandboxSuite('whom a finding blames', (sandbox) => {
       'stalled-leader Envoy Gateway',
     ]);
     await lease({ fresh: false });
-    expect([said(await sandbox.status(), 'no-leader', 'Envoy Gateway'), sandbox.writes]).toEqual([
+    expect([said(await statusRuns(sandbox, 2), 'no-leader', 'Envoy Gateway'), sandbox.writes]).toEqual([
       expect.stringContaining('deployment/envoy-gateway'),
       [],
     ]);

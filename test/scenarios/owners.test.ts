@@ -105,9 +105,9 @@ sandboxSuite('owners', (sandbox) => {
     ]);
   });
 
-  it.each([403, 404])('treats Gateway stacks as unknown when the Gateway API answers %i', async (status) => {
+  it('treats Gateway stacks as unknown when the Gateway API is not installed', async () => {
     await enforce(sandbox);
-    sandbox.kube.server.intercept = ({ url }) => (url.includes('/gateways') ? { status, body: 'no' } : undefined);
+    sandbox.kube.server.intercept = ({ url }) => (url.includes('/gateways') ? { status: 404, body: 'no' } : undefined);
     const report = await expectOnlyOrphanGoes(
       sandbox,
       await sandbox.account.stack('shop/l7', { prefix: 'gateway.k8s.aws.alb' }),
@@ -115,22 +115,15 @@ sandboxSuite('owners', (sandbox) => {
     expect(said(report, 'owner-unknown')).toContain('Gateway API');
   });
 
-  it.each(['missing', 'forbidden'])(
-    'keeps a group whose only member has it from IngressClassParams that are %s',
-    async (how) => {
-      const { kube } = sandbox;
-      await enforce(sandbox);
-      await kube.ingressClass('shared', 'ingress.k8s.aws/alb', 'shared');
-      await kube.ingress('shop/web', { className: 'shared' });
-      if (how === 'forbidden') {
-        await kube.create('IngressClassParams', 'shared', { spec: { group: { name: 'team' } } });
-        await kube.grant('enforce', ['ingressclassparams']);
-      }
-      expect(said(await expectOnlyOrphanGoes(sandbox, await sandbox.account.stack('team')), 'owner-unknown')).toContain(
-        'Ingress shop/web may be a member',
-      );
-    },
-  );
+  it('keeps a group whose only member has it from IngressClassParams that are missing', async () => {
+    const { kube } = sandbox;
+    await enforce(sandbox);
+    await kube.ingressClass('shared', 'ingress.k8s.aws/alb', 'shared');
+    await kube.ingress('shop/web', { className: 'shared' });
+    expect(said(await expectOnlyOrphanGoes(sandbox, await sandbox.account.stack('team')), 'owner-unknown')).toContain(
+      'Ingress shop/web may be a member',
+    );
+  });
 
   it('keeps a group whose member was restored without its IngressClass, but no group of others', async () => {
     const { kube, account } = sandbox;

@@ -153,7 +153,7 @@ sandboxSuite('probes', (sandbox) => {
     server.intercept = (call, forward) =>
       call.method !== 'GET' && call.url.includes('/ingress-warden/') ? DROP : intercept?.(call, forward);
     expect([said(await minutes(5), 'no-leader'), sandbox.writes]).toEqual([
-      expect.stringContaining('did not reply to its last probe'),
+      expect.stringContaining('its last probe could not be sent: the API server did not reply'),
       [],
     ]);
   });

@@ -140,7 +140,7 @@ sandboxSuite('status and health', (sandbox) => {
       const { kube } = sandbox;
       await nginx();
       await kube.lease(LEASE, 'nginx-a', { fresh: false });
-      expect(kindsIn(await sandbox.status())).toEqual(['no-leader']);
+      expect([kindsIn(await sandbox.status()), kindsIn(await minuteLater())]).toEqual([[], ['no-leader']]);
       await kube.lease(LEASE, 'nginx-a');
       expect(kindsIn(await minuteLater())).toEqual([]);
       await ingress('shop/web');

@@ -80,6 +80,7 @@ export class Deployment {
       containers: [{ image: 'mirror', args, env: {}, envFromPrefixes: [], mountPaths: [] }],
       rollout: this.pods.some((pod) => pod.revision < revision && !pod.goneAt) ? 'under-way' : undefined,
       startsNewPodFirst,
+      createdAt: 0,
       waitsForLoadBalancer: true,
     };
   }

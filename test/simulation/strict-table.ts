@@ -8,4 +8,12 @@ export class StrictTable extends MemoryTable {
       throw new Error('ValidationException: too many items, or one item twice');
     return super.write(changes, fence);
   }
+
+  scroll = (pk, { from }) => this.query(pk, '').filter(({ sk }) => sk >= from);
+
+  copy() {
+    const copy = new StrictTable();
+    for (const put of this.partitions('').flatMap((pk) => this.query(pk, ''))) copy.write([{ put }]);
+    return copy;
+  }
 }

@@ -117,7 +117,11 @@ export class Warden {
         'listClusters',
       ]),
       enrolledClusters: async () => [...this.fleet.clusters, ...(world.green?.enrolled ? [GREEN_CONFIG] : [])],
-      table: through('table', world.table, ['query', 'update', 'write']),
+      table: {
+        name: 'warden',
+        ...through('table', world.table, ['query', 'update', 'write']),
+        scroll: (pk, range) => world.table.scroll(pk, range),
+      },
       log: { info() {}, warn() {} },
       newRunId: () => run.id,
       subscribers: {

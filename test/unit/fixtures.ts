@@ -76,7 +76,15 @@ export const TARGETS = targetGroup('web', lbcTags('shop/web'));
 export const GROUP = securityGroup('sg-web', lbcTags('shop/web'));
 
 export function snapshotOf(resources, owners = [], { clusterDeleted = false, ...more } = {}) {
-  const objects = { owners, bindings: [], classes: [ALB_CLASS], classGroups: new Map(), gatewaysRead: true, ...more };
+  const objects = {
+    owners,
+    bindings: [],
+    classes: [ALB_CLASS],
+    classGroups: new Map(),
+    hasGatewayApi: true,
+    unread: [],
+    ...more,
+  };
   const tagged = recognise(resources);
   const stacks = toStacks(tagged, configOf());
   const candidates = classify(stacks, objects, { clusterDeleted });

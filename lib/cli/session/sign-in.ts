@@ -146,6 +146,7 @@ function guardWrites(table: Table, parameters: ParameterStore, { prefix }: Commo
       );
   });
   return {
+    name: table.name,
     query: (...args) => table.query(...args),
     scroll: (...args) => table.scroll(...args),
     partitions: (...args) => table.partitions(...args),

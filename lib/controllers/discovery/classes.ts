@@ -16,6 +16,8 @@ export interface ClassEntry {
   install?: Install;
   /** Fill in empty statuses only, and never replace an address: the source may not be what the controller publishes. */
   fillOnly?: true;
+  /** The workload publishes something else. The entry is then used only if the controller's own writes agree with it. */
+  isDisputed?: true;
   /** Set when the entry was inferred from flags. The entry is a guess until the controller's own writes confirm it. */
   isDiscovered?: true;
 }
@@ -88,7 +90,8 @@ function entryFor(name: string, config: ClassConfig, installs: Install[], classe
     serving.find(({ lease }) => lease !== undefined && lease === config.lease) ??
     serving[0] ??
     installs.find((candidate) => config.publishService !== undefined && publishesSame(config, candidate));
-  return install && !publishesSame(config, install) ? { config, install, fillOnly: true } : { config, install };
+  if (!install || publishesSame(config, install)) return { config, install };
+  return { config, install, fillOnly: true, isDisputed: install.publishes.type !== 'unknown' || undefined };
 }
 
 /** Returns the classes that can be discovered from the workloads, with the installs that serve each. */

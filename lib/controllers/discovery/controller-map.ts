@@ -111,6 +111,18 @@ export class ControllerMap {
     return [LBC_SCOPE, ...this.classes.keys()];
   }
 
+  isUnread(namespaceSelector: string | undefined): boolean {
+    return Boolean(namespaceSelector && !this.selected.has(namespaceSelector));
+  }
+
+  /** True when the namespaces of an entry or an install of this scope are unread, so its objects cannot be assigned. */
+  hasUnreadNamespaces(scope: ControllerScope): boolean {
+    const entries = (this.classes.get(scope) ?? []).map(({ config }) => config);
+    return [...entries, ...installsServing(scope, this.installs, this.ingressClasses)].some(({ namespaceSelector }) =>
+      this.isUnread(namespaceSelector),
+    );
+  }
+
   /** Returns why an install or a class entry does not watch a namespace, or undefined if it does. */
   whyNotWatching(
     {

@@ -1,5 +1,5 @@
 import { isEqual, mapValues, pick, pickBy } from 'es-toolkit';
-import { unlessStatus } from '../../kube/errors.js';
+import { isForbidden, unlessStatus } from '../../kube/errors.js';
 import type { KubeReader } from '../../kube/model.js';
 import { labelOf } from '../../kube/model.js';
 import type { Workload } from '../../kube/workload-model.js';
@@ -51,11 +51,16 @@ function withoutGuesses(settings: Settings, found: FoundContainer): Settings {
 export async function installsIn(workload: Workload, kube: Pick<KubeReader, 'configMap'>): Promise<Install[]> {
   const { kind, namespace, name, replicas, hostNetwork } = workload;
   const configMaps: string[] = [];
+  let hasUnreadConfigMap: true | undefined;
   async function readConfigMap(text: string): Promise<Record<string, string> | undefined> {
     const id = text.includes('/') ? text : `${namespace}/${text}`;
     if (!ID.test(id)) return undefined;
     configMaps.push(id);
-    return unlessStatus(kube.configMap(id), 400, 403);
+    return unlessStatus(kube.configMap(id), 400).catch((error: unknown) => {
+      if (!isForbidden(error)) throw error;
+      hasUnreadConfigMap = true;
+      return undefined;
+    });
   }
   for (const container of workload.containers) {
     for (const profile of PROFILES) {
@@ -65,8 +70,12 @@ export async function installsIn(workload: Workload, kube: Pick<KubeReader, 'con
         profile: profile.id,
         workload: { kind, namespace, name },
         scaledToZero: replicas === 0,
+        isSourceUnproven: workload.isTemplateUnproven || undefined,
+        startedAt: workload.createdAt,
         hostNetwork,
+
         configMaps,
+        hasUnreadConfigMap,
       };
       if (found.length > 0)
         return found.map((settings) => installSchema.parse({ ...withoutGuesses(settings, given), ...workloadFields }));

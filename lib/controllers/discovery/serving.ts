@@ -66,10 +66,11 @@ export function scopeOf(ingress: Ingress, map: ControllerMap): ControllerScope |
   return className ?? (belongsToLbcScope(ingress, classNames, map) ? LBC_SCOPE : undefined);
 }
 
-/** Returns the LBC install that serves an Ingress in LBC's scope, or why none does. */
+/** Returns the LBC install that serves an Ingress in LBC's scope, or why none does. `gone` are the deleted installs. */
 export function lbcOf(
   ingress: Ingress,
   map: ControllerMap,
+  gone: Install[],
 ): { controller: Controller; mayHaveMoved: boolean } | { whyUnserved: string } {
   const serving = map.controllerFor(lbc, (install) => !map.whyNotServing(install, ingress));
   // The Ingress's class may be deleted or renamed. The install that watches its namespace still manages its stack.
@@ -82,9 +83,12 @@ export function lbcOf(
     const installs = map.installs.filter(({ profile }) => profile === lbc.id);
     return { whyUnserved: installs.map((install) => map.whyNotServing(install, ingress)).join('; ') };
   }
-  // A class annotation that no known install confirms may name a controller that the Ingress has just moved to.
-  const hasOtherClass = CLASS_ANNOTATION in ingress.annotations && !isLbcIngress(ingress, map.ingressClasses);
-  return { controller, mayHaveMoved: hasOtherClass && !serving?.install };
+  // A finalizer shows only that LBC once served the Ingress. Another controller may serve it now, unless a running
+  // install takes its class. Where no install is known, the class alone must name LBC.
+  const isStillServed = controller.install
+    ? serving?.install?.scaledToZero === false
+    : isLbcIngress(ingress, map.ingressClasses) && !gone.some(({ profile }) => profile === lbc.id);
+  return { controller, mayHaveMoved: !isStillServed };
 }
 
 /** Returns the controller of a LoadBalancer Service: LBC or the cloud provider. Undefined for any other controller. */
@@ -117,3 +121,6 @@ export function controllerOfGateway(
   if (install) return map.controllerOfInstall(install);
   return controllerName === ENVOY_GATEWAY_CONTROLLER ? map.controllerFor(envoyGateway, () => false) : undefined;
 }
+
+export const mayServeGateways = ({ profile, install }: Controller): boolean =>
+  profile === lbc || profile === envoyGateway || Boolean(install?.gatewayControllers.length);

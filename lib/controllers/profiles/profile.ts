@@ -60,10 +60,14 @@ export const installSchema = settingsSchema.extend({
     name: z.string(),
   }),
   scaledToZero: z.boolean(),
-  /** When the install was first seen with replicas again, after it was scaled to zero or deleted. */
+  /** Set while no pod is known to run with the template's address source, as in a rollout that has not finished. */
+  isSourceUnproven: z.literal(true).optional(),
+  /** When the workload was created, or first seen with replicas again after it was scaled to zero. */
   startedAt: z.number().optional(),
   /** The ConfigMaps that hold some of the install's settings, as namespace/name. */
   configMaps: z.array(z.string()).default([]),
+  /** RBAC denies one of those ConfigMaps. The settings are then the last known ones, or else the defaults. */
+  hasUnreadConfigMap: z.literal(true).optional(),
   /** With `hostNetwork`, pods have their node's hostname, so the Lease's holder may be a node's name. */
   hostNetwork: z.boolean(),
 });

@@ -3,6 +3,7 @@
 import { uniq } from 'es-toolkit';
 import { KUBERNETES_GROUP } from '../../access/rbac.js';
 import type { ClusterConfig } from '../../config/model.js';
+import { kubectlFor } from '../../kube/kubectl.js';
 import type { Message } from '../../util/message.js';
 import { command, msg, wardenCommand } from '../../util/message.js';
 import { MINUTE } from '../../util/time.js';
@@ -146,6 +147,20 @@ export const ACCESS_FINDINGS = {
   }),
 
   /** A role gets a single finding, however many of its calls were denied. */
+  'read-failing': entry<{ cluster: ClusterConfig; subject: Subject; errors: string[] }>({
+    check: 'access',
+    severity: 'warning',
+    quietFor: 10 * MINUTE,
+    headline: () => 'a read of the cluster keeps failing',
+    describe: ({ cluster, subject, errors }) => ({
+      subject,
+      summary:
+        'The API server fails some reads. The warden skips what depends on them, and leaves the findings that depend on them open.',
+      evidence: uniq(errors).sort(),
+      next: msg`Correct what the evidence names. To check the API server, run: ${kubectlFor(cluster)`get --raw /readyz?verbose`}`,
+    }),
+  }),
+
   'missing-permission': entry<MissingPermissions>({
     check: 'access',
     severity: 'warning',

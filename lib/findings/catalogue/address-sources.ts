@@ -32,8 +32,7 @@ export interface ContradictedSourceFacts {
 export interface UnclearSourceFacts {
   cluster: ClusterConfig;
   vpcId: string;
-  /** Why the workloads cannot be read. */
-  readError?: string;
+
   /** The installs that build their load balancers in another VPC. */
   elsewhere: Install[];
   unknown: Install[];
@@ -50,7 +49,7 @@ export const ADDRESS_SOURCE_FINDINGS = {
     describe: ({ cluster, scope, differences }) => ({
       subject: controllerSubject(scope),
       summary:
-        "The class's entry in the parameter does not match the cluster. While its address source differs from the controller's, the warden replaces no address.",
+        "The class's entry in the parameter does not match the cluster. While its address source differs from the controller's, the warden replaces no address, and fills in none that the controller's own writes do not confirm.",
       evidence: differences,
       next: correctParameter(cluster),
     }),
@@ -86,7 +85,6 @@ export const ADDRESS_SOURCE_FINDINGS = {
             subject: { type: 'cluster', name: facts.cluster.id },
             summary: 'The warden cannot tell what some controllers publish, so it replaces none of their addresses.',
             evidence: [
-              ...(facts.readError ? [`the workloads cannot be read: ${facts.readError}`] : []),
               ...facts.elsewhere.map(
                 (install) => `${describeInstall(install)} builds its load balancers outside ${facts.vpcId}`,
               ),

@@ -7,9 +7,10 @@ import { hostOf } from '../../controllers/leases.js';
 import type { Cause } from '../../controllers/profiles/profile.js';
 import type { Warning } from '../../controllers/warnings.js';
 import { causeOf } from '../../controllers/warnings.js';
-import { kubectlFor } from '../../kube/kubectl.js';
+import { describeCommand, kubectlFor } from '../../kube/kubectl.js';
 import type { ControllerLease, NamedObject, Service } from '../../kube/model.js';
 import { splitId } from '../../kube/model.js';
+import type { PodFailure } from '../../kube/workload-model.js';
 import { deploymentOfPod } from '../../kube/workload-model.js';
 import type { Message } from '../../util/message.js';
 import { command, msg, wardenCommand } from '../../util/message.js';
@@ -116,4 +117,10 @@ export function deleteCommand(id: string, region: string): Message {
   return isTargetGroupArn(id)
     ? command`aws elbv2 delete-target-group --region ${region} --target-group-arn ${id}`
     : command`aws elbv2 delete-load-balancer --region ${region} --load-balancer-arn ${id}`;
+}
+
+export function podFailureAdvice(cluster: ClusterConfig, { pod, crashedContainer }: PodFailure): Message {
+  return crashedContainer
+    ? msg`Correct what the log of the last crash says: ${kubectlFor(cluster)`-n ${pod.namespace} logs ${pod.name} -c ${crashedContainer} --previous`}`
+    : msg`Correct what keeps the pod from starting: ${describeCommand(cluster, { kind: 'Pod', ...pod })}`;
 }

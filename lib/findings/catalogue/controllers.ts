@@ -11,7 +11,8 @@ import { quoteWarning } from '../../controllers/warnings.js';
 import { describeCommand, kubectlFor } from '../../kube/kubectl.js';
 import type { Gateway, NamedObject } from '../../kube/model.js';
 import { idOf, labelOf } from '../../kube/model.js';
-import { msg } from '../../util/message.js';
+import type { Message } from '../../util/message.js';
+import { msg, wardenCommand } from '../../util/message.js';
 import { count, listSome } from '../../util/text.js';
 import { MINUTE } from '../../util/time.js';
 import { controllerSubject, objectSubject, stackSubject } from '../subject.js';
@@ -61,6 +62,13 @@ export interface WebhookFacts {
   error: string;
 }
 
+export interface BlockedProbeFacts {
+  cluster: ClusterConfig;
+  unsent: { install: Install; why: Message }[];
+  /** Why admission refuses to delete a probe. */
+  refusal?: string;
+}
+
 export const CONTROLLER_FINDINGS = {
   /** Raises an alarm when the workload was deleted, but not when somebody scaled it to zero. */
   'no-controller': entry<{
@@ -70,7 +78,7 @@ export const CONTROLLER_FINDINGS = {
     wasDeleted: boolean;
     ingresses: NamedObject[];
   }>({
-    check: 'health',
+    check: 'absent-controllers',
     severity: 'warning',
     quietFor: 5 * MINUTE,
     headline: (object) => `no controller runs for ${object}`,
@@ -153,6 +161,7 @@ export const CONTROLLER_FINDINGS = {
 
   'webhook-down': entry<WebhookFacts>({
     ...SICK_CONTROLLER,
+    check: 'webhooks',
     quietFor: 2 * MINUTE,
     headline: (object) => `the webhook of ${object} is down`,
     describe: ({ cluster, scope, webhook, error }) => ({
@@ -165,8 +174,27 @@ export const CONTROLLER_FINDINGS = {
     }),
   }),
 
+  'probes-blocked': entry<BlockedProbeFacts>({
+    check: 'probes',
+    severity: 'warning',
+    quietFor: 10 * MINUTE,
+    headline: () => 'probes cannot be sent or removed',
+    describe: ({ cluster, unsent, refusal }) => ({
+      subject: { type: 'cluster', name: cluster.id },
+      summary:
+        unsent.length > 0
+          ? 'Probes are on, but some controllers cannot be probed. A stall of theirs may go unseen, and gets no remedy.'
+          : 'The warden cannot remove its probes.',
+      evidence: [
+        ...unsent.map(({ install, why }) => msg`${describeInstall(install)}: ${why}`),
+        ...(refusal ? [`deleting a probe was refused: ${refusal}`] : []),
+      ],
+      next: msg`Correct what the evidence names. If that is a policy, exempt the namespace ${cluster.probe.namespace} from it. Then check with: ${wardenCommand`doctor --cluster ${cluster.id}`}`,
+    }),
+  }),
+
   'gateway-pending': entry<{ cluster: ClusterConfig; gateway: Gateway; warning?: Warning }>({
-    check: 'health',
+    check: 'gateways',
     severity: 'warning',
     quietFor: 2 * MINUTE,
     headline: (object) => `${object} is not programmed`,

@@ -37,14 +37,26 @@ export const REASONS = [
 export type Reason = (typeof REASONS)[number];
 
 /**
- * The check that looks for a kind of finding:
+ * The check that looks for a kind of finding. Only that check can close such a finding, and only if it completed.
  * - `fleet`: the dispatcher, about parameters and pauses.
  * - `access`: every run, about reaching its cluster and finishing.
- * - `addresses` and `health`: those phases of a status run.
+ * - `addresses`: that phase of a status run.
+ * - `health`: the diagnosis of each controller. `absent-controllers`, `gateways`, `webhooks` and `probes` run beside it.
  * - `cleanup`: every cleanup run. `leftovers`: only the cleanup runs that read ELB's own lists.
  * - `doctor`: only `ingress-warden doctor`, whose findings are printed and never stored.
  */
-type CheckName = 'fleet' | 'access' | 'addresses' | 'health' | 'cleanup' | 'leftovers' | 'doctor';
+export type CheckName =
+  | 'fleet'
+  | 'access'
+  | 'addresses'
+  | 'health'
+  | 'absent-controllers'
+  | 'gateways'
+  | 'webhooks'
+  | 'probes'
+  | 'cleanup'
+  | 'leftovers'
+  | 'doctor';
 
 /** The content of a finding, as a catalogue entry builds it from the facts. */
 export interface Description {

@@ -9,14 +9,15 @@ import { hostOf, leaseIdOf } from '../../controllers/leases.js';
 import type { ProbeDepth } from '../../controllers/profiles/probes.js';
 import { kubectlFor } from '../../kube/kubectl.js';
 import type { ControllerLease, NamedObject } from '../../kube/model.js';
-import { labelOf, splitId } from '../../kube/model.js';
+import { idOf, labelOf, splitId } from '../../kube/model.js';
+import type { PodFailure } from '../../kube/workload-model.js';
 import type { Message } from '../../util/message.js';
 import { msg } from '../../util/message.js';
 import { listSome } from '../../util/text.js';
 import { formatDuration, iso } from '../../util/time.js';
 import { controllerSubject } from '../subject.js';
 import type { RestartFacts } from './advice.js';
-import { restartAdvice } from './advice.js';
+import { podFailureAdvice, restartAdvice } from './advice.js';
 import type { Description } from './entry.js';
 import { entry } from './entry.js';
 
@@ -133,12 +134,25 @@ function leaderOf({ leader, controller }: LeaderFacts): string {
 export const SICK_CONTROLLER = { check: 'health', severity: 'critical', alarm: 'SickControllers' } as const;
 
 export const LEADER_FINDINGS = {
-  'no-leader': entry<LeaderFacts & { stillWorks?: boolean }>({
+  'no-leader': entry<LeaderFacts & { stillWorks?: boolean; podFailure?: PodFailure }>({
     ...SICK_CONTROLLER,
     headline: (object) => `${object} has no leader`,
     describe(facts) {
-      const { lease, stillWorks } = facts;
+      const { cluster, lease, stillWorks, podFailure } = facts;
       const evidence = [`Lease ${lease?.id} was last renewed at ${iso(lease?.renewedAt ?? 0)}, by ${leaderOf(facts)}`];
+      if (podFailure)
+        // No remedy fixes this, so the finding pages even while an earlier remedy has time to work.
+        return withHealing(
+          { ...facts, healing: { ...facts.healing, outlook: undefined } },
+          {
+            summary: `The controller has no leader, and its pods do not run: ${podFailure.reason}.`,
+            evidence: [
+              compact([`pod ${idOf(podFailure.pod)}`, podFailure.reason, podFailure.message]).join(': '),
+              ...evidence,
+            ],
+            next: podFailureAdvice(cluster, podFailure),
+          },
+        );
       if (stillWorks)
         return withHealing(facts, {
           expected: true,

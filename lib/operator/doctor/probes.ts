@@ -3,7 +3,6 @@ import { TIMING } from '../../config/timing.js';
 import type { Controller } from '../../controllers/discovery/controller-map.js';
 import { describeInstall } from '../../controllers/discovery/installs.js';
 import { findingOf } from '../../findings/catalogue/index.js';
-import { unlessStatus } from '../../kube/errors.js';
 import type { KubeWriter } from '../../kube/model.js';
 import type { ClusterReads } from '../../reconcilers/status/cluster-reads.js';
 import { openClusterReads } from '../../reconcilers/status/cluster-reads.js';
@@ -49,7 +48,9 @@ async function probeController(
     (probing.specs.light.answer === 'address' ? (controller.profile?.writesStatusWithin ?? 0) : 0) + 10 * SECOND;
   const unanswered = { name, finding: findingOf('probe-unanswered', facts) };
   if (step === 'send') {
-    const outcome = await unlessStatus(sendProbe({ kube, writer }, probing.specs.light, manifest, probe), 403);
+    const outcome = await reads.failedCalls.unlessForbidden(
+      sendProbe({ kube, writer }, probing.specs.light, manifest, probe),
+    );
     if (!outcome) return cannotProbe('RBAC does not allow it', true);
     return outcome.result === 'refused' ? cannotProbe(outcome.reason) : { ...unanswered, waitFor };
   }
@@ -86,7 +87,7 @@ export async function checkProbes(deployment: Deployment, id: string, step: Prob
     const cluster = await access.cloud.cluster(config.name);
     if (!cluster) return [];
     const { kube, kubeGate } = access.connectKube(cluster);
-    const reads = await openClusterReads({ config, vpcId: cluster.vpcId, kube, clock, isSinglePass: true }, {});
+    const reads = await openClusterReads({ config, vpcId: cluster.vpcId, kube, table, clock, isSinglePass: true }, {});
     const writer = kubeGate.open({ lease, pause, mode: 'observe', approved: true });
     const leaders = reads.map.controllers.filter(({ install }) => install?.lease && !install.scaledToZero);
     return await pMap(leaders, (controller) => probeController(reads, writer, controller, step), { concurrency: 4 });

@@ -1,5 +1,5 @@
 import { plainDnsName } from '../../aws/dns-names.js';
-import type { FailedRead, LoadBalancer, SecurityGroup, Tags, TargetGroup } from '../../aws/model.js';
+import type { LoadBalancer, SecurityGroup, Tags, TargetGroup } from '../../aws/model.js';
 import { belongsToCloudFormation, KEEP_TAG } from '../../aws/tags.js';
 import type { Incarnation } from '../../config/incarnation.js';
 import type { ClusterConfig } from '../../config/model.js';
@@ -7,6 +7,7 @@ import type { BlockerCause } from '../../findings/catalogue/deletions.js';
 import type { IngressClass, Owner, TargetGroupBinding } from '../../kube/model.js';
 import { labelOf } from '../../kube/model.js';
 import type { Message } from '../../util/message.js';
+import type { FailedRead } from '../../util/read.js';
 import type { ElbResource } from '../run/elb-index.js';
 import type { SweepConsent } from '../run/platform.js';
 
@@ -40,7 +41,9 @@ export interface ClusterObjects {
   classes: IngressClass[];
   /** The Ingress group that each IngressClassParams sets. */
   classGroups: Map<string, string | undefined>;
-  gatewaysRead: boolean;
+  hasGatewayApi: boolean;
+  /** The lists that failed. Any of their objects could claim any stack, so no stack is known to be ownerless. */
+  unread: FailedRead[];
 }
 
 /** How a Kubernetes object is related to a stack. Approvals and deletions store these words. */

@@ -33,6 +33,7 @@ export const commandDeadline = ({ clock, interrupt }: Pick<ClusterConnector, 'cl
 function discardingTable(table: Table | undefined): Table {
   const leases = new MemoryTable();
   return {
+    name: table?.name ?? '',
     query: async (pk, skPrefix) => (await table?.query(pk, skPrefix)) ?? [],
     async *scroll(pk, range) {
       if (table) yield* table.scroll(pk, range);

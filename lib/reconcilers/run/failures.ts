@@ -1,9 +1,12 @@
 import { ClusterNotFoundError, isDenied } from '../../aws/errors.js';
 import type { ClusterConfig } from '../../config/model.js';
+import type { ReconcilerName } from '../../config/timing.js';
 import type { Finding } from '../../findings/catalogue/index.js';
 import { findingOf } from '../../findings/catalogue/index.js';
 import type { Subject } from '../../findings/subject.js';
-import { hasStatus, KubeError } from '../../kube/errors.js';
+import { hasStatus, isForbidden, KubeError } from '../../kube/errors.js';
+import type { FailedRead } from '../../util/read.js';
+import { isDenial } from '../../util/read.js';
 import { messageOf } from '../../util/text.js';
 import { NotGrantedError } from './skipped-clusters.js';
 
@@ -20,7 +23,7 @@ export function failureFinding(error: unknown, cluster: ClusterConfig, subject: 
     return findingOf('cluster-unreachable', { ...facts, unansweredWrite: isWrite ? error.operation : undefined });
   }
   if (hasStatus(error, 401)) return findingOf('access-denied', { ...facts, reason: 'cluster-unauthorized' });
-  if (hasStatus(error, 403))
+  if (isForbidden(error))
     return findingOf('access-denied', { ...facts, reason: 'cluster-forbidden', operation: error.operation });
   return isDenied(error)
     ? findingOf('access-denied', { ...facts, reason: 'aws-denied' })
@@ -33,3 +36,17 @@ export const permissionFindings = (
   deniedBy: 'rbac' | 'iam',
   permissions: string[],
 ): Finding[] => (permissions.length > 0 ? [findingOf('missing-permission', { cluster, deniedBy, permissions })] : []);
+
+/** Returns the findings about the calls to the API server that a run went on without. */
+export function failedCallFindings(cluster: ClusterConfig, run: ReconcilerName, failed: FailedRead[]): Finding[] {
+  const errors = failed.filter((read) => !isDenial(read)).map(({ why }) => why);
+  const subject = { type: 'run', name: run } as const;
+  return [
+    ...permissionFindings(
+      cluster,
+      'rbac',
+      failed.flatMap(({ deniedActions }) => deniedActions),
+    ),
+    ...(errors.length > 0 ? [findingOf('read-failing', { cluster, subject, errors })] : []),
+  ];
+}

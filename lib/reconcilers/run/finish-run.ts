@@ -2,6 +2,7 @@ import { compact } from 'es-toolkit';
 import pMap from 'p-map';
 import type { ClusterConfig } from '../../config/model.js';
 import type { ReconcilerName } from '../../config/timing.js';
+import type { CheckName } from '../../findings/catalogue/entry.js';
 import type { Finding } from '../../findings/catalogue/index.js';
 import { entryOf, findingOf } from '../../findings/catalogue/index.js';
 import type { Place } from '../../findings/delivery/news.js';
@@ -45,10 +46,23 @@ export const runNameOf = ({ id, account, region }: ClusterConfig, reconciler: Re
 /** The limit on log lines of each kind per run. `ingress-warden status` lists every open finding. */
 const MAX_LOGGED = 100;
 
-export const completeResult = (leased: RunResult['leased'], findings: Finding[]): RunResult => ({
+/** The result of work that ran to its end. It closes only the findings of the checks that read all that they need. */
+export const completeResult = (
+  leased: RunResult['leased'],
+  findings: Finding[],
+  completed: CheckName[],
+): RunResult => ({
   leased,
   outcome: 'complete',
   findings,
+  covers: ({ kind }) => completed.includes(entryOf(kind).check),
+});
+
+/** The result for what the warden no longer watches. All its findings close, since no check will look again. */
+export const unwatchedResult = (leased: RunResult['leased']): RunResult => ({
+  leased,
+  outcome: 'complete',
+  findings: [],
   covers: () => true,
 });
 
@@ -61,7 +75,7 @@ interface UnfinishedWork {
   findings: Finding[];
 }
 
-/** The result of work that an error or the deadline stopped. Findings on subjects that it did not reach stay open. */
+/** The result of work that an error or the deadline stopped. A finding stays open unless its check reached its subject. */
 export function unfinishedResult(error: unknown, { leased, config, subject, findings }: UnfinishedWork): RunResult {
   if (error instanceof SkippedError) {
     const isFailure = ({ kind }: Finding): boolean =>
@@ -79,13 +93,15 @@ export function unfinishedResult(error: unknown, { leased, config, subject, find
     ...findings,
     outOfTime ? findingOf('run-unfinished', { subject }) : failureFinding(error, config, subject),
   ];
-  const reached = new Set(all.map((finding) => subjectKey(finding.subject)));
+  const checkAndSubjectOf = (finding: Finding): string =>
+    `${entryOf(finding.kind).check} ${subjectKey(finding.subject)}`;
+  const reached = new Set(all.map(checkAndSubjectOf));
   return {
     leased,
     error,
     outcome: outOfTime ? 'partial' : 'failed',
     findings: all,
-    covers: (finding) => reached.has(subjectKey(finding.subject)),
+    covers: (finding) => reached.has(checkAndSubjectOf(finding)),
   };
 }
 

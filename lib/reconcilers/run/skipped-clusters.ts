@@ -3,7 +3,7 @@ import type { Cluster } from '../../aws/model.js';
 import { isInTransition } from '../../aws/model.js';
 import { isUnmatched, pinnedIdOf } from '../../config/incarnation.js';
 import type { ClusterConfig } from '../../config/model.js';
-import { hasStatus } from '../../kube/errors.js';
+import { isAccessRefused } from '../../kube/errors.js';
 import type { ClusterRecord } from '../../store/records.js';
 import { MINUTE } from '../../util/time.js';
 
@@ -48,7 +48,7 @@ interface Attempt {
  * had access.
  */
 export function classifyAccessError(error: unknown, { config, createdAt, completedAt, now }: Attempt): unknown {
-  if (!config.fleet || completedAt > createdAt || !hasStatus(error, 401, 403)) return error;
+  if (!config.fleet || completedAt > createdAt || !isAccessRefused(error)) return error;
   return now - createdAt < TIME_TO_GRANT
     ? new SkippedError('the cluster is new, and has not granted access yet')
     : new NotGrantedError(error.message);

@@ -1,11 +1,13 @@
 import { TIMING } from '../../config/timing.js';
 import type { Finding } from '../../findings/catalogue/index.js';
+import { entryOf } from '../../findings/catalogue/index.js';
 import type { Ending } from '../../findings/model.js';
 import { isAbout } from '../../findings/model.js';
+import { FailedCalls } from '../../kube/failed-calls.js';
 import type { KubeWriter } from '../../kube/model.js';
 import type { LeasedState } from '../../store/leased-state.js';
 import { collect } from '../../util/collections.js';
-import { permissionFindings } from '../run/failures.js';
+import { failedCallFindings } from '../run/failures.js';
 import type { RunResult } from '../run/finish-run.js';
 import { completeResult, unfinishedResult } from '../run/finish-run.js';
 import type { KubeAccess } from '../run/platform.js';
@@ -19,6 +21,7 @@ import type { ReportContext } from './health/report.js';
 import type { HealthState } from './health/state.js';
 import { remembersProbes } from './health/state.js';
 import { suppressPagesDuringTeardown } from './health/teardown.js';
+import { ownProbes } from './probes/names.js';
 import { forgetSkippedProbes, markProbesSkipped, probeControllers, removeProbes } from './probes/prober.js';
 import type { StatusRun } from './run.js';
 
@@ -42,10 +45,14 @@ export async function removeAllProbes(
   leased: LeasedState<HealthState>,
 ): Promise<void> {
   const probes = await collect(apiServer.kube.ingresses(), (page) => page.filter(({ isProbe }) => isProbe));
-  await removeProbes(probeWriterFor(run, apiServer, leased), probes, {
-    forbidden: new Set(),
-    clock: run.platform.clock,
-  });
+  await removeProbes(
+    probeWriterFor(run, apiServer, leased),
+    ownProbes(probes, run.platform.table, remembersProbes(leased.state)),
+    {
+      failedCalls: new FailedCalls(),
+      clock: run.platform.clock,
+    },
+  );
 }
 
 /**
@@ -60,7 +67,8 @@ export async function diagnoseAndHeal(
   planned: PlannedScope[],
 ): Promise<RunResult & Pick<HealthCheck, 'explained'>> {
   const { config, pause } = run;
-  const { clusterReads, probes } = statusReads;
+  const { clusterReads } = statusReads;
+  const probes = ownProbes(statusReads.probes, clusterReads.table, remembersProbes(leased.state));
   const healer = new Healer({
     ...run,
     reads: clusterReads,
@@ -74,7 +82,7 @@ export async function diagnoseAndHeal(
     // Observe and diagnose.
     await forgetSkippedProbes(leased.state, pause);
     const check = await checkHealth(statusReads, leased.state, planned);
-    const { diagnoses, controllers, covers, explained } = check;
+    const { diagnoses, controllers, completed, isDiagnosed, explained } = check;
     leased.state = { ...leased.state, controllers };
     findings.push(...check.findings);
 
@@ -87,16 +95,25 @@ export async function diagnoseAndHeal(
       const { why: whyPaused } = await pause.refresh();
       const writer = probeWriterFor(run, apiServer, leased);
       if (whyPaused) markProbesSkipped(leased.state, whyPaused);
-      else await probeControllers({ reads: clusterReads, probes, writer, startedAt }, check, leased.state);
+      else
+        findings.push(
+          ...(await probeControllers({ reads: clusterReads, probes, writer, startedAt }, check, leased.state)),
+        );
+      if (!whyPaused && check.isComplete) completed.push('probes');
     }
+    if (!hasProbing) completed.push('probes');
 
     // Report.
-    findings.push(...permissionFindings(config, 'rbac', [...clusterReads.forbidden]));
+
     const endingOf = (finding: Finding): Ending | undefined =>
       isAbout(finding, ...healer.cured) ? 'healed' : undefined;
     const { findings: reported, nodes } = await suppressPagesDuringTeardown(clusterReads, findings, leased.state.nodes);
     leased.state = { ...leased.state, nodes };
-    return { ...completeResult(leased, reported), covers, endingOf, changes, explained };
+    reported.push(...failedCallFindings(config, 'status', clusterReads.failedCalls.all));
+    const result = completeResult(leased, reported, ['access', ...completed]);
+    const covers = (finding: Finding): boolean =>
+      entryOf(finding.kind).check === 'health' ? isDiagnosed(finding.subject) : result.covers(finding);
+    return { ...result, covers, endingOf, changes, explained };
   } catch (error) {
     const unfinished = unfinishedResult(error, { leased, config, subject: { type: 'run', name: 'health' }, findings });
     // The cluster was reachable, so close any earlier finding that the whole run failed.

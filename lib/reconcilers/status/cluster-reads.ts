@@ -2,12 +2,16 @@ import { memoize } from 'es-toolkit';
 import type { ClusterConfig } from '../../config/model.js';
 import type { Controller, ControllerMap } from '../../controllers/discovery/controller-map.js';
 import type { KnownInstalls } from '../../controllers/discovery/install-cache.js';
-import { readControllerMap, refreshInstalls } from '../../controllers/discovery/install-cache.js';
+import { areWorkloadsPrivate, readControllerMap, refreshInstalls } from '../../controllers/discovery/install-cache.js';
 import type { LeaseReading } from '../../controllers/leases.js';
-import { readLease } from '../../controllers/leases.js';
+import { comparedWith, readLease, renewsWithin } from '../../controllers/leases.js';
 import { EventFinder } from '../../kube/events.js';
+import { FailedCalls } from '../../kube/failed-calls.js';
 import type { KubeReader } from '../../kube/model.js';
+import type { Table } from '../../store/table.js';
 import type { Clock } from '../../util/time.js';
+import { SECOND } from '../../util/time.js';
+import type { HealthState } from './health/state.js';
 import type { Outage } from './outage.js';
 import { endOutage } from './outage.js';
 
@@ -15,6 +19,8 @@ import { endOutage } from './outage.js';
 export interface ClusterView {
   config: ClusterConfig;
   vpcId: string;
+  /** How long the cluster keeps Events, if EKS says. */
+  eventTtl?: number;
   installs: KnownInstalls;
   map: ControllerMap;
   /** The most recent API server outage. */
@@ -29,35 +35,47 @@ export interface ClusterView {
 /** The reads that address repair and the health check share. Each is lazy, and cached for the run. */
 export interface ClusterReads extends ClusterView {
   kube: KubeReader;
+  table: Table;
+
   clock: Clock;
   events: EventFinder;
   leaseOf(controller: Controller): Promise<LeaseReading>;
-  /** The calls that RBAC denied and that the run continued without, such as "list namespaces". */
-  forbidden: Set<string>;
+  failedCalls: FailedCalls;
 }
+
+const LONGEST_WAIT_FOR_RENEWAL = 10 * SECOND;
 
 /** Discovers which controller serves which class. `before` is the state saved by the last run. */
 export async function openClusterReads(
-  connected: Pick<ClusterReads, 'config' | 'vpcId' | 'kube' | 'clock' | 'isSinglePass'>,
-  before: { installs?: KnownInstalls; outage?: Outage },
+  connected: Pick<ClusterReads, 'config' | 'vpcId' | 'eventTtl' | 'kube' | 'table' | 'clock' | 'isSinglePass'>,
+  before: Partial<Pick<HealthState, 'installs' | 'outage' | 'controllers'>>,
 ): Promise<ClusterReads> {
   const { config, kube, clock } = connected;
   const classes = await kube.ingressClasses();
   const lease = memoize((id: string) => kube.lease(id));
   const installs = await refreshInstalls(kube, before.installs, lease, clock.now());
-  const forbidden = new Set<string>();
-  // Permission to list workloads is optional. Report it as missing only when a setting needs it.
-  if (installs.forbidden && (config.status.discover || config.heal.mode === 'enforce'))
-    forbidden.add(installs.forbidden);
+  const failedCalls = new FailedCalls();
+  // A cluster may keep its workloads private. That is reported only when a setting needs them.
+  const needsWorkloads = config.status.discover || config.heal.mode === 'enforce';
+  if (installs.unread && (needsWorkloads || !areWorkloadsPrivate(installs))) failedCalls.all.push(installs.unread);
+  async function leaseOf(controller: Controller): Promise<LeaseReading> {
+    const earlier = before.controllers?.[controller.key]?.leaseSighting;
+    const reading = comparedWith(await readLease({ ...kube, lease }, controller), earlier, clock.now());
+    if (!(reading.isExpiryUnproven && reading.lease && connected.isSinglePass)) return reading;
+    // No later run will read the Lease again, so this one has to.
+    await clock.sleep(Math.min(renewsWithin(reading.lease), LONGEST_WAIT_FOR_RENEWAL));
+    const again = await readLease(kube, controller);
+    const isRenewed = again.lease && again.lease.renewedAt !== reading.lease.renewedAt;
+    return isRenewed && again.lease ? { lease: { ...again.lease, renewedAt: clock.now() } } : again;
+  }
   return {
     ...connected,
     installs,
-    forbidden,
-    map: await readControllerMap(kube, config.status, { installs: installs.found, classes }, forbidden),
+    failedCalls,
+
+    map: await readControllerMap(kube, config.status, { installs: installs.found, classes }, failedCalls),
     outage: endOutage(before.outage, clock.now()),
     events: new EventFinder(kube),
-    leaseOf: memoize((controller: Controller) => readLease({ ...kube, lease }, controller), {
-      getCacheKey: ({ key }) => key,
-    }),
+    leaseOf: memoize(leaseOf, { getCacheKey: ({ key }) => key }),
   };
 }

@@ -37,7 +37,9 @@ async function repairAndHeal(run: StatusRun, cluster: Cluster, access: ClusterAc
     {
       config,
       vpcId: cluster.vpcId,
+      eventTtl: cluster.eventTtl,
       kube: apiServer.kube,
+      table: platform.table,
       clock: platform.clock,
       isSinglePass: run.job.isSinglePass === true,
     },

@@ -7,7 +7,7 @@ import type { PauseWatch } from '../../store/pauses.js';
 import type { PlannedChange } from '../run/dry-run.js';
 import type { EventRecorder } from '../run/event-recorder.js';
 import type { RunResult } from '../run/finish-run.js';
-import { completeResult, unfinishedResult } from '../run/finish-run.js';
+import { unfinishedResult, unwatchedResult } from '../run/finish-run.js';
 import type { Job, Platform } from '../run/platform.js';
 import type { Action } from '../run/run-report.js';
 import { SkippedError } from '../run/skipped-clusters.js';
@@ -40,7 +40,7 @@ export interface StatusRun {
 /** For a scope that is no longer served: forgets its state and closes its findings. */
 export function resetScope(leased: LeasedState<ScopeState>): RunResult {
   leased.state = scopeStateSchema.parse({});
-  return completeResult(leased, []);
+  return unwatchedResult(leased);
 }
 
 export function resetAll({ leases }: StatusRun): RunResult[] {
@@ -52,7 +52,7 @@ export function resetAll({ leases }: StatusRun): RunResult[] {
     const { classes, healing, incarnation } = health.state;
     health.state = { controllers: {}, classes, healing, incarnation };
   }
-  return [...compact([health && completeResult(health, [])]), ...[...scopes.values()].map(resetScope)];
+  return [...compact([health && unwatchedResult(health)]), ...[...scopes.values()].map(resetScope)];
 }
 
 /** Returns the results of a run that failed as a whole: a single finding for the cluster, not one for each class. */

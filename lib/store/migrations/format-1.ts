@@ -107,7 +107,15 @@ interface HealthMemory1 {
 const HEALTH = 'state#health';
 const SCOPE = 'state#status#';
 
-const ABOUT_HEALTH = ['no-leader', 'stalled-leader', 'shared-lock', 'unstable-leadership', 'not-reporting'];
+const ABOUT_HEALTH = [
+  'no-leader',
+  'stalled-leader',
+  'shared-lock',
+  'unstable-leadership',
+  'not-reporting',
+  'group-frozen',
+  'gateway-pending',
+];
 
 /**
  * True for a finding that now belongs to the health state. Format 1 kept cluster-wide failures in LBC's scope, and its

@@ -20,13 +20,26 @@ const migrateCleanup = ({ state, ...same }: { state: { incarnation?: string } })
   state: withIncarnation(state),
 });
 
+interface Installs2 {
+  forbidden?: string;
+  unknown?: true;
+  error?: string;
+}
+
+function migrateInstalls({ forbidden, unknown, error, ...same }: Installs2): Fields {
+  if (forbidden)
+    return { ...same, neverRead: true, unread: { what: forbidden, why: 'forbidden', deniedActions: [forbidden] } };
+  return { ...same, neverRead: unknown, unread: error && { what: 'list workloads', why: error, deniedActions: [] } };
+}
+
 function migrateHealth({
-  state: { clusterCreatedAt: createdAt, ...state },
+  state: { clusterCreatedAt: createdAt, installs, ...state },
   ...same
 }: {
-  state: { clusterCreatedAt?: number };
+  state: { clusterCreatedAt?: number; installs?: Installs2 };
 }): Fields {
-  return { ...same, state: { ...state, incarnation: createdAt === undefined ? undefined : { createdAt } } };
+  const incarnation = createdAt === undefined ? undefined : { createdAt };
+  return { ...same, state: { ...state, incarnation, installs: installs && migrateInstalls(installs) } };
 }
 
 const migratePlan = ({ proposals, ...same }: { proposals: { approval: { incarnation: string } }[] }): Fields => ({

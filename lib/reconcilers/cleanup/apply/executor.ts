@@ -1,5 +1,5 @@
 import { stackSubject } from '../../../findings/subject.js';
-import { KubeError } from '../../../kube/errors.js';
+import { isForbidden, KubeError } from '../../../kube/errors.js';
 import type { TargetGroupBinding } from '../../../kube/model.js';
 import type { WritePermit } from '../../../store/gate.js';
 import type { Action } from '../../run/run-report.js';
@@ -152,7 +152,7 @@ export class Executor {
       if (!(error instanceof KubeError)) throw error;
       this.stacksWithBindingLeft.add(stack.id);
       const waitingFor = 'the API server to delete a TargetGroupBinding';
-      this.reportBlocker(stack.id, { transient: error.status !== 403, waitingFor, reasons: [error.message] });
+      this.reportBlocker(stack.id, { transient: !isForbidden(error), waitingFor, reasons: [error.message] });
     }
   }
 

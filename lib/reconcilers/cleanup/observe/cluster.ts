@@ -21,10 +21,7 @@ export interface ClusterContext {
   cloudGate: WriteGate<CloudWriter>;
   /** Not set when the cluster is deleted. */
   apiServer?: KubeAccess;
-  /**
-   * Throws if a list fails, since a partial list would make live stacks look abandoned. Only Gateways and
-   * IngressClassParams may be forbidden; the stacks that depend on them are then of unknown ownership.
-   */
+
   readObjects(): Promise<ClusterObjects>;
   neighbours: Neighbours;
   pause: PauseWatch;
@@ -37,7 +34,7 @@ export interface ClusterContext {
 async function readDeletedCluster(cloud: CloudReader, config: ClusterConfig): Promise<ClusterObjects> {
   if (ownCluster(await cloud.cluster(config.name), config))
     throw new Error(`cluster ${config.name} was re-created during the run`);
-  return { owners: [], bindings: [], classes: [], classGroups: new Map(), gatewaysRead: true };
+  return { owners: [], bindings: [], classes: [], classGroups: new Map(), hasGatewayApi: true, unread: [] };
 }
 
 const ownCluster = (named: Cluster | undefined, config: ClusterConfig): Cluster | undefined =>

@@ -102,7 +102,7 @@ async function readRulesLeftBehind({ cloud, facts }: ClusterContext, snapshot: L
 /** What a cluster has left behind that the warden does not delete by itself. */
 export interface Leftovers {
   heldBackendGroup?: HeldBackendGroup;
-  /** Absent if the run has skipped ELB's lists. */
+  /** Absent if the run has skipped ELB's lists, or could not list every kind of owner. */
   listed?: {
     unused: UnusedResources[];
     ownerlessAutoMode: Stack[];
@@ -113,7 +113,7 @@ export interface Leftovers {
 
 export async function readLeftovers(context: ClusterContext, snapshot: Snapshot): Promise<Leftovers> {
   const heldBackendGroup = await readHeldBackendGroup(context, snapshot);
-  if (!hasElbLists(snapshot)) return { heldBackendGroup };
+  if (!hasElbLists(snapshot) || snapshot.objects.unread.length > 0) return { heldBackendGroup };
   const listed = {
     unused: (await readUnused(context, snapshot)).filter(({ stack }) => stack.id !== heldBackendGroup?.stack.id),
     ownerlessAutoMode: await readOwnerlessAutoMode(context, snapshot),

@@ -83,7 +83,9 @@ export class Neighbours {
     const { name } = neighbour;
     if (this.unasked.some((entry) => entry.neighbour === name)) return;
     try {
-      this.claimFinders.set(name, neighbourClaimFinder(neighbour, await readObjects(neighbour.kube)));
+      const objects = await readObjects(neighbour.kube);
+      this.claimFinders.set(name, neighbourClaimFinder(neighbour, objects));
+      for (const { why } of objects.unread) this.unasked.push(cannotAsk(name, new Error(why)));
     } catch (error) {
       this.unasked.push(cannotAsk(name, error));
     }
@@ -135,8 +137,8 @@ export class Neighbours {
   }
 
   /**
-   * Finds neighbours in a VPC that is shared between accounts. Such VPCs are rare, so a cluster that cannot be
-   * described counts as a neighbour only if its record names this VPC.
+   * Finds neighbours in a VPC that is shared between accounts. A cluster that cannot be described may be one, unless
+   * its record names another VPC.
    */
   private async findInOtherAccounts(enrolled: ClusterConfig[]): Promise<void> {
     const { table, clock } = this.registry;
@@ -149,8 +151,7 @@ export class Neighbours {
         const cluster = await this.access.neighbour(config).cloud.cluster(config.name);
         if (cluster?.vpcId === this.facts.vpcId) this.add({ name, sharesClusterTag: false }, config, cluster);
       } catch (error) {
-        const unasked = cannotAsk(name, error);
-        if (recordedVpc) this.unasked.push(unasked);
+        this.unasked.push(cannotAsk(name, error));
       }
     }
   }

@@ -27,7 +27,8 @@ function candidatesFor(stack: Stack, related: Related[], cluster: ClusterObjects
   if (terminatingOwners.length > 0 && claims.some(isLiveOwner))
     return terminatingOwners.map((member) => ({ type: 'member', id: `${id}#${idOf(member)}`, stack, member, claims }));
 
-  const whyUnknown = ownerKindOf(id)?.whyUnknown?.(stack, cluster);
+  const [unread] = cluster.unread;
+  const whyUnknown = unread ? `a read has failed: ${unread.why}` : ownerKindOf(id)?.whyUnknown?.(stack, cluster);
   const ownership = ownershipOf(claims, terminatingOwners, whyUnknown);
   const allTerminating = terminatingRelated.map(({ object }) => object);
   return [{ type: 'stack', id, stack, ownership, claims, terminatingOwners, allTerminating, whyUnknown }];

@@ -1,5 +1,6 @@
 import type { ResourceBackup } from '../../../aws/backup.js';
-import type { FailedRead, Listener, Tags, Target, Traffic } from '../../../aws/model.js';
+import type { Listener, Tags, Target, Traffic } from '../../../aws/model.js';
+import type { FailedRead } from '../../../util/read.js';
 import type { DnsPointers, NeighbourAnswers, Stack } from '../model.js';
 
 export interface AutoScalingUse {

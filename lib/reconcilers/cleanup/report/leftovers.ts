@@ -2,7 +2,7 @@
 
 import type { ClusterConfig } from '../../../config/model.js';
 import type { Finding } from '../../../findings/catalogue/index.js';
-import { entryOf, findingOf } from '../../../findings/catalogue/index.js';
+import { findingOf } from '../../../findings/catalogue/index.js';
 import { namesIn } from '../../../kube/model.js';
 import { indexBy } from '../../../util/collections.js';
 import type { Candidate, ClusterFacts, Resource, Stack } from '../model.js';
@@ -35,10 +35,6 @@ export interface ObservedCluster {
   snapshot: Snapshot;
   leftovers: Leftovers;
 }
-
-/** True for a finding that only ELB's lists can confirm. A run that has not read the lists leaves it open. */
-export const needsElbLists = ({ kind, subject }: Finding): boolean =>
-  entryOf(kind).check === 'leftovers' || ownerKindOf(subject.name)?.lifetime === 'managed';
 
 /**
  * True when a stuck stack may be waiting for the backend group. LBC deletes the stack, then the backend group if that

@@ -1,15 +1,15 @@
 import type { ClusterConfig } from '../../../config/model.js';
-import type { Reason } from '../../../findings/catalogue/entry.js';
+import type { CheckName, Reason } from '../../../findings/catalogue/entry.js';
 import type { Finding, FindingKind } from '../../../findings/catalogue/index.js';
 import type { Ending } from '../../../findings/model.js';
 import { isAbout } from '../../../findings/model.js';
 import type { RunResult } from '../../run/finish-run.js';
 import { completeResult, unfinishedResult } from '../../run/finish-run.js';
+import { ownerKindOf } from '../ownership/kinds/index.js';
 import type { Snapshot } from '../ownership/snapshot.js';
 import { hasElbLists } from '../ownership/snapshot.js';
 import type { CleanupRun } from '../run.js';
 import { withoutDuplicates } from './duplicates.js';
-import { needsElbLists } from './leftovers.js';
 
 /** Failures that concern the cluster as a whole, and so fail both reconcilers in the same way. */
 const CLUSTER_WIDE_FAILURES: (FindingKind | Reason)[] = [
@@ -34,6 +34,14 @@ function withoutRepeatedFailure(findings: Finding[], open: Finding[], { hasOpene
   return findings.filter((finding) => !repeats(finding));
 }
 
+/** A run that ended without a snapshot has either failed, or has nothing to clean any more. */
+function checksCompletedBy(latest: Snapshot | undefined): CheckName[] {
+  if (latest && latest.objects.unread.length > 0) return ['access'];
+  return latest && !hasElbLists(latest) ? ['access', 'cleanup'] : ['access', 'cleanup', 'leftovers'];
+}
+
+const isAboutAutoMode = ({ subject }: Finding): boolean => ownerKindOf(subject.name)?.lifetime === 'managed';
+
 /** Returns how a run ended, and which findings it may close. `latest` is the last snapshot, if the run completed. */
 export function resultOf(
   run: CleanupRun,
@@ -45,9 +53,11 @@ export function resultOf(
   const findings = withoutDuplicates(run.findings, open, latest?.candidates ?? []);
   const endingOf = ({ subject: { type, name } }: Finding): Ending | undefined =>
     type === 'stack' ? endings.get(name) : undefined;
-  const hasSkippedLists = latest !== undefined && !hasElbLists(latest);
-  const wasChecked = (finding: Finding): boolean => !(hasSkippedLists && needsElbLists(finding));
-  if (errors.length === 0) return { ...completeResult(leased, findings), covers: wasChecked, endingOf, changes };
+  const complete = completeResult(leased, findings, checksCompletedBy(latest));
+  // Only ELB's lists show Auto Mode's stacks, whatever the check.
+  const wasChecked = (finding: Finding): boolean =>
+    complete.covers(finding) && !(latest && !hasElbLists(latest) && isAboutAutoMode(finding));
+  if (errors.length === 0) return { ...complete, covers: wasChecked, endingOf, changes };
 
   const unfinished = unfinishedResult(errors[0], {
     leased,

@@ -5,6 +5,7 @@ import type { Finding } from '../../../findings/catalogue/index.js';
 import { findingOf } from '../../../findings/catalogue/index.js';
 import type { Owner } from '../../../kube/model.js';
 import { isIgnored } from '../../../kube/model.js';
+import { failedCallFindings } from '../../run/failures.js';
 import type { ClusterFacts } from '../model.js';
 import { OWNER_KINDS } from '../ownership/kinds/index.js';
 import type { Snapshot } from '../ownership/snapshot.js';
@@ -26,6 +27,7 @@ export function findingsInSnapshot(
   const { config: cluster, deleted, sharesTagWith: others, vpcId } = facts;
   const stackCount = stacks.filter(({ lifetime }) => lifetime !== 'managed').length;
   return compact([
+    ...failedCallFindings(cluster, 'cleanup', objects.unread),
     ...candidates.map(
       (candidate) =>
         candidate.type === 'stack' &&

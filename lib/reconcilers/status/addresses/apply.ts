@@ -1,7 +1,8 @@
 import pMap from 'p-map';
 import type { Finding } from '../../../findings/catalogue/index.js';
 import { findingOf } from '../../../findings/catalogue/index.js';
-import { KubeError, unlessForbidden } from '../../../kube/errors.js';
+import { hasStatus, isAccessRefused, KubeError } from '../../../kube/errors.js';
+import type { FailedCalls } from '../../../kube/failed-calls.js';
 import type { KubeWriter } from '../../../kube/model.js';
 import { labelOf } from '../../../kube/model.js';
 import { OutOfTimeError } from '../../../util/deadline.js';
@@ -20,7 +21,7 @@ export interface RepairContext {
   events: EventRecorder;
   clock: Clock;
   /** Collects the RBAC denials of writes to a Service's status. */
-  forbidden: Set<string>;
+  failedCalls: FailedCalls;
 }
 
 export interface AppliedRepairs {
@@ -36,7 +37,7 @@ export interface AppliedRepairs {
  * A failure on one object must not stop the others. Throttling, permission denied or the run's deadline stops them all.
  */
 const stopsAllRepairs = (error: unknown): boolean =>
-  !(error instanceof KubeError) || [401, 403, 429].includes(error.status ?? 0);
+  !(error instanceof KubeError) || isAccessRefused(error) || hasStatus(error, 429);
 
 export const actionOf = (repair: Repair): Action => ({
   type: 'repaired-status',
@@ -48,7 +49,7 @@ export const actionOf = (repair: Repair): Action => ({
  * Writes a plan's repairs. Returns errors instead of throwing, so that the writes before an error are still recorded.
  */
 export async function applyRepairs(
-  { writer, events, clock, forbidden }: RepairContext,
+  { writer, events, clock, failedCalls }: RepairContext,
   plan: StatusPlan,
 ): Promise<AppliedRepairs> {
   const drift = { ...plan.state.drift };
@@ -61,7 +62,7 @@ export async function applyRepairs(
     const tried: DriftRecord = { ...drift[object.uid], triedAt: clock.now() };
     try {
       const writing = writer.writeStatus(object, addresses);
-      const outcome = await (object.kind === 'Service' ? unlessForbidden(forbidden, writing) : writing);
+      const outcome = await (object.kind === 'Service' ? failedCalls.unlessForbidden(writing) : writing);
       drift[object.uid] = tried;
       if (outcome?.result === 'done') {
         tried.repairedAt = clock.now();

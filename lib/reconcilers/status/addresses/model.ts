@@ -40,6 +40,8 @@ export interface StatusInput extends ClusterView {
   loadBalancers?: OwnLoadBalancers;
   /** The keys of the controllers whose Lease has expired. */
   leaderless: Set<ControllerScope>;
+  /** True when a failed read leaves open who serves the scope's objects, or with what. Nothing is then written. */
+  hasUnreadInput: boolean;
   /** Read only if an Ingress has a wrong address. */
   publishers?: Publishers;
   /** Keyed by UID. An object is missing if the run ran out of time before reading its details. */

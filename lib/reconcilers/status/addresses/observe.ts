@@ -1,5 +1,6 @@
 import { compact, memoize, once, partition } from 'es-toolkit';
 import type { CloudReader, Listener, LoadBalancer } from '../../../aws/model.js';
+import { areInstallsUnread } from '../../../controllers/discovery/install-cache.js';
 import { stillPublishes } from '../../../controllers/discovery/installs.js';
 import type { ControllerScope } from '../../../controllers/discovery/scope.js';
 import { LBC_SCOPE } from '../../../controllers/discovery/scope.js';
@@ -11,6 +12,7 @@ import { readEventsOn } from '../../../controllers/warnings.js';
 import type { Ingress, Probe, Service } from '../../../kube/model.js';
 import { idOf, isIgnored } from '../../../kube/model.js';
 import { collect, indexBy } from '../../../util/collections.js';
+import type { Read } from '../../../util/read.js';
 import { listElb, withCachedTags, withConfirmedTags } from '../../run/elb-index.js';
 import type { ClusterReads } from '../cluster-reads.js';
 import { hasAddress } from './drift.js';
@@ -35,7 +37,7 @@ export interface StatusReads {
   ingresses: Map<ControllerScope, Ingress[]>;
   publishers(): Promise<Publishers>;
   listenersOf(loadBalancer: LoadBalancer): Promise<Listener[]>;
-  stillPublishes(install: Install): Promise<boolean>;
+  stillPublishes(install: Install): Promise<Read<boolean>>;
 }
 
 async function readPublishers({ kube, map }: ClusterReads): Promise<Publishers> {
@@ -60,7 +62,7 @@ export async function listIngresses(
   cloud: CloudReader,
   runTime: number,
 ): Promise<StatusReads> {
-  const { kube, map } = clusterReads;
+  const { kube, map, failedCalls } = clusterReads;
   const [probes, all] = partition(await collect(kube.ingresses(), (page) => page), ({ isProbe }) => isProbe === true);
   return {
     clusterReads,
@@ -73,7 +75,7 @@ export async function listIngresses(
     listenersOf: memoize((loadBalancer: LoadBalancer) => cloud.listeners(loadBalancer), {
       getCacheKey: ({ id }) => id,
     }),
-    stillPublishes: memoize((install: Install) => stillPublishes(kube, install)),
+    stillPublishes: memoize((install: Install) => failedCalls.read(stillPublishes(kube, install))),
   };
 }
 
@@ -117,21 +119,24 @@ async function readLeaderless(
 async function readDetails(
   reads: StatusReads,
   due: DriftingObject[],
-  { state }: StatusInput,
-): Promise<Map<string, RepairDetails>> {
+  { state, hasUnreadInput: wasUnread }: StatusInput,
+): Promise<Pick<StatusInput, 'details' | 'hasUnreadInput'>> {
   const { clock, events } = reads.clusterReads;
   const stopAt = clock.now() + reads.runTime / 3;
   const details = new Map<string, RepairDetails>();
+  let hasUnreadInput = wasUnread;
   for (const { object, served } of due) {
     if (clock.now() > stopAt) break;
     const { profile, install } = served.controller ?? {};
+    const isUnchanged = install && hasAddress(object) ? await reads.stillPublishes(install) : { value: true };
+    hasUnreadInput ||= isUnchanged.value === undefined;
     details.set(object.uid, {
       events: await readEventsOn(events, object, profile, state.drift[object.uid]?.warning),
       listeners: served.loadBalancer ? await reads.listenersOf(served.loadBalancer) : [],
-      installChanged: install !== undefined && hasAddress(object) && !(await reads.stillPublishes(install)),
+      installChanged: isUnchanged.value === false,
     });
   }
-  return details;
+  return { details, hasUnreadInput };
 }
 
 const stackIdsOf = (due: DriftingObject[]): string[] =>
@@ -163,6 +168,7 @@ export async function observeScope(
     sources: new Map(),
     leaderless: new Set(),
     details: new Map(),
+    hasUnreadInput: areInstallsUnread(installs) || map.hasUnreadNamespaces(scope),
     now: clock.now(),
   };
 
@@ -176,6 +182,5 @@ export async function observeScope(
     ({ drifting } = findDrift(input));
   }
   if (drifting.some(({ object }) => hasAddress(object))) input.publishers = await reads.publishers();
-  input.details = await readDetails(reads, dueAmong(drifting, input), input);
-  return input;
+  return { ...input, ...(await readDetails(reads, dueAmong(drifting, input), input)) };
 }

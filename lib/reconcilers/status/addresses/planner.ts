@@ -118,8 +118,8 @@ function judge(entry: DriftingObject, before: DriftRecord, input: StatusInput): 
     takeOver: config.status.takeOver || served.by === 'alb',
     now,
   });
-  // If the controller's flags have changed since its workload was listed, the current status may be right.
-  const mustWait = verdict.type === 'repair' && installChanged;
+  // If the controller's flags have changed since its workload was listed, or are unread, the status may be right.
+  const mustWait = verdict.type === 'repair' && (installChanged || input.hasUnreadInput);
   return [
     {
       ...about,

@@ -27,7 +27,7 @@ const MOST_JOURNALLED = 50;
 /** Applies the plan's repairs. In observe mode or during a pause, each repair becomes a finding instead. */
 async function applyIfAllowed(
   { job, config, pause, events, plannedChanges, platform: { clock } }: StatusRun,
-  { clusterReads: { forbidden } }: StatusReads,
+  { clusterReads: { failedCalls } }: StatusReads,
   { kubeGate }: KubeAccess,
   { lease }: LeasedState<ScopeState>,
   plan: StatusPlan,
@@ -48,7 +48,7 @@ async function applyIfAllowed(
     return unwritten;
   }
   const writer = kubeGate.open({ lease, pause, pauseMaxAge: PAUSE_MAX_AGE, mode, approved: false });
-  return applyRepairs({ writer, events, clock, forbidden }, plan);
+  return applyRepairs({ writer, events, clock, failedCalls }, plan);
 }
 
 /** Observes, plans and applies one scope. A failure ends only this scope's work. */
@@ -74,7 +74,9 @@ export async function repairScope(
     if (plan.outcomes.some(({ verdict }) => verdict.type === 'unread')) errors.push(new OutOfTimeError());
     const findings = [...scopeFindings(plan, input), ...writeFindings];
     const result =
-      errors.length > 0 ? unfinishedResult(errors[0], { ...work, findings }) : completeResult(leased, findings);
+      errors.length > 0
+        ? unfinishedResult(errors[0], { ...work, findings })
+        : completeResult(leased, findings, input.hasUnreadInput ? ['access'] : ['access', 'addresses']);
     const repaired = new Set(done.map(({ object }) => subjectKey(objectSubject(object))));
     const endingOf: RunResult['endingOf'] = ({ subject }) =>
       repaired.has(subjectKey(subject)) ? 'repaired' : undefined;

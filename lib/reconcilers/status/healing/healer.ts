@@ -1,8 +1,8 @@
-import { isExpired, readLease } from '../../../controllers/leases.js';
+import { readLease } from '../../../controllers/leases.js';
 import type { Finding } from '../../../findings/catalogue/index.js';
 import { describeRemedy } from '../../../findings/catalogue/leaders.js';
 import type { Subject } from '../../../findings/subject.js';
-import { hasStatus } from '../../../kube/errors.js';
+import { isForbidden } from '../../../kube/errors.js';
 import type { KubeWriter, WriteResult } from '../../../kube/model.js';
 import { labelOf } from '../../../kube/model.js';
 import type { WriteGate } from '../../../store/gate.js';
@@ -137,14 +137,15 @@ export class Healer {
 
   /** Rereads the Lease, the probe and the pods, and chooses again. Returns undefined unless the remedy is the same. */
   private async recheck(
-    { controller, lease: earlier, probing, history: { probes } }: Diagnosis,
+    { controller, lease: earlier, probing, history: { probes, leaseSighting } }: Diagnosis,
     fault: LeaderFault,
     planned: Remedy,
   ): Promise<Remedy | undefined> {
     const { reads } = this.context;
     const { lease } = await readLease(reads.kube, controller);
-    const isUnchanged =
-      lease?.holder === earlier?.holder && isExpired(lease, reads.clock.now()) === (fault === 'no-leader');
+    // The holder's clock may be slow, so a Lease is compared with the last read and not with our clock.
+    const isUnrenewed = lease?.renewedAt === leaseSighting?.renewedAt;
+    const isUnchanged = lease?.holder === earlier?.holder && (isUnrenewed || fault === 'stalled-leader');
     if (!lease || !isUnchanged || !controller.install) return undefined;
     if (probes?.open) {
       const current = canBeProbed(probing)
@@ -164,7 +165,7 @@ export class Healer {
     const writing =
       remedy.type === 'evict' ? writer.evictPod(remedy.pod) : writer.restartDeployment(workload, reads.clock.now());
     const outcome = await writing.catch((error: unknown): WriteResult => {
-      if (!hasStatus(error, 403)) throw error;
+      if (!isForbidden(error)) throw error;
       return { result: 'refused', reason: error.message };
     });
     if (outcome.result !== 'done') return outcome;

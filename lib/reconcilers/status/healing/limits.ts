@@ -1,6 +1,7 @@
 import type { ClusterConfig } from '../../../config/model.js';
 import { CLOCK_SKEW, TIMING } from '../../../config/timing.js';
 import { isExpired } from '../../../controllers/leases.js';
+import { applyGrant } from '../../../findings/catalogue/advice.js';
 import type { Message } from '../../../util/message.js';
 import { msg } from '../../../util/message.js';
 import { iso, MINUTE } from '../../../util/time.js';
@@ -58,13 +59,17 @@ function whyForbidden({ diagnosis, config, now }: LimitsInput): Message | undefi
     controller: { install, profile },
     leadership,
     sharedLock,
+    hasUnreadInput,
     failures,
     probeFailingSince,
     history,
   } = diagnosis;
   if (!install) return profile?.runByEks ? 'EKS runs it' : 'no workload was recognised as this controller';
   if (sharedLock) return 'it shares its Lease with another controller, so a restart would only move the Lease';
+  if (diagnosis.podFailure) return 'a restart would not fix its pods';
   if (failures === 'unknown') return 'its Events cannot be read';
+  if (hasUnreadInput) return 'a read that its diagnosis depends on has failed';
+  if (install.hasUnreadConfigMap) return msg`its ConfigMap cannot be read; ${applyGrant(config)}`;
   if (leadership === 'stalled-leader') {
     if (
       failures.all.some(
@@ -88,7 +93,7 @@ function whyForbidden({ diagnosis, config, now }: LimitsInput): Message | undefi
 }
 
 function reasonToWait({
-  diagnosis: { probeFailingSince, leadership, history },
+  diagnosis: { probeFailingSince, leadership, history, probing },
   record,
   config,
   outage,
@@ -98,8 +103,9 @@ function reasonToWait({
     return waitFor(`the last remedy was tried at ${iso(record.lastAt)}, less than heal.cooldown ago`);
   if (isRecovering(outage, now))
     return waitBriefly('the API server was unreachable a moment ago, and the controller may be recovering');
-  if (history.probes?.hadNoReply)
-    return waitFor('the API server did not reply to its last probe, so it may still be working');
+  // Some controllers work on without their Lease, which only a probe would show.
+  if (canBeProbed(probing) && history.probes?.whyNotSent)
+    return waitFor(msg`it may still be working, and its last probe could not be sent: ${history.probes.whyNotSent}`);
   const isShort = leadership === 'stalled-leader' && now - (probeFailingSince ?? now) < SHORTEST_STALL;
   return isShort ? waitBriefly('it has been stalled for under five minutes') : undefined;
 }

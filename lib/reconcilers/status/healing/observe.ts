@@ -3,16 +3,18 @@ import { installsIn } from '../../../controllers/discovery/installs.js';
 import { hostOf } from '../../../controllers/leases.js';
 import type { Install } from '../../../controllers/profiles/profile.js';
 import { applyGrant } from '../../../findings/catalogue/advice.js';
-import { KubeError } from '../../../kube/errors.js';
+import { tryRead } from '../../../kube/failed-calls.js';
 import type { ControllerLease, KubeReader, Service } from '../../../kube/model.js';
 import type { Pod } from '../../../kube/workload-model.js';
 import { matchesSelector } from '../../../kube/workload-model.js';
 import type { PauseWatch } from '../../../store/pauses.js';
 import { msg } from '../../../util/message.js';
+import { isDenial } from '../../../util/read.js';
 import type { Clock } from '../../../util/time.js';
 import { MINUTE } from '../../../util/time.js';
 import type { ClusterReads } from '../cluster-reads.js';
 import type { Diagnosis } from '../health/model.js';
+import { readOwnPods } from '../health/pods.js';
 import type { HealthState } from '../health/state.js';
 import type { LeaderFault, NoRemedy } from './limits.js';
 import { faultOf, forbid, waitBriefly, waitFor } from './limits.js';
@@ -44,8 +46,7 @@ async function readControllerPods(
     !current?.some(({ lease, carriesTraffic }) => lease === install.lease && carriesTraffic === install.carriesTraffic)
   )
     return undefined;
-  const owners = workload.kind === 'Deployment' ? await kube.replicaSetsOf(workload) : [workload.uid];
-  const pods = (await kube.podsMatchingLabels(workload)).filter(({ ownerUid = '' }) => owners.includes(ownerUid));
+  const pods = await readOwnPods(kube, workload);
 
   const isNodeReady = memoize((name) => kube.isNodeReady(name), { getCacheKey: (name: string) => name });
   const serving: string[] = [];
@@ -72,14 +73,10 @@ export async function readAndChoose(
   install: Install,
   { holder }: ControllerLease,
 ): Promise<Remedy | NoRemedy> {
-  try {
-    const current = await readControllerPods({ kube, clock }, install, holder);
-    return current ? chooseRemedy(fault, install, holder, current) : waitBriefly('its workload has just changed');
-  } catch (error) {
-    if (!(error instanceof KubeError)) throw error;
-    if (error.status !== 403) return waitFor(`its pods cannot be read (${error.message})`);
-    return forbid(msg`the warden may not ${error.operation}; ${applyGrant(config)}`);
-  }
+  const { value: current, unread } = await tryRead(readControllerPods({ kube, clock }, install, holder));
+  if (unread && isDenial(unread)) return forbid(msg`the warden may not ${unread.what}; ${applyGrant(config)}`);
+  if (unread) return waitFor(`its pods cannot be read (${unread.why})`);
+  return current ? chooseRemedy(fault, install, holder, current) : waitBriefly('its workload has just changed');
 }
 
 /** Returns the remedy for a controller, or why it gets none. Undefined if it needs none, or healing is off. */

@@ -5,6 +5,7 @@ import type { Service } from '../../../kube/model.js';
 import { labelOf } from '../../../kube/model.js';
 import type { DisruptionBudget, Pod, Workload } from '../../../kube/workload-model.js';
 import { deploymentOfPod, matchesSelector } from '../../../kube/workload-model.js';
+import { podFailureIn } from '../health/pods.js';
 import type { OpenRemedy } from '../health/state.js';
 import type { LeaderFault, NoRemedy } from './limits.js';
 import { forbid, waitBriefly, waitFor } from './limits.js';
@@ -87,11 +88,16 @@ export function chooseRemedy(
   const holderWasOwnPod = fault === 'no-leader' && (holder === '' || deploymentOfPod(hostOf(holder)) === workload.name);
   if (holderIsForeign || (!leader && !holderWasOwnPod))
     return forbid(`the Lease's holder ${hostOf(holder)} is not a pod of ${labelOf(workload)}`);
+  const canHandOver = leader !== undefined && serving.some((uid) => uid !== leader.uid);
+  const failure = podFailureIn(current.pods);
+  // A new pod would fail in the same way, so only a handover to a pod that already serves can help.
+  if (failure && !(canHandOver && fault === 'stalled-leader'))
+    return forbid(`its pod ${failure.pod.name} is in ${failure.reason}, which a restart would not fix`);
   if (workload.rollout === 'paused') return forbid('its rollouts are paused');
   if (workload.rollout || leader?.terminating) return waitFor('a rollout is under way');
   if (current.hasNewPod) return waitBriefly('one of its pods has only just been created');
   if (otherMatch) return forbid(`two of its pods are on ${hostOf(holder)}, and either could be the leader`);
-  return leader && serving.some((uid) => uid !== leader.uid) ? evict(leader, current) : restart(install, current);
+  return canHandOver ? evict(leader, current) : restart(install, current);
 }
 
 /** The current state of a controller's workload and pods, from which `chooseRemedy` decides. */

@@ -9,7 +9,6 @@ import type { Finding } from '../../../findings/catalogue/index.js';
 import { findingOf } from '../../../findings/catalogue/index.js';
 import type { Subject } from '../../../findings/subject.js';
 import { objectSubject } from '../../../findings/subject.js';
-import { unlessStatus } from '../../../kube/errors.js';
 import type { Ingress } from '../../../kube/model.js';
 import { CLASS_ANNOTATION, FIELD_MANAGER, idOf, isIgnored, namesIn } from '../../../kube/model.js';
 import { MINUTE } from '../../../util/time.js';
@@ -53,7 +52,7 @@ async function hasSuccessor(
       (await kube.podsBehind(idOf(service))).length > 0
     );
   }
-  const lease = install.lease ? await unlessStatus(kube.lease(install.lease), 403) : undefined;
+  const lease = install.lease ? await kube.lease(install.lease) : undefined;
   const stoppedAt = Math.min(...compact([lease?.renewedAt, goneSince]));
   if (written.some(({ statusWriter }) => (statusWriter?.at ?? 0) > stoppedAt + STOPPING_TIME)) return true;
   const published = new Set(written.length > 0 ? (await kube.loadBalancerServices()).flatMap(publicNamesOf) : []);

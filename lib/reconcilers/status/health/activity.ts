@@ -22,6 +22,15 @@ export function unexplainedWork(objects: ServedObject[], { all, blocking }: Fail
   );
 }
 
+export const noActivity = (objects: ServedObject[]): ControllerActivity => ({
+  objectCount: objects.length,
+  lastSignAt: 0,
+  lastStampAt: 0,
+  lastAnsweredChangeAt: 0,
+  missed: [],
+  unanswered: [],
+});
+
 /** Sorts a controller's objects into signs of life, work that it missed and work that still waits. */
 export function activityOf(
   objects: ServedObject[],
@@ -38,17 +47,27 @@ export function activityOf(
     );
   const waiting = new Set(unexplainedWork(objects, failures).filter((object) => !wasApplied(object)));
 
-  const activity: ControllerActivity = { objectCount: objects.length, lastSignAt: 0, missed: [], unanswered: [] };
+  const activity: ControllerActivity = noActivity(objects);
   for (const object of objects) {
     const eventAt = Math.max(0, ...eventsOn(object).map(({ at }) => at));
+    const stampedAt = Math.max(object.answeredAt, eventAt);
+    activity.lastStampAt = Math.max(activity.lastStampAt, stampedAt);
     if (!object.work || !waiting.has(object)) {
-      activity.lastSignAt = Math.max(activity.lastSignAt, object.answeredAt, eventAt);
+      activity.lastSignAt = Math.max(activity.lastSignAt, stampedAt);
+      if (stampedAt >= object.changedAt)
+        activity.lastAnsweredChangeAt = Math.max(activity.lastAnsweredChangeAt, object.changedAt);
       continue;
     }
     // An Event on the waiting object itself says only that the leader began on it.
-    const work = { label: labelOf(object), since: Math.max(object.work.since, eventAt) };
+    const { since, arrivedAt = since, deletesStack } = object.work;
+    const work = {
+      label: labelOf(object),
+      since: Math.max(since, eventAt),
+      arrivedAt: Math.max(arrivedAt, eventAt),
+      deletesStack,
+    };
     if (!object.wasRepaired) activity.unanswered.push(work);
-    if (object.work.takenOver || (object.wasRepaired && wasOverdue(object, status, now))) activity.missed.push(work);
+    if (object.wasRepaired && wasOverdue(object, status, now)) activity.missed.push(work);
   }
   return activity;
 }

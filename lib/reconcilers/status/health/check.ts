@@ -1,5 +1,7 @@
-import type { ControllerScope } from '../../../controllers/discovery/scope.js';
-import { LBC_SCOPE } from '../../../controllers/discovery/scope.js';
+import { compact } from 'es-toolkit';
+import { areInstallsUnread } from '../../../controllers/discovery/install-cache.js';
+import { mayServeGateways } from '../../../controllers/discovery/serving.js';
+import type { CheckName } from '../../../findings/catalogue/entry.js';
 import type { Finding, FindingKind } from '../../../findings/catalogue/index.js';
 import type { Subject } from '../../../findings/subject.js';
 import { objectSubject, subjectKey } from '../../../findings/subject.js';
@@ -10,6 +12,7 @@ import { checkAbsentControllers } from './absent-controllers.js';
 import { diagnose } from './diagnose.js';
 import type { Diagnosis } from './model.js';
 import { observeControllers } from './observe.js';
+import { readPodFailure } from './pods.js';
 import { unclearInstallFindings } from './report.js';
 import type { HealthState } from './state.js';
 import { historyOf } from './state.js';
@@ -27,19 +30,20 @@ export interface HealthCheck {
   explained: Subject[];
   /** True when every controller was diagnosed. */
   isComplete: boolean;
-  /** Whether the check could tell if a finding still holds. */
-  covers(finding: Finding): boolean;
+  /** The checks beside the diagnoses that read all that they need. */
+  completed: CheckName[];
+  /** True when the diagnoses could tell whether a finding about this controller or stack still holds. */
+  isDiagnosed(subject: Subject): boolean;
 }
 
-function coverageOf(diagnoses: Diagnosis[], unseenScopes: ControllerScope[]): HealthCheck['covers'] {
-  const isKnown = ({ leadership }: Diagnosis): boolean => leadership !== 'unknown';
-  return ({ subject: { type, name } }) => {
-    const own = diagnoses.find(({ controller }) => controller.key === name);
-    if (type === 'controller' && own) return isKnown(own);
-    if (type === 'controller') return unseenScopes.length === 0;
-    if (type !== 'stack') return true;
-    const groupingDiagnoses = diagnoses.filter(({ controller }) => controller.profile?.groupsIngresses);
-    return !unseenScopes.includes(LBC_SCOPE) && groupingDiagnoses.every(isKnown);
+/** `mayBeMissing` says whether a controller could have been left out of the diagnoses for want of a read. */
+function diagnosedSubjects(diagnoses: Diagnosis[], mayBeMissing: boolean): HealthCheck['isDiagnosed'] {
+  const isKnown = ({ leadership, hasUnreadInput }: Diagnosis): boolean => leadership !== 'unknown' && !hasUnreadInput;
+  return ({ type, name }) => {
+    const own = diagnoses.filter(({ controller }) =>
+      type === 'controller' ? controller.key === name : controller.profile?.groupsIngresses,
+    );
+    return own.length > 0 ? own.every(isKnown) : !mayBeMissing;
   };
 }
 
@@ -70,23 +74,46 @@ export async function checkHealth(
   const unseenScopes = reads.map.scopes.filter((scope) => planned.every(({ input }) => input.scope !== scope));
 
   // Work out what each controller should have answered.
-  const { objects, findings: objectFindings } = await readWork({ reads, planned, now: reads.clock.now() });
+  const { objects, findings: objectFindings, unreadKinds } = await readWork({ reads, planned, now: reads.clock.now() });
+
+  const isDiscoveryUnread =
+    areInstallsUnread(reads.installs) ||
+    planned.some(({ input }) => input.hasUnreadInput) ||
+    reads.map.installs.some(({ namespaceSelector }) => reads.map.isUnread(namespaceSelector));
+  const areGatewaysUnread = unreadKinds.includes('Gateway');
 
   // Read each controller's Lease, Events and probe, and diagnose it.
   const facts = await observeControllers(reads, objects, { unseenScopes, probes }, state);
   const now = reads.clock.now();
-  const diagnoses = facts.map((one) => diagnose(one, historyOf(state, one.controller.key), reads, now));
+  const diagnoses: Diagnosis[] = facts.map((one) => ({
+    ...diagnose(one, historyOf(state, one.controller.key), reads, now),
+    hasUnreadInput: isDiscoveryUnread || (areGatewaysUnread && mayServeGateways(one.controller)),
+  }));
+  for (const diagnosis of diagnoses) diagnosis.podFailure = await readPodFailure(reads.kube, diagnosis);
+  const mayBeMissing = unseenScopes.length > 0 || isDiscoveryUnread || areGatewaysUnread;
   const histories = Object.fromEntries(diagnoses.map(({ controller, history }) => [controller.key, history]));
 
   // Look for the faults that no diagnosis covers.
-  const absences = await checkAbsentControllers(reads, ingresses);
-  const webhookFindings = await checkWebhooks(reads, diagnoses, ingresses);
+  const { value: absences } = await reads.failedCalls.read(checkAbsentControllers(reads, ingresses));
+  const { value: webhookFindings } = await reads.failedCalls.read(checkWebhooks(reads, diagnoses, ingresses));
+  const completed = compact<CheckName | false | undefined>([
+    'addresses',
+    absences && 'absent-controllers',
+    !areGatewaysUnread && 'gateways',
+    webhookFindings && unseenScopes.length === 0 && 'webhooks',
+  ]);
   return {
     diagnoses,
-    controllers: unseenScopes.length > 0 ? { ...state.controllers, ...histories } : histories,
-    findings: [...objectFindings, ...absences.findings, ...unclearInstallFindings(reads), ...webhookFindings],
-    explained: [...absences.explained, ...diagnoses.flatMap(explainedBy)],
+    controllers: mayBeMissing ? { ...state.controllers, ...histories } : histories,
+    findings: [
+      ...objectFindings,
+      ...(absences?.findings ?? []),
+      ...unclearInstallFindings(reads),
+      ...(webhookFindings ?? []),
+    ],
+    explained: [...(absences?.explained ?? []), ...diagnoses.flatMap(explainedBy)],
     isComplete: unseenScopes.length === 0,
-    covers: coverageOf(diagnoses, unseenScopes),
+    completed: isDiscoveryUnread ? [] : completed,
+    isDiagnosed: diagnosedSubjects(diagnoses, mayBeMissing),
   };
 }

@@ -9,9 +9,9 @@ import type { ClusterView } from '../cluster-reads.js';
 import { isExcused, isRecovering, waitCountsFrom } from '../outage.js';
 import { failingSince, NO_PROBES, withReading } from '../probes/record.js';
 import { canBeProbed } from '../probes/target.js';
-import { activityOf } from './activity.js';
+import { activityOf, noActivity } from './activity.js';
 import type { ControllerActivity, ControllerHistory } from './history.js';
-import { advanceHistory, isBrieflyUnread, UNSTABLE_CHANGES } from './history.js';
+import { advanceHistory, UNSTABLE_CHANGES } from './history.js';
 import type { ControllerFacts, Diagnosis } from './model.js';
 import { stallOf, wasPassedOver } from './stall.js';
 
@@ -85,13 +85,15 @@ function leadershipOf(
 ): Diagnosis['leadership'] {
   const {
     controller: { install, profile },
-    reading: { lease },
+    reading: { lease, unread, isExpiryUnproven },
     events,
   } = facts;
   const { history, stall, probeFailingSince } = evidence;
   const dueAt = leaderlessFrom(facts, now);
-  if (dueAt <= now && !isExcused(outage, dueAt, now)) return withoutLease(facts, evidence, now);
-  if (events === 'unknown' || isBrieflyUnread(history, now)) return 'unknown';
+  if (dueAt <= now && !isExcused(outage, dueAt, now))
+    return isExpiryUnproven ? 'unknown' : withoutLease(facts, evidence, now);
+  // A Lease that has never been read has raised no finding, so the controller is judged by its work alone.
+  if (events === 'unknown' || (unread && history.leader !== undefined)) return 'unknown';
   if (history.probes?.failed && probeFailingSince === undefined) return 'unknown';
   if ((!stall && probeFailingSince === undefined) || isExpired(lease, now)) return 'working';
   if (lease) return 'stalled-leader';
@@ -111,7 +113,8 @@ function historyAfter(
   const { reading, probeReading, reloadFailure, events } = facts;
   const answered =
     before.probes && probeReading === 'answered' ? withReading(before.probes, probeReading, { now }) : before.probes;
-  const history = advanceHistory({ ...before, probes: answered }, reading, activity, now);
+  const advanced = advanceHistory({ ...before, probes: answered }, reading, activity, now);
+  const history = events === 'unknown' ? { ...advanced, waitingDeletions: before.waitingDeletions } : advanced;
   // A controller that is restarting after an outage, or whose proxy rejects every config, has a reason not to answer.
   const isExcusedNow = isRecovering(outage, now) || (events !== 'unknown' && events.failures.blocking.length > 0);
   const probes =
@@ -119,6 +122,7 @@ function historyAfter(
     withReading(answered, isExcusedNow ? 'lost' : probeReading, {
       leaderSince: history.leaderSince,
       workedAt: history.sign?.at,
+      answeredChangeAt: activity.lastAnsweredChangeAt,
       now,
     });
   if (!probes?.open || failingSince(probes, config.status.stallAfter, now) === undefined)
@@ -131,10 +135,8 @@ export function diagnose(facts: ControllerFacts, before: ControllerHistory, view
   const { controller, objects, reading, events, probing } = facts;
   const { status } = view.config;
   const { stallAfter } = status;
-  const activity =
-    events === 'unknown'
-      ? { objectCount: objects.length, lastSignAt: 0, missed: [], unanswered: [] }
-      : activityOf(objects, events, status, now);
+  const activity = events === 'unknown' ? noActivity(objects) : activityOf(objects, events, status, now);
+  activity.missed.push(...facts.takenOver);
   const history = historyAfter(before, facts, activity, view, now);
   const probes = history.probes ?? NO_PROBES;
   const [passedOver, waiting] = partition(activity.unanswered, (work) => wasPassedOver(history, work, stallAfter));

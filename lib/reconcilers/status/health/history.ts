@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { TIMING } from '../../../config/timing.js';
 import type { LeaseReading } from '../../../controllers/leases.js';
-import { isExpired } from '../../../controllers/leases.js';
+import { isExpired, leaseSightingSchema } from '../../../controllers/leases.js';
 import type { ControllerLease } from '../../../kube/model.js';
 import { MINUTE } from '../../../util/time.js';
 import { NO_PROBES, probeRecordSchema, provenAt } from '../probes/record.js';
@@ -10,14 +10,16 @@ export const UNSTABLE_WINDOW = 15 * MINUTE;
 /** A rollout of three replicas can move the Lease three times. */
 export const UNSTABLE_CHANGES = 4;
 
+const MOST_WAITING_DELETIONS = 50;
+
 export const controllerHistorySchema = z.object({
   /** The last known holder of the Lease. */
   leader: z.string().optional(),
   /** When `leader` began to hold the Lease without a break. */
   leaderSince: z.number().optional(),
   transitions: z.number().optional(),
-  /** Since when reads of the Lease have been failing. */
-  unreadSince: z.number().optional(),
+  leaseSighting: leaseSightingSchema.optional(),
+
   /** When leadership was seen to change hands. */
   changes: z.array(z.number()).default([]),
   /** The leader's last sign of life: `stampedAt` by the cluster's clocks, `at` by ours. */
@@ -30,6 +32,15 @@ export const controllerHistorySchema = z.object({
       count: z.number(),
       /** The value of `sign.stampedAt` when the work was missed. */
       controllerWroteAt: z.number(),
+    })
+    .optional(),
+  /** The newest timestamp on any object, waiting ones included. A sign of life must be newer, or it is only an old one. */
+  seenUpTo: z.number().optional(),
+  /** The deletions that waited for the controller when it was last diagnosed. See taken-over.ts. */
+  waitingDeletions: z
+    .object({
+      seenAt: z.number(),
+      objects: z.array(z.object({ label: z.string(), stack: z.string(), since: z.number() })),
     })
     .optional(),
   probes: probeRecordSchema.optional(),
@@ -49,6 +60,9 @@ export const NO_HISTORY: ControllerHistory = { changes: [] };
 export interface Unanswered {
   label: string;
   since: number;
+  /** See `Work`. */
+  arrivedAt?: number;
+  deletesStack?: string;
 }
 
 /** What one run shows of a controller's work. */
@@ -58,6 +72,10 @@ export interface ControllerActivity {
    * Timestamp of the leader's last status, finalizer or Event on an object that is not waiting. Zero if there is none.
    */
   lastSignAt: number;
+  /** The same over all objects, waiting ones included. */
+  lastStampAt: number;
+  /** When the newest change was made that the leader has since answered. Zero if there is none. */
+  lastAnsweredChangeAt: number;
   /** Overdue work that the warden has just done in the controller's place. */
   missed: Unanswered[];
   /** Work that is still waiting for the controller. */
@@ -66,12 +84,14 @@ export interface ControllerActivity {
 
 /** Dates new leader activity no earlier than the previous run, whatever the cluster's clocks say. */
 function latestSign(
-  { sign }: ControllerHistory,
+  { sign, seenUpTo = 0 }: ControllerHistory,
   stampedAt: number,
   now: number,
 ): NonNullable<ControllerHistory['sign']> {
   if (!sign) return { stampedAt, at: stampedAt };
-  return stampedAt > sign.stampedAt ? { stampedAt, at: Math.max(stampedAt, now - TIMING.status.interval) } : sign;
+  return stampedAt > Math.max(sign.stampedAt, seenUpTo)
+    ? { stampedAt, at: Math.max(stampedAt, now - TIMING.status.interval) }
+    : sign;
 }
 
 function advanceLeadership(
@@ -94,14 +114,14 @@ function advanceLeadership(
 
 export function advanceHistory(
   before: ControllerHistory,
-  { lease, failed }: LeaseReading,
-  { objectCount, lastSignAt, missed }: ControllerActivity,
+  { lease, unread, sighting }: LeaseReading,
+  { objectCount, lastSignAt, lastStampAt, missed, unanswered }: ControllerActivity,
   now: number,
 ): ControllerHistory {
   const { moves, ...leadership } = advanceLeadership(before, lease, now);
   const sign = latestSign(before, lastSignAt, now);
   // With no object and no Lease left, the controller has been uninstalled, and would never write again.
-  const uninstalled = objectCount === 0 && !lease && !failed;
+  const uninstalled = objectCount === 0 && !lease && !unread;
   const hasAnswered = provenAt(before.probes ?? NO_PROBES) >= (before.missedWork?.since ?? 0);
   const cured = uninstalled || hasAnswered || moves > 0 || sign.stampedAt > (before.missedWork?.controllerWroteAt ?? 0);
   const kept = cured ? undefined : before.missedWork;
@@ -110,6 +130,7 @@ export function advanceHistory(
     ({ since }) =>
       since >= Math.max(sign.at, leadership.leaderSince ?? 0, provenAt(before.probes ?? NO_PROBES) + 1) &&
       moves === 0 &&
+      !uninstalled &&
       !isExpired(lease, now),
   );
   const missedWork =
@@ -121,12 +142,15 @@ export function advanceHistory(
           controllerWroteAt: sign.stampedAt,
         }
       : kept;
-  return { ...leadership, unreadSince: failed ? (before.unreadSince ?? now) : undefined, sign, missedWork };
+  const deletions = unanswered
+    .flatMap(({ label, since, deletesStack: stack }) => (stack ? [{ label, stack, since }] : []))
+    .slice(0, MOST_WAITING_DELETIONS);
+  return {
+    ...leadership,
+    leaseSighting: sighting,
+    sign,
+    seenUpTo: Math.max(before.seenUpTo ?? 0, Math.min(lastStampAt, now)),
+    missedWork,
+    waitingDeletions: deletions.length > 0 ? { seenAt: now, objects: deletions } : undefined,
+  };
 }
-
-/**
- * True when reads of a known Lease have only just begun to fail. A brief failure says nothing about the controller, so
- * the last diagnosis stands.
- */
-export const isBrieflyUnread = ({ leader, unreadSince }: ControllerHistory, now: number): boolean =>
-  leader !== undefined && unreadSince !== undefined && now - unreadSince < 3 * MINUTE;

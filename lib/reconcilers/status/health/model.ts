@@ -4,9 +4,10 @@ import type { LeaseReading } from '../../../controllers/leases.js';
 import type { Cause } from '../../../controllers/profiles/profile.js';
 import type { Warning } from '../../../controllers/warnings.js';
 import type { ControllerLease, KubeEvent, NamedObject, ObjectRef, Revision } from '../../../kube/model.js';
+import type { PodFailure } from '../../../kube/workload-model.js';
 import type { ProbeReading } from '../probes/record.js';
 import type { Probing } from '../probes/target.js';
-import type { ControllerHistory } from './history.js';
+import type { ControllerHistory, Unanswered } from './history.js';
 import type { Stall } from './stall.js';
 
 /** A read that the value depends on failed. */
@@ -16,8 +17,10 @@ type Unknown = 'unknown';
 export interface Work {
   /** The earliest time at which the controller could have answered. */
   since: number;
-  /** Cleanup is about to finish this deletion, which removes the evidence. */
-  takenOver?: true;
+  /** When the object last changed, if that was before the warden first saw the work. */
+  arrivedAt?: number;
+  /** For a deletion: the id of the stack that has to go. Cleanup may delete it, which removes the evidence. */
+  deletesStack?: string;
   /** The controller has added its finalizer to the object, so a reconcile worker has started on it. */
   isBegun?: true;
 }
@@ -67,6 +70,8 @@ export interface ControllerFacts {
   reloadFailure: ControllerHistory['reloadFailure'];
   /** `fromLeader` is read only when the controller may be stalled. */
   events: { failures: Failures; fromLeader: KubeEvent[] } | Unknown;
+  /** The deletions that waited for the controller in the last run, and that the warden has since done itself. */
+  takenOver: Unanswered[];
   /** Set when the Lease's holder is a pod behind another class's Service. Names that class. */
   holdersClass?: ControllerScope;
 }
@@ -100,6 +105,13 @@ export interface Diagnosis {
   /** Work that the leader has skipped (see `wasPassedOver`) does not count as waiting. */
   work: 'none' | 'waiting' | Unknown;
   failures: Failures | Unknown;
+  /**
+   * True when the workloads, the namespaces or some of the controller's objects are unread. The diagnosis can then raise
+   * a finding, but it closes none and permits no remedy.
+   */
+  hasUnreadInput?: boolean;
+  /** Why the pods of a controller with no leader do not run, if that could be read. */
+  podFailure?: PodFailure;
   /** What to remember for the next run. */
   history: ControllerHistory;
 }

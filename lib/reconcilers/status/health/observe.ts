@@ -5,7 +5,6 @@ import { assumedController, wasRunBy } from '../../../controllers/discovery/cont
 import type { ControllerScope } from '../../../controllers/discovery/scope.js';
 import { hostOf } from '../../../controllers/leases.js';
 import { PROFILES } from '../../../controllers/profiles/index.js';
-import { KubeError } from '../../../kube/errors.js';
 import type { ControllerLease, KubeEvent, Probe } from '../../../kube/model.js';
 import { splitId } from '../../../kube/model.js';
 import { indexBy } from '../../../util/collections.js';
@@ -19,6 +18,7 @@ import type { ControllerHistory } from './history.js';
 import type { ControllerFacts, ServedObject } from './model.js';
 import type { HealthState } from './state.js';
 import { historyOf } from './state.js';
+import { readTakenOver } from './taken-over.js';
 
 async function readLeaderEvents(
   { events }: ClusterReads,
@@ -44,7 +44,7 @@ async function readHoldersClass(
   for (const other of map.controllers) {
     const service = other.classConfig?.publishService;
     if (!service || splitId(service).namespace !== splitId(lease.id).namespace) continue;
-    const pods = await kube.podsBehind(service).catch((): string[] => []);
+    const pods = await kube.podsBehind(service);
     if (pods.includes(hostOf(lease.holder))) serving.push(other.key);
   }
   return serving.includes(key) ? undefined : serving[0];
@@ -54,26 +54,33 @@ async function observeController(
   reads: ClusterReads,
   controller: Controller,
   objects: ServedObject[],
-  { probes: record = NO_PROBES, missedWork, reloadFailure: known }: ControllerHistory,
+  history: ControllerHistory,
   probes: Probe[],
 ): Promise<ControllerFacts> {
+  const { probes: record = NO_PROBES, missedWork, reloadFailure: known } = history;
+  const takenOver = await readTakenOver(reads, history, objects);
   const reading = await reads.leaseOf(controller);
+  if (reading.unread) reads.failedCalls.all.push(reading.unread);
   const probing = await probingOf(controller, reads);
-  const about = { controller, objects, reading, probing };
-  try {
+  async function readActivity(): Promise<
+    Pick<ControllerFacts, 'probeReading' | 'reloadFailure' | 'holdersClass' | 'events'>
+  > {
     const probeReading = await readProbe(reads.kube, probing, record, probes);
     const reloadFailure = await readReloadFailure(reads, controller, objects, known);
     const failures = await readFailures(reads, controller, objects);
     const mayBeStalled =
-      unexplainedWork(objects, failures).length > 0 || missedWork !== undefined || probeReading === 'unanswered';
+      unexplainedWork(objects, failures).length > 0 ||
+      missedWork !== undefined ||
+      takenOver.length > 0 ||
+      probeReading === 'unanswered';
     const fromLeader = mayBeStalled ? await readLeaderEvents(reads, controller, objects) : [];
     const holdersClass =
       mayBeStalled && reading.lease ? await readHoldersClass(reads, controller, reading.lease) : undefined;
-    return { ...about, probeReading, reloadFailure, holdersClass, events: { failures, fromLeader } };
-  } catch (error) {
-    if (!(error instanceof KubeError)) throw error;
-    return { ...about, probeReading: 'lost', reloadFailure: known, events: 'unknown' };
+    return { probeReading, reloadFailure, holdersClass, events: { failures, fromLeader } };
   }
+  const { value: activity } = await reads.failedCalls.read(readActivity());
+  const ifUnread = { probeReading: 'lost', reloadFailure: known, events: 'unknown' } as const;
+  return { controller, objects, reading, probing, takenOver, ...(activity ?? ifUnread) };
 }
 
 /**
@@ -86,7 +93,9 @@ function controllersToDiagnose(
   { controllers }: HealthState,
 ): Controller[] {
   // Cleanup may have finished deleting a controller's last object. The controller is still suspect after that.
-  const suspects = PROFILES.map(assumedController).filter(({ key }) => controllers[key]?.missedWork);
+  const suspects = PROFILES.map(assumedController).filter(
+    ({ key }) => controllers[key]?.missedWork ?? controllers[key]?.waitingDeletions,
+  );
   const all = [...suspects, ...objects.map(({ controller }) => controller), ...map.controllers];
   // A controller with no pods has no leader to diagnose. See absent-controllers.ts.
   const isAbsent = (controller: Controller): boolean =>

@@ -32,8 +32,11 @@ export function leaderFactsOf(diagnosis: Diagnosis, { config, services }: Report
   };
 }
 
-function leadershipFinding({ leadership, sharedLock, whyNoLease }: Diagnosis, facts: LeaderFacts): Finding | undefined {
-  if (leadership === 'no-leader') return findingOf('no-leader', facts);
+function leadershipFinding(
+  { leadership, sharedLock, whyNoLease, podFailure }: Diagnosis,
+  facts: LeaderFacts,
+): Finding | undefined {
+  if (leadership === 'no-leader') return findingOf('no-leader', { ...facts, podFailure });
   if (leadership === 'works-without-lease') return findingOf('no-leader', { ...facts, stillWorks: true });
   // A shared lock explains a stall, so it is reported instead.
   if (sharedLock) return undefined;
@@ -65,14 +68,13 @@ export function diagnosisFindings(diagnosis: Diagnosis, context: ReportContext, 
  * Reports where discovery cannot tell what a workload publishes, or finds one that builds load balancers elsewhere. An
  * unknown source matters only for the classes that the warden is asked to serve.
  */
-export function unclearInstallFindings({ installs, map, config, vpcId }: ClusterView): Finding[] {
+export function unclearInstallFindings({ map, config, vpcId }: ClusterView): Finding[] {
   const { discover, classes } = config.status;
   const isAskedFor = (install: Install): boolean =>
     discover || Object.keys(classes).some((name) => map.classes.get(name)?.some((entry) => entry.install === install));
   const running = map.installs.filter(({ scaledToZero }) => !scaledToZero);
   const [elsewhere, here] = partition(running, (install) => buildsElsewhere(install, { ...config, vpcId }));
   const unknown = here.filter((install) => install.publishes.type === 'unknown' && isAskedFor(install));
-  const readError = discover || installs.unknown ? installs.error : undefined;
-  const isUnclear = readError !== undefined || elsewhere.length + unknown.length > 0;
-  return isUnclear ? [findingOf('source-unknown', { cluster: config, vpcId, readError, elsewhere, unknown })] : [];
+  const isUnclear = elsewhere.length + unknown.length > 0;
+  return isUnclear ? [findingOf('source-unknown', { cluster: config, vpcId, elsewhere, unknown })] : [];
 }

@@ -22,9 +22,10 @@ const aliveFor = (stallAfter: number): number => Math.max(stallAfter, TIMING.sta
  */
 export const wasPassedOver = (
   { sign, probes = NO_PROBES }: ControllerHistory,
-  { since }: { since: number },
+  { since, arrivedAt = since }: Pick<Unanswered, 'since' | 'arrivedAt'>,
   stallAfter: number,
-): boolean => (sign?.at ?? 0) > since + aliveFor(stallAfter) || provenAt(probes) > since - TIMING.status.interval / 2;
+): boolean =>
+  (sign?.at ?? 0) > arrivedAt + aliveFor(stallAfter) || provenAt(probes) > since - TIMING.status.interval / 2;
 
 export function stallOf(
   history: ControllerHistory,
@@ -36,8 +37,8 @@ export function stallOf(
   const { sign, leaderSince = 0, missedWork } = history;
   const aliveAt = sign?.at ?? 0;
   const countsFrom = (since: number): number => waitCountsFrom(outage, Math.max(since, leaderSince), stallAfter);
-  function isOverdue({ since }: { since: number }): boolean {
-    if (wasPassedOver(history, { since }, stallAfter)) return false;
+  function isOverdue({ since, arrivedAt }: Pick<Unanswered, 'since' | 'arrivedAt'>): boolean {
+    if (wasPassedOver(history, { since, arrivedAt }, stallAfter)) return false;
     return now - countsFrom(since) >= stallAfter && (aliveAt <= since || now - aliveAt >= aliveFor(stallAfter));
   }
   const waiting = unanswered.filter(isOverdue);

@@ -1,7 +1,6 @@
 import { duringTeardown } from '../../../findings/catalogue/controllers.js';
 import type { Finding } from '../../../findings/catalogue/index.js';
 import { alarmOf } from '../../../findings/model.js';
-import { unlessStatus } from '../../../kube/errors.js';
 import { HOUR } from '../../../util/time.js';
 import type { ClusterReads } from '../cluster-reads.js';
 import type { HealthState } from './state.js';
@@ -14,14 +13,14 @@ const LONGEST_TEARDOWN = HOUR;
  * controllers, before EKS reports it as being deleted. Returns the findings, and the node state to store.
  */
 export async function suppressPagesDuringTeardown(
-  { config, kube, clock }: ClusterReads,
+  { config, kube, clock, failedCalls }: ClusterReads,
   findings: Finding[],
   before: HealthState['nodes'],
 ): Promise<{ findings: Finding[]; nodes: HealthState['nodes'] }> {
   const isSick = (finding: Finding): boolean => alarmOf(finding) === 'SickControllers';
   const isEphemeral = config.fleet !== undefined || config.cleanup.afterClusterDeletion;
   if (!isEphemeral || (before && !findings.some(isSick))) return { findings, nodes: before && {} };
-  const hasNodes = await unlessStatus(kube.hasSchedulableNode(), 403);
+  const { value: hasNodes } = await failedCalls.read(kube.hasSchedulableNode());
   if (hasNodes !== false || !before) return { findings, nodes: hasNodes ? {} : before };
 
   const nodes = { goneSince: before.goneSince ?? clock.now() };

@@ -41,14 +41,15 @@ export async function checkWebhooks(
   ].find((one) => one?.webhookDomain);
   if (!profile?.webhookDomain) return [];
   const isSuspect =
-    webhookDiagnoses.length === 0 || webhookDiagnoses.some(({ leadership }) => leadership === 'no-leader');
+    webhookDiagnoses.length === 0 ||
+    webhookDiagnoses.some(({ leadership }) => leadership === 'no-leader' || leadership === 'unknown');
   const outcome = await dryRun(
     reads,
     { isSuspect },
     ingresses.filter((ingress) => !isIgnored(ingress) && !ingress.terminatingSince),
   )?.catch((error: unknown) => {
-    if (!(error instanceof KubeError)) throw error;
-    return error.status === undefined ? error : undefined;
+    if (!(error instanceof KubeError) || error.status !== undefined) throw error;
+    return error;
   });
   const facts = { cluster: config, scope: scopeOfProfile(profile.id) };
   // Treat a timeout as a hanging webhook: the API server's webhook timeout is longer than our request timeout.

@@ -1,7 +1,10 @@
 import { compact, maxBy, omit } from 'es-toolkit';
 import { expiredFor, isExpired } from '../../../controllers/leases.js';
 import { applyGrant } from '../../../findings/catalogue/advice.js';
-import { KubeError, unlessForbidden } from '../../../kube/errors.js';
+import type { BlockedProbeFacts } from '../../../findings/catalogue/controllers.js';
+import type { Finding } from '../../../findings/catalogue/index.js';
+import { findingOf } from '../../../findings/catalogue/index.js';
+import { KubeError } from '../../../kube/errors.js';
 import type { KubeWriter, Probe } from '../../../kube/model.js';
 import { idOf } from '../../../kube/model.js';
 import type { PauseWatch } from '../../../store/pauses.js';
@@ -25,9 +28,12 @@ export const DOCTOR_SERIAL = 'doctor';
 /** How long to leave a probe of `doctor` alone. `doctor` removes its own probes, unless it is interrupted. */
 const DOCTOR_TIME = 3 * MINUTE;
 
+/** A controller has up to three probes at a time. More than this shows that they are not being removed. */
+const MOST_PROBES = 6;
+
 export interface ProbingContext {
   reads: ClusterReads;
-  /** Every probe that exists. */
+  /** Every probe that this warden has made. */
   probes: Probe[];
   writer: KubeWriter;
   /** When the run began. Used as the send time of every probe. */
@@ -51,7 +57,7 @@ async function probeOne(
   { reads, probes, writer, startedAt }: ProbingContext,
   diagnosis: Diagnosis,
   remedyAt: number | undefined,
-): Promise<{ record?: ProbeRecord; keeps?: string[] }> {
+): Promise<{ record?: ProbeRecord; keeps?: string[]; isDenied?: boolean }> {
   const { every } = reads.config.probe;
   const { stallAfter } = reads.config.status;
   const { probing } = diagnosis;
@@ -69,7 +75,11 @@ async function probeOne(
   });
   if (!depth) return { record: { ...before, open: undefined }, keeps };
 
+  if (probes.filter(({ name }) => name.startsWith(probing.name)).length >= MOST_PROBES)
+    return { record: { ...before, open: undefined, whyNotSent: 'its earlier probes have not been removed' }, keeps };
+
   const manifest = probing.manifestFor(depth, startedAt);
+
   const existing = probes.find(({ namespace, name }) => namespace === manifest.namespace && name === manifest.name);
   const sending = sendProbe({ kube: reads.kube, writer }, specOf(probing, depth), manifest, existing).catch(
     (error: unknown): KubeError => {
@@ -78,11 +88,16 @@ async function probeOne(
       return error;
     },
   );
-  const outcome = await unlessForbidden(reads.forbidden, sending);
-  const tried = { answeredAt: before.answeredAt, triedAt: { ...before.triedAt, ...timesFor(depth, startedAt) } };
+  const outcome = await reads.failedCalls.unlessForbidden(sending);
+  // A probe that cannot be sent says nothing about the controller, so an earlier failure stands.
+  const tried = {
+    failed: before.failed,
+    answeredAt: before.answeredAt,
+    triedAt: { ...before.triedAt, ...timesFor(depth, startedAt) },
+  };
   if (outcome instanceof KubeError)
     return {
-      record: { ...tried, whyNotSent: `the API server did not reply: ${outcome.message}`, hadNoReply: true },
+      record: { ...tried, whyNotSent: `the API server did not reply: ${outcome.message}` },
       keeps,
     };
   if (outcome?.result === 'done') {
@@ -94,45 +109,63 @@ async function probeOne(
       since: streak?.since ?? startedAt,
       firstName: streak?.firstName ?? streak?.name,
     };
-    return { record: { ...tried, open, failed: before.failed }, keeps: compact([open.name, open.firstName]) };
+    return { record: { ...tried, open }, keeps: compact([open.name, open.firstName]) };
   }
   if (outcome && outcome.result !== 'refused') return { record: { ...before, open: undefined }, keeps };
   const whyNotSent = outcome
     ? `the API server rejected the probe: ${outcome.reason}`
     : msg`RBAC does not allow it; ${applyGrant(reads.config)}`;
-  return { record: { ...tried, whyNotSent }, keeps };
+  return { record: { ...tried, whyNotSent }, keeps, isDenied: !outcome };
 }
 
-/** Removes probes, except those that a running `doctor` command may still be waiting for. */
+/**
+ * Removes probes, except those that a running `doctor` command may still be waiting for. Returns the reasons with which
+ * admission refused.
+ */
 export async function removeProbes(
   writer: KubeWriter,
   probes: Probe[],
-  { forbidden, clock }: Pick<ClusterReads, 'forbidden' | 'clock'>,
-): Promise<void> {
+  { failedCalls, clock }: Pick<ClusterReads, 'failedCalls' | 'clock'>,
+): Promise<string[]> {
   const isInUseByDoctor = ({ name, createdAt }: Probe): boolean =>
     name.endsWith(`-${DOCTOR_SERIAL}`) && clock.now() - createdAt < DOCTOR_TIME;
-  for (const probe of probes) if (!isInUseByDoctor(probe)) await unlessForbidden(forbidden, removeProbe(writer, probe));
+  const refusals: string[] = [];
+  for (const probe of probes.filter((one) => !isInUseByDoctor(one))) {
+    const outcome = await failedCalls.unlessForbidden(removeProbe(writer, probe));
+    if (outcome?.result === 'refused') refusals.push(outcome.reason);
+  }
+  return refusals;
 }
 
-/** Sends the probes that are due, records them in the state, and removes the probes that are no longer needed. */
+/**
+ * Sends the probes that are due, records them in the state, and removes the probes that are no longer needed. Returns
+ * the finding about what keeps probes from being sent or removed.
+ */
 export async function probeControllers(
   context: ProbingContext,
   { diagnoses, isComplete }: HealthCheck,
   state: HealthState,
-): Promise<void> {
-  const { namespace, every } = context.reads.config.probe;
+): Promise<Finding[]> {
+  const { config } = context.reads;
+  const { namespace, every } = config.probe;
+  const unsent: BlockedProbeFacts['unsent'] = [];
   const kept: string[] = [];
   for (const diagnosis of diagnoses) {
     const { controller, history } = diagnosis;
     const { open, gaveUp } = state.healing[healingKeyOf(controller)] ?? {};
     const remedyAt = open && !gaveUp ? Math.max(open.at, history.leaderSince ?? 0) : undefined;
-    const { record, keeps = [] } = await probeOne(context, diagnosis, remedyAt);
+    const { record, keeps = [], isDenied } = await probeOne(context, diagnosis, remedyAt);
+    // A denial has a finding of its own, and so has a controller with no leader, whose webhook may refuse its probe.
+    const { install, profile } = controller;
+    if (record?.whyNotSent && install?.lease && profile?.probes && !isDenied && diagnosis.leadership !== 'no-leader')
+      unsent.push({ install, why: record.whyNotSent });
     state.controllers[controller.key] = { ...history, probes: record };
     kept.push(...keeps.map((name) => `${namespace}/${name}`));
   }
   const done = context.probes.filter((probe) => !kept.includes(idOf(probe)));
   // Skip the removal after a partial check: a controller that was not diagnosed may have a pending probe.
-  if (isComplete || every === 'off') await removeProbes(context.writer, done, context.reads);
+  const [refusal] = isComplete || every === 'off' ? await removeProbes(context.writer, done, context.reads) : [];
+  return unsent.length > 0 || refusal ? [findingOf('probes-blocked', { cluster: config, unsent, refusal })] : [];
 }
 
 /** Marks every controller's probe as skipped, so that no diagnosis waits for a probe that the pause blocks. */

@@ -30,8 +30,7 @@ export const probeRecordSchema = z.object({
   answeredAt: z.object({ light: z.number().optional(), deep: z.number().optional() }).default({}),
   /** Why the last probe could not be sent. */
   whyNotSent: messageSchema.optional(),
-  /** The API server did not reply when the last probe was sent, so that probe may exist and may have been answered. */
-  hadNoReply: z.literal(true).optional(),
+
   /**
    * The last probe was not attempted, as during a pause. A skipped probe says nothing about the controller once probing
    * resumes.
@@ -58,18 +57,25 @@ export const timesFor = (depth: ProbeDepth, at: number): ProbeRecord['triedAt'] 
   depth === 'deep' ? { light: at, deep: at } : { light: at };
 
 /**
- * Returns the record updated with the pending probe's result. An unanswered streak restarts when the leader changes. A
- * streak of deep probes also restarts when the leader does other work.
+ * Returns the record updated with the pending probe's result. An unanswered streak restarts when the leader changes, and
+ * when it answers a change that was made after the streak began, since the probe's answer may only have been lost. A
+ * streak of deep probes also restarts when the leader does any other work.
  */
 export function withReading(
   before: ProbeRecord,
   reading: ProbeReading,
-  { leaderSince = 0, workedAt = 0, now }: { leaderSince?: number; workedAt?: number; now: number },
+  {
+    leaderSince = 0,
+    workedAt = 0,
+    answeredChangeAt = 0,
+    now,
+  }: { leaderSince?: number; workedAt?: number; answeredChangeAt?: number; now: number },
 ): ProbeRecord {
   const { open, failed, ...rest } = before;
   if (open && reading === 'answered')
     return { ...rest, answeredAt: { ...rest.answeredAt, ...timesFor(open.depth, open.sentAt) } };
-  const excusedUntil = (depth: ProbeDepth): number => Math.max(leaderSince, depth === 'deep' ? workedAt : 0);
+  const excusedUntil = (depth: ProbeDepth): number =>
+    Math.max(leaderSince, Math.min(answeredChangeAt, now), depth === 'deep' ? workedAt : 0);
   const kept = failed && failed.at > excusedUntil(failed.depth) ? { ...rest, failed } : rest;
   if (!open || reading === 'lost' || now - open.sentAt > LONGEST_GAP) return kept;
   return { ...kept, open: { ...open, since: Math.max(open.since, excusedUntil(open.depth)) } };

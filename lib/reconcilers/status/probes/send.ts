@@ -5,6 +5,7 @@ import { DUMMY_ADDRESS } from '../../../controllers/profiles/probes.js';
 import type { KubeReader, KubeWriter, Probe, ProbeResult, WriteResult } from '../../../kube/model.js';
 import type { ProbeManifest } from '../../../kube/probe-model.js';
 import { SENT_ANNOTATION } from '../../../kube/probe-model.js';
+import { hasClassOf } from './target.js';
 
 /** Only LBC's deep probe gets a finalizer, and a broken LBC would never remove it. */
 const withoutLbcFinalizers = ({ finalizers }: Probe): string[] =>
@@ -24,7 +25,7 @@ export async function removeProbe(writer: KubeWriter, probe: Probe): Promise<Wri
  * Creates or updates a probe. Order matters: a dummy address is written before the probe is edited, but a status is
  * emptied after the edit, or the old route could fill it again.
  */
-export async function sendProbe(
+async function createOrUpdate(
   { kube, writer }: { kube: KubeReader; writer: KubeWriter },
   spec: ProbeSpec,
   manifest: ProbeManifest,
@@ -50,4 +51,23 @@ export async function sendProbe(
     if (existing.statusAddresses.length > 0) await then((probe) => writer.setProbeStatus(probe, []));
   }
   return outcome;
+}
+
+/** Sends a probe. A kept probe that has another class, or whose edit admission refuses, is removed and made again. */
+export async function sendProbe(
+  clients: { kube: KubeReader; writer: KubeWriter },
+  spec: ProbeSpec,
+  manifest: ProbeManifest,
+  existing?: Probe,
+): Promise<WriteResult> {
+  if (!existing) return createOrUpdate(clients, spec, manifest);
+  if (hasClassOf(manifest, existing)) {
+    const updated = await createOrUpdate(clients, spec, manifest, existing);
+    if (updated.result !== 'refused') return updated;
+    // Making a probe again reloads some proxies, so keep it if a new one would be refused too.
+    const admitted = await clients.kube.dryRunProbe({ ...manifest, name: `${manifest.name}-new` });
+    if (admitted.result !== 'done') return updated;
+  }
+  const removed = await removeProbe(clients.writer, existing);
+  return removed.result === 'done' ? createOrUpdate(clients, spec, manifest) : removed;
 }

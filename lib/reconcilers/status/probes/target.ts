@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { compact, isEqual } from 'es-toolkit';
 import type { Controller } from '../../../controllers/discovery/controller-map.js';
 import { describePublishing } from '../../../controllers/discovery/installs.js';
@@ -6,18 +5,23 @@ import type { ProbeDepth, ProbeSpec, ProbeSpecs } from '../../../controllers/pro
 import { annotationsFor } from '../../../controllers/profiles/probes.js';
 import type { Install } from '../../../controllers/profiles/profile.js';
 import { applyGrant } from '../../../findings/catalogue/advice.js';
-import { CLASS_ANNOTATION, labelOf } from '../../../kube/model.js';
+import type { Probe } from '../../../kube/model.js';
+import { CLASS_ANNOTATION } from '../../../kube/model.js';
 import type { ProbeManifest } from '../../../kube/probe-model.js';
-import { PROBE_PREFIX, PROBE_SERVICE, SENT_ANNOTATION } from '../../../kube/probe-model.js';
+import { PROBE_SERVICE, SENT_ANNOTATION } from '../../../kube/probe-model.js';
 import type { Message } from '../../../util/message.js';
 import { msg } from '../../../util/message.js';
 import { iso } from '../../../util/time.js';
 import { publicNamesOf } from '../addresses/sources/address-source.js';
 import type { ClusterReads, ClusterView } from '../cluster-reads.js';
+import { probeNameFor } from './names.js';
 
 /** A controller that can be probed, and how. */
 export interface ProbeTarget {
   specs: ProbeSpecs;
+  /** The names of all the controller's probes start with this. */
+  name: string;
+
   /** `serial` is a name suffix that keeps the object separate from the probes of scheduled runs. `doctor` uses it. */
   manifestFor(depth: ProbeDepth, sentAt: number, serial?: string): ProbeManifest;
 }
@@ -80,9 +84,11 @@ export async function probingOf({ install, profile }: Controller, reads: Cluster
   const whyNot = await whyNoAnswer(install, specs, reads);
   if (whyNot) return { whyNot };
 
-  const digest = createHash('sha256').update(labelOf(install.workload)).digest('hex').slice(0, 8);
+  const name = probeNameFor(reads.table, install);
+
   const target: ProbeTarget = {
     specs,
+    name,
     manifestFor(depth, sentAt, serial) {
       const spec = specOf(target, depth);
       const suffix = serial ?? (spec.isReused ? undefined : String(sentAt));
@@ -90,7 +96,7 @@ export async function probingOf({ install, profile }: Controller, reads: Cluster
         ...ingressClass,
         kind: specs.kind,
         namespace,
-        name: `${PROBE_PREFIX}${compact([digest, suffix]).join('-')}`,
+        name: compact([name, suffix]).join('-'),
         annotations: { ...ingressClass.annotations, ...annotationsFor(spec), [SENT_ANNOTATION]: iso(sentAt) },
         path: spec.route && `/${sentAt}`,
       };
@@ -98,3 +104,7 @@ export async function probingOf({ install, profile }: Controller, reads: Cluster
   };
   return target;
 }
+
+/** False once somebody has changed a probe's class, or the controller is reached through another class. */
+export const hasClassOf = ({ className, annotations }: ProbeManifest, probe: Probe): boolean =>
+  probe.className === className && probe.annotations[CLASS_ANNOTATION] === annotations[CLASS_ANNOTATION];

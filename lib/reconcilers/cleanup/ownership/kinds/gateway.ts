@@ -20,8 +20,7 @@ export function gateway(type: 'alb' | 'nlb'): OwnerKind {
     },
     stacksWithFinalizerOn: (object) => (hasFinalizer(object) ? [idOf(object)] : []),
     finalizer: () => finalizer,
-    whyUnknown: (_stack, { gatewaysRead }) =>
-      gatewaysRead ? undefined : 'the Gateway API is not installed, or the warden may not list Gateways',
+    whyUnknown: (_stack, { hasGatewayApi }) => (hasGatewayApi ? undefined : 'the Gateway API is not installed'),
     generated: generatedFor(prefix),
   };
 }

@@ -47,8 +47,7 @@ const groupsNamedBy = (ingress: Ingress, cluster: ClusterObjects): string[] =>
  */
 function whyMayBeMember(ingress: Ingress, { resources }: Stack, cluster: ClusterObjects): string | undefined {
   const parameters = parametersOf(ingress, cluster);
-  if (parameters && !cluster.classGroups.has(parameters))
-    return `its IngressClassParams ${parameters} are missing or forbidden`;
+  if (parameters && !cluster.classGroups.has(parameters)) return `its IngressClassParams ${parameters} are missing`;
   // An Ingress that has an address, a finalizer or a group of its own is known to belong elsewhere.
   const hasUnknownGroup =
     hasMissingIngressClass(ingress, cluster.classes) &&

@@ -41,8 +41,15 @@ export function matchesKnownAlb(ingress: Ingress, state: ScopeState): boolean {
   return isRight(ingress.statusAddresses, sourceOfAlb(known)) && (known.ids.length > 1 || !asksForFrontendNlb(ingress));
 }
 
-export function servingOnAlb(ingress: Ingress, { map, loadBalancers, state }: StatusInput): ObjectServing | Unserved {
-  const serving = lbcOf(ingress, map);
+export function servingOnAlb(
+  ingress: Ingress,
+  { map, installs, loadBalancers, state }: StatusInput,
+): ObjectServing | Unserved {
+  const serving = lbcOf(
+    ingress,
+    map,
+    installs.gone.map(({ install }) => install),
+  );
   if ('whyUnserved' in serving) return serving;
   const stack = stackOf(ingress) ?? '';
   const found = loadBalancers && albOf(loadBalancers, stack, ingress);

@@ -8,14 +8,14 @@ import { hasAddress } from '../drift.js';
 import type { AddressResolution, ObjectServing, StatusInput, Unserved } from '../model.js';
 import type { AddressSource } from './address-source.js';
 import { classSource } from './address-source.js';
-import { rateSource } from './trust.js';
+import { isLastWritten, rateSource } from './trust.js';
 
 // The Ingresses of a class get fixed addresses, or those of the Service that their controller publishes.
 
 export const sourceOfEntry = ({ config }: ClassEntry, { services }: Pick<StatusInput, 'services'>): AddressSource =>
   classSource(config, services.get(config.publishService ?? ''));
 
-/** How far each discovered source of a scope is trusted, by its install's workload. */
+/** How far each discovered or disputed source of a scope is trusted, by its install's workload. */
 export function rateSources(
   input: Pick<StatusInput, 'map' | 'scope' | 'objects' | 'services' | 'state'>,
 ): StatusInput['sources'] {
@@ -23,11 +23,13 @@ export function rateSources(
   const ingresses = objects.filter((object) => object.kind === 'Ingress');
   return new Map(
     (map.classes.get(scope) ?? []).flatMap((entry) => {
-      const { install, isDiscovered } = entry;
-      if (!install || !isDiscovered) return [];
+      const { install, isDiscovered, isDisputed } = entry;
+      if (!install || !(isDiscovered || isDisputed)) return [];
       const key = labelOf(install.workload);
       const served = ingresses.filter((ingress) => !map.whyNotServing(install, ingress));
-      return [[key, rateSource(install, sourceOfEntry(entry, input), served, state.sources[key])]];
+      const source = sourceOfEntry(entry, input);
+      if (isDiscovered) return [[key, rateSource(install, source, served, state.sources[key])]];
+      return [[key, { trust: isLastWritten(source, ingresses) ? 'guess' : 'contradicted', record: { names: [] } }]];
     }),
   );
 }
@@ -48,11 +50,12 @@ function rivalsFor(ingress: Ingress, { map, scope }: StatusInput): Install[] | u
 function mayOnlyFill(
   { statusAddresses }: Ingress,
   { fillOnly, install }: ClassEntry,
-  { installs, sources }: StatusInput,
+  { sources }: StatusInput,
 ): boolean {
   const { trust = 'confirmed', record } = (install && sources.get(labelOf(install.workload))) ?? {};
   return (
-    Boolean(fillOnly ?? installs.unknown) ||
+    fillOnly === true ||
+    install?.isSourceUnproven === true ||
     (trust !== 'confirmed' && !isSubset(record?.names ?? [], namesIn(statusAddresses)))
   );
 }

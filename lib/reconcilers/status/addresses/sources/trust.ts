@@ -1,4 +1,4 @@
-import { difference, isEqual, isSubset } from 'es-toolkit';
+import { difference, isEqual, isSubset, maxBy } from 'es-toolkit';
 import type { Install } from '../../../../controllers/profiles/profile.js';
 import type { Ingress } from '../../../../kube/model.js';
 import { FIELD_MANAGER, namesIn } from '../../../../kube/model.js';
@@ -37,6 +37,14 @@ export function rateSource(
   if (isConfirmed) return { trust: 'confirmed', record: { confirmed: publishes, names } };
   const isContradicted = written.some(({ statusAddresses }) => !isSubset(names, namesIn(statusAddresses)));
   return { trust: isContradicted ? 'contradicted' : 'guess', record: { names } };
+}
+
+/** True when the newest status that a controller wrote has this source's address. Older ones may be left over. */
+export function isLastWritten(source: AddressSource, served: Ingress[]): boolean {
+  const written = served.filter((ingress) => isByController(ingress) && ingress.statusAddresses.length > 0);
+  const latestAt = maxBy(written, ({ statusWriter }) => statusWriter?.at ?? 0)?.statusWriter?.at;
+  const latest = written.filter(({ statusWriter }) => statusWriter?.at === latestAt);
+  return latest.length > 0 && latest.every(({ statusAddresses }) => isRight(statusAddresses, source));
 }
 
 /** Returns the Ingresses whose current generation the controller was seen to give an address. */

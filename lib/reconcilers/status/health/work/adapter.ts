@@ -70,8 +70,8 @@ export function fromAddressPlans<Kind extends StatusObject['kind']>(
 export const lacksAnswer = ({ verdict }: StatusOutcome): boolean =>
   ['repair', 'not-routed', 'no-source'].includes(verdict.type);
 
-/** The TTL of Kubernetes Events. After this, an Event showing that the controller did answer would be gone. */
-const EVENT_TTL = HOUR;
+/** How long Kubernetes keeps Events, unless the cluster is set otherwise. */
+const DEFAULT_EVENT_TTL = HOUR;
 
 /**
  * Returns the work of provisioning a load balancer, for LBC and the cloud provider. Both add their finalizer, then
@@ -81,12 +81,13 @@ export function provisioningWork(
   object: Owner,
   finalizer: 'added' | 'missing',
   seenSince: number,
-  { isSinglePass }: ClusterView,
+  { isSinglePass, eventTtl = DEFAULT_EVENT_TTL }: ClusterView,
 ): Work | undefined {
   const { changedAt, finalizersWrittenAt = 0, statusAddresses } = object;
   const countsFrom = isSinglePass ? 0 : seenSince;
-  if (finalizer === 'missing') return { since: Math.max(changedAt, countsFrom) };
+  if (finalizer === 'missing') return { since: Math.max(changedAt, countsFrom), arrivedAt: changedAt };
   const begunAt = Math.max(changedAt, finalizersWrittenAt);
-  if (statusAddresses.length > 0 || seenSince - begunAt > EVENT_TTL) return undefined;
+  // An Event that showed the controller's answer would be gone by now.
+  if (statusAddresses.length > 0 || seenSince - begunAt > eventTtl) return undefined;
   return { since: Math.max(begunAt, countsFrom) + extraProvisioningTime(object), isBegun: true };
 }

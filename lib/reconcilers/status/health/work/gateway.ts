@@ -2,7 +2,6 @@ import { controllerOfGateway } from '../../../../controllers/discovery/serving.j
 import { isCurrentWarning, latestWarning, readEventsOn } from '../../../../controllers/warnings.js';
 import type { Finding } from '../../../../findings/catalogue/index.js';
 import { findingOf } from '../../../../findings/catalogue/index.js';
-import { unlessForbidden } from '../../../../kube/errors.js';
 import { isIgnored } from '../../../../kube/model.js';
 import { waitCountsFrom } from '../../outage.js';
 import type { ServedObject } from '../model.js';
@@ -11,12 +10,12 @@ import { toServedObject } from './adapter.js';
 
 /** Gateways are watched, and never written to: a repaired status would pass for the controller's acceptance. */
 export async function gatewayWork({ reads, now }: WorkContext): Promise<WorkList> {
-  const { kube, map, config, events, forbidden, outage } = reads;
+  const { kube, map, config, events, outage } = reads;
   const { stallAfter } = config.status;
   const gateways = ((await kube.gateways()) ?? []).filter(
     (gateway) => !isIgnored(gateway) && !gateway.terminatingSince,
   );
-  const classes = gateways.length > 0 ? await unlessForbidden(forbidden, kube.gatewayClasses()) : undefined;
+  const classes = gateways.length > 0 ? await kube.gatewayClasses() : undefined;
   const objects: ServedObject[] = [];
   const findings: Finding[] = [];
 

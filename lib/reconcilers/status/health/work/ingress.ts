@@ -1,6 +1,5 @@
 // Only the drift that a healthy controller would have fixed counts as work.
 
-import { TIMING } from '../../../../config/timing.js';
 import {
   asksForProtection,
   groupOf,
@@ -11,7 +10,6 @@ import {
 import type { Ingress } from '../../../../kube/model.js';
 import { MINUTE } from '../../../../util/time.js';
 import type { ObjectServing } from '../../addresses/model.js';
-import type { ClusterView } from '../../cluster-reads.js';
 import type { Work } from '../model.js';
 import type { ServedOutcome, WorkAdapter, WorkContext } from './adapter.js';
 import { fromAddressPlans, lacksAnswer, provisioningWork } from './adapter.js';
@@ -35,17 +33,14 @@ function workInClass(ingress: Ingress, { controller, source }: ObjectServing, se
  * Returns the work of deleting an LBC Ingress whose ALB still exists. Once the ALB is gone, LBC has answered, even if
  * it cannot finish.
  */
-function workOnDeletion(ingress: Ingress, { config: { status, cleanup } }: ClusterView, now: number): Work | undefined {
+function workOnDeletion(ingress: Ingress, stack: string): Work | undefined {
   const { terminatingSince: since } = ingress;
-  if (since === undefined || asksForProtection(ingress)) return undefined;
-  // Mark the takeover one interval early, so that the missed work is recorded before cleanup acts.
-  const isDue = now - since >= Math.max(cleanup.stuckAfter - TIMING.status.interval, status.stallAfter);
-  return isDue && cleanup.mode === 'enforce' ? { since, takenOver: true } : { since };
+  return since === undefined || asksForProtection(ingress) ? undefined : { since, deletesStack: `ingress:${stack}` };
 }
 
 function workOf(outcome: ServedOutcome<'Ingress'>, { reads, now }: WorkContext): Work | undefined {
   const { object, served, verdict, driftingSince = now } = outcome;
-  if (verdict.type === 'terminating') return served.alb ? workOnDeletion(object, reads, now) : undefined;
+  if (verdict.type === 'terminating') return served.alb ? workOnDeletion(object, served.alb.stack) : undefined;
   if (!lacksAnswer(outcome)) return undefined;
   if (served.by === 'class') return workInClass(object, served, driftingSince);
   // Once LBC has provisioned everything, it does not check the status again, so a wrong status is not pending work.

@@ -119,7 +119,7 @@ describe('the stacks of Services and Gateways', () => {
   });
 
   it("is unknown for a Gateway's stack while Gateways cannot be listed", () => {
-    expect(situations([l7], [], { gatewaysRead: false })).toEqual(['gateway-alb:shop/l7 unknown']);
+    expect(situations([l7], [], { hasGatewayApi: false })).toEqual(['gateway-alb:shop/l7 unknown']);
   });
 });
 

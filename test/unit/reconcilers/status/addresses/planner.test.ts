@@ -82,12 +82,7 @@ describe('an Ingress of a class', () => {
     ['that is terminating', { terminatingSince: NOW }, {}, 'terminating'],
     ['that is ignored', { annotations: { 'ingress-warden/ignore': 'true' } }, {}, undefined],
     ['with two classes', { annotations: { 'kubernetes.io/ingress.class': 'kong' } }, {}, 'class-conflict'],
-    [
-      'whose workloads cannot be read',
-      { publishes: 'old.example.com' },
-      { installs: { unknown: true, gone: [] } },
-      'right',
-    ],
+    ['whose workloads cannot be read', { publishes: 'old.example.com' }, { hasUnreadInput: true }, 'waiting'],
     ["whose controller's source has just changed", {}, { details: { installChanged: true } }, 'waiting'],
     [
       'outside the watched namespaces',

@@ -40,6 +40,7 @@ function diagnosisOf(read, { controller = nginx, all = [nginx], stall = [], hist
     events: NO_WARNINGS,
     probing: { whyNot: 'it has none' },
     probeReading: 'lost',
+    takenOver: [],
     ...more,
   };
   const config = configOf();

@@ -38,7 +38,7 @@ it.each([
   const { missedWork } = advanceHistory(
     before,
     { lease },
-    { objectCount: 1, lastSignAt: 0, missed: [], ...activity },
+    { objectCount: 1, lastSignAt: 0, lastStampAt: 0, missed: [], unanswered: [], ...activity },
     NOW,
   );
   expect(missedWork !== undefined).toBe(isRemembered);
