@@ -25,7 +25,7 @@ export function faultsOf(random, kernel, meanwhile, rareCalls = RARE_CALLS) {
   const restless = random.choose('restless', [0, 0.01, 0.04]);
   const troubled = random.choose('troubled', rareCalls);
   const errorFor = ({ side, name }, why) =>
-    side === 'kube' ? new KubeError(name, random.pick([undefined, 410, 429, 500]), why) : new Error(why);
+    side === 'kube' ? new KubeError(name, random.pick([undefined, 403, 410, 429, 500]), why) : new Error(why);
   return {
     // No two clocks differ by more than the margin.
     skew: () => random.below(CLOCK_SKEW + 1) - CLOCK_SKEW / 2,

@@ -1,3 +1,4 @@
+import { denialsOf } from './denials.js';
 import { CONTROLLERS, Deployment } from './deployment.js';
 import { faultsOf } from './faults.js';
 import { HealingChecks } from './healing-checks.js';
@@ -75,12 +76,14 @@ export async function simulateHealing(seed, given) {
       'write',
       'createProbe',
     ]);
+  const checkDenials = denialsOf(warden, checks, seed, ['status']);
   const play = () => {
     if (random.chance(0.4)) addIngress(random.below(MINUTE));
     return warden.tick();
   };
   for (let tick = 0; tick < CHAOS_TICKS; tick++) {
     act();
+    await checkDenials();
     await play();
   }
 

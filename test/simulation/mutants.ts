@@ -188,7 +188,7 @@ export const MUTANTS = {
     seed: 1,
   },
   'the list of Gateways': {
-    edit: [`${CLEANUP}/observe/objects.ts`, ', ...(gateways ?? [])', ''],
+    edit: [`${CLEANUP}/observe/objects.ts`, ', ...(gateways.value ?? [])', ''],
     caughtAs: 'read order:',
     seed: 2,
   },
@@ -332,19 +332,36 @@ export const MUTANTS = {
     seed: 34,
   },
   'the probe of a controller that has lost its Lease': {
-    edit: [`${STATUS}/health/diagnose.ts`, 'return withoutLease(facts, evidence, now)', "return 'no-leader'"],
+    edit: [`${STATUS}/health/diagnose.ts`, 'withoutLease(facts, evidence, now)', "'no-leader'"],
     caughtAs: 'healthy:',
     seed: 5,
   },
-  'the wait after a probe that got no reply': {
-    edit: [`${STATUS}/healing/limits.ts`, 'history.probes?.hadNoReply', 'false'],
+  'the wait after a probe that could not be sent': {
+    edit: [`${STATUS}/healing/limits.ts`, 'canBeProbed(probing) && history.probes?.whyNotSent', 'false'],
     caughtAs: 'healthy:',
     given: { className: 'alb', troubled: 'createProbe', faultRate: 0 },
     seed: 482,
   },
   'the removal of probes': {
-    edit: [`${STATUS}/probes/prober.ts`, "if (isComplete || every === 'off')", "if (every !== 'off')"],
+    edit: [`${STATUS}/probes/prober.ts`, "isComplete || every === 'off'", "every !== 'off'"],
     caughtAs: 'probes left:',
+    seed: 1,
+  },
+  'the hold of a guard whose read is denied': {
+    edit: [`${CLEANUP}/plan/guards/index.ts`, /results.holds.push\(.*denied: true.*\);/, 'continue;'],
+    caughtAs: 'more with less:',
+    given: { ...CALM, focus: 'orphans', approvalRate: 0 },
+    seed: 1,
+  },
+  'the findings that stay open while a list of owners is unread': {
+    edit: [`${CLEANUP}/report/run-result.ts`, 'latest.objects.unread.length > 0', 'false'],
+    caughtAs: 'closed by a denial:',
+    given: CALM,
+    seed: 1,
+  },
+  'the findings that stay open while a Lease is unread': {
+    edit: [`${STATUS}/health/diagnose.ts`, 'unread && history.leader !== undefined', 'false'],
+    caughtAs: 'closed by a denial:',
     seed: 1,
   },
   'the proof of a cure': {

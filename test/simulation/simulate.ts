@@ -1,6 +1,7 @@
 import { jobsOf } from '../../lib/runtime/jobs.js';
 import { actorsOf } from './actors.js';
 import { Checks } from './checks.js';
+import { denialsOf } from './denials.js';
 import { faultsOf } from './faults.js';
 import { History } from './history.js';
 import { Kernel, seeded } from './kernel.js';
@@ -65,11 +66,14 @@ export async function simulate(seed, { print, ...given } = {}) {
   };
   const approvalRate = settings.mode === 'observe' ? 0.3 : random.choose('approvalRate', [0, 0.15]);
   const sweepRate = random.choose('sweepRate', [0, 0, 0.15]);
+  const checkDenials = denialsOf(warden, checks, seed, given.skipsStatus ? ['cleanup'] : ['status', 'cleanup']);
   warden.faults = faultsOf(random, kernel, act);
   for (let tick = 0; tick < (given.chaosTicks ?? CHAOS_TICKS); tick++) {
     while (random.chance(0.45)) act();
     if (random.chance(approvalRate)) await operator.approveOne();
     if (random.chance(sweepRate)) await operator.sweep();
+    await checkDenials();
+
     await warden.tick();
   }
   warden.faults = NO_FAULTS;

@@ -11,8 +11,11 @@ const { SIMULATIONS: simulations, playHealthyDay, secondsToRemedy } = await bund
 it.each(Object.keys(STORIES))('plays %s as the sandbox does', (name) => STORIES[name].play(simulatedStage(), SILENT));
 
 it.each([
-  ['cleanup', ['deletes', 'approvedDeletes', 'sweptDeletes', 'revokes', 'nodePortRevokes', 'releases', 'repairs']],
-  ['healing', ['evictions', 'restarts', 'probes']],
+  [
+    'cleanup',
+    ['deletes', 'approvedDeletes', 'sweptDeletes', 'revokes', 'nodePortRevokes', 'releases', 'repairs', 'denials'],
+  ],
+  ['healing', ['evictions', 'restarts', 'probes', 'denials']],
   ['identity', ['formerDeletes', 'printedApprovals']],
 ])('keeps every promise of %s over 200 seeds, and does act', async (name, acts) => {
   const results = [];
