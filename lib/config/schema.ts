@@ -142,6 +142,11 @@ const sharedKeys = {
 
 export const clusterKeys = {
   name: optional(clusterNameOrArn, 'the id', "The EKS cluster's name or ARN."),
+  fleet: optional(
+    text(/^[\w.-]+$/, "a fleet's id, such as ci"),
+    'none',
+    'The fleet whose settings this cluster starts from.',
+  ),
   region: optional(region, "the warden's region", "The EKS cluster's region."),
   clusterTag: optional(clusterTag, 'the name', 'The cluster name that the AWS Load Balancer Controller is given.'),
   ...sharedKeys,
