@@ -7,6 +7,7 @@ import type { WardenSession } from './caller.js';
 import type { ClusterFlags } from './clusters/select.js';
 import { pinnedRecord, unknownCluster } from './clusters/select.js';
 import { UsageError } from './errors.js';
+import { withoutSecrets } from './redact.js';
 
 /** The journals of some clusters, to be read as one. */
 export interface Journals extends Pick<WardenSession, 'fleet' | 'records'> {
@@ -56,7 +57,7 @@ export async function* entriesOf(
   }
 }
 
-/** The entries that the flags ask for, oldest first. */
+/** The entries that the flags ask for, oldest first and without the secrets in their backups. */
 export async function selectEntries(
   journals: Journals,
   { at, since, limit }: { at?: string; since?: string; limit?: number },
@@ -65,7 +66,7 @@ export async function selectEntries(
   const entries: JournalEntry[] = [];
   for await (const entry of entriesOf(journals, { since: at ?? since, newestFirst })) {
     if (entries.length === limit || !entry.at.startsWith(at ?? '')) break;
-    entries.push(entry);
+    entries.push(withoutSecrets(entry));
   }
   return newestFirst ? entries.reverse() : entries;
 }
