@@ -24,6 +24,8 @@ export interface CommandResult {
   json: unknown;
   lines: Line[];
   exitCode?: number;
+  /** Set for a template or a script, of which a part is useless. A reader that closes the pipe is then a failure. */
+  mustBeWhole?: true;
 }
 
 export interface FlagDefinition {

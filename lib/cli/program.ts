@@ -25,7 +25,7 @@ import { snooze } from './commands/snooze.js';
 import { status } from './commands/status.js';
 import { sweep } from './commands/sweep.js';
 import { validate } from './commands/validate.js';
-import { jsonLines, progress, write } from './output/terminal.js';
+import { jsonLines, progress, write, writeResult } from './output/terminal.js';
 import type { CommonFlags } from './session/common-flags.js';
 
 const USAGE_ERROR = 2;
@@ -108,7 +108,8 @@ export async function main(argv: string[]): Promise<number> {
     const result = await definition.run(invocation);
     controller.signal.throwIfAborted();
 
-    write(process.stdout, json ? jsonLines(printAll(result.json, wardenFlags)) : result.lines, wardenFlags);
+    const lines = json ? jsonLines(printAll(result.json, wardenFlags)) : result.lines;
+    await writeResult(lines, { wardenFlags, mustBeWhole: result.mustBeWhole });
     exitCode = result.exitCode ?? 0;
   });
   try {

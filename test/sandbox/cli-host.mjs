@@ -9,8 +9,9 @@ process.on('disconnect', () => process.exit());
 process.on('message', async (args) => {
   const output = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr'])
-    process[name].write = (text) => {
+    process[name].write = (text, done) => {
       output[name] += text;
+      done?.();
       return true;
     };
   process.argv = [node, executable, ...args];
@@ -22,7 +23,7 @@ process.on('message', async (args) => {
   await wouldExit;
   process.channel.ref();
 
-  for (const signal of ['SIGINT', 'SIGTERM']) process.removeAllListeners(signal);
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.removeAllListeners(signal);
   for (const name of ['stdout', 'stderr']) process[name].removeAllListeners('error');
   process.send({ code: process.exitCode, ...output });
 });

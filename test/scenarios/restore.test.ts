@@ -130,7 +130,7 @@ sandboxSuite('the way back', (sandbox) => {
     await approvedAndDeleted('ingress:shop/web', stack);
     expect(await account.sourcesOf(nodes)).toEqual([]);
 
-    const { template, notes } = await restore('shop/web');
+    const { template, notes } = await restore('shop/web', '--ip-targets');
     expect(notes.toLowerCase()).toMatch(new RegExp(`^the dns name ${stack.dnsName} cannot be restored`));
     expect(ofType(template, 'LoadBalancer')).toMatchObject([
       {

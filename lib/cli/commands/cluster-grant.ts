@@ -16,6 +16,6 @@ export const clusterGrant: CommandDefinition<{ cluster?: string; context?: strin
     const { roleArn } = await caller.readDeployment();
     if (flags.context !== undefined) useContextFor(caller, flags.context, config);
     const grant = grantFor(config, roleArn, await readGrantFactsOrWarn(caller, config), flags.context);
-    return { json: grant, lines: grantLines(grant) };
+    return { json: grant, lines: grantLines(grant), mustBeWhole: true };
   },
 };

@@ -1,3 +1,4 @@
+import { UsageError } from '../../operator/errors.js';
 import type { RestoreOptions } from '../../operator/restore/from-journal.js';
 import { restoreFromJournal } from '../../operator/restore/from-journal.js';
 import type { CommandDefinition } from '../command.js';
@@ -18,6 +19,7 @@ export const restore: CommandDefinition<Flags> = {
       description: "the backup's time as history shows it, or its start (default: the latest)",
     },
     targets: { usage: '--no-targets', description: 'leave the target groups empty' },
+    ipTargets: { usage: '--ip-targets', description: 'also register IP targets, which other pods may have by now' },
     journal: JOURNAL_FLAG,
   },
   async run(invocation) {
@@ -25,8 +27,9 @@ export const restore: CommandDefinition<Flags> = {
       flags,
       args: [text = ''],
     } = invocation;
+    if (flags.ipTargets && !flags.targets) throw new UsageError('Pass --ip-targets or --no-targets, not both.');
     const { template, notes } = await restoreFromJournal(await openSelectedJournals(invocation), text, flags);
     progress(...notes);
-    return { json: template, lines: jsonLines(template) };
+    return { json: template, lines: jsonLines(template), mustBeWhole: true };
   },
 };

@@ -1,9 +1,10 @@
+import { fstatSync, writeFileSync } from 'node:fs';
 import { styleText } from 'node:util';
 import input from '@inquirer/input';
 import { CommandError, UsageError } from '../../operator/errors.js';
 import type { Message } from '../../util/message.js';
 import { print } from '../../util/message.js';
-import { printable } from '../../util/text.js';
+import { messageOf, printable } from '../../util/text.js';
 
 type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow';
 
@@ -11,11 +12,35 @@ type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow';
 export type Line = Message | (Message | [Style, Message])[];
 
 /** `wardenFlags` are added to each command that reaches the warden. */
-export function write(stream: NodeJS.WriteStream, lines: Line[], wardenFlags: string[] = []): void {
+function render(stream: NodeJS.WriteStream, lines: Line[], wardenFlags: string[]): string {
   const plain = (message: Message): string => printable(print(message, wardenFlags));
   const piece = (part: Message | [Style, Message]): string =>
     Array.isArray(part) ? styleText(part[0], plain(part[1]), { stream }) : plain(part);
-  stream.write(lines.map((line) => `${Array.isArray(line) ? line.map(piece).join('') : plain(line)}\n`).join(''));
+  return lines.map((line) => `${Array.isArray(line) ? line.map(piece).join('') : plain(line)}\n`).join('');
+}
+
+/** Writes without waiting, for text whose loss must not stop the command. */
+export function write(stream: NodeJS.WriteStream, lines: Line[], wardenFlags: string[] = []): void {
+  stream.write(render(stream, lines, wardenFlags));
+}
+
+/** Writes a command's result to stdout, and throws if that fails. A reader such as `head` may stop early. */
+export async function writeResult(
+  lines: Line[],
+  { wardenFlags, mustBeWhole }: { wardenFlags: string[]; mustBeWhole?: true },
+): Promise<void> {
+  const { stdout } = process;
+  const text = render(stdout, lines, wardenFlags);
+  try {
+    // Node's stream for a file ignores a short write, which is how a disk that fills up first shows.
+    if (fstatSync(stdout.fd).isFile()) writeFileSync(stdout.fd, text);
+    else
+      await new Promise<void>((resolve, reject) => stdout.write(text, (error) => (error ? reject(error) : resolve())));
+  } catch (error) {
+    const isPipeClosed = error instanceof Error && 'code' in error && error.code === 'EPIPE';
+    if (isPipeClosed && !mustBeWhole) return;
+    throw new CommandError(`The output could not be written in full (${messageOf(error)}); send it somewhere else.`);
+  }
 }
 
 /** JSON escapes only the first 32 control characters. `write` escapes the rest, and the result is still valid JSON. */

@@ -1,14 +1,16 @@
 import { isEqual, takeWhile, uniq, uniqWith } from 'es-toolkit';
+import type { ResourceBackup } from '../../aws/backup.js';
 import { BACKUP_VERSION } from '../../aws/backup.js';
 import type { JournalEntry } from '../../store/journal.js';
 import { WHOLE_FLEET } from '../../store/journal.js';
 import { msg, wardenCommand } from '../../util/message.js';
-import { listSome } from '../../util/text.js';
+import { count, listSome } from '../../util/text.js';
 import { CommandError, UsageError } from '../errors.js';
 import type { Journals } from '../journals.js';
 import { entriesOf } from '../journals.js';
 import { findNamed } from '../names.js';
 import type { StackBackup } from './builder.js';
+import { isTargetGroup } from './builder.js';
 import { dnsNamesInBackup, namesInBackup, restoreTemplate } from './template.js';
 
 export interface RestoreOptions {
@@ -17,6 +19,8 @@ export interface RestoreOptions {
   at?: string;
   /** Whether to register the targets that the target groups had. */
   targets: boolean;
+  /** Whether that includes IP addresses, which the VPC soon gives to other pods. */
+  ipTargets?: boolean;
 }
 
 type BackedUp = JournalEntry & Required<Pick<JournalEntry, 'backup'>>;
@@ -76,6 +80,23 @@ function journalNotes(entry: BackedUp, entries: JournalEntry[]): string[] {
   ];
 }
 
+const hasIpTargets = (resource: ResourceBackup): boolean =>
+  isTargetGroup(resource) && resource.description.TargetType === 'ip';
+
+/** Returns the resources with only the targets that were asked for, and a note on the IP targets that were not. */
+function selectTargets(
+  all: ResourceBackup[],
+  { targets, ipTargets }: RestoreOptions,
+): { resources: ResourceBackup[]; notes: string[] } {
+  const keepsTargets = (resource: ResourceBackup): boolean => targets && (ipTargets || !hasIpTargets(resource));
+  const leftOut = all.flatMap((resource) => (keepsTargets(resource) ? [] : (resource.targets ?? [])));
+  const note = `Left out ${count(leftOut.length, 'IP target')}, since other pods may have those addresses by now. To register them anyway, pass --ip-targets.`;
+  return {
+    resources: all.map((resource) => (keepsTargets(resource) ? resource : { ...resource, targets: [] })),
+    notes: targets && leftOut.length > 0 ? [note] : [],
+  };
+}
+
 /** Finds a stack's backup in the journal, and returns its template with notes for the person who deploys it. */
 export async function restoreFromJournal(
   journals: Journals,
@@ -99,9 +120,7 @@ export async function restoreFromJournal(
     throw new CommandError(
       `The backup has version ${backup.version}, which this release cannot read; upgrade ingress-warden.`,
     );
-  const resources = options.targets
-    ? backup.resources
-    : backup.resources.map((resource) => ({ ...resource, targets: [] }));
+  const { resources, notes: targetNotes } = selectTargets(backup.resources, options);
   const { template, notes } = restoreTemplate({
     stack: subject.name,
     at,
@@ -109,5 +128,5 @@ export async function restoreFromJournal(
     resources,
     laterRules: laterRulesOf(entry, entries),
   });
-  return { template, notes: [...notes, ...journalNotes(entry, entries)] };
+  return { template, notes: [...notes, ...targetNotes, ...journalNotes(entry, entries)] };
 }

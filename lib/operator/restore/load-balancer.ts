@@ -54,7 +54,7 @@ export function addTargetGroup(builder: TemplateBuilder, backup: TargetGroupBack
   const { TargetType } = description;
   if (TargetType === 'ip' && targets.length > 0)
     builder.notes.add(
-      'The targets are IP addresses as they were at the deletion, and may now belong to other pods. To leave them out, pass --no-targets.',
+      'The targets are IP addresses as they were at the deletion, and may now belong to other pods. Check them before you deploy.',
     );
   const properties = {
     Name: description.TargetGroupName,
