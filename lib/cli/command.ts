@@ -7,7 +7,7 @@ import { DEFAULT_JOURNAL } from './session/common-flags.js';
 export interface Invocation<Flags = unknown> {
   flags: CommonFlags & Flags;
   args: string[];
-  /** Aborted by Ctrl-C. */
+  /** Aborted by Ctrl-C, SIGTERM and SIGHUP. */
   interrupt: AbortSignal;
   /** Signs in to AWS. The SDK is imported only then, so that help and `validate` start quickly. */
   signIn(): Promise<Caller>;

@@ -2,7 +2,9 @@ import { createRequire } from 'node:module';
 import { Command, CommanderError, Option } from 'commander';
 import { DEFAULT_PREFIX } from '../config/model.js';
 import { callersFlags } from '../operator/caller.js';
+import { ChangeLog } from '../operator/change-log.js';
 import { UsageError } from '../operator/errors.js';
+import type { Message } from '../util/message.js';
 import { MessageError, print, printAll } from '../util/message.js';
 import { messageOf } from '../util/text.js';
 import type { CommandDefinition, FlagDefinition, Invocation } from './command.js';
@@ -77,23 +79,38 @@ export function buildProgram(runCommand: RunCommand): Command {
   return program;
 }
 
-function invocationOf(command: Command, interrupt: AbortSignal): Invocation {
+function invocationOf(command: Command, changes: ChangeLog): Invocation {
   const flags = command.opts<CommonFlags>();
   return {
     flags,
     args: command.args,
-    interrupt,
-    signIn: async () => (await import('./session/sign-in.js')).signIn(flags, interrupt),
-    openWarden: async (ifNone) => (await import('./session/sign-in.js')).openWarden(flags, interrupt, ifNone),
-    openStandalone: async () => (await import('./session/sign-in.js')).openStandalone(flags, interrupt),
-    openWardenOrFile: async () => (await import('./session/sign-in.js')).openWardenOrFile(flags, interrupt),
+    interrupt: changes.interrupt,
+    signIn: async () => (await import('./session/sign-in.js')).signIn(flags, changes),
+    openWarden: async (ifNone) => (await import('./session/sign-in.js')).openWarden(flags, changes, ifNone),
+    openStandalone: async () => (await import('./session/sign-in.js')).openStandalone(flags, changes),
+    openWardenOrFile: async () => (await import('./session/sign-in.js')).openWardenOrFile(flags, changes),
   };
 }
 
-export async function main(argv: string[]): Promise<number> {
+/** Returns a signal that aborts when the process is asked to stop. */
+function listenForInterrupt(): AbortSignal {
   const controller = new AbortController();
   // The first signal lets the run release its leases; a second one ends the process.
   for (const signal of ['SIGINT', 'SIGTERM'] as const) process.once(signal, () => controller.abort());
+  // A terminal that closes can send SIGHUP twice, once itself and once through the shell.
+  process.on('SIGHUP', () => controller.abort());
+  return controller.signal;
+}
+
+function describeFailure(error: unknown, { interrupt, entries }: ChangeLog): Message {
+  if (!interrupt.aborted) return error instanceof MessageError ? error.text : messageOf(error);
+  return entries.length > 0
+    ? 'Interrupted, and any leases are released. The changes that are listed stay in force.'
+    : 'Interrupted before any change was complete, and any leases are released; run the command again to go on.';
+}
+
+export async function main(argv: string[]): Promise<number> {
+  const changes = new ChangeLog(listenForInterrupt());
   // A reader such as `head` may close the pipe early. That must not end a run in the middle, with its lease held.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
@@ -102,11 +119,12 @@ export async function main(argv: string[]): Promise<number> {
   let json = false;
   let wardenFlags: string[] = [];
   const program = buildProgram(async (definition, command) => {
-    const invocation = invocationOf(command, controller.signal);
+    const invocation = invocationOf(command, changes);
     json = invocation.flags.json === true;
     wardenFlags = callersFlags(invocation.flags);
     const result = await definition.run(invocation);
-    controller.signal.throwIfAborted();
+    // An interrupt makes reads fail, so the result may be wrong.
+    changes.interrupt.throwIfAborted();
 
     const lines = json ? jsonLines(printAll(result.json, wardenFlags)) : result.lines;
     await writeResult(lines, { wardenFlags, mustBeWhole: result.mustBeWhole });
@@ -117,13 +135,12 @@ export async function main(argv: string[]): Promise<number> {
     return exitCode;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : USAGE_ERROR;
-    const interrupted = controller.signal.aborted;
-    const message = interrupted
-      ? 'Interrupted, and any leases are released; run the command again to go on.'
-      : print(error instanceof MessageError ? error.text : messageOf(error), wardenFlags);
+    const message = print(describeFailure(error, changes), wardenFlags);
+    const made = changes.entries.map((entry) => print(entry, wardenFlags));
+    if (made.length > 0) progress('Changes made before the command stopped:', ...made.map((entry) => `  ${entry}`));
     progress(message);
-    if (json) write(process.stdout, jsonLines({ error: message }));
-    if (interrupted) return INTERRUPTED;
+    if (json) write(process.stdout, jsonLines({ error: message, changes: made.length > 0 ? made : undefined }));
+    if (changes.interrupt.aborted) return INTERRUPTED;
     return error instanceof UsageError ? USAGE_ERROR : 1;
   }
 }

@@ -137,10 +137,15 @@ export async function applyProposal(
   { parameter, principal }: { parameter: string; principal: string },
 ): Promise<void> {
   const { config, value } = proposal;
-  if ((await caller.createAccessEntry(config, principal)) === 'exists')
-    caller.progress(`The access entry exists already; check that it has the group ${KUBERNETES_GROUP}.`);
-  await withAccess(caller.connector, config, async (access) =>
-    (await access.connectAsCaller()).applyObjects(grantObjects(config, proposal)),
+  const { changes } = caller;
+  const accessEntry = await changes.make(`gave ${principal} an access entry`, () =>
+    caller.createAccessEntry(config, principal),
   );
-  await caller.parameters.create(parameter, value);
+  if (accessEntry === 'exists')
+    caller.progress(`The access entry exists already; check that it has the group ${KUBERNETES_GROUP}.`);
+  await withAccess(caller.connector, config, async (access) => {
+    const { applyObjects } = await access.connectAsCaller();
+    await changes.make('applied the RBAC', () => applyObjects(grantObjects(config, proposal)));
+  });
+  await changes.make(`created ${parameter}`, () => caller.parameters.create(parameter, value));
 }

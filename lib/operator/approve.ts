@@ -1,3 +1,4 @@
+import { uniq, uniqBy } from 'es-toolkit';
 import { clusterKeyOf } from '../config/incarnation.js';
 import type { ClusterConfig } from '../config/model.js';
 import type { ClusterFacts } from '../reconcilers/cleanup/model.js';
@@ -7,9 +8,8 @@ import { approvalFor } from '../reconcilers/cleanup/report/proposals.js';
 import type { StoredPlan } from '../reconcilers/cleanup/stored-plan.js';
 import type { Job } from '../reconcilers/run/platform.js';
 import type { Approval } from '../store/approvals.js';
-import { deleteApproval, putApproval, readApprovals } from '../store/approvals.js';
+import { deleteApproval, MAX_APPROVALS_AT_ONCE, putApproval, readApprovals } from '../store/approvals.js';
 import { PauseWatch } from '../store/pauses.js';
-import type { Table } from '../store/table.js';
 import type { Message } from '../util/message.js';
 import { msg, wardenCommand } from '../util/message.js';
 import { listSome } from '../util/text.js';
@@ -65,13 +65,24 @@ function requireOverridable({ explanation }: Proposal): void {
     );
 }
 
+function requireOneTransaction(names: string[]): void {
+  if (names.length > MAX_APPROVALS_AT_ONCE)
+    throw new UsageError(
+      `At most ${MAX_APPROVALS_AT_ONCE} approvals can change together, and this names ${names.length}; split the list.`,
+    );
+}
+
 /**
  * Deletes the named approvals and returns their candidates' ids. Needs only the table, so an unreachable cluster is
  * fine.
  */
-export async function withdrawApprovals(table: Table, { config }: Job, names: string[]): Promise<string[]> {
+export async function withdrawApprovals(
+  { platform: { table }, changes }: WardenSession,
+  { config }: Job,
+  names: string[],
+): Promise<string[]> {
   const approvals = [...(await readApprovals(table, clusterKeyOf(config))).values()];
-  const withdrawn = names.flatMap((name) => {
+  const named = names.flatMap((name) => {
     const found = findNamed(approvals, (approval) => approval.names, name);
     if (found.length === 0)
       throw new UsageError(
@@ -79,7 +90,11 @@ export async function withdrawApprovals(table: Table, { config }: Job, names: st
       );
     return found.map(({ candidate }) => candidate);
   });
-  for (const candidate of withdrawn) await table.write([deleteApproval(clusterKeyOf(config), candidate)]);
+  const withdrawn = uniq(named);
+  requireOneTransaction(withdrawn);
+  await changes.make(`withdrew the approval of ${withdrawn.join(', ')}`, () =>
+    table.write(withdrawn.map((candidate) => deleteApproval(clusterKeyOf(config), candidate))),
+  );
   return withdrawn;
 }
 
@@ -88,6 +103,8 @@ export interface ApprovalRequest {
   job: OperatorJob;
   lookup: Lookup;
   proposals: Proposal[];
+  /** The CLI flags that select exactly this incarnation of the cluster. */
+  clusterFlags: string[];
 }
 
 /** Resolves each name to one proposal. Throws if any is held by a guard that an approval cannot override. */
@@ -101,24 +118,32 @@ export async function prepareApprovals(
     throw new CommandError(
       'Cleanup is off for this cluster, so an approval would do nothing; set cleanup.mode to observe.',
     );
+  requireOneTransaction(uniq(names));
   const lookup = await lookUp(warden, job, names);
   const { storedPlan } = lookup;
   if (storedPlan) requireCurrent(storedPlan, config, warden.platform.clock.now());
   requireOwnClusterTag(storedPlan ?? lookup.cluster);
   const clusterFlags = storedPlan ? ['--cluster', storedPlan.pinnedId ?? config.id] : clusterFlagsOf(lookup.cluster);
-  const proposals = lookup.found.map((named, index) => selectProposal(named, names[index] ?? '', config, clusterFlags));
+  const proposals = uniqBy(
+    lookup.found.map((named, index) => selectProposal(named, names[index] ?? '', config, clusterFlags)),
+    ({ id }) => id,
+  );
   for (const proposal of proposals) requireOverridable(proposal);
-  return { job, lookup, proposals };
+  return { job, lookup, proposals, clusterFlags };
 }
 
-/** Stores the approvals. `whatFollows` says what will carry them out. */
+/** Stores all the approvals or none. `whatFollows` says what will carry them out. */
 export async function storeApprovals(
-  { platform, arn, fleet }: WardenSession,
-  { job: { config }, lookup, proposals }: ApprovalRequest,
+  { platform, arn, fleet, changes }: WardenSession,
+  { job: { config }, lookup, proposals, clusterFlags }: ApprovalRequest,
   reason: string | undefined,
 ): Promise<{ approvals: Approval[]; whatFollows: Message }> {
   const approvals = proposals.map((proposal) => approvalFor(proposal, { by: arn, at: platform.clock.now(), reason }));
-  for (const approval of approvals) await platform.table.write(putApproval(clusterKeyOf(config), approval));
+  const ids = proposals.map(({ id }) => id);
+  await changes.make(
+    msg`approved ${ids.join(', ')}, so the next cleanup run goes ahead. To stop that, run: ${wardenCommand`approve ${ids} ${clusterFlags} --withdraw`}`,
+    () => platform.table.write(approvals.flatMap((approval) => putApproval(clusterKeyOf(config), approval))),
+  );
   const { why: whyPaused } = await new PauseWatch(platform, config).refresh();
   const nextRun = lookup.storedPlan
     ? 'The next cleanup run checks every guard again, and then goes ahead.'

@@ -9,6 +9,7 @@ import type { ClusterConnector, Platform } from '../reconcilers/run/platform.js'
 import type { AwsAccess } from '../runtime/aws-access.js';
 import type { ClusterRecord } from '../store/records.js';
 import type { Message } from '../util/message.js';
+import type { ChangeLog } from './change-log.js';
 
 export const deploymentSchema = z.object({
   format: z.number(),
@@ -29,6 +30,8 @@ export interface Caller {
   home: Home;
   connector: ClusterConnector<AwsAccess>;
   parameters: ParameterStore;
+  /** Every change that the command makes goes through this log. */
+  changes: ChangeLog;
   readFleet(): Promise<SeenFleet>;
   unreservedConcurrency(): Promise<number>;
   countSubscriptions(topicArn: string): Promise<{ confirmed: number; pending: number }>;

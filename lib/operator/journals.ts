@@ -76,11 +76,13 @@ export async function selectEntries(
  * into the fleet's journal.
  */
 export async function writeWithJournal(
-  { platform: { table, clock, newRunId }, arn: decidedBy }: WardenSession,
+  { platform: { table, clock, newRunId }, arn: decidedBy, changes: changeLog }: WardenSession,
   { cluster: id = WHOLE_FLEET.id, arn = WHOLE_FLEET.arn }: { cluster?: string; arn?: string },
   entry: Omit<NewEntry, 'decidedBy'>,
   changes: Change[],
 ): Promise<void> {
   const journal = new JournalWriter({ id, arn: splitPinnedId(arn).id }, newRunId(), clock);
-  await table.write([...changes, ...journal.entry({ ...entry, decidedBy })]);
+  await changeLog.make(`${entry.event} ${entry.subject.name}`, () =>
+    table.write([...changes, ...journal.entry({ ...entry, decidedBy })]),
+  );
 }

@@ -32,6 +32,9 @@ const keyOf = (clusterKey: string, candidate: string): Key => ({
   sk: `approval#${candidate}`,
 });
 
+/** The most approvals that can change together: DynamoDB's limit for one transaction. */
+export const MAX_APPROVALS_AT_ONCE = 100;
+
 /** The TTL only removes old items; an approval lapses long before that. */
 export const putApproval = (clusterKey: string, approval: Approval): Change[] =>
   putDocument(keyOf(clusterKey, approval.candidate), approval, { expiresAt: approval.at + 7 * DAY });

@@ -36,10 +36,10 @@ export const approve: CommandDefinition<Flags> = {
   async run({ flags, args, openWarden }) {
     const reason = flags.reason === undefined ? undefined : parseReasonFlag(flags.reason);
     const warden = await openWarden();
-    const { table, clock } = warden.platform;
+    const { clock } = warden.platform;
     const job = await operatorJobFor(flags, warden);
     if (flags.withdraw) {
-      const withdrawn = await withdrawApprovals(table, job, args);
+      const withdrawn = await withdrawApprovals(warden, job, args);
       return { json: { withdrawn }, lines: withdrawn.map((stack) => `Withdrew the approval of ${stack}.`) };
     }
 

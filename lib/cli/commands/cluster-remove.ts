@@ -10,12 +10,12 @@ export const clusterRemove: CommandDefinition<{ yes?: boolean }> = {
   examples: ['cluster remove prod'],
   flags: { yes: YES_FLAG },
   async run({ flags, args: [id = ''], signIn }) {
-    const { parameters, home } = await signIn();
+    const { parameters, home, changes } = await signIn();
     const existing = await parameters.clusters(flags.prefix);
     const parameter = existing.find((entry) => entry.id === id);
     if (!parameter) throw unknownCluster(flags, parseFleet(existing, home), id);
     await confirm(`Delete ${parameter.name}?`, flags);
-    await parameters.remove(parameter.name);
+    await changes.make(`removed ${parameter.name}`, () => parameters.remove(parameter.name));
     return {
       json: { removed: parameter.name },
       lines: [`Removed ${parameter.name}. Its access entry, ClusterRole and journal stay.`],

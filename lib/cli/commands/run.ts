@@ -39,6 +39,7 @@ export const run: CommandDefinition<{ cluster?: string }> = {
     const { jobs, invalid } = selectJobs(flags, warden);
     const configFindings = parameterFindings(flags, warden);
     const reports = (await pMap(jobs, (job) => runCluster(platform, job), { concurrency: 4 })).flat();
+    warden.changes.addActions(reports.flatMap(({ actions }) => actions));
     const since = iso(platform.clock.now());
     const datedConfigFindings = configFindings.map((finding, index) => ({
       ...finding,

@@ -118,7 +118,10 @@ export const sweep: CommandDefinition<Flags> = {
       : await runSweep(platform, job, plan, {
           by: warden.arn,
           timeout,
-          onActions: (actions) => progress(...actions.map(actionLine)),
+          onActions(actions) {
+            warden.changes.addActions(actions);
+            progress(...actions.map(actionLine));
+          },
           onWait: (reasons) => progress(...reasons),
         });
     if (warden.journalFile && plan.needsApproval)

@@ -17,6 +17,8 @@ import type { KubeContext } from '../../kube/kubeconfig.js';
 import { loadContext } from '../../kube/kubeconfig.js';
 import type { Caller, SeenFleet, WardenSession } from '../../operator/caller.js';
 import { deploymentSchema } from '../../operator/caller.js';
+import type { ChangeLog } from '../../operator/change-log.js';
+import { finishingWrites } from '../../operator/change-log.js';
 import { CommandError, UsageError } from '../../operator/errors.js';
 import type { Platform } from '../../reconcilers/run/platform.js';
 import { awsAccess } from '../../runtime/aws-access.js';
@@ -57,8 +59,9 @@ async function openSession({ profile, region: given }: CommonFlags): Promise<Ses
   return session;
 }
 
-export async function signIn(flags: CommonFlags, interrupt: AbortSignal): Promise<Caller & { session: Session }> {
+export async function signIn(flags: CommonFlags, changes: ChangeLog): Promise<Caller & { session: Session }> {
   const { prefix } = flags;
+  const { interrupt } = changes;
   if (!PREFIX_PATTERN.test(prefix))
     throw new UsageError(`"${prefix}" is not a parameter prefix; write it like /ingress-warden.`);
   const session = await openSession(flags);
@@ -96,6 +99,7 @@ export async function signIn(flags: CommonFlags, interrupt: AbortSignal): Promis
   const contexts = new Map<string, KubeContext>();
   return {
     progress,
+    changes,
     contexts,
     loadContext,
     listRegions: async () =>
@@ -132,7 +136,7 @@ function platformOf({ connector }: Caller, table: Table): Platform {
   const logAt = (level: string) => (message: string, fields: Record<string, unknown>) =>
     progress([['dim', JSON.stringify({ level, message, ...fields })]]);
   const log = { info: logAt('INFO'), warn: logAt('WARN') };
-  return { ...connector, table, log, newRunId: () => `cli-${randomUUID()}` };
+  return finishingWrites({ ...connector, table, log, newRunId: () => `cli-${randomUUID()}` });
 }
 
 /** Refuses writes when the CLI is newer than the deployment, whose functions fail on items of a newer format. */
@@ -176,8 +180,8 @@ async function findWarden(
   };
 }
 
-export async function openWarden(flags: CommonFlags, interrupt: AbortSignal, ifNone?: string): Promise<WardenSession> {
-  const caller = await signIn(flags, interrupt);
+export async function openWarden(flags: CommonFlags, changes: ChangeLog, ifNone?: string): Promise<WardenSession> {
+  const caller = await signIn(flags, changes);
   const warden = await findWarden(caller, flags);
   if (!warden) throw noDeployment(flags.prefix, caller.home, ifNone);
   return warden;
@@ -191,10 +195,10 @@ async function withJournalFile(
   return { ...caller, platform, journalFile, records: [], fleet: fleetOf([]) };
 }
 
-export const openStandalone = async (flags: CommonFlags, interrupt: AbortSignal): Promise<WardenSession> =>
-  withJournalFile(await signIn(flags, interrupt), flags);
+export const openStandalone = async (flags: CommonFlags, changes: ChangeLog): Promise<WardenSession> =>
+  withJournalFile(await signIn(flags, changes), flags);
 
-export async function openWardenOrFile(flags: CommonFlags, interrupt: AbortSignal): Promise<WardenSession> {
-  const caller = await signIn(flags, interrupt);
+export async function openWardenOrFile(flags: CommonFlags, changes: ChangeLog): Promise<WardenSession> {
+  const caller = await signIn(flags, changes);
   return (await findWarden(caller, flags)) ?? withJournalFile(caller, flags);
 }

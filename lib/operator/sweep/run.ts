@@ -57,9 +57,9 @@ export async function runSweep(
   const actions: Action[] = [];
   for (let delay = SECOND; ; delay = Math.min(2 * delay, MAX_RETRY_DELAY)) {
     const report = await reconcileCleanup(silentPlatform, { ...job, consent });
-    interrupt?.throwIfAborted();
     actions.push(...report.actions);
     onActions(report.actions);
+    interrupt?.throwIfAborted();
     const failure = new Error(`The sweep failed (${report.error}); run it again to go on.`);
     const failed = [...report.outcomes].filter(([, outcome]) => outcome === 'failed').map(([id]) => id);
     if (report.outcome === 'failed' && failed.length === 0) throw failure;
