@@ -38,7 +38,7 @@ export interface IngressClassSettings {
 }
 
 /** The keys of a fleet parameter, which enrols every active EKS cluster that matches. */
-export interface FleetSettings extends Omit<ClusterSettings, 'name' | 'region' | 'clusterTag'> {
+export interface FleetSettings extends Omit<ClusterSettings, 'name' | 'fleet' | 'region' | 'clusterTag'> {
   /** Which clusters to enrol. Give `tags`, `names` or both; with both, a cluster must match both. */
   readonly match: {
     /**
@@ -66,6 +66,11 @@ export interface ClusterSettings {
    * @default - the id
    */
   readonly name?: string;
+  /**
+   * The fleet whose settings this cluster starts from.
+   * @default - none
+   */
+  readonly fleet?: string;
   /**
    * The EKS cluster's region.
    * @default - the warden's region
