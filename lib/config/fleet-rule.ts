@@ -1,5 +1,6 @@
-import { uniq, uniqBy } from 'es-toolkit';
+import { omit, uniq, uniqBy } from 'es-toolkit';
 import * as z from 'zod';
+import { parseDocumentText } from './document.js';
 import type { CleanupConfig, ClusterConfig, Home } from './model.js';
 import { parseSettings, toClusterConfig } from './parse.js';
 import { fleetSchema } from './schema.js';
@@ -13,6 +14,8 @@ export interface FleetRule {
   regions: string[];
   /** The config of every cluster that the fleet enrols. `membersOf` fills in each cluster's id, name and region. */
   template: ClusterConfig;
+  /** The cluster keys as the parameter has them, with no defaults. A cluster's parameter can be laid over these. */
+  written: Record<string, unknown>;
 }
 
 const listedClusterSchema = z.object({
@@ -53,12 +56,14 @@ export function parseFleetRule(
   text: string,
   home: Home,
 ): FleetRule {
-  const { match, regions = [home.region], ...settings } = parseSettings(fleetSchema, text);
+  const document = parseDocumentText(text);
+  const { match, regions = [home.region], ...settings } = parseSettings(fleetSchema, document);
   return {
     id,
     parameter,
     match,
     regions: uniq(regions),
+    written: omit(Object(document), ['match', 'regions']),
     template: { ...toClusterConfig('any', settings, home), fleet: id, fleetMatch: JSON.stringify([match, regions]) },
   };
 }
@@ -83,14 +88,21 @@ export function listingTargetsOf(rules: FleetRule[]): ListingTarget[] {
   }));
 }
 
+const hasTags = ({ match: { tags: wanted = {} } }: FleetRule, { tags }: ListedCluster): boolean =>
+  Object.entries(wanted).every(([key, value]) => tags[key] === value);
+
+/** True unless the rule is known not to match the cluster. A cluster that is not listed yet may have any tags. */
+export function mayMatch(rule: FleetRule, { account, region, name }: ClusterConfig, listings: Listings): boolean {
+  if (rule.template.account !== account || !rule.regions.includes(region) || !matchesName(rule, name)) return false;
+  const listed = listings[listingKeyOf(rule, region)]?.clusters.find((cluster) => cluster.name === name);
+  return !listed || hasTags(rule, listed);
+}
+
 /** The clusters that a rule matches, each with its name as its id. */
 export function membersOf(rule: FleetRule, listings: Listings): { config: ClusterConfig; createdAt: number }[] {
-  const {
-    template,
-    match: { tags: wanted = {} },
-  } = rule;
-  const matches = ({ name, tags, active }: ListedCluster): boolean =>
-    active && matchesName(rule, name) && Object.entries(wanted).every(([key, value]) => tags[key] === value);
+  const { template } = rule;
+  const matches = (cluster: ListedCluster): boolean =>
+    cluster.active && matchesName(rule, cluster.name) && hasTags(rule, cluster);
   return rule.regions.flatMap((region) =>
     (listings[listingKeyOf(rule, region)]?.clusters ?? []).filter(matches).map(({ name, createdAt }) => {
       const arn = `arn:${template.partition}:eks:${region}:${template.account}:cluster/${name}`;

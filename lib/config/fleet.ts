@@ -5,9 +5,10 @@ import { DAY } from '../util/time.js';
 import { parseDocumentText } from './document.js';
 import type { FleetRule, Listings } from './fleet-rule.js';
 import { membersOf, parseFleetRule } from './fleet-rule.js';
+import type { ModeLimit, ModeSection } from './layering.js';
+import { limitOf, limitOfInvalid, parseLayered, withinLimits } from './layering.js';
 import type { ClusterConfig, Home, Problem } from './model.js';
 import { ConfigError } from './model.js';
-import { parseCluster } from './parse.js';
 
 export interface Parameter {
   id: string;
@@ -31,6 +32,9 @@ export interface Fleet {
   clusters: ClusterConfig[];
   invalid: InvalidParameter[];
   rules: FleetRule[];
+  /** What `enrol` has yet to apply: the fleets' limits, and the modes that each cluster id's parameter leaves to them. */
+  limits?: ModeLimit[];
+  openModes?: ReadonlyMap<string, ModeSection[]>;
 }
 
 export const fleetOf = (clusters: ClusterConfig[]): Fleet => ({ clusters, invalid: [], rules: [] });
@@ -65,16 +69,26 @@ function parseEach<T>(
 }
 
 /**
- * Parses every parameter. An invalid parameter goes into `invalid` and never blocks the others. `enrol` adds the
- * fleets' clusters later.
+ * Parses every parameter. An invalid parameter goes into `invalid` and never blocks the others. `enrol` must follow,
+ * to add the fleets' clusters and apply their limits.
  */
 export function parseFleet(parameters: Parameter[], home: Home, fleetParameters: Parameter[] = []): Fleet {
   const invalid: InvalidParameter[] = [];
   const markInvalid = (parameter: Parameter, problems: Problem[]): void =>
     void invalid.push({ id: parameter.id, name: parameter.name, problems, clusterName: clusterNameIn(parameter) });
-  const parsed = parseEach(parameters, ({ id }, value) => parseCluster(id, value, home), markInvalid);
-  const byArn = indexBy(parsed, ([, { arn }]) => [arn]);
-  const clusters = parsed.flatMap(([parameter, config]) => {
+  const invalidFleets: InvalidParameter[] = [];
+  const limits: ModeLimit[] = [];
+  const rules = parseEach(
+    fleetParameters,
+    (parameter, value) => parseFleetRule(parameter, value, home),
+    ({ id, name, value = '' }, problems) => {
+      invalidFleets.push({ id, name, problems });
+      limits.push(limitOfInvalid(value, problems, home));
+    },
+  ).map(([, rule]) => rule);
+  const parsed = parseEach(parameters, ({ id }, value) => parseLayered(id, value, home, rules), markInvalid);
+  const byArn = indexBy(parsed, ([, { config }]) => [config.arn]);
+  const clusters = parsed.flatMap(([parameter, { config }]) => {
     const [duplicate] = byArn.get(config.arn)?.find(([other]) => other !== parameter) ?? [];
     if (!duplicate) return [config];
     markInvalid(parameter, [
@@ -82,12 +96,13 @@ export function parseFleet(parameters: Parameter[], home: Home, fleetParameters:
     ]);
     return [];
   });
-  const rules = parseEach(
-    fleetParameters,
-    (parameter, value) => parseFleetRule(parameter, value, home),
-    ({ id, name }, problems) => void invalid.push({ id, name, problems }),
-  );
-  return { clusters, invalid, rules: rules.map(([, rule]) => rule) };
+  return {
+    clusters,
+    invalid: [...invalid, ...invalidFleets],
+    rules,
+    limits: [...limits, ...rules.map(limitOf)],
+    openModes: new Map(parsed.map(([{ id }, { openModes }]) => [id, openModes])),
+  };
 }
 
 /**
@@ -109,11 +124,16 @@ export function withGivenIds({ givenIds }: FleetMemory, { clusters }: Fleet, now
 }
 
 /**
- * Adds the clusters that the fleet parameters match. A cluster keeps the id that it was assigned. When two new clusters
- * have the same name, the older gets the name as its id and the newer gets NAME.REGION.ACCOUNT.
+ * Limits the modes of the clusters that have a parameter, and adds the others that the fleet parameters match.
+ * A cluster keeps the id that it was assigned. When two new clusters have the same name, the older gets the name as its
+ * id and the newer gets NAME.REGION.ACCOUNT.
  */
-export function enrol({ clusters: own, invalid: bad, rules }: Fleet, { listings, givenIds }: FleetMemory): Fleet {
-  const [clusters, invalid] = [[...own], [...bad]];
+export function enrol(
+  { clusters: own, invalid: bad, rules, limits = [], openModes }: Fleet,
+  { listings, givenIds }: FleetMemory,
+): Fleet {
+  const clusters = own.map((config) => withinLimits(config, openModes?.get(config.id) ?? [], { limits, listings }));
+  const invalid = [...bad];
   const hasOwnParameter = ({ arn, name }: ClusterConfig): boolean =>
     own.some((config) => config.arn === arn) || bad.some(({ clusterName }) => clusterName === name);
   const takenIds = new Set([...own, ...bad.filter(({ clusterName }) => clusterName)].map(({ id }) => id));

@@ -24,6 +24,8 @@ export const resolvedFields = z.object({
   account: z.string(),
   /** The id of the fleet that enrols the cluster. Unset if the cluster has a parameter of its own. */
   fleet: z.string().optional(),
+  /** The id of the fleet that the cluster's own parameter is laid over: that parameter's key `fleet`. */
+  baseFleet: z.string().optional(),
   /** The fleet's `match` and `regions` at the time of enrolment, as JSON. */
   fleetMatch: z.string().optional(),
   /** The one cluster that this config is for. A parameter has none: it is for whichever cluster has the name. */

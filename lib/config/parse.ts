@@ -7,9 +7,9 @@ function refuse(key: string, message: string): never {
   throw new ConfigError([{ key, message }]);
 }
 
-/** Parses a parameter, or throws a ConfigError that names each invalid key. */
-export function parseSettings<Settings>(schema: z.ZodType<Settings>, text: string): Settings {
-  const result = schema.safeParse(parseDocumentText(text));
+/** Parses a parameter's document, or throws a ConfigError that names each invalid key. */
+export function parseSettings<Settings>(schema: z.ZodType<Settings>, document: unknown): Settings {
+  const result = schema.safeParse(document);
   if (result.success) return result.data;
   throw new ConfigError(
     result.error.issues.map((issue) => ({
@@ -20,11 +20,16 @@ export function parseSettings<Settings>(schema: z.ZodType<Settings>, text: strin
   );
 }
 
+/** Parses a cluster parameter by itself. `parseLayered` also applies the fleet that it names. */
 export const parseCluster = (id: string, text: string, home: Home): ClusterConfig =>
-  toClusterConfig(id, parseSettings(parameterSchema, text), home);
+  toClusterConfig(id, parseSettings(parameterSchema, parseDocumentText(text)), home);
 
 /** Resolves the cluster's name, region and account, and refuses keys that contradict each other. */
-export function toClusterConfig(id: string, settings: ParsedSettings, home: Home): ClusterConfig {
+export function toClusterConfig(
+  id: string,
+  { fleet: baseFleet, ...settings }: ParsedSettings,
+  home: Home,
+): ClusterConfig {
   const [, , arnRegion, arnAccount, arnName] = CLUSTER_ARN.exec(settings.name ?? '') ?? [];
   const [, partition = home.partition, account = home.account] = ROLE_ARN.exec(settings.roleArn ?? '') ?? [];
   const name = arnName ?? settings.name ?? id;
@@ -35,11 +40,21 @@ export function toClusterConfig(id: string, settings: ParsedSettings, home: Home
     refuse('region', `the ARN in name says ${arnRegion}; remove region or make the two agree`);
   if (arnAccount && arnAccount !== account)
     refuse('roleArn', `the cluster is in account ${arnAccount}; set roleArn to a role in that account`);
-  if (settings.externalId && !settings.roleArn)
+  // A fleet that has not been applied yet may supply the role.
+  if (settings.externalId && !settings.roleArn && !baseFleet)
     refuse('externalId', 'has no effect without roleArn; add roleArn or remove it');
 
   const arn = `arn:${partition}:eks:${region}:${account}:cluster/${name}`;
-  return withDerivedDefaults({ ...settings, id, arn, name, partition, account, region });
+  return withDerivedDefaults({
+    ...settings,
+    ...(baseFleet && { baseFleet }),
+    id,
+    arn,
+    name,
+    partition,
+    account,
+    region,
+  });
 }
 
 /** A placeholder Home for offline validation, where the account and region are unknown. */

@@ -63,7 +63,7 @@ export async function requireNoParameterFor(
   const existing = await parameters.clusters(prefix);
   const clash =
     existing.find(({ id }) => id === config.id) ??
-    parseFleet(existing, home).clusters.find(({ arn }) => arn === config.arn);
+    parseFleet(existing, home, await parameters.fleets(prefix)).clusters.find(({ arn }) => arn === config.arn);
   if (clash)
     throw new CommandError(
       `The parameter ${clustersPath(prefix)}/${clash.id} exists already; edit it, or remove it first.`,

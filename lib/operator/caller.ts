@@ -33,6 +33,8 @@ export interface Caller {
   /** Every change that the command makes goes through this log. */
   changes: ChangeLog;
   readFleet(): Promise<SeenFleet>;
+  /** Returns what the warden would look after if these were its parameters. */
+  enrolFrom(parameters: Fleet): Promise<SeenFleet>;
   unreservedConcurrency(): Promise<number>;
   countSubscriptions(topicArn: string): Promise<{ confirmed: number; pending: number }>;
   /** Reads the SSM parameter in which the CloudFormation stack describes the deployment. */

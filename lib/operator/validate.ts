@@ -1,3 +1,4 @@
+import { isPlainObject, mapValues } from 'es-toolkit';
 import { parseDocumentText } from '../config/document.js';
 import { parseFleetRule } from '../config/fleet-rule.js';
 import type { Problem } from '../config/model.js';
@@ -17,11 +18,22 @@ function isFleetParameter(text: string): boolean {
   return keys.some((key) => Object.hasOwn(fleetKeys, key) && !Object.hasOwn(clusterKeys, key));
 }
 
+/** Returns the parsed values of only the keys that were written. */
+function onlyWritten(printed: unknown, written: unknown): unknown {
+  if (!isPlainObject(printed)) return printed;
+  return isPlainObject(written) ? mapValues(written, (value, key) => onlyWritten(printed[key], value)) : {};
+}
+
 function validateCluster(id: string, text: string): Validated {
   const config = parseOffline(id, text);
+  const { baseFleet: fleet } = config;
+  const effective = section(clusterKeys).print({ ...config, fleet, region: config.region || undefined });
+  if (fleet === undefined) return { effective, warnings: risksOf(config) };
+  // The defaults would mislead, since the fleet's settings take their place.
+  const message = `the keys that are not shown come from the fleet ${fleet}, which cannot be read offline`;
   return {
-    effective: section(clusterKeys).print({ ...config, region: config.region || undefined }),
-    warnings: risksOf(config),
+    effective: onlyWritten(effective, parseDocumentText(text)),
+    warnings: [{ key: 'fleet', message }, ...risksOf(config)],
   };
 }
 

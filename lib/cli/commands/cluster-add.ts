@@ -35,9 +35,17 @@ async function addCluster({ flags, args: [id = ''], signIn }: Invocation<Flags>)
   const proposal = await proposeParameter(caller, located, flags.observe ? 'observe' : 'enforce');
   const { value, config, classes, whyUnread } = proposal;
   const grant = grantFor(config, deployment.roleArn, proposal, flags.context);
-  const notes = whyUnread
-    ? [`the workloads cannot be read (${whyUnread}), so check clusterTag yourself`]
-    : classes.map(classLine);
+  const { fleet } = (await caller.readFleet()).clusters.find(({ arn }) => arn === config.arn) ?? {};
+  const notes = [
+    ...(whyUnread
+      ? [`the workloads cannot be read (${whyUnread}), so check clusterTag yourself`]
+      : classes.map(classLine)),
+    ...(fleet
+      ? [
+          `this parameter takes the cluster out of the fleet ${fleet}; to keep that fleet's settings, write "fleet: ${fleet}" in place of the modes`,
+        ]
+      : []),
+  ];
   progress(...notes.map((note) => `note: ${note}`));
   const json = { parameter, value, ...grant, classes, notes, applied: flags.apply === true };
   const put = command`aws ssm put-parameter --region ${caller.home.region} --name ${parameter} --type String --value file:///dev/stdin`;

@@ -10,20 +10,21 @@ export const clusterList: CommandDefinition = {
   async run({ signIn }) {
     const fleet = await (await signIn()).readFleet();
     const { invalid, unlisted = [] } = fleet;
-    const clusters = fleet.clusters.map(({ id, arn, fleet, status, heal, cleanup }) => ({
+    const clusters = fleet.clusters.map(({ id, arn, fleet, baseFleet, status, heal, cleanup }) => ({
       id,
       arn,
       fleet,
+      baseFleet,
       status: status.mode,
       heal: heal.mode,
       cleanup: cleanup.mode,
       classes: Object.keys(status.classes),
     }));
     const fleets = fleet.rules.map(({ id, match, regions }) => ({ id, match, regions }));
-    const rows = clusters.map(({ id, arn, fleet = '', status, heal, cleanup, classes }) => [
+    const rows = clusters.map(({ id, arn, fleet = '', baseFleet, status, heal, cleanup, classes }) => [
       id,
       arn,
-      fleet,
+      baseFleet ? `${baseFleet} (base)` : fleet,
       status,
       heal,
       cleanup,
@@ -34,7 +35,7 @@ export const clusterList: CommandDefinition = {
       lines: [
         ...table([['ID', 'CLUSTER', 'FLEET', 'STATUS', 'HEAL', 'CLEANUP', 'CLASSES'], ...rows]),
         ...fleets
-          .filter(({ id }) => clusters.every((cluster) => cluster.fleet !== id))
+          .filter(({ id }) => clusters.every((cluster) => (cluster.fleet ?? cluster.baseFleet) !== id))
           .map(({ id }) => `The fleet ${id} enrols no cluster.`),
         ...invalid.map(({ name, problems }) => `${name} is invalid: ${problems.map(describeProblem).join('; ')}`),
         ...unlisted.map(({ subject, evidence }) => `${subject.name} cannot be listed: ${evidence.join('; ')}`),

@@ -10,6 +10,7 @@ import { identityOf, regionOfProfile, sessionOfProfile } from '../../aws/identit
 import { invokeFunction, unreservedConcurrency } from '../../aws/lambda.js';
 import { ParameterStore } from '../../aws/parameter-store.js';
 import { countSubscriptions } from '../../aws/topic.js';
+import type { Fleet } from '../../config/fleet.js';
 import { enrol, fleetOf } from '../../config/fleet.js';
 import type { Home } from '../../config/model.js';
 import { deploymentPath, PREFIX_PATTERN, tablePath } from '../../config/model.js';
@@ -76,9 +77,8 @@ export async function signIn(flags: CommonFlags, changes: ChangeLog): Promise<Ca
     );
   const home = { partition: parseArn(arn).partition, account, region: session.region };
   const parameters = new ParameterStore(session, systemClock);
-  const readFleet = once(async (): Promise<SeenFleet> => {
-    const given = await readParameters(parameters, prefix, home);
-    if (given.rules.length === 0) return given;
+  async function enrolFrom(given: Fleet): Promise<SeenFleet> {
+    if (given.rules.length === 0) return enrol(given, { listings: {}, givenIds: [] });
     const name = flags.table ?? (await parameters.get(tablePath(prefix)));
     const { listings: stored, givenIds } = await readFleetMemory(
       name ? new DynamoTable(session, name) : undefined,
@@ -95,7 +95,8 @@ export async function signIn(flags: CommonFlags, changes: ChangeLog): Promise<Ca
       Object.entries(own).map(([key, listing]) => [key, (listing.error && stored[key]) || listing]),
     );
     return { ...enrol(given, { listings, givenIds }), unlisted: unlistedFleetFindings(given.rules, listings) };
-  });
+  }
+  const readFleet = once(async () => enrolFrom(await readParameters(parameters, prefix, home)));
   const contexts = new Map<string, KubeContext>();
   return {
     progress,
@@ -115,6 +116,7 @@ export async function signIn(flags: CommonFlags, changes: ChangeLog): Promise<Ca
       enrolledClusters: async () => (await readFleet()).clusters,
     },
     readFleet,
+    enrolFrom,
     async readDeployment() {
       const value = await parameters.get(deploymentPath(prefix));
       if (!value) throw noDeployment(prefix, home);
