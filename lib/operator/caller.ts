@@ -39,6 +39,8 @@ export interface Caller {
   countSubscriptions(topicArn: string): Promise<{ confirmed: number; pending: number }>;
   /** Reads the SSM parameter in which the CloudFormation stack describes the deployment. */
   readDeployment(): Promise<z.infer<typeof deploymentSchema>>;
+  /** True when a warden is deployed in that region of the caller's account, under the caller's prefix. */
+  isDeployedIn(region: string): Promise<boolean>;
   listClusterNames(): Promise<string[]>;
   listRegions(): Promise<string[]>;
   /** Reads a context of the caller's kubeconfig. */

@@ -70,7 +70,7 @@ function resultOf(scans: RegionScan[], region: string, { allRegions }: Flags): C
       ...remains.flatMap(remainsLines),
       ...(deadClusters.length > 0
         ? [
-            'If a warden in another account or region looks after one of these clusters, sweep through that warden and without --standalone, so that its pauses hold.',
+            'If a warden that this scan did not find, such as one in another account, looks after one of these clusters, sweep through that warden and without --standalone, so that its pauses hold.',
           ]
         : []),
       ...errors,

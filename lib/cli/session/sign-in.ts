@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { parse as parseArn } from '@aws-sdk/util-arn-parser';
-import { once } from 'es-toolkit';
+import { memoize, once } from 'es-toolkit';
 import { KUBERNETES_GROUP } from '../../access/rbac.js';
 import type { Session } from '../../aws/client.js';
 import { clusterLister } from '../../aws/cluster-listing.js';
@@ -122,6 +122,9 @@ export async function signIn(flags: CommonFlags, changes: ChangeLog): Promise<Ca
       if (!value) throw noDeployment(prefix, home);
       return deploymentSchema.parse(JSON.parse(value));
     },
+    isDeployedIn: memoize(async (region: string) =>
+      Boolean(await new ParameterStore({ ...session, region }, systemClock).get(tablePath(prefix))),
+    ),
     listClusterNames: () => listClusterNames(session),
     countSubscriptions: (topicArn) => countSubscriptions(session, topicArn),
     unreservedConcurrency: () => unreservedConcurrency(session),

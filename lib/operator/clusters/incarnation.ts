@@ -8,6 +8,7 @@ import {
   splitPinnedId,
 } from '../../config/incarnation.js';
 import type { ClusterConfig, Home } from '../../config/model.js';
+import { CLUSTER_ARN } from '../../config/schema.js';
 import type { Job } from '../../reconcilers/run/platform.js';
 import { formerClusters, jobsOf } from '../../runtime/jobs.js';
 import type { ClusterRecord } from '../../store/records.js';
@@ -69,7 +70,11 @@ export function namedCluster(flags: Flags, known: Known): NamedCluster {
     );
   if (matching[0]) return { config: matching[0].config, record: matching[0] };
   if (hasParameter) return { config: selectJob({ ...flags, cluster: id }, { fleet, records: [] }).config };
-  if (vpc) return { config: defaultConfigFor(id, home) };
+  if (vpc) {
+    const config = defaultConfigFor(id, home);
+    // Printed commands repeat the id, and a plain name would lead them to the warden's own region.
+    return { config: config.region === home.region ? config : { ...config, id: config.arn } };
+  }
   throw new UsageError(
     msg`There is no parameter or record for ${text}. If it was deleted, pass --vpc; the command scan shows the VPC. If it exists, see: ${wardenCommand`cluster list`}`,
   );
@@ -88,9 +93,25 @@ async function markIfPredecessor(
   return living && isSuccessor(predecessor, living) ? predecessor : config;
 }
 
-export async function operatorJobFor(flags: Flags, warden: WardenSession): Promise<OperatorJob> {
+/**
+ * `scan` knows a deleted cluster only by its VPC and its tag, and names it by that tag or an ARN made from it. Returns
+ * the flags with the pinned id of that cluster's record, if it has one, so that its settings and pauses apply.
+ */
+async function withRecordedId(flags: Flags, { platform, records }: WardenSession): Promise<Flags> {
+  const { vpc, cluster: text = '' } = flags;
+  const tag = CLUSTER_ARN.exec(text)?.[4] ?? text;
+  const inVpc = records.filter(({ incarnation }) => incarnation.vpcId === vpc);
+  const [record, second] = inVpc.filter(({ config }) => [config.name, config.clusterTag].includes(tag));
+  if (!record || second || inVpc.some(({ config }) => splitPinnedId(config.id).id === text)) return flags;
+  const { config } = record;
+  const living = await withAccess(platform, config, ({ cloud }) => cloud.cluster(config.name)).catch(() => undefined);
+  return living?.vpcId === vpc ? flags : { ...flags, cluster: pinnedIdOf(record) };
+}
+
+export async function operatorJobFor(given: Flags, warden: WardenSession): Promise<OperatorJob> {
   const { fleet, records, home } = warden;
-  requireVpcId(flags);
+  requireVpcId(given);
+  const flags = await withRecordedId(given, warden);
   const { config: named, record } = namedCluster(flags, warden);
   if (named.account !== home.account && !named.roleArn)
     throw new UsageError(`The cluster is in account ${named.account}; use credentials for that account.`);

@@ -1,7 +1,8 @@
+import { uniq } from 'es-toolkit';
 import pMap from 'p-map';
 import { estimateMonthlyCost } from '../../aws/prices.js';
 import { fleetOf } from '../../config/fleet.js';
-import { tablePath } from '../../config/model.js';
+import type { Home } from '../../config/model.js';
 import { loadBalancersOf } from '../../reconcilers/cleanup/model.js';
 import { jobsOf } from '../../runtime/jobs.js';
 import type { Message } from '../../util/message.js';
@@ -42,15 +43,38 @@ export interface RegionScan {
   errors: string[];
 }
 
-function toRemains(
-  found: UnknownTag,
+/**
+ * Returns the region of the warden that may look after a region's clusters, and whose pauses a sweep must honour.
+ * `otherRegions` are tried after the caller's region and the clusters' own.
+ */
+async function findWardenRegion(
+  { home, isDeployedIn }: Caller,
   region: string,
-  flags: ScanRequest,
-  where: 'deployed' | 'standalone',
-): ClusterRemains {
+  { table }: ScanRequest,
+  otherRegions: string[],
+): Promise<string | undefined> {
+  if (table !== undefined) return home.region;
+  const likely = [home.region, region];
+  // A failed read in a likely region counts as a warden. Elsewhere it does not, since an SCP often denies a region.
+  for (const candidate of uniq([...likely, ...otherRegions]))
+    if (await isDeployedIn(candidate).catch(() => likely.includes(candidate))) return candidate;
+  return undefined;
+}
+
+function toRemains(found: UnknownTag, home: Home, flags: ScanRequest, wardenRegion?: string): ClusterRemains {
   const { clusterTag, vpcId, resources, doubt } = found;
-  const sweepFlags = [...callersFlags({ ...flags, region }), ...(where === 'standalone' ? ['--standalone'] : [])];
-  const sweep = command`ingress-warden sweep --cluster ${clusterTag} --vpc ${vpcId} ${sweepFlags}`;
+  const { partition, region, account } = home;
+  // A warden in another region needs the ARN, which says where the cluster was.
+  const cluster =
+    (wardenRegion ?? region) === region
+      ? clusterTag
+      : `arn:${partition}:eks:${region}:${account}:cluster/${clusterTag}`;
+  const clusterFlags = [
+    ...['--cluster', cluster, '--vpc', vpcId],
+    ...callersFlags({ ...flags, region: wardenRegion ?? region }),
+    ...(wardenRegion ? [] : ['--standalone']),
+  ];
+  const sweep = command`ingress-warden sweep ${clusterFlags}`;
   const monthlyCost = estimateMonthlyCost(loadBalancersOf(found));
   return {
     clusterTag,
@@ -62,7 +86,12 @@ function toRemains(
   };
 }
 
-export async function scanRegion(signedIn: Caller, region: string, flags: ScanRequest): Promise<RegionScan> {
+export async function scanRegion(
+  signedIn: Caller,
+  region: string,
+  flags: ScanRequest,
+  otherRegions: string[] = [],
+): Promise<RegionScan> {
   const caller = { ...signedIn, home: { ...signedIn.home, region } };
   const living: (LivingCluster & Discovered)[] = await discoverClusters(caller, flags);
   const wanted = living.filter(({ config }) => (flags.cluster ?? config.name) === config.name);
@@ -75,24 +104,22 @@ export async function scanRegion(signedIn: Caller, region: string, flags: ScanRe
       clusters.push(await scanCluster(caller, { ...job, origin: 'operator', isSinglePass: true }, cluster, living));
   }
   const unknown = await withRegion(caller, (cloud) => findUnknownTags(cloud, living));
-  const mayBeDeployed = unknown.length > 0 && region === signedIn.home.region;
-  // If the parameter cannot be read, assume that a warden is deployed, so that the printed sweep honours its pauses.
-  const hasParameter = (): Promise<boolean> => caller.parameters.get(tablePath(flags.prefix)).then(Boolean, () => true);
-  const isDeployed = mayBeDeployed && (flags.table !== undefined || (await hasParameter()));
+  const wardenRegion = unknown.length > 0 ? await findWardenRegion(signedIn, region, flags, otherRegions) : undefined;
   return {
     clusters,
-    remains: unknown.map((found) => toRemains(found, region, flags, isDeployed ? 'deployed' : 'standalone')),
+    remains: unknown.map((found) => toRemains(found, caller.home, flags, wardenRegion)),
     errors: [],
   };
 }
 
 /** Scans every enabled region. A region that fails, for example because an SCP denies it, does not hide the others. */
 export async function scanAllRegions(caller: Caller, flags: ScanRequest): Promise<RegionScan[]> {
+  const regions = (await caller.listRegions()).sort();
   const scanOne = (region: string): Promise<RegionScan> =>
-    scanRegion(caller, region, flags).catch((error: unknown) => ({
+    scanRegion(caller, region, flags, regions).catch((error: unknown) => ({
       clusters: [],
       remains: [],
       errors: [`${region} cannot be scanned: ${messageOf(error)}`],
     }));
-  return pMap((await caller.listRegions()).sort(), scanOne, { concurrency: 4 });
+  return pMap(regions, scanOne, { concurrency: 4 });
 }
