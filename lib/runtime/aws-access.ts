@@ -5,6 +5,8 @@ import { eksTokenProvider } from '../aws/eks-token.js';
 import { ClusterNotFoundError } from '../aws/errors.js';
 import type { Cluster } from '../aws/model.js';
 import type { ClusterConfig } from '../config/model.js';
+import type { ResourceAttributes } from '../kube/access-review.js';
+import { isGroupAllowed } from '../kube/access-review.js';
 import { applyObjects } from '../kube/apply-objects.js';
 import { KubeConnection } from '../kube/connection.js';
 import type { KubeContext } from '../kube/kubeconfig.js';
@@ -18,10 +20,14 @@ import type { Clock } from '../util/time.js';
 
 export interface AwsAccess extends ClusterAccess {
   /**
-   * Connects for `cluster add` and `cluster grant`. With a kubeconfig context, EKS is not called, because a member
+   * Connects for a command. With a kubeconfig context, EKS is not called, because a member
    * account's role may trust only the warden.
    */
-  connectAsCaller(): Promise<{ kube: KubeReader; applyObjects(objects: Manifest[]): Promise<void> }>;
+  connectAsCaller(): Promise<{
+    kube: KubeReader;
+    applyObjects(objects: Manifest[]): Promise<void>;
+    isGroupAllowed(group: string, action: ResourceAttributes): Promise<boolean | undefined>;
+  }>;
 }
 
 /**
@@ -61,7 +67,11 @@ export const awsAccess =
       },
       async connectAsCaller() {
         const connection = connectTo(context ? undefined : await reader.cluster(config.name));
-        return { kube: kubeReader(connection), applyObjects: (objects) => applyObjects(connection, objects) };
+        return {
+          kube: kubeReader(connection),
+          applyObjects: (objects) => applyObjects(connection, objects),
+          isGroupAllowed: (group, action) => isGroupAllowed(connection, group, action),
+        };
       },
       close() {
         for (const connection of connections) connection.close();
