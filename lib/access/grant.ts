@@ -35,7 +35,7 @@ export const policyObjects = (probeNamespace: string): Manifest[] => [
 export const clusterWideObjects = (powers: Power[], probeNamespace = DEFAULT_PROBE_NAMESPACE): Manifest[] =>
   labelled([...clusterRoleObjects(powers), ...(powers.length > 0 ? policyObjects(probeNamespace) : [])]);
 
-/** What must be read from a cluster to build its grant. */
+/** What a cluster's grant depends on, other than its parameter. */
 export interface GrantFacts {
   installs: Install[];
   /**
@@ -43,6 +43,8 @@ export interface GrantFacts {
    * would delete it.
    */
   userOwnsProbeNamespace?: boolean;
+  /** Grants cleanup's write verbs although the parameter enforces nothing. */
+  allowApprovals?: boolean;
 }
 
 export async function readGrantFacts(kube: KubeReader, { probe }: ClusterConfig): Promise<GrantFacts> {
@@ -59,9 +61,12 @@ export async function readGrantFacts(kube: KubeReader, { probe }: ClusterConfig)
  * Returns the Kubernetes objects that grant the warden access to a cluster. The admission policies come before the
  * namespaced Roles, whose writes they limit.
  */
-export function grantObjects(config: ClusterConfig, { installs, userOwnsProbeNamespace }: GrantFacts): Manifest[] {
+export function grantObjects(
+  config: ClusterConfig,
+  { installs, userOwnsProbeNamespace, allowApprovals }: GrantFacts,
+): Manifest[] {
   const { heal, probe } = config;
-  const powers = powersOf(config);
+  const powers = powersOf(config, { allowApprovals });
   const configMaps = powers.includes('status') ? [] : uniq(installs.flatMap((install) => install.configMaps));
   return labelled([
     ...clusterWideObjects(powers, probe.namespace),

@@ -14,13 +14,13 @@ export const ALL_POWERS: Power[] = ['status', 'services', 'cleanup', 'heal', 'pr
 
 /**
  * Returns the powers that a cluster's parameter needs. An approved deletion also runs in observe mode, so cleanup gets
- * its write verbs in that mode too, unless the parameter enforces nothing at all.
+ * its write verbs in that mode too, unless the parameter enforces nothing at all and `allowApprovals` is not set.
  */
-export function powersOf({ status, heal, probe, cleanup }: ClusterConfig): Power[] {
+export function powersOf({ status, heal, probe, cleanup }: ClusterConfig, { allowApprovals = false } = {}): Power[] {
   const isOn: Record<Power, boolean> = {
     status: status.mode === 'enforce',
     services: status.mode === 'enforce' && status.services,
-    cleanup: cleanup.mode !== 'off' && [status.mode, heal.mode, cleanup.mode].includes('enforce'),
+    cleanup: cleanup.mode !== 'off' && (allowApprovals || [status.mode, heal.mode, cleanup.mode].includes('enforce')),
     heal: heal.mode === 'enforce',
     probe: probe.every !== 'off',
   };

@@ -13,6 +13,7 @@ import { PauseWatch } from '../store/pauses.js';
 import type { Message } from '../util/message.js';
 import { msg, wardenCommand } from '../util/message.js';
 import { listSome } from '../util/text.js';
+import { requireGrantFor } from './approval-grant.js';
 import type { WardenSession } from './caller.js';
 import type { OperatorJob } from './clusters/incarnation.js';
 import { whyNotCurrent } from './clusters/read-failure.js';
@@ -107,7 +108,10 @@ export interface ApprovalRequest {
   clusterFlags: string[];
 }
 
-/** Resolves each name to one proposal. Throws if any is held by a guard that an approval cannot override. */
+/**
+ * Resolves each name to one proposal. Throws if any is held by a guard that an approval cannot override, or needs a
+ * write that the warden is not granted.
+ */
 export async function prepareApprovals(
   warden: WardenSession,
   job: OperatorJob,
@@ -129,6 +133,7 @@ export async function prepareApprovals(
     ({ id }) => id,
   );
   for (const proposal of proposals) requireOverridable(proposal);
+  await requireGrantFor(warden, config, proposals, lookup);
   return { job, lookup, proposals, clusterFlags };
 }
 

@@ -5,17 +5,25 @@ import { CONTEXT_FLAG, ONE_CLUSTER_FLAG } from '../command.js';
 import { grantLines } from '../output/grant.js';
 import { useContextFor } from '../session/kube-context.js';
 
-export const clusterGrant: CommandDefinition<{ cluster?: string; context?: string }> = {
+export const clusterGrant: CommandDefinition<{ cluster?: string; context?: string; allowApprovals?: boolean }> = {
   usage: 'grant',
   description: "Print the access entry and the RBAC that a cluster's parameter calls for.",
   examples: ['cluster grant --cluster prod'],
-  flags: { cluster: ONE_CLUSTER_FLAG, context: CONTEXT_FLAG },
+  flags: {
+    cluster: ONE_CLUSTER_FLAG,
+    context: CONTEXT_FLAG,
+    allowApprovals: {
+      usage: '--allow-approvals',
+      description: 'let the warden finish approved deletions, although the parameter enforces nothing',
+    },
+  },
   async run({ flags, signIn }) {
     const caller = await signIn();
     const { config } = selectJob(flags, { fleet: await caller.readFleet(), records: [] });
     const { roleArn } = await caller.readDeployment();
     if (flags.context !== undefined) useContextFor(caller, flags.context, config);
-    const grant = grantFor(config, roleArn, await readGrantFactsOrWarn(caller, config), flags.context);
+    const facts = { ...(await readGrantFactsOrWarn(caller, config)), allowApprovals: flags.allowApprovals };
+    const grant = grantFor(config, roleArn, facts, flags.context);
     return { json: grant, lines: grantLines(grant), mustBeWhole: true };
   },
 };

@@ -1,0 +1,56 @@
+import { expect, it } from 'vitest';
+import { objectsIn } from '../sandbox/cluster.js';
+import { json } from '../sandbox/http.js';
+import { until } from '../sandbox/processes.js';
+import { sandboxSuite } from '../sandbox/suite.js';
+import { expectGone, expectKept, FINALIZER, stuck } from './helpers.js';
+
+sandboxSuite('approving under a read-only grant', (sandbox) => {
+  const cli = (line) => sandbox.cli(...line.split(' '));
+  const OBSERVING = { status: { mode: 'observe' }, cleanup: { stuckAfter: '0s' } };
+
+  it.each([
+    ['enforces nothing', OBSERVING],
+    ['has outgrown its grant', { cleanup: { stuckAfter: '0s' } }],
+  ])('refuses a stuck deletion where the parameter %s, with a step that works', async (_, settings) => {
+    const { kube } = sandbox;
+    await sandbox.configure(settings);
+    await kube.grant('observe');
+    const stack = await stuck(sandbox, 'shop/web');
+    const { code, stderr } = await cli('approve shop/web --yes');
+    expect([code, stderr]).toEqual([1, expect.stringContaining('patch ingresses')]);
+    await sandbox.cleanup(2);
+    await expectKept(sandbox, stack);
+    expect(await kube.finalizersOf('Ingress', 'shop/web')).toEqual([FINALIZER]);
+
+    const grant = await cli(`${/ingress-warden (cluster grant.*)/.exec(stderr)[1]} --json`);
+    await kube.apply(objectsIn(grant.json.manifest));
+    await until('RBAC', () => kube.allows({ group: 'networking.k8s.io', resource: 'ingresses', verb: 'patch' }));
+    expect((await cli('approve shop/web --yes')).code).toBe(0);
+    await sandbox.cleanup(2);
+    await expectGone(sandbox, stack);
+    expect(await kube.get('Ingress', 'shop/web')).toBeUndefined();
+  });
+
+  it('deletes an approved leak, which takes no write in the cluster', async () => {
+    await sandbox.configure(OBSERVING);
+    await sandbox.kube.grant('observe');
+    const leak = await sandbox.account.stack('shop/gone');
+    expect((await cli('approve shop/gone --yes')).code).toBe(0);
+    await sandbox.cleanup(2);
+    await expectGone(sandbox, leak);
+  });
+
+  it('goes by the parameter for a caller who may not ask about RBAC', async () => {
+    await stuck(sandbox, 'shop/web');
+    sandbox.kube.server.intercept = ({ url }) =>
+      url.includes('/subjectaccessreviews') ? json({ message: 'forbidden' }, 403) : undefined;
+    await sandbox.configure(OBSERVING);
+    expect(await cli('approve shop/web --yes')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('status.mode'),
+    });
+    await sandbox.configure({ cleanup: OBSERVING.cleanup });
+    expect((await cli('approve shop/web --yes')).code).toBe(0);
+  });
+});
