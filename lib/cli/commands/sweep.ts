@@ -50,20 +50,25 @@ async function showAndConfirm(plan: SweepPlan, flags: Flags, now: number): Promi
 }
 
 function resultOf(
-  { going, staying, blockers: plannedBlockers, live, leftovers: { others } }: SweepPlan,
+  { going, staying, blockers: plannedBlockers, live, foundNothingIn, leftovers: { others } }: SweepPlan,
   { actions, blockers: runBlockers, dangling }: SweepOutcome,
   cluster: string,
 ): CommandResult {
   const all = [...plannedBlockers.map((blocker) => toReported(blocker, cluster)), ...runBlockers];
   const blockers = [...new Map(all.map((blocker) => [blocker.id, blocker])).values()];
   const deleted = count(actions.filter(({ type }) => type === 'deleted').length, 'resource');
-  const ending =
+  const remaining =
     blockers.length > 0
       ? `${count(blockers.length, 'blocker remains', 'blockers remain')}.`
       : 'Nothing stuck or ownerless remains.';
+  const hint = blockers.length > 0 ? ' Check the name: the VPC has the leftovers of another deleted cluster.' : '';
+  const ending = foundNothingIn
+    ? `Found nothing: EKS knows no cluster ${cluster} in ${foundNothingIn}, and nothing there has its tag.${hint}`
+    : `Deleted ${deleted}. ${remaining}`;
   return {
     json: {
       done: blockers.length === 0,
+      foundNothing: foundNothingIn !== undefined,
       actions,
       blockers,
       live,
@@ -75,7 +80,7 @@ function resultOf(
       ...[...dangling, ...blockers].flatMap(findingLines),
       ...live.map((id) => `${id} has a live owner, and stays.`),
       ...others.map((other) => `Still in the VPC, and not the warden's to delete: ${other}`),
-      `Deleted ${deleted}. ${ending}`,
+      ending,
     ],
     exitCode: blockers.length > 0 ? 1 : 0,
   };
@@ -111,7 +116,7 @@ export const sweep: CommandDefinition<Flags> = {
         );
     const { platform } = warden;
     const job = await sweepJob(flags, warden);
-    const plan = await planSweep(platform, job, timeout);
+    const plan = await planSweep(warden, job, timeout);
     await showAndConfirm(plan, flags, platform.clock.now());
     const outcome = isEmptySweep(plan)
       ? { actions: [], blockers: [], dangling: [] }

@@ -192,15 +192,15 @@ export const LEFTOVER_FINDINGS = {
     }),
   }),
 
-  'cluster-deleted': entry<DeletedClusterFacts & { stackCount: number }>({
+  'cluster-deleted': entry<DeletedClusterFacts & { stackCount: number; resources?: string[] }>({
     check: 'cleanup',
     severity: 'warning',
     headline: () => 'the deleted cluster left resources',
-    describe: ({ cluster, vpcId, clusterFlags, stackCount }) => ({
+    describe: ({ cluster, vpcId, clusterFlags, stackCount, resources = [] }) => ({
       subject: { type: 'cluster', name: cluster.arn },
       expected: cluster.cleanup.mode === 'enforce' || undefined,
       summary: 'EKS no longer knows the cluster, and it left resources behind.',
-      evidence: [`stacks left in ${vpcId}: ${stackCount}`],
+      evidence: [`stacks left in ${vpcId}: ${stackCount}`, ...resources.slice(0, MAX_LISTED)],
       next: msg`The stacks count as ownerless. To delete them now, run: ${wardenCommand`sweep ${clusterFlags}`}`,
     }),
   }),

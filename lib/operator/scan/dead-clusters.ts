@@ -30,7 +30,7 @@ export interface LivingCluster {
 const vpcOf = ({ loadBalancer, targetGroup, securityGroup }: Resource): string =>
   (loadBalancer ?? targetGroup ?? securityGroup)?.vpcId ?? '';
 
-function clusterTagsIn(resources: Resource[]): Map<Resource, string> {
+export function clusterTagsIn(resources: Resource[]): Map<Resource, string> {
   const eksGroups = resources.flatMap((resource) => {
     const name = resource.securityGroup && eksClusterOf(resource.securityGroup);
     return name ? [[resource, name] as const] : [];
@@ -58,7 +58,10 @@ function doubtFromClusters({ clusterTag, vpcId, resources }: UnknownTag, living:
 }
 
 /** Healthy targets are the only sign of a self-managed cluster, or of a cluster in another account. */
-async function doubtFromTargets(cloud: CloudReader, { resources }: UnknownTag): Promise<string | undefined> {
+export async function doubtFromTargets(
+  cloud: CloudReader,
+  { resources }: Pick<UnknownTag, 'resources'>,
+): Promise<string | undefined> {
   for (const { id } of resources.filter(({ id, targetGroup }) => targetGroup || isClassicArn(id))) {
     const targets = (await cloud.targets(id)).filter((target) => !resources.some((own) => own.id === target.id));
     if (targets.some(({ healthy }) => healthy)) return `${nameInArn(id)} has healthy targets`;

@@ -6,7 +6,7 @@ import type { Finding } from '../../findings/catalogue/index.js';
 import { describeLeftoverResources } from '../../findings/catalogue/leftovers.js';
 import type { TargetGroupBinding } from '../../kube/model.js';
 import { hasOwnership, isKeptByTag } from '../../reconcilers/cleanup/model.js';
-import { readClusterLeftovers } from '../../reconcilers/cleanup/observe/leftovers.js';
+import { readClusterLeftovers, readOwnerlessAutoMode } from '../../reconcilers/cleanup/observe/leftovers.js';
 import { awaitsRelease, bindsTo } from '../../reconcilers/cleanup/ownership/bindings.js';
 import { leftoverIdsOf } from '../../reconcilers/cleanup/ownership/cluster-leftovers.js';
 import { planBindings } from '../../reconcilers/cleanup/plan/bindings.js';
@@ -17,10 +17,10 @@ import type { BindingDecision, EvaluatedCandidate, PlanInput } from '../../recon
 import { judgeForSweep } from '../../reconcilers/cleanup/plan/sweep.js';
 import type { CleanupDryRun, DryRunOptions } from '../../reconcilers/cleanup/reconciler.js';
 import { findingsForBinding, keptFinding, withheldFinding } from '../../reconcilers/cleanup/report/candidates.js';
+import { autoModeLeakFinding } from '../../reconcilers/cleanup/report/leftovers.js';
 import type { Proposal } from '../../reconcilers/cleanup/report/proposals.js';
 import { proposalOf } from '../../reconcilers/cleanup/report/proposals.js';
 import { findingsInSnapshot } from '../../reconcilers/cleanup/report/snapshot.js';
-import type { Platform } from '../../reconcilers/run/platform.js';
 import { msg } from '../../util/message.js';
 import { requireOwnClusterTag } from '../approve.js';
 import type { WardenSession } from '../caller.js';
@@ -31,6 +31,7 @@ import { operatorJobFor } from '../clusters/incarnation.js';
 import type { ClusterFlags } from '../clusters/select.js';
 import { CommandError } from '../errors.js';
 import { withCleanupDryRun } from '../lookup.js';
+import { findLikelyMeant, hasFoundNothing } from './wrong-name.js';
 
 /** What a sweep would do, and what it would leave. */
 export interface SweepPlan {
@@ -48,6 +49,8 @@ export interface SweepPlan {
   needsApproval: boolean;
   /** The ids of the stacks that have a live owner. */
   live: string[];
+  /** Set, with the VPC that was searched, when EKS does not know the cluster and nothing has its tag. */
+  foundNothingIn?: string;
 }
 
 export const isEmptySweep = ({ going, bindings, leftovers }: SweepPlan): boolean =>
@@ -88,7 +91,7 @@ function partitionBindings(
   return { released, held: decisions.filter(({ binding }) => !released.includes(binding)) };
 }
 
-async function buildSweepPlan(dryRun: CleanupDryRun, timeout: number): Promise<SweepPlan> {
+async function buildSweepPlan(warden: WardenSession, dryRun: CleanupDryRun, timeout: number): Promise<SweepPlan> {
   const { input, clock, context } = dryRun;
   const { cluster, snapshot } = input;
   const going: EvaluatedCandidate[] = [];
@@ -103,7 +106,10 @@ async function buildSweepPlan(dryRun: CleanupDryRun, timeout: number): Promise<S
   const now = clock.now();
   const { released, held } = partitionBindings(input, going, now);
   const leftovers = await readClusterLeftovers(context, snapshot);
+  const autoModeLeaks = await readOwnerlessAutoMode(context, snapshot, leftovers);
+  const foundNothing = hasFoundNothing(dryRun) && leftoverIdsOf(leftovers).length === 0;
   return {
+    foundNothingIn: foundNothing ? cluster.vpcId : undefined,
     going: going.map((evaluation) => proposalOf(evaluation, input, now)),
     staying: staying.map((evaluation) => proposalOf(evaluation, input, now)),
     bindings: released,
@@ -119,6 +125,8 @@ async function buildSweepPlan(dryRun: CleanupDryRun, timeout: number): Promise<S
         ({ kind }) => kind === 'owner-unknown' || kind === 'foreign-finalizer',
       ),
       ...snapshot.candidates.filter(isKeptByTag).map(keptFinding),
+      ...autoModeLeaks.map((stack) => autoModeLeakFinding(stack, cluster.config)),
+      ...(foundNothing ? await findLikelyMeant(warden, dryRun) : []),
       ...held.flatMap((decision) => findingsForBinding({ ...decision, step: 'hold' }, cluster)),
     ],
     needsApproval:
@@ -130,13 +138,13 @@ async function buildSweepPlan(dryRun: CleanupDryRun, timeout: number): Promise<S
 }
 
 /** Plans a sweep: a dry run that checks every guard, and returns what could be deleted within `timeout`. */
-export function planSweep(platform: Platform, job: OperatorJob, timeout: number): Promise<SweepPlan> {
+export function planSweep(warden: WardenSession, job: OperatorJob, timeout: number): Promise<SweepPlan> {
   const options: DryRunOptions = { details: ({ type }) => (type === 'stack' ? COSTLY_DETAILS : []) };
-  return withCleanupDryRun(platform, job, options, (dryRun) => {
+  return withCleanupDryRun(warden.platform, job, options, (dryRun) => {
     const { cluster } = dryRun.input;
     requireOwnClusterTag(cluster);
     if (cluster.whyPaused) throw new CommandError(msg`Nothing was changed, since ${cluster.whyPaused}`);
-    return buildSweepPlan(dryRun, timeout);
+    return buildSweepPlan(warden, dryRun, timeout);
   });
 }
 

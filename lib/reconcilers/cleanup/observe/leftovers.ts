@@ -1,11 +1,11 @@
-import { isEqual, uniq } from 'es-toolkit';
+import { isEqual, partition, uniq } from 'es-toolkit';
 import type { LoadBalancer, SecurityGroup } from '../../../aws/model.js';
-import type { TargetGroupBinding } from '../../../kube/model.js';
+import type { Owner, TargetGroupBinding } from '../../../kube/model.js';
 import type { Resource, Stack } from '../model.js';
 import { hasKeepTag, loadBalancersOf, securityGroupsOf } from '../model.js';
 import { isHandWrittenFor } from '../ownership/bindings.js';
 import type { ClusterLeftovers } from '../ownership/cluster-leftovers.js';
-import { clusterLeftoversOf, NO_LEFTOVERS } from '../ownership/cluster-leftovers.js';
+import { clusterLeftoversOf, leftoverIdsOf, NO_LEFTOVERS } from '../ownership/cluster-leftovers.js';
 import { autoModeStacksNamedBy } from '../ownership/kinds/auto-mode.js';
 import { needlessLbcRules } from '../ownership/lbc-node-rules.js';
 import { portsInUse, rulesOfNlbs } from '../ownership/node-port-rules.js';
@@ -65,21 +65,39 @@ export async function readClusterLeftovers(
   return clusterLeftoversOf(config, stacks, await cloud.interfacesIn(vpcId), await cloud.securityGroups(vpcId));
 }
 
+/** An object that publishes an address and has no finalizer of Auto Mode's is served by something else. */
+const mayBeServedByAutoMode = ({ finalizers, statusAddresses }: Owner): boolean =>
+  statusAddresses.length === 0 || finalizers.some((name) => name.includes('.eks.amazonaws.com/'));
+
 /**
- * Returns the Auto Mode stacks that no object refers to. Omits a stack that was deleted with its owner between our
- * reads of AWS and the cluster.
+ * Returns the Auto Mode stacks that no object refers to, less the security groups that a sweep removes. Omits what was
+ * deleted with its owner between our reads of AWS and the cluster.
  */
-async function readOwnerlessAutoMode({ cloud }: ClusterContext, { stacks, objects }: ListedSnapshot): Promise<Stack[]> {
-  const managed = stacks.filter(({ lifetime, resources }) => lifetime === 'managed' && !resources.some(hasKeepTag));
+export async function readOwnerlessAutoMode(
+  { cloud, facts }: ClusterContext,
+  { stacks, objects }: Snapshot,
+  ofDeletedCluster: ClusterLeftovers,
+): Promise<Stack[]> {
+  const managed = stacks.filter(({ lifetime }) => lifetime === 'managed');
   if (managed.length === 0) return [];
   const publishersOf = publisherFinder(objects);
-  const named = new Set(objects.owners.flatMap(autoModeStacksNamedBy));
-  // Ignore stacks without a load balancer: what is left of them, such as security groups, costs nothing.
-  const ownerless = managed.filter(
-    (stack) => loadBalancersOf(stack).length > 0 && !named.has(stack.name) && publishersOf(stack).length === 0,
+  const named = new Set(objects.owners.filter(mayBeServedByAutoMode).flatMap(autoModeStacksNamedBy));
+  const ownerless = managed.filter((stack) => !named.has(stack.name) && publishersOf(stack).length === 0);
+  const [groups, inElb] = partition(
+    ownerless.flatMap(({ resources }) => resources),
+    ({ securityGroup }) => securityGroup !== undefined,
   );
-  const existing = await cloud.tagsOf(ownerless.flatMap(loadBalancersOf).map(({ id }) => id));
-  return ownerless.filter((stack) => loadBalancersOf(stack).some(({ id }) => existing.has(id)));
+  const existing = new Set([
+    ...(await cloud.tagsOf(inElb.map(({ id }) => id))).keys(),
+    ...(groups.length > 0 ? await cloud.securityGroups(facts.vpcId) : []).map(({ id }) => id),
+  ]);
+  const swept = leftoverIdsOf(ofDeletedCluster);
+  return ownerless
+    .map((stack) => ({
+      ...stack,
+      resources: stack.resources.filter(({ id }) => existing.has(id) && !swept.includes(id)),
+    }))
+    .filter(({ resources }) => resources.length > 0);
 }
 
 /**
@@ -114,11 +132,14 @@ export interface Leftovers {
 export async function readLeftovers(context: ClusterContext, snapshot: Snapshot): Promise<Leftovers> {
   const heldBackendGroup = await readHeldBackendGroup(context, snapshot);
   if (!hasElbLists(snapshot) || snapshot.objects.unread.length > 0) return { heldBackendGroup };
+  const ofDeletedCluster = await readClusterLeftovers(context, snapshot);
   const listed = {
     unused: (await readUnused(context, snapshot)).filter(({ stack }) => stack.id !== heldBackendGroup?.stack.id),
-    ownerlessAutoMode: await readOwnerlessAutoMode(context, snapshot),
+    ownerlessAutoMode: (await readOwnerlessAutoMode(context, snapshot, ofDeletedCluster)).filter(
+      ({ resources }) => !resources.some(hasKeepTag),
+    ),
     rules: await readRulesLeftBehind(context, snapshot),
-    ofDeletedCluster: await readClusterLeftovers(context, snapshot),
+    ofDeletedCluster,
   };
   return { heldBackendGroup, listed };
 }

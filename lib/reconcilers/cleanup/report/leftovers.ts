@@ -73,7 +73,7 @@ function unusedFinding({ stack, resources }: UnusedResources, snapshot: Snapshot
   });
 }
 
-const autoModeLeakFinding = (stack: Stack, { region }: ClusterConfig): Finding =>
+export const autoModeLeakFinding = (stack: Stack, { region }: ClusterConfig): Finding =>
   findingOf('leak', {
     ...stack,
     resources: resourceIdsOf(stack),
