@@ -64,6 +64,7 @@ sandboxSuite("a sweep's verdict", (sandbox) => {
     const swept = await cli('sweep --cluster prod --yes --json');
     const leaks = ['auto-mode:shop/group', 'auto-mode:shop/moved', 'auto-mode:shop/targets'];
     expect([swept.code, blockersOf(swept)]).toEqual([1, leaks]);
+    expect(said({ findings: swept.json.blockers }, 'leak', leaks[0])).toContain(`--group-id ${group}`);
     await expectGone(sandbox, ours);
     await expectKept(sandbox, live, moved, { ids: [targetGroup, group] });
     expect(said(await sandbox.cleanup(), 'leak', 'auto-mode:shop/targets')).toContain(targetGroup);

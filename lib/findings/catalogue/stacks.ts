@@ -167,7 +167,7 @@ const describeAutoModeLeak = ({
     "EKS Auto Mode made the stack, and no object in the cluster uses it any longer. The warden never deletes Auto Mode's resources.",
   evidence: [`in AWS: ${describeResources(resources)}`],
   next: msg`If nothing else uses it, delete it: ${joinMessages(
-    resources.filter((resource) => !resource.startsWith('sg-')).map((resource) => deleteCommand(resource, region)),
+    resources.map((resource) => deleteCommand(resource, region)),
     ' && ',
   )}`,
   monthlyCost: estimateMonthlyCost(loadBalancers),
