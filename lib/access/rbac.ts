@@ -96,6 +96,13 @@ const withPowers = (needs: Need[], powers: Power[]): Permission[] =>
 /** Returns the permissions of the ClusterRole. */
 export const permissionsOf = (powers: Power[]): Permission[] => withPowers(NEEDS, powers);
 
+/** True for an operation, such as "patch ingresses", that the cluster's grant has only with `allowApprovals`. */
+export function needsApprovalGrant(config: ClusterConfig, operation: string): boolean {
+  const allows = (powers: Power[]): boolean =>
+    permissionsOf(powers).some(({ verbs, resource }) => verbs.some((verb) => `${verb} ${resource}` === operation));
+  return allows(powersOf(config, { allowApprovals: true })) && !allows(powersOf(config));
+}
+
 /** Returns the permissions of the healing Role in one controller's namespace. */
 export const healingPermissionsOf = (workload: WorkloadRef, powers: Power[]): Permission[] =>
   withPowers(healingNeedsOf(workload), powers);

@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import { objectsIn } from '../sandbox/cluster.js';
 import { json } from '../sandbox/http.js';
 import { until } from '../sandbox/processes.js';
-import { sandboxSuite } from '../sandbox/suite.js';
+import { said, sandboxSuite } from '../sandbox/suite.js';
 import { expectGone, expectKept, FINALIZER, stuck } from './helpers.js';
 
 sandboxSuite('approving under a read-only grant', (sandbox) => {
@@ -30,6 +30,20 @@ sandboxSuite('approving under a read-only grant', (sandbox) => {
     await sandbox.cleanup(2);
     await expectGone(sandbox, stack);
     expect(await kube.get('Ingress', 'shop/web')).toBeUndefined();
+  });
+
+  it('doctor and the run name the grant that finishes an approval given before the grant was narrowed', async () => {
+    sandbox.aws.invoke = (event) => sandbox.deployment.invoke('Dispatch', event);
+    const fixes = async () => (await cli('doctor --json')).json.checks.map(({ fix }) => fix).join();
+    await sandbox.configure(OBSERVING);
+    await stuck(sandbox, 'shop/web');
+    expect([(await cli('approve shop/web --yes')).code, await fixes()]).toEqual([
+      0,
+      expect.not.stringContaining('grant'),
+    ]);
+    await sandbox.kube.grant('observe');
+    expect(await fixes()).toContain('--allow-approvals');
+    expect(said(await sandbox.cleanup(2), 'cluster-forbidden')).toContain('--allow-approvals');
   });
 
   it('deletes an approved leak, which takes no write in the cluster', async () => {

@@ -1,14 +1,14 @@
 // Findings about runs that cannot reach their cluster, lack a permission, or do not finish.
 
 import { uniq } from 'es-toolkit';
-import { KUBERNETES_GROUP } from '../../access/rbac.js';
+import { KUBERNETES_GROUP, needsApprovalGrant } from '../../access/rbac.js';
 import type { ClusterConfig } from '../../config/model.js';
 import { kubectlFor } from '../../kube/kubectl.js';
 import type { Message } from '../../util/message.js';
 import { command, msg, wardenCommand } from '../../util/message.js';
 import { MINUTE } from '../../util/time.js';
 import type { Subject } from '../subject.js';
-import { applyGrant, listWebhooksCommand } from './advice.js';
+import { allowApprovals, applyGrant, listWebhooksCommand } from './advice.js';
 import type { Description } from './entry.js';
 import { entry } from './entry.js';
 
@@ -37,12 +37,17 @@ const subjectAndEvidence = ({
 
 type Denial = { reason: 'cluster-unauthorized' | 'aws-denied' } | { reason: 'cluster-forbidden'; operation: string };
 
-const checkGroupAndGrant = (cluster: ClusterConfig): Message =>
-  msg`Check that the access entry has the group ${KUBERNETES_GROUP}, and ${applyGrant(cluster)}`;
+const checkGroupAndGrant = (cluster: ClusterConfig, operations: string[]): Message =>
+  operations.every((operation) => needsApprovalGrant(cluster, operation))
+    ? allowApprovals(cluster)
+    : msg`Check that the access entry has the group ${KUBERNETES_GROUP}, and ${applyGrant(cluster)}`;
 
 function describeDenial(facts: FailureFacts & Denial): Pick<Description, 'summary' | 'next'> {
   if (facts.reason === 'cluster-forbidden')
-    return { summary: `RBAC does not let the warden ${facts.operation}.`, next: checkGroupAndGrant(facts.cluster) };
+    return {
+      summary: `RBAC does not let the warden ${facts.operation}.`,
+      next: checkGroupAndGrant(facts.cluster, [facts.operation]),
+    };
   if (facts.reason === 'cluster-unauthorized')
     return {
       summary:
@@ -172,7 +177,7 @@ export const ACCESS_FINDINGS = {
         ? {
             subject: { type: 'cluster-role', name: KUBERNETES_GROUP },
             summary: 'RBAC denies some calls. The warden skips what depends on them, and does the rest.',
-            next: checkGroupAndGrant(cluster),
+            next: checkGroupAndGrant(cluster, permissions),
           }
         : {
             subject: { type: 'cluster', name: cluster.id },

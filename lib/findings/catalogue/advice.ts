@@ -21,6 +21,10 @@ const grantCommand = ({ id }: Pick<ClusterConfig, 'id'>): Message => wardenComma
 export const applyGrant = (cluster: Pick<ClusterConfig, 'id'>): Message =>
   msg`apply the grant that this command prints: ${grantCommand(cluster)}`;
 
+/** The next step when an approved deletion needs a write that a parameter which enforces nothing does not call for. */
+export const allowApprovals = ({ id }: Pick<ClusterConfig, 'id'>): Message =>
+  msg`To let the warden finish approved deletions, apply the grant that this command prints: ${wardenCommand`cluster grant --cluster ${id} --allow-approvals`}`;
+
 export const listWebhooksCommand = (cluster: ClusterConfig): Message =>
   kubectlFor(cluster)`get validatingwebhookconfigurations,mutatingwebhookconfigurations`;
 

@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import { healableWorkloads } from '../../access/grant.js';
 import type { Permission } from '../../access/rbac.js';
-import { healingPermissionsOf, permissionsOf, powersOf } from '../../access/rbac.js';
+import { healingPermissionsOf, needsApprovalGrant, permissionsOf, powersOf } from '../../access/rbac.js';
 import { ClusterNotFoundError } from '../../aws/errors.js';
 import type { ClusterConfig } from '../../config/model.js';
 import { TIMING } from '../../config/timing.js';
@@ -75,6 +75,15 @@ async function checkRbac(kube: KubeReader, config: ClusterConfig): Promise<Check
   return permissionResult('RBAC grants what the modes need', config, missing, { areOptional: !missing.some(isNeeded) });
 }
 
+/** A parameter that enforces nothing calls for a read-only grant, so what approvals lack under it is only a note. */
+async function checkApprovalGrant(kube: KubeReader, config: ClusterConfig): Promise<CheckResult[]> {
+  if (config.cleanup.mode === 'off' || powersOf(config).includes('cleanup')) return [];
+  const missing = (await findMissingPermissions(kube, permissionsOf(['cleanup']))).filter(({ verb, resource }) =>
+    needsApprovalGrant(config, `${verb} ${resource}`),
+  );
+  return [permissionResult('RBAC lets an approval finish a stuck deletion', config, missing, { areOptional: true })];
+}
+
 /** Tries each step of reaching a cluster, and stops at the first that fails. Changes nothing. */
 async function checkAccess(access: AwsAccess, config: ClusterConfig): Promise<CheckResult[]> {
   const checks: CheckResult[] = [];
@@ -92,7 +101,7 @@ async function checkAccess(access: AwsAccess, config: ClusterConfig): Promise<Ch
     name = TOKEN_CHECK;
     const { kube } = access.connectKube(cluster);
     const rbac = await checkRbac(kube, config);
-    checks.push({ name }, rbac);
+    checks.push({ name }, rbac, ...(await checkApprovalGrant(kube, config)));
 
     name = 'The parameter matches the cluster';
     if (rbac.finding && !rbac.finding.expected) return checks;
