@@ -1,11 +1,12 @@
-// An approval is carried out by the deployed warden. If that may delete the load balancer but not remove the finalizer,
-// the deletion stays stuck with its DNS name already lost.
+// The deployed warden carries out an approval, and the caller a sweep. If either may delete the load balancer but not
+// remove the finalizer, the deletion stays stuck with its DNS name already lost.
 
-import { isEqual, uniqWith } from 'es-toolkit';
+import { isEqual, uniq, uniqWith } from 'es-toolkit';
 import pMap from 'p-map';
 import { KUBERNETES_GROUP, powersOf } from '../access/rbac.js';
 import type { ClusterConfig } from '../config/model.js';
 import type { ResourceAttributes } from '../kube/access-review.js';
+import type { KubeReader } from '../kube/model.js';
 import { splitId } from '../kube/model.js';
 import type { Proposal } from '../reconcilers/cleanup/report/proposals.js';
 import type { Message } from '../util/message.js';
@@ -47,9 +48,12 @@ function readDeniedWrites(
   });
 }
 
+const describeWrites = (writes: ResourceAttributes[]): string =>
+  listSome(uniq(writes.map(({ verb, resource }) => `${verb} ${resource}`)));
+
 const refusal = (writes: ResourceAttributes[], step: Message): CommandError =>
   new CommandError(
-    msg`Nothing was approved, since the warden could not finish: its grant does not let it ${listSome([...new Set(writes.map(({ verb, resource }) => `${verb} ${resource}`))])}. ${step}`,
+    msg`Nothing was approved, since the warden could not finish: its grant does not let it ${describeWrites(writes)}. ${step}`,
   );
 
 /** Throws unless the warden may make the proposals' writes. A caller who cannot ask the cluster goes by the parameter. */
@@ -73,5 +77,18 @@ export async function requireGrantFor(
     throw refusal(
       denied,
       msg`Apply the grant that this command prints, and approve again: ${isReadOnly ? wardenCommand`cluster grant --cluster ${config.id} --allow-approvals` : grant}`,
+    );
+}
+
+/** Throws unless the caller may make the proposals' writes. */
+export async function requireCallerMayFinish(kube: KubeReader, proposals: Proposal[]): Promise<void> {
+  const writes = uniqWith(proposals.flatMap(clusterWritesOf), isEqual);
+  const answers = await pMap(writes, ({ group, ...write }) => kube.isAllowed({ apiGroup: group, ...write }), {
+    concurrency: 8,
+  });
+  const denied = writes.filter((_, index) => !answers[index]);
+  if (denied.length > 0)
+    throw new CommandError(
+      `Nothing was changed, since the sweep could not finish: RBAC does not let you ${describeWrites(denied)}. Pass a --profile that may.`,
     );
 }

@@ -55,6 +55,21 @@ sandboxSuite('approving under a read-only grant', (sandbox) => {
     await expectGone(sandbox, leak);
   });
 
+  it('a sweep deletes nothing for a caller who may not remove the finalizer', async () => {
+    const { kube } = sandbox;
+    const operator = sandbox.identities.get('OPERATOR').principal;
+    await sandbox.configure(OBSERVING);
+    await kube.grant('observe');
+    const stack = await stuck(sandbox, 'shop/web');
+    kube.server.access.set(operator, ['ingress-warden']);
+    const sweep = 'sweep --cluster prod --yes';
+    expect(await cli(sweep)).toMatchObject({ code: 1, stderr: expect.stringContaining('patch ingresses') });
+    await expectKept(sandbox, stack);
+    await kube.grant('enforce');
+    expect((await cli(sweep)).code).toBe(0);
+    await expectGone(sandbox, stack);
+  });
+
   it('goes by the parameter for a caller who may not ask about RBAC', async () => {
     await stuck(sandbox, 'shop/web');
     sandbox.kube.server.intercept = ({ url }) =>

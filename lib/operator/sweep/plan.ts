@@ -22,6 +22,7 @@ import type { Proposal } from '../../reconcilers/cleanup/report/proposals.js';
 import { proposalOf } from '../../reconcilers/cleanup/report/proposals.js';
 import { findingsInSnapshot } from '../../reconcilers/cleanup/report/snapshot.js';
 import { msg } from '../../util/message.js';
+import { requireCallerMayFinish } from '../approval-grant.js';
 import { requireOwnClusterTag } from '../approve.js';
 import type { WardenSession } from '../caller.js';
 import { unreadStackFindings } from '../clusters/access.js';
@@ -140,11 +141,14 @@ async function buildSweepPlan(warden: WardenSession, dryRun: CleanupDryRun, time
 /** Plans a sweep: a dry run that checks every guard, and returns what could be deleted within `timeout`. */
 export function planSweep(warden: WardenSession, job: OperatorJob, timeout: number): Promise<SweepPlan> {
   const options: DryRunOptions = { details: ({ type }) => (type === 'stack' ? COSTLY_DETAILS : []) };
-  return withCleanupDryRun(warden.platform, job, options, (dryRun) => {
+  return withCleanupDryRun(warden.platform, job, options, async (dryRun) => {
     const { cluster } = dryRun.input;
     requireOwnClusterTag(cluster);
     if (cluster.whyPaused) throw new CommandError(msg`Nothing was changed, since ${cluster.whyPaused}`);
-    return buildSweepPlan(warden, dryRun, timeout);
+    const plan = await buildSweepPlan(warden, dryRun, timeout);
+    const { apiServer } = dryRun.context;
+    if (apiServer) await requireCallerMayFinish(apiServer.kube, plan.going);
+    return plan;
   });
 }
 
