@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { clusterKeyOf, incarnationSchema } from '../config/incarnation.js';
 import type { ClusterConfig } from '../config/model.js';
 import { storedConfigSchema } from '../config/stored.js';
+import { externalDnsSchema } from '../controllers/external-dns.js';
 import { DAY } from '../util/time.js';
 import { putDocument, readDocuments } from './documents.js';
 import type { Change, Key, Table } from './table.js';
@@ -9,11 +10,23 @@ import type { Change, Key, Table } from './table.js';
 /** Terraform destroys a cluster and its parameter together, so the record has to outlive both. */
 const OUTLIVES_PARAMETER = 7 * DAY;
 
+const knownExternalDnsSchema = z.object({
+  installs: z.array(externalDnsSchema),
+  /** Set if the workloads could not be read. An empty `installs` then proves nothing. */
+  whyUnread: z.string().optional(),
+  /** When the installs were first missing from the cluster. */
+  uninstalledAt: z.number().optional(),
+});
+
+/** What the warden knows about a cluster's external-dns. */
+export type KnownExternalDns = z.infer<typeof knownExternalDnsSchema>;
+
 const recordSchema = z.object({
   config: storedConfigSchema,
   incarnation: incarnationSchema.required({ vpcId: true }),
   /** When the parameter was last seen. */
   configuredAt: z.number(),
+  externalDns: knownExternalDnsSchema.optional(),
   /** True when the cluster and all its leftovers are gone, so it gets no more runs. */
   isCleared: z.literal(true).optional(),
 });

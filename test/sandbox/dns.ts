@@ -7,6 +7,10 @@ export const aliasTo = (DNSName) => ({
 
 export const valued = (Type, Value) => ({ Type, TTL: 60, ResourceRecords: [{ Value }] });
 
+/** The value of a TXT ownership record of external-dns. */
+export const ownedBy = (resource, owner = 'prod') =>
+  valued('TXT', `"heritage=external-dns,external-dns/owner=${owner},external-dns/resource=${resource}"`);
+
 /** The zone example.com and the CloudFront distributions of one account. */
 export class Dns {
   distributions = [];

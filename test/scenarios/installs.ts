@@ -26,6 +26,9 @@ export async function installLbc({ kube }, ...args) {
   await kube.lease(LBC_LEASE, 'lbc-5c8b-q7p2m_1');
 }
 
+export const installExternalDns = ({ kube }, ...args) =>
+  kube.workload('dns/external-dns', { args: ['--source=ingress', '--provider=aws', '--txt-owner-id=prod', ...args] });
+
 /** Runs status checks a minute apart, and returns the last one's report. */
 export async function statusRuns(sandbox, runs) {
   let report;

@@ -1,10 +1,9 @@
 import { expect, it } from 'vitest';
-import { aliasTo, valued } from '../sandbox/dns.js';
+import { aliasTo, ownedBy, valued } from '../sandbox/dns.js';
 import { kindsIn, said, sandboxSuite } from '../sandbox/suite.js';
 import { deny, enforce, expectGone, expectKept, expectOnlyOrphanGoes, stuck } from './helpers.js';
+import { installExternalDns } from './installs.js';
 
-const ownedBy = (resource) =>
-  valued('TXT', `"heritage=external-dns,external-dns/owner=prod,external-dns/resource=${resource}"`);
 const OWNED = ownedBy('ingress/shop/web');
 
 /** What points at a load balancer's name, how to make it, and what the finding says. */
@@ -63,6 +62,7 @@ sandboxSuite('what points at a load balancer from outside', (sandbox) => {
 
   it('each kind of pointer holds an idle orphan', async () => {
     await enforce(sandbox);
+    await installExternalDns(sandbox);
     const stacks = [];
     for (const [point] of Object.values(POINTERS)) {
       stacks.push(await sandbox.account.stack(`shop/web${stacks.length}`));
@@ -129,6 +129,7 @@ sandboxSuite('what points at a load balancer from outside', (sandbox) => {
   it('deletes past a record of external-dns, and past any record once asked to, and reports each until it is gone', async () => {
     const { account } = sandbox;
     await enforce(sandbox);
+    await installExternalDns(sandbox, '--txt-prefix=extdns-');
     const [orphan, hanging] = [await account.stack('shop/web'), await stuck(sandbox, 'shop/old')];
     const [mirrored, , byHand] = await account.dns.add(
       { Name: 'web.example.com', ...aliasTo(orphan.dnsName) },

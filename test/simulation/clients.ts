@@ -8,6 +8,28 @@ const NODES = { id: 'sg-nodes', name: 'nodes', description: '', tags: { 'kuberne
 
 const GREEN = { createdAt: 1, status: 'ACTIVE', vpcId: 'vpc-1' };
 
+const EXTERNAL_DNS = {
+  kind: 'Deployment',
+  namespace: 'dns',
+  name: 'external-dns',
+  containers: [
+    {
+      image: 'external-dns:1',
+      args: ['--provider=aws', '--txt-owner-id=prod'],
+      env: {},
+      envFromPrefixes: [],
+      mountPaths: [],
+    },
+  ],
+};
+
+/** The TXT record of a live Ingress, which shows that external-dns writes to this zone. */
+const OTHER_TXT = {
+  name: 'cname-other.example.com.',
+  type: 'TXT',
+  values: ['"heritage=external-dns,external-dns/owner=prod"'],
+};
+
 export const CLOUD_WRITES = ['revokeRule', 'deleteLoadBalancer', 'deleteTargetGroup', 'deleteSecurityGroup'];
 export const KUBE_WRITES = [
   'writeStatus',
@@ -36,7 +58,7 @@ function recordsAt(world, target, keeper) {
   const ownership = {
     name: `cname-${name}`,
     type: 'TXT',
-    values: [`"heritage=external-dns,external-dns/resource=${resource}"`],
+    values: [`"heritage=external-dns,external-dns/owner=prod,external-dns/resource=${resource}"`],
   };
   const alias = { name: `www.${name}`, type: 'CNAME', target: name, values: [name] };
   return [
@@ -131,7 +153,10 @@ export function cloudOf(world) {
     loadBalancerSettings: () => ({ missing: [] }),
     targetGroupSettings: () => ({ missing: [] }),
     hostedZones: () => [{ id: 'Z1', name: 'example.com.' }],
-    dnsRecords: () => [...world.records].flatMap(([target, keeper]) => recordsAt(world, target, keeper)),
+    dnsRecords: () => [
+      OTHER_TXT,
+      ...[...world.records].flatMap(([target, keeper]) => recordsAt(world, target, keeper)),
+    ],
     cloudFrontOrigins: () => [],
     revokeRule: (_holder, rule) => world.revoke(rule),
     deleteLoadBalancer: ({ id }) => world.remove(id),
@@ -170,7 +195,7 @@ export function kubeOf(world) {
     nextPage: () => {},
     service: (id) => world.get('Service', id),
     loadBalancerServices: () => copies('Service'),
-    listWorkloads: workloads,
+    listWorkloads: () => [...workloads(), EXTERNAL_DNS],
     workload: ({ name }) => workloads().find((workload) => workload.name === name),
     ...healingClientsOf(world),
     ...probeClientsOf(world),

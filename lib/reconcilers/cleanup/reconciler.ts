@@ -19,6 +19,7 @@ import { planAndApply } from './apply/candidates.js';
 import type { ClusterContext } from './observe/cluster.js';
 import { openAndRecordCluster } from './observe/cluster-record.js';
 import { trackDanglingPointers } from './observe/dangling-pointers.js';
+import { recordExternalDns } from './observe/external-dns.js';
 import { readLeftovers } from './observe/leftovers.js';
 import type { PreparedPlan } from './observe/plan-input.js';
 import { observe } from './observe/snapshot.js';
@@ -66,6 +67,8 @@ async function cleanUp(
   const approvals = new RunApprovals(table, key, await readApprovals(table, key));
   const maySkipElb = job.origin !== 'operator' && approvals.current.size === 0 && !inspection;
   const { snapshot, snapshotDuration } = await observe(run, context, { maySkipElb });
+  if (job.origin === 'parameter' && context.apiServer)
+    await recordExternalDns(run, context, await context.externalDns());
 
   // Plan and apply. `observe` returns an inexact snapshot only when there is nothing to plan.
   const applied = isExact(snapshot)

@@ -3,7 +3,7 @@ import { OutOfTimeError } from '../../../util/deadline.js';
 import { permissionFindings } from '../../run/failures.js';
 import type { Candidate } from '../model.js';
 import { needsDecision } from '../model.js';
-import type { ClusterContext } from '../observe/cluster.js';
+import type { CleanupContext } from '../observe/cluster-record.js';
 import { evaluate } from '../observe/evaluate.js';
 import type { PreparedPlan } from '../observe/plan-input.js';
 import { heldUntilVerdict, preparePlan } from '../observe/plan-input.js';
@@ -36,7 +36,7 @@ export interface Inspection {
 
 interface Work {
   run: CleanupRun;
-  context: ClusterContext;
+  context: CleanupContext;
   approvals: RunApprovals;
   inspection?: Inspection;
 }

@@ -12,7 +12,7 @@ import type { DnsPointer, DnsPointers, Stack } from '../model.js';
 import { loadBalancersOf } from '../model.js';
 import type { Zone } from '../ownership/dns-graph.js';
 import { DnsGraph } from '../ownership/dns-graph.js';
-import type { ClusterContext } from './cluster.js';
+import type { CleanupContext } from './cluster-record.js';
 
 /**
  * The time limit for reading Route 53, which cannot be searched by target. At our request rate, this is enough for
@@ -41,7 +41,7 @@ async function readZones(cloud: CloudReader, clock: Clock, unread: FailedRead[])
 
 /** Finds what points at a stack. Route 53 and CloudFront are read on first use, and only once. */
 export function dnsPointerFinder(
-  { cloud, facts }: ClusterContext,
+  { cloud, facts, externalDns }: CleanupContext,
   owners: Owner[],
   clock: Clock,
 ): (stack: Stack) => Promise<DnsPointers> {
@@ -57,6 +57,7 @@ export function dnsPointerFinder(
         await readZones(cloud, clock, unread),
         await listOrRecordFailure('CloudFront', cloud.cloudFrontOrigins(), CLOUDFRONT_READS),
         owners,
+        (await externalDns()).installs,
       ),
   );
   const readInterfaces = once(() =>

@@ -12,7 +12,7 @@ import type { Snapshot } from '../ownership/snapshot.js';
 import type { DetailName, GuardEvidence, StackDetails } from '../plan/evidence.js';
 import { autoScalingFinder } from './auto-scaling.js';
 import { readBackup } from './backup.js';
-import type { ClusterContext } from './cluster.js';
+import type { CleanupContext } from './cluster-record.js';
 import { dnsPointerFinder } from './dns-pointers.js';
 import { refusalFinder } from './refusals.js';
 
@@ -37,7 +37,7 @@ async function readEach<Item extends { id: string }, T>(
 }
 
 /** Returns the current tags by resource id. A resource that no longer exists is omitted. */
-async function readCurrentTags({ cloud, facts }: ClusterContext, resources: Resource[]): Promise<Map<string, Tags>> {
+async function readCurrentTags({ cloud, facts }: CleanupContext, resources: Resource[]): Promise<Map<string, Tags>> {
   const tags = await cloud.tagsOf(resources.filter(({ securityGroup }) => !securityGroup).map(({ id }) => id));
   if (resources.some(({ securityGroup }) => securityGroup))
     for (const group of await cloud.securityGroups(facts.vpcId)) tags.set(group.id, group.tags);
@@ -45,7 +45,7 @@ async function readCurrentTags({ cloud, facts }: ClusterContext, resources: Reso
 }
 
 /** Returns a reader for each detail, in reading order. Tags come last, so that they are as fresh as possible. */
-function detailReads(context: ClusterContext, snapshot: Snapshot, clock: Clock): DetailReads {
+function detailReads(context: CleanupContext, snapshot: Snapshot, clock: Clock): DetailReads {
   const { inventory, objects } = snapshot;
   const { cloud } = context;
   const byId = ({ id }: { id: string }): string => id;
@@ -93,7 +93,7 @@ function detailReads(context: ClusterContext, snapshot: Snapshot, clock: Clock):
   };
 }
 
-export function evidenceReader(context: ClusterContext, snapshot: Snapshot, clock: Clock): EvidenceReader {
+export function evidenceReader(context: CleanupContext, snapshot: Snapshot, clock: Clock): EvidenceReader {
   const reads = detailReads(context, snapshot, clock);
   return {
     async read(stack, needs) {

@@ -6,7 +6,7 @@ import type { PlanInput } from '../plan/model.js';
 import { candidatesInOrder } from '../plan/planner.js';
 import { advanceState, stateOf, withCandidate } from '../state.js';
 import { checkCircuitBreaker } from './circuit-breaker.js';
-import type { ClusterContext } from './cluster.js';
+import type { CleanupContext } from './cluster-record.js';
 import type { EvidenceReader } from './evidence-reader.js';
 import { evidenceReader } from './evidence-reader.js';
 
@@ -24,7 +24,7 @@ export interface PreparedPlan {
 
 /** Advances the stored state to a new snapshot, and checks the circuit breaker. Writes nothing. */
 export async function preparePlan(
-  context: ClusterContext,
+  context: CleanupContext,
   { snapshot, state: stored, approvals }: Omit<PlanInput, 'cluster'>,
   clock: Clock,
 ): Promise<PreparedPlan> {

@@ -1,7 +1,8 @@
 import { compact, memoize, uniq } from 'es-toolkit';
 import { destinationsOf, loadBalancerNamesFor, plainAddress, plainDnsName } from '../../../aws/dns-names.js';
 import type { CloudFrontOrigin, DnsRecord, LoadBalancer } from '../../../aws/model.js';
-import { recordsManagedByExternalDns } from '../../../controllers/external-dns.js';
+import type { ExternalDns } from '../../../controllers/external-dns.js';
+import { externalDnsResourceFinder } from '../../../controllers/external-dns.js';
 import { isGroup, RESOURCE_TAG } from '../../../controllers/profiles/lbc/objects.js';
 import type { Owner } from '../../../kube/model.js';
 import { idOf, labelOf } from '../../../kube/model.js';
@@ -41,9 +42,17 @@ export class DnsGraph {
   private readonly objectsTo: Map<string, Owner[]>;
   private readonly liveResources: Set<string>;
   private readonly names: Set<string>;
-  private readonly externalDnsRecordsIn = memoize((zone: Zone) => recordsManagedByExternalDns(zone.records));
+  private readonly resourceFinderFor = memoize((zone: Zone) =>
+    externalDnsResourceFinder(zone.records, this.externalDns),
+  );
 
-  constructor(zones: Zone[], origins: CloudFrontOrigin[], owners: Owner[]) {
+  /** `owners` and `externalDns` are those of the stack's own cluster. */
+  constructor(
+    zones: Zone[],
+    origins: CloudFrontOrigin[],
+    owners: Owner[],
+    private readonly externalDns: ExternalDns[],
+  ) {
     const all = zones.flatMap((zone) => zone.records.map((record) => ({ zone, record })));
     const live = owners.filter((object) => !isTerminating(object));
     this.names = new Set(all.map(({ record }) => plainDnsName(record.name)));
@@ -85,7 +94,7 @@ export class DnsGraph {
     record: DnsRecord,
   ): Omit<Extract<DnsPointer, { source: 'route53' }>, 'target'> {
     const { name, type, setIdentifier } = record;
-    const resource = this.externalDnsRecordsIn(zone).get(record);
+    const resource = this.resourceFinderFor(zone)(record);
     const [user] = this.objectsTo.get(plainDnsName(name)) ?? [];
     const keptByExternalDns = resource !== undefined && isOwnerOf(stack, resource) && !this.liveResources.has(resource);
     return {

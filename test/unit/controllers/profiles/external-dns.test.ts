@@ -1,55 +1,83 @@
 import { expect, it } from 'vitest';
 import { loadBalancerNamesFor } from '../../../../lib/aws/dns-names.js';
-import { externalDnsTargetsOf, recordsManagedByExternalDns } from '../../../../lib/controllers/external-dns.js';
+import {
+  externalDnsIn,
+  externalDnsResourceFinder,
+  externalDnsTargetsOf,
+} from '../../../../lib/controllers/external-dns.js';
 
-const alias = (name, more) => ({ name: `${name}.`, type: 'A', values: [], ...more });
-const txt = (name, resource = 'ingress/shop/web', more = {}) => ({
+const alias = (name) => ({ name: `${name}.`, type: 'A', target: 'web.elb.example.com.', values: [] });
+const txt = (name, { owner = 'prod', resource = 'ingress/shop/web', ...more } = {}) => ({
   name: `${name}.`,
   type: 'TXT',
-  values: [`"heritage=external-dns,external-dns/owner=prod,external-dns/resource=${resource}"`],
+  values: [`"heritage=external-dns,external-dns/owner=${owner},external-dns/resource=${resource}"`],
   ...more,
 });
+const installsOf = (container) =>
+  externalDnsIn({
+    kind: 'Deployment',
+    namespace: 'dns',
+    name: 'main',
+    containers: [{ image: 'mirrored:1', args: [], env: {}, envFromPrefixes: [], ...container }],
+  });
+const FLAGS = ['--provider=aws', '--txt-owner-id=prod'];
 const WEB = alias('web.example.com');
-const keeps = (record, ...others) =>
-  recordsManagedByExternalDns([record, ...others]).get(record) === 'ingress/shop/web';
+const keeps = (record, others, container) =>
+  externalDnsResourceFinder([record, ...others], installsOf({ args: FLAGS, ...container }))(record) ===
+  'ingress/shop/web';
 
 it.each([
-  ['no TXT record', [], false],
-  ['one of the same name', [txt('web.example.com')], true],
-  ['one with the type in front', [txt('cname-web.example.com')], true],
-  ['a prefix and the type', [txt('extdns-a-web.example.com')], true],
-  ['a prefix that is a label', [txt('_owner.aaaa-web.example.com')], true],
-  ['a prefix that has the type in it', [txt('extdns-cname.web.example.com')], true],
-  ['a prefix alone, naming the owner of the stack', [txt('extdns-web.example.com', 'ingress/shop/web')], true],
-  [
-    'a prefix alone, that another record has too',
-    [txt('k8sweb.example.com'), alias('api.example.com'), txt('k8sapi.example.com')],
-    true,
-  ],
-  ['a suffix, naming the owner of the stack', [txt('cname-web-txt.example.com', 'ingress/shop/web')], true],
-  [
-    "the TXT record of another record, whose name ends in this one's",
-    [alias('api-web.example.com'), txt('cname-api-web.example.com', 'ingress/shop/web')],
-    false,
-  ],
-  ['the same, left over from a record that is gone', [txt('cname-api-web.example.com', 'ingress/shop/api')], false],
-  [
-    'the TXT record of a name below it',
-    [alias('api.web.example.com'), txt('api.web.example.com', 'ingress/shop/web')],
-    false,
-  ],
-  ['a TXT record of something else', [{ ...txt('web.example.com'), values: ['"v=spf1 -all"'] }], false],
-  [
-    'the TXT record of another set of the same name',
-    [txt('cname-web.example.com', 'ingress/shop/web', { setIdentifier: 'green' })],
-    false,
-  ],
-])('a record with %s', (_, others, expected) => {
-  expect(keeps(WEB, ...others)).toBe(expected);
+  ['web.example.com', '', 'web.example.com', true],
+  ['web.example.com', '', 'cname-web.example.com', true],
+  ['web.example.com', '', 'a-web.example.com', true],
+  ['web.example.com', '', 'aaaa-web.example.com', false],
+  ['web.example.com', '', 'cname-api-web.example.com', false],
+  ['web.example.com', '', 'cname-web2.example.com', false],
+  ['web.example.com', '', 'api.web.example.com', false],
+  ['web.example.com', '', 'extdns-a-web.example.com', false],
+  ['example.com', '', 'cname-old.example.com', false],
+  ['a-web.example.com', '', 'a-web.example.com', false],
+  ['web.example.com', '--txt-prefix=ExtDNS-', 'extdns-a-web.example.com', true],
+  ['web.example.com', '--txt-prefix=extdns-', 'extdns-web.example.com', true],
+  ['web.example.com', '--txt-prefix=extdns-', 'a-web.example.com', false],
+  ['web.example.com', '--txt-prefix=_owner.', '_owner.a-web.example.com', true],
+  ['example.com', '--txt-prefix=%{record_type}.', 'a.example.com', true],
+  ['web.example.com', '--txt-suffix=-txt', 'cname-web-txt.example.com', true],
+  ['web.example.com', '--txt-suffix=-%{record_type}', 'web-cname.example.com', true],
+  ['web.example.com', '--txt-suffix=-%{record_type}', 'cname-web-cname.example.com', false],
+  ['\\052.example.com', '', 'cname-\\052.example.com', true],
+  ['\\052.example.com', '', 'a-wildcard.example.com', false],
+  ['\\052.example.com', '--txt-wildcard-replacement=any', 'a-any.example.com', true],
+])('%s, with the flag "%s" and the TXT record %s, is kept: %s', (name, flag, txtName, expected) => {
+  expect(keeps(alias(name), [txt(txtName)], { args: [...FLAGS, flag] })).toBe(expected);
 });
 
-it.each(['cname-\\052.example.com', 'a-wildcard.example.com'])('knows a wildcard by %s', (name) => {
-  expect(keeps(alias('\\052.example.com'), txt(name))).toBe(true);
+const MARK = txt('a-web.example.com');
+
+it.each([
+  ['no TXT record', [], {}],
+  ["another owner's TXT record", [txt('a-web.example.com', { owner: 'staging' })], {}],
+  ['TXT records of two owners', [MARK, txt('cname-web.example.com', { owner: 'staging' })], {}],
+  ['TXT records for two objects', [MARK, txt('web.example.com', { resource: 'ingress/shop/api' })], {}],
+  ['the TXT record of another set', [txt('a-web.example.com', { setIdentifier: 'green' })], {}],
+  ['a TXT record of something else', [txt('web.example.com', { values: ['"v=spf1 -all"'] })], {}],
+  ['no external-dns in the cluster', [MARK], { args: [] }],
+  ['another registry', [MARK], { args: [...FLAGS, '--registry=dynamodb'] }],
+  ['another provider', [MARK], { args: [...FLAGS, '--provider=cloudflare'] }],
+  ['a prefix from a Secret', [MARK], { env: { EXTERNAL_DNS_TXT_PREFIX: '$(EXTERNAL_DNS_TXT_PREFIX)' } }],
+  ['variables that the workload does not show', [MARK], { envFromPrefixes: [''] }],
+])('a record with %s is not kept', (_, others, container) => {
+  expect(keeps(WEB, others, container)).toBe(false);
+});
+
+it.each([
+  ['its image', { image: 'registry.k8s.io/external-dns/external-dns:v0.20.0' }, 1],
+  ['its flags', { args: ['--source=ingress', '--provider', 'aws'] }, 1],
+  ['its variables', { env: { EXTERNAL_DNS_SOURCE: 'service\ningress', EXTERNAL_DNS_PROVIDER: 'aws' } }, 1],
+  ["a provider's webhook", { image: 'example.com/external-dns-hetzner-webhook:1' }, 0],
+  ['another program with the same flags', { args: ['--source=s3', '--provider=aws'] }, 0],
+])('looks for external-dns in %s', (_, container, expected) => {
+  expect(installsOf(container)).toHaveLength(expected);
 });
 
 it('reads the targets of an annotation under any prefix', () => {

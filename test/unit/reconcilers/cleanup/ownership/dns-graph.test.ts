@@ -6,7 +6,7 @@ import { ALB, candidateOf, ingress, lbcTags, loadBalancer, service, targetGroup 
 const NAME = ALB.loadBalancer.dnsName;
 const record = (name, type, value) => ({ name: `${name}.example.com.`, type, values: [value] });
 const ownedBy = (name, resource) =>
-  record(`cname-${name}`, 'TXT', `"heritage=external-dns,external-dns/resource=${resource}"`);
+  record(`cname-${name}`, 'TXT', `"heritage=external-dns,external-dns/owner=prod,external-dns/resource=${resource}"`);
 const mirror = (name = 'web') => [record(name, 'CNAME', NAME), ownedBy(name, 'ingress/shop/web')];
 const group = candidateOf([
   loadBalancer('web', lbcTags('team')),
@@ -18,6 +18,7 @@ function holding({ zones, origins = [], owners = [], stack = candidateOf([ALB]).
     zones.map((records, id) => ({ id, records })),
     origins,
     owners,
+    [{ provider: 'aws', ownerId: 'prod', txtNaming: { prefix: '', suffix: '', wildcardReplacement: '' } }],
   );
   const found = graph.pointersAt(stack, ALB.loadBalancer, ['203.0.113.7', '2001:db8:0::1']);
   return found.filter(isSignOfUse).map(({ name, distribution }) => distribution ?? name.replace('.example.com.', ''));
