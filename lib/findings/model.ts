@@ -63,6 +63,10 @@ export function severityOf({ kind, expected, deletesAt, alarm }: Finding): Sever
  */
 export const needsPerson = (finding: Finding): boolean => alarmOf(finding) !== undefined && finding.kind !== 'leak';
 
+/** True for a notice of deletion, which no snooze silences and no limit cuts from a message. */
+export const isNotice = <F extends Pick<Finding, 'deletesAt'>>(finding: F): finding is F & { deletesAt: string } =>
+  finding.deletesAt !== undefined;
+
 /** Identifies a finding within a cluster. A reason belongs to only one kind, so the reason can replace the kind. */
 export const findingKey = ({ kind, reason, subject }: Finding): string => `${reason ?? kind} ${subjectKey(subject)}`;
 

@@ -3,7 +3,7 @@ import { DAY, iso } from '../util/time.js';
 import type { Finding } from './catalogue/index.js';
 import { entryOf } from './catalogue/index.js';
 import type { AnnouncedDeletion, ClosedFinding, Ending, ReportedFinding, Snoozes, TrackedFinding } from './model.js';
-import { alarmOf, findingKey, needsPerson, toReported } from './model.js';
+import { alarmOf, findingKey, isNotice, needsPerson, toReported } from './model.js';
 import { subjectKey } from './subject.js';
 
 interface OpenFinding {
@@ -123,6 +123,15 @@ export class FindingTracker {
     return this.stored.open.filter(({ announced }) => announced).map(({ finding }) => finding);
   }
 
+  /** Makes open findings due to be announced once more. */
+  announceAgain(findings: TrackedFinding[]): void {
+    const again = new Set(findings);
+    const open = this.stored.open.map((entry) =>
+      again.has(entry.finding) ? { ...entry, announced: undefined } : entry,
+    );
+    this.stored = { ...this.stored, open };
+  }
+
   noteDeletion(deletion: AnnouncedDeletion): void {
     this.stored = { ...this.stored, deletions: [...(this.stored.deletions ?? []), deletion].slice(-MAX_DELETIONS) };
   }
@@ -142,9 +151,8 @@ export class FindingTracker {
   /** Returns the changes that are due to be announced. */
   unannounced(now: number, snoozes: Snoozes): FindingChanges {
     const { open, closed, deletions = [] } = this.stored;
-    const due = open.filter(
-      (entry) => !entry.announced && isPastQuietTime(entry, now) && !snoozes.has(entry.finding.id),
-    );
+    const isSilenced = ({ finding }: OpenFinding): boolean => snoozes.has(finding.id) && !isNotice(finding);
+    const due = open.filter((entry) => !entry.announced && isPastQuietTime(entry, now) && !isSilenced(entry));
     return { opened: due.map(({ finding }) => finding), closed, deletions };
   }
 

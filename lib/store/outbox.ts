@@ -1,6 +1,8 @@
+import { chunk } from 'es-toolkit';
 import * as z from 'zod';
 import type { Place, RunNews } from '../findings/delivery/news.js';
 import { placeSchema, runNewsOf } from '../findings/delivery/news.js';
+import { isNotice } from '../findings/model.js';
 import { closedFindingSchema, deletionSchema, trackedFindingSchema } from '../findings/stored.js';
 import type { FindingChanges } from '../findings/tracker.js';
 import { putDocument, readDocuments } from './documents.js';
@@ -29,17 +31,32 @@ const keyOf = (key: string): Key => ({ pk: 'outbox', sk: `news#${key}` });
 /** More than a message can hold. */
 const MAX_FINDINGS = 1000;
 
-/**
- * Returns the write that queues the news. The news is truncated to fit one item, so that a single delete removes it.
- */
-export function addToOutbox(key: string, place: Place, changes: FindingChanges, limit = MAX_FINDINGS): Change[] {
+/** Few enough to fit one item, since notices of deletion are never truncated. */
+const NOTICES_PER_ENTRY = 100;
+
+/** Truncates the news to fit one item, so that a single delete removes it. */
+function putEntry(key: string, place: Place, changes: FindingChanges, limit = MAX_FINDINGS): Change[] {
   const items = putDocument(keyOf(key), { key, sentTo: [], ...runNewsOf(place, changes, limit) });
-  return items.length > 1 ? addToOutbox(key, place, changes, Math.floor(limit / 2)) : items;
+  return items.length > 1 && limit > 0 ? putEntry(key, place, changes, Math.floor(limit / 2)) : items;
+}
+
+/** Returns the writes that queue the news. Notices of deletion that do not fit the first entry get their own. */
+export function addToOutbox(key: string, place: Place, changes: FindingChanges): Change[] {
+  const later = changes.opened.filter(isNotice).slice(NOTICES_PER_ENTRY);
+  const moved = new Set<unknown>(later);
+  return [
+    ...putEntry(key, place, { ...changes, opened: changes.opened.filter((finding) => !moved.has(finding)) }),
+    ...chunk(later, NOTICES_PER_ENTRY).flatMap((opened, index) =>
+      putEntry(`${key}#${index}`, place, { opened, closed: [], deletions: [] }),
+    ),
+  ];
 }
 
 /** Oldest first. */
 export const readOutbox = (table: Table): Promise<OutboxEntry[]> =>
   readDocuments(table, 'outbox', 'news#', entrySchema);
 
+export const isFullySent = ({ sentTo }: OutboxEntry): boolean => sentTo.length === AUDIENCES.length;
+
 export const updateOutbox = (entry: OutboxEntry): Change[] =>
-  entry.sentTo.length < AUDIENCES.length ? putDocument(keyOf(entry.key), entry) : [{ delete: keyOf(entry.key) }];
+  isFullySent(entry) ? [{ delete: keyOf(entry.key) }] : putDocument(keyOf(entry.key), entry);

@@ -244,12 +244,28 @@ export class Sandbox {
 
   status = (id) => this.runAndPublish(reconcileStatus, id);
 
-  /** Runs cleanups five minutes apart, and returns the last one's report. */
+  /** Runs one cleanup, five minutes after the last. */
+  cleanupOnce(id = 'prod') {
+    this.advance(5);
+    return this.runAndPublish(reconcileCleanup, id);
+  }
+
+  /**
+   * Runs cleanups five minutes apart, and returns the last one's report. With waits of `0s`, a deletion can be due
+   * before its notice is out. The run that only gives that notice is not counted.
+   */
   async cleanup(runs = 1, id = 'prod') {
+    const awaitsOnlyNotice = ({ kind, deletesAt, evidence }) =>
+      Date.parse(deletesAt) <= this.clock.now() &&
+      (kind === 'deletion-stuck' || evidence.some((line) => line.includes('must reach subscribers')));
     let report;
     for (let run = 0; run < runs; run++) {
-      this.advance(5);
-      report = await this.runAndPublish(reconcileCleanup, id);
+      report = await this.cleanupOnce(id);
+      if (report.outcome === 'complete' && report.findings.some(awaitsOnlyNotice)) {
+        const { actions } = report;
+        report = await this.cleanupOnce(id);
+        report.actions.unshift(...actions);
+      }
     }
     return report;
   }

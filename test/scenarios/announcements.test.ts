@@ -1,5 +1,4 @@
 import { expect, it } from 'vitest';
-import { reconcileCleanup } from '../../lib/reconcilers/cleanup/reconciler.js';
 import { deleteApproval } from '../../lib/store/approvals.js';
 import { awsError } from '../sandbox/aws-proxy.js';
 import { CLUSTER_ARN } from '../sandbox/sandbox.js';
@@ -30,21 +29,6 @@ sandboxSuite('nothing is deleted unannounced, or against the controller', (sandb
     await sandbox.cleanup(2);
     await expectGone(sandbox, hanging);
     await expectKept(sandbox, orphan);
-  });
-
-  it('does not begin a deletion that it cannot announce', async () => {
-    await enforce(sandbox);
-    const hanging = await stuck(sandbox, 'shop/old');
-    const { platform } = sandbox;
-    platform.subscribers.publish.programs = () => Promise.reject(new Error('SNS is down'));
-    expect((await reconcileCleanup(platform, await sandbox.job())).error).toContain('could not be announced');
-    await expectKept(sandbox, hanging);
-    // The outbox has the notice now. The first of these runs finds it still there.
-    await sandbox.cleanup();
-    await expectKept(sandbox, hanging);
-    await sandbox.cleanup();
-    await expectGone(sandbox, hanging);
-    expect(announced()).toHaveLength(1);
   });
 
   const withdraw = (id) => sandbox.table.write([deleteApproval(CLUSTER_ARN, `ingress:${id}`)]);

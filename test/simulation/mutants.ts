@@ -199,7 +199,7 @@ export const MUTANTS = {
     seed: 4,
   },
   'the announcement before a deletion': {
-    edit: [`${CLEANUP}/apply/executor.ts`, /await requireNotice.*/, ''],
+    edit: [`${CLEANUP}/plan/decide.ts`, '!hasHadNotice(input, decision.dueAt)', 'false'],
     caughtAs: 'unannounced:',
     given: CALM,
     seed: 4,

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { DEFAULT_PREFIX } from '../../config/model.js';
 import { SEVERITIES } from '../catalogue/entry.js';
 import type { AnnouncedDeletion, ClosedFinding, ReportedFinding, TrackedFinding } from '../model.js';
+import { isNotice } from '../model.js';
 import type { FindingChanges } from '../tracker.js';
 
 /** The cluster that a run is about. The dispatcher's own run has no account or region. */
@@ -47,14 +48,25 @@ export interface News {
 export const byUrgency = <F extends Pick<ReportedFinding, 'severity'>>(findings: F[]): F[] =>
   findings.toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
 
+/** Returns every notice of deletion and the first `limit` other findings, in their order. */
+export function withAllNotices<F extends TrackedFinding>(opened: F[], limit: number): F[] {
+  const others = new Set(opened.filter((finding) => !isNotice(finding)).slice(0, limit));
+  return opened.filter((finding) => isNotice(finding) || others.has(finding));
+}
+
 export function runNewsOf(place: Place, { opened, closed, deletions }: FindingChanges, limit: number): RunNews {
   const countOverLimit = ({ length }: unknown[]): number => Math.max(0, length - limit);
+  const kept = withAllNotices(byUrgency(opened), limit);
   return {
     place,
-    opened: byUrgency(opened).slice(0, limit),
+    opened: kept,
     closed: closed.slice(0, limit),
     deletions: deletions.slice(0, limit),
-    omitted: { opened: countOverLimit(opened), closed: countOverLimit(closed), deletions: countOverLimit(deletions) },
+    omitted: {
+      opened: opened.length - kept.length,
+      closed: countOverLimit(closed),
+      deletions: countOverLimit(deletions),
+    },
   };
 }
 
@@ -70,4 +82,34 @@ export function mergeNews(all: RunNews[]): News {
     deletions: all.flatMap(({ deletions, place }) => deletions.map((deletion) => ({ ...deletion, ...place }))),
     omitted: { opened: omitted('opened'), closed: omitted('closed'), deletions: omitted('deletions') },
   };
+}
+
+/**
+ * Splits news whose notices of deletion do not fit one message. The notices of each part weigh at most `capacity`, and
+ * the first part has all the other news too.
+ */
+export function splitNews(news: News, capacity: number, weightOf: (notice: TrackedFinding) => number): News[] {
+  const batches: News['opened'][] = [];
+  let room = 0;
+  for (const notice of news.opened.filter(isNotice)) {
+    const weight = weightOf(notice);
+    if (weight > room) {
+      batches.push([]);
+      room = capacity;
+    }
+    batches.at(-1)?.push(notice);
+    room -= weight;
+  }
+  const later = batches.slice(1);
+  const moved = new Set(later.flat());
+  return [
+    { ...news, opened: news.opened.filter((finding) => !moved.has(finding)) },
+    ...later.map((opened) => ({
+      places: news.places.filter((place) => opened.some(({ cluster }) => cluster === place.cluster)),
+      opened,
+      closed: [],
+      deletions: [],
+      omitted: { opened: 0, closed: 0, deletions: 0 },
+    })),
+  ];
 }

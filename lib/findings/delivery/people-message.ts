@@ -5,8 +5,9 @@ import { msg, print, wardenCommand } from '../../util/message.js';
 import { printable } from '../../util/text.js';
 import { snoozeCommand } from '../catalogue/advice.js';
 import type { AnnouncedDeletion, ClosedFinding, TrackedFinding } from '../model.js';
-import { baseHeadlineOf, headlineOf } from '../model.js';
+import { baseHeadlineOf, headlineOf, isNotice } from '../model.js';
 import type { News, Place } from './news.js';
+import { splitNews } from './news.js';
 import { ENDING_WORDS, subjectOf } from './program-message.js';
 
 // The message for people: plain text by e-mail, and Amazon Q Developer's custom notification for Slack and Teams.
@@ -23,6 +24,10 @@ const openedText = (finding: TrackedFinding): Message[] => [
   ...finding.evidence.slice(0, 5).map((line) => msg`  - ${line}`),
   msg`Next: ${finding.next}`,
   ...(finding.severity === 'info' || finding.deletesAt ? [] : [msg`To silence it: ${snoozeCommand(finding.id)}`]),
+];
+
+const briefNoticeText = (finding: TrackedFinding): Message[] => [
+  msg`${finding.cluster}: ${headlineOf(finding)}. ${finding.next}`,
 ];
 
 const deletionText = ({
@@ -65,9 +70,8 @@ export function peopleMessageOf(news: News, wardenFlags: string[]): Notification
   // An upcoming deletion is listed even past the limit of paragraphs, with its time and how to stop it.
   const notices = opened
     .slice(Math.max(0, MAX_PARAGRAPHS - deletions.length))
-    .filter(({ deletesAt }) => deletesAt)
-    .slice(0, MAX_LISTED)
-    .map((finding) => [msg`${finding.cluster}: ${headlineOf(finding)}. ${finding.next}`]);
+    .filter(isNotice)
+    .map(briefNoticeText);
   const omittedCount = Math.max(0, paragraphs.length - MAX_PARAGRAPHS - notices.length) + sum(Object.values(omitted));
   const heading = hasSeveralClusters
     ? [
@@ -77,20 +81,25 @@ export function peopleMessageOf(news: News, wardenFlags: string[]): Notification
           .join(', ')}`,
       ]
     : places.filter(({ account }) => account).map(describePlace);
-  const text = [
-    heading,
-    ...paragraphs.slice(0, MAX_PARAGRAPHS),
-    ...notices,
-    omittedCount > 0 ? [msg`And ${omittedCount} more. See: ${wardenCommand`status`}`] : [],
-  ]
-    .filter(({ length }) => length > 0)
-    .map((lines) => lines.map((line) => printable(print(line, wardenFlags))).join('\n'))
-    .join('\n\n');
+  const textOf = (all: Message[][]): string =>
+    all
+      .filter(({ length }) => length > 0)
+      .map((lines) => lines.map((line) => printable(print(line, wardenFlags))).join('\n'))
+      .join('\n\n');
+  const shown = paragraphs.slice(0, MAX_PARAGRAPHS);
+  const rest = omittedCount > 0 ? [msg`And ${omittedCount} more. See: ${wardenCommand`status`}`] : [];
+  const text = textOf([heading, ...shown, ...notices, rest]);
+  // Chat gets only the start of a long text, so there the notices of deletion come first.
+  const chatLength = MAX_DESCRIPTION_LENGTH - 8;
+  const chatText =
+    escapeForChat(text).length > chatLength
+      ? textOf([heading, ...opened.filter(isNotice).map(briefNoticeText), ...shown])
+      : text;
   const subject = subjectOf(news);
   const content = {
     textType: 'client-markdown',
     title: escapeForChat(subject),
-    description: ['```', escapeForChat(text).slice(0, MAX_DESCRIPTION_LENGTH - 8), '```'].join('\n'),
+    description: ['```', escapeForChat(chatText).slice(0, chatLength), '```'].join('\n'),
     nextSteps: uniq(opened.slice(0, 3).map(({ next }) => escapeForChat(printable(print(next, wardenFlags))))).filter(
       ({ length }) => length <= MAX_NEXT_STEP_LENGTH,
     ),
@@ -100,3 +109,7 @@ export function peopleMessageOf(news: News, wardenFlags: string[]): Notification
   };
   return { subject, email: text, message: JSON.stringify({ version: '1.0', source: 'custom', content }) };
 }
+
+/** Returns one message, or as many as the notices of deletion need. */
+export const peopleMessagesOf = (news: News, wardenFlags: string[]): Notification[] =>
+  splitNews(news, MAX_LISTED, () => 1).map((part) => peopleMessageOf(part, wardenFlags));

@@ -5,10 +5,13 @@ import type { Ending } from '../model.js';
 import { baseHeadlineOf, headlineOf } from '../model.js';
 import { namespaceOf, stackSubject } from '../subject.js';
 import type { News } from './news.js';
-import { byUrgency } from './news.js';
+import { byUrgency, splitNews, withAllNotices } from './news.js';
 
 /** SNS takes 256 KiB, attributes included. */
 const MAX_MESSAGE_BYTES = 240_000;
+
+/** Notices of deletion are never cut, so they get only half of a message. The rest is for graver findings. */
+const MAX_NOTICE_BYTES = MAX_MESSAGE_BYTES / 2;
 
 export const ENDING_WORDS: Record<Ending, string> = {
   resolved: 'The warden no longer finds this problem.',
@@ -22,7 +25,7 @@ export const ENDING_WORDS: Record<Ending, string> = {
 /** Takes the place of the cluster id in a message about several clusters. */
 const SEVERAL_CLUSTERS = '(fleet)';
 
-/** Returns the subject line: the cluster, the limit important headline, and how many others there are. */
+/** Returns the subject line: the cluster, the most important headline, and how many others there are. */
 export function subjectOf({ places, opened, closed, deletions, omitted }: News): string {
   const [critical, lesser] = partition(opened, ({ severity }) => severity === 'critical');
   const [toBeDeleted, other] = partition(lesser, ({ deletesAt }) => deletesAt !== undefined);
@@ -58,12 +61,12 @@ export function programMessageOf(news: News, wardenFlags: string[]): Notificatio
   const lists = [opened, closed, deletions];
 
   function withAtMost(limit: number): Notification {
-    const omitted = sum([...Object.values(alreadyOmitted), ...lists.map(({ length }) => Math.max(0, length - limit))]);
     const shown = {
-      opened: opened.slice(0, limit),
+      opened: withAllNotices(opened, limit),
       closed: closed.slice(0, limit),
       deletions: deletions.slice(0, limit),
     };
+    const omitted = sum(Object.values(alreadyOmitted)) + lists.flat().length - Object.values(shown).flat().length;
     const counts = {
       openedCount: opened.length + alreadyOmitted.opened,
       closedCount: closed.length + alreadyOmitted.closed,
@@ -100,4 +103,11 @@ export function programMessageOf(news: News, wardenFlags: string[]): Notificatio
   while (limit > 0 && Buffer.byteLength(JSON.stringify(withAtMost(limit))) > MAX_MESSAGE_BYTES)
     limit = Math.floor(limit * 0.7);
   return withAtMost(limit);
+}
+
+/** Returns one message, or as many as the notices of deletion need. */
+export function programMessagesOf(news: News, wardenFlags: string[]): Notification[] {
+  const bytesOf = (notice: object): number =>
+    Buffer.byteLength(JSON.stringify(JSON.stringify({ opened: [printAll(notice, wardenFlags)] }, null, 2)));
+  return splitNews(news, MAX_NOTICE_BYTES, bytesOf).map((part) => programMessageOf(part, wardenFlags));
 }

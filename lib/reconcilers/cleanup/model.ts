@@ -117,6 +117,13 @@ export interface LeavingMember {
 /** The unit that cleanup decides about: a stack, or an Ingress that is leaving its group. */
 export type Candidate = StackCandidate | LeavingMember;
 
+/** A notice of deletion that both topics have had. */
+export interface PublishedNotice {
+  at: number;
+  /** The time of deletion that the notice gave. */
+  deletesAt: number;
+}
+
 /** What planning needs to know about the cluster itself. */
 export interface ClusterFacts {
   config: ClusterConfig;
@@ -136,6 +143,8 @@ export interface ClusterFacts {
   whyPaused?: Message;
   /** When the last pause ended, or will end. Zero if there has been none. */
   pauseEndsAt: number;
+  /** By stack id. Not set for a command, which informs its operator and has no subscribers. */
+  publishedNotices?: ReadonlyMap<string, PublishedNotice>;
 }
 
 /** True when cleanup may only observe, regardless of the mode and of approvals. */

@@ -17,7 +17,7 @@ import { RunApprovals } from './apply/approvals.js';
 import type { Inspection } from './apply/candidates.js';
 import { planAndApply } from './apply/candidates.js';
 import type { ClusterContext } from './observe/cluster.js';
-import { openAndRecordCluster } from './observe/cluster-record.js';
+import { openContext } from './observe/context.js';
 import { trackDanglingPointers } from './observe/dangling-pointers.js';
 import { recordExternalDns } from './observe/external-dns.js';
 import { readLeftovers } from './observe/leftovers.js';
@@ -62,7 +62,7 @@ async function cleanUp(
   const startedAt = clock.now();
 
   // Observe.
-  const context = await openAndRecordCluster(run, job, access, platform);
+  const context = await openContext(run, job, access, platform);
   if (!context) return undefined;
   const approvals = new RunApprovals(table, key, await readApprovals(table, key));
   const maySkipElb = job.origin !== 'operator' && approvals.current.size === 0 && !inspection;

@@ -2,12 +2,13 @@ import { randomUUID } from 'node:crypto';
 import pMap from 'p-map';
 import type { Place, RunNews } from '../../findings/delivery/news.js';
 import { flagsFor, mergeNews } from '../../findings/delivery/news.js';
-import { peopleMessageOf } from '../../findings/delivery/people-message.js';
-import { programMessageOf } from '../../findings/delivery/program-message.js';
+import { peopleMessagesOf } from '../../findings/delivery/people-message.js';
+import { programMessagesOf } from '../../findings/delivery/program-message.js';
 import type { Snoozes } from '../../findings/model.js';
 import type { FindingTracker } from '../../findings/tracker.js';
+import { putReceipt } from '../../store/notices.js';
 import type { Audience, OutboxEntry } from '../../store/outbox.js';
-import { AUDIENCES, addToOutbox, updateOutbox } from '../../store/outbox.js';
+import { AUDIENCES, addToOutbox, isFullySent, updateOutbox } from '../../store/outbox.js';
 import type { Change } from '../../store/table.js';
 import { indexBy } from '../../util/collections.js';
 import { messageOf } from '../../util/text.js';
@@ -28,13 +29,16 @@ export function queueNews(findings: FindingTracker, place: Place, snoozes: Snooz
 /** SNS suspends an e-mail subscription that is sent more than ten messages in a second. */
 const MAX_MESSAGES = 5;
 
-/** Publishes one message to people. Programs get one message per cluster, or a single merged one above MAX_MESSAGES. */
-export async function publishNews({ publish, place }: Subscribers, audience: Audience, all: RunNews[]): Promise<void> {
-  const flags = flagsFor(place);
-  if (audience === 'people') return publish.people(peopleMessageOf(mergeNews(all), flags));
+/**
+ * Publishes one message to people. Programs get one message per cluster, or a single merged one above MAX_MESSAGES.
+ * Notices of deletion that do not fit follow in further messages.
+ */
+async function publishNews({ publish, place }: Subscribers, audience: Audience, all: RunNews[]): Promise<void> {
   const byCluster = [...indexBy(all, (news) => [news.place.cluster]).values()];
-  for (const batch of byCluster.length > MAX_MESSAGES ? [all] : byCluster)
-    await publish.programs(programMessageOf(mergeNews(batch), flags));
+  const batches = audience === 'people' || byCluster.length > MAX_MESSAGES ? [all] : byCluster;
+  const messagesOf = audience === 'people' ? peopleMessagesOf : programMessagesOf;
+  for (const batch of batches)
+    for (const message of messagesOf(mergeNews(batch), flagsFor(place))) await publish[audience](message);
 }
 
 /**
@@ -42,7 +46,7 @@ export async function publishNews({ publish, place }: Subscribers, audience: Aud
  * duplicates on it.
  */
 export async function sendOutbox(
-  { log }: WardenServices,
+  { log, clock }: WardenServices,
   subscribers: Subscribers,
   entries: OutboxEntry[],
 ): Promise<{ changes: Change[]; failed: boolean }> {
@@ -61,5 +65,7 @@ export async function sendOutbox(
       failed = true;
     }
   });
-  return { changes: [...sent].flatMap(updateOutbox), failed };
+  const receipts = [...sent].filter(isFullySent).flatMap((entry) => putReceipt(entry, clock.now()));
+  // The receipts come first, since many changes are saved in several transactions.
+  return { changes: [...receipts, ...[...sent].flatMap(updateOutbox)], failed };
 }

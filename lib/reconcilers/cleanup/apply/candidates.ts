@@ -3,7 +3,7 @@ import { OutOfTimeError } from '../../../util/deadline.js';
 import { permissionFindings } from '../../run/failures.js';
 import type { Candidate } from '../model.js';
 import { needsDecision } from '../model.js';
-import type { CleanupContext } from '../observe/cluster-record.js';
+import type { CleanupContext } from '../observe/context.js';
 import { evaluate } from '../observe/evaluate.js';
 import type { PreparedPlan } from '../observe/plan-input.js';
 import { heldUntilVerdict, preparePlan } from '../observe/plan-input.js';

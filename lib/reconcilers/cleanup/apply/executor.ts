@@ -24,7 +24,6 @@ import { removeClusterLeftovers } from './cluster-leftovers.js';
 import { deleteStack } from './delete-stack.js';
 import type { Deletions } from './deletions.js';
 import { releaseBinding, stillExists, whyKeepFinalizer } from './finalizers.js';
-import { requireNotice } from './notice.js';
 
 /**
  * Carries out decisions. A deletion is: write the journal, read the cluster again, delete in AWS, and at the end of
@@ -61,7 +60,6 @@ export class Executor {
 
   private async recheckAndDelete(planned: EvaluatedCandidate<StackCandidate>): Promise<void> {
     const { id, stack } = planned.candidate;
-    await requireNotice(this.run, planned, this.context.facts);
     const stateBefore = this.run.leased.state;
     const deletion = await this.deletions.begin(planned);
     // The plan may be minutes old. Read the approval and the clusters again, and decide once more.

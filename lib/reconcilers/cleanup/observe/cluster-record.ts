@@ -1,4 +1,3 @@
-import { once } from 'es-toolkit';
 import type { Cluster } from '../../../aws/model.js';
 import { isInTransition } from '../../../aws/model.js';
 import {
@@ -8,21 +7,14 @@ import {
   isSuccessor,
   isUnmatched,
 } from '../../../config/incarnation.js';
-import type { ClusterRecord, KnownExternalDns } from '../../../store/records.js';
+import type { ClusterRecord } from '../../../store/records.js';
 import { deleteRecord, putRecord, readRecord } from '../../../store/records.js';
 import type { Change } from '../../../store/table.js';
 import type { ClusterAccess, Job } from '../../run/platform.js';
 import type { CleanupRun } from '../run.js';
 import type { ClusterContext } from './cluster.js';
 import { openCluster } from './cluster.js';
-import { externalDnsOf } from './external-dns.js';
 import type { ClusterRegistry } from './neighbours.js';
-
-/** A cluster's context, with the reads that show what DNS says about its load balancers. */
-export interface CleanupContext extends ClusterContext {
-  /** Reads the cluster's workloads on first use. */
-  externalDns(): Promise<KnownExternalDns>;
-}
 
 interface ClusterObservation {
   job: Job;
@@ -65,7 +57,7 @@ export async function openAndRecordCluster(
   job: Job,
   access: ClusterAccess,
   registry: ClusterRegistry,
-): Promise<CleanupContext | undefined> {
+): Promise<ClusterContext | undefined> {
   const { config } = job;
   const now = run.clock.now();
   const record = await readRecord(run.table, config, now);
@@ -81,5 +73,5 @@ export async function openAndRecordCluster(
   }
   const context = isOff ? undefined : await openCluster(job, access, { cluster, record }, registry);
   run.hasOpenedCluster = true;
-  return context && { ...context, externalDns: once(() => externalDnsOf(context)) };
+  return context;
 }

@@ -12,7 +12,7 @@ import type { DnsPointer, DnsPointers, Stack } from '../model.js';
 import { loadBalancersOf } from '../model.js';
 import type { Zone } from '../ownership/dns-graph.js';
 import { DnsGraph } from '../ownership/dns-graph.js';
-import type { CleanupContext } from './cluster-record.js';
+import type { CleanupContext } from './context.js';
 
 /**
  * The time limit for reading Route 53, which cannot be searched by target. At our request rate, this is enough for

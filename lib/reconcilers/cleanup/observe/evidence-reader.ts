@@ -12,7 +12,7 @@ import type { Snapshot } from '../ownership/snapshot.js';
 import type { DetailName, GuardEvidence, StackDetails } from '../plan/evidence.js';
 import { autoScalingFinder } from './auto-scaling.js';
 import { readBackup } from './backup.js';
-import type { CleanupContext } from './cluster-record.js';
+import type { CleanupContext } from './context.js';
 import { dnsPointerFinder } from './dns-pointers.js';
 import { refusalFinder } from './refusals.js';
 

@@ -6,7 +6,7 @@ import type { PlanInput } from '../plan/model.js';
 import { candidatesInOrder } from '../plan/planner.js';
 import { advanceState, stateOf, withCandidate } from '../state.js';
 import { checkCircuitBreaker } from './circuit-breaker.js';
-import type { CleanupContext } from './cluster-record.js';
+import type { CleanupContext } from './context.js';
 import type { EvidenceReader } from './evidence-reader.js';
 import { evidenceReader } from './evidence-reader.js';
 

@@ -3,7 +3,7 @@ import type { CleanupConfig, Mode } from '../../../config/model.js';
 import type { Approval } from '../../../store/approvals.js';
 import { modeAllows } from '../../../store/gate.js';
 import { formatDuration } from '../../../util/time.js';
-import type { Candidate } from '../model.js';
+import type { Candidate, ClusterFacts } from '../model.js';
 import { hasOwnership, isOrphan, loadBalancersOf, terminatingOwnersOf } from '../model.js';
 import type { Deletion, OrphanTimer } from '../state.js';
 import { isUntouched } from '../state.js';
@@ -12,7 +12,7 @@ import type { DetailName, GuardEvidence } from './evidence.js';
 import type { GuardInput, Hold } from './guards/guard.js';
 import type { GuardResults } from './guards/index.js';
 import { checkGuards } from './guards/index.js';
-import { isPastRoutineDeletion, noticeEndsAt } from './notice.js';
+import { hasHadNotice, isPastRoutineDeletion, noticeEndsAt } from './notice.js';
 import { judgeForSweep } from './sweep.js';
 import { RECENT } from './traffic.js';
 
@@ -23,6 +23,7 @@ export interface DecisionInput extends Omit<GuardInput, 'isBackupSettled'> {
   orphanTimer?: OrphanTimer;
   deletion?: Deletion;
   noticeAt?: number;
+  publishedNotices?: ClusterFacts['publishedNotices'];
   approval?: Approval;
   /** Set during a sweep: the candidate as the operator saw it when confirming. */
   consent?: Approval;
@@ -183,5 +184,7 @@ export function decide(input: DecisionInput): Decision {
   if (needs.length > 0) return { ...decision, step: 'wait', why: 'not every guard has been checked', needs };
   if (decision.dueAt !== undefined && now < decision.dueAt)
     return { ...decision, step: 'wait', why: 'its deletion has only just been announced' };
+  if (decision.dueAt !== undefined && !hasHadNotice(input, decision.dueAt))
+    return { ...decision, step: 'wait', why: 'the notice of its deletion must reach subscribers first' };
   return allowed ? decision : { ...decision, step: 'observe' };
 }

@@ -52,6 +52,7 @@ export function planCandidate(
     claimedBefore: claimedBy,
     refusedBefore: refusals,
     noticeAt,
+    publishedNotices: cluster.publishedNotices,
     incarnation: cluster.incarnation,
     orphanTimer,
     deletion,

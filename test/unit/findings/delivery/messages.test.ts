@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { mergeNews, runNewsOf } from '../../../../lib/findings/delivery/news.js';
-import { peopleMessageOf } from '../../../../lib/findings/delivery/people-message.js';
-import { programMessageOf } from '../../../../lib/findings/delivery/program-message.js';
+import { peopleMessageOf, peopleMessagesOf } from '../../../../lib/findings/delivery/people-message.js';
+import { programMessageOf, programMessagesOf } from '../../../../lib/findings/delivery/program-message.js';
 import { toReported } from '../../../../lib/findings/model.js';
 import { stackSubject } from '../../../../lib/findings/subject.js';
 import { command, msg, wardenCommand } from '../../../../lib/util/message.js';
@@ -102,4 +102,27 @@ it('names a coming deletion however much else a message has', () => {
   const { email, subject } = peopleMessageOf(changes({ opened: [notice, ...thousand.opened.slice(0, 30)] }), FLAGS);
   expect(subject).toBe('ingress-warden prod: the warden will delete ingress:shop/last (+30 more)');
   expect(email).toMatch(/the warden will delete ingress:shop\/last. Tag it to keep it.\n\nAnd 20 more/);
+});
+
+it('cuts no notice of deletion, however many there are', () => {
+  const notices = Array.from({ length: 1000 }, (_, index) =>
+    finding('leak', `old${index}`, { deletesAt: '2026-01-01T01:00:00Z' }),
+  );
+  const news = changes({ opened: [...thousand.opened, ...notices] });
+  const messages = programMessagesOf(news, []);
+  const sent = messages.flatMap(({ message }) => JSON.parse(message).opened).filter(({ deletesAt }) => deletesAt);
+  expect(sent.map(({ id }) => id)).toEqual(notices.map(({ id }) => id));
+  expect(Math.max(...messages.map((message) => Buffer.byteLength(JSON.stringify(message))))).toBeLessThan(256 * 1024);
+  const emails = peopleMessagesOf(news, []).map(({ email }) => email);
+  expect(emails.join().match(/will delete ingress:shop\/old/g)).toHaveLength(1000);
+});
+
+it('keeps a notice of deletion in a chat message that is cut', () => {
+  const long = Array.from({ length: 9 }, (_, index) =>
+    finding('leak', `web${index}`, { evidence: Array(5).fill('x'.repeat(400)) }),
+  );
+  const opened = [...long, finding('leak', 'last', { deletesAt: '2026-01-01T01:00:00Z' })];
+  expect(peopleMessageOf(changes({ opened })).message).toContain(
+    'prod: the warden will delete ingress:shop/last. Approve it.',
+  );
 });

@@ -238,3 +238,13 @@ it.each([
 ])('the time that is announced for %s', (_, candidate, changes, minutes) => {
   expect(decideOn(candidate, ...changes).dueAt).toBe(minutes && minutesAgo(-minutes));
 });
+
+it.each([
+  ['has not been published', undefined, 'wait'],
+  ['was published in this tick', { at: minutesAgo(0), deletesAt: minutesAgo(1) }, 'wait'],
+  ['gave another time', { at: minutesAgo(4), deletesAt: minutesAgo(30) }, 'wait'],
+  ['was published on the tick after the last run', { at: minutesAgo(4), deletesAt: minutesAgo(1) }, 'go'],
+])('a due deletion whose notice %s', (_, notice, step) => {
+  const candidate = stuckFor(60);
+  expect(decideOn(candidate, { publishedNotices: new Map([[candidate.id, notice]]) }).step).toBe(step);
+});
