@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 
-const FILES = ['ingress-warden', 'props', 'member'].map((name) => `lib/cdk/${name}.ts`);
+const FILES = ['ingress-warden', 'props', 'member', 'dns-role'].map((name) => `lib/cdk/${name}.ts`);
 
 /** An exported class or interface, with its doc comment. The formatter puts its closing brace in the first column. */
 const DECLARATION =

@@ -1,7 +1,7 @@
 import { mapKeys } from 'es-toolkit';
 import * as z from 'zod';
 import { clusterWideObjects, labelled, toYaml } from '../lib/access/grant.js';
-import { clusterStatements } from '../lib/access/iam.js';
+import { clusterStatements, DNS_STATEMENT } from '../lib/access/iam.js';
 import { ALL_POWERS, healingRoleObjects, probeObjects } from '../lib/access/rbac.js';
 import { DEFAULT_PROBE_NAMESPACE, fleetSchema, parameterSchema } from '../lib/config/schema.js';
 import { apiReference } from './api-reference.js';
@@ -36,6 +36,7 @@ export const generatedFiles = () => ({
     observe: memberPolicy({ readOnly: true }),
     enforce: memberPolicy({ readOnly: false }),
   }),
+  'examples/terraform/dns-role/policy.json': json({ Version: '2012-10-17', Statement: [DNS_STATEMENT] }),
   'examples/terraform/generated.json': json({
     grant: { observe: clusterWideObjects([]), enforce: clusterWideObjects(ALL_POWERS) },
     healingRole: {

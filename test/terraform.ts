@@ -35,6 +35,7 @@ const rootModule = (sandbox, inputs) => ({
         cluster_names: ['prod', 'ci'],
       },
     }),
+    dns: { source: resolve('examples/terraform/dns-role'), warden_role_arn: WARDEN_ROLE },
     prod: {
       source: resolve('examples/terraform'),
       providers: { aws: 'aws', 'aws.warden': 'aws' },

@@ -49,6 +49,13 @@ const READS = [
   ...WEB_ACL_READS,
 ];
 
+/** All that a role in `cleanup.dnsRoles` needs. */
+export const DNS_STATEMENT: Statement = {
+  Effect: 'Allow',
+  Action: [...CLOUDFRONT_READS, ...ROUTE_53_READS],
+  Resource: ['*'],
+};
+
 const hasTag = (tag: string): Statement['Condition'] => ({ Null: { [`aws:ResourceTag/${tag}`]: 'false' } });
 
 /**

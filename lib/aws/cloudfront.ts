@@ -18,7 +18,7 @@ async function readVpcOrigins(client: CloudFrontClient): Promise<Map<string | un
   return arns;
 }
 
-/** The origins of all the account's distributions. */
+/** The origins of all the account's distributions, and all its VPC origins, which can be shared with other accounts. */
 export async function readOrigins(session: Session, withTimeout: WithTimeout): Promise<CloudFrontOrigin[]> {
   const client = connect(CloudFrontClient, session, withTimeout);
   const origins = await collect(paginateListDistributions({ client }, {}), ({ DistributionList }) =>
@@ -30,9 +30,12 @@ export async function readOrigins(session: Session, withTimeout: WithTimeout): P
       })),
     ),
   );
-  const arns = origins.some(({ vpcOriginId }) => vpcOriginId) ? await readVpcOrigins(client) : undefined;
-  return origins.map(({ vpcOriginId, ...origin }) => ({
-    ...origin,
-    endpointArn: vpcOriginId && arns?.get(vpcOriginId),
-  }));
+  const arns = await readVpcOrigins(client);
+  const used = new Set(origins.map(({ vpcOriginId }) => vpcOriginId));
+  return [
+    ...origins.map((origin) => ({ ...origin, endpointArn: origin.vpcOriginId && arns.get(origin.vpcOriginId) })),
+    ...[...arns]
+      .filter(([id]) => !used.has(id))
+      .map(([vpcOriginId, endpointArn]) => ({ vpcOriginId, domainName: '', endpointArn })),
+  ];
 }

@@ -129,7 +129,9 @@ export interface DnsRecord {
 }
 
 export interface CloudFrontOrigin {
-  distribution: string;
+  /** Not set for a VPC origin that no distribution of its own account uses. Another account's may. */
+  distribution?: string;
+  vpcOriginId?: string;
   domainName: string;
   /** Set for a VPC origin, which is bound to this load balancer whatever its `domainName` is. */
   endpointArn?: string;
@@ -194,6 +196,9 @@ export interface CloudReader {
   dnsRecords(zoneId: string, name?: string): Promise<DnsRecord[]>;
   cloudFrontOrigins(): Promise<CloudFrontOrigin[]>;
 }
+
+/** Reads one account's Route 53 and CloudFront. */
+export type DnsReader = Pick<CloudReader, 'hostedZones' | 'dnsRecords' | 'cloudFrontOrigins'>;
 
 /** Every change that the warden can make in a cluster's account. A reconciler gets a writer only from a WriteGate. */
 export interface CloudWriter {

@@ -84,5 +84,8 @@ export class Declarations {
   }
 }
 
-const reachOf = ({ roleArn }: { roleArn?: string }, clusterTags: string[]): Reach =>
-  roleArn ? { roleArns: [roleArn], clusterTags: [] } : { roleArns: [], clusterTags };
+function reachOf({ roleArn, cleanup }: Pick<ClusterSettings, 'roleArn' | 'cleanup'>, clusterTags: string[]): Reach {
+  // Settings from `cdk.json` may give a list as one string with commas, as a parameter may.
+  const dnsRoles = [cleanup?.dnsRoles ?? []].flat().flatMap((text) => text.split(',').map((arn) => arn.trim()));
+  return roleArn ? { roleArns: [roleArn, ...dnsRoles], clusterTags: [] } : { roleArns: dnsRoles, clusterTags };
+}

@@ -25,7 +25,7 @@ import { addQueues, addTopics } from './messaging.js';
 import { addPagerDuty } from './pager-duty.js';
 import { allowClusterTags, applyBoundary } from './permissions.js';
 import type { EksCluster, IngressWardenProps } from './props.js';
-import { grantClusters, grantOwnServices, parameterArns } from './role.js';
+import { allowAssuming, grantClusters, grantOwnServices, parameterArns } from './role.js';
 import type { ClusterSettings } from './settings.js';
 import { requireTopicIn, validateProps } from './validate.js';
 
@@ -190,7 +190,8 @@ export class IngressWarden extends Construct implements IGrantable, IConnectable
     { clusterName }: EksCluster,
     settings: Omit<ClusterSettings, 'name' | 'region' | 'roleArn' | 'externalId'> = {},
   ): void {
-    const { clusterTags } = this.declarations.addCluster(id, { ...settings, name: clusterName });
+    const { clusterTags, roleArns } = this.declarations.addCluster(id, { ...settings, name: clusterName });
+    allowAssuming(this.role, roleArns);
     if (!this.props.readOnly) allowClusterTags(this.role, uniq([clusterName, ...clusterTags]));
     applyBoundary(this, this.props.permissionsBoundary);
     new CfnAccessEntry(this, `Access ${id}`, {

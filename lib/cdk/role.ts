@@ -88,12 +88,15 @@ export function grantOwnServices(
   if (vpc) allow(role, VPC_ACTIONS, ['*'], { Null: { 'lambda:SourceFunctionArn': 'true' } });
 }
 
+export function allowAssuming(role: IRole, roleArns: string[]): void {
+  if (roleArns.length > 0) allow(role, ['sts:AssumeRole'], uniq(roleArns));
+}
+
 export function grantClusters(
   role: IRole,
   { clusterTags = [], assumableRoles = [], readOnly = false }: IngressWardenProps,
   declared: Reach,
 ): void {
-  const roleArns = uniq([...assumableRoles.map(({ roleArn }) => roleArn), ...declared.roleArns]);
-  if (roleArns.length > 0) allow(role, ['sts:AssumeRole'], roleArns);
+  allowAssuming(role, [...assumableRoles.map(({ roleArn }) => roleArn), ...declared.roleArns]);
   allowClusters(role, { readOnly, clusterTags: uniq([...clusterTags, ...declared.clusterTags]) });
 }

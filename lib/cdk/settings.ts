@@ -87,7 +87,7 @@ export interface ClusterSettings {
    */
   readonly roleArn?: string;
   /**
-   * The external id to send when assuming `roleArn`.
+   * The external id to send when assuming `roleArn` or one of `cleanup.dnsRoles`.
    * @default - none
    */
   readonly externalId?: string;
@@ -193,5 +193,15 @@ export interface ClusterSettings {
      * @default false
      */
     readonly afterClusterDeletion?: boolean;
+    /**
+     * Roles with which to read other accounts' Route 53 and CloudFront too.
+     * @default []
+     */
+    readonly dnsRoles?: string[];
+    /**
+     * Delete orphaned stacks although external-dns writes where the warden cannot read.
+     * @default false
+     */
+    readonly ignoreUnreadDns?: boolean;
   };
 }

@@ -40,6 +40,8 @@ export function validateProps({
   }
 }
 
+const UNRESOLVED_ROLE = 'arn:aws:iam::000000000000:role/unresolved';
+
 /**
  * Validates settings with the parser that the functions use. CDK tokens get placeholders or are left out here, and
  * their real values are checked at run time.
@@ -48,13 +50,18 @@ function validateSettings<T>(what: 'cluster' | 'fleet', id: string, settings: ob
   if (!ID_PATTERN.test(id)) throw new Error(`the ${what} id "${id}" may hold only letters, digits and . _ -`);
   const placeholders: Record<string, string> = {
     name: id.replaceAll('.', '-'),
-    roleArn: 'arn:aws:iam::000000000000:role/unresolved',
+    roleArn: UNRESOLVED_ROLE,
   };
   // A token in a list or among a fleet's tags cannot be left out, so it needs a placeholder.
-  const matchPlaceholders: Record<string, string> = { regions: 'us-east-1', names: 'unresolved', tags: 'unresolved' };
+  const itemPlaceholders: Record<string, string> = {
+    regions: 'us-east-1',
+    names: 'unresolved',
+    tags: 'unresolved',
+    dnsRoles: UNRESOLVED_ROLE,
+  };
   const withPlaceholders = (value: unknown, key: string, parent: string): unknown => {
     if (typeof value === 'string')
-      return Token.isUnresolved(value) ? (matchPlaceholders[parent] ?? placeholders[key]) : value;
+      return Token.isUnresolved(value) ? (itemPlaceholders[parent] ?? placeholders[key]) : value;
     if (Array.isArray(value)) return value.map((item) => withPlaceholders(item, '', key));
     if (typeof value !== 'object' || value === null) return value;
     return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, withPlaceholders(item, name, key)]));

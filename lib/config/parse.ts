@@ -7,6 +7,9 @@ function refuse(key: string, message: string): never {
   throw new ConfigError([{ key, message }]);
 }
 
+/** Returns undefined if the text is not a role's ARN. */
+export const accountOfRole = (roleArn: string): string | undefined => ROLE_ARN.exec(roleArn)?.[2];
+
 /** Parses a parameter's document, or throws a ConfigError that names each invalid key. */
 export function parseSettings<Settings>(schema: z.ZodType<Settings>, document: unknown): Settings {
   const result = schema.safeParse(document);
@@ -41,7 +44,7 @@ export function toClusterConfig(
   if (arnAccount && arnAccount !== account)
     refuse('roleArn', `the cluster is in account ${arnAccount}; set roleArn to a role in that account`);
   // A fleet that has not been applied yet may supply the role.
-  if (settings.externalId && !settings.roleArn && !baseFleet)
+  if (settings.externalId && !settings.roleArn && !baseFleet && settings.cleanup.dnsRoles.length === 0)
     refuse('externalId', 'has no effect without roleArn; add roleArn or remove it');
 
   const arn = `arn:${partition}:eks:${region}:${account}:cluster/${name}`;

@@ -15,6 +15,7 @@ import {
   mode,
   namespacedName,
   namespaceName,
+  possiblyEmptyListOf,
   region,
   text,
   wholeNumber,
@@ -98,7 +99,11 @@ const classesByName: Setting<Record<string, ClassConfig>> = {
 /** The keys that cluster parameters and fleet parameters have in common. */
 const sharedKeys = {
   roleArn: optional(roleArn, 'none', 'The role to assume, for a cluster in another account.'),
-  externalId: optional(externalId, 'none', 'The external id to send when assuming `roleArn`.'),
+  externalId: optional(
+    externalId,
+    'none',
+    'The external id to send when assuming `roleArn` or one of `cleanup.dnsRoles`.',
+  ),
   status: section({
     mode: withDefault(mode, 'enforce', 'Whether Ingress status is repaired.'),
     repairAfter: withDefault(duration, '1m', 'How long the controller gets to write the address itself.'),
@@ -137,6 +142,16 @@ const sharedKeys = {
     maxOrphans: withDefault(wholeNumber, 5, 'With more orphaned stacks than this at once, none is deleted.'),
     busyAbove: withDefault(wholeNumber, 100, 'A load balancer with more requests or flows an hour is in use.'),
     afterClusterDeletion: withDefault(flag, false, 'Also clean up after EKS reports that the cluster is deleted.'),
+    dnsRoles: withDefault(
+      possiblyEmptyListOf(roleArn, 'role ARN'),
+      [],
+      "Roles with which to read other accounts' Route 53 and CloudFront too.",
+    ),
+    ignoreUnreadDns: withDefault(
+      flag,
+      false,
+      'Delete orphaned stacks although external-dns writes where the warden cannot read.',
+    ),
   }),
 };
 

@@ -86,17 +86,27 @@ export const durationOrOff: Setting<number | 'off'> = {
   propType: 'string',
 };
 
+const splitAtCommas = (value: unknown): unknown => (typeof value === 'string' ? value.split(',') : value);
+
 /** A list, which may also be written as one string with commas. `noun` names an item in error messages. */
 export const listOf = (item: Setting<string>, noun: string): Setting<string[]> =>
   plain(
     'string[]',
     z.array(item.stored),
     z.preprocess(
-      (value) => (typeof value === 'string' ? value.split(',') : value),
+      splitAtCommas,
       z
         .array(item.parameter, expected(`a list of ${noun}s`))
         .min(1, expected(`at least one ${noun}, or leave the key out`)),
     ),
+  );
+
+/** Like `listOf`, for a key whose default is the empty list. */
+export const possiblyEmptyListOf = (item: Setting<string>, noun: string): Setting<string[]> =>
+  plain(
+    'string[]',
+    z.array(item.stored),
+    z.preprocess(splitAtCommas, z.array(item.parameter, expected(`a list of ${noun}s`))),
   );
 
 const isAddress = (value: string): boolean =>

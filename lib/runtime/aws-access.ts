@@ -65,6 +65,7 @@ export const awsAccess =
         connections.push(access);
         return access;
       },
+      dnsThrough: (roleArn) => connectCloud(sessionFor(home, { ...config, roleArn }), config, deadline, clock).reader,
       async connectAsCaller() {
         const connection = connectTo(context ? undefined : await reader.cluster(config.name));
         return {

@@ -9,7 +9,7 @@ import { Topic } from 'aws-cdk-lib/aws-sns';
 import { AwsSolutionsChecks } from 'cdk-nag';
 import { describe, expect, it } from 'vitest';
 import { IngressWardenStack } from '../../lib/cdk/stack.js';
-import { IngressWarden, IngressWardenMember } from '../../lib/index.js';
+import { IngressWarden, IngressWardenDnsRole, IngressWardenMember } from '../../lib/index.js';
 
 function build(props = () => ({})) {
   const stack = new Stack(new App(), 'Test');
@@ -32,6 +32,27 @@ const importedVpc = (stack) =>
   });
 
 describe('the construct', () => {
+  it('may assume the DNS roles of what it declares, and a DNS role can only list', () => {
+    const arn = (name) => `arn:aws:iam::444455556666:role/${name}`;
+    const { stack, warden } = build(() => ({
+      clusters: { prod: { cleanup: { dnsRoles: [arn('a')] } } },
+      fleets: { ci: { match: { names: ['ci-*'] }, cleanup: { dnsRoles: [arn('b')] } } },
+    }));
+    const other = new Stack(stack.node.root, 'Dns');
+    new IngressWardenDnsRole(other, 'Dns', { wardenRole: Role.fromRoleArn(other, 'Warden', arn('warden')) });
+    const { roleArn } = new IngressWardenDnsRole(stack, 'Dns', { wardenRole: warden.role }).role;
+    warden.addCluster('blue', { clusterName: 'blue' }, { cleanup: { dnsRoles: [roleArn] } });
+
+    const assumable = statementsOf(stack).filter(({ Action }) => Action === 'sts:AssumeRole');
+    expect(assumable.flatMap(({ Resource }) => Resource)).toEqual([arn('a'), arn('b'), stack.resolve(roleArn)]);
+    expect(statementsOf(other).flatMap(({ Action }) => Action)).toEqual([
+      'cloudfront:ListDistributions',
+      'cloudfront:ListVpcOrigins',
+      'route53:ListHostedZones',
+      'route53:ListResourceRecordSets',
+    ]);
+  });
+
   it('lets people invoke only the function that takes no job from its caller', () => {
     const { stack, warden } = build();
     warden.grantOperate(new Role(stack, 'Operator', { assumedBy: new AccountRootPrincipal() }));

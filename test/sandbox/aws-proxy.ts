@@ -232,6 +232,8 @@ export async function startAws(programs, scratch, identities) {
     if (service === 'eks') return answerForEks(call, [...aws.clusters.values()]);
     if (action === 'GetAccountSettings')
       return json({ AccountLimit: { UnreservedConcurrentExecutions: aws.lambdaLimit } });
+    // The emulator has no VPC origins.
+    if (action === 'ListVpcOrigins') return xml('<VpcOriginList><IsTruncated>false</IsTruncated></VpcOriginList>');
     // Tests read the events from `calls`.
     if (action === 'PutEvents')
       return json({ Entries: params.Entries.map((_, index) => ({ EventId: String(index) })) });

@@ -87,9 +87,8 @@ sandboxSuite('what points at a load balancer from outside', (sandbox) => {
     expect(said(await expectOnlyOrphanGoes(sandbox, stack), 'leak-held')).toContain('CloudFront distribution E1');
   });
 
-  it('reads DNS only once a stack is due, once a run, to the last page', async () => {
+  it('reads DNS only while a stack awaits its deletion, once a run, to the last page', async () => {
     const { account } = sandbox;
-    await enforce(sandbox);
     const [named, other] = [await account.stack('shop/web'), await account.stack('shop/other')];
     // The first page ends in the middle of one name's weighted records.
     const weighted = (index, target) => ({
@@ -112,16 +111,20 @@ sandboxSuite('what points at a load balancer from outside', (sandbox) => {
         body: String(reply.body).replace('<NextRecordName>', '<NextRecordIdentifier>set3</NextRecordIdentifier>$&'),
       };
     };
+    await enforce(sandbox, { mode: 'observe', orphanGrace: '1h' });
     await sandbox.cleanup();
     expect(dnsCalls()).toEqual([]);
-    await sandbox.cleanup();
+    await enforce(sandbox);
+    await sandbox.cleanupOnce();
     expect(dnsCalls().map(({ action }) => action)).toEqual([
       'ListHostedZones',
       'ListResourceRecordSets',
       'ListResourceRecordSets',
       'ListDistributions',
+      'ListVpcOrigins',
     ]);
     expect(dnsCalls()[2].url).toMatch(/identifier=set3.*name=w\.example\.com.*type=CNAME/);
+    await sandbox.cleanup();
     await expectKept(sandbox, named);
     await expectGone(sandbox, other);
   });

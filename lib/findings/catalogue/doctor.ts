@@ -8,6 +8,7 @@ import { count } from '../../util/text.js';
 import type { Subject } from '../subject.js';
 import { controllerSubject } from '../subject.js';
 import { applyGrant } from './advice.js';
+import { READ_OTHER_DNS } from './dns.js';
 import { entry } from './entry.js';
 
 const DEPLOYMENT: Subject = { type: 'deployment', name: 'deployment' };
@@ -129,6 +130,30 @@ export const DOCTOR_FINDINGS = {
       evidence: [],
       next: msg`Check that its leader works: ${wardenCommand`status --cluster ${cluster.id}`}`,
     }),
+  }),
+
+  /** DNS that the warden cannot read only holds stacks, so it fails `doctor` only where the warden should delete them. */
+  'dns-unread': entry<{ cluster: ClusterConfig } & ({ roleArn?: string; error: string } | { destinations: string[] })>({
+    ...FAILURE,
+    headline: (object) => `some DNS of ${object} is not read`,
+    describe({ cluster: { id, cleanup }, ...facts }) {
+      const subject: Subject = { type: 'cluster', name: id };
+      if ('error' in facts)
+        return {
+          subject,
+          summary: `The warden cannot read DNS through ${facts.roleArn}, so it holds every orphaned load balancer.`,
+          evidence: [facts.error],
+          next: "Add the role to the warden's assumableRoles, let it trust the warden's role, and give it the policy in examples/terraform/dns-role/policy.json.",
+        };
+      const effect = cleanup.ignoreUnreadDns ? 'deleted all the same' : 'held';
+      return {
+        subject,
+        expected: cleanup.mode !== 'enforce' || cleanup.ignoreUnreadDns || undefined,
+        summary: `The cluster's DNS records may be where the warden cannot read. Orphaned load balancers are ${effect}.`,
+        evidence: facts.destinations,
+        next: READ_OTHER_DNS,
+      };
+    },
   }),
 
   /** Only a note, because the caller's own permissions and timing say nothing about the warden. */

@@ -13,6 +13,8 @@ import { listSome } from '../../util/text.js';
 import { iso, MINUTE } from '../../util/time.js';
 import { objectSubject, stackSubject } from '../subject.js';
 import { deleteCommand } from './advice.js';
+import type { DnsCoverage } from './dns.js';
+import { describeDnsCoverage, READ_OTHER_DNS } from './dns.js';
 import type { Description } from './entry.js';
 import { entry } from './entry.js';
 
@@ -49,6 +51,10 @@ export interface DecidedStackFacts extends StackFacts {
   holds: HoldFacts[];
   /** The DNS records and CloudFront origins that point at the stack but do not hold its deletion. */
   dnsPointers: string[];
+  /** Set once DNS has been looked at. */
+  dnsCoverage?: DnsCoverage;
+  /** True when the stack is held because external-dns writes where the warden cannot read. */
+  isHeldByDnsElsewhere?: boolean;
   outlook: Outlook;
   /** For a leaving member: the live members, and whatever keeps the controller from reconciling the group. */
   group?: { live: NamedObject[]; withoutClass: NamedObject[]; errors: string[] };
@@ -90,12 +96,14 @@ const groupFaultsOf = ({ group }: DecidedStackFacts): string[] => [
 
 /** Returns the fields that all findings about a decided stack share. `step` is the next step for the stack itself. */
 function commonFields(facts: DecidedStackFacts, step: Message): Omit<Description, 'summary'> {
-  const { id, resources, loadBalancers, holds, dnsPointers, group } = facts;
+  const { id, resources, loadBalancers, holds, dnsPointers, dnsCoverage, group } = facts;
   const faults = groupFaultsOf(facts);
   return {
     subject: stackSubject(id),
     monthlyCost: resources && estimateMonthlyCost(loadBalancers),
     evidence: [
+      // First, since a message that is short of room shows only the first line.
+      ...(dnsCoverage && holds.length === 0 ? [describeDnsCoverage(dnsCoverage)] : []),
       ...describeStack(facts),
       ...describeHolds(holds),
       ...describePointers(dnsPointers),
@@ -113,8 +121,9 @@ const approveCommand = ({ id, clusterFlags }: Pick<BindingFacts, 'id' | 'cluster
 
 function nextStepWhenHeld(facts: DecidedStackFacts): Message {
   const { holds, resources } = facts;
+  const advice = facts.isHeldByDnsElsewhere ? `${READ_OTHER_DNS} ` : '';
   if (holds.every(({ overridable }) => overridable))
-    return msg`To ${resources ? 'delete this stack' : 'remove the finalizer anyway'}, run: ${approveCommand(facts)}`;
+    return msg`${advice}To ${resources ? 'delete this stack' : 'remove the finalizer anyway'}, run: ${approveCommand(facts)}`;
   if (holds.some(({ denied }) => denied)) return "Let the warden's role make the read that AWS denied.";
   return 'No approval overrides this. To delete the stack, first remove the protection, tag or use that the evidence names.';
 }

@@ -28,6 +28,7 @@ const openedText = (finding: TrackedFinding): Message[] => [
 
 const briefNoticeText = (finding: TrackedFinding): Message[] => [
   msg`${finding.cluster}: ${headlineOf(finding)}. ${finding.next}`,
+  ...finding.evidence.slice(0, 1).map((line) => msg`  - ${line}`),
 ];
 
 const deletionText = ({

@@ -18,6 +18,7 @@ import { readEnrolled } from '../../runtime/lambda.js';
 import { Deadline } from '../../util/deadline.js';
 import type { CheckResult } from './check.js';
 import { TOKEN_CHECK } from './check.js';
+import { checkDns } from './dns.js';
 import { checkParameter } from './parameter.js';
 
 type VerbPermission = Permission & { verb: string };
@@ -108,6 +109,9 @@ async function checkAccess(access: AwsAccess, config: ClusterConfig): Promise<Ch
     const installs = (await unlessStatus(readInstalls(kube), 403)) ?? [];
     checks.push(...(await checkParameter(access.cloud, kube, config, { installs, vpcId: cluster.vpcId })));
     checks.push(...(await checkHealingRoles(kube, config, installs)));
+
+    name = "The cluster's DNS can be read";
+    checks.push(...(await checkDns(access, kube, config)));
   } catch (error) {
     checks.push({ name, finding: failureFinding(error, config, { type: 'cluster', name: config.id }) });
   } finally {

@@ -168,6 +168,8 @@ export type DnsPointer = {
   address?: string;
   /** Set if the pointer is indirect: the name of the record through which it reaches the load balancer. */
   via?: string;
+  /** Set if the pointer is in another account than the cluster. */
+  account?: string;
 } & (
   | {
       source: 'route53';
@@ -180,12 +182,18 @@ export type DnsPointer = {
       /** A Kubernetes object that sends its clients to this record. */
       usedBy?: string;
     }
-  | { source: 'cloudfront'; distribution: string }
+  | { source: 'cloudfront'; distribution?: string; vpcOriginId?: string }
 );
 
 export interface DnsPointers {
   found: DnsPointer[];
   unread: FailedRead[];
+  /** The DNS that was read in full, in words. Not set for a stack that has no load balancer. */
+  read?: string[];
+  /** Where the cluster's external-dns writes that the warden cannot read, in words. */
+  elsewhere?: string[];
+  /** Set if another run read the hosted zones. Such a copy can hold a stack, but never lets one be deleted. */
+  isFromCopy?: true;
 }
 
 /** Why an allowed deletion cannot continue right now. A transient blocker clears by itself. */
@@ -254,17 +262,21 @@ export const describeClaim = (claim: Claim): string => `${describeClaimant(claim
 
 export function describePointer(pointer: DnsPointer): string {
   const way = pointer.via ? `, by way of ${pointer.via},` : '';
-  if (pointer.source === 'cloudfront') return `an origin of CloudFront distribution ${pointer.distribution}${way}`;
+  const account = pointer.account ? ` of account ${pointer.account}` : '';
+  if (pointer.source === 'cloudfront')
+    return pointer.distribution
+      ? `an origin of CloudFront distribution ${pointer.distribution}${account}${way}`
+      : `CloudFront VPC origin ${pointer.vpcOriginId}${account}`;
   const { type, name, setIdentifier, zoneId, keptByExternalDns, usedBy } = pointer;
   const set = setIdentifier === undefined ? '' : ` (${setIdentifier})`;
   const keeper = keptByExternalDns ? ', kept by external-dns' : '';
-  return `Route 53 ${type} record ${plainDnsName(name)}${set} in zone ${zoneId}${keeper}${usedBy ? `, which ${usedBy} names,` : way}`;
+  return `Route 53 ${type} record ${plainDnsName(name)}${set} in zone ${zoneId}${account}${keeper}${usedBy ? `, which ${usedBy} names,` : way}`;
 }
 
 /** Returns a key that identifies the pointer. Approvals store these keys. */
 export const pointerKeyOf = (pointer: DnsPointer): string =>
   pointer.source === 'cloudfront'
-    ? `cloudfront ${pointer.distribution}`
+    ? `cloudfront ${pointer.distribution ?? pointer.vpcOriginId}`
     : `route53 ${pointer.zoneId} ${pointer.type} ${plainDnsName(pointer.name)} ${pointer.setIdentifier ?? ''}`;
 
 /**

@@ -81,7 +81,7 @@ async function cleanUp(
 
   // Report.
   const now = clock.now();
-  const watchedPointers = await trackDanglingPointers(leased.state, latest.inventory, context.cloud, now);
+  const watchedPointers = await trackDanglingPointers(leased.state, latest.inventory, context.dnsAccounts, now);
   const observed = { facts: context.facts, snapshot: latest, leftovers: await readLeftovers(context, latest) };
   const { findings, state } = reportCluster(observed, { ...leased.state, watchedPointers }, now);
   leased.state = state;

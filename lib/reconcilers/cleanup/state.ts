@@ -52,6 +52,7 @@ const dnsPointerSchema: z.ZodType<DnsPointer> = z.discriminatedUnion('source', [
     source: z.literal('route53'),
     target: z.string(),
     address: z.string().optional(),
+    account: z.string().optional(),
     zoneId: z.string(),
     name: z.string(),
     type: z.string(),
@@ -62,7 +63,9 @@ const dnsPointerSchema: z.ZodType<DnsPointer> = z.discriminatedUnion('source', [
     source: z.literal('cloudfront'),
     target: z.string(),
     address: z.string().optional(),
-    distribution: z.string(),
+    account: z.string().optional(),
+    distribution: z.string().optional(),
+    vpcOriginId: z.string().optional(),
   }),
 ]);
 

@@ -1,4 +1,4 @@
-import type { CloudReader, CloudWriter, Cluster } from '../../aws/model.js';
+import type { CloudReader, CloudWriter, Cluster, DnsReader } from '../../aws/model.js';
 import type { Notification } from '../../aws/topic.js';
 import type { ClusterConfig } from '../../config/model.js';
 import type { WardenPlace } from '../../findings/delivery/news.js';
@@ -31,6 +31,8 @@ export interface ClusterAccess {
   connectKube(cluster: Cluster): KubeAccess;
   /** Returns the clients for another cluster, under the same deadline. `close` closes them too. */
   neighbour(config: ClusterConfig): Pick<ClusterAccess, 'cloud' | 'connectKube'>;
+  /** Returns a reader of another account's DNS. The role is assumed on first use. */
+  dnsThrough(roleArn: string): DnsReader;
   close(): void;
 }
 

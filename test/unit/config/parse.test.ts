@@ -56,6 +56,8 @@ describe('a cluster parameter', () => {
         maxOrphans: 5,
         busyAbove: 100,
         afterClusterDeletion: false,
+        dnsRoles: [],
+        ignoreUnreadDns: false,
       },
     });
   });

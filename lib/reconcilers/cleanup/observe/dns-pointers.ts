@@ -1,112 +1,138 @@
-import { once } from 'es-toolkit';
-import { destinationsOf, loadBalancerNamesFor } from '../../../aws/dns-names.js';
+import { compact, memoize, once } from 'es-toolkit';
+import pMap from 'p-map';
 import { toFailedRead } from '../../../aws/errors.js';
-import { CLOUDFRONT_READS, ROUTE_53_READS } from '../../../aws/iam-actions.js';
-import type { CloudReader, LoadBalancer } from '../../../aws/model.js';
+import { CLOUDFRONT_READS } from '../../../aws/iam-actions.js';
+import type { LoadBalancer } from '../../../aws/model.js';
 import type { Owner } from '../../../kube/model.js';
-import { OutOfTimeError } from '../../../util/deadline.js';
 import type { FailedRead } from '../../../util/read.js';
+import { count } from '../../../util/text.js';
 import type { Clock } from '../../../util/time.js';
-import { formatDuration, SECOND } from '../../../util/time.js';
-import type { DnsPointer, DnsPointers, Stack } from '../model.js';
+import type { DnsPointers, Stack } from '../model.js';
 import { loadBalancersOf } from '../model.js';
+import { unreadDestinationsOf } from '../ownership/dns-coverage.js';
 import type { Zone } from '../ownership/dns-graph.js';
 import { DnsGraph } from '../ownership/dns-graph.js';
 import type { CleanupContext } from './context.js';
+import type { DnsAccount } from './dns-accounts.js';
+import { inAccount } from './dns-accounts.js';
+import type { ZonesRead } from './hosted-zones.js';
+import { readZones } from './hosted-zones.js';
 
-/**
- * The time limit for reading Route 53, which cannot be searched by target. At our request rate, this is enough for
- * about 450 zones or 135,000 records.
- */
-const ROUTE_53_TIMEOUT = 90 * SECOND;
+/** Each account has its own quota, so several are read at once. */
+const ACCOUNTS_AT_ONCE = 5;
 
-/** Reads all hosted zones. On a failure or timeout, adds to `unread` and returns the zones read so far. */
-async function readZones(cloud: CloudReader, clock: Clock, unread: FailedRead[]): Promise<Zone[]> {
-  const giveUpAt = clock.now() + ROUTE_53_TIMEOUT;
-  const zones: Zone[] = [];
-  let actions = ROUTE_53_READS;
-  try {
-    const listed = await cloud.hostedZones();
-    actions = ['route53:ListResourceRecordSets'];
-    for (const { id } of listed) {
-      if (clock.now() > giveUpAt)
-        throw new Error(`reading ${listed.length} hosted zones takes longer than ${formatDuration(ROUTE_53_TIMEOUT)}`);
-      zones.push({ id, records: await cloud.dnsRecords(id) });
-    }
-  } catch (error) {
-    unread.push(toFailedRead('Route 53', error, actions));
-  }
-  return zones;
+/** With `fresh`, nothing is taken from another run's copy of the hosted zones. */
+export interface Freshness {
+  fresh: boolean;
 }
 
-/** Finds what points at a stack. Route 53 and CloudFront are read on first use, and only once. */
-export function dnsPointerFinder(
-  { cloud, facts, externalDns }: CleanupContext,
+/** All the DNS of a cluster's accounts, and how it was read. */
+type DnsView = Omit<DnsPointers, 'found'> & { graph: DnsGraph };
+
+const listOrUnread = <T>(
+  what: string,
+  list: Promise<T[]>,
+  actions: string[],
+): Promise<{ items: T[]; unread: FailedRead[] }> =>
+  list.then(
+    (items) => ({ items, unread: [] }),
+    (error: unknown) => ({ items: [], unread: [toFailedRead(what, error, actions)] }),
+  );
+
+/** Returns a reader of DNS that reads each account's Route 53 and CloudFront at most once. */
+function dnsViewReader(
+  context: CleanupContext,
   owners: Owner[],
   clock: Clock,
-): (stack: Stack) => Promise<DnsPointers> {
-  const unread: FailedRead[] = [];
-  const listOrRecordFailure = <T>(what: string, list: Promise<T[]>, actions: string[]): Promise<T[]> =>
-    list.catch((error: unknown) => {
-      unread.push(toFailedRead(what, error, actions));
-      return [];
-    });
-  const readGraph = once(
-    async () =>
-      new DnsGraph(
-        await readZones(cloud, clock, unread),
-        await listOrRecordFailure('CloudFront', cloud.cloudFrontOrigins(), CLOUDFRONT_READS),
-        owners,
-        (await externalDns()).installs,
-      ),
-  );
-  const readInterfaces = once(() =>
-    listOrRecordFailure("the NLBs' addresses", cloud.interfacesIn(facts.vpcId), ['ec2:DescribeNetworkInterfaces']),
+): (freshness: Freshness) => Promise<DnsView> {
+  const known = new Map<DnsAccount, ZonesRead>();
+  const originsIn = memoize(({ reader }: DnsAccount) =>
+    listOrUnread('CloudFront', reader.cloudFrontOrigins(), CLOUDFRONT_READS),
   );
 
-  /** Returns a load balancer's IP addresses. Only an NLB's are static, so only its network interfaces are looked up. */
-  async function addressesOf({ id, type, addresses }: LoadBalancer): Promise<string[]> {
-    if (type !== 'network') return addresses;
-    const own = (await readInterfaces()).filter(
-      ({ description }) => description === `ELB ${id.split(':loadbalancer/')[1]}`,
-    );
-    return [...addresses, ...own.flatMap((found) => found.addresses)];
+  async function zonesIn(account: DnsAccount, { fresh }: Freshness): Promise<ZonesRead> {
+    let read = known.get(account) ?? (fresh ? undefined : await context.sharedZones(account));
+    if (!read || (fresh && read.isCopy)) read = await readZones(account, clock);
+    known.set(account, read);
+    return read;
   }
 
-  return async (stack) => {
-    const found: DnsPointer[][] = [];
-    for (const loadBalancer of loadBalancersOf(stack))
-      found.push((await readGraph()).pointersAt(stack, loadBalancer, await addressesOf(loadBalancer)));
-    return { found: found.flat(), unread: found.length > 0 ? [...unread] : [] };
+  async function readView(freshness: Freshness): Promise<DnsView> {
+    const reads = await pMap(
+      context.dnsAccounts,
+      async (account) => ({
+        account,
+        route53: await zonesIn(account, freshness),
+        cloudFront: await originsIn(account),
+      }),
+      { concurrency: ACCOUNTS_AT_ONCE },
+    );
+    const labelOf = ({ id, isOther }: DnsAccount): Pick<Zone, 'account'> => ({ account: isOther ? id : undefined });
+    const zones = reads.flatMap(({ account, route53 }) =>
+      route53.zones.map((zone) => ({ ...zone, ...labelOf(account) })),
+    );
+    const origins = reads.flatMap(({ account, cloudFront }) =>
+      cloudFront.items.map((origin) => ({ ...origin, ...labelOf(account) })),
+    );
+    const externalDns = await context.externalDns();
+    const hasAllZones = reads.every(({ route53 }) => route53.unread.length === 0);
+    return {
+      graph: new DnsGraph(zones, origins, owners, externalDns.installs),
+      unread: reads.flatMap(({ account, route53, cloudFront }) =>
+        [...route53.unread, ...cloudFront.unread].map((failure) => inAccount(account, failure)),
+      ),
+      read: reads.flatMap(({ account, route53, cloudFront }) => {
+        const services = compact([
+          route53.unread.length === 0 && `Route 53 (${count(route53.zones.length, 'zone')})`,
+          cloudFront.unread.length === 0 && 'CloudFront',
+        ]);
+        return services.length > 0 ? [`${services.join(' and ')} of account ${account.id}`] : [];
+      }),
+      elsewhere: unreadDestinationsOf(externalDns, {
+        accounts: context.dnsAccounts.map(({ id }) => id),
+        zones: hasAllZones ? zones : undefined,
+      }),
+      isFromCopy: reads.some(({ route53 }) => route53.isCopy) || undefined,
+    };
+  }
+
+  let view: DnsView | undefined;
+  return async (freshness) => {
+    if (!view || (freshness.fresh && view.isFromCopy)) view = await readView(freshness);
+    return view;
   };
 }
 
-/** Returns a check of whether a known pointer still exists. After a failed read, every pointer counts as existing. */
-export function pointerChecker(cloud: CloudReader): (pointer: DnsPointer) => Promise<boolean> {
-  const origins = once(() => cloud.cloudFrontOrigins());
-  async function exists(pointer: DnsPointer): Promise<boolean> {
-    const isTarget = (name = ''): boolean =>
-      pointer.address ? name === pointer.address : loadBalancerNamesFor(name).includes(pointer.target);
-    if (pointer.source === 'cloudfront')
-      return (await origins()).some(
-        ({ distribution, domainName, endpointArn }) =>
-          distribution === pointer.distribution && [domainName, endpointArn].some(isTarget),
-      );
-    return (await cloud.dnsRecords(pointer.zoneId, pointer.name)).some(
-      (record) =>
-        record.type === pointer.type &&
-        record.setIdentifier === pointer.setIdentifier &&
-        destinationsOf(record).some(isTarget),
-    );
-  }
-  let failed = false;
-  return async (pointer) => {
-    try {
-      return failed || (await exists(pointer));
-    } catch (error) {
-      if (error instanceof OutOfTimeError) throw error;
-      failed = true;
-      return true;
-    }
+/** Finds what points at a stack. Nothing is read until a stack has a load balancer. */
+export function dnsPointerFinder(
+  context: CleanupContext,
+  owners: Owner[],
+  clock: Clock,
+): (stack: Stack, freshness: Freshness) => Promise<DnsPointers> {
+  const { cloud, facts } = context;
+  const readView = dnsViewReader(context, owners, clock);
+  const readInterfaces = once(() =>
+    listOrUnread("the NLBs' addresses", cloud.interfacesIn(facts.vpcId), ['ec2:DescribeNetworkInterfaces']),
+  );
+
+  return async (stack, freshness) => {
+    const loadBalancers = loadBalancersOf(stack);
+    if (loadBalancers.length === 0) return { found: [], unread: [] };
+    const { graph, ...view } = await readView(freshness);
+    // Only an NLB's addresses are static, so only its network interfaces are looked up.
+    const interfaces = loadBalancers.some(({ type }) => type === 'network')
+      ? await readInterfaces()
+      : { items: [], unread: [] };
+    const addressesOf = ({ id, type, addresses }: LoadBalancer): string[] => [
+      ...addresses,
+      ...interfaces.items
+        .filter(({ description }) => type === 'network' && description === `ELB ${id.split(':loadbalancer/')[1]}`)
+        .flatMap((own) => own.addresses),
+    ];
+    return {
+      ...view,
+      found: loadBalancers.flatMap((loadBalancer) => graph.pointersAt(stack, loadBalancer, addressesOf(loadBalancer))),
+      unread: [...view.unread, ...interfaces.unread],
+    };
   };
 }

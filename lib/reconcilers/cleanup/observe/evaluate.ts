@@ -1,6 +1,7 @@
 import { difference } from 'es-toolkit';
 import type { Clock } from '../../../util/time.js';
 import type { Candidate } from '../model.js';
+import { isOrphan } from '../model.js';
 import type { DetailName, GuardEvidence } from '../plan/evidence.js';
 import { COSTLY_DETAILS } from '../plan/evidence.js';
 import { detailsNeededFor } from '../plan/guards/index.js';
@@ -21,6 +22,21 @@ function detailsForReport({ cluster, state, approvals }: PlanInput, { id, type }
   return neighbourMayUseIt || wasShown ? ['neighbours'] : [];
 }
 
+/** Returns the costly details that a decision does not need, but the finding about it does. */
+function detailsForFinding(
+  { state }: PlanInput,
+  { candidate, evidence: { details, denied }, decision }: EvaluatedCandidate,
+): DetailName[] {
+  // A controller's refusal to delete the stack is reported at once, and not only when the wait is over.
+  const isRefused = Boolean(details.refusals?.length || stateOf(state, candidate.id).refusals);
+  // A notice of deletion says which DNS was read.
+  if (!details.dnsPointers) return isRefused || decision.dueAt !== undefined ? ['dnsPointers'] : [];
+  // A record that holds an orphan may belong to a neighbour that uses the stack, which is then no leak.
+  return isOrphan(candidate) && decision.step === 'hold' && !details.neighbours && !denied.neighbours
+    ? ['neighbours']
+    : [];
+}
+
 /**
  * Reads a candidate's evidence and decides about it. Costly details are read only when the decision needs them. `shown`
  * lists the details that a command displays, which are always read.
@@ -34,16 +50,18 @@ export async function evaluate(
   const cheap = difference(detailsNeededFor(candidate), COSTLY_DETAILS);
   let needs = [...cheap, ...detailsForReport(input, candidate), ...shown];
   let evidence: GuardEvidence = { details: {}, denied: {} };
+  // An approval lapses on a pointer that its author did not see, and a copy may still have one that was removed.
+  let fresh = input.approvals.has(candidate.id);
   for (;;) {
-    const { details, denied } = await reader.read(candidate.stack, needs);
+    const { details, denied } = await reader.read(candidate.stack, needs, { fresh });
     evidence = { details: { ...evidence.details, ...details }, denied: { ...evidence.denied, ...denied } };
     const evaluation = planCandidate(input, candidate, evidence, clock.now());
-    // A controller's refusal to delete the stack is reported at once, and not only when the wait is over.
-    const isRefused = Boolean(evidence.details.refusals?.length || stateOf(input.state, candidate.id).refusals);
-    const wanted = evaluation.decision.needs ?? (isRefused && !evidence.details.dnsPointers ? ['dnsPointers'] : []);
+    const wanted = evaluation.decision.needs ?? detailsForFinding(input, evaluation);
     const next = COSTLY_DETAILS.find((name) => wanted.includes(name));
     if (!next) return evaluation;
     // The earlier reads may have taken a while, so read the tags again: a keep tag added meanwhile must count.
-    needs = next === 'backup' ? [next, 'tags'] : [next];
+    const isReread = evidence.details[next] !== undefined;
+    needs = next === 'backup' || isReread ? [next, 'tags'] : [next];
+    fresh ||= isReread;
   }
 }

@@ -13,14 +13,15 @@ import type { DetailName, GuardEvidence, StackDetails } from '../plan/evidence.j
 import { autoScalingFinder } from './auto-scaling.js';
 import { readBackup } from './backup.js';
 import type { CleanupContext } from './context.js';
+import type { Freshness } from './dns-pointers.js';
 import { dnsPointerFinder } from './dns-pointers.js';
 import { refusalFinder } from './refusals.js';
 
-type DetailReads = { [Name in DetailName]: (stack: Stack) => Promise<StackDetails[Name]> };
+type DetailReads = { [Name in DetailName]: (stack: Stack, freshness: Freshness) => Promise<StackDetails[Name]> };
 
 /** Reads evidence on demand for the planner. Data that several stacks, guards or findings need is read once per run. */
 export interface EvidenceReader {
-  read(stack: Stack, needs: DetailName[]): Promise<GuardEvidence>;
+  read(stack: Stack, needs: DetailName[], freshness?: Freshness): Promise<GuardEvidence>;
   /** The ids of the resources that have not been deleted since the inventory. */
   stillExisting(resources: Resource[]): Promise<string[]>;
   /** Returns the Warning Events on all Ingresses, or an empty list if they cannot be read. */
@@ -96,11 +97,11 @@ function detailReads(context: CleanupContext, snapshot: Snapshot, clock: Clock):
 export function evidenceReader(context: CleanupContext, snapshot: Snapshot, clock: Clock): EvidenceReader {
   const reads = detailReads(context, snapshot, clock);
   return {
-    async read(stack, needs) {
+    async read(stack, needs, freshness = { fresh: false }) {
       const evidence: GuardEvidence = { details: {}, denied: {} };
       for (const name of (Object.keys(reads) as DetailName[]).filter((known) => needs.includes(known))) {
         try {
-          Object.assign(evidence.details, { [name]: await reads[name](stack) });
+          Object.assign(evidence.details, { [name]: await reads[name](stack, freshness) });
         } catch (error) {
           if (!isDenied(error)) throw error;
           evidence.denied[name] = messageOf(error);

@@ -1,4 +1,4 @@
-import { compact, memoize, uniq } from 'es-toolkit';
+import { compact, memoize, pick, uniq } from 'es-toolkit';
 import { destinationsOf, loadBalancerNamesFor, plainAddress, plainDnsName } from '../../../aws/dns-names.js';
 import type { CloudFrontOrigin, DnsRecord, LoadBalancer } from '../../../aws/model.js';
 import type { ExternalDns } from '../../../controllers/external-dns.js';
@@ -11,12 +11,16 @@ import type { DnsPointer, Stack } from '../model.js';
 import { ownerKindOf } from './kinds/index.js';
 import { dnsNamesPointedAtBy, isTerminating } from './relations.js';
 
-// Follows the account's DNS backwards from a load balancer, to every record and CloudFront origin that leads to it.
+// Follows DNS backwards from a load balancer, to every record and CloudFront origin that leads to it.
 
 export interface Zone {
   id: string;
   records: DnsRecord[];
+  /** Set for a zone in another account than the cluster. */
+  account?: string;
 }
+
+type Origin = CloudFrontOrigin & Pick<Zone, 'account'>;
 
 /** A name or an address that leads to a load balancer, and how. */
 type Route = { key: string } & Pick<DnsPointer, 'address' | 'via'>;
@@ -38,7 +42,7 @@ function isOwnerOf({ id, name, resources }: Stack, resource: string): boolean {
 /** Indexes all records and origins once, so that a lookup takes time proportional to the pointers that it finds. */
 export class DnsGraph {
   private readonly recordsTo: Map<string, { zone: Zone; record: DnsRecord }[]>;
-  private readonly originsTo: Map<string, CloudFrontOrigin[]>;
+  private readonly originsTo: Map<string, Origin[]>;
   private readonly objectsTo: Map<string, Owner[]>;
   private readonly liveResources: Set<string>;
   private readonly names: Set<string>;
@@ -49,7 +53,7 @@ export class DnsGraph {
   /** `owners` and `externalDns` are those of the stack's own cluster. */
   constructor(
     zones: Zone[],
-    origins: CloudFrontOrigin[],
+    origins: Origin[],
     owners: Owner[],
     private readonly externalDns: ExternalDns[],
   ) {
@@ -77,7 +81,12 @@ export class DnsGraph {
     for (const { key, ...route } of routes) {
       for (const origin of this.originsTo.get(key) ?? [])
         if (!found.has(origin))
-          found.set(origin, { source: 'cloudfront', target, ...route, distribution: origin.distribution });
+          found.set(origin, {
+            source: 'cloudfront',
+            target,
+            ...route,
+            ...pick(origin, ['distribution', 'vpcOriginId', 'account']),
+          });
       for (const { zone, record } of this.recordsTo.get(key) ?? []) {
         const name = plainDnsName(record.name);
         if (!found.has(record)) found.set(record, { ...this.pointerFor(stack, zone, record), target, ...route });
@@ -99,6 +108,7 @@ export class DnsGraph {
     const keptByExternalDns = resource !== undefined && isOwnerOf(stack, resource) && !this.liveResources.has(resource);
     return {
       source: 'route53',
+      account: zone.account,
       zoneId: zone.id,
       name,
       type,

@@ -186,5 +186,7 @@ export function decide(input: DecisionInput): Decision {
     return { ...decision, step: 'wait', why: 'its deletion has only just been announced' };
   if (decision.dueAt !== undefined && !hasHadNotice(input, decision.dueAt))
     return { ...decision, step: 'wait', why: 'the notice of its deletion must reach subscribers first' };
+  if (allowed && input.evidence.details.dnsPointers?.isFromCopy)
+    return { ...decision, step: 'wait', why: 'DNS must be read again before the deletion', needs: ['dnsPointers'] };
   return allowed ? decision : { ...decision, step: 'observe' };
 }

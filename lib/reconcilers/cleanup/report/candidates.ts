@@ -24,7 +24,7 @@ import { bindingIdOf, targetGroupNamedBy } from '../ownership/bindings.js';
 import { isNeighboursOwn } from '../ownership/neighbour-claims.js';
 import type { Decision } from '../plan/decide.js';
 import { controllerTimeLeft } from '../plan/decide.js';
-import { dnsPointer } from '../plan/guards/outside-use.js';
+import { dnsElsewhere, dnsPointer } from '../plan/guards/outside-use.js';
 import { breaker } from '../plan/guards/ownership.js';
 import { keepTag } from '../plan/guards/protection.js';
 import { controllerRefuses } from '../plan/guards/refusal.js';
@@ -102,6 +102,11 @@ export function withheldFinding(
     isClusterDeleted: cluster.deleted,
     holds,
     dnsPointers: otherPointers.map(describePointer),
+    dnsCoverage: details.dnsPointers && {
+      read: details.dnsPointers.read,
+      unread: [...details.dnsPointers.unread.map(({ what }) => what), ...(details.dnsPointers.elsewhere ?? [])],
+    },
+    isHeldByDnsElsewhere: isHeldBy(dnsElsewhere),
     outlook: outlookOf(cluster, decision),
     group,
   };

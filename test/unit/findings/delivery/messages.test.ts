@@ -101,7 +101,7 @@ it('names a coming deletion however much else a message has', () => {
   });
   const { email, subject } = peopleMessageOf(changes({ opened: [notice, ...thousand.opened.slice(0, 30)] }), FLAGS);
   expect(subject).toBe('ingress-warden prod: the warden will delete ingress:shop/last (+30 more)');
-  expect(email).toMatch(/the warden will delete ingress:shop\/last. Tag it to keep it.\n\nAnd 20 more/);
+  expect(email).toMatch(/the warden will delete ingress:shop\/last. Tag it to keep it.\n {2}- é+\n\nAnd 20 more/);
 });
 
 it('cuts no notice of deletion, however many there are', () => {

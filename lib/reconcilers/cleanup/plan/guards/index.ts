@@ -6,6 +6,7 @@ import type { Guard, GuardInput, Hold } from './guard.js';
 import { memberRemains } from './member.js';
 import {
   autoScalingGroup,
+  dnsElsewhere,
   dnsPointer,
   endpointService,
   foreignListener,
@@ -38,6 +39,7 @@ export const STACK_GUARDS: Guard<StackCandidate>[] = [
   foreignTargetGroup,
   dnsPointer,
   unreadableDns,
+  dnsElsewhere,
   controllerRefuses,
   unaskedNeighbour,
   incompleteBackup,

@@ -72,6 +72,15 @@ export const unreadableDns = stackGuard({
     deletionWasRequested(candidate) ? [] : unread.map(({ what, why }) => `${what} cannot be read: ${why}`),
 });
 
+/** A record that the warden cannot read may point at the load balancer. */
+export const dnsElsewhere = stackGuard({
+  name: 'dns-elsewhere',
+  overridable: true,
+  needs: ['dnsPointers'],
+  check: ({ candidate, config }, { dnsPointers: { elsewhere = [] } }) =>
+    deletionWasRequested(candidate) || config.ignoreUnreadDns ? [] : elsewhere,
+});
+
 /**
  * Holds a stack that shows signs of use while a neighbour cannot be read. Healthy targets may be that cluster's pods.
  */

@@ -131,13 +131,18 @@ it('takes a new approval first, and then what was evaluated longest ago', () => 
   ]);
 });
 
-it('reads the costly details only for a stack that nothing else keeps', async () => {
+it('reads the costly details only for a stack that nothing else keeps, and DNS for a notice', async () => {
   const costlyReads = [];
   const reader = readerOf(evidenceOf(), ({ name }, needs) =>
     costlyReads.push(...needs.filter((need) => COSTLY_DETAILS.includes(need)).map((need) => `${name} ${need}`)),
   );
   await planOf(inputOf({ mode: 'enforce' }), reader);
-  expect(costlyReads).toEqual(['shop/web neighbours', 'shop/web dnsPointers', 'shop/web backup']);
+  expect(costlyReads).toEqual([
+    'shop/web neighbours',
+    'shop/web dnsPointers',
+    'shop/web backup',
+    'shop/orphan dnsPointers',
+  ]);
 });
 
 it('carries out the approval of a superseded stack that a neighbour claims too', async () => {

@@ -248,3 +248,11 @@ it.each([
   const candidate = stuckFor(60);
   expect(decideOn(candidate, { publishedNotices: new Map([[candidate.id, notice]]) }).step).toBe(step);
 });
+
+it.each([
+  ['enforce', { step: 'wait', needs: ['dnsPointers'] }],
+  ['observe', { step: 'observe' }],
+])('in %s mode, a copy of the hosted zones in which nothing points at an orphan', (name, expected) => {
+  const evidence = evidenceOf({ dnsPointers: { found: [], unread: [], isFromCopy: true } });
+  expect(decideOn(orphan, ownerlessFor(60), mode(name), { evidence })).toMatchObject(expected);
+});

@@ -44,6 +44,7 @@ const boundByNeighbour = (more) =>
   withNeighbourClaims(orphan, { claims: [{ object: bound(more).bindings[0], relation: 'binds', neighbour: 'green' }] });
 const lacking = { backup: [{ id: ALB.id, missing: [unread('web ACL')] }] };
 const dnsDown = { dnsPointers: { found: [], unread: [unread('Route 53')] } };
+const dnsElsewhere = { dnsPointers: { found: [], unread: [], elsewhere: ['external-dns writes to cloudflare'] } };
 
 const team = loadBalancer('team', lbcTags('team'));
 const leaving = (...resources) =>
@@ -237,6 +238,15 @@ const CASES = [
   ['a CloudFront origin', orphan, pointedAt({ source: 'cloudfront', distribution: 'E1' }), {}, 'dns-pointer'],
   ["external-dns's record", orphan, pointedAt(recordPointer({ keptByExternalDns: true })), {}, undefined],
   ['a record after a deletion was requested', stuck, pointedAt(recordPointer()), {}, undefined],
+  ['DNS that external-dns writes elsewhere', orphan, dnsElsewhere, {}, 'dns-elsewhere'],
+  ['DNS elsewhere, after a deletion was requested', stuck, dnsElsewhere, {}, undefined],
+  [
+    'DNS elsewhere, with ignoreUnreadDns',
+    orphan,
+    dnsElsewhere,
+    { config: configOf({ cleanup: { ignoreUnreadDns: true } }).cleanup },
+    undefined,
+  ],
   ['DNS that cannot be read', orphan, dnsDown, {}, 'unreadable-dns'],
   ['the same after a deletion was requested', stuck, dnsDown, {}, undefined],
   [
