@@ -35,7 +35,7 @@ sandboxSuite('a fleet', (sandbox) => {
     const farStack = await stuck({ account, kube: far }, 'shop/old');
     const homeStack = await sandbox.account.stack('shop/old');
 
-    for (let tick = 0; tick < 6; tick++) await sandbox.tick();
+    for (let tick = 0; tick < 11; tick++) await sandbox.tick();
     expect([await sandbox.kube.addressOf('shop/web'), await far.addressOf('shop/web')]).toEqual([
       'edge.example.com',
       'edge.example.com',

@@ -55,6 +55,9 @@ sandboxSuite('leases, tokens and faults', (sandbox) => {
   it('gives ten simultaneous runs one holder and one delete call', async () => {
     await enforce(sandbox);
     const stack = await stuck(sandbox, 'shop/web');
+    // This run gives notice of the deletion.
+    await sandbox.cleanupOnce();
+    sandbox.advance(5);
     const job = await sandbox.job();
     const reports = await Promise.all(Array.from({ length: 10 }, () => reconcileCleanup(sandbox.platform, job)));
     expect(reports.map(({ outcome }) => outcome).sort()).toEqual(['complete', ...Array(9).fill('skipped')]);
