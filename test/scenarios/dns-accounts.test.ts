@@ -120,6 +120,20 @@ sandboxSuite('DNS in another account', (sandbox) => {
     expect(said(await expectOnlyOrphanGoes(sandbox, stack), 'leak-held')).toContain('CloudFront VPC origin vo_1');
   });
 
+  it('a sweep takes the role, or leave to ignore what it cannot read, as flags', async () => {
+    const sweep = async (...flags) => (await sandbox.cli('sweep', '--cluster', 'prod', '--yes', ...flags)).code;
+    await sandbox.configure({});
+    const [dns, named, idle] = [await centralDns(), await nlb('db'), await nlb('idle')];
+    await dns.add({ Name: 'db.example.com', ...aliasTo(named.dnsName) });
+    expect([await sweep(), await sweep('--dns-role', 'dns')]).toEqual([1, 2]);
+    await expectKept(sandbox, named, idle);
+    expect(await sweep('--dns-role', READER)).toBe(1);
+    await expectKept(sandbox, named);
+    await expectGone(sandbox, idle);
+    expect(await sweep('--ignore-unread-dns')).toBe(0);
+    await expectGone(sandbox, named);
+  });
+
   it('doctor names the account that is not covered, and a role that does not work', async () => {
     sandbox.aws.invoke = (event) => sandbox.deployment.invoke('Dispatch', event);
     const dnsChecks = async () => {

@@ -23,6 +23,8 @@ interface Flags {
   timeout: string;
   journal?: string;
   standalone?: boolean;
+  dnsRole?: string[];
+  ignoreUnreadDns?: boolean;
 }
 
 async function showAndConfirm(plan: SweepPlan, flags: Flags, now: number): Promise<void> {
@@ -104,6 +106,11 @@ export const sweep: CommandDefinition<Flags> = {
       description: 'work with no deployed warden, and so with no lease and no pause',
     },
     journal: JOURNAL_FLAG,
+    dnsRole: { usage: '--dns-role <arn...>', description: "also read another account's DNS, with this role" },
+    ignoreUnreadDns: {
+      usage: '--ignore-unread-dns',
+      description: 'delete although external-dns writes where the warden cannot read',
+    },
   },
   async run({ flags, openWarden, openStandalone }) {
     const timeout = parseDurationFlag('--timeout', flags.timeout);

@@ -2,6 +2,7 @@ import { uniq } from 'es-toolkit';
 import { describeRule } from '../../aws/security-rules.js';
 import { fleetOf } from '../../config/fleet.js';
 import type { CleanupConfig } from '../../config/model.js';
+import { accountOfRole } from '../../config/parse.js';
 import type { Finding } from '../../findings/catalogue/index.js';
 import { describeLeftoverResources } from '../../findings/catalogue/leftovers.js';
 import type { TargetGroupBinding } from '../../kube/model.js';
@@ -30,7 +31,7 @@ import { asEnrolled, discoverClusters } from '../clusters/discover.js';
 import type { OperatorJob } from '../clusters/incarnation.js';
 import { operatorJobFor } from '../clusters/incarnation.js';
 import type { ClusterFlags } from '../clusters/select.js';
-import { CommandError } from '../errors.js';
+import { CommandError, UsageError } from '../errors.js';
 import { withCleanupDryRun } from '../lookup.js';
 import { findLikelyMeant, hasFoundNothing } from './wrong-name.js';
 
@@ -153,9 +154,22 @@ export function planSweep(warden: WardenSession, job: OperatorJob, timeout: numb
 }
 
 /** Returns the cluster's job in observe mode, so that the sweep deletes only what the operator has confirmed. */
-export async function sweepJob(flags: ClusterFlags & { vpc?: string }, warden: WardenSession): Promise<OperatorJob> {
+export async function sweepJob(
+  flags: ClusterFlags & { vpc?: string; dnsRole?: string[]; ignoreUnreadDns?: boolean },
+  warden: WardenSession,
+): Promise<OperatorJob> {
+  const { dnsRole: roles = [] } = flags;
+  const invalid = roles.find((arn) => !accountOfRole(arn));
+  if (invalid !== undefined)
+    throw new UsageError(`"${invalid}" is not a role ARN; write --dns-role like arn:aws:iam::111122223333:role/dns.`);
   const job = await operatorJobFor(flags, warden);
-  return { ...job, config: { ...job.config, cleanup: { ...job.config.cleanup, mode: 'observe' } } };
+  const { cleanup } = job.config;
+  // An account is read with its first role, and the caller may not be allowed to assume the parameter's.
+  const dns = {
+    dnsRoles: [...roles, ...cleanup.dnsRoles],
+    ignoreUnreadDns: flags.ignoreUnreadDns ?? cleanup.ignoreUnreadDns,
+  };
+  return { ...job, config: { ...job.config, cleanup: { ...cleanup, ...dns, mode: 'observe' } } };
 }
 
 /** Without a deployment there are no parameters, so the fleet is discovered with the caller's credentials. */
