@@ -30,6 +30,9 @@ export async function unlessStatus<T>(call: Promise<T>, ...statuses: number[]): 
   }
 }
 
+/** Returns undefined if RBAC denies the call. For a command's optional reads; a run uses FailedCalls. */
+export const unlessForbidden = <T>(call: Promise<T>): Promise<T | undefined> => unlessStatus(call, 403);
+
 /** True when an admission policy denied the request. A mutating policy calls itself just "policy" in the message. */
 export const isPolicyDenial = (reason: string): boolean => /policy ['"].* denied request/i.test(reason);
 

@@ -4,6 +4,7 @@ import { kindsIn, said, sandboxSuite } from '../sandbox/suite.js';
 import {
   approveCandidate,
   deny,
+  ENFORCE,
   enforce,
   expectGone,
   expectKept,
@@ -77,6 +78,18 @@ sandboxSuite('a neighbouring cluster in the VPC', (sandbox) => {
       await expectGone(sandbox, serving);
     },
   );
+
+  it("keeps an idle ALB under a tag that green may share, while green is another warden's", async () => {
+    await sandbox.addNeighbour();
+    await sandbox.configure({ clusterTag: 'shop', cleanup: ENFORCE });
+    const idle = await sandbox.account.stack('shop/web', { clusterTag: 'shop' });
+    expect(said(await sandbox.cleanup(3), 'leak-held')).toContain("its cluster tag shop is not this cluster's name");
+    await expectKept(sandbox, idle);
+
+    await sandbox.configure({}, 'green');
+    await sandbox.cleanup(3);
+    await expectGone(sandbox, idle);
+  });
 
   it('finishes that deletion once green answers with no claim, whatever clusters other VPCs have', async () => {
     const green = await sandbox.addNeighbour();

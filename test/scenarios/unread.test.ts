@@ -153,6 +153,26 @@ sandboxSuite('a read that is denied or fails', (sandbox) => {
     expect(said(await statusRuns(sandbox, 1), 'missing-permission')).toContain('list events');
   });
 
+  it("of a Gateway's Events holds its deletion while it is in use, and no longer than the denial", async () => {
+    const { account, kube } = sandbox;
+    await enforce(sandbox);
+    const stack = await account.stack('shop/l7', { prefix: 'gateway.k8s.aws.alb' });
+    await account.registerTarget(stack);
+    await kube.create(
+      'Gateway',
+      'shop/l7',
+      { spec: { gatewayClassName: 'alb' } },
+      { finalizers: ['gateway.k8s.aws/alb'] },
+    );
+    await kube.delete('Gateway', 'shop/l7');
+    fail(/\/events/);
+    expect(said(await sandbox.cleanup(2), 'deletion-held')).toMatch(/is stuck.*Events cannot be read/s);
+    await expectKept(sandbox, stack);
+    allow();
+    await sandbox.cleanup(2);
+    await expectGone(sandbox, stack);
+  });
+
   it("of Envoy Gateway's ConfigMap gets it no restart", async () => {
     const { kube } = sandbox;
     await kube.workload('eg/envoy-gateway', { image: 'envoyproxy/gateway:v1.5.0', args: ['server'] });

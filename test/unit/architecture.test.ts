@@ -85,6 +85,11 @@ it("names no controller's flag or Event reason outside lib/controllers", () => {
   expect(filesWith(named, 'lib/controllers/')).toEqual([]);
 });
 
+it('looks at a 403 only in the clients', () => {
+  expect(filesWith(/[(,=[] ?403\b/, 'lib/kube/').filter((file) => !file.startsWith('lib/aws/'))).toEqual([]);
+  expect(filesWith(/[(,=[] ?403\b/, 'lib/aws/')).toContain('lib/kube/errors.ts');
+});
+
 it('writes every kubectl command through the helper that names the cluster', () => {
   expect(filesWith(/kubectl (-|get |apply |create |describe |rollout restart \S*\/)/, 'lib/kube/kubectl.ts')).toEqual(
     [],

@@ -109,7 +109,7 @@ export const evidenceOf = (details = {}, denied = {}) => ({
     endpointServices: [],
     foreignAlbTargetGroups: [],
     autoScaling: { groups: [], unread: [] },
-    refusals: [],
+    refusals: { value: [] },
     neighbours: { claims: [], unasked: [] },
     dnsPointers: { found: [], unread: [] },
     backup: [],

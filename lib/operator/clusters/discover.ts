@@ -4,7 +4,7 @@ import type { ClusterConfig } from '../../config/model.js';
 import { parseCluster } from '../../config/parse.js';
 import { clusterTagOf } from '../../controllers/discovery/class-summary.js';
 import { readInstalls } from '../../controllers/discovery/installs.js';
-import { unlessStatus } from '../../kube/errors.js';
+import { unlessForbidden } from '../../kube/errors.js';
 import type { ClusterConnector } from '../../reconcilers/run/platform.js';
 import type { Caller } from '../caller.js';
 import { withAccess } from './access.js';
@@ -38,7 +38,7 @@ async function discoverCluster({ connector, home }: Caller, name: string, onlyIn
     const cluster = await access.cloud.cluster(name);
     found.vpcId = cluster?.vpcId;
     if (!cluster || (onlyInVpc && cluster.vpcId !== onlyInVpc)) return;
-    const installs = await unlessStatus(readInstalls(access.connectKube(cluster).kube), 403);
+    const installs = await unlessForbidden(readInstalls(access.connectKube(cluster).kube));
     found.config = parseCluster(
       name,
       JSON.stringify({ clusterTag: clusterTagOf(installs ?? []), ...SINGLE_PASS_SETTINGS }),
@@ -71,7 +71,10 @@ export async function discoverClusters(
 export const withRegion = <T>({ connector, home }: Caller, use: (cloud: CloudReader) => Promise<T>): Promise<T> =>
   withAccess(connector, defaultConfigFor('any', home), ({ cloud }) => use(cloud));
 
-/** Treats the discovered clusters as enrolled, so that each is asked for its claims even without a parameter. */
+/**
+ * Treats the discovered clusters as enrolled, so that each is asked for its claims even without a parameter. A cluster
+ * whose cluster tag is not known is left out, and so counts as a neighbour that cannot be asked.
+ */
 export const asEnrolled = (all: Discovered[]): Pick<ClusterConnector, 'enrolledClusters'> => ({
-  enrolledClusters: async () => all.map(({ config }) => config),
+  enrolledClusters: async () => all.filter(({ isRead }) => isRead).map(({ config }) => config),
 });

@@ -8,7 +8,7 @@ import { TIMING } from '../../config/timing.js';
 import { readInstalls } from '../../controllers/discovery/installs.js';
 import type { Install } from '../../controllers/profiles/profile.js';
 import { findingOf } from '../../findings/catalogue/index.js';
-import { unlessStatus } from '../../kube/errors.js';
+import { unlessForbidden } from '../../kube/errors.js';
 import type { KubeReader } from '../../kube/model.js';
 import { labelOf } from '../../kube/model.js';
 import { failureFinding } from '../../reconcilers/run/failures.js';
@@ -106,7 +106,7 @@ async function checkAccess(access: AwsAccess, config: ClusterConfig): Promise<Ch
 
     name = 'The parameter matches the cluster';
     if (rbac.finding && !rbac.finding.expected) return checks;
-    const installs = (await unlessStatus(readInstalls(kube), 403)) ?? [];
+    const installs = (await unlessForbidden(readInstalls(kube))) ?? [];
     checks.push(...(await checkParameter(access.cloud, kube, config, { installs, vpcId: cluster.vpcId })));
     checks.push(...(await checkHealingRoles(kube, config, installs)));
 

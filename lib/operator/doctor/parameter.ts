@@ -8,7 +8,7 @@ import { ControllerMap } from '../../controllers/discovery/controller-map.js';
 import { describeInstall } from '../../controllers/discovery/installs.js';
 import type { Install } from '../../controllers/profiles/profile.js';
 import { findingOf } from '../../findings/catalogue/index.js';
-import { unlessStatus } from '../../kube/errors.js';
+import { unlessForbidden } from '../../kube/errors.js';
 import type { KubeReader } from '../../kube/model.js';
 import { CLASS_ANNOTATION, namesIn } from '../../kube/model.js';
 import type { ElbResource } from '../../reconcilers/run/elb-index.js';
@@ -40,7 +40,7 @@ async function problemsOfClass(
     if (publishService && !(await kube.service(publishService)))
       problems.push(`Service ${publishService} does not exist`);
     if (lease && !(await kube.lease(lease))) problems.push(`Lease ${lease} does not exist`);
-    const existing = namespaces && (await unlessStatus(kube.namespacesMatching(''), 403));
+    const existing = namespaces && (await unlessForbidden(kube.namespacesMatching('')));
     for (const namespace of namespaces ?? [])
       if (existing && !existing.includes(namespace)) problems.push(`namespace ${namespace} does not exist`);
     problems.push(...disagreementsOf(name, entry, map.ingressClasses));

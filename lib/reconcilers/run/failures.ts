@@ -4,7 +4,7 @@ import type { ReconcilerName } from '../../config/timing.js';
 import type { Finding } from '../../findings/catalogue/index.js';
 import { findingOf } from '../../findings/catalogue/index.js';
 import type { Subject } from '../../findings/subject.js';
-import { hasStatus, isForbidden, KubeError } from '../../kube/errors.js';
+import { isAccessRefused, isForbidden, KubeError } from '../../kube/errors.js';
 import type { FailedRead } from '../../util/read.js';
 import { isDenial } from '../../util/read.js';
 import { messageOf } from '../../util/text.js';
@@ -22,9 +22,10 @@ export function failureFinding(error: unknown, cluster: ClusterConfig, subject: 
     const isWrite = /^(patch|delete) \w+$/.test(error.operation);
     return findingOf('cluster-unreachable', { ...facts, unansweredWrite: isWrite ? error.operation : undefined });
   }
-  if (hasStatus(error, 401)) return findingOf('access-denied', { ...facts, reason: 'cluster-unauthorized' });
+
   if (isForbidden(error))
     return findingOf('access-denied', { ...facts, reason: 'cluster-forbidden', operation: error.operation });
+  if (isAccessRefused(error)) return findingOf('access-denied', { ...facts, reason: 'cluster-unauthorized' });
   return isDenied(error)
     ? findingOf('access-denied', { ...facts, reason: 'aws-denied' })
     : findingOf('run-failed', facts);

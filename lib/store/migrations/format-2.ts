@@ -15,9 +15,15 @@ const withIncarnation = ({ incarnation, ...same }: { incarnation?: string }): Fi
   incarnation: incarnation && parseIncarnation(incarnation),
 });
 
+/** A failed read of a Gateway's Events was stored as if it were the controller's refusal. */
+const withoutFailedReads = (value: unknown, key: unknown): string[] | undefined =>
+  key === 'refusals' && Array.isArray(value)
+    ? value.filter((text: string) => !text.startsWith("the Gateway's Events cannot be read"))
+    : undefined;
+
 const migrateCleanup = ({ state, ...same }: { state: { incarnation?: string } }): Fields => ({
   ...same,
-  state: withIncarnation(state),
+  state: withIncarnation(cloneDeepWith(state, withoutFailedReads)),
 });
 
 interface Installs2 {

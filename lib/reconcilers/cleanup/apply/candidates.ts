@@ -76,7 +76,8 @@ function withEvaluation(
   state: CleanupState,
   { candidate: { id }, evidence, decision }: EvaluatedCandidate,
 ): CleanupState {
-  const { attributes = {}, neighbours, refusals = [] } = evidence.details;
+  const { attributes = {}, neighbours } = evidence.details;
+  const refusals = evidence.details.refusals?.value ?? [];
   return withCandidate(neighbours ? withNeighbourAnswers(state, id, neighbours) : state, id, {
     noticeAt: decision.dueAt === undefined ? undefined : decision.noticeAt,
     ...(refusals.length > 0 && { refusals }),

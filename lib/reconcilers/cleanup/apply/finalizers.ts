@@ -2,7 +2,7 @@ import { uniq } from 'es-toolkit';
 import { BINDING_FINALIZER } from '../../../controllers/profiles/lbc/objects.js';
 import type { Finding } from '../../../findings/catalogue/index.js';
 import { stackSubject } from '../../../findings/subject.js';
-import { FailedCalls } from '../../../kube/failed-calls.js';
+import { unlessForbidden } from '../../../kube/errors.js';
 import type { Owner } from '../../../kube/model.js';
 import { finalizersWithout, namesIn } from '../../../kube/model.js';
 import type { WritePermit } from '../../../store/gate.js';
@@ -117,8 +117,6 @@ export async function predictFinalizerFailure(
   if (blocker && !blocker.transient) return blockerFinding(stackSubject(candidate.id), blocker);
   // Webhooks answer a dry run as they would the real patch. If the caller gets permission denied, skip this check.
   const rest = finalizersWithout(object, finalizerOf(candidate.stack));
-  const outcome =
-    context.apiServer &&
-    (await new FailedCalls().unlessForbidden(context.apiServer.kube.dryRunFinalizers(object, rest)));
+  const outcome = context.apiServer && (await unlessForbidden(context.apiServer.kube.dryRunFinalizers(object, rest)));
   return outcome?.result === 'refused' ? refusalFinding(input.cluster.config, object, outcome) : undefined;
 }

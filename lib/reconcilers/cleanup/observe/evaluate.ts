@@ -28,7 +28,9 @@ function detailsForFinding(
   { candidate, evidence: { details, denied }, decision }: EvaluatedCandidate,
 ): DetailName[] {
   // A controller's refusal to delete the stack is reported at once, and not only when the wait is over.
-  const isRefused = Boolean(details.refusals?.length || stateOf(state, candidate.id).refusals);
+  const isRefused = Boolean(
+    details.refusals?.unread || details.refusals?.value?.length || stateOf(state, candidate.id).refusals?.length,
+  );
   // A notice of deletion says which DNS was read.
   if (!details.dnsPointers) return isRefused || decision.dueAt !== undefined ? ['dnsPointers'] : [];
   // A record that holds an orphan may belong to a neighbour that uses the stack, which is then no leak.

@@ -1,7 +1,7 @@
 import { memoize, once } from 'es-toolkit';
 import { isDenied, toFailedRead } from '../../../aws/errors.js';
 import type { LoadBalancer, Tags } from '../../../aws/model.js';
-import { KubeError } from '../../../kube/errors.js';
+import { tryRead } from '../../../kube/failed-calls.js';
 import type { KubeEvent } from '../../../kube/model.js';
 import { messageOf } from '../../../util/text.js';
 import type { Clock } from '../../../util/time.js';
@@ -111,12 +111,10 @@ export function evidenceReader(context: CleanupContext, snapshot: Snapshot, cloc
     },
     stillExisting: async (resources) => [...(await readCurrentTags(context, resources)).keys()],
     ingressWarnings: once(async () => {
-      try {
-        return (await context.apiServer?.kube.events({ type: 'Warning', kind: 'Ingress' })) ?? [];
-      } catch (error) {
-        if (error instanceof KubeError) return [];
-        throw error;
-      }
+      // These Warnings are only quoted in a finding, so they decide nothing.
+      const read =
+        context.apiServer && (await tryRead(context.apiServer.kube.events({ type: 'Warning', kind: 'Ingress' })));
+      return read?.value ?? [];
     }),
   };
 }

@@ -1,6 +1,6 @@
 import type { ResourceBackup } from '../../../aws/backup.js';
 import type { Listener, Tags, Target, Traffic } from '../../../aws/model.js';
-import type { FailedRead } from '../../../util/read.js';
+import type { FailedRead, Read } from '../../../util/read.js';
 import type { DnsPointers, NeighbourAnswers, Stack } from '../model.js';
 
 export interface AutoScalingUse {
@@ -22,7 +22,7 @@ export interface StackDetails {
   foreignAlbTargetGroups: string[];
   autoScaling: AutoScalingUse;
   /** The controller's Warnings about refusing to delete the stack. */
-  refusals: string[];
+  refusals: Read<string[]>;
   neighbours: NeighbourAnswers;
   dnsPointers: DnsPointers;
   backup: ResourceBackup[];

@@ -5,6 +5,7 @@ import { awaitsRelease, isOverdue } from '../ownership/bindings.js';
 import { classify } from '../ownership/classify.js';
 import { withNeighbourClaims } from '../ownership/neighbour-claims.js';
 import type { Snapshot } from '../ownership/snapshot.js';
+import { clusterTagFor } from '../ownership/stacks.js';
 import { stateOf } from '../state.js';
 import { controllerTimeLeft, decide } from './decide.js';
 import type { GuardEvidence } from './evidence.js';
@@ -43,12 +44,14 @@ export function planCandidate(
     claimedBy = [],
     refusals = [],
   } = stateOf(state, candidate.id);
+  const clusterTag = clusterTagFor(candidate.stack.id, cluster.config);
   const decision = decide({
     candidate,
     evidence,
     bindings: snapshot.objects.bindings,
     config: cluster.config.cleanup,
     breakerHeld: isHeldByBreaker && !cluster.deleted,
+    sharableTag: clusterTag === cluster.config.name ? undefined : clusterTag,
     claimedBefore: claimedBy,
     refusedBefore: refusals,
     noticeAt,

@@ -114,7 +114,10 @@ export function withheldFinding(
   if (hasOwnership(candidate, 'superseded')) return findingOf('leak-held', { ...facts, reason: 'superseded' });
   if (hasOwnership(candidate, 'claimed')) return findingOf('leak-held', { ...facts, reason: 'still-claimed' });
   if (hasTerminatingOwner)
-    return findingOf('deletion-held', { ...facts, controllerRefuses: isHeldBy(controllerRefuses) });
+    return findingOf('deletion-held', {
+      ...facts,
+      controllerRefuses: isHeldBy(controllerRefuses) && !details.refusals?.unread,
+    });
   return findingOf('leak-held', { ...facts, reason: isHeldBy(breaker) ? 'breaker' : undefined });
 }
 

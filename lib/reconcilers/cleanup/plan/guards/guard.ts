@@ -9,6 +9,8 @@ export interface GuardInput<C extends Candidate = Candidate> {
   bindings: TargetGroupBinding[];
   config: CleanupConfig;
   breakerHeld: boolean;
+  /** The stack's cluster tag, if that is not the cluster's own EKS name. Another cluster may then use it too. */
+  sharableTag?: string;
   /** The other clusters that claimed the stack when they were last asked. */
   claimedBefore: string[];
   /** The controller's refusals as earlier runs stored them, since Kubernetes Events last only an hour. */

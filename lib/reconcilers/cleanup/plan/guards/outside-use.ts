@@ -82,16 +82,20 @@ export const dnsElsewhere = stackGuard({
 });
 
 /**
- * Holds a stack that shows signs of use while a neighbour cannot be read. Healthy targets may be that cluster's pods.
+ * Holds a stack that shows signs of use while a neighbour cannot be read. Healthy targets may be that cluster's pods,
+ * and with a shared cluster tag the stack may be that cluster's own.
  */
 export const unaskedNeighbour = stackGuard({
   name: 'unasked-neighbour',
   overridable: true,
   needs: ['neighbours', 'targets'],
-  check({ candidate, claimedBefore }, { neighbours, targets }) {
+  check({ candidate, claimedBefore, sharableTag }, { neighbours, targets }) {
     const signsOfUse = [
       ...claimsInDoubt(claimedBefore, neighbours).map((name) => `cluster ${name} claimed it when it was last asked`),
       ...describeHealthyTargets(candidate.stack, targets),
+      ...(sharableTag
+        ? [`its cluster tag ${sharableTag} is not this cluster's name, so another cluster may use it too`]
+        : []),
     ];
     if (neighbours.unasked.length === 0 || signsOfUse.length === 0) return [];
     return [...neighbours.unasked.map(({ what, why }) => `${what} cannot be read: ${why}`), ...signsOfUse];

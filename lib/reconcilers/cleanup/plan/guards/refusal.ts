@@ -15,7 +15,9 @@ export const controllerRefuses = stackGuard({
   needs: ['refusals', 'targets', 'traffic', 'dnsPointers'],
   appliesTo: ({ candidate }) => deletionWasRequested(candidate),
   check({ candidate, refusedBefore, now }, { refusals, targets, traffic, dnsPointers: { found, unread } }) {
-    const knownRefusals = refusals.length > 0 ? refusals : refusedBefore;
+    // Events that cannot be read may be refusals.
+    const current = refusals.unread ? [`the Gateway's Events cannot be read: ${refusals.unread.why}`] : refusals.value;
+    const knownRefusals = current.length > 0 ? current : refusedBefore;
     const signsOfUse = [
       ...describeHealthyTargets(candidate.stack, targets),
       ...found.map((pointer) => `${describePointer(pointer)} points at it`),
