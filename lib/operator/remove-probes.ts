@@ -5,6 +5,7 @@ import type { Probe } from '../kube/model.js';
 import { idOf } from '../kube/model.js';
 import type { Platform } from '../reconcilers/run/platform.js';
 import { HEALTH_LEASE, readHealthState, remembersProbes } from '../reconcilers/status/health/state.js';
+import { ownProbes } from '../reconcilers/status/probes/names.js';
 import { removeProbe } from '../reconcilers/status/probes/send.js';
 import { Lease } from '../store/lease.js';
 import { leaseSortKey } from '../store/leased-state.js';
@@ -41,7 +42,14 @@ function removeUnder(lease: Lease, { platform, changes }: WardenSession, config:
     const cluster = await access.cloud.cluster(config.name);
     if (!cluster) return [];
     const { kube, kubeGate } = access.connectKube(cluster);
-    const list = (): Promise<Probe[]> => collect(kube.ingresses(), (page) => page.filter(({ isProbe }) => isProbe));
+    const list = (): Promise<Probe[]> =>
+      collect(kube.ingresses(), (page) =>
+        ownProbes(
+          page.filter(({ isProbe }) => isProbe),
+          platform.table,
+          { hasBeenProbing: true },
+        ),
+      );
     const pause = new PauseWatch(platform, config);
     const writer = kubeGate.open({ lease, pause, mode: 'observe', approved: true });
     const probes = await list();

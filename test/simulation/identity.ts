@@ -2,6 +2,7 @@ import { pause } from '../../lib/cli/commands/pause.js';
 import { resume } from '../../lib/cli/commands/resume.js';
 import { enrol, parseFleet } from '../../lib/config/fleet.js';
 import { clusterKeyOf } from '../../lib/config/incarnation.js';
+import { ChangeLog } from '../../lib/operator/change-log.js';
 import { operatorJobFor } from '../../lib/operator/clusters/incarnation.js';
 import { CommandError } from '../../lib/operator/errors.js';
 import { lookUp } from '../../lib/operator/lookup.js';
@@ -35,7 +36,15 @@ export async function simulateIdentity(seed, given) {
       ? parseFleet([], HOME, parameter({ match: { tags: { purpose: 'ci' } } }))
       : parseFleet(parameter({ name: target }), HOME);
     fleet = enrol(parameters, { listings: { [HOME.region]: { clusters: listed } }, givenIds: [] });
-    return { platform, fleet, home: HOME, arn: 'the operator', records: await readRecords(platform.table, world.time) };
+    const changes = new ChangeLog(new AbortController().signal);
+    return {
+      platform,
+      fleet,
+      changes,
+      home: HOME,
+      arn: 'the operator',
+      records: await readRecords(platform.table, world.time),
+    };
   }
 
   const inheritsFrom = (cluster, { madeBy }) => cluster.name === madeBy.name && cluster.vpcId === madeBy.vpcId;

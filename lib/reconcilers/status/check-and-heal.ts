@@ -47,7 +47,7 @@ export async function removeAllProbes(
   const probes = await collect(apiServer.kube.ingresses(), (page) => page.filter(({ isProbe }) => isProbe));
   await removeProbes(
     probeWriterFor(run, apiServer, leased),
-    ownProbes(probes, run.platform.table, remembersProbes(leased.state)),
+    ownProbes(probes, run.platform.table, { hasBeenProbing: remembersProbes(leased.state) }),
     {
       failedCalls: new FailedCalls(),
       clock: run.platform.clock,
@@ -68,7 +68,7 @@ export async function diagnoseAndHeal(
 ): Promise<RunResult & Pick<HealthCheck, 'explained'>> {
   const { config, pause } = run;
   const { clusterReads } = statusReads;
-  const probes = ownProbes(statusReads.probes, clusterReads.table, remembersProbes(leased.state));
+  const probes = ownProbes(statusReads.probes, clusterReads.table, { hasBeenProbing: remembersProbes(leased.state) });
   const healer = new Healer({
     ...run,
     reads: clusterReads,

@@ -37,7 +37,10 @@ export interface HealthCheck {
 }
 
 /** `mayBeMissing` says whether a controller could have been left out of the diagnoses for want of a read. */
-function diagnosedSubjects(diagnoses: Diagnosis[], mayBeMissing: boolean): HealthCheck['isDiagnosed'] {
+function diagnosedSubjects(
+  diagnoses: Diagnosis[],
+  { mayBeMissing }: { mayBeMissing: boolean },
+): HealthCheck['isDiagnosed'] {
   const isKnown = ({ leadership, hasUnreadInput }: Diagnosis): boolean => leadership !== 'unknown' && !hasUnreadInput;
   return ({ type, name }) => {
     const own = diagnoses.filter(({ controller }) =>
@@ -114,6 +117,6 @@ export async function checkHealth(
     explained: [...(absences?.explained ?? []), ...diagnoses.flatMap(explainedBy)],
     isComplete: unseenScopes.length === 0,
     completed: isDiscoveryUnread ? [] : completed,
-    isDiagnosed: diagnosedSubjects(diagnoses, mayBeMissing),
+    isDiagnosed: diagnosedSubjects(diagnoses, { mayBeMissing }),
   };
 }

@@ -21,5 +21,9 @@ const NAMES_A_WARDEN = new RegExp(`^${PROBE_PREFIX}[0-9a-f]{8}-[0-9a-f]{8}(-|$)`
  * Leaves out the probes of other wardens. A probe that names no warden is from an earlier release, and belongs to a
  * warden whose state shows that it has been probing.
  */
-export const ownProbes = (probes: Probe[], table: Pick<Table, 'name'>, hasBeenProbing: boolean): Probe[] =>
+export const ownProbes = (
+  probes: Probe[],
+  table: Pick<Table, 'name'>,
+  { hasBeenProbing }: { hasBeenProbing: boolean },
+): Probe[] =>
   probes.filter(({ name }) => (NAMES_A_WARDEN.test(name) ? name.startsWith(prefixOfWarden(table)) : hasBeenProbing));
