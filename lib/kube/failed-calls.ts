@@ -1,7 +1,7 @@
 import type { FailedRead, Read } from '../util/read.js';
 import { isForbidden, KubeError } from './errors.js';
 
-export const failedReadOf = (error: KubeError): FailedRead => ({
+const failedReadOf = (error: KubeError): FailedRead => ({
   what: error.operation,
   why: error.message,
   deniedActions: isForbidden(error) ? [error.operation] : [],

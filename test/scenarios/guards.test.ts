@@ -180,7 +180,7 @@ sandboxSuite('guards, clocks and approvals', (sandbox) => {
     const stack = await web(sandbox);
     await sandbox.cleanup(3);
     await approveCandidate(sandbox, ID);
-    sandbox.addEksCluster('prod', { createdAt: 1_800_000_000 });
+    sandbox.addEksCluster('prod', { createdAt: 1_700_000_500 });
     await sandbox.cleanup(3);
     await expectKept(sandbox, stack);
     await sandbox.cleanup();

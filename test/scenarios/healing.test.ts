@@ -103,7 +103,7 @@ sandboxSuite('healing a stalled leader', (sandbox) => {
     // The limits outlast `status.mode: off`, but not a cluster that is re-created meanwhile.
     await sandbox.configure({ status: { mode: 'off' } });
     await minutes(1);
-    sandbox.addEksCluster('prod', { createdAt: 1_800_000_000 });
+    sandbox.addEksCluster('prod', { createdAt: 1_700_000_500 });
     await sandbox.configure({ heal: { mode: 'enforce' } });
     expect(kindsIn(await sandbox.status())).not.toContain('healing-gave-up');
   });
