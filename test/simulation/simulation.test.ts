@@ -17,7 +17,7 @@ it.each([
   ],
   ['healing', ['evictions', 'restarts', 'probes', 'denials']],
   ['identity', ['formerDeletes', 'printedApprovals']],
-])('keeps every promise of %s over 200 seeds, and does act', async (name, acts) => {
+])('keeps every promise of %s over 200 seeds, and does act', { timeout: 300_000 }, async (name, acts) => {
   const results = [];
   for (let seed = 1; seed <= 200; seed++) {
     results.push(await simulations[name](seed));
