@@ -4,6 +4,8 @@ import { CLOCK_SKEW } from '../config/timing.js';
 import { tryRead } from '../kube/failed-calls.js';
 import type { ControllerLease, KubeReader } from '../kube/model.js';
 import type { FailedRead } from '../util/read.js';
+import type { Clock } from '../util/time.js';
+import { SECOND } from '../util/time.js';
 import type { Controller } from './discovery/controller-map.js';
 
 // The Leases with which controllers elect their leaders.
@@ -54,18 +56,19 @@ export const leaseSightingSchema = z.object({ renewedAt: z.number(), at: z.numbe
 /** A Lease's `renewTime`, and when the warden first read that value. */
 export type LeaseSighting = z.infer<typeof leaseSightingSchema>;
 
-/** Returns the sighting to remember after a read of the Lease. */
+/** Returns the sighting to remember. A fresh Lease has none, so that a quiet run has no new state to store. */
 function sightingOf(
-  { renewedAt }: ControllerLease,
+  lease: ControllerLease,
   earlier: LeaseSighting | undefined,
   now: number,
 ): LeaseSighting | undefined {
-  if (renewedAt === undefined) return undefined;
+  const { renewedAt } = lease;
+  if (renewedAt === undefined || expiredFor(lease, now) === 0) return undefined;
   return earlier?.renewedAt === renewedAt ? earlier : { renewedAt, at: now };
 }
 
 /** Every controller renews its Lease at least this often. */
-export const renewsWithin = ({ duration }: ControllerLease): number => duration / 3;
+const renewsWithin = ({ duration }: ControllerLease): number => duration / 3;
 
 /**
  * What an earlier read proves about a Lease that looks expired. `renewTime` is on the holder's clock, which may be slow,
@@ -92,4 +95,19 @@ export function comparedWith(reading: LeaseReading, earlier: LeaseSighting | und
   return renewal === 'renewed-by-slow-clock'
     ? { lease: { ...lease, renewedAt: now }, sighting }
     : { lease, sighting, isExpiryUnproven: renewal === 'unproven' };
+}
+
+const LONGEST_WAIT_FOR_RENEWAL = 10 * SECOND;
+
+/** Waits for one renewal and reads a suspect Lease again, for a command that has no later run to do that. */
+export async function readLeaseAgain(
+  kube: KubeReader,
+  controller: Controller,
+  first: ControllerLease,
+  clock: Clock,
+): Promise<LeaseReading> {
+  await clock.sleep(Math.min(renewsWithin(first), LONGEST_WAIT_FOR_RENEWAL));
+  const reading = await readLease(kube, controller);
+  const { lease } = reading;
+  return lease && lease.renewedAt !== first.renewedAt ? { lease: { ...lease, renewedAt: clock.now() } } : reading;
 }

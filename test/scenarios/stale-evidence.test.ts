@@ -1,4 +1,6 @@
 import { expect, it } from 'vitest';
+import { withAccess } from '../../lib/operator/clusters/access.js';
+import { dryRunStatus } from '../../lib/reconcilers/status/reconciler.js';
 import { json } from '../sandbox/http.js';
 import { criticalIn, kindsIn, said, sandboxSuite } from '../sandbox/suite.js';
 import { approveCandidate, expectGone, FINALIZER, stuck } from './helpers.js';
@@ -67,6 +69,22 @@ sandboxSuite('what is left from another time', (sandbox) => {
       expect(kindsIn(await statusRuns(sandbox, 1))).toEqual([]);
     }
     expect(kindsIn(await statusRuns(sandbox, 1))).toEqual(['no-leader']);
+  });
+
+  it.each([
+    ['is renewed by a slow clock', true, []],
+    ['does not change', false, ['no-leader']],
+  ])('has a dry run read a Lease twice that %s', async (_, isRenewed, kinds) => {
+    await installLbc(sandbox);
+    await sandbox.configure({});
+    sandbox.advance(5);
+    const renew = () => sandbox.kube.lease(LBC_LEASE, 'lbc-5c8b-q7p2m_1', { renewedAt: sandbox.clock.now() - 120_000 });
+    await renew();
+    sandbox.kube.server.intercept = async ({ url }) => void (isRenewed && url.includes('/leases/') && (await renew()));
+    const [{ platform }, job] = [sandbox, await sandbox.job()];
+    expect(kindsIn(await withAccess(platform, job.config, (access) => dryRunStatus(platform, job, access)))).toEqual(
+      kinds,
+    );
   });
 
   it('gives a controller that was just restored with its old Lease time to take it', async () => {

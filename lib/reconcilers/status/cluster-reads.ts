@@ -4,13 +4,12 @@ import type { Controller, ControllerMap } from '../../controllers/discovery/cont
 import type { KnownInstalls } from '../../controllers/discovery/install-cache.js';
 import { areWorkloadsPrivate, readControllerMap, refreshInstalls } from '../../controllers/discovery/install-cache.js';
 import type { LeaseReading } from '../../controllers/leases.js';
-import { comparedWith, readLease, renewsWithin } from '../../controllers/leases.js';
+import { comparedWith, readLease, readLeaseAgain } from '../../controllers/leases.js';
 import { EventFinder } from '../../kube/events.js';
 import { FailedCalls } from '../../kube/failed-calls.js';
 import type { KubeReader } from '../../kube/model.js';
 import type { Table } from '../../store/table.js';
 import type { Clock } from '../../util/time.js';
-import { SECOND } from '../../util/time.js';
 import type { HealthState } from './health/state.js';
 import type { Outage } from './outage.js';
 import { endOutage } from './outage.js';
@@ -36,19 +35,17 @@ export interface ClusterView {
 export interface ClusterReads extends ClusterView {
   kube: KubeReader;
   table: Table;
-
   clock: Clock;
   events: EventFinder;
   leaseOf(controller: Controller): Promise<LeaseReading>;
   failedCalls: FailedCalls;
 }
 
-const LONGEST_WAIT_FOR_RENEWAL = 10 * SECOND;
-
 /** Discovers which controller serves which class. `before` is the state saved by the last run. */
 export async function openClusterReads(
   connected: Pick<ClusterReads, 'config' | 'vpcId' | 'eventTtl' | 'kube' | 'table' | 'clock' | 'isSinglePass'>,
   before: Partial<Pick<HealthState, 'installs' | 'outage' | 'controllers'>>,
+  { isDryRun }: { isDryRun?: boolean } = {},
 ): Promise<ClusterReads> {
   const { config, kube, clock } = connected;
   const classes = await kube.ingressClasses();
@@ -61,18 +58,13 @@ export async function openClusterReads(
   async function leaseOf(controller: Controller): Promise<LeaseReading> {
     const earlier = before.controllers?.[controller.key]?.leaseSighting;
     const reading = comparedWith(await readLease({ ...kube, lease }, controller), earlier, clock.now());
-    if (!(reading.isExpiryUnproven && reading.lease && connected.isSinglePass)) return reading;
-    // No later run will read the Lease again, so this one has to.
-    await clock.sleep(Math.min(renewsWithin(reading.lease), LONGEST_WAIT_FOR_RENEWAL));
-    const again = await readLease(kube, controller);
-    const isRenewed = again.lease && again.lease.renewedAt !== reading.lease.renewedAt;
-    return isRenewed && again.lease ? { lease: { ...again.lease, renewedAt: clock.now() } } : again;
+    const suspect = isDryRun && reading.isExpiryUnproven ? reading.lease : undefined;
+    return suspect ? readLeaseAgain(kube, controller, suspect, clock) : reading;
   }
   return {
     ...connected,
     installs,
     failedCalls,
-
     map: await readControllerMap(kube, config.status, { installs: installs.found, classes }, failedCalls),
     outage: endOutage(before.outage, clock.now()),
     events: new EventFinder(kube),

@@ -44,6 +44,7 @@ async function repairAndHeal(run: StatusRun, cluster: Cluster, access: ClusterAc
       isSinglePass: run.job.isSinglePass === true,
     },
     before,
+    { isDryRun: apiServer.kubeGate.isClosed },
   );
   if (health) health.state = { ...health.state, installs: clusterReads.installs };
   await leases.acquireScopes(clusterReads.map.scopes);
