@@ -20,6 +20,7 @@ function description({
   createdAt,
   vpcId,
   tags,
+  kubeApiServerConfig,
   status = 'ACTIVE',
   endpoint = server.url,
 }) {

@@ -383,7 +383,7 @@ sandboxSuite('finishing deletions', (sandbox) => {
         ? json({ message: "ValidatingAdmissionPolicy 'frozen' with binding 'all' denied request" }, 403)
         : undefined;
     };
-    const report = await sandbox.cleanup();
+    const report = await sandbox.cleanup(2);
     await expectGone(sandbox, denied, bound);
     expect([report.outcome, await finalizersOf('shop/a'), await finalizersOf('shop/c')]).toEqual([
       'failed',
@@ -429,7 +429,7 @@ sandboxSuite('finishing deletions', (sandbox) => {
     await stuck(sandbox, 'shop/web');
     sandbox.kube.server.intercept = ({ method }) =>
       method === 'PATCH' ? { status: 409, body: 'modified' } : undefined;
-    expect(said(await sandbox.cleanup(), 'deletion-waiting', 'Ingress shop/web')).toContain('it changed');
+    expect(said(await sandbox.cleanup(), 'deletion-waiting', 'Ingress shop/web')).toContain('the object changed');
   });
 
   it('stops cleanly at its deadline and resumes', async () => {

@@ -50,11 +50,11 @@ const carriesOn = (finding, other) =>
   other.id === finding.id || (other.object === finding.object && ['leak-held', 'deletion-held'].includes(other.kind));
 
 /** Returns a function to call between two ticks. Now and then it denies a few kinds of read, and tells `checks`. */
-export function denialsOf(warden, checks, seed, reconcilers) {
+export function denialsOf(warden, checks, seed, reconcilers, { denialRate = 0.15 } = {}) {
   const random = seeded(~seed);
   checks.done.denials = 0;
   return async () => {
-    if (!random.chance(0.15)) return;
+    if (!random.chance(denialRate)) return;
     // What the last actions set off must be over, or the world would change between the two runs.
     await warden.kernel.runFor(0);
     for (const reconciler of reconcilers) {

@@ -76,7 +76,7 @@ export async function simulateHealing(seed, given) {
       'write',
       'createProbe',
     ]);
-  const checkDenials = denialsOf(warden, checks, seed, ['status']);
+  const checkDenials = denialsOf(warden, checks, seed, ['status'], given);
   const play = () => {
     if (random.chance(0.4)) addIngress(random.below(MINUTE));
     return warden.tick();

@@ -68,8 +68,8 @@ export const MUTANTS = {
   'the wait for the controller': {
     edit: [`${CLEANUP}/plan/decide.ts`, /\+ config.stuckAfter/g, ''],
     caughtAs: 'not yet stuck:',
-    given: { ...CALM, stuckAfter: 180_000 },
-    seed: 38,
+    given: { ...CALM, stuckAfter: 900_000, chaosTicks: 40 },
+    seed: 1,
   },
   "the breaker's memory": {
     edit: [`${CLEANUP}/state.ts`, 'isUnclaimed ? known.isHeldByBreaker', 'false ? true'],
@@ -350,18 +350,19 @@ export const MUTANTS = {
   'the hold of a guard whose read is denied': {
     edit: [`${CLEANUP}/plan/guards/index.ts`, /results.holds.push\(.*denied: true.*\);/, 'continue;'],
     caughtAs: 'more with less:',
-    given: { ...CALM, focus: 'orphans', approvalRate: 0 },
+    given: { ...CALM, focus: 'orphans', approvalRate: 0, denialRate: 1 },
     seed: 1,
   },
   'the findings that stay open while a list of owners is unread': {
     edit: [`${CLEANUP}/report/run-result.ts`, 'latest.objects.unread.length > 0', 'false'],
     caughtAs: 'closed by a denial:',
-    given: CALM,
+    given: { ...CALM, denialRate: 1 },
     seed: 1,
   },
   'the findings that stay open while a Lease is unread': {
     edit: [`${STATUS}/health/diagnose.ts`, 'unread && history.leader !== undefined', 'false'],
     caughtAs: 'closed by a denial:',
+    given: { denialRate: 1 },
     seed: 1,
   },
   'the proof of a cure': {

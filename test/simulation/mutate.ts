@@ -60,9 +60,10 @@ export class Bundler {
 export function simulationFor(measure, simulations) {
   const {
     edit: [file],
-    given,
     simulation,
   } = MUTANTS[measure];
+  // Denied reads only slow down the search for a violation of another kind.
+  const given = { denialRate: 0, ...MUTANTS[measure].given };
   if (simulation) return (seed) => simulations[simulation](seed, given);
   if (file.startsWith(STATUS) && !file.startsWith(`${STATUS}/addresses/`))
     return (seed) => simulations.healing(seed, given);

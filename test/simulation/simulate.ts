@@ -66,7 +66,7 @@ export async function simulate(seed, { print, ...given } = {}) {
   };
   const approvalRate = settings.mode === 'observe' ? 0.3 : random.choose('approvalRate', [0, 0.15]);
   const sweepRate = random.choose('sweepRate', [0, 0, 0.15]);
-  const checkDenials = denialsOf(warden, checks, seed, given.skipsStatus ? ['cleanup'] : ['status', 'cleanup']);
+  const checkDenials = denialsOf(warden, checks, seed, given.skipsStatus ? ['cleanup'] : ['status', 'cleanup'], given);
   warden.faults = faultsOf(random, kernel, act);
   for (let tick = 0; tick < (given.chaosTicks ?? CHAOS_TICKS); tick++) {
     while (random.chance(0.45)) act();
