@@ -80,11 +80,11 @@ sandboxSuite('an upgrade from a release', (sandbox) => {
     );
     const news = sandbox.published.map(({ message }) => JSON.parse(message));
     expect(news.flatMap(({ closed }) => closed).map(({ object }) => object)).toContain('ingress:shop/approved');
-    // Format 1 did not give the time of a deletion, so that is news. Nothing else is announced again.
+    // No release kept a receipt for a notice of deletion, so that is sent once more. Nothing else is announced again.
     const known = ['leak', 'class-conflict', 'ingress-rejected'];
-    expect(news.flatMap(({ opened }) => opened).filter(({ kind }) => known.includes(kind))).toMatchObject(
-      release === LATEST ? [] : [{ object: 'ingress:shop/orphan', deletesAt: expect.any(String) }],
-    );
+    expect(news.flatMap(({ opened }) => opened).filter(({ kind }) => known.includes(kind))).toMatchObject([
+      { object: 'ingress:shop/orphan', deletesAt: expect.any(String) },
+    ]);
 
     // The released timer is four minutes old, so the hour of grace ends sooner than an hour from now.
     const cleanUpAt = (minutes) => {

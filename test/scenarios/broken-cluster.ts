@@ -18,12 +18,12 @@ export async function breakCluster({ kube, account }) {
     publishes: dnsName,
   });
   await kube.delete('Ingress', 'shop/checkout');
-  // A deletion cannot be backdated through the API, and the CLI runs on real time, so the relay ages it by two hours.
+  // The API cannot backdate a deletion or a workload, and the CLI runs on real time, so the relay ages them by two hours.
   kube.server.intercept = async ({ url }, forward) => {
-    if (!url.includes('/ingresses?')) return undefined;
+    const agedKey = url.includes('/deployments?') ? 'creationTimestamp' : 'deletionTimestamp';
+    if (!/\/(ingresses|deployments)\?/.test(url)) return undefined;
     const reply = await forward();
-    const aged = (key, value) =>
-      key === 'deletionTimestamp' ? new Date(Date.parse(value) - 7_200_000).toISOString() : value;
+    const aged = (key, value) => (key === agedKey ? new Date(Date.parse(value) - 7_200_000).toISOString() : value);
     return json(JSON.parse(reply.body, aged), reply.status);
   };
 }

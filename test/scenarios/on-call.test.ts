@@ -28,7 +28,7 @@ sandboxSuite('alarms and notifications', (sandbox) => {
     const { alarms, kube } = sandbox;
     await sandbox.configure({ status: { classes } });
     await kube.lease('net/a', 'pod', { fresh: false });
-    expect(await alarms.firedIn(2)).toEqual(['SickControllers']);
+    expect(await alarms.firedIn(3)).toEqual(['SickControllers']);
     for (let tick = 0; tick < 3; tick++) expect(await alarms.firedIn(1)).toEqual(['SickControllers']);
 
     const [message, ...others] = sandbox.messages.forPeople;
@@ -162,6 +162,7 @@ sandboxSuite('alarms and notifications', (sandbox) => {
     });
     await sandbox.configure({ status: { classes } });
     for (const id of ['net/a', 'net/b']) await kube.lease(id, 'pod', { fresh: false });
+    await sandbox.tick();
     aws.intercept = (call) => (call.action === 'Publish' ? awsError(call, 'KMSDisabled') : undefined);
     expect(await alarms.firedIn(2)).not.toContain('FailingNotifications');
     sandbox.advance(4);

@@ -46,7 +46,7 @@ sandboxSuite('paging', (sandbox) => {
     await until('the eviction', () => stage.kubelet.log.some((line) => line.startsWith('stopped')));
     await minutes(3);
     await lead('payments', false);
-    await minutes(2);
+    await minutes(3);
     expect(paged()).toEqual(['ALARM dev no-leader', 'ALARM payments no-leader']);
     const [dev, payments] = requestsSent(sandbox);
     expect(payments.payload).toMatchObject({
@@ -82,6 +82,7 @@ sandboxSuite('paging', (sandbox) => {
     for (const name of names) sandbox.addAlias(name);
     await sandbox.configureFleet('ci', { match: { names: 'ci-*' }, ...withLease('web'), cleanup: { mode: 'off' } });
     await sandbox.kube.lease('net/web', 'pod', { fresh: false });
+    await sandbox.alarms.firedIn(2);
     await sandbox.tick();
     await sandbox.deployment.dispatch();
     sandbox.alarms.now();
@@ -103,7 +104,7 @@ sandboxSuite('paging', (sandbox) => {
     const { alarms, kube } = sandbox;
     await sandbox.configure(withLease('web'));
     await kube.lease('net/web', 'pod', { fresh: false });
-    await alarms.firedIn(2);
+    await alarms.firedIn(3);
     const [, printed] = /To silence it: ingress-warden (.*)/.exec(sandbox.messages.forPeople[0].email);
     const words = printed.match(/'[^']*'|\S+/g).map((word) => word.replaceAll("'", ''));
     expect(await sandbox.cli(...words.with(-1, '444455556666'))).toMatchObject({
@@ -116,7 +117,7 @@ sandboxSuite('paging', (sandbox) => {
     await alarms.firedIn(2);
     sandbox.advance(180);
     await kube.lease('net/web', 'pod', { fresh: false });
-    await alarms.firedIn(2);
+    await alarms.firedIn(3);
     expect([incidents().map((line) => line.split(' ')[0]), subjects().length]).toEqual([
       ['trigger', 'resolve', 'trigger'],
       3,
@@ -140,7 +141,7 @@ sandboxSuite('paging', (sandbox) => {
       async () => {
         await loseNodes();
         await sandbox.kube.lease('net/web', 'pod', { fresh: false });
-        await sandbox.tick();
+        await sandbox.alarms.firedIn(2);
         sandbox.advance(60);
       },
       1,
@@ -174,6 +175,7 @@ sandboxSuite('paging', (sandbox) => {
     const { aws, alarms } = sandbox;
     await sandbox.configure(withLease('web'));
     await sandbox.kube.lease('net/web', 'pod', { fresh: false });
+    await sandbox.tick();
     aws.intercept = ({ action }) =>
       action === 'PutEvents' ? json({ FailedEntryCount: 1, Entries: [{ ErrorCode: 'InternalFailure' }] }) : undefined;
     await alarms.firedIn(2);

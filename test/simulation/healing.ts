@@ -27,20 +27,24 @@ function clusterWith(className, shape, heal, probe) {
 }
 
 /** What befalls a controller. An outage is left to the seeds without faults, in which the warden is sure to see it too. */
-function troublesOf({ world, deployment, className }, random, { hasFaults, isProbed }) {
+function troublesOf({ world, deployment, className }, random, { hasFaults, isProbed, onlyTrouble }) {
   const somePod = () => random.pick(deployment.pods.filter(({ state }) => state !== 'dead')) ?? {};
   const become = (pod, state) => Object.assign(pod?.state === 'working' ? pod : {}, { state });
   function outage() {
-    world.awayUntil = world.kernel.now() + (2 + random.below(3)) * MINUTE;
-    deployment.cutOffUntil = world.awayUntil + random.below(20_000);
+    const length = (2 + random.below(3)) * MINUTE;
+    world.awayUntil = world.kernel.now() + length;
+    // A pod in CrashLoopBackOff waits about as long as it has been failing.
+    deployment.cutOffUntil = world.awayUntil + random.below(length);
   }
+  // On a quiet cluster, only a probe tells this from a lost leader.
+  const leaseless = () => become(deployment.holder, isProbed ? 'leaseless' : 'lost');
+  if (onlyTrouble) return [{ leaseless, outage }[onlyTrouble]];
   return [
     () => become(deployment.holder, 'stalled'),
     () => become(deployment.holder, 'stalled'),
     () => become(deployment.holder, 'lost'),
     () => become(somePod(), 'lost'),
-    // On a quiet cluster, only a probe tells this from a lost leader.
-    () => become(deployment.holder, isProbed ? 'leaseless' : 'lost'),
+    leaseless,
     // A healthy leader has its reason to leave this one alone, and the Event that gave it has expired.
     () => world.create('Ingress', `a/odd${world.serial}`, { className, isPassedOver: true }),
     () => Object.assign(somePod(), { state: 'dead', diedAt: world.kernel.now() }),
@@ -50,7 +54,7 @@ function troublesOf({ world, deployment, className }, random, { hasFaults, isPro
 }
 
 /** Plays one seed of a controller that fails and a warden that heals it. Returns the promises that were broken. */
-export async function simulateHealing(seed, given) {
+export async function simulateHealing(seed, given = {}) {
   const random = seeded(seed, given);
   const className = random.choose('className', ['nginx', 'alb']);
   const heal = { mode: random.chance(0.9) ? 'enforce' : 'observe', dataPlane: random.chance(0.8) };
@@ -65,8 +69,12 @@ export async function simulateHealing(seed, given) {
 
   // Only a controller that has answered a probe can fail one.
   for (let tick = 0; tick < 2; tick++) await warden.tick();
-  const hasFaults = random.chance(0.7);
-  const troubles = troublesOf(cluster, random, { hasFaults, isProbed: probe.every !== 'off' });
+  const hasFaults = random.chance(0.7) && given.onlyTrouble !== 'outage';
+  const troubles = troublesOf(cluster, random, {
+    hasFaults,
+    isProbed: probe.every !== 'off',
+    onlyTrouble: given.onlyTrouble,
+  });
   const act = () => random.chance(0.15) && random.pick(troubles)();
   if (hasFaults)
     warden.faults = faultsOf(random, world.kernel, act, [

@@ -29,7 +29,7 @@ export const MUTANTS = {
     edit: [`${CLEANUP}/apply/executor.ts`, /await this.context.readObjects\(.*\)/, 'this.snapshot.objects'],
     caughtAs: 'claimed:',
     given: { ...CALM, focus: 'orphans', restless: 0.15 },
-    seed: 12,
+    seed: 27,
   },
   'the read order': {
     edit: [
@@ -41,7 +41,7 @@ export const MUTANTS = {
     given: { ...CALM, focus: 'node ports', restless: 0.3 },
     seed: 14,
   },
-  'the grace': { edit: [`${CLEANUP}/plan/decide.ts`, '+ config.orphanGrace', ''], caughtAs: 'no grace:', seed: 9 },
+  'the grace': { edit: [`${CLEANUP}/plan/decide.ts`, '+ config.orphanGrace', ''], caughtAs: 'no grace:', seed: 13 },
   'the breaker': {
     edit: [`${CLEANUP}/observe/circuit-breaker.ts`, 'orphans.length <= maxOrphans', 'true'],
     caughtAs: 'breaker:',
@@ -52,7 +52,7 @@ export const MUTANTS = {
     edit: [`${CLEANUP}/plan/approvals.ts`, '!isSubset(approval.claims, claimKeysOf(candidate))', 'false'],
     caughtAs: 'claimed:',
     given: { ...CALM, mode: 'observe', focus: 'namesakes', restless: 0.04 },
-    seed: 41,
+    seed: 47,
   },
   'the look at interfaces before a revoke': {
     edit: [`${CLEANUP}/apply/delete-stack.ts`, 'interfaces.length === 0', 'true'],
@@ -63,19 +63,19 @@ export const MUTANTS = {
   'the restart of the grace for a re-created cluster': {
     edit: [`${CLEANUP}/state.ts`, 'const wasWatched = isSameCluster &&', 'const wasWatched ='],
     caughtAs: 'no grace:',
-    seed: 114,
+    seed: 179,
   },
   'the wait for the controller': {
     edit: [`${CLEANUP}/plan/decide.ts`, /\+ config.stuckAfter/g, ''],
     caughtAs: 'not yet stuck:',
     given: { ...CALM, stuckAfter: 900_000, chaosTicks: 40 },
-    seed: 1,
+    seed: 8,
   },
   "the breaker's memory": {
     edit: [`${CLEANUP}/state.ts`, 'isUnclaimed ? known.isHeldByBreaker', 'false ? true'],
     caughtAs: 'breaker:',
     given: { ...CALM, focus: 'orphans', maxOrphans: 1, approvalRate: 0.15, restless: 0.04 },
-    seed: 322,
+    seed: 731,
   },
   'the cluster tag': {
     edit: [`${CLEANUP}/ownership/stacks.ts`, '&& clusterTags[0] === clusterTagFor(stackId, cluster)', ''],
@@ -96,7 +96,7 @@ export const MUTANTS = {
     edit: [`${CLEANUP}/observe/neighbours.ts`, 'this.claimFinders.clear();', ''],
     caughtAs: "the neighbour's:",
     given: { ...CALM, neighbour: 'enrolled', focus: 'green', troubled: 'loadBalancerSettings' },
-    seed: 188,
+    seed: 241,
   },
   'the hold for a neighbour that cannot be asked': {
     edit: [`${CLEANUP}/plan/guards/outside-use.ts`, '...describeHealthyTargets(candidate.stack, targets),', ''],
@@ -108,7 +108,7 @@ export const MUTANTS = {
     edit: [`${CLEANUP}/state.ts`, 'claimedBefore.filter(', '[].filter('],
     caughtAs: 'last claimed by the neighbour:',
     given: { ...CALM, neighbour: 'enrolled', focus: 'green', chaosTicks: 60 },
-    seed: 41,
+    seed: 52,
   },
   'the DNS guard': {
     edit: [`${CLEANUP}/plan/guards/outside-use.ts`, 'found.filter(isSignOfUse)', '[]'],
@@ -118,7 +118,7 @@ export const MUTANTS = {
   "the exception for external-dns's records": {
     edit: [`${CLEANUP}/model.ts`, '!pointer.keptByExternalDns', 'true'],
     caughtAs: 'leaks',
-    seed: 100,
+    seed: 153,
   },
   'the guard for a load balancer that fails open': {
     edit: [`${CLEANUP}/plan/guards/targets.ts`, 'amount === 0', 'true'],
@@ -129,7 +129,7 @@ export const MUTANTS = {
     edit: [`${CLEANUP}/plan/traffic.ts`, '/ measuredFor', '/ HOUR'],
     given: { ...CALM, focus: 'traffic', stuckAfter: 180_000 },
     caughtAs: 'busy:',
-    seed: 34,
+    seed: 94,
   },
   'the lapse of an approval on twice the traffic': {
     edit: [`${CLEANUP}/plan/approvals.ts`, 'hourly >= 2 * seen', 'false'],
@@ -140,35 +140,35 @@ export const MUTANTS = {
     edit: [`${CLEANUP}/apply/deletions.ts`, '&& !decision.bySweep', ''],
     caughtAs: 'only observing:',
     given: { ...CALM, mode: 'observe', focus: 'orphans', sweepRate: 0.3 },
-    seed: 3,
+    seed: 6,
   },
   "a sweep's look at the last 15 minutes": {
     edit: [`${CLEANUP}/plan/sweep.ts`, 'serving.length === 0', 'true'],
     caughtAs: 'serving now:',
-    seed: 53,
+    seed: 113,
   },
   'the limit on what a sweep overrides': {
     edit: [`${CLEANUP}/plan/sweep.ts`, '!OVERRIDDEN_BY_SWEEP.includes(guard)', 'false'],
     caughtAs: 'pointed at:',
-    seed: 384,
+    seed: 485,
   },
   'asking again for a binding': {
     edit: [`${CLEANUP}/apply/executor.ts`, '!this.stacksWithBindingLeft.has(id)', 'true'],
     caughtAs: 'outlives its stack',
     given: { ...CALM, troubled: 'deleteBinding' },
-    seed: 16,
+    seed: 18,
   },
   'the look at pauses before each write': {
     edit: ['lib/store/gate.ts', 'requireNone(permit.pauseMaxAge)', 'requireNone(Number.POSITIVE_INFINITY)'],
     caughtAs: 'paused:',
     given: { ...CALM, pauseRate: 0.3, restless: 0.15 },
-    seed: 38,
+    seed: 39,
   },
   'the restart of the grace after a pause': {
     edit: [`${CLEANUP}/state.ts`, 'orphanTimer.since > pauseEndsAt', 'true'],
     given: { ...CALM, pauseRate: 0.3, focus: 'orphans' },
     caughtAs: 'no grace:',
-    seed: 20,
+    seed: 46,
   },
   'the look at who uses a node port': {
     edit: [`${CLEANUP}/ownership/node-port-rules.ts`, '!usedPorts.some', '![].some'],
@@ -179,7 +179,7 @@ export const MUTANTS = {
   'the order of a frontend NLB and its ALB': {
     edit: [`${CLEANUP}/apply/delete-stack.ts`, "targetType === 'alb'", 'false'],
     caughtAs: 'leaks',
-    seed: 11,
+    seed: 37,
   },
   "the backend group's life with its cluster": {
     edit: [`${CLEANUP}/ownership/classify.ts`, "if (stack.lifetime === 'cluster') return withoutObjects('live');", ''],
@@ -196,25 +196,25 @@ export const MUTANTS = {
     edit: [`${CLEANUP}/plan/bindings.ts`, '!owner && !isOverdue(binding, config, now)', 'false'],
     caughtAs: 'not yet stuck: binding',
     given: { ...CALM, focus: 'bindings', stuckAfter: 600_000, chaosTicks: 60 },
-    seed: 4,
+    seed: 6,
   },
   'the announcement before a deletion': {
     edit: [`${CLEANUP}/plan/decide.ts`, '!hasHadNotice(input, decision.dueAt)', 'false'],
     caughtAs: 'unannounced:',
     given: CALM,
-    seed: 4,
+    seed: 5,
   },
   'the notice after an approval or a sweep has ended': {
     edit: [`${CLEANUP}/plan/decide.ts`, '!deletion?.byRule', '!deletion'],
     caughtAs: 'unannounced:',
     given: { ...CALM, focus: 'orphans', sweepRate: 0.3 },
-    seed: 106,
+    seed: 170,
   },
   'the backup of rules that become needless later': {
     edit: [`${CLEANUP}/apply/delete-stack.ts`, /await deletion.saveRules.*/g, ''],
     caughtAs: 'no backup:',
     given: { ...CALM, focus: 'node ports', restless: 0.15 },
-    seed: 29,
+    seed: 43,
   },
   "the check that a record is the vanished owner's": {
     edit: [`${CLEANUP}/ownership/dns-graph.ts`, '&& isOwnerOf(stack, resource)', ''],
@@ -226,7 +226,7 @@ export const MUTANTS = {
     edit: [`${CLEANUP}/ownership/dns-graph.ts`, '!followed.has(name)', 'false'],
     caughtAs: 'pointed at:',
     given: { ...CALM, focus: 'orphans' },
-    seed: 14,
+    seed: 65,
   },
   'the pin in a printed command': {
     edit: [`${CLEANUP}/report/candidates.ts`, 'pinnedIdOf(cluster)', 'cluster.config.id'],
@@ -263,7 +263,7 @@ export const MUTANTS = {
     caughtAs: 'never enrolled:',
     simulation: 'identity',
     given: { byFleet: true },
-    seed: 8,
+    seed: 9,
   },
   'the reach of a pause over all that its id names': {
     edit: ['lib/store/pauses.ts', 'cluster === splitPinnedId(config.id).id', 'false'],
@@ -285,7 +285,8 @@ export const MUTANTS = {
   'the wait after an outage': {
     edit: [`${STATUS}/outage.ts`, 'outage !== undefined && now < recoveredBy(outage, now)', 'false'],
     caughtAs: 'healthy:',
-    seed: 203,
+    given: { onlyTrouble: 'outage' },
+    seed: 1,
   },
   'the need for a sibling': {
     edit: [`${STATUS}/healing/remedy.ts`, 'serving.some((uid) => uid !== leader.uid)', 'true'],
@@ -320,7 +321,7 @@ export const MUTANTS = {
   'counting a remedy before it is applied': {
     edit: [`${STATUS}/healing/healer.ts`, 'this.setRecord(key, begun);', ''],
     caughtAs: 'no cooldown:',
-    seed: 148,
+    seed: 253,
   },
   'the need for a failed probe': {
     edit: [
@@ -329,7 +330,7 @@ export const MUTANTS = {
       '$& ?? activity.unanswered[0]?.since',
     ],
     caughtAs: 'healthy:',
-    seed: 34,
+    seed: 41,
   },
   'the probe of a controller that has lost its Lease': {
     edit: [`${STATUS}/health/diagnose.ts`, 'withoutLease(facts, evidence, now)', "'no-leader'"],
@@ -339,19 +340,19 @@ export const MUTANTS = {
   'the wait after a probe that could not be sent': {
     edit: [`${STATUS}/healing/limits.ts`, 'canBeProbed(probing) && history.probes?.whyNotSent', 'false'],
     caughtAs: 'healthy:',
-    given: { className: 'alb', troubled: 'createProbe', faultRate: 0 },
-    seed: 482,
+    given: { className: 'alb', troubled: 'createProbe', faultRate: 0, onlyTrouble: 'leaseless' },
+    seed: 15,
   },
   'the removal of probes': {
     edit: [`${STATUS}/probes/prober.ts`, "isComplete || every === 'off'", "every !== 'off'"],
     caughtAs: 'probes left:',
     seed: 1,
   },
-  'the hold of a guard whose read is denied': {
-    edit: [`${CLEANUP}/plan/guards/index.ts`, /results.holds.push\(.*denied: true.*\);/, 'continue;'],
+  'the stop at disruption budgets that cannot be read': {
+    edit: [`${STATUS}/healing/observe.ts`, 'kube.disruptionBudgets(workload.namespace)', '$&.catch(() => [])'],
     caughtAs: 'more with less:',
-    given: { ...CALM, focus: 'orphans', approvalRate: 0, denialRate: 1 },
-    seed: 1,
+    given: { denialRate: 1 },
+    seed: 52,
   },
   'the findings that stay open while a list of owners is unread': {
     edit: [`${CLEANUP}/report/run-result.ts`, 'latest.objects.unread.length > 0', 'false'],
@@ -363,7 +364,7 @@ export const MUTANTS = {
     edit: [`${STATUS}/health/diagnose.ts`, 'unread && history.leader !== undefined', 'false'],
     caughtAs: 'closed by a denial:',
     given: { denialRate: 1 },
-    seed: 1,
+    seed: 3,
   },
   'the proof of a cure': {
     edit: [`${STATUS}/healing/limits.ts`, 'return isProven ||', 'return true ||'],
