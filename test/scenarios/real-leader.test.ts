@@ -38,11 +38,14 @@ sandboxSuite("beside Kubernetes' own AWS cloud provider", (sandbox) => {
 
     for (const signal of ['SIGSTOP', 'SIGKILL']) {
       standby.child.kill(signal);
-      sandbox.advance(1.2);
+            sandbox.advance(0.7);
+      expect(kindsIn(await sandbox.status())).toEqual([]);
+      sandbox.advance(0.7);
+
       expect(said(await sandbox.status(), 'no-leader', 'AWS cloud provider')).toContain(
         'EKS runs it outside the cluster',
       );
-      sandbox.advance(-1.2);
+      sandbox.advance(-1.4);
       standby.child.kill('SIGCONT');
       expect(kindsIn(await sandbox.status())).toEqual([]);
     }

@@ -40,7 +40,7 @@ sandboxSuite('where AWS is stricter, or laxer, than the emulator', (sandbox) => 
     await approveCandidate(sandbox, 'shop/db');
     expect((await sandbox.cleanup()).outcome).toBe('complete');
     await expectGone(sandbox, stack);
-    const { stdout, stderr } = await cli('restore shop/db');
+    const { stdout, stderr } = await cli('restore shop/db --ip-targets');
     expect(stdout).toMatch(/10\.0\.0\.0\/8.*0x01020304050607ff/s);
     expect(stderr).toContain('Shield');
     expect(stderr).not.toContain('The backup lacks');
