@@ -38,7 +38,7 @@ sandboxSuite("beside Kubernetes' own AWS cloud provider", (sandbox) => {
 
     for (const signal of ['SIGSTOP', 'SIGKILL']) {
       standby.child.kill(signal);
-            sandbox.advance(0.7);
+      sandbox.advance(0.7);
       expect(kindsIn(await sandbox.status())).toEqual([]);
       sandbox.advance(0.7);
 
