@@ -2,7 +2,7 @@
 // name has the same ARN. An incarnation (creation time and VPC) does identify a cluster.
 
 import { createHash } from 'node:crypto';
-import { z } from 'zod';
+import * as z from 'zod';
 
 export const incarnationSchema = z.object({
   /** Zero for a deleted cluster that the warden never saw. */

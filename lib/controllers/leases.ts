@@ -1,5 +1,5 @@
 import { compact, maxBy } from 'es-toolkit';
-import { z } from 'zod';
+import * as z from 'zod';
 import { CLOCK_SKEW } from '../config/timing.js';
 import { tryRead } from '../kube/failed-calls.js';
 import type { ControllerLease, KubeReader } from '../kube/model.js';

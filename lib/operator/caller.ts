@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ParameterStore } from '../aws/parameter-store.js';
 import type { Fleet } from '../config/fleet.js';
 import type { ClusterConfig, Home } from '../config/model.js';

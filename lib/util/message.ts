@@ -2,7 +2,7 @@
 // only then is it known which flags the reader needs to reach the warden. The rest of the text is never changed.
 
 import { cloneDeepWith } from 'es-toolkit';
-import { z } from 'zod';
+import * as z from 'zod';
 import { printable } from './text.js';
 
 const commandSchema = z.object({

@@ -1,7 +1,7 @@
 // A read gives a value, or is unread with a reason. Unread is not absent: it may only take actions away from the warden,
 // and it never closes a finding.
 
-import { z } from 'zod';
+import * as z from 'zod';
 
 export const failedReadSchema = z.object({
   what: z.string(),

@@ -62,10 +62,17 @@ export async function leavingMembers(sandbox) {
   return { ...run, ruleReads: sandbox.aws.calls.filter(({ action }) => action === 'DescribeRules').length, eventLists };
 }
 
+/** The run that is measured is the one that deletes, which comes after the one that announces. */
+async function giveNotice(sandbox) {
+  await sandbox.cleanupOnce();
+  sandbox.advance(5);
+}
+
 export async function crowdedCleanup(sandbox) {
   await enforce(sandbox);
   addCrowd(sandbox, { loadBalancers: 2000, targetGroups: 2000 });
   const stack = await stuck(sandbox, 'shop/web');
+  await giveNotice(sandbox);
   return { ...(await runBundle(sandbox, 'Cleanup')), left: await sandbox.account.left(stack) };
 }
 
@@ -73,6 +80,7 @@ export async function manyServices(sandbox) {
   const { kube } = sandbox;
   await enforce(sandbox);
   for (const id of range(0, 10)) await stuck(sandbox, id);
+  await giveNotice(sandbox);
   await sixteenAtATime(range(0, 20_000), (id) => kube.service(id, { spec: { type: 'ClusterIP', clusterIP: 'None' } }));
   const run = await runBundle(sandbox, 'Cleanup');
   return {

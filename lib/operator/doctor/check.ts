@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Finding } from '../../findings/catalogue/index.js';
 import { severityOf } from '../../findings/model.js';
 import { joinMessages, msg, print } from '../../util/message.js';

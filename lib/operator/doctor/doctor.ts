@@ -1,6 +1,6 @@
 import { omit } from 'es-toolkit';
 import pMap from 'p-map';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ClusterConfig } from '../../config/model.js';
 import { findingOf } from '../../findings/catalogue/index.js';
 import { readFleetMemory } from '../../runtime/enrolment.js';
