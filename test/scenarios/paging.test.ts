@@ -138,9 +138,9 @@ sandboxSuite('paging', (sandbox) => {
     [
       'comes and goes, but has been without nodes for an hour',
       { cleanup: { afterClusterDeletion: true } },
-      async () => {
+      async (expire) => {
         await loseNodes();
-        await sandbox.kube.lease('net/web', 'pod', { fresh: false });
+        await expire();
         await sandbox.alarms.firedIn(2);
         sandbox.advance(60);
       },
@@ -151,8 +151,10 @@ sandboxSuite('paging', (sandbox) => {
     'announces a lost leader in a cluster that %s, and pages only if a person is needed',
     async (_, settings, prepare, pages) => {
       await sandbox.configure({ ...withLease('web'), ...settings });
-      await prepare();
-      await sandbox.kube.lease('net/web', 'pod', { fresh: false });
+      const renewedAt = sandbox.clock.now() - 120_000;
+      const expire = () => sandbox.kube.lease('net/web', 'pod', { renewedAt });
+      await prepare(expire);
+      await expire();
       await sandbox.alarms.firedIn(3);
       expect([paged().length, incidents().length]).toEqual([pages, pages]);
       expect(sandbox.messages.forPeople.map(({ email }) => email).join()).toContain('has no leader');
