@@ -91,6 +91,20 @@ sandboxSuite('a neighbouring cluster in the VPC', (sandbox) => {
     await expectGone(sandbox, idle);
   });
 
+  it("holds a stuck deletion with healthy targets while another account's cluster cannot be described", async () => {
+    await enforce(sandbox);
+    await sandbox.configure({ roleArn: 'arn:aws:iam::444455556666:role/warden' }, 'far');
+    const serving = await stuck(sandbox, 'shop/web');
+    await sandbox.account.registerTarget(serving);
+    deny(sandbox, ({ action }) => action === 'AssumeRole');
+    expect(said(await sandbox.cleanup(2), 'deletion-held')).toContain('far of account 444455556666');
+    await expectKept(sandbox, serving);
+
+    sandbox.aws.intercept = undefined;
+    await sandbox.cleanup(2);
+    await expectGone(sandbox, serving);
+  });
+
   it('finishes that deletion once green answers with no claim, whatever clusters other VPCs have', async () => {
     const green = await sandbox.addNeighbour();
     sandbox.addEksCluster('elsewhere', { vpcId: 'vpc-0123' });

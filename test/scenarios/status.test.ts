@@ -183,6 +183,8 @@ sandboxSuite('status and health', (sandbox) => {
       ['shared-lock'],
       expect.stringContaining('pod pod-4, which serves class private'),
     ]);
+    kube.server.intercept = ({ url }) => (url.includes('/endpointslices') ? { status: 403, body: 'no' } : undefined);
+    expect(kindsIn(await minuteLater())).toEqual(['missing-permission', 'shared-lock']);
   });
 
   it('never becomes the third writer between two installs, and leaves a fight within five rounds', async () => {

@@ -71,10 +71,7 @@ export async function discoverClusters(
 export const withRegion = <T>({ connector, home }: Caller, use: (cloud: CloudReader) => Promise<T>): Promise<T> =>
   withAccess(connector, defaultConfigFor('any', home), ({ cloud }) => use(cloud));
 
-/**
- * Treats the discovered clusters as enrolled, so that each is asked for its claims even without a parameter. A cluster
- * whose cluster tag is not known is left out, and so counts as a neighbour that cannot be asked.
- */
+/** Treats the discovered clusters as enrolled, so that each is asked for its claims even without a parameter. */
 export const asEnrolled = (all: Discovered[]): Pick<ClusterConnector, 'enrolledClusters'> => ({
-  enrolledClusters: async () => all.filter(({ isRead }) => isRead).map(({ config }) => config),
+  enrolledClusters: async () => all.map(({ config }) => config),
 });
