@@ -351,7 +351,10 @@ sandboxSuite('status and health', (sandbox) => {
       );
       expect([kindsIn(await sandbox.status().then(minuteLater)), sandbox.writes]).toEqual([[], []]);
 
-      traefik.child.kill('SIGSTOP');
+            traefik.child.kill('SIGSTOP');
+      // A signal takes a moment, and a write that was under way must not pass for a later sign of life.
+      await minuteLater();
+
       await ingress('shop/new');
       expect(kindsIn(await sandbox.status().then(minuteLater))).toEqual(['not-reporting']);
       expect(await addressOf('shop/new')).toBe(PUBLIC);
