@@ -351,7 +351,7 @@ sandboxSuite('status and health', (sandbox) => {
       );
       expect([kindsIn(await sandbox.status().then(minuteLater)), sandbox.writes]).toEqual([[], []]);
 
-            traefik.child.kill('SIGSTOP');
+      traefik.child.kill('SIGSTOP');
       // A signal takes a moment, and a write that was under way must not pass for a later sign of life.
       await minuteLater();
 
