@@ -93,7 +93,7 @@ sandboxSuite('a neighbouring cluster in the VPC', (sandbox) => {
 
   it("holds a stuck deletion with healthy targets while another account's cluster cannot be described", async () => {
     await enforce(sandbox);
-    await sandbox.configure({ roleArn: 'arn:aws:iam::444455556666:role/warden' }, 'far');
+    await sandbox.configure({ roleArn: 'arn:aws:iam::444455556666:role/ingress-warden-member' }, 'far');
     const serving = await stuck(sandbox, 'shop/web');
     await sandbox.account.registerTarget(serving);
     deny(sandbox, ({ action }) => action === 'AssumeRole');
