@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { DROP } from '../sandbox/http.js';
+import { DROP, json } from '../sandbox/http.js';
 import { kindsIn, said, sandboxSuite } from '../sandbox/suite.js';
 import {
   approveCandidate,
@@ -34,8 +34,8 @@ sandboxSuite('a neighbouring cluster in the VPC', (sandbox) => {
     await account.traffic(stack, 'RequestCount', 100_000, Date.now() - 3_600_000);
     const orphan = await account.stack('plain/orphan');
     aws.clusters.delete('prod');
-    const { code, json } = await cli('sweep --cluster prod --yes --json');
-    expect([code, said({ findings: json.blockers }, 'still-claimed')]).toEqual([
+    const { code, json: result } = await cli('sweep --cluster prod --yes --json');
+    expect([code, said({ findings: result.blockers }, 'still-claimed')]).toEqual([
       1,
       expect.stringContaining('Ingress shop/web in cluster green publishes'),
     ]);
@@ -60,12 +60,12 @@ sandboxSuite('a neighbouring cluster in the VPC', (sandbox) => {
     await expectGone(sandbox, orphan);
   });
 
-  it.each(['has no parameter', 'does not answer', 'cannot be listed'])(
+  it.each(['has no parameter', 'cannot be listed'])(
     'holds a stuck deletion with healthy targets while green %s',
     async (why) => {
       const green = await sandbox.addNeighbour();
       await enforce(sandbox);
-      if (why === 'does not answer') await sandbox.configure({}, 'green');
+
       green.server.intercept = () => DROP;
       if (why === 'cannot be listed') deny(sandbox, ({ action }) => action === 'ListClusters');
       const [serving, dead] = [await stuck(sandbox, 'shop/web'), await stuck(sandbox, 'shop/dead')];
@@ -78,6 +78,37 @@ sandboxSuite('a neighbouring cluster in the VPC', (sandbox) => {
       await expectGone(sandbox, serving);
     },
   );
+
+  it.each(['does not answer', 'cannot be described'])('holds an idle ALB while the enrolled green %s', async (why) => {
+    await enforce(sandbox);
+    await sandbox.configure({}, 'green');
+    const green = await sandbox.addNeighbour();
+    await sandbox.cleanup(1, 'green');
+    const [adopted, orphan] = [await sandbox.account.stack('shop/web'), await sandbox.account.stack('plain/orphan')];
+    await green.ingress('shop/web', { className: 'alb', finalizers: [FINALIZER], publishes: adopted.dnsName });
+    if (why === 'does not answer') green.server.intercept = () => DROP;
+    else deny(sandbox, ({ url }) => url === '/clusters/green');
+    expect(said(await sandbox.cleanup(3), 'leak-held', 'ingress:shop/web')).toContain('cluster green cannot be read');
+    await expectKept(sandbox, adopted);
+    await expectKept(sandbox, orphan);
+
+    green.server.intercept = undefined;
+    sandbox.aws.intercept = undefined;
+    await sandbox.cleanup(3);
+    await expectKept(sandbox, adopted);
+    await expectGone(sandbox, orphan);
+  });
+
+  it("a standalone sweep keeps what green may own under blue's tag, while green's workloads are unread", async () => {
+    const green = await sandbox.addNeighbour();
+    await green.workload('kube-system/lbc', { args: ['--cluster-name=prod', '--ingress-class=alb'] });
+    await green.ingress('shop/web', { className: 'alb', finalizers: [FINALIZER] });
+    const [greens, orphan] = [await sandbox.account.stack('shop/web'), await sandbox.account.stack('plain/orphan')];
+    green.server.intercept = ({ url }) => (url.includes('/apis/apps/') ? json({}, 403) : undefined);
+    await cli('sweep --cluster prod --standalone --yes');
+    await expectKept(sandbox, greens);
+    await expectGone(sandbox, orphan);
+  });
 
   it("keeps an idle ALB under a tag that green may share, while green is another warden's", async () => {
     await sandbox.addNeighbour();
@@ -157,13 +188,13 @@ sandboxSuite('a neighbouring cluster in the VPC', (sandbox) => {
     await kube.ingress('shop/blue', { className: 'alb', finalizers: [FINALIZER], publishes: blues.dnsName });
     await account.stack('plain/orphan');
     for (const line of ['scan --json', 'scan --cluster prod --json']) {
-      const { json } = await cli(line);
-      for (const { findings } of json.clusters)
+      const { json: scan } = await cli(line);
+      for (const { findings } of scan.clusters)
         expect(findings.map(({ kind, object }) => `${kind} ${object}`)).toEqual([
           'leak ingress:plain/orphan',
           'shared-cluster-tag prod',
         ]);
-      expect(json.monthlyCost).toBe(23.73);
+      expect(scan.monthlyCost).toBe(23.73);
     }
   });
 });

@@ -11,7 +11,7 @@ import { BINDING } from './world.js';
 /** Whether a guard that only an approval overrides may hold the stack. */
 function mayBeInUse(stack, { now, everUsedByGreen }) {
   const { key, balancer, terminating, healthy, hasTargets, pointedAt, usedByGreen, greenIsSilent } = stack;
-  if (usedByGreen || (greenIsSilent && (healthy || everUsedByGreen.has(key)))) return true;
+  if (usedByGreen || stack.greenOwesAnswer || (greenIsSilent && (healthy || everUsedByGreen.has(key)))) return true;
   if (terminating.length > 0) return hourlyAtMost({ truth: stack, bursts: balancer?.bursts, at: now }) > 0;
   return healthy || pointedAt || busiestHour(balancer, now) > (hasTargets ? 0 : BUSY_ABOVE);
 }

@@ -96,7 +96,7 @@ export const MUTANTS = {
     edit: [`${CLEANUP}/observe/neighbours.ts`, 'this.claimFinders.clear();', ''],
     caughtAs: "the neighbour's:",
     given: { ...CALM, neighbour: 'enrolled', focus: 'green', troubled: 'loadBalancerSettings' },
-    seed: 241,
+    seed: 5,
   },
   'the hold for a neighbour that cannot be asked': {
     edit: [`${CLEANUP}/plan/guards/outside-use.ts`, '...describeHealthyTargets(candidate.stack, targets),', ''],
@@ -104,11 +104,17 @@ export const MUTANTS = {
     given: { ...CALM, neighbour: 'unknown', focus: 'targets' },
     seed: 21,
   },
+  'the hold for an enrolled neighbour whose answer is unread': {
+    edit: [`${CLEANUP}/plan/guards/outside-use.ts`, 'isAnswerOwed || signsOfUse', 'signsOfUse'],
+    caughtAs: 'more with less:',
+    given: { ...CALM, neighbour: 'enrolled', focus: 'green', denialRate: 1 },
+    seed: 14,
+  },
   "the memory of a neighbour's claim": {
     edit: [`${CLEANUP}/state.ts`, 'claimedBefore.filter(', '[].filter('],
     caughtAs: 'last claimed by the neighbour:',
     given: { ...CALM, neighbour: 'enrolled', focus: 'green', chaosTicks: 60 },
-    seed: 52,
+    seed: 70,
   },
   'the DNS guard': {
     edit: [`${CLEANUP}/plan/guards/outside-use.ts`, 'found.filter(isSignOfUse)', '[]'],

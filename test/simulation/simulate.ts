@@ -78,8 +78,8 @@ export async function simulate(seed, { print, ...given } = {}) {
   }
   warden.faults = NO_FAULTS;
   if (operator.isForgotten()) world.createCluster();
-  // A neighbour may fall silent for good, long after it was last asked.
-  if (world.green && random.chance(0.4)) world.green.answers = false;
+  // A neighbour may fall silent or lose its parameter for good, long after it was last asked.
+  if (world.green && random.chance(0.4)) world.green[seed % 2 ? 'answers' : 'enrolled'] = false;
   history.watch();
   world.refreshIndex();
   settings.mode = 'enforce';

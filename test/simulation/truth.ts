@@ -32,6 +32,7 @@ export function truthOf(world, key) {
     hasTargets: parts.some(({ targets }) => targets),
     pointedAt: (world.records.get(balancer?.dnsName) ?? 'external-dns') !== 'external-dns',
     usedByGreen: Boolean(world.green?.publishes.has(balancer?.dnsName)),
+    greenOwesAnswer: Boolean(world.green?.enrolled && !world.green.answers),
     greenIsSilent: Boolean(world.green && !(world.green.enrolled && world.green.answers)),
     bound: parts.some((part) => part.member && boundByHand(part)),
     /** The same stack exists in the VPC under another cluster tag, so ours may be the wrong one. */

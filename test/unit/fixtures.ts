@@ -100,7 +100,7 @@ export function snapshotOf(resources, owners = [], { clusterDeleted = false, ...
 export const candidateOf = (...args) => snapshotOf(...args).candidates[0];
 
 /** Evidence on which every guard passes. */
-export const evidenceOf = (details = {}, denied = {}) => ({
+export const evidenceOf = (details = {}, unread = {}) => ({
   details: {
     listeners: {},
     attributes: {},
@@ -116,14 +116,14 @@ export const evidenceOf = (details = {}, denied = {}) => ({
     tags: {},
     ...details,
   },
-  denied,
+  unread,
 });
 
 /** The traffic of ALB, from series of [minutes ago, value]. */
 export function trafficOf(series) {
   const points = (name) => (series[name] ?? []).map(([minutes, value]) => ({ at: minutesAgo(minutes), value }));
   const names = ['forwarded', 'answered', 'newFlows', 'activeFlows'];
-  return { traffic: { [ALB.id]: Object.fromEntries(names.map((name) => [name, points(name)])) } };
+  return { traffic: { [ALB.id]: { value: Object.fromEntries(names.map((name) => [name, points(name)])) } } };
 }
 
 export const firstState = (more) => ({ ...cleanupStateSchema.parse({}), ...more });
@@ -154,6 +154,6 @@ export const pointedAt = (...found) => ({ dnsPointers: { found, unread: [] } });
 
 export const unread = (what, deniedActions = []) => ({ what, why: 'no answer', deniedActions });
 
-export const unasked = (neighbour) => ({
-  neighbours: { claims: [], unasked: [{ ...unread(`cluster ${neighbour}`), neighbour }] },
+export const unasked = (neighbour, more) => ({
+  neighbours: { claims: [], unasked: [{ ...unread(`cluster ${neighbour}`), neighbour, ...more }] },
 });

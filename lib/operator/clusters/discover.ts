@@ -6,6 +6,7 @@ import { clusterTagOf } from '../../controllers/discovery/class-summary.js';
 import { readInstalls } from '../../controllers/discovery/installs.js';
 import { unlessForbidden } from '../../kube/errors.js';
 import type { ClusterConnector } from '../../reconcilers/run/platform.js';
+import type { Read } from '../../util/read.js';
 import type { Caller } from '../caller.js';
 import { withAccess } from './access.js';
 import { defaultConfigFor } from './select.js';
@@ -16,8 +17,8 @@ import { defaultConfigFor } from './select.js';
 export interface Discovered {
   config: ClusterConfig;
   vpcId?: string;
-  /** True when the cluster's workloads were read, so its cluster tag is known. */
-  isRead: boolean;
+  /** The cluster tag that the workloads show. While it is unread, the config has the cluster's name in its place. */
+  clusterTag: Read<string>;
   error?: unknown;
 }
 
@@ -33,7 +34,8 @@ const SINGLE_PASS_SETTINGS = {
 
 /** With `onlyInVpc`, the workloads of a cluster in another VPC are not read. */
 async function discoverCluster({ connector, home }: Caller, name: string, onlyInVpc?: string): Promise<Discovered> {
-  const found: Discovered = { config: defaultConfigFor(name, home), isRead: false };
+  const unread = { what: 'workloads', why: 'its workloads were not read', deniedActions: [] };
+  const found: Discovered = { config: defaultConfigFor(name, home), clusterTag: { unread } };
   await withAccess(connector, found.config, async (access) => {
     const cluster = await access.cloud.cluster(name);
     found.vpcId = cluster?.vpcId;
@@ -44,7 +46,7 @@ async function discoverCluster({ connector, home }: Caller, name: string, onlyIn
       JSON.stringify({ clusterTag: clusterTagOf(installs ?? []), ...SINGLE_PASS_SETTINGS }),
       home,
     );
-    found.isRead = installs !== undefined;
+    if (installs) found.clusterTag = { value: found.config.clusterTag };
   }).catch((error: unknown) => {
     found.error = error;
   });
@@ -73,5 +75,5 @@ export const withRegion = <T>({ connector, home }: Caller, use: (cloud: CloudRea
 
 /** Treats the discovered clusters as enrolled, so that each is asked for its claims even without a parameter. */
 export const asEnrolled = (all: Discovered[]): Pick<ClusterConnector, 'enrolledClusters'> => ({
-  enrolledClusters: async () => all.map(({ config }) => config),
+  enrolledClusters: async () => all.map(({ config, clusterTag }) => ({ ...config, discoveredTag: clusterTag })),
 });

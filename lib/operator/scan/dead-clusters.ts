@@ -1,6 +1,5 @@
 import type { CloudReader } from '../../aws/model.js';
 import { isClassicArn, nameInArn } from '../../aws/model.js';
-import type { ClusterConfig } from '../../config/model.js';
 import { CLUSTER_NAME } from '../../config/schema.js';
 import type { ClusterObjects, Resource } from '../../reconcilers/cleanup/model.js';
 import { describeClaim } from '../../reconcilers/cleanup/model.js';
@@ -8,6 +7,7 @@ import { inventoryOfRegion } from '../../reconcilers/cleanup/observe/inventory.j
 import { eksClusterOf } from '../../reconcilers/cleanup/ownership/cluster-leftovers.js';
 import { neighbourClaimFinder } from '../../reconcilers/cleanup/ownership/neighbour-claims.js';
 import { recognise, toStacks } from '../../reconcilers/cleanup/ownership/stacks.js';
+import type { Discovered } from '../clusters/discover.js';
 
 /** The resources in one VPC under one cluster tag that no EKS cluster there is known to use. */
 export interface UnknownTag {
@@ -18,11 +18,7 @@ export interface UnknownTag {
   doubt?: string;
 }
 
-export interface LivingCluster {
-  config: ClusterConfig;
-  vpcId?: string;
-  /** True when the cluster's workloads were read, so its cluster tag is known. */
-  isRead: boolean;
+export interface LivingCluster extends Discovered {
   /** Not set if the cluster's objects could not be read. */
   objects?: ClusterObjects;
 }
@@ -47,10 +43,10 @@ function doubtFromClusters({ clusterTag, vpcId, resources }: UnknownTag, living:
   const stacks = toStacks(recognise(resources), { name: clusterTag, clusterTag });
   for (const {
     config: { name },
-    isRead,
+    clusterTag: ownTag,
     objects,
   } of living.filter((cluster) => (cluster.vpcId ?? vpcId) === vpcId)) {
-    if (!isRead || !objects) return `cluster ${name} was not read, and may use this tag`;
+    if (ownTag.unread || !objects) return `cluster ${name} was not read, and may use this tag`;
     const [claim] = stacks.flatMap(neighbourClaimFinder({ name, sharesClusterTag: false }, objects));
     if (claim) return describeClaim(claim);
   }

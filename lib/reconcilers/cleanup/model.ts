@@ -153,11 +153,18 @@ export const isObserveOnly = ({
   whyPaused,
 }: Pick<ClusterFacts, 'sharesTagWith' | 'whyPaused'>): boolean => sharesTagWith.length > 0 || whyPaused !== undefined;
 
+/** A neighbour that could not be read. */
+export interface UnaskedNeighbour extends FailedRead {
+  /** Not set when listing the clusters failed. */
+  neighbour?: string;
+  /** True for an enrolled cluster in this VPC, whose answer the warden normally has before it deletes. */
+  isAnswerOwed?: boolean;
+}
+
 /** What the other clusters in the VPC said about a stack. */
 export interface NeighbourAnswers {
   claims: Claim[];
-  /** The neighbours that could not be read. In an entry without `neighbour`, listing the clusters failed. */
-  unasked: (FailedRead & { neighbour?: string })[];
+  unasked: UnaskedNeighbour[];
 }
 
 /** A Route 53 record or a CloudFront origin that leads to a load balancer. */

@@ -8,6 +8,7 @@ import type { WriteGate } from '../../store/gate.js';
 import type { Audience } from '../../store/outbox.js';
 import type { Table } from '../../store/table.js';
 import type { Deadline } from '../../util/deadline.js';
+import type { Read } from '../../util/read.js';
 import type { Clock } from '../../util/time.js';
 import type { RunReport } from './run-report.js';
 
@@ -36,12 +37,17 @@ export interface ClusterAccess {
   close(): void;
 }
 
+/** A cluster that may be asked whether it uses a stack. */
+export interface AskableCluster extends ClusterConfig {
+  /** Set for a cluster that a command found without a parameter: the cluster tag that its workloads show. */
+  discoveredTag?: Read<string>;
+}
+
 /** Opens the clients for clusters and their AWS accounts. */
 export interface ClusterConnector<Access extends ClusterAccess = ClusterAccess> {
   clock: Clock;
   access(config: ClusterConfig, deadline: Deadline): Access;
-  /** The clusters that may be asked whether they use a stack. */
-  enrolledClusters(): Promise<ClusterConfig[]>;
+  enrolledClusters(): Promise<AskableCluster[]>;
   /** Ends the run early, as its deadline would. */
   interrupt?: AbortSignal;
 }

@@ -25,7 +25,7 @@ function detailsForReport({ cluster, state, approvals }: PlanInput, { id, type }
 /** Returns the costly details that a decision does not need, but the finding about it does. */
 function detailsForFinding(
   { state }: PlanInput,
-  { candidate, evidence: { details, denied }, decision }: EvaluatedCandidate,
+  { candidate, evidence: { details, unread }, decision }: EvaluatedCandidate,
 ): DetailName[] {
   // A controller's refusal to delete the stack is reported at once, and not only when the wait is over.
   const isRefused = Boolean(
@@ -34,7 +34,7 @@ function detailsForFinding(
   // A notice of deletion says which DNS was read.
   if (!details.dnsPointers) return isRefused || decision.dueAt !== undefined ? ['dnsPointers'] : [];
   // A record that holds an orphan may belong to a neighbour that uses the stack, which is then no leak.
-  return isOrphan(candidate) && decision.step === 'hold' && !details.neighbours && !denied.neighbours
+  return isOrphan(candidate) && decision.step === 'hold' && !details.neighbours && !unread.neighbours
     ? ['neighbours']
     : [];
 }
@@ -51,12 +51,12 @@ export async function evaluate(
 ): Promise<EvaluatedCandidate> {
   const cheap = difference(detailsNeededFor(candidate), COSTLY_DETAILS);
   let needs = [...cheap, ...detailsForReport(input, candidate), ...shown];
-  let evidence: GuardEvidence = { details: {}, denied: {} };
+  let evidence: GuardEvidence = { details: {}, unread: {} };
   // An approval lapses on a pointer that its author did not see, and a copy may still have one that was removed.
   let fresh = input.approvals.has(candidate.id);
   for (;;) {
-    const { details, denied } = await reader.read(candidate.stack, needs, { fresh });
-    evidence = { details: { ...evidence.details, ...details }, denied: { ...evidence.denied, ...denied } };
+    const { details, unread } = await reader.read(candidate.stack, needs, { fresh });
+    evidence = { details: { ...evidence.details, ...details }, unread: { ...evidence.unread, ...unread } };
     const evaluation = planCandidate(input, candidate, evidence, clock.now());
     const wanted = evaluation.decision.needs ?? detailsForFinding(input, evaluation);
     const next = COSTLY_DETAILS.find((name) => wanted.includes(name));

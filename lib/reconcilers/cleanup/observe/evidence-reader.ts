@@ -1,9 +1,9 @@
 import { memoize, once } from 'es-toolkit';
 import { isDenied, toFailedRead } from '../../../aws/errors.js';
-import type { LoadBalancer, Tags } from '../../../aws/model.js';
+import type { LoadBalancer, Tags, Traffic } from '../../../aws/model.js';
 import { tryRead } from '../../../kube/failed-calls.js';
 import type { KubeEvent } from '../../../kube/model.js';
-import { messageOf } from '../../../util/text.js';
+import type { Read } from '../../../util/read.js';
 import type { Clock } from '../../../util/time.js';
 import { DAY } from '../../../util/time.js';
 import type { Resource, Stack } from '../model.js';
@@ -62,9 +62,10 @@ function detailReads(context: CleanupContext, snapshot: Snapshot, clock: Clock):
     attributes: (stack) => readEach(loadBalancersOf(stack), attributes),
     traffic: (stack) =>
       readEach(loadBalancersOf(stack), (loadBalancer) =>
-        cloud
-          .traffic(loadBalancer, clock.now() - DAY, clock.now())
-          .catch((error: unknown) => ({ unreadable: toFailedRead('traffic', error).why })),
+        cloud.traffic(loadBalancer, clock.now() - DAY, clock.now()).then(
+          (value): Read<Traffic> => ({ value }),
+          (error: unknown) => ({ unread: toFailedRead('traffic', error) }),
+        ),
       ),
     targets: (stack) => readEach([...targetGroupsOf(stack), ...ofType(stack, 'classic')], targets),
     async endpointServices(stack) {
@@ -98,13 +99,13 @@ export function evidenceReader(context: CleanupContext, snapshot: Snapshot, cloc
   const reads = detailReads(context, snapshot, clock);
   return {
     async read(stack, needs, freshness = { fresh: false }) {
-      const evidence: GuardEvidence = { details: {}, denied: {} };
+      const evidence: GuardEvidence = { details: {}, unread: {} };
       for (const name of (Object.keys(reads) as DetailName[]).filter((known) => needs.includes(known))) {
         try {
           Object.assign(evidence.details, { [name]: await reads[name](stack, freshness) });
         } catch (error) {
           if (!isDenied(error)) throw error;
-          evidence.denied[name] = messageOf(error);
+          evidence.unread[name] = toFailedRead(name, error);
         }
       }
       return evidence;

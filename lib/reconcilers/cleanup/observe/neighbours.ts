@@ -1,4 +1,4 @@
-import { once, uniq } from 'es-toolkit';
+import { once, partition, uniq } from 'es-toolkit';
 import pMap from 'p-map';
 import { toFailedRead } from '../../../aws/errors.js';
 import type { Cluster } from '../../../aws/model.js';
@@ -9,8 +9,8 @@ import type { KubeReader } from '../../../kube/model.js';
 import { readRecords } from '../../../store/records.js';
 import type { Table } from '../../../store/table.js';
 import type { Clock } from '../../../util/time.js';
-import type { ClusterAccess } from '../../run/platform.js';
-import type { Claim, ClusterFacts, NeighbourAnswers, Stack } from '../model.js';
+import type { AskableCluster, ClusterAccess } from '../../run/platform.js';
+import type { Claim, ClusterFacts, NeighbourAnswers, Stack, UnaskedNeighbour } from '../model.js';
 import { loadBalancersOf, targetGroupsOf } from '../model.js';
 import type { NeighbourCluster } from '../ownership/neighbour-claims.js';
 import { neighbourClaimFinder } from '../ownership/neighbour-claims.js';
@@ -19,29 +19,33 @@ import { readObjects } from './objects.js';
 
 /** What the warden knows of its other clusters. Without a table there are no records. */
 export interface ClusterRegistry {
-  enrolledClusters(): Promise<ClusterConfig[]>;
+  enrolledClusters(): Promise<AskableCluster[]>;
   clock: Clock;
   table?: Table;
 }
 
-type Unasked = NeighbourAnswers['unasked'][number];
-
 interface ReachableNeighbour extends NeighbourCluster {
   kube: KubeReader;
+  isAnswerOwed: boolean;
+  /** A neighbour that fails is not retried in this run, so that it costs one timeout instead of one per stack. */
+  hasFailed?: boolean;
 }
 
-const cannotAsk = (neighbour: string, error: unknown): Unasked => ({
-  ...toFailedRead(`cluster ${neighbour}`, error),
-  neighbour,
-});
+const cannotAsk = (
+  { name, isAnswerOwed }: Pick<ReachableNeighbour, 'name' | 'isAnswerOwed'>,
+  error: unknown,
+): UnaskedNeighbour => ({ ...toFailedRead(`cluster ${name}`, error), neighbour: name, isAnswerOwed });
 
 /** The other EKS clusters in a cluster's VPC. Discovered on first use, since most runs delete nothing. */
 export class Neighbours {
   private readonly reachable: ReachableNeighbour[] = [];
-  /** A neighbour that fails is not retried in this run, so that it costs one timeout instead of one per stack. */
-  private readonly unasked: Unasked[] = [];
+  private readonly unasked: UnaskedNeighbour[] = [];
   private readonly claimFinders = new Map<string, (stack: Stack) => Claim[]>();
   private readonly findOnce = once(() => this.find());
+  private readonly records = once(async () => {
+    const { table, clock } = this.registry;
+    return table ? readRecords(table, clock.now()) : [];
+  });
 
   constructor(
     private readonly facts: ClusterFacts,
@@ -80,31 +84,32 @@ export class Neighbours {
   }
 
   private async read(neighbour: ReachableNeighbour): Promise<void> {
-    const { name } = neighbour;
-    if (this.unasked.some((entry) => entry.neighbour === name)) return;
+    if (neighbour.hasFailed) return;
+    const recordFailure = (error: unknown): void => {
+      neighbour.hasFailed = true;
+      this.unasked.push(cannotAsk(neighbour, error));
+    };
     try {
       const objects = await readObjects(neighbour.kube);
-      this.claimFinders.set(name, neighbourClaimFinder(neighbour, objects));
-      for (const { why } of objects.unread) this.unasked.push(cannotAsk(name, new Error(why)));
+      this.claimFinders.set(neighbour.name, neighbourClaimFinder(neighbour, objects));
+      for (const { why } of objects.unread) recordFailure(new Error(why));
     } catch (error) {
-      this.unasked.push(cannotAsk(name, error));
+      recordFailure(error);
     }
   }
 
   private async find(): Promise<void> {
     const { config } = this.facts;
-    const listOrRecordFailure = <T>(what: string, list: Promise<T[]>, actions?: string[]): Promise<T[]> =>
-      list.catch((error: unknown) => {
-        this.unasked.push(toFailedRead(what, error, actions));
-        return [];
-      });
-    const listed = await listOrRecordFailure('the list of EKS clusters', this.access.cloud.clusterNames(), [
-      'eks:ListClusters',
-    ]);
-    const enrolled = (
-      await listOrRecordFailure('the list of enrolled clusters', this.registry.enrolledClusters())
-    ).filter(({ region }) => region === config.region);
-    const inAccount = enrolled.filter(({ account }) => account === config.account);
+    const listed = await this.access.cloud.clusterNames().catch((error: unknown) => {
+      this.unasked.push(toFailedRead('the list of EKS clusters', error, ['eks:ListClusters']));
+      return [];
+    });
+    const inAnyRegion = await this.registry.enrolledClusters().catch((error: unknown) => {
+      this.unasked.push({ ...toFailedRead('the list of enrolled clusters', error), isAnswerOwed: true });
+      return [];
+    });
+    const enrolled = inAnyRegion.filter(({ region }) => region === config.region);
+    const [inAccount, inOtherAccounts] = partition(enrolled, ({ account }) => account === config.account);
     const names = uniq([...listed, ...inAccount.map(({ name }) => name)]).filter((name) => name !== config.name);
     const findInAccount = (name: string): Promise<void> =>
       this.findInAccount(
@@ -113,50 +118,59 @@ export class Neighbours {
       );
     this.addNamesake();
     await pMap(names, findInAccount, { concurrency: 4 });
-    await this.findInOtherAccounts(enrolled.filter(({ account }) => account !== config.account));
+    for (const other of inOtherAccounts) await this.findInOtherAccount(other);
   }
 
   private addNamesake(): void {
     const { config } = this.facts;
+    const neighbour = { name: config.name, sharesClusterTag: false, isAnswerOwed: false };
     try {
-      if (this.namesake) this.add({ name: config.name, sharesClusterTag: false }, config, this.namesake);
+      if (this.namesake) this.add(neighbour, config, this.namesake);
     } catch (error) {
-      this.unasked.push(cannotAsk(config.name, error));
+      this.unasked.push(cannotAsk(neighbour, error));
     }
   }
 
-  private async findInAccount(name: string, enrolled: ClusterConfig | undefined): Promise<void> {
+  private async findInAccount(name: string, enrolled: AskableCluster | undefined): Promise<void> {
+    const { config, vpcId } = this.facts;
+    const hasParameter = enrolled !== undefined && !enrolled.discoveredTag;
+    let cluster: Cluster | undefined;
     try {
-      const cluster = await this.access.cloud.cluster(name);
-      if (cluster?.vpcId !== this.facts.vpcId) return;
+      cluster = await this.access.cloud.cluster(name);
+      if (cluster?.vpcId !== vpcId) return;
       if (!enrolled) throw new Error('it is in the same VPC and has no valid parameter');
-      this.add({ name, sharesClusterTag: enrolled.clusterTag === this.facts.config.clusterTag }, enrolled, cluster);
+      const unreadTag = enrolled.discoveredTag?.unread;
+      const sharesClusterTag = unreadTag !== undefined || enrolled.clusterTag === config.clusterTag;
+      this.add({ name, sharesClusterTag, isAnswerOwed: hasParameter }, enrolled, cluster);
+      if (unreadTag) this.unasked.push({ ...unreadTag, what: `the cluster tag of ${name}`, neighbour: name });
     } catch (error) {
-      this.unasked.push(cannotAsk(name, error));
+      const isAnswerOwed = hasParameter && (cluster?.vpcId ?? (await this.recordedVpcOf(enrolled))) === vpcId;
+      this.unasked.push(cannotAsk({ name, isAnswerOwed }, error));
     }
   }
 
   /**
-   * Finds neighbours in a VPC that is shared between accounts. A cluster that cannot be described may be one, unless
-   * its record names another VPC.
+   * Looks for a neighbour in a VPC that is shared between accounts. A cluster that cannot be described may be one,
+   * unless its record names another VPC.
    */
-  private async findInOtherAccounts(enrolled: ClusterConfig[]): Promise<void> {
-    const { table, clock } = this.registry;
-    const records = table && enrolled.length > 0 ? await readRecords(table, clock.now()) : [];
-    for (const config of enrolled) {
-      const recordedVpc = records.find((record) => clusterKeyOf(record.config) === config.arn)?.incarnation.vpcId;
-      if (recordedVpc && recordedVpc !== this.facts.vpcId) continue;
-      const name = `${config.name} of account ${config.account}`;
-      try {
-        const cluster = await this.access.neighbour(config).cloud.cluster(config.name);
-        if (cluster?.vpcId === this.facts.vpcId) this.add({ name, sharesClusterTag: false }, config, cluster);
-      } catch (error) {
-        this.unasked.push(cannotAsk(name, error));
-      }
+  private async findInOtherAccount(config: ClusterConfig): Promise<void> {
+    const recordedVpc = await this.recordedVpcOf(config);
+    if (recordedVpc && recordedVpc !== this.facts.vpcId) return;
+    const name = `${config.name} of account ${config.account}`;
+    try {
+      const cluster = await this.access.neighbour(config).cloud.cluster(config.name);
+      if (cluster?.vpcId === this.facts.vpcId)
+        this.add({ name, sharesClusterTag: false, isAnswerOwed: true }, config, cluster);
+    } catch (error) {
+      this.unasked.push(cannotAsk({ name, isAnswerOwed: recordedVpc !== undefined }, error));
     }
   }
 
-  private add(neighbour: NeighbourCluster, config: ClusterConfig, cluster: Cluster): void {
+  private async recordedVpcOf({ arn }: ClusterConfig): Promise<string | undefined> {
+    return (await this.records()).find(({ config }) => clusterKeyOf(config) === arn)?.incarnation.vpcId;
+  }
+
+  private add(neighbour: Omit<ReachableNeighbour, 'kube'>, config: ClusterConfig, cluster: Cluster): void {
     this.reachable.push({ ...neighbour, kube: this.access.neighbour(config).connectKube(cluster).kube });
   }
 }

@@ -14,7 +14,7 @@ export interface StackDetails {
   listeners: Record<string, Listener[]>;
   attributes: Record<string, Record<string, string>>;
   /** Traffic over the last day. */
-  traffic: Record<string, Traffic | { unreadable: string }>;
+  traffic: Record<string, Read<Traffic>>;
   targets: Record<string, Target[]>;
   /** The ids of the VPC endpoint services that the stack's load balancers serve. */
   endpointServices: string[];
@@ -41,19 +41,19 @@ export const OUTSIDE_DETAILS: DetailName[] = ['neighbours', 'dnsPointers'];
 /** The details that cost many API calls. Read one at a time in this order, and only while nothing holds the stack. */
 export const COSTLY_DETAILS: DetailName[] = [...OUTSIDE_DETAILS, 'backup'];
 
-/** The details that were read for one candidate. `denied` has the error of each read that got permission denied. */
+/** The details that were read for one candidate. `unread` has the ones that got permission denied. */
 export interface GuardEvidence {
   details: Partial<StackDetails>;
-  denied: Partial<Record<DetailName, string>>;
+  unread: Partial<Record<DetailName, FailedRead>>;
 }
 
 export const hasDeletionProtection = (attributes: Record<string, string>): boolean =>
   attributes['deletion_protection.enabled'] === 'true';
 
 /** Returns the evidence with some details replaced. */
-export const withDetails = ({ details, denied }: GuardEvidence, newer: Partial<StackDetails>): GuardEvidence => ({
+export const withDetails = ({ details, unread }: GuardEvidence, newer: Partial<StackDetails>): GuardEvidence => ({
   details: { ...details, ...newer },
-  denied,
+  unread,
 });
 
 /** The denied IAM actions of the details that record their own failed reads. */

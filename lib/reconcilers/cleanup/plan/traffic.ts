@@ -65,7 +65,7 @@ export function peakRateSince(candidate: Candidate, { details }: GuardEvidence, 
 }
 
 export const readableTraffic = (all: StackDetails['traffic'] = {}): [id: string, traffic: Traffic][] =>
-  Object.entries(all).flatMap(([id, read]) => ('unreadable' in read ? [] : [[id, read]]));
+  Object.entries(all).flatMap(([id, { value }]) => (value ? [[id, value]] : []));
 
 export const mostLongLivedFlows = (traffic: Traffic, since: number): number =>
   Math.max(0, ...after(longLivedFlows(traffic), since).map(({ value }) => value));

@@ -57,20 +57,22 @@ function figuresOf(traffic: Traffic, now: number): TrafficFigures {
   };
 }
 
-export function summarize(candidate: Candidate, { details, denied }: GuardEvidence, now: number): StackSummary {
+export function summarize(candidate: Candidate, evidence: GuardEvidence, now: number): StackSummary {
   const { stack } = candidate;
+  const { details } = evidence;
   const rules = Object.values(details.listeners ?? {}).flatMap((listeners) => listeners.flatMap(({ rules }) => rules));
   const routes = terminatingOwnersOf(candidate).flatMap((owner) => (owner.kind === 'Ingress' ? owner.routes : []));
   const { found = [], unread = [{ what: 'DNS' }] } = details.dnsPointers ?? {};
   return {
     hostNames: uniq([...rules.flatMap(({ hosts }) => hosts), ...compact(routes.map(({ host }) => host))]).sort(),
     loadBalancers: loadBalancersOf(stack).map(({ id, name, dnsName, createdAt }) => {
-      const traffic = details.traffic?.[id] ?? { unreadable: denied.traffic ?? 'it was not read' };
+      const traffic = details.traffic?.[id];
+      const failure = traffic?.unread ?? evidence.unread.traffic;
       return {
         name,
         dnsName,
         createdAt: createdAt === undefined ? undefined : iso(createdAt),
-        traffic: 'unreadable' in traffic ? traffic : figuresOf(traffic, now),
+        traffic: traffic?.value ? figuresOf(traffic.value, now) : { unreadable: failure?.why ?? 'it was not read' },
       };
     }),
     tags: Object.fromEntries(

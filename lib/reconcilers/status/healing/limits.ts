@@ -67,12 +67,12 @@ function whyForbidden({ diagnosis, config, now }: LimitsInput): Message | undefi
   if (!install) return profile?.runByEks ? 'EKS runs it' : 'no workload was recognised as this controller';
   if (sharedLock) return 'it shares its Lease with another controller, so a restart would only move the Lease';
   if (diagnosis.podFailure) return 'a restart would not fix its pods';
-  if (failures === 'unknown') return 'its Events cannot be read';
+  if (failures.unread) return 'its Events cannot be read';
   if (hasUnreadInput) return 'a read that its diagnosis depends on has failed';
   if (install.hasUnreadConfigMap) return msg`its ConfigMap cannot be read; ${applyGrant(config)}`;
   if (leadership === 'stalled-leader') {
     if (
-      failures.all.some(
+      failures.value.all.some(
         ({ cause, warning }) =>
           cause.culprit === 'controller' &&
           now - warning.at < ERROR_REPEATS_WITHIN &&
@@ -83,7 +83,7 @@ function whyForbidden({ diagnosis, config, now }: LimitsInput): Message | undefi
     if (probeFailingSince === undefined)
       return msg`a stalled leader is restarted only after a failed probe, but ${whyNoFailedProbe(diagnosis)}`;
   }
-  if (failures.blocking.length > 0) return 'its proxy refuses the config, and a new pod could start with none';
+  if (failures.value.blocking.length > 0) return 'its proxy refuses the config, and a new pod could start with none';
   if (install.keepsConfigInMemory) return "its pod may hold the only good copy of its proxy's config";
   if (history.reloadFailure)
     return `its proxy refused a new config, so its pods may hold the only good copy (${history.reloadFailure.message})`;

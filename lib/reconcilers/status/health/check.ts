@@ -51,8 +51,7 @@ function diagnosedSubjects(
 }
 
 function explainedBy({ hanging, failures }: Diagnosis): Subject[] {
-  const controllerFailures =
-    failures === 'unknown' ? [] : failures.all.filter(({ cause }) => cause.culprit === 'controller');
+  const controllerFailures = failures.value?.all.filter(({ cause }) => cause.culprit === 'controller') ?? [];
   return [
     ...hanging.map(objectSubject),
     ...controllerFailures.map(({ involvedObject }) => ({ type: 'Ingress' as const, name: idOf(involvedObject) })),

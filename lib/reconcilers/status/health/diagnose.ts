@@ -93,7 +93,7 @@ function leadershipOf(
   if (dueAt <= now && !isExcused(outage, dueAt, now))
     return isExpiryUnproven ? 'unknown' : withoutLease(facts, evidence, now);
   // A Lease that has never been read has raised no finding, so the controller is judged by its work alone.
-  if (events === 'unknown' || (unread && history.leader !== undefined)) return 'unknown';
+  if (events.unread || (unread && history.leader !== undefined)) return 'unknown';
   if (history.probes?.failed && probeFailingSince === undefined) return 'unknown';
   if ((!stall && probeFailingSince === undefined) || isExpired(lease, now)) return 'working';
   if (lease) return 'stalled-leader';
@@ -114,9 +114,9 @@ function historyAfter(
   const answered =
     before.probes && probeReading === 'answered' ? withReading(before.probes, probeReading, { now }) : before.probes;
   const advanced = advanceHistory({ ...before, probes: answered }, reading, activity, now);
-  const history = events === 'unknown' ? { ...advanced, waitingDeletions: before.waitingDeletions } : advanced;
+  const history = events.unread ? { ...advanced, waitingDeletions: before.waitingDeletions } : advanced;
   // A controller that is restarting after an outage, or whose proxy rejects every config, has a reason not to answer.
-  const isExcusedNow = isRecovering(outage, now) || (events !== 'unknown' && events.failures.blocking.length > 0);
+  const isExcusedNow = isRecovering(outage, now) || Boolean(events.value?.failures.blocking.length);
   const probes =
     answered &&
     withReading(answered, isExcusedNow ? 'lost' : probeReading, {
@@ -135,7 +135,7 @@ export function diagnose(facts: ControllerFacts, before: ControllerHistory, view
   const { controller, objects, reading, events, probing } = facts;
   const { status } = view.config;
   const { stallAfter } = status;
-  const activity = events === 'unknown' ? noActivity(objects) : activityOf(objects, events, status, now);
+  const activity = events.unread ? noActivity(objects) : activityOf(objects, events.value, status, now);
   activity.missed.push(...facts.takenOver);
   const history = historyAfter(before, facts, activity, view, now);
   const probes = history.probes ?? NO_PROBES;
@@ -148,7 +148,7 @@ export function diagnose(facts: ControllerFacts, before: ControllerHistory, view
       ? undefined
       : stallOf(history, activity.unanswered, stallAfter, now, view.outage);
   const workIfRead = waiting.length > 0 ? 'waiting' : 'none';
-  const evidence = { history, stall, probeFailingSince, work: events === 'unknown' ? 'unknown' : workIfRead } as const;
+  const evidence = { history, stall, probeFailingSince, work: events.unread ? 'unknown' : workIfRead } as const;
   const leadership = leadershipOf(facts, evidence, view, now);
   const overdue = new Set(
     passedOver
@@ -174,6 +174,6 @@ export function diagnose(facts: ControllerFacts, before: ControllerHistory, view
         : [],
     sharedLock: sharedLockOf(facts, leadership, view.map.controllers),
     isUnstable: reading.lease !== undefined && history.changes.length >= UNSTABLE_CHANGES,
-    failures: events === 'unknown' ? 'unknown' : events.failures,
+    failures: events.unread ? events : { value: events.value.failures },
   };
 }

@@ -5,12 +5,13 @@ import type { Cause } from '../../../controllers/profiles/profile.js';
 import type { Warning } from '../../../controllers/warnings.js';
 import type { ControllerLease, KubeEvent, NamedObject, ObjectRef, Revision } from '../../../kube/model.js';
 import type { PodFailure } from '../../../kube/workload-model.js';
+import type { Read } from '../../../util/read.js';
 import type { ProbeReading } from '../probes/record.js';
 import type { Probing } from '../probes/target.js';
 import type { ControllerHistory, Unanswered } from './history.js';
 import type { Stall } from './stall.js';
 
-/** A read that the value depends on failed. */
+/** The verdict when something that it depends on is unread. */
 type Unknown = 'unknown';
 
 /** Something that a working controller has to answer. */
@@ -60,6 +61,12 @@ export interface Failures {
   blocking: Failure[];
 }
 
+export interface ControllerEvents {
+  failures: Failures;
+  /** Read only when the controller may be stalled. */
+  fromLeader: KubeEvent[];
+}
+
 /** All that was read about one controller. */
 export interface ControllerFacts {
   controller: Controller;
@@ -68,8 +75,8 @@ export interface ControllerFacts {
   probing: Probing;
   probeReading: ProbeReading;
   reloadFailure: ControllerHistory['reloadFailure'];
-  /** `fromLeader` is read only when the controller may be stalled. */
-  events: { failures: Failures; fromLeader: KubeEvent[] } | Unknown;
+
+  events: Read<ControllerEvents>;
   /** The deletions that waited for the controller in the last run, and that the warden has since done itself. */
   takenOver: Unanswered[];
   /** Set when the Lease's holder is a pod behind another class's Service. Names that class. */
@@ -104,7 +111,7 @@ export interface Diagnosis {
   isUnstable: boolean;
   /** Work that the leader has skipped (see `wasPassedOver`) does not count as waiting. */
   work: 'none' | 'waiting' | Unknown;
-  failures: Failures | Unknown;
+  failures: Read<Failures>;
   /**
    * True when the workloads, the namespaces or some of the controller's objects are unread. The diagnosis can then raise
    * a finding, but it closes none and permits no remedy.

@@ -76,11 +76,13 @@ async function observeController(
     const fromLeader = mayBeStalled ? await readLeaderEvents(reads, controller, objects) : [];
     const holdersClass =
       mayBeStalled && reading.lease ? await readHoldersClass(reads, controller, reading.lease) : undefined;
-    return { probeReading, reloadFailure, holdersClass, events: { failures, fromLeader } };
+    return { probeReading, reloadFailure, holdersClass, events: { value: { failures, fromLeader } } };
   }
-  const { value: activity } = await reads.failedCalls.read(readActivity());
-  const ifUnread = { probeReading: 'lost', reloadFailure: known, events: 'unknown' } as const;
-  return { controller, objects, reading, probing, takenOver, ...(activity ?? ifUnread) };
+  const activity = await reads.failedCalls.read(readActivity());
+  const facts = { controller, objects, reading, probing, takenOver };
+  return activity.unread
+    ? { ...facts, probeReading: 'lost', reloadFailure: known, events: activity }
+    : { ...facts, ...activity.value };
 }
 
 /**

@@ -58,9 +58,9 @@ export function diagnosisFindings(diagnosis: Diagnosis, context: ReportContext, 
       isUnstable &&
       findingOf('unstable-leadership', { ...facts, lease, changes: history.changes, window: UNSTABLE_WINDOW }),
     // Without a leader, the controller's last errors are no longer the cause of any delay.
-    ...(failures === 'unknown' || leadership === 'no-leader'
+    ...(failures.unread || leadership === 'no-leader'
       ? []
-      : warningFindings(controller, objects, failures, context)),
+      : warningFindings(controller, objects, failures.value, context)),
   ]);
 }
 

@@ -96,7 +96,9 @@ describe('the choice of a remedy', () => {
 
 describe('the limits', () => {
   const errorFrom = (minutes) => ({
-    failures: { all: [{ cause: { culprit: 'controller' }, warning: { at: minutesAgo(minutes) } }], blocking: [] },
+    failures: {
+      value: { all: [{ cause: { culprit: 'controller' }, warning: { at: minutesAgo(minutes) } }], blocking: [] },
+    },
   });
   function limit({ controller = { install: {} }, heal, record, outage, ...more }) {
     const diagnosis = {
@@ -105,7 +107,7 @@ describe('the limits', () => {
       probeFailingSince: minutesAgo(5),
       probing: {},
       history: {},
-      failures: { all: [], blocking: [] },
+      failures: { value: { all: [], blocking: [] } },
       ...more,
     };
     const found = checkLimits({ diagnosis, record, outage, config: configOf({ heal }), now: NOW });
@@ -125,8 +127,8 @@ describe('the limits', () => {
     ['an error from before that', errorFrom(6), 'allowed'],
     ['an error, and then no leader', { ...errorFrom(2), leadership: 'no-leader' }, 'allowed'],
     ['a reload that once failed', { history: { reloadFailure: { message: 'RELOAD' } } }, /^forbidden.*only good copy/],
-    ['a refused config', { failures: { all: [], blocking: [{}] } }, /^forbidden.*refuses/],
-    ['unread Events', { failures: 'unknown' }, /^forbidden.*Events/],
+    ['a refused config', { failures: { value: { all: [], blocking: [{}] } } }, /^forbidden.*refuses/],
+    ['unread Events', { failures: { unread: { why: 'denied' } } }, /^forbidden.*Events/],
     [
       'config in memory',
       { controller: { install: { keepsConfigInMemory: true } }, heal: { dataPlane: true } },

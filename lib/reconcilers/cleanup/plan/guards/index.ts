@@ -68,12 +68,12 @@ export interface GuardResults {
  * Runs the candidate's guards. A guard whose read got permission denied holds the candidate, and no approval overrides
  * that hold.
  */
-export function checkGuards(input: GuardInput, { details, denied }: GuardEvidence): GuardResults {
+export function checkGuards(input: GuardInput, { details, unread }: GuardEvidence): GuardResults {
   const results: GuardResults = { holds: [], unchecked: [] };
   for (const { name: guard, overridable, needs, appliesTo, check } of guardsFor(input.candidate)) {
     if (appliesTo && !appliesTo(input)) continue;
     const missing = needs.filter((need) => details[need] === undefined);
-    const denials = compact(missing.map((need) => denied[need])).map((why) => `it cannot be checked: ${why}`);
+    const denials = compact(missing.map((need) => unread[need])).map(({ why }) => `it cannot be checked: ${why}`);
     if (denials.length > 0) results.holds.push({ guard, overridable: false, denied: true, reasons: denials });
     else if (missing.length > 0) results.unchecked.push({ guard, needs: missing });
     else {

@@ -82,7 +82,8 @@ export const dnsElsewhere = stackGuard({
 });
 
 /**
- * Holds a stack that shows signs of use while a neighbour cannot be read. Healthy targets may be that cluster's pods,
+ * An enrolled neighbour's answer could be a claim on any stack, so its silence holds them all. A neighbour that the
+ * warden was never given access to holds only a stack with signs of use: healthy targets may be that cluster's pods,
  * and with a shared cluster tag the stack may be that cluster's own.
  */
 export const unaskedNeighbour = stackGuard({
@@ -97,7 +98,8 @@ export const unaskedNeighbour = stackGuard({
         ? [`its cluster tag ${sharableTag} is not this cluster's name, so another cluster may use it too`]
         : []),
     ];
-    if (neighbours.unasked.length === 0 || signsOfUse.length === 0) return [];
+    const holding = neighbours.unasked.filter(({ isAnswerOwed }) => isAnswerOwed || signsOfUse.length > 0);
+    if (holding.length === 0) return [];
     return [...neighbours.unasked.map(({ what, why }) => `${what} cannot be read: ${why}`), ...signsOfUse];
   },
 });

@@ -31,7 +31,7 @@ export const unreadableTraffic = stackGuard({
   overridable: true,
   needs: ['traffic'],
   check: (_, { traffic }) =>
-    Object.entries(traffic).flatMap(([id, read]) =>
-      'unreadable' in read ? [`the traffic of ${nameInArn(id)} cannot be read: ${read.unreadable}`] : [],
+    Object.entries(traffic).flatMap(([id, { unread }]) =>
+      unread ? [`the traffic of ${nameInArn(id)} cannot be read: ${unread.why}`] : [],
     ),
 });

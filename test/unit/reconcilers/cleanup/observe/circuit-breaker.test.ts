@@ -6,7 +6,7 @@ const orphan = (name, tags) => loadBalancer(name, { ...lbcTags(`shop/${name}`), 
 
 const reader = {
   async read({ name }) {
-    if (name === 'shop/denied') return evidenceOf({ attributes: undefined }, { attributes: 'AccessDenied' });
+    if (name === 'shop/denied') return evidenceOf({ attributes: undefined }, { attributes: { why: 'AccessDenied' } });
     return evidenceOf({ attributes: { any: { 'deletion_protection.enabled': String(name === 'shop/protected') } } });
   },
   stillExisting: async (resources) => resources.map(({ id }) => id).filter((id) => !id.includes('vanished')),

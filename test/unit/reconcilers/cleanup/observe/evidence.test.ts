@@ -29,7 +29,7 @@ const stackOf = (name) => loadBalancer(name.replace('/', '-'), lbcTags(name));
 const readerOf = ({ details } = evidenceOf(), onRead = () => {}) => ({
   async read(stack, needs) {
     onRead(stack, needs);
-    return { details: Object.fromEntries(needs.map((need) => [need, details[need]])), denied: {} };
+    return { details: Object.fromEntries(needs.map((need) => [need, details[need]])), unread: {} };
   },
 });
 

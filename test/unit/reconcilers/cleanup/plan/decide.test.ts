@@ -159,7 +159,7 @@ describe("a sweep's consent, to a stack as it was shown", () => {
     ['one request that was forwarded just now', [forwarded([2, 1])], 'hold'],
     ['errors above busyAbove just now', [seeing(trafficOf({ answered: [[2, 26]] }))], 'hold'],
     ['open flows', [seeing(trafficOf({ activeFlows: [[2, 3]] }))], 'hold'],
-    ['unreadable traffic', [seeing({ traffic: { [ALB.id]: { unreadable: 'denied' } } })], 'hold'],
+    ['unreadable traffic', [seeing({ traffic: { [ALB.id]: { unread: { why: 'denied' } } } })], 'hold'],
     ['a DNS record', [seeing(pointedAt(recordPointer()))], 'hold'],
     ['a silent neighbour', [seeing({ ...healthy.evidence.details, ...unasked('green') })], 'hold'],
     ['the keep tag', [kept], 'hold'],

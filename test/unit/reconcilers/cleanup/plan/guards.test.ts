@@ -201,7 +201,7 @@ const CASES = [
   [
     'traffic that cannot be read',
     orphan,
-    { traffic: { [ALB.id]: { unreadable: 'AccessDenied' } } },
+    { traffic: { [ALB.id]: { unread: unread('traffic') } } },
     {},
     'unreadable-traffic',
   ],
@@ -261,6 +261,13 @@ const CASES = [
     orphan,
     unasked('green'),
     { sharableTag: 'shop' },
+    'unasked-neighbour',
+  ],
+  [
+    'an enrolled neighbour that is silent, and no sign of use',
+    orphan,
+    unasked('green', { isAnswerOwed: true }),
+    {},
     'unasked-neighbour',
   ],
   ['a tag that no neighbour can share', orphan, {}, { sharableTag: 'shop' }, undefined],
@@ -354,7 +361,7 @@ it('has a case above for every guard', () => {
 });
 
 it('holds a stack whose evidence was denied, past any approval', () => {
-  expect(holdsOn(orphan, evidenceOf({ targets: undefined }, { targets: 'AccessDenied' }))[0]).toMatchObject({
+  expect(holdsOn(orphan, evidenceOf({ targets: undefined }, { targets: { why: 'AccessDenied' } }))[0]).toMatchObject({
     guard: 'healthy-targets',
     overridable: false,
     reasons: ['it cannot be checked: AccessDenied'],

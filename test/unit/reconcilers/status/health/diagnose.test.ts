@@ -29,7 +29,7 @@ const probed = (minutes, probeReading, answeredAt = { light: minutesAgo(20) }) =
     },
   },
 });
-const NO_WARNINGS = { failures: { all: [], blocking: [] }, fromLeader: [] };
+const NO_WARNINGS = { value: { failures: { all: [], blocking: [] }, fromLeader: [] } };
 
 function diagnosisOf(read, { controller = nginx, all = [nginx], stall = [], history = NO_HISTORY, ...more }) {
   const objects = stall.map((object) => ({ ...object, controller }));
@@ -53,7 +53,7 @@ it.each([
   ['a Lease that expired 59 seconds ago', lease(89), { stall }, []],
   ['one that expired a minute ago', lease(90), {}, ['no-leader']],
   ['a fresh Lease and work left', lease(0), { stall }, ['stalled-leader']],
-  ['work left, and Events that cannot be read', lease(0), { stall, events: 'unknown' }, []],
+  ['work left, and Events that cannot be read', lease(0), { stall, events: { unread: { why: 'denied' } } }, []],
   ['probes unanswered for five minutes', lease(0), probed(5, 'unanswered'), ['stalled-leader']],
   ['probes unanswered for four, and work left', lease(0), { stall, ...probed(4, 'unanswered') }, []],
   ['probes that it has never answered', lease(0), probed(5, 'unanswered', {}), []],
