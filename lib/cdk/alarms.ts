@@ -42,6 +42,8 @@ interface AlarmDefinition extends Partial<CreateAlarmOptions> {
 }
 
 const MEANINGS: Record<AlarmMetric, string> = {
+  EntryPointsDown:
+    'A load balancer or proxy that Ingresses or Gateways publish is down. Repair the link that the finding names.',
   InvalidParameters: 'A parameter is invalid, and its clusters are skipped. Correct the key that the finding names.',
   FailingClusters:
     'A cluster has had no complete run for too long. Restore the access or the network path that the finding names.',

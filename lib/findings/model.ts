@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
-import type { AlarmMetric, Severity } from './catalogue/entry.js';
+import type { AlarmMetric, Impact, Severity } from './catalogue/entry.js';
+import { LASTING_ALARMS } from './catalogue/entry.js';
 import type { Finding } from './catalogue/index.js';
 import { entryOf } from './catalogue/index.js';
 import type { Subject } from './subject.js';
@@ -49,19 +50,19 @@ export interface AnnouncedDeletion {
 export const alarmOf = ({ kind, expected, deletesAt, alarm }: Finding): AlarmMetric | undefined =>
   expected || deletesAt ? undefined : (alarm ?? entryOf(kind).alarm);
 
-/** Returns the severity of the finding's kind, unless `expected`, `deletesAt` or `alarm` overrides it. */
-export function severityOf({ kind, expected, deletesAt, alarm }: Finding): Severity {
+/** Returns the severity of the finding's kind, unless `expected`, `deletesAt` or `canWait` overrides it. */
+export function severityOf({ kind, expected, deletesAt, canWait }: Finding): Severity {
   if (expected) return 'info';
   // A notice of deletion raises no alarm, but it stays a warning so that subscribers' filters pass it.
-  if (deletesAt) return 'warning';
-  return alarm ? 'critical' : entryOf(kind).severity;
+  return deletesAt || canWait ? 'warning' : entryOf(kind).severity;
 }
 
-/**
- * True when the finding has an alarm and is not a plain `leak`, which is either about to be deleted or left alone by
- * the operator's choice of observe mode.
- */
-export const needsPerson = (finding: Finding): boolean => alarmOf(finding) !== undefined && finding.kind !== 'leak';
+/** Returns why the finding pages, or undefined if it does not. */
+export const impactOf = (finding: Finding): Impact | undefined =>
+  severityOf(finding) === 'critical' ? entryOf(finding.kind).pages : undefined;
+
+/** True when the finding keeps an alarm in ALARM for as long as it is open. */
+export const holdsAlarm = (finding: Finding): boolean => LASTING_ALARMS.some((name) => name === alarmOf(finding));
 
 /** True for a notice of deletion, which no snooze silences and no limit cuts from a message. */
 export const isNotice = <F extends Pick<Finding, 'deletesAt'>>(finding: F): finding is F & { deletesAt: string } =>

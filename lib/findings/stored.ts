@@ -21,6 +21,7 @@ export const trackedFindingSchema = z
     remedyAt: z.string().optional(),
     remedyPending: z.literal(true).optional(),
     expected: z.literal(true).optional(),
+    canWait: z.literal(true).optional(),
     alarm: z.enum(ALARM_METRICS).optional(),
     cluster: z.string(),
     since: z.string(),

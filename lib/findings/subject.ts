@@ -10,6 +10,7 @@ export const SUBJECT_TYPES = [
   'TargetGroupBinding',
   'stack',
   'security-group',
+  'entry-point',
   'controller',
   'controller-run',
   'run',

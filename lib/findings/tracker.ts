@@ -3,7 +3,7 @@ import { DAY, iso } from '../util/time.js';
 import type { Finding } from './catalogue/index.js';
 import { entryOf } from './catalogue/index.js';
 import type { AnnouncedDeletion, ClosedFinding, Ending, ReportedFinding, Snoozes, TrackedFinding } from './model.js';
-import { alarmOf, findingKey, isNotice, needsPerson, toReported } from './model.js';
+import { alarmOf, findingKey, holdsAlarm, isNotice, toReported } from './model.js';
 import { subjectKey } from './subject.js';
 
 interface OpenFinding {
@@ -53,11 +53,12 @@ const MAX_DELETIONS = 500;
 const isPastQuietTime = ({ finding }: OpenFinding, now: number): boolean =>
   !finding.remedyPending && now - Date.parse(finding.since) >= (entryOf(finding.kind).quietFor ?? 0);
 
-/** True when a finding should be announced again: it has a new deletion time or remedy, or has become critical. */
-const hasNews = ({ deletesAt, remedyAt, severity }: TrackedFinding, published: TrackedFinding): boolean =>
-  (deletesAt !== undefined && deletesAt !== published.deletesAt) ||
-  (remedyAt !== undefined && remedyAt !== published.remedyAt) ||
-  (severity === 'critical' && published.severity !== 'critical');
+/** True when a finding should be announced again: it has a new deletion time or remedy, or has begun to page or alarm. */
+const hasNews = (finding: TrackedFinding, published: TrackedFinding): boolean =>
+  (finding.deletesAt !== undefined && finding.deletesAt !== published.deletesAt) ||
+  (finding.remedyAt !== undefined && finding.remedyAt !== published.remedyAt) ||
+  (finding.severity === 'critical' && published.severity !== 'critical') ||
+  (holdsAlarm(finding) && !holdsAlarm(published));
 
 /** Tracks one lease's findings across runs, so that each is announced once when it opens and once when it closes. */
 export class FindingTracker {
@@ -136,12 +137,12 @@ export class FindingTracker {
     this.stored = { ...this.stored, deletions: [...(this.stored.deletions ?? []), deletion].slice(-MAX_DELETIONS) };
   }
 
-  /** Returns the findings that need a person, or undefined if they have not changed since the last call. */
+  /** Returns the findings that hold an alarm, or undefined if they have not changed since the last call. */
   changedAlarms(now: number): TrackedFinding[] | undefined {
     const alarming = this.stored.open
-      .filter((entry) => needsPerson(entry.finding) && isPastQuietTime(entry, now))
+      .filter((entry) => holdsAlarm(entry.finding) && isPastQuietTime(entry, now))
       .map(({ finding }) => finding);
-    const keys = alarming.map((finding) => `${finding.id} ${alarmOf(finding)}`).sort();
+    const keys = alarming.map((finding) => `${finding.id} ${alarmOf(finding)} ${finding.severity}`).sort();
     const alarmsDigest = keys.length > 0 ? createHash('sha256').update(keys.join()).digest('base64url') : undefined;
     if (alarmsDigest === this.stored.alarmsDigest) return undefined;
     this.stored = { ...this.stored, alarmsDigest };

@@ -3,7 +3,7 @@ import { ALARM_METRICS } from '../findings/catalogue/entry.js';
 import { byUrgency } from '../findings/delivery/news.js';
 import { MOST_PAGES, pageOf, pageSchema } from '../findings/delivery/pages.js';
 import type { TrackedFinding } from '../findings/model.js';
-import { alarmOf } from '../findings/model.js';
+import { alarmOf, impactOf } from '../findings/model.js';
 import { putDocument, readDocuments } from './documents.js';
 import type { Change, Table } from './table.js';
 
@@ -22,7 +22,7 @@ export type AlarmSummary = z.infer<typeof summarySchema>;
 export function putAlarmSummary(partition: string, lease: string, alarming: TrackedFinding[]): Change[] {
   const key = { pk: 'alarms', sk: `open#${partition}#${lease}` };
   const findings = alarming.map((finding) => ({ id: finding.id, alarm: alarmOf(finding) }));
-  const pages = byUrgency(alarming).slice(0, MOST_PAGES).map(pageOf);
+  const pages = byUrgency(alarming.filter(impactOf)).slice(0, MOST_PAGES).map(pageOf);
   return alarming.length > 0 ? putDocument(key, { partition, lease, findings, pages }) : [{ delete: key }];
 }
 

@@ -102,7 +102,7 @@ describe('the construct', () => {
         [AlarmActions, OKActions].map(topicsOf),
       ),
     ).toEqual(
-      [...Array(5).fill('Programs,People,Pages'), ...Array(6).fill('Programs'), 'Pages'].map((topics) => [
+      [...Array(5).fill('Programs,People,Pages'), ...Array(7).fill('Programs'), 'Pages'].map((topics) => [
         topics,
         topics,
       ]),

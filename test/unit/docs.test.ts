@@ -5,7 +5,7 @@ import { contextSchema } from '../../lib/cdk/stack.js';
 import { buildProgram } from '../../lib/cli/program.js';
 import { parseFleetRule } from '../../lib/config/fleet-rule.js';
 import { NOWHERE, parseOffline } from '../../lib/config/parse.js';
-import { ALARM_METRICS, LASTING_ALARMS, REASONS } from '../../lib/findings/catalogue/entry.js';
+import { ALARM_METRICS, REASONS } from '../../lib/findings/catalogue/entry.js';
 import { CATALOGUE } from '../../lib/findings/catalogue/index.js';
 import { ACTIVITY_METRICS } from '../../lib/findings/delivery/metrics.js';
 import { MEMBER_GUARDS, STACK_GUARDS } from '../../lib/reconcilers/cleanup/plan/guards/index.js';
@@ -55,11 +55,6 @@ it("the runbook has one entry for each kind of finding, in its check's chapter, 
     ].sort(),
   );
   for (const reason of REASONS) expect(read('docs/runbook.md')).toContain(`\`${reason}\``);
-});
-
-it('a kind of finding is critical exactly when it keeps an alarm red', () => {
-  for (const [kind, { severity, alarm }] of Object.entries(CATALOGUE))
-    expect(severity === 'critical', kind).toBe(LASTING_ALARMS.includes(alarm));
 });
 
 it('the cleanup page lists each guard and whether an approval overrides it', () => {

@@ -16,6 +16,7 @@ import { entry } from './entry.js';
 export const RUN_FAILURE = {
   check: 'access',
   severity: 'critical',
+  pages: 'warden',
   alarm: 'FailingClusters',
   quietFor: 9 * MINUTE,
 } as const;

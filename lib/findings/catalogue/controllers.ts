@@ -70,7 +70,7 @@ export interface BlockedProbeFacts {
 }
 
 export const CONTROLLER_FINDINGS = {
-  /** Raises an alarm when the workload was deleted, but not when somebody scaled it to zero. */
+  /** Pages and raises an alarm when the workload was deleted, but not when somebody scaled it to zero. */
   'no-controller': entry<{
     cluster: ClusterConfig;
     scope: ControllerScope;
@@ -79,7 +79,8 @@ export const CONTROLLER_FINDINGS = {
     ingresses: NamedObject[];
   }>({
     check: 'absent-controllers',
-    severity: 'warning',
+    severity: 'critical',
+    pages: 'controller',
     quietFor: 5 * MINUTE,
     headline: (object) => `no controller runs for ${object}`,
     describe({ cluster, scope, install, wasDeleted, ingresses }) {
@@ -92,7 +93,7 @@ export const CONTROLLER_FINDINGS = {
         summary: `No controller serves ${count(ingresses.length, 'Ingress', 'Ingresses')}: ${describeInstall(install)} ${wasDeleted ? 'was deleted' : 'has no replicas'}.`,
         evidence: [`Ingresses: ${listSome(ingresses.map(idOf))}`],
         next: msg`Move the Ingresses to another class, delete them, or ${bringBack}`,
-        alarm: wasDeleted ? 'SickControllers' : undefined,
+        ...(wasDeleted ? { alarm: 'SickControllers' } : { canWait: true }),
       };
     },
   }),

@@ -3,6 +3,7 @@ import type { Subject } from '../subject.js';
 
 /** The classes of findings that have an alarm. */
 export const ALARM_METRICS = [
+  'EntryPointsDown',
   'InvalidParameters',
   'FailingClusters',
   'SickControllers',
@@ -19,10 +20,20 @@ export type AlarmMetric = (typeof ALARM_METRICS)[number];
  */
 export const LASTING_ALARMS = ALARM_METRICS.filter((name) => name !== 'NewLeaks');
 
-/** Most severe first. `critical` keeps an alarm in ALARM, `warning` needs action eventually, and `info` needs none. */
+/** Most severe first. `critical` pages, `warning` can wait until morning, and `info` needs no action. */
 export const SEVERITIES = ['critical', 'warning', 'info'] as const;
 
 export type Severity = (typeof SEVERITIES)[number];
+
+/**
+ * The only reasons to wake someone, gravest first:
+ * - `entry-point`: an entry point is down.
+ * - `controller`: a controller cannot work, and the warden is not curing it.
+ * - `warden`: the warden is broken, or blind to a cluster that it saw before.
+ */
+export const IMPACTS = ['entry-point', 'controller', 'warden'] as const;
+
+export type Impact = (typeof IMPACTS)[number];
 
 /** The causes of `access-denied`, and the causes of `leak-held` other than a guard. */
 export const REASONS = [
@@ -40,7 +51,7 @@ export type Reason = (typeof REASONS)[number];
  * The check that looks for a kind of finding. Only that check can close such a finding, and only if it completed.
  * - `fleet`: the dispatcher, about parameters and pauses.
  * - `access`: every run, about reaching its cluster and finishing.
- * - `addresses`: that phase of a status run.
+ * - `addresses`, `entry-points`: those phases of a status run.
  * - `health`: the diagnosis of each controller. `absent-controllers`, `gateways`, `webhooks` and `probes` run beside it.
  * - `cleanup`: every cleanup run. `leftovers`: only the cleanup runs that read ELB's own lists.
  * - `doctor`: only `ingress-warden doctor`, whose findings are printed and never stored.
@@ -49,6 +60,7 @@ export type CheckName =
   | 'fleet'
   | 'access'
   | 'addresses'
+  | 'entry-points'
   | 'health'
   | 'absent-controllers'
   | 'gateways'
@@ -76,20 +88,25 @@ export interface Description {
   remedyPending?: true;
   /** True when nobody has to act. The severity is then `info` and no alarm is raised, whatever the kind. */
   expected?: true;
-  /** Overrides the alarm of the finding's kind, and makes the finding `critical`. */
+  /** True when this case of a kind that pages can wait until morning. The severity is then `warning`; the alarm stays. */
+  canWait?: true;
+  /** Overrides the alarm of the finding's kind. */
   alarm?: AlarmMetric;
 }
 
+/** A kind is `critical` exactly when it pages, and then `pages` says why. */
+type Urgency = { severity: 'critical'; pages: Impact } | { severity: 'warning' | 'info'; pages?: undefined };
+
 /** Everything about one kind of finding. */
-export interface Entry<Facts> {
+export type Entry<Facts> = Urgency & {
   check: CheckName;
-  severity: Severity;
+  /** The alarm that counts these findings. An alarm has no bearing on whether they page. */
   alarm?: AlarmMetric;
   /** How long a finding must stay open before anyone is notified. */
   quietFor?: number;
   /** A short clause for a subject line. `object` is the finding's subject, in words. */
   headline(object: string): string;
   describe(facts: Facts): Description;
-}
+};
 
 export const entry = <Facts>(definition: Entry<Facts>): Entry<Facts> => definition;

@@ -45,6 +45,7 @@ export const FLEET_FINDINGS = {
   'invalid-parameter': entry<{ name: string; problems: Problem[]; clusterName?: string }>({
     check: 'fleet',
     severity: 'critical',
+    pages: 'warden',
     alarm: 'InvalidParameters',
     headline: (object) => `the parameter ${object} is invalid`,
     describe: ({ name, problems, clusterName }) => ({
@@ -56,8 +57,11 @@ export const FLEET_FINDINGS = {
   }),
 
   'fleet-unlisted': entry<{ parameter: string; errors: { region: string; error: string }[] }>({
-    ...RUN_FAILURE,
     check: 'fleet',
+    // The fleet keeps the clusters that it had, so the warden loses sight of none.
+    severity: 'warning',
+    alarm: RUN_FAILURE.alarm,
+    quietFor: RUN_FAILURE.quietFor,
     headline: (object) => `the clusters of ${object} cannot be listed`,
     describe: ({ parameter, errors }) => ({
       subject: { type: 'parameter', name: parameter },

@@ -131,7 +131,12 @@ function leaderOf({ leader, controller }: LeaderFacts): string {
   return isHeldByNode(controller) ? `the process on ${hostOf(leader)}` : `pod ${hostOf(leader)}`;
 }
 
-export const SICK_CONTROLLER = { check: 'health', severity: 'critical', alarm: 'SickControllers' } as const;
+export const SICK_CONTROLLER = {
+  check: 'health',
+  severity: 'critical',
+  pages: 'controller',
+  alarm: 'SickControllers',
+} as const;
 
 export const LEADER_FINDINGS = {
   'no-leader': entry<LeaderFacts & { stillWorks?: boolean; podFailure?: PodFailure }>({
@@ -243,7 +248,10 @@ export const LEADER_FINDINGS = {
 
   /** The controller gets a single finding, because one restart unblocks all the objects. */
   'work-hangs': entry<RestartFacts & { hanging: { object: NamedObject; since: number }[] }>({
-    ...SICK_CONTROLLER,
+    check: 'health',
+    // The controller still works for every other object.
+    severity: 'warning',
+    alarm: 'SickControllers',
     headline: (object) => `a worker of ${object} hangs`,
     describe: (facts) => ({
       subject: controllerSubject(facts.controller.key),

@@ -199,7 +199,7 @@ const terminatingSince = ({ binding }: BindingFacts): string =>
 
 const LEAK = { check: 'cleanup', severity: 'warning', alarm: 'NewLeaks' } as const;
 
-export const BLOCKED_DELETION = { check: 'cleanup', severity: 'critical', alarm: 'BlockedDeletions' } as const;
+export const BLOCKED_DELETION = { check: 'cleanup', severity: 'warning', alarm: 'BlockedDeletions' } as const;
 
 export const STACK_FINDINGS = {
   leak: entry<DecidedStackFacts | (StackFacts & { region: string; madeByAutoMode: true })>({
