@@ -58,9 +58,11 @@ export class ClassicElb {
     const reply = await unlessGone(
       this.client.send(new DescribeInstanceHealthCommand({ LoadBalancerName: nameInArn(arn) })),
     );
-    return (reply ? required(reply.InstanceStates, 'InstanceStates') : []).map(({ InstanceId, State }) => ({
+    return (reply ? required(reply.InstanceStates, 'InstanceStates') : []).map(({ InstanceId, State, ReasonCode }) => ({
       id: required(InstanceId, 'InstanceId'),
       healthy: State !== 'OutOfService',
+      // ELB blames itself while it registers an instance.
+      isHealthUnknown: State === 'Unknown' || (State === 'OutOfService' && ReasonCode === 'ELB') || undefined,
     }));
   }
 

@@ -94,7 +94,7 @@ export function connectCloud(
     },
     loadBalancers: () => elb.loadBalancers(),
     classicLoadBalancers: () => classic.loadBalancers(),
-    targetGroups: () => elb.targetGroups(),
+    targetGroups: (loadBalancerId) => elb.targetGroups(loadBalancerId),
     securityGroups: async (vpcId) => (await ec2()).securityGroups('vpc-id', vpcId),
     interfacesIn: async (vpcId) => (await ec2()).interfaces('vpc-id', vpcId),
     interfacesUsing: async (groupId) => (await ec2()).interfaces('group-id', groupId),

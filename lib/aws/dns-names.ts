@@ -34,3 +34,5 @@ export function destinationsOf({ type, target, values }: DnsRecord): string[] {
   const words = TYPES_WITH_DESTINATION.includes(type) ? values.flatMap((value) => value.split(/\s+/)) : [];
   return uniq(compact([target, ...words]).map(plainAddress));
 }
+
+export const isElbName = (name: string): boolean => /\.elb\.([\w-]+\.)?amazonaws\.com(\.cn)?$/.test(name);

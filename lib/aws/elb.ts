@@ -47,15 +47,16 @@ function toRule({ Conditions = [], Actions = [], IsDefault = false }: Rule): Lis
   };
 }
 
+/** `unavailable` means that health checks are off. */
+const hasNoVerdict = ({ State = 'unavailable', Reason }: TargetHealth): boolean =>
+  ['initial', 'unavailable'].includes(State) || Reason === 'Elb.InternalError';
+
 /**
- * True when a target may be serving traffic. `unavailable` means that health checks are off. A target that answers its
- * health check with the wrong status code is alive, and ELB fails open: when no target is healthy, it sends traffic to
- * all of them.
+ * True when a target may be serving traffic. A target that answers its health check with the wrong status code is
+ * alive, and ELB fails open: when no target is healthy, it sends traffic to all of them.
  */
-const mayServe = ({ State = 'unavailable', Reason }: TargetHealth): boolean =>
-  ['healthy', 'initial', 'unavailable'].includes(State) ||
-  Reason === 'Target.ResponseCodeMismatch' ||
-  Reason === 'Elb.InternalError';
+const mayServe = (health: TargetHealth): boolean =>
+  health.State === 'healthy' || health.Reason === 'Target.ResponseCodeMismatch' || hasNoVerdict(health);
 
 /** Application, network and gateway load balancers. */
 export class Elb {
@@ -91,8 +92,11 @@ export class Elb {
     }));
   }
 
-  async targetGroups(): Promise<TargetGroup[]> {
-    const all = await collectPages(paginateDescribeTargetGroups({ client: this.client }, { PageSize }), 'TargetGroups');
+  async targetGroups(LoadBalancerArn?: string): Promise<TargetGroup[]> {
+    const all = await collectPages(
+      paginateDescribeTargetGroups({ client: this.client }, { LoadBalancerArn, PageSize }),
+      'TargetGroups',
+    );
     return all.map((raw) => ({
       id: required(raw.TargetGroupArn, 'TargetGroupArn'),
       name: required(raw.TargetGroupName, 'TargetGroupName'),
@@ -173,6 +177,7 @@ export class Elb {
       zone: Target?.AvailabilityZone,
       quicServerId: Target?.QuicServerId,
       healthy: mayServe(TargetHealth),
+      isHealthUnknown: hasNoVerdict(TargetHealth) || undefined,
     }));
   }
 

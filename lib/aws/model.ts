@@ -93,6 +93,8 @@ export interface Target {
   quicServerId?: string;
   /** Also true when the target fails its health check but may still be serving traffic. */
   healthy: boolean;
+  /** Set while ELB has no verdict: the target is new, its checks are off, or ELB itself has failed. */
+  isHealthUnknown?: true;
 }
 
 export interface EndpointService {
@@ -176,7 +178,8 @@ export interface CloudReader {
   tagsOf(ids: string[]): Promise<Map<string, Tags>>;
   loadBalancers(): Promise<LoadBalancer[]>;
   classicLoadBalancers(): Promise<LoadBalancer[]>;
-  targetGroups(): Promise<TargetGroup[]>;
+  /** Lists the target groups of one load balancer, or of the whole region. */
+  targetGroups(loadBalancerId?: string): Promise<TargetGroup[]>;
   /** Lists the security groups of one VPC, or of the whole region. */
   securityGroups(vpcId?: string): Promise<SecurityGroup[]>;
   interfacesIn(vpcId: string): Promise<NetworkInterface[]>;

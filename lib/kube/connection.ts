@@ -18,6 +18,7 @@ import type { Clock } from '../util/time.js';
 import { SECOND } from '../util/time.js';
 import { isBudgetRefusal, KubeError, unlessStatus } from './errors.js';
 import type { KubeContext } from './kubeconfig.js';
+import type { CallOptions } from './model.js';
 import { FIELD_MANAGER } from './model.js';
 
 /** The first page is small, and shows how large the objects are. `nextPageSize` sizes the later pages. */
@@ -116,8 +117,8 @@ export class KubeConnection {
   }
 
   /** `operation` names the call in errors, in RBAC's words: "patch ingresses/status". */
-  call<T>(operation: string, apiCall: ApiCall<T>): Promise<T> {
-    return this.attempt(operation, (signal) => this.send(operation, apiCall, signal));
+  call<T>(operation: string, apiCall: ApiCall<T>, options?: CallOptions): Promise<T> {
+    return this.attempt(operation, (signal) => this.send(operation, apiCall, signal), options);
   }
 
   /** Like `call`, for a request made with node:https. `send` throws an ApiException on an error response. */
@@ -129,12 +130,17 @@ export class KubeConnection {
     return this.attempt(operation, async (signal) => send({ host, port, agent, token: await options.token(), signal }));
   }
 
-  private async attempt<T>(operation: string, send: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  private async attempt<T>(
+    operation: string,
+    send: (signal: AbortSignal) => Promise<T>,
+    { timeout }: CallOptions = {},
+  ): Promise<T> {
     const { deadline, clock } = this.options;
     const { waitWhenThrottled, callTime } = deadline.limits;
+    const withTimeout = timeout ? deadline.withTimeoutUpTo(timeout) : deadline.withTimeout;
     for (let attempt = 1; ; attempt++) {
       try {
-        return await deadline.withTimeout((signal) =>
+        return await withTimeout((signal) =>
           send(signal).catch((error: unknown) => {
             throw signal.aborted ? new KubeError(operation, undefined, `timed out on ${this.options.server}`) : error;
           }),

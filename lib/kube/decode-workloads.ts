@@ -72,6 +72,7 @@ export function toWorkload(kind: Workload['kind'], raw: RawWorkload): Workload {
     resourceVersion,
     replicas: spec && 'replicas' in spec ? spec.replicas : undefined,
     selector: spec?.selector ?? {},
+    podLabels: spec?.template.metadata?.labels ?? {},
     hostNetwork,
     containers: containers.map((container) => toContainer(container, namespace)),
     rollout: rolloutOf(kind, raw),

@@ -2,17 +2,19 @@ import { createHash, type Hash } from 'node:crypto';
 import type {
   CoreV1Event,
   KubernetesObject,
+  V1EndpointSlice,
   V1Ingress,
   V1IngressClass,
   V1Lease,
   V1ManagedFieldsEntry,
   V1Service,
 } from '@kubernetes/client-node';
-import { compact } from 'es-toolkit';
+import { compact, uniqBy } from 'es-toolkit';
 import { SECOND } from '../util/time.js';
 import type {
   Address,
   ControllerLease,
+  Endpoint,
   Gateway,
   Ingress,
   IngressClass,
@@ -25,7 +27,7 @@ import type {
 import { PROBE_HOST, PROBE_LABEL, PROBE_PREFIX } from './probe-model.js';
 
 interface RawGateway extends KubernetesObject {
-  spec?: { gatewayClassName?: string };
+  spec?: { gatewayClassName?: string; listeners?: { hostname?: string }[] };
   status?: {
     addresses?: { value: string }[];
     conditions?: { type: string; status: string; reason?: string; message?: string; observedGeneration?: number }[];
@@ -177,6 +179,7 @@ export function toGateway(raw: RawGateway, apiVersion: string): Gateway {
   const statusAddresses = addresses.map(({ value }) => ({ hostname: value }));
   return Object.assign(metaOf('Gateway', apiVersion, raw, statusAddresses), {
     className: raw.spec?.gatewayClassName ?? '',
+    hosts: compact((raw.spec?.listeners ?? []).map(({ hostname }) => hostname)),
     observedGeneration: Math.max(0, ...conditions.map(({ observedGeneration = 0 }) => observedGeneration)),
     problems: conditions
       .filter(({ status }) => status !== 'True')
@@ -239,3 +242,13 @@ export const toClassGroup = ({ metadata, spec }: RawClassParams): [name: string,
   metadata?.name ?? '',
   spec?.group?.name,
 ];
+
+export const toEndpoints = (slices: V1EndpointSlice[]): Endpoint[] =>
+  uniqBy(
+    slices.flatMap(({ endpoints }) => endpoints ?? []),
+    ({ targetRef, addresses }) => targetRef?.name ?? addresses[0],
+  ).map(({ targetRef, conditions }) => ({
+    pod: targetRef?.name,
+    isServing: conditions?.serving ?? conditions?.ready ?? true,
+    isTerminating: conditions?.terminating ?? false,
+  }));

@@ -82,6 +82,8 @@ export interface Service extends Meta {
 export interface Gateway extends Meta {
   kind: 'Gateway';
   className: string;
+  /** The listeners' host names. */
+  hosts: string[];
   /** The highest `observedGeneration` among the Gateway's conditions. Zero until a controller answers. */
   observedGeneration: number;
   /** The conditions that are not true, in words. */
@@ -132,6 +134,14 @@ export interface ControllerLease {
   transitions: number;
 }
 
+/** One backend of a Service. A dual-stack Service lists it once. */
+export interface Endpoint {
+  pod?: string;
+  /** True when the pod is Ready. Unlike the condition `ready`, `publishNotReadyAddresses` leaves this alone. */
+  isServing: boolean;
+  isTerminating: boolean;
+}
+
 export interface KubeEvent {
   /** The Event's `involvedObject`. `uid` is that object's UID, not the Event's. */
   object: NamedObject;
@@ -157,6 +167,11 @@ export type WriteResult = { result: 'done' | 'changed' } | { result: 'refused'; 
 /** After a successful write, `probe` is the updated object. */
 export type ProbeResult = WriteResult & { probe?: Probe };
 
+export interface CallOptions {
+  /** Replaces the run's usual timeout, as far as its deadline allows. */
+  timeout?: number;
+}
+
 /** Reads one cluster. Lists are complete, or they throw. Ids are namespace/name. */
 export interface KubeReader extends WorkloadReader {
   ingresses(): AsyncIterable<Ingress[]>;
@@ -173,7 +188,8 @@ export interface KubeReader extends WorkloadReader {
   classGroups(): Promise<Map<string, string | undefined>>;
   lease(id: string): Promise<ControllerLease | undefined>;
   leasesNamed(name: string): Promise<ControllerLease[]>;
-  podsBehind(serviceId: string): Promise<string[]>;
+  /** Undefined when the Service has no EndpointSlice at all. */
+  endpoints(serviceId: string): Promise<Endpoint[] | undefined>;
   events(filter: EventFilter, namespace?: string): Promise<KubeEvent[]>;
 
   /** A ConfigMap's data. Empty if there is none of that name. */
@@ -189,11 +205,11 @@ export interface KubeReader extends WorkloadReader {
   }): Promise<boolean>;
   probesIn(namespace: string, kind: ProbeKind): Promise<Probe[]>;
   /** Dry run of creating a probe. A probe that admission would mutate counts as refused. */
-  dryRunProbe(probe: ProbeManifest): Promise<WriteResult>;
+  dryRunProbe(probe: ProbeManifest, options?: CallOptions): Promise<WriteResult>;
   /** Dry run of creating a Service, admission webhooks included. */
-  dryRunService(namespace: string): Promise<WriteResult>;
+  dryRunService(namespace: string, options?: CallOptions): Promise<WriteResult>;
   /** Dry run of `setFinalizers`, admission webhooks included. */
-  dryRunFinalizers(object: ObjectRef, finalizers: string[]): Promise<WriteResult>;
+  dryRunFinalizers(object: ObjectRef, finalizers: string[], options?: CallOptions): Promise<WriteResult>;
 }
 
 /** Every change that the warden can make in a cluster. A reconciler gets one only from a WriteGate. */

@@ -3,7 +3,7 @@ import { CoreV1Api, CustomObjectsApi } from '@kubernetes/client-node';
 import { isEqual } from 'es-toolkit';
 import type { KubeConnection } from './connection.js';
 import { toIngress } from './decode.js';
-import type { KubeReader, KubeWriter, Probe, ProbeResult } from './model.js';
+import type { CallOptions, KubeReader, KubeWriter, Probe, ProbeResult } from './model.js';
 import { FIELD_MANAGER } from './model.js';
 import type { ProbeKind, ProbeManifest } from './probe-model.js';
 import { PROBE_HOST, PROBE_LABEL, PROBE_PREFIX, PROBE_SERVICE } from './probe-model.js';
@@ -47,7 +47,11 @@ const asSent = (value: unknown): unknown => JSON.parse(JSON.stringify(value));
 
 // Despite its name, CustomObjectsApi reaches every API group but the core one.
 
-function create(connection: KubeConnection, manifest: ProbeManifest, dryRun?: 'All'): Promise<RawProbe> {
+function create(
+  connection: KubeConnection,
+  manifest: ProbeManifest,
+  { dryRun, timeout }: CallOptions & { dryRun?: 'All' } = {},
+): Promise<RawProbe> {
   const { resource } = PROBE_APIS[manifest.kind];
   const request = {
     ...resource,
@@ -56,8 +60,10 @@ function create(connection: KubeConnection, manifest: ProbeManifest, dryRun?: 'A
     dryRun,
     fieldManager: FIELD_MANAGER,
   };
-  return connection.call(`create ${resource.plural}`, (options) =>
-    connection.api(CustomObjectsApi).createNamespacedCustomObject(request, options),
+  return connection.call(
+    `create ${resource.plural}`,
+    (options) => connection.api(CustomObjectsApi).createNamespacedCustomObject(request, options),
+    { timeout },
   );
 }
 
@@ -83,8 +89,8 @@ export function probeReader(
       return labelled.filter(({ isProbe }) => isProbe);
     },
 
-    async dryRunProbe(manifest) {
-      const admitted = create(connection, manifest, 'All');
+    async dryRunProbe(manifest, callOptions) {
+      const admitted = create(connection, manifest, { ...callOptions, dryRun: 'All' });
       const outcome = await resultOf(admitted);
       if (outcome.result !== 'done') return outcome;
       // With a class or a certificate added, the probe could join a live group or be given real traffic.
@@ -94,12 +100,14 @@ export function probeReader(
         : { result: 'refused', reason: 'a mutating webhook or policy would change it' };
     },
 
-    dryRunService(namespace) {
+    dryRunService(namespace, callOptions) {
       const body = { metadata: { generateName: PROBE_PREFIX }, spec: { clusterIP: 'None' } };
       const request = { namespace, body, dryRun: 'All', fieldManager: FIELD_MANAGER };
       return resultOf(
-        connection.call('create services', (options) =>
-          connection.api(CoreV1Api).createNamespacedService(request, options),
+        connection.call(
+          'create services',
+          (options) => connection.api(CoreV1Api).createNamespacedService(request, options),
+          callOptions,
         ),
       );
     },

@@ -6,12 +6,12 @@ import {
   DiscoveryV1Api,
   NetworkingV1Api,
 } from '@kubernetes/client-node';
-import { compact } from 'es-toolkit';
 import { collect } from '../util/collections.js';
 import type { KubeConnection, ListCall } from './connection.js';
 import {
   toBinding,
   toClassGroup,
+  toEndpoints,
   toEvent,
   toGateway,
   toGatewayClass,
@@ -118,16 +118,16 @@ export function kubeReader(connection: KubeConnection): KubeReader {
           coordination.listLeaseForAllNamespaces({ ...page, fieldSelector: `metadata.name=${name}` }, options),
         toLease,
       ),
-    async podsBehind(serviceId) {
+    async endpoints(serviceId) {
       const { namespace, name } = splitId(serviceId);
       const selection = { namespace, labelSelector: `kubernetes.io/service-name=${name}` };
-      const pods = await connection.list(
+      const slices = await connection.list(
         'endpointslices',
         (page, options) =>
           connection.api(DiscoveryV1Api).listNamespacedEndpointSlice({ ...page, ...selection }, options),
-        (slice) => compact((slice.endpoints ?? []).map((endpoint) => endpoint.targetRef?.name)),
+        (slice) => slice,
       );
-      return pods.flat();
+      return slices.length > 0 ? toEndpoints(slices) : undefined;
     },
     events(filter, namespace) {
       const fieldSelector =
@@ -161,6 +161,6 @@ export function kubeReader(connection: KubeConnection): KubeReader {
       );
       return status?.allowed === true;
     },
-    dryRunFinalizers: (object, finalizers) => dryRunFinalizers(connection, object, finalizers),
+    dryRunFinalizers: (...args) => dryRunFinalizers(connection, ...args),
   };
 }

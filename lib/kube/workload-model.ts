@@ -28,6 +28,7 @@ export interface Workload extends WorkloadRef {
   /** The desired number of pods. Not set for a DaemonSet. */
   replicas?: number;
   selector: LabelSelector;
+  podLabels: Record<string, string>;
   hostNetwork: boolean;
   containers: Container[];
   /** Set while some pods do not have the current template yet, or while rollouts are paused. */
@@ -76,7 +77,8 @@ export interface DisruptionBudget {
 
 /** Reads workloads. Every method but the first two needs the healing Role, or permission to read nodes. */
 export interface WorkloadReader {
-  workloads(): AsyncIterable<Workload[]>;
+  /** Lists the workloads of one namespace, or of the whole cluster. */
+  workloads(namespace?: string): AsyncIterable<Workload[]>;
   workload(ref: WorkloadRef): Promise<Workload | undefined>;
   /** Lists the pods that have a workload's `matchLabels`. Pods of other workloads can match too. */
   podsMatchingLabels(workload: Workload): Promise<Pod[]>;
@@ -108,3 +110,9 @@ export const RESTART_ANNOTATION = 'kubectl.kubernetes.io/restartedAt';
 /** Returns the Deployment name in a pod's name, which ends in two generated parts that have no vowels. */
 export const deploymentOfPod = (name: string): string | undefined =>
   /^(.+)-[b-df-hj-np-tv-xz2-9]{4,10}-[b-df-hj-np-tv-xz2-9]{5}$/.exec(name)?.[1];
+
+/** Formats labels as a selector for kubectl or the API server. */
+export const selectorTextOf = (labels: Record<string, string>): string =>
+  Object.entries(labels)
+    .map((pair) => pair.join('='))
+    .join(',');

@@ -5,18 +5,20 @@ import type { RawWorkload } from './decode-workloads.js';
 import { ownerUidOf, toPod, toWorkload } from './decode-workloads.js';
 import { splitId } from './model.js';
 import type { Workload, WorkloadReader, WorkloadRef } from './workload-model.js';
+import { selectorTextOf } from './workload-model.js';
 
 interface WorkloadApi {
-  list: ListCall<RawWorkload>;
+  list(
+    request: { limit: number; fieldSelector?: string },
+    options: ConfigurationOptions,
+  ): ReturnType<ListCall<RawWorkload>>;
   read(ref: WorkloadRef, options: ConfigurationOptions): Promise<RawWorkload>;
 }
 
 /** Ignores `matchExpressions`, which can only make the list longer. */
 const selectionOf = ({ namespace, selector }: Workload): { namespace: string; labelSelector: string } => ({
   namespace,
-  labelSelector: Object.entries(selector.matchLabels ?? {})
-    .map((pair) => pair.join('='))
-    .join(','),
+  labelSelector: selectorTextOf(selector.matchLabels ?? {}),
 });
 
 export function workloadReader(connection: KubeConnection): WorkloadReader {
@@ -38,9 +40,14 @@ export function workloadReader(connection: KubeConnection): WorkloadReader {
   };
   const pluralOf = (kind: string): string => `${kind.toLowerCase()}s`;
   return {
-    async *workloads() {
+    async *workloads(namespace) {
+      const fieldSelector = namespace && `metadata.namespace=${namespace}`;
       for (const kind of Object.keys(apis) as Workload['kind'][])
-        yield* connection.pages(pluralOf(kind), apis[kind].list, (raw) => toWorkload(kind, raw));
+        yield* connection.pages(
+          pluralOf(kind),
+          (page, options) => apis[kind].list({ ...page, fieldSelector }, options),
+          (raw) => toWorkload(kind, raw),
+        );
     },
     workload: (ref) =>
       connection.get(

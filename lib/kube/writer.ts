@@ -8,7 +8,7 @@ import {
 import { pick } from 'es-toolkit';
 import { iso } from '../util/time.js';
 import type { KubeConnection } from './connection.js';
-import type { KubeWriter, ObjectRef, WriteResult } from './model.js';
+import type { CallOptions, KubeWriter, ObjectRef, WriteResult } from './model.js';
 import { FIELD_MANAGER, splitApiVersion } from './model.js';
 import { probeWriter } from './probes.js';
 import { patchStatus } from './status-write.js';
@@ -26,7 +26,7 @@ function patchFinalizers(
   connection: KubeConnection,
   { kind, apiVersion, namespace, name, resourceVersion }: ObjectRef,
   finalizers: string[],
-  dryRun?: 'All',
+  { dryRun, timeout }: CallOptions & { dryRun?: 'All' } = {},
 ): Promise<WriteResult> {
   // A merge patch replaces the whole list. Without the resourceVersion it could drop a finalizer added meanwhile.
   const body = { metadata: { resourceVersion, finalizers } };
@@ -37,15 +37,16 @@ function patchFinalizers(
     const resource = { ...splitApiVersion(apiVersion), plural: PLURALS[kind] };
     return connection.api(CustomObjectsApi).patchNamespacedCustomObject({ ...request, ...resource }, options);
   };
-  return resultOf(connection.call(`patch ${PLURALS[kind]}`, (options) => patch(asMergePatch(options))));
+  return resultOf(connection.call(`patch ${PLURALS[kind]}`, (options) => patch(asMergePatch(options)), { timeout }));
 }
 
 export async function dryRunFinalizers(
   connection: KubeConnection,
   object: ObjectRef,
   finalizers: string[],
+  options?: CallOptions,
 ): Promise<WriteResult> {
-  const outcome = await patchFinalizers(connection, object, finalizers, 'All');
+  const outcome = await patchFinalizers(connection, object, finalizers, { ...options, dryRun: 'All' });
   // An old webhook with side effects rejects every dry run. The real request may still succeed.
   const inconclusive = outcome.result === 'refused' && outcome.reason.endsWith('does not support dry run');
   return inconclusive ? { result: 'done' } : outcome;

@@ -1,41 +1,24 @@
-import pMap from 'p-map';
-import { clusterKeyOf } from '../config/incarnation.js';
-import type { ReportedFinding, TrackedFinding } from '../findings/model.js';
-import { PARAMETERS } from '../runtime/fleet-findings.js';
+import type { TrackedFinding } from '../findings/model.js';
 import { jobsOf } from '../runtime/jobs.js';
 import type { NewEntry } from '../store/journal.js';
-import { readOpenFindings } from '../store/overview.js';
 import type { Snooze } from '../store/snoozes.js';
 import { deleteSnooze, putSnooze, readSnoozes } from '../store/snoozes.js';
 import type { Change } from '../store/table.js';
-import { clusterPartition } from '../store/table.js';
 import { msg, wardenCommand } from '../util/message.js';
 import { iso } from '../util/time.js';
 import type { WardenSession } from './caller.js';
-import { parameterFindings } from './clusters/select.js';
 import { UsageError } from './errors.js';
 import { writeWithJournal } from './journals.js';
-import { readPauseFindings } from './pause.js';
+import { findOpenFinding } from './open-findings.js';
 
 const arnOf = ({ fleet, records }: WardenSession, cluster: string): string | undefined =>
   jobsOf(fleet, records).find(({ config }) => config.id === cluster)?.config.arn;
 
-/** A finding's id does not reveal its cluster, so the findings of every cluster are searched. */
 async function findOpen(
   warden: WardenSession,
   id: string,
 ): Promise<Pick<TrackedFinding, 'cluster' | 'kind' | 'object'>> {
-  const { fleet, records, platform } = warden;
-  const partitions = jobsOf(fleet, records).map(({ config }) => clusterPartition(clusterKeyOf(config)));
-  const hasId = (finding: ReportedFinding): boolean => finding.id === id;
-  const stored = await pMap(partitions, async (pk) => (await readOpenFindings(platform.table, pk)).filter(hasId), {
-    concurrency: 8,
-  });
-  const fleetFindings = [...parameterFindings({ prefix: '' }, warden), ...(await readPauseFindings(warden))];
-  const [found] = [
-    ...stored.flat(),
-    ...fleetFindings.filter(hasId).map((finding) => ({ ...finding, cluster: PARAMETERS })),
-  ];
+  const found = await findOpenFinding(warden, id);
   if (!found) throw new UsageError(msg`No open finding has the id ${id}; to see them, run: ${wardenCommand`status`}`);
   return { cluster: found.cluster, kind: found.kind, object: found.object };
 }

@@ -5,6 +5,9 @@ import { describeScope, LBC_SCOPE } from '../controllers/discovery/scope.js';
 import type { TrackedFinding } from '../findings/model.js';
 import { CLEANUP_LEASE } from '../reconcilers/cleanup/state.js';
 import { statusLeaseName } from '../reconcilers/status/addresses/state.js';
+import type { EntryPointSummary } from '../reconcilers/status/entry-points/report.js';
+import { summarizeEntryPoints } from '../reconcilers/status/entry-points/report.js';
+import { readEntryPoints } from '../reconcilers/status/entry-points/stored.js';
 import { HEALTH_LEASE, readHealthState } from '../reconcilers/status/health/state.js';
 import type { LeaseState } from '../store/overview.js';
 import { readLeases, readOpenFindings } from '../store/overview.js';
@@ -21,6 +24,8 @@ export interface ClusterStatus {
   leases: LeaseState[];
   /** `lastAnswered` is the send time of the latest answered probe. */
   probes: { controller: string; lastAnswered?: string; whyNotSent?: Message }[];
+  /** As the last status run saw them. */
+  entryPoints: EntryPointSummary[];
   findings: TrackedFinding[];
 }
 
@@ -42,6 +47,8 @@ export async function readStatus(store: Table, config: ClusterConfig, now: numbe
         ]
       : [];
   });
+  const entryPoints =
+    config.status.mode === 'off' ? [] : summarizeEntryPoints(await readEntryPoints(store, clusterKeyOf(config)));
   const modes = { status: config.status.mode, heal: config.heal.mode, cleanup: config.cleanup.mode };
-  return { cluster: config.id, arn: config.arn, fleet: config.fleet, modes, leases, probes, findings };
+  return { cluster: config.id, arn: config.arn, fleet: config.fleet, modes, leases, probes, entryPoints, findings };
 }

@@ -64,6 +64,15 @@ export class Deadline {
     return withTimeoutOf(this.limits.callTime, this.interrupt)(call);
   };
 
+  /** Like `withTimeout`, for a read that is known to be slow. The timeout ends where the time to save state begins. */
+  withTimeoutUpTo(duration: number): WithTimeout {
+    return async (call) => {
+      this.requireTimeToWork();
+      const left = this.at - 2 * OWN_SERVICE_TIMEOUT - this.clock.now();
+      return withTimeoutOf(Math.min(duration, left), this.interrupt)(call);
+    };
+  }
+
   /** True when an error only means that the run ran out of time or was interrupted. */
   caused(error: unknown): boolean {
     return error instanceof OutOfTimeError || this.interrupt?.aborted === true;

@@ -6,6 +6,7 @@ import { send } from '../sandbox/http.js';
 import { until } from '../sandbox/processes.js';
 import { startTraefik } from '../sandbox/traefik.js';
 import { memberOf } from '../scenarios/helpers.js';
+import { installProxy } from '../scenarios/proxies.js';
 import { range, runBundle, sixteenAtATime, timed } from './run.js';
 
 const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
@@ -125,6 +126,28 @@ export async function standingFindings(sandbox) {
       openFindings,
       bytesWritten: JSON.stringify(writes.map(({ params }) => params)).length,
     });
+  }
+  return runs;
+}
+
+/** A quiet run over ten times as many ALBs, beside one proxy. */
+export async function entryPoints(sandbox) {
+  const { account, kube } = sandbox;
+  await sandbox.configure({});
+  await installProxy(sandbox);
+  const runs = {};
+  for (const [from, to] of [
+    [0, 19],
+    [19, 199],
+  ]) {
+    for (const id of range(from, to)) {
+      const { dnsName } = await account.stack(id, { bare: true });
+      await kube.ingress(id, { className: 'alb', finalizers: ['ingress.k8s.aws/resources'], publishes: dnsName });
+    }
+    sandbox.advance(6);
+    const finding = await runBundle(sandbox, 'Status');
+    sandbox.advance(1);
+    runs[to + 1] = { finding, quiet: await runBundle(sandbox, 'Status') };
   }
   return runs;
 }

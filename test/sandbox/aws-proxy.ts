@@ -8,7 +8,7 @@ import { freePort, listen, shut, start, until } from './processes.js';
 export const ACCOUNT = '123456789012';
 export const REGION = 'eu-west-1';
 
-const xml = (body, status = 200) => ({ status, headers: { 'content-type': 'text/xml' }, body });
+export const xml = (body, status = 200) => ({ status, headers: { 'content-type': 'text/xml' }, body });
 const textsIn = (body, tag) =>
   [...String(body).matchAll(new RegExp(`<${tag}>([^<]*)</${tag}>`, 'g'))].map((match) => match[1]);
 

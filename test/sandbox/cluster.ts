@@ -236,6 +236,21 @@ export class Cluster {
     return this.create(kind, id, { spec: { selector: { matchLabels: labels }, template, ...spec } });
   }
 
+  /** Gives a Service one pod for each set of conditions, in the place of those that it had. */
+  async endpoints(id, ...conditions) {
+    const name = id.split('/')[1];
+    const endpoints = conditions.map((ofPod, index) => ({
+      addresses: [`10.0.0.${index + 7}`],
+      conditions: ofPod,
+      targetRef: { kind: 'Pod', name: `${name}-${index}` },
+    }));
+    const labels = { 'kubernetes.io/service-name': name };
+    return (
+      (await this.patch('EndpointSlice', id, { endpoints })) ??
+      this.create('EndpointSlice', id, { addressType: 'IPv4', endpoints }, { labels })
+    );
+  }
+
   async node(name, spec, ready = 'True') {
     if (!(await this.get('Node', name))) await this.create('Node', name, { spec });
     return this.setStatus('Node', name, { conditions: [{ type: 'Ready', status: ready }] });

@@ -308,6 +308,8 @@ export class Sandbox {
   }
 
   get kubeWrites() {
-    return this.kube.server.calls.filter(({ method }) => method !== 'GET').map(({ method, url }) => `${method} ${url}`);
+    return this.kube.server.calls
+      .filter(({ method, url }) => method !== 'GET' && !url.includes('dryRun=All'))
+      .map(({ method, url }) => `${method} ${url}`);
   }
 }

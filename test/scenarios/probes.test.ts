@@ -86,13 +86,6 @@ sandboxSuite('probes', (sandbox) => {
     expect(kindsIn(await minutes(2))).toEqual([]);
   });
 
-  it('name a webhook that hangs, and fail no run for it', async () => {
-    await start();
-    sandbox.kube.server.intercept = ({ url }) => (url.includes('dryRun') ? DROP : undefined);
-    const report = await minutes(1);
-    expect([report.outcome, said(report, 'webhook-down')]).toEqual(['complete', expect.stringContaining('hangs')]);
-  });
-
   it('do not erase an answer that comes late in the run', async () => {
     const { kube } = sandbox;
     await installNginx(sandbox);

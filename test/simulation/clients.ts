@@ -98,18 +98,20 @@ export function cloudOf(world) {
       ),
     loadBalancers: () => balancers('application', 'network'),
     classicLoadBalancers: () => balancers('classic'),
-    targetGroups: () =>
-      [...ofType('targets'), ...ofType('frontend targets')].map(({ id, key, type, port }) => ({
-        id,
-        name: id,
-        vpcId: 'vpc-1',
-        targetType: type === 'targets' ? 'ip' : 'alb',
-        ports: port ? [port] : [],
-        loadBalancers: world
-          .partsOf(key)
-          .filter((part) => part.type === (type === 'targets' ? 'balancer' : 'frontend'))
-          .map((part) => part.id),
-      })),
+    targetGroups: (balancerId) =>
+      [...ofType('targets'), ...ofType('frontend targets')]
+        .filter(({ key }) => !balancerId || key === world.resources.get(balancerId)?.key)
+        .map(({ id, key, type, port }) => ({
+          id,
+          name: id,
+          vpcId: 'vpc-1',
+          targetType: type === 'targets' ? 'ip' : 'alb',
+          ports: port ? [port] : [],
+          loadBalancers: world
+            .partsOf(key)
+            .filter((part) => part.type === (type === 'targets' ? 'balancer' : 'frontend'))
+            .map((part) => part.id),
+        })),
     endpointServices: () => [],
     autoScalingGroups: () => [],
     securityGroups: () => [
@@ -144,6 +146,7 @@ export function cloudOf(world) {
     targets(id) {
       const { targets, type, key } = world.resources.get(id) ?? {};
       if (type === 'frontend targets') return [{ id: world.balancerOf(key).id, healthy: true }];
+      if (targets === 'initial') return [{ id: '10.0.0.7', healthy: true, isHealthUnknown: true }];
       return targets ? [{ id: '10.0.0.7', healthy: targets === 'healthy' }] : [];
     },
     traffic({ id }) {
@@ -208,7 +211,8 @@ export function kubeOf(world) {
     lease: (id) => fresh(world.leases.get(id)),
     leasesNamed: (name) => [...world.leases.values()].filter(({ id }) => id.endsWith(`/${name}`)).map(fresh),
     hasSchedulableNode: () => true,
-    podsBehind: () => [],
+    endpoints: (id) => world.endpoints.get(id),
+    dryRunService: () => ({ result: 'done' }),
     events: ({ reason, type }) =>
       world.events.filter(
         (event) =>

@@ -1,3 +1,5 @@
+import { summarizeEntryPoints } from '../../lib/reconcilers/status/entry-points/report.js';
+import { readEntryPoints } from '../../lib/reconcilers/status/entry-points/stored.js';
 import { Kernel, seeded } from './kernel.js';
 import { answerLbcProbes } from './probes.js';
 import { Warden } from './warden.js';
@@ -5,6 +7,8 @@ import { World } from './world.js';
 
 const [SECOND, MINUTE] = [1000, 60_000];
 const LEASES = { nginx: 'net/leader', lbc: 'kube-system/aws-load-balancer-controller-leader' };
+
+const READY = { isServing: true, isTerminating: false };
 
 const WORKLOADS = [
   {
@@ -17,6 +21,8 @@ const WORKLOADS = [
   kind: 'Deployment',
   ...named,
   hostNetwork: false,
+  replicas: 2,
+  podLabels: { app: named.name },
   containers: [{ image: 'mirror', args, env: {}, envFromPrefixes: [], mountPaths: [] }],
 }));
 
@@ -70,10 +76,35 @@ function startHealthyCluster(world, random) {
   }
 
   world.workloads = WORKLOADS;
+  const { dnsName } = world.buildStack('Service net/nginx', ['net/nginx']);
+  const proxyTargets = world.partsOf('Service net/nginx').find(({ type }) => type === 'targets');
+  const setProxy = (targets, ...endpoints) => {
+    proxyTargets.targets = targets;
+    world.endpoints.set('net/nginx', endpoints);
+  };
+  setProxy('healthy', READY, READY);
   world.create('Service', 'net/nginx', {
-    statusAddresses: [{ hostname: 'nginx.example.com' }],
+    statusAddresses: [{ hostname: dnsName }],
     loadBalancerClass: 'service.k8s.aws/nlb',
+    finalizers: ['service.k8s.aws/resources'],
+    selector: { app: 'nginx' },
   });
+
+  /** At its worst, a rollout stops the old pods first. An NLB then takes minutes to check the new ones. */
+  async function rollOutProxy() {
+    const steps = [
+      [30 * SECOND, 'unhealthy', { isServing: true, isTerminating: true }],
+      [80 * SECOND, undefined, { isServing: false, isTerminating: false }],
+      [2 * MINUTE, undefined, READY],
+      [6 * MINUTE, 'initial', READY, READY],
+    ];
+    for (const [longest, ...state] of steps) {
+      setProxy(...state);
+      await kernel.sleep(random.below(longest));
+    }
+    setProxy('healthy', READY, READY);
+  }
+  every(between(20 * MINUTE, 90 * MINUTE), rollOutProxy);
   for (const name of Object.keys(LEASES)) {
     lead(name, 0);
     every(between(20 * MINUTE, 240 * MINUTE), () => rollOut(name));
@@ -81,7 +112,7 @@ function startHealthyCluster(world, random) {
   for (const id of ['a/web', 'b/web']) world.create('Ingress', id, { className: 'nginx' });
   every(between(MINUTE, MINUTE + 3 * SECOND), () => {
     for (const ingress of leading.nginx ? ofClass('nginx') : [])
-      if (ingress.statusAddresses.length === 0) world.publish(ingress, 'nginx.example.com', 'controller');
+      if (ingress.statusAddresses.length === 0) world.publish(ingress, dnsName, 'controller');
   });
   every(between(10 * SECOND, 30 * SECOND), () => leading.lbc && answerLbcProbes(world));
   every(between(MINUTE, 30 * MINUTE), () => void solveChallenge());
@@ -94,7 +125,7 @@ function startHealthyCluster(world, random) {
   every(() => 17 * MINUTE, complain);
 }
 
-/** Plays a day of a healthy cluster. Returns the kinds of finding that were ever open, and all that the warden did. */
+/** Plays a day of a healthy cluster. Returns the kinds of finding that were ever open, all that the warden did, and its entry points. */
 export async function playHealthyDay(seed, settings = {}) {
   const world = new World(new Kernel());
   const warden = new Warden(world);
@@ -108,5 +139,6 @@ export async function playHealthyDay(seed, settings = {}) {
       actions.push(...report.actions);
     }
   }
-  return { kinds: [...kinds].sort(), actions };
+  const entryPoints = summarizeEntryPoints(await readEntryPoints(world.table, warden.fleet.clusters[0].arn));
+  return { kinds: [...kinds].sort(), actions, entryPoints };
 }

@@ -32,8 +32,10 @@ it('keeps every promise after a deletion that died with only a node port left to
 
 const HEALING = { heal: { mode: 'enforce', dataPlane: true } };
 
-it.each([1, 2, 3])('blames no controller in a day of a healthy cluster, seed %i', async (seed) => {
-  expect((await playHealthyDay(seed, seed > 1 ? HEALING : {})).kinds).toEqual(['ingress-rejected', 'not-routed']);
+it.each([1, 2, 3])('blames no controller and no entry point in a day of a healthy cluster, seed %i', async (seed) => {
+  const { kinds, entryPoints } = await playHealthyDay(seed, seed > 1 ? HEALING : {});
+  expect(kinds).toEqual(['ingress-rejected', 'not-routed']);
+  expect(entryPoints.filter(({ proxy, targets }) => proxy && (targets || proxy.state !== 'serving'))).toHaveLength(1);
 });
 
 it.each([

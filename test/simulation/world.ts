@@ -62,6 +62,8 @@ export class World {
   lingerFor = 0;
   /** The neighbouring cluster, if there is one: whether it is enrolled and answers, and the names that it publishes. */
   green = undefined;
+  /** The endpoints of each proxy's Service, by its id. */
+  endpoints = new Map();
   /** Route 53 records, by the load balancer name that they point at: `by hand` or `external-dns`. */
   records = new Map();
 
@@ -192,7 +194,7 @@ export class World {
     }));
     return this.ensure(key, 'frontend', (serial) => ({
       id: `${ELB}:loadbalancer/net/front${serial}/1`,
-      dnsName: `front${serial}.elb.example.com`,
+      dnsName: `front${serial}.elb.amazonaws.com`,
       tags: lbcTagsOf(key, 'FrontendNlb'),
     }));
   }
@@ -213,7 +215,7 @@ export class World {
   ensureBalancer = (key, pathOf, tags, groups) =>
     this.ensure(key, 'balancer', (serial) => ({
       id: `${ELB}:loadbalancer/${pathOf(serial)}`,
-      dnsName: `lb${serial}.elb.example.com`,
+      dnsName: `lb${serial}.elb.amazonaws.com`,
       groups: groups.map(({ id }) => id),
       tags,
     }));
@@ -225,7 +227,7 @@ export class World {
       id,
       key: `Ingress ${name}`,
       type: 'balancer',
-      dnsName: `other${this.serial}.elb.example.com`,
+      dnsName: `other${this.serial}.elb.amazonaws.com`,
       tags,
       vpcId,
     });

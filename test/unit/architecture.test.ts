@@ -15,6 +15,7 @@ const PLANNERS = [
   `${STATUS}/addresses/{drift,sources/*}.ts`,
   `${STATUS}/health/{work/ingress,work/service,activity,history,stall,diagnose}.ts`,
   `${STATUS}/healing/{limits,remedy}.ts`,
+  `${STATUS}/entry-points/{addresses,report}.ts`,
 ];
 
 /** A pattern that matches nothing would check nothing. */

@@ -37,6 +37,7 @@ const CHAPTERS = {
   gateways: 'Controllers',
   webhooks: 'Controllers',
   probes: 'Controllers',
+  'entry-points': 'Entry points',
   addresses: 'Status',
   cleanup: 'Cleanup',
   leftovers: 'Cleanup',

@@ -2,14 +2,14 @@ import type { FindingKind } from '../../findings/catalogue/index.js';
 import type { TrackedFinding } from '../../findings/model.js';
 import { isAbout } from '../../findings/model.js';
 import { stackSubject } from '../../findings/subject.js';
-import { operatorJobFor } from '../../operator/clusters/incarnation.js';
 import { describeStoredPlan } from '../../operator/clusters/read-failure.js';
 import type { ExplainedStack } from '../../operator/explain.js';
-import { explainName } from '../../operator/explain.js';
+import { explainText } from '../../operator/explain.js';
 import type { Explanation } from '../../reconcilers/cleanup/report/proposals.js';
 import { msg } from '../../util/message.js';
 import type { CommandDefinition } from '../command.js';
 import { ONE_CLUSTER_FLAG, VPC_FLAG } from '../command.js';
+import { entryPointLine } from '../output/entry-points.js';
 import { findingLines } from '../output/findings.js';
 import { summaryLines } from '../output/stack-summary.js';
 import type { Line } from '../output/terminal.js';
@@ -72,8 +72,9 @@ function explanationLines(explanation: ExplainedStack, { guards: showsAll }: Fla
 
 export const explain: CommandDefinition<Flags> = {
   usage: 'explain <stack-or-object>',
-  description: 'Say why a stack is kept, waiting or stuck. Takes namespace/name, a group, an ARN or a DNS name.',
-  examples: ['explain shop/web', 'explain shop/web --cluster prod'],
+  description:
+    "Say why a stack is kept or stuck, or where an entry point is broken. Takes namespace/name, a group, an ARN, a host name or a finding's id.",
+  examples: ['explain shop/web', 'explain shop.example.com --cluster prod'],
   flags: {
     cluster: ONE_CLUSTER_FLAG,
     vpc: VPC_FLAG,
@@ -81,10 +82,11 @@ export const explain: CommandDefinition<Flags> = {
   },
   async run({ flags, args: [text = ''], openWarden }) {
     const warden = await openWarden();
-    const { stacks, findings, storedPlan } = await explainName(warden, await operatorJobFor(flags, warden), text);
+    const { stacks, entryPoints, findings, storedPlan } = await explainText(warden, flags, text);
     return {
-      json: { stacks, findings, storedPlan: storedPlan && describeStoredPlan(storedPlan) },
+      json: { stacks, entryPoints, findings, storedPlan: storedPlan && describeStoredPlan(storedPlan) },
       lines: [
+        ...entryPoints.map(entryPointLine),
         ...stacks.flatMap((entry) => explanationLines(entry, flags, warden.platform.clock.now())),
         ...findings.flatMap(findingLines),
       ],

@@ -7,6 +7,7 @@ import { scanAllRegions, scanRegion } from '../../operator/scan/regions.js';
 import { msg } from '../../util/message.js';
 import { count } from '../../util/text.js';
 import type { CommandDefinition, CommandResult } from '../command.js';
+import { entryPointLine, hasMarkedLink } from '../output/entry-points.js';
 import { classLine, dollars, findingLines } from '../output/findings.js';
 import type { Line } from '../output/terminal.js';
 import { useContext } from '../session/kube-context.js';
@@ -49,9 +50,10 @@ function resultOf(scans: RegionScan[], region: string, { allRegions }: Flags): C
     [
       ['bold', scanned.cluster],
       allRegions ? ` (${scanned.region})` : '',
-      scanned.findings.length === 0 ? ': nothing found' : '',
+      scanned.findings.length === 0 && !scanned.entryPoints.some(hasMarkedLink) ? ': nothing found' : '',
     ],
     ...scanned.classes.map((summary) => `  ${classLine(summary)}`),
+    ...scanned.entryPoints.map(entryPointLine),
     ...scanned.findings.flatMap(findingLines),
     '',
   ];

@@ -15,6 +15,7 @@ import { count } from '../../util/text.js';
 import { formatDuration } from '../../util/time.js';
 import type { CommandDefinition } from '../command.js';
 import { CLUSTER_FLAG } from '../command.js';
+import { entryPointLine } from '../output/entry-points.js';
 import { findingLines, pauseJson } from '../output/findings.js';
 import type { Line } from '../output/terminal.js';
 import { table } from '../output/terminal.js';
@@ -51,6 +52,9 @@ const probeLines = ({ cluster, probes }: ClusterStatus, now: number): Line[] =>
     return msg`${cluster}: ${controller} ${whyNotSent ? msg`cannot be probed: ${whyNotSent}` : answer}`;
   });
 
+const entryPointLines = ({ cluster, entryPoints }: ClusterStatus): Line[] =>
+  entryPoints.length > 0 ? ['', [['bold', `Entry points of ${cluster}`]], ...entryPoints.map(entryPointLine)] : [];
+
 const openFindingLines = ({ cluster, findings }: ClusterStatus): Line[] => [
   '',
   [['bold', cluster]],
@@ -61,7 +65,7 @@ const openFindingLines = ({ cluster, findings }: ClusterStatus): Line[] => [
 
 export const status: CommandDefinition<{ cluster?: string; leases?: boolean }> = {
   usage: 'status',
-  description: "Show the open findings, and each cluster's modes, last complete runs and probes.",
+  description: "Show the open findings, and each cluster's modes, last complete runs, probes and entry points.",
   examples: ['status'],
   flags: {
     cluster: CLUSTER_FLAG,
@@ -97,6 +101,7 @@ export const status: CommandDefinition<{ cluster?: string; leases?: boolean }> =
           ...clusters.map((entry) => clusterRow(entry, now)),
         ]),
         ...clusters.flatMap((entry) => probeLines(entry, now)),
+        ...clusters.flatMap(entryPointLines),
         ...(flags.leases ? ['', ...table([LEASE_COLUMNS, ...clusters.flatMap((entry) => leaseRows(entry, now))])] : []),
       ],
     };

@@ -50,7 +50,7 @@ export const PROBE_ANNOTATIONS = {
   oneOf: Object.keys({ ...INVALID_GROUP, ...NO_LISTENER }),
 };
 
-export const annotationsFor = ({ reachesWorker }: ProbeSpec): Record<string, string> => ({
+export const annotationsFor = ({ reachesWorker }: Pick<ProbeSpec, 'reachesWorker'>): Record<string, string> => ({
   ...NO_DNS,
   ...(reachesWorker ? NO_LISTENER : INVALID_GROUP),
 });

@@ -157,11 +157,11 @@ export const ACCESS_FINDINGS = {
     check: 'access',
     severity: 'warning',
     quietFor: 10 * MINUTE,
-    headline: () => 'a read of the cluster keeps failing',
+    headline: () => 'a read keeps failing',
     describe: ({ cluster, subject, errors }) => ({
       subject,
       summary:
-        'The API server fails some reads. The warden skips what depends on them, and leaves the findings that depend on them open.',
+        'Some reads of the API server or of AWS fail. The warden skips what depends on them, and leaves the findings that depend on them open.',
       evidence: uniq(errors).sort(),
       next: msg`Correct what the evidence names. To check the API server, run: ${kubectlFor(cluster)`get --raw /readyz?verbose`}`,
     }),

@@ -55,19 +55,29 @@ export const ADDRESS_SOURCE_FINDINGS = {
     }),
   }),
 
-  'source-unavailable': entry<{ cluster: ClusterConfig; scope: ControllerScope; serviceId: string; service?: Service }>(
-    {
-      ...WARNING,
-      quietFor: 2 * MINUTE,
-      headline: (object) => `${object} has no address to publish`,
-      describe: ({ cluster, scope, serviceId, service }) => ({
-        subject: controllerSubject(scope),
-        summary: 'The class has no address to publish, so none of its Ingresses is changed.',
-        evidence: [`Service ${serviceId} ${whyNoAddress(service)}`],
-        next: msg`Correct publishService or set addresses in the parameter, or see: ${describeCommand(cluster, { kind: 'Service', ...splitId(serviceId) })}`,
-      }),
-    },
-  ),
+  'source-unavailable': entry<
+    { scope: ControllerScope } & (
+      | { cluster: ClusterConfig; serviceId: string; service?: Service }
+      | { goneName: string }
+    )
+  >({
+    ...WARNING,
+    quietFor: 2 * MINUTE,
+    headline: (object) => `${object} has no address to publish`,
+    describe: (facts) => ({
+      subject: controllerSubject(facts.scope),
+      summary: 'The class has no address to publish, so none of its Ingresses is changed.',
+      ...('goneName' in facts
+        ? {
+            evidence: [`the load balancer at ${facts.goneName} no longer exists`],
+            next: 'Give the class a new load balancer.',
+          }
+        : {
+            evidence: [`Service ${facts.serviceId} ${whyNoAddress(facts.service)}`],
+            next: msg`Correct publishService or set addresses in the parameter, or see: ${describeCommand(facts.cluster, { kind: 'Service', ...splitId(facts.serviceId) })}`,
+          }),
+    }),
+  }),
 
   'source-unknown': entry<ContradictedSourceFacts | UnclearSourceFacts>({
     ...WARNING,

@@ -11,7 +11,7 @@ import { describeCommand, kubectlFor } from '../../kube/kubectl.js';
 import type { ControllerLease, NamedObject, Service } from '../../kube/model.js';
 import { splitId } from '../../kube/model.js';
 import type { PodFailure } from '../../kube/workload-model.js';
-import { deploymentOfPod } from '../../kube/workload-model.js';
+import { deploymentOfPod, selectorTextOf } from '../../kube/workload-model.js';
 import type { Message } from '../../util/message.js';
 import { command, msg, wardenCommand } from '../../util/message.js';
 
@@ -101,9 +101,7 @@ export function restartAdvice({ cluster, controller: { install, profile }, lease
   const deployment = deploymentOfPod(hostOf(lease?.holder ?? ''));
   if (lease && deployment)
     return msg`restart its Deployment, whose name is a guess from the pod's: ${kubectl`-n ${splitId(lease.id).namespace} rollout restart ${`deployment/${deployment}`}`}`;
-  const selector = Object.entries(service?.selector ?? {})
-    .map((pair) => pair.join('='))
-    .join(',');
+  const selector = selectorTextOf(service?.selector ?? {});
   if (service && selector)
     return msg`restart it: ${kubectl`-n ${service.namespace} rollout restart deployment,daemonset,statefulset -l ${selector}`}`;
   const find = lease

@@ -54,11 +54,10 @@ function nextStepForFrozenGroup({ culprits, isErrorUnknown }: FrozenGroupFacts):
     : 'Correct what the message names. If it is a conflict, make the members agree.';
 }
 
-/** Without `webhook`, the API server did not answer the dry run at all. */
 export interface WebhookFacts {
   cluster: ClusterConfig;
   scope: ControllerScope;
-  webhook?: string;
+  webhook: string;
   error: string;
 }
 
@@ -167,11 +166,9 @@ export const CONTROLLER_FINDINGS = {
     headline: (object) => `the webhook of ${object} is down`,
     describe: ({ cluster, scope, webhook, error }) => ({
       subject: controllerSubject(scope),
-      summary: webhook
-        ? `The controller's admission webhook ${webhook} does not answer and fails closed, so no Service or Ingress can be created anywhere in the cluster.`
-        : "The API server answers reads but not a dry run, so an admission webhook hangs. It is most likely this controller's.",
-      evidence: [webhook ? `a dry run was refused: ${error}` : error],
-      next: msg`Bring the controller's pods back, and check their certificate and that the control plane reaches their port 9443. If the controller is uninstalled, delete its webhook configurations: ${listWebhooksCommand(cluster)}`,
+      summary: `The controller's admission webhook ${webhook} does not answer and fails closed, so the API server refuses every Ingress or Service that is sent to it.`,
+      evidence: [`a dry run was refused: ${error}`],
+      next: msg`Bring the controller's pods back, and check that their certificate matches the webhook's caBundle and that the control plane reaches their port 9443. If the controller is uninstalled, delete its webhook configurations: ${listWebhooksCommand(cluster)}`,
     }),
   }),
 
@@ -221,7 +218,7 @@ export const CONTROLLER_FINDINGS = {
   }),
 };
 
-/** Downgrades a sick controller's finding to `info`, for a cluster that has lost its nodes and may be in teardown. */
+/** Downgrades the finding about a controller or an entry point to `info`, for a cluster that has lost its nodes and may be in teardown. */
 export const duringTeardown = <F extends Description>(finding: F): F => ({
   ...finding,
   expected: true,

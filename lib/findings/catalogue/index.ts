@@ -5,6 +5,7 @@ import { CONTROLLER_FINDINGS } from './controllers.js';
 import { DELETION_FINDINGS } from './deletions.js';
 import { DOCTOR_FINDINGS } from './doctor.js';
 import type { Description, Entry } from './entry.js';
+import { ENTRY_POINT_FINDINGS } from './entry-points.js';
 import { FLEET_FINDINGS } from './fleet.js';
 import { LEADER_FINDINGS } from './leaders.js';
 import { LEFTOVER_FINDINGS } from './leftovers.js';
@@ -14,6 +15,7 @@ import { STACK_FINDINGS } from './stacks.js';
 export const CATALOGUE = {
   ...FLEET_FINDINGS,
   ...ACCESS_FINDINGS,
+  ...ENTRY_POINT_FINDINGS,
   ...ADDRESS_FINDINGS,
   ...ADDRESS_SOURCE_FINDINGS,
   ...LEADER_FINDINGS,

@@ -11,6 +11,8 @@ import { isIgnored, namesIn } from '../../kube/model.js';
 import { OUTSIDE_DETAILS } from '../../reconcilers/cleanup/plan/evidence.js';
 import { dryRunCleanup } from '../../reconcilers/cleanup/reconciler.js';
 import type { Job } from '../../reconcilers/run/platform.js';
+import type { EntryPointSummary } from '../../reconcilers/status/entry-points/report.js';
+import { summarizeEntryPoints } from '../../reconcilers/status/entry-points/report.js';
 import { dryRunStatus } from '../../reconcilers/status/reconciler.js';
 import type { Caller } from '../caller.js';
 import { unreadStackFindings, withAccess } from '../clusters/access.js';
@@ -26,6 +28,7 @@ export interface ScannedCluster {
   vpcId?: string;
   failed: boolean;
   classes: ClassSummary[];
+  entryPoints: EntryPointSummary[];
   findings: ReportedFinding[];
 }
 
@@ -56,6 +59,7 @@ export async function scanCluster(
     vpcId: cluster.vpcId,
     failed: false,
     classes: [] as ClassSummary[],
+    entryPoints: [] as EntryPointSummary[],
   };
   let findings: Finding[] = [];
   caller.progress(`Scanning ${name}…`);
@@ -67,8 +71,9 @@ export async function scanCluster(
     if (!cleanup) return;
     cluster.objects = cleanup.input.snapshot.objects;
     findings = [...unreadStackFindings(cleanup), ...cleanup.findings];
-    const { observed, findings: statusFindings } = await dryRunStatus(connector, job, access);
+    const { observed, checkedEntryPoints = [], findings: statusFindings } = await dryRunStatus(connector, job, access);
     if (observed) scanned.classes = summarizeClasses(observed.statusReads.clusterReads.map, observed.statusReads.all);
+    scanned.entryPoints = summarizeEntryPoints(checkedEntryPoints.map(({ record }) => record));
     findings = [...findings, ...statusFindings];
     findings = [...findings, ...addresslessFindings(cluster.objects.owners, findings)];
   }).catch((error: unknown) => {

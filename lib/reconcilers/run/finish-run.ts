@@ -81,6 +81,7 @@ export function unfinishedResult(error: unknown, { leased, config, subject, find
     const isFailure = ({ kind }: Finding): boolean =>
       kind === 'not-granted' ||
       kind === 'no-controller' ||
+      kind === 'entry-point-down' ||
       entryOf(kind).alarm === 'FailingClusters' ||
       entryOf(kind).alarm === 'SickControllers';
     return { leased, outcome: 'skipped', note: error.message, findings: [], covers: isFailure };

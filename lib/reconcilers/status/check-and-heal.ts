@@ -2,10 +2,11 @@ import { TIMING } from '../../config/timing.js';
 import type { Finding } from '../../findings/catalogue/index.js';
 import { entryOf } from '../../findings/catalogue/index.js';
 import type { Ending } from '../../findings/model.js';
-import { isAbout } from '../../findings/model.js';
+import { impactOf, isAbout } from '../../findings/model.js';
 import { FailedCalls } from '../../kube/failed-calls.js';
 import type { KubeWriter } from '../../kube/model.js';
 import type { LeasedState } from '../../store/leased-state.js';
+import type { Change } from '../../store/table.js';
 import { collect } from '../../util/collections.js';
 import { failedCallFindings } from '../run/failures.js';
 import type { RunResult } from '../run/finish-run.js';
@@ -14,6 +15,8 @@ import type { KubeAccess } from '../run/platform.js';
 import type { PlannedScope } from './addresses/model.js';
 import type { StatusReads } from './addresses/observe.js';
 import type { ClusterReads } from './cluster-reads.js';
+import { checkEntryPoints } from './entry-points/check.js';
+import type { StoredEntryPoints } from './entry-points/stored.js';
 import { Healer } from './healing/healer.js';
 import type { HealthCheck } from './health/check.js';
 import { checkHealth } from './health/check.js';
@@ -21,6 +24,7 @@ import type { ReportContext } from './health/report.js';
 import type { HealthState } from './health/state.js';
 import { remembersProbes } from './health/state.js';
 import { suppressPagesDuringTeardown } from './health/teardown.js';
+import { checkWebhooks } from './health/webhooks.js';
 import { ownProbes } from './probes/names.js';
 import { forgetSkippedProbes, markProbesSkipped, probeControllers, removeProbes } from './probes/prober.js';
 import type { StatusRun } from './run.js';
@@ -56,15 +60,18 @@ export async function removeAllProbes(
 }
 
 /**
- * Diagnoses the controllers from the scopes' outcomes, applies the remedies that are allowed, and sends the next
- * probes.
+ * Checks the entry points, diagnoses the controllers from the scopes' outcomes, applies the remedies that are allowed,
+ * and sends the next probes.
  */
-export async function diagnoseAndHeal(
+export async function checkAndHeal(
   run: StatusRun,
-  statusReads: StatusReads,
   apiServer: KubeAccess,
   leased: LeasedState<HealthState>,
-  planned: PlannedScope[],
+  {
+    statusReads,
+    scopes: planned,
+    entryPoints: stored,
+  }: { statusReads: StatusReads; scopes: PlannedScope[]; entryPoints: StoredEntryPoints },
 ): Promise<RunResult & Pick<HealthCheck, 'explained'>> {
   const { config, pause } = run;
   const { clusterReads } = statusReads;
@@ -76,13 +83,19 @@ export async function diagnoseAndHeal(
     gate: apiServer.kubeGate,
     reportContext: reportContextOf(clusterReads, planned),
   });
-  const changes = healer.unsavedChanges;
+  const changes: Change[] = [];
   const findings: Finding[] = [];
   try {
+    const entryPoints = await checkEntryPoints(statusReads, planned, stored);
+    run.checkedEntryPoints = entryPoints.entryPoints;
+    findings.push(...entryPoints.findings);
+    changes.push(...entryPoints.changes);
+
     // Observe and diagnose.
     await forgetSkippedProbes(leased.state, pause);
     const check = await checkHealth(statusReads, leased.state, planned);
-    const { diagnoses, controllers, completed, isDiagnosed, explained } = check;
+    const { diagnoses, controllers, completed, isDiagnosed } = check;
+    if (entryPoints.isComplete) completed.push('entry-points');
     leased.state = { ...leased.state, controllers };
     findings.push(...check.findings);
 
@@ -103,21 +116,37 @@ export async function diagnoseAndHeal(
     }
     if (!hasProbing) completed.push('probes');
 
-    // Report.
+    // The dry runs come last, because a hanging webhook makes them slow.
+    const webhooks = await checkWebhooks(statusReads, diagnoses, leased.state.webhooksAnsweredAt);
+    leased.state = { ...leased.state, webhooksAnsweredAt: webhooks.answeredAt };
+    findings.push(...webhooks.findings);
+    if (webhooks.isComplete && check.isComplete && !check.isDiscoveryUnread) completed.push('webhooks');
 
+    // Report.
+    const explained = [...entryPoints.explained, ...check.explained];
+    const oneCauseEach = findings.map(
+      (finding): Finding =>
+        impactOf(finding) === 'controller' && isAbout(finding, ...entryPoints.silenced)
+          ? { ...finding, canWait: true }
+          : finding,
+    );
     const endingOf = (finding: Finding): Ending | undefined =>
       isAbout(finding, ...healer.cured) ? 'healed' : undefined;
-    const { findings: reported, nodes } = await suppressPagesDuringTeardown(clusterReads, findings, leased.state.nodes);
+    const { findings: reported, nodes } = await suppressPagesDuringTeardown(
+      clusterReads,
+      oneCauseEach,
+      leased.state.nodes,
+    );
     leased.state = { ...leased.state, nodes };
     reported.push(...failedCallFindings(config, 'status', clusterReads.failedCalls.all));
     const result = completeResult(leased, reported, ['access', ...completed]);
     const covers = (finding: Finding): boolean =>
       entryOf(finding.kind).check === 'health' ? isDiagnosed(finding.subject) : result.covers(finding);
-    return { ...result, covers, endingOf, changes, explained };
+    return { ...result, covers, endingOf, changes: [...healer.unsavedChanges, ...changes], explained };
   } catch (error) {
     const unfinished = unfinishedResult(error, { leased, config, subject: { type: 'run', name: 'health' }, findings });
     // The cluster was reachable, so close any earlier finding that the whole run failed.
     const covers = (finding: Finding): boolean => finding.subject.type === 'run' || unfinished.covers(finding);
-    return { ...unfinished, covers, changes, explained: [] };
+    return { ...unfinished, covers, changes: [...healer.unsavedChanges, ...changes], explained: [] };
   }
 }

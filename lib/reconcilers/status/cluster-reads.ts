@@ -1,4 +1,4 @@
-import { memoize } from 'es-toolkit';
+import { memoize, once } from 'es-toolkit';
 import type { ClusterConfig } from '../../config/model.js';
 import type { Controller, ControllerMap } from '../../controllers/discovery/controller-map.js';
 import type { KnownInstalls } from '../../controllers/discovery/install-cache.js';
@@ -7,7 +7,7 @@ import type { LeaseReading } from '../../controllers/leases.js';
 import { comparedWith, readLease, readLeaseAgain } from '../../controllers/leases.js';
 import { EventFinder } from '../../kube/events.js';
 import { FailedCalls } from '../../kube/failed-calls.js';
-import type { KubeReader } from '../../kube/model.js';
+import type { Gateway, KubeReader, Service } from '../../kube/model.js';
 import type { Table } from '../../store/table.js';
 import type { Clock } from '../../util/time.js';
 import type { HealthState } from './health/state.js';
@@ -38,6 +38,10 @@ export interface ClusterReads extends ClusterView {
   clock: Clock;
   events: EventFinder;
   leaseOf(controller: Controller): Promise<LeaseReading>;
+  loadBalancerServices(): Promise<Service[]>;
+  /** A cluster without the Gateway API has none. */
+  gateways(): Promise<Gateway[]>;
+  gatewayClasses(): Promise<Map<string, string>>;
   failedCalls: FailedCalls;
 }
 
@@ -68,6 +72,9 @@ export async function openClusterReads(
     map: await readControllerMap(kube, config.status, { installs: installs.found, classes }, failedCalls),
     outage: endOutage(before.outage, clock.now()),
     events: new EventFinder(kube),
+    loadBalancerServices: once(() => kube.loadBalancerServices()),
+    gateways: once(async () => (await kube.gateways()) ?? []),
+    gatewayClasses: once(() => kube.gatewayClasses()),
     leaseOf: memoize(leaseOf, { getCacheKey: ({ key }) => key }),
   };
 }

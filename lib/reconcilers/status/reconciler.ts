@@ -2,6 +2,7 @@ import { compact } from 'es-toolkit';
 import pMap from 'p-map';
 import type { Cluster } from '../../aws/model.js';
 import { TIMING } from '../../config/timing.js';
+import { LBC_SCOPE } from '../../controllers/discovery/scope.js';
 import type { Finding } from '../../findings/catalogue/index.js';
 import { JournalWriter } from '../../store/journal.js';
 import { PauseWatch } from '../../store/pauses.js';
@@ -17,8 +18,10 @@ import type { RunReport } from '../run/run-report.js';
 import { classifyAccessError, notFoundError, requireMatched, requireNoTransition } from '../run/skipped-clusters.js';
 import { listIngresses } from './addresses/observe.js';
 import { journalRepairs, repairScope } from './addresses/repair-scope.js';
-import { diagnoseAndHeal, removeAllProbes } from './check-and-heal.js';
+import { checkAndHeal, removeAllProbes } from './check-and-heal.js';
 import { openClusterReads } from './cluster-reads.js';
+import { openElbReads } from './elb-reads.js';
+import { loadBalancersByAddress, openEntryPoints } from './entry-points/stored.js';
 import { withoutSymptoms } from './health/check.js';
 import { readHealthState, remembersProbes } from './health/state.js';
 import { StatusLeases } from './leases.js';
@@ -51,7 +54,17 @@ async function repairAndHeal(run: StatusRun, cluster: Cluster, access: ClusterAc
   leases.noteClasses([...clusterReads.map.classes.keys()]);
 
   // Observe, plan and apply, each scope by itself.
-  const statusReads = await listIngresses(clusterReads, access.cloud, leases.deadline.limits.runTime);
+  const { cloud } = access;
+  const entryPoints = await openEntryPoints(platform.table, config.arn, cluster);
+  const elb = openElbReads(
+    cloud,
+    { vpcId: cluster.vpcId, now: platform.clock.now() },
+    {
+      byAddress: loadBalancersByAddress(entryPoints.records),
+      ofStacks: Object.values(leases.scopes.get(LBC_SCOPE)?.state.albs ?? {}).flatMap(({ ids }) => ids),
+    },
+  );
+  const statusReads = await listIngresses(clusterReads, { cloud, elb, runTime: leases.deadline.limits.runTime });
   const scopes = await pMap(leases.scopes, async ([scope, leased]) =>
     clusterReads.map.scopes.includes(scope)
       ? repairScope(run, statusReads, apiServer, [scope, leased])
@@ -61,9 +74,9 @@ async function repairAndHeal(run: StatusRun, cluster: Cluster, access: ClusterAc
   run.observed = { statusReads, scopes: compact(scopes.map(({ planned }) => planned)) };
   if (!health) return results;
 
-  // Diagnose the controllers from those outcomes, heal them, and probe them.
+  // Check the entry points. Diagnose the controllers from those outcomes, heal them, and probe them.
   health.state = { ...health.state, outage: clusterReads.outage };
-  const healthResult = await diagnoseAndHeal(run, statusReads, apiServer, health, run.observed.scopes);
+  const healthResult = await checkAndHeal(run, apiServer, health, { ...run.observed, entryPoints });
   return [
     ...results.map((result) => ({ ...result, findings: withoutSymptoms(result.findings, healthResult) })),
     healthResult,
@@ -132,7 +145,7 @@ export async function dryRunStatus(
   services: DryRunServices,
   job: Job,
   access: ClusterAccess,
-): Promise<Pick<StatusRun, 'plannedChanges' | 'observed'> & { findings: Finding[] }> {
+): Promise<Pick<StatusRun, 'plannedChanges' | 'observed' | 'checkedEntryPoints'> & { findings: Finding[] }> {
   const run = await startRun(dryRunPlatform(services), job, commandDeadline(services));
   // Mark the cached installs as stale, so that the dry run shows a change that the operator has just made.
   const installs = run.leases.health?.state.installs;

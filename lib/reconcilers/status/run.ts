@@ -15,6 +15,7 @@ import type { PlannedScope } from './addresses/model.js';
 import type { StatusReads } from './addresses/observe.js';
 import type { ScopeState } from './addresses/state.js';
 import { scopeStateSchema } from './addresses/state.js';
+import type { CheckedEntryPoint } from './entry-points/report.js';
 import type { StatusLeases } from './leases.js';
 import { outageAfterFailure } from './outage.js';
 
@@ -33,6 +34,7 @@ export interface StatusRun {
   plannedChanges: PlannedChange[];
   /** What the run has read and planned, once it has got that far. */
   observed?: { statusReads: StatusReads; scopes: PlannedScope[] };
+  checkedEntryPoints?: CheckedEntryPoint[];
 }
 
 // The results of a status run that planned nothing: status is off, a class is gone, or the cluster cannot be read.

@@ -1,5 +1,5 @@
 import type { Kubectl } from '../../../kube/kubectl.js';
-import type { Gateway, Ingress, IngressClass, ObjectRef, Owner, Service } from '../../../kube/model.js';
+import type { Gateway, Ingress, IngressClass, NamedObject, Owner, Service } from '../../../kube/model.js';
 import { CLASS_ANNOTATION, idOf } from '../../../kube/model.js';
 import type { Message } from '../../../util/message.js';
 import { MINUTE } from '../../../util/time.js';
@@ -154,8 +154,11 @@ export function whyGroupCannotLoad(member: Ingress, classes: IngressClass[]): st
  * Returns a command that makes LBC reconcile an Ingress now. Only a change to the spec or annotations triggers a
  * reconcile before the next resync, which is hours away.
  */
-export const forceReconcileCommand = (kubectl: Kubectl, { namespace, name, resourceVersion }: ObjectRef): Message =>
-  kubectl`-n ${namespace} annotate ingress ${name} --overwrite ${`reconcile=${resourceVersion}`}`;
+export const forceReconcileCommand = (
+  kubectl: Kubectl,
+  { kind, namespace, name, resourceVersion }: NamedObject & { resourceVersion: string },
+): Message =>
+  kubectl`-n ${namespace} annotate ${kind.toLowerCase()} ${name} --overwrite ${`reconcile=${resourceVersion}`}`;
 
 export const OWN_CLUSTER_TAG_ADVICE =
   "Give each cluster's controller its own --cluster-name, and set clusterTag to match.";

@@ -46,7 +46,10 @@ async function readUnused(
 
   const live = candidates.filter((candidate) => candidate.type === 'member' || candidate.ownership === 'live');
   const found: UnusedResources[] = [];
-  for (const stack of uniq(live.map((candidate) => candidate.stack))) {
+  // The controller uses what is left of a stack when it builds the missing load balancer again.
+  const awaitsLoadBalancer = (stack: Stack): boolean =>
+    stack.lifetime !== 'cluster' && loadBalancersOf(stack).length === 0;
+  for (const stack of uniq(live.map((candidate) => candidate.stack)).filter((one) => !awaitsLoadBalancer(one))) {
     const resources: Resource[] = [];
     for (const resource of stack.resources)
       if (!hasKeepTag(resource) && (await isUnused(stack, resource))) resources.push(resource);

@@ -1,7 +1,6 @@
-import { chunk, compact } from 'es-toolkit';
-import type { CloudReader, LoadBalancer, Tags } from '../../../aws/model.js';
+import { compact } from 'es-toolkit';
+import type { LoadBalancer, Tags } from '../../../aws/model.js';
 import { ingressClusterIn, SERVICE_TAG } from '../../../aws/tags.js';
-import { TIMING } from '../../../config/timing.js';
 import { loadBalancerNameFor, typeWantedBy } from '../../../controllers/profiles/cloud-provider.js';
 import type { Ingress, Owner, Service } from '../../../kube/model.js';
 import { idOf, namesIn } from '../../../kube/model.js';
@@ -82,25 +81,15 @@ export function nlbOf({ byService, byStack }: OwnLoadBalancers, service: Service
   );
 }
 
-/** The most load balancers checked in one run, which takes five ELB calls. A larger cluster is checked in rotation. */
-const MOST_CHECKED = 100;
-
-/**
- * True when the load balancers that an earlier run found still belong to their stacks. Checking the tags is enough,
- * because a load balancer never changes its DNS name.
- */
-export async function areStillThere(
-  cloud: CloudReader,
+/** True when the load balancers that an earlier run found still belong to their stacks, as far as they were rechecked. */
+export const areStillThere = (
+  rechecked: ReadonlyMap<string, Tags | undefined>,
   known: ScopeState['albs'],
   clusterTag: string,
-  now: number,
-): Promise<boolean> {
-  const all = Object.entries(known).flatMap(([stack, { ids }]) => ids.map((id) => ({ id, stack })));
-  const batches = chunk(all, MOST_CHECKED);
-  const checked = batches[Math.floor(now / TIMING.status.interval) % batches.length] ?? [];
-  const tags = await cloud.tagsOf(checked.map(({ id }) => id));
-  return checked.every(
-    ({ id, stack }) =>
-      stackIdIn(tags.get(id)) === `ingress:${stack}` && ingressClusterIn(tags.get(id) ?? {}) === clusterTag,
+): boolean =>
+  Object.entries(known).every(([stack, { ids }]) =>
+    ids
+      .filter((id) => rechecked.has(id))
+      .map((id) => rechecked.get(id) ?? {})
+      .every((tags) => stackIdIn(tags) === `ingress:${stack}` && ingressClusterIn(tags) === clusterTag),
   );
-}

@@ -38,6 +38,8 @@ export interface StatusInput extends ClusterView {
   sources: Map<string, { trust: 'confirmed' | 'guess' | 'contradicted'; record: SourceRecord }>;
   /** Not read while `state.albs` explains every status. */
   loadBalancers?: OwnLoadBalancers;
+  /** The addresses that a due repair would write, and whose load balancer is known to be gone. */
+  goneNames: string[];
   /** The keys of the controllers whose Lease has expired. */
   leaderless: Set<ControllerScope>;
   /** True when a failed read leaves open who serves the scope's objects, or with what. Nothing is then written. */

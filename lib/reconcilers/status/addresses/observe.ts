@@ -1,4 +1,4 @@
-import { compact, memoize, once, partition } from 'es-toolkit';
+import { compact, memoize, once, partition, uniq } from 'es-toolkit';
 import type { CloudReader, Listener, LoadBalancer } from '../../../aws/model.js';
 import { areInstallsUnread } from '../../../controllers/discovery/install-cache.js';
 import { stillPublishes } from '../../../controllers/discovery/installs.js';
@@ -10,11 +10,12 @@ import { stacksWithFinalizerOn } from '../../../controllers/profiles/lbc/objects
 import type { Install } from '../../../controllers/profiles/profile.js';
 import { readEventsOn } from '../../../controllers/warnings.js';
 import type { Ingress, Probe, Service } from '../../../kube/model.js';
-import { idOf, isIgnored } from '../../../kube/model.js';
+import { idOf, isIgnored, namesIn } from '../../../kube/model.js';
 import { collect, indexBy } from '../../../util/collections.js';
 import type { Read } from '../../../util/read.js';
-import { listElb, withCachedTags, withConfirmedTags } from '../../run/elb-index.js';
+import { withCachedTags, withConfirmedTags } from '../../run/elb-index.js';
 import type { ClusterReads } from '../cluster-reads.js';
+import type { ElbReads } from '../elb-reads.js';
 import { hasAddress } from './drift.js';
 import { areStillThere, needsConfirming, ownLoadBalancersIn } from './load-balancers.js';
 import type { Publishers, RepairDetails, StatusInput } from './model.js';
@@ -29,6 +30,7 @@ import type { ScopeState } from './state.js';
 export interface StatusReads {
   clusterReads: ClusterReads;
   cloud: CloudReader;
+  elb: ElbReads;
   /** How long the whole run may take. */
   runTime: number;
   /** The Ingresses of every class, without the probes. */
@@ -59,14 +61,14 @@ async function readPublishers({ kube, map }: ClusterReads): Promise<Publishers> 
 /** Lists the Ingresses once for all scopes. */
 export async function listIngresses(
   clusterReads: ClusterReads,
-  cloud: CloudReader,
-  runTime: number,
+  { cloud, elb, runTime }: Pick<StatusReads, 'cloud' | 'elb' | 'runTime'>,
 ): Promise<StatusReads> {
   const { kube, map, failedCalls } = clusterReads;
   const [probes, all] = partition(await collect(kube.ingresses(), (page) => page), ({ isProbe }) => isProbe === true);
   return {
     clusterReads,
     cloud,
+    elb,
     runTime,
     all,
     probes,
@@ -91,14 +93,14 @@ async function readPublishedServices(
 
 /** ELB is listed only if the ALBs that the last run found no longer explain every status. */
 async function needsLoadBalancers(
-  { cloud, clusterReads }: StatusReads,
+  { elb, clusterReads }: StatusReads,
   ingresses: Ingress[],
   state: ScopeState,
 ): Promise<boolean> {
   const built = ingresses.filter((ingress) => !isIgnored(ingress) && stacksWithFinalizerOn(ingress).length > 0);
   if (built.length === 0) return false;
   if (!built.every((ingress) => matchesKnownAlb(ingress, state))) return true;
-  return !(await areStillThere(cloud, state.albs, clusterReads.config.clusterTag, clusterReads.clock.now()));
+  return !areStillThere(await elb.recheck(), state.albs, clusterReads.config.clusterTag);
 }
 
 async function readLeaderless(
@@ -145,6 +147,9 @@ const stackIdsOf = (due: DriftingObject[]): string[] =>
     return served.by === 'alb' && stackOf(object) ? `ingress:${stackOf(object)}` : [];
   });
 
+const classAddressesOf = (due: DriftingObject[]): string[] =>
+  uniq(due.flatMap(({ served }) => (served.by === 'class' ? namesIn(served.source?.addresses ?? []) : [])));
+
 /** Reads the input for one scope's plan. More drift means more reads. */
 export async function observeScope(
   reads: StatusReads,
@@ -152,14 +157,12 @@ export async function observeScope(
   state: ScopeState,
 ): Promise<StatusInput> {
   const { clusterReads, cloud } = reads;
-  const { config, vpcId, installs, map, outage, isSinglePass, kube, clock } = clusterReads;
+  const { config, vpcId, installs, map, outage, isSinglePass, clock } = clusterReads;
   const ingresses = reads.ingresses.get(scope) ?? [];
-  const readIndex = once(async () =>
-    withCachedTags(await listElb(cloud, { vpcId, withTargetGroups: false }), await cloud.tagIndex('loadbalancer')),
-  );
+  const readIndex = once(async () => withCachedTags(await reads.elb.list(), await cloud.tagIndex('loadbalancer')));
   const input: StatusInput = {
     ...{ config, vpcId, installs, map, outage, isSinglePass, scope, state },
-    objects: scope === LBC_SCOPE ? [...ingresses, ...(await kube.loadBalancerServices())] : ingresses,
+    objects: scope === LBC_SCOPE ? [...ingresses, ...(await clusterReads.loadBalancerServices())] : ingresses,
     services: await readPublishedServices(clusterReads, scope),
     loadBalancers:
       scope === LBC_SCOPE && (await needsLoadBalancers(reads, ingresses, state))
@@ -168,6 +171,7 @@ export async function observeScope(
     sources: new Map(),
     leaderless: new Set(),
     details: new Map(),
+    goneNames: [],
     hasUnreadInput: areInstallsUnread(installs) || map.hasUnreadNamespaces(scope),
     now: clock.now(),
   };
@@ -182,5 +186,9 @@ export async function observeScope(
     ({ drifting } = findDrift(input));
   }
   if (drifting.some(({ object }) => hasAddress(object))) input.publishers = await reads.publishers();
-  return { ...input, ...(await readDetails(reads, dueAmong(drifting, input), input)) };
+  const due = dueAmong(drifting, input);
+  const gone = await reads.elb.goneAmong(classAddressesOf(due));
+  input.goneNames = gone.value ?? [];
+  input.hasUnreadInput ||= gone.unread !== undefined;
+  return { ...input, ...(await readDetails(reads, due, input)) };
 }

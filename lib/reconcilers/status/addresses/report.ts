@@ -8,7 +8,7 @@ import { describeAddresses } from '../../../findings/catalogue/addresses.js';
 import type { Finding } from '../../../findings/catalogue/index.js';
 import { findingOf } from '../../../findings/catalogue/index.js';
 import type { Ingress, Service } from '../../../kube/model.js';
-import { labelOf } from '../../../kube/model.js';
+import { labelOf, namesIn } from '../../../kube/model.js';
 import { isExcused, waitCountsFrom } from '../outage.js';
 import type { Repair, StatusInput, StatusOutcome, StatusPlan } from './model.js';
 import { sourceOfEntry } from './sources/class.js';
@@ -90,11 +90,14 @@ function classEntryFindings(entry: ClassEntry, input: StatusInput): Finding[] {
   } = entry;
   if (install?.scaledToZero) return [];
   const differences = entry.isDiscovered ? [] : disagreementsOf(scope, entry, map.ingressClasses);
-  const hasNoAddress = serviceId !== undefined && sourceOfEntry(entry, input).addresses.length === 0;
+  const names = namesIn(sourceOfEntry(entry, input).addresses);
+  const goneName = names.find((name) => input.goneNames.includes(name));
+  const hasNoAddress = serviceId !== undefined && names.length === 0;
   const isContradicted = !entry.fillOnly && install && sources.get(labelOf(install.workload))?.trust === 'contradicted';
   return compact([
     differences.length > 0 && findingOf('parameter-mismatch', { cluster, scope, differences }),
     hasNoAddress && findingOf('source-unavailable', { cluster, scope, serviceId, service: services.get(serviceId) }),
+    goneName && findingOf('source-unavailable', { scope, goneName }),
     isContradicted && !hasNoAddress && findingOf('source-unknown', { scope, contradicted: install }),
   ]);
 }

@@ -14,6 +14,7 @@ import { CLASS_ANNOTATION, FIELD_MANAGER, idOf, isIgnored, namesIn } from '../..
 import { MINUTE } from '../../../util/time.js';
 import { classSource, isRight, publicNamesOf } from '../addresses/sources/address-source.js';
 import type { ClusterReads } from '../cluster-reads.js';
+import { podsBehind } from './pods.js';
 
 // Controllers that were deleted or scaled to zero, while their Ingresses are still there.
 
@@ -49,7 +50,7 @@ async function hasSuccessor(
     const source = classSource(classConfigFor(install), service);
     return (
       written.some(({ statusAddresses }) => !isRight(statusAddresses, source)) ||
-      (await kube.podsBehind(idOf(service))).length > 0
+      (await podsBehind(kube, idOf(service))).length > 0
     );
   }
   const lease = install.lease ? await kube.lease(install.lease) : undefined;

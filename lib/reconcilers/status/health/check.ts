@@ -16,14 +16,13 @@ import { readPodFailure } from './pods.js';
 import { unclearInstallFindings } from './report.js';
 import type { HealthState } from './state.js';
 import { historyOf } from './state.js';
-import { checkWebhooks } from './webhooks.js';
 import { readWork } from './work/index.js';
 
 export interface HealthCheck {
   diagnoses: Diagnosis[];
   controllers: HealthState['controllers'];
   /**
-   * Findings about single objects, absent or unclear installs, and webhooks. The healer adds each diagnosis's findings.
+   * Findings about single objects, and absent or unclear installs. The healer adds each diagnosis's findings.
    */
   findings: Finding[];
   /** The subjects that a health finding already explains, so that a scope need not report them too. */
@@ -32,6 +31,8 @@ export interface HealthCheck {
   isComplete: boolean;
   /** The checks beside the diagnoses that read all that they need. */
   completed: CheckName[];
+  /** True when a controller could be missing from the diagnoses. */
+  isDiscoveryUnread: boolean;
   /** True when the diagnoses could tell whether a finding about this controller or stack still holds. */
   isDiagnosed(subject: Subject): boolean;
 }
@@ -58,8 +59,8 @@ function explainedBy({ hanging, failures }: Diagnosis): Subject[] {
   ];
 }
 
-/** Findings that only say that an object has no address, or a class no source. A health finding gives the cause. */
-const SYMPTOMS: FindingKind[] = ['not-routed', 'not-served', 'service-pending', 'source-unavailable'];
+/** Findings that only say that an object or a class has no working address. Another finding gives the cause. */
+const SYMPTOMS: FindingKind[] = ['dead-address', 'not-routed', 'not-served', 'service-pending', 'source-unavailable'];
 
 export function withoutSymptoms(findings: Finding[], { explained }: Pick<HealthCheck, 'explained'>): Finding[] {
   const keys = new Set(explained.map(subjectKey));
@@ -97,25 +98,20 @@ export async function checkHealth(
 
   // Look for the faults that no diagnosis covers.
   const { value: absences } = await reads.failedCalls.read(checkAbsentControllers(reads, ingresses));
-  const { value: webhookFindings } = await reads.failedCalls.read(checkWebhooks(reads, diagnoses, ingresses));
+
   const completed = compact<CheckName | false | undefined>([
     'addresses',
     absences && 'absent-controllers',
     !areGatewaysUnread && 'gateways',
-    webhookFindings && unseenScopes.length === 0 && 'webhooks',
   ]);
   return {
     diagnoses,
     controllers: mayBeMissing ? { ...state.controllers, ...histories } : histories,
-    findings: [
-      ...objectFindings,
-      ...(absences?.findings ?? []),
-      ...unclearInstallFindings(reads),
-      ...(webhookFindings ?? []),
-    ],
+    findings: [...objectFindings, ...(absences?.findings ?? []), ...unclearInstallFindings(reads)],
     explained: [...(absences?.explained ?? []), ...diagnoses.flatMap(explainedBy)],
     isComplete: unseenScopes.length === 0,
     completed: isDiscoveryUnread ? [] : completed,
+    isDiscoveryUnread,
     isDiagnosed: diagnosedSubjects(diagnoses, { mayBeMissing }),
   };
 }

@@ -16,6 +16,7 @@ import { unexplainedWork } from './activity.js';
 import { readFailures, readReloadFailure } from './failures.js';
 import type { ControllerHistory } from './history.js';
 import type { ControllerFacts, ServedObject } from './model.js';
+import { podsBehind } from './pods.js';
 import type { HealthState } from './state.js';
 import { historyOf } from './state.js';
 import { readTakenOver } from './taken-over.js';
@@ -44,7 +45,7 @@ async function readHoldersClass(
   for (const other of map.controllers) {
     const service = other.classConfig?.publishService;
     if (!service || splitId(service).namespace !== splitId(lease.id).namespace) continue;
-    const pods = await kube.podsBehind(service);
+    const pods = await podsBehind(kube, service);
     if (pods.includes(hostOf(lease.holder))) serving.push(other.key);
   }
   return serving.includes(key) ? undefined : serving[0];

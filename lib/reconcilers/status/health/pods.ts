@@ -26,3 +26,7 @@ export async function readPodFailure(
   );
   return podFailureIn(pods);
 }
+
+/** Returns the names of the pods behind a Service, whether or not they are Ready. */
+export const podsBehind = async (kube: KubeReader, serviceId: string): Promise<string[]> =>
+  ((await kube.endpoints(serviceId)) ?? []).flatMap(({ pod }) => pod ?? []);

@@ -52,6 +52,8 @@ export const healthStateSchema = z.object({
   /** Set once an ephemeral cluster has been seen to have nodes. See teardown.ts. */
   nodes: z.object({ goneSince: z.number().optional() }).optional(),
   outage: outageSchema.optional(),
+  /** When a dry run last got past the controllers' admission webhooks. */
+  webhooksAnsweredAt: z.number().optional(),
   /** Keyed by controller key. */
   controllers: z.record(z.string(), controllerHistorySchema).default({}),
   /** Keyed by workload, so that a change to the cluster's parameter does not reset the limits on remedies. */

@@ -9,15 +9,16 @@ import type { HealthState } from './state.js';
 const LONGEST_TEARDOWN = HOUR;
 
 /**
- * Suppresses controller pages while an ephemeral cluster is torn down. Such a cluster loses its nodes, and so its
- * controllers, before EKS reports it as being deleted. Returns the findings, and the node state to store.
+ * Suppresses pages while an ephemeral cluster is torn down. Such a cluster loses its nodes, and so its
+ * controllers and proxies, before EKS reports it as being deleted. Returns the findings, and the node state to store.
  */
 export async function suppressPagesDuringTeardown(
   { config, kube, clock, failedCalls }: ClusterReads,
   findings: Finding[],
   before: HealthState['nodes'],
 ): Promise<{ findings: Finding[]; nodes: HealthState['nodes'] }> {
-  const isSick = (finding: Finding): boolean => alarmOf(finding) === 'SickControllers';
+  const isSick = (finding: Finding): boolean =>
+    alarmOf(finding) === 'SickControllers' || alarmOf(finding) === 'EntryPointsDown';
   const isEphemeral = config.fleet !== undefined || config.cleanup.afterClusterDeletion;
   if (!isEphemeral || (before && !findings.some(isSick))) return { findings, nodes: before && {} };
   const { value: hasNodes } = await failedCalls.read(kube.hasSchedulableNode());

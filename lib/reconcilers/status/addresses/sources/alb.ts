@@ -1,3 +1,4 @@
+import { isElbName } from '../../../../aws/dns-names.js';
 import type { Listener } from '../../../../aws/model.js';
 import { lbcOf } from '../../../../controllers/discovery/serving.js';
 import {
@@ -63,8 +64,6 @@ export function servingOnAlb(
     alb: published && { stack, ...published },
   };
 }
-
-const isElbName = (name: string): boolean => /\.elb\.([\w-]+\.)?amazonaws\.com(\.cn)?$/.test(name);
 
 /** Formats the addresses as LBC does: the ALB with all its listeners' ports, then any frontend NLB without ports. */
 function withPorts([alb, ...frontend]: Address[], listeners: Listener[]): Address[] {

@@ -104,9 +104,10 @@ export function servingInClass(ingress: Ingress, input: StatusInput): ObjectServ
 export function resolveInClass(
   { uid, generation }: Ingress,
   { source, onlyIfRouted }: ObjectServing,
-  { state }: StatusInput,
+  { state, goneNames }: StatusInput,
 ): AddressResolution {
   const addresses = source?.addresses ?? [];
+  if (namesIn(addresses).some((name) => goneNames.includes(name))) return { addresses: [] };
   if (onlyIfRouted && addresses.length > 0 && state.routed[uid] !== generation)
     return {
       unrouted: {

@@ -10,12 +10,10 @@ import { toServedObject } from './adapter.js';
 
 /** Gateways are watched, and never written to: a repaired status would pass for the controller's acceptance. */
 export async function gatewayWork({ reads, now }: WorkContext): Promise<WorkList> {
-  const { kube, map, config, events, outage } = reads;
+  const { map, config, events, outage } = reads;
   const { stallAfter } = config.status;
-  const gateways = ((await kube.gateways()) ?? []).filter(
-    (gateway) => !isIgnored(gateway) && !gateway.terminatingSince,
-  );
-  const classes = gateways.length > 0 ? await kube.gatewayClasses() : undefined;
+  const gateways = (await reads.gateways()).filter((gateway) => !isIgnored(gateway) && !gateway.terminatingSince);
+  const classes = gateways.length > 0 ? await reads.gatewayClasses() : undefined;
   const objects: ServedObject[] = [];
   const findings: Finding[] = [];
 

@@ -33,6 +33,7 @@ function inputOf(object, { scope, status, record, details, ...more }) {
     state: { drift: { [object.uid]: { since: minutesAgo(2), ...record } }, albs: {}, sources: {}, routed: {} },
     services: new Map([['net/nginx', SOURCE]]),
     leaderless: new Set(),
+    goneNames: [],
     publishers: { byName: new Map([['private.example.com', ['net/private']]]), ids: new Set(['net/private']) },
     details: new Map([[object.uid, { events: [], listeners: [], installChanged: false, ...details }]]),
     now: NOW,
