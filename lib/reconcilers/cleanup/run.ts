@@ -26,6 +26,8 @@ export interface CleanupRun extends Pick<WardenServices, 'table' | 'clock' | 'lo
   elbSlot?: Lease;
   /** Set once the run has passed the steps that it shares with a status run: assuming the role and calling EKS. */
   hasOpenedCluster?: true;
+  /** The EKS cluster's tags, for a page about this run. */
+  clusterTags?: Record<string, string>;
   actions: Action[];
   findings: Finding[];
   /** Table writes, such as journal entries, that are saved when a candidate is finished or at the end of the run. */

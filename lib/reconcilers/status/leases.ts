@@ -77,6 +77,7 @@ export class StatusLeases {
       for (const leased of this.scopes.values()) leased.state = scopeStateSchema.parse({});
     }
     this.health.state.incarnation = incarnationOf(cluster);
+    this.health.state.tags = cluster.tags;
   }
 
   /**

@@ -71,6 +71,7 @@ export async function openAndRecordCluster(
     // switched it off.
     await run.leased.save(recordChanges({ job, record, cluster, now }));
   }
+  run.clusterTags = cluster?.tags;
   const context = isOff ? undefined : await openCluster(job, access, { cluster, record }, registry);
   run.hasOpenedCluster = true;
   return context;

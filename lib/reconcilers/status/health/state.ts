@@ -46,6 +46,8 @@ export type HealingRecord = z.infer<typeof healingRecordSchema>;
 
 export const healthStateSchema = z.object({
   incarnation: incarnationSchema.optional(),
+  /** The EKS cluster's tags, kept so that a page has them when EKS cannot be read. */
+  tags: z.record(z.string(), z.string()).optional(),
   installs: knownInstallsSchema.optional(),
   /** The classes that have state, so that the findings of one that is no longer served can be closed. */
   classes: z.array(z.string()).default([]),
