@@ -6,6 +6,7 @@ import type { ClusterConfig } from '../config/model.js';
 import { collect } from '../util/collections.js';
 import type { WithTimeout } from '../util/deadline.js';
 import { OWN_SERVICE_TIMEOUT, withTimeoutOf } from '../util/deadline.js';
+import { allowSlowConnections } from '../util/sockets.js';
 import { formatDuration, SECOND } from '../util/time.js';
 import { isTransient } from './errors.js';
 import type { Tags } from './model.js';
@@ -15,6 +16,8 @@ export interface Session {
   region: string;
   credentials: AwsCredentialIdentityProvider;
 }
+
+allowSlowConnections();
 
 const MAX_ATTEMPTS = 5;
 

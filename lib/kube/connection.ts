@@ -14,6 +14,7 @@ import {
 } from '@kubernetes/client-node';
 import { collect } from '../util/collections.js';
 import type { Deadline } from '../util/deadline.js';
+import { allowSlowConnections } from '../util/sockets.js';
 import type { Clock } from '../util/time.js';
 import { SECOND } from '../util/time.js';
 import { isBudgetRefusal, KubeError, unlessStatus } from './errors.js';
@@ -106,6 +107,7 @@ export class KubeConnection {
   private url?: URL;
 
   constructor(private readonly options: ConnectionOptions) {
+    allowSlowConnections();
     this.kubeConfig = 'kubeConfig' in options ? options.kubeConfig : kubeConfigFor(options);
     // Given as `ca`, the certificate would be parsed for every connection and compared for every request.
     if ('certificate' in options)
