@@ -3,7 +3,7 @@ import type { Session } from '../lib/aws/client.js';
 import { connectEventBus } from '../lib/aws/event-bus.js';
 import { ParameterStore } from '../lib/aws/parameter-store.js';
 import { connectQueue } from '../lib/aws/queue.js';
-import { PAGE_EVENT_SOURCE, pageEventTypeOf } from '../lib/findings/delivery/pager-duty.js';
+import { PAGE_EVENT_SOURCE, pageEventTypeOf } from '../lib/findings/delivery/page-event.js';
 import type { PrintedCheck } from '../lib/operator/doctor/check.js';
 import { printCheck } from '../lib/operator/doctor/check.js';
 import type { Subscribers } from '../lib/reconcilers/run/platform.js';
@@ -21,13 +21,19 @@ const request = z.object({
   /** The caller's --region, --profile and so on, which are added to the commands in doctor's results. */
   wardenFlags: z.array(z.string()).default([]),
 });
-const queueUrls = z.object({ WARDEN_STATUS_QUEUE: z.string(), WARDEN_CLEANUP_QUEUE: z.string() });
+const environment = z.object({
+  WARDEN_RUNBOOK: z.string(),
+  WARDEN_STATUS_QUEUE: z.string(),
+  WARDEN_CLEANUP_QUEUE: z.string(),
+});
 
-const connectPager = (session: Session, prefix: string): Subscribers['page'] =>
-  connectEventBus(session, { Source: PAGE_EVENT_SOURCE, DetailType: pageEventTypeOf(prefix) });
+const connectPager = (session: Session, prefix: string): Subscribers['pager'] => ({
+  send: connectEventBus(session, { Source: PAGE_EVENT_SOURCE, DetailType: pageEventTypeOf(prefix) }),
+  runbookUrl: environment.parse(process.env).WARDEN_RUNBOOK,
+});
 
 export async function handler(event: unknown): Promise<PrintedCheck[] | undefined> {
-  const deployment = deploymentFromEnvironment(process.env.WARDEN_PAGER ? connectPager : undefined);
+  const deployment = deploymentFromEnvironment(connectPager);
   const { time, check, step, wardenFlags } = request.parse(event);
   if (check !== undefined) {
     // Imported lazily, because a scheduled tick needs no Kubernetes client.
@@ -41,7 +47,7 @@ export async function handler(event: unknown): Promise<PrintedCheck[] | undefine
   const { clock } = services;
   // The function times out after one minute. Listing clusters stops earlier, to leave time for saving and reporting.
   const listingTimeout = AbortSignal.timeout(40 * SECOND);
-  const { WARDEN_STATUS_QUEUE: status, WARDEN_CLEANUP_QUEUE: cleanup } = queueUrls.parse(process.env);
+  const { WARDEN_STATUS_QUEUE: status, WARDEN_CLEANUP_QUEUE: cleanup } = environment.parse(process.env);
   const { counts, pages } = await dispatch(services, {
     // Use the scheduled time, so that a late start does not skip or repeat a cluster's cleanup run.
     at: time ? Date.parse(time) : clock.now(),

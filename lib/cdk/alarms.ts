@@ -6,11 +6,12 @@ import {
   type CreateAlarmOptions,
   type IMetric,
   MathExpression,
-  type Metric,
+  Metric,
   type MetricOptions,
   TreatMissingData,
 } from 'aws-cdk-lib/aws-cloudwatch';
 import { SnsAction } from 'aws-cdk-lib/aws-cloudwatch-actions';
+import type { IRule } from 'aws-cdk-lib/aws-events';
 import type { IFunction } from 'aws-cdk-lib/aws-lambda';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import type { Construct } from 'constructs';
@@ -67,7 +68,13 @@ function alarmsOnTheWarden({ metric, functions }: Watched): Record<string, Alarm
   const { status, cleanup, dispatch } = functions;
   return {
     Silent: {
-      metric: metric('Ticks', minute),
+      // CloudWatch looks further back for real data points before it counts a gap, so fill the gaps.
+      metric: new MathExpression({
+        expression: 'FILL(ticks, 0)',
+        usingMetrics: { ticks: metric('Ticks') },
+        label: 'Ticks',
+        ...minute,
+      }),
       meaning:
         "The warden has not run for five minutes. Read the dispatch function's log, and run: ingress-warden doctor.",
       entries: ['silent'],
@@ -112,7 +119,8 @@ function alarmsOnTheWarden({ metric, functions }: Watched): Record<string, Alarm
     },
     FailingNotifications: {
       metric: metric('NotificationFailures', { period: Duration.minutes(5) }),
-      meaning: "Findings cannot be published, so nobody is notified. Check the topics' policies and their KMS key.",
+      meaning:
+        "Findings cannot be published, so nobody is notified. Check the topics' policies, their KMS key and the route to EventBridge.",
       entries: ['failing-notifications'],
       evaluationPeriods: 3,
       datapointsToAlarm: 2,
@@ -149,8 +157,7 @@ function alarmOnPages(prefix: string): AlarmDefinition {
       expression: `SELECT MAX("${PAGES_METRIC}") FROM ${series} GROUP BY ${keys} ORDER BY MAX() DESC`,
       ...minute,
     }),
-    meaning:
-      'A finding needs a person. The contributor names its cluster and kind. See it with: ingress-warden status.',
+    meaning: 'A finding pages. The contributor names its cluster and kind. See it with: ingress-warden status.',
     entries: ['the entry of that kind'],
     // Three periods, so that one late run of the schedule does not resolve every page and reopen it.
     evaluationPeriods: 3,
@@ -158,23 +165,71 @@ function alarmOnPages(prefix: string): AlarmDefinition {
   };
 }
 
+function addAlarm(
+  scope: Construct,
+  id: string,
+  { meaning, entries, ...options }: AlarmDefinition,
+  { runbookUrl, topics }: { runbookUrl: string; topics: ITopic[] },
+): Alarm {
+  const alarm = new Alarm(scope, `${id}Alarm`, {
+    alarmName: alarmNameOf(scope, id),
+    alarmDescription: `${meaning} Runbook: ${runbookUrl} (see ${entries.join(', ')})`,
+    threshold: 1,
+    evaluationPeriods: 1,
+    treatMissingData: TreatMissingData.NOT_BREACHING,
+    ...options,
+  });
+  const actions = topics.map((target) => new SnsAction(target));
+  alarm.addAlarmAction(...actions);
+  alarm.addOkAction(...actions);
+  return alarm;
+}
+
+/** Goes to every topic, and not to PagerDuty, which is what cannot be reached. */
+export function addUndeliveredPagesAlarm(scope: Construct, rules: IRule[], { topics, runbookUrl }: Watched): Alarm {
+  const failures = rules.map(
+    ({ ruleName: RuleName }, index) =>
+      [
+        `rule${index}`,
+        new Metric({
+          namespace: 'AWS/Events',
+          metricName: 'FailedInvocations',
+          dimensionsMap: { RuleName },
+          statistic: 'Sum',
+        }),
+      ] as const,
+  );
+  const definition = {
+    metric: new MathExpression({
+      expression: `SUM([${failures.map(([id]) => id).join(', ')}])`,
+      usingMetrics: Object.fromEntries(failures),
+      label: 'Pages that were not delivered',
+      period: Duration.minutes(5),
+    }),
+    meaning:
+      'PagerDuty refused a page or did not answer, so nobody may have been paged. For what is open, run: ingress-warden status.',
+    entries: ['undelivered-pages'],
+    // Longer than the time between two repeats of a resolve, so that a wrong key does not make the alarm flap.
+    evaluationPeriods: 8,
+    datapointsToAlarm: 1,
+  };
+  return addAlarm(scope, 'UndeliveredPages', definition, {
+    runbookUrl,
+    topics: [topics.topic, topics.peopleTopic, topics.pagesTopic],
+  });
+}
+
 /** The alarms on findings do not notify the people topic, because each finding already sends its own message there. */
 export function addAlarms(scope: Construct, watched: Watched): { all: Alarm[]; onTheWarden: Alarm[] } {
   const { topic, peopleTopic, pagesTopic } = watched.topics;
-  function add(id: string, { meaning, entries, ...options }: AlarmDefinition, topics: ITopic[]): Alarm {
-    const alarm = new Alarm(scope, `${id}Alarm`, {
-      alarmName: alarmNameOf(scope, id),
-      alarmDescription: `${meaning} Runbook: ${watched.runbookUrl} (see ${entries.join(', ')})`,
-      threshold: 1,
-      evaluationPeriods: 1,
-      treatMissingData: TreatMissingData.NOT_BREACHING,
-      ...options,
-    });
-    const actions = topics.map((target) => new SnsAction(target));
-    alarm.addAlarmAction(...actions);
-    alarm.addOkAction(...actions);
+  function add(id: string, definition: AlarmDefinition, topics: ITopic[]): Alarm {
+    const alarm = addAlarm(scope, id, definition, { runbookUrl: watched.runbookUrl, topics });
     if (id === 'Silent')
-      (alarm.node.defaultChild as CfnAlarm).warmUpConfiguration = { warmUpPeriodDurationInMinutes: WARM_UP_MINUTES };
+      (alarm.node.defaultChild as CfnAlarm).warmUpConfiguration = {
+        warmUpPeriodDurationInMinutes: WARM_UP_MINUTES,
+        // The filled gaps count as data, which would end the warm-up at once.
+        onlyStartEvaluatingAfterWarmUpPeriodEnds: true,
+      };
     return alarm;
   }
   const onTheWarden = Object.entries(alarmsOnTheWarden(watched)).map(([id, definition]) =>

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { Duration, Names, Stack } from 'aws-cdk-lib';
+import { Aws, CfnCondition, Duration, Fn, Names, Stack } from 'aws-cdk-lib';
 import {
   Alarm,
   AlarmStatusWidget,
@@ -11,14 +11,26 @@ import {
 } from 'aws-cdk-lib/aws-cloudwatch';
 import { CfnQueryDefinition, type ILogGroup } from 'aws-cdk-lib/aws-logs';
 import type { Construct } from 'constructs';
+import type { AlarmMetric } from '../findings/catalogue/entry.js';
 import type { MetricName } from '../findings/delivery/metrics.js';
 import { alarmNameOf, type MetricOf } from './alarms.js';
 
+/** Each run logs these findings while they are open, so a finding's latest line tells whether it still is. */
+const stillOpen = (alarm: AlarmMetric): string[] => [
+  `filter (message = "finding still open" and alarm = "${alarm}") or message = "finding closed"`,
+  'stats latest(message) as lastLine, latest(finding.headline) as what, latest(finding.next) as nextStep, latest(finding.since) as openSince, latest(@timestamp) as lastSeen by cluster, finding.id',
+  'filter lastLine = "finding still open"',
+  'sort openSince desc',
+  'display cluster, what, nextStep, openSince, lastSeen',
+];
+
 const QUERIES = {
+  'Entry points that are down': stillOpen('EntryPointsDown'),
+  'Controllers that are sick': stillOpen('SickControllers'),
   'Open now, and needing a person': [
     'filter message = "page"',
-    'stats latest(state) as now, latest(page.headline) as what, latest(page.next) as nextStep, earliest(@timestamp) as since by page.id',
-    'filter now = "open"',
+    'stats latest(state) as lastState, latest(page.headline) as what, latest(page.next) as nextStep, earliest(@timestamp) as since by page.id',
+    'filter lastState = "open"',
     'sort since desc',
   ],
   'Clusters that need attention': [
@@ -58,8 +70,28 @@ const QUERIES = {
 const dashboardNameOf = (scope: Construct): string =>
   `${Names.uniqueResourceName(scope, { maxLength: 100 })}-${Stack.of(scope).region}`;
 
+const CONSOLE_HOSTS = {
+  'aws-cn': 'console.amazonaws.cn',
+  'aws-us-gov': 'console.amazonaws-us-gov.com',
+  'aws-eusc': 'console.amazonaws-eusc.eu',
+};
+
+/** The template chooses, because a stack need not know its partition until it is deployed. */
+function consoleHostOf(scope: Construct): string {
+  return Object.entries(CONSOLE_HOSTS).reduce((otherwise, [partition, host]) => {
+    // The wardens of one stack share the conditions.
+    const [stack, id] = [Stack.of(scope), `IngressWarden in ${partition}`];
+    const existing = stack.node.tryFindChild(id);
+    const isThere =
+      existing instanceof CfnCondition
+        ? existing
+        : new CfnCondition(stack, id, { expression: Fn.conditionEquals(Aws.PARTITION, partition) });
+    return Fn.conditionIf(isThere.logicalId, host, otherwise).toString();
+  }, 'console.aws.amazon.com');
+}
+
 export const dashboardUrlOf = (scope: Construct): string =>
-  `https://console.aws.amazon.com/cloudwatch/home?region=${Stack.of(scope).region}#dashboards/dashboard/${dashboardNameOf(scope)}`;
+  `https://${consoleHostOf(scope)}/cloudwatch/home?region=${Stack.of(scope).region}#dashboards/dashboard/${dashboardNameOf(scope)}`;
 
 /** Renders the runbook as one widget per section, so that whoever is paged needs nothing but the console. */
 function runbookWidgets(): TextWidget[] {
@@ -99,6 +131,8 @@ export function addDashboard(
   return new Dashboard(scope, 'Dashboard', {
     dashboardName: dashboardNameOf(scope),
     widgets: [
+      [table('Entry points that are down')],
+      [table('Controllers that are sick')],
       [table('Open now, and needing a person')],
       [table('Clusters that need attention')],
       [new AlarmStatusWidget({ title: 'Alarms', width: 24, alarms: alarms.map(byName) })],

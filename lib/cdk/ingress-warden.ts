@@ -17,11 +17,11 @@ import { leaseLength, TIMING } from '../config/timing.js';
 import type { MetricName } from '../findings/delivery/metrics.js';
 import { DIMENSION, NAMESPACE } from '../findings/delivery/metrics.js';
 import { FORMAT } from '../store/table.js';
-import { addAlarms } from './alarms.js';
+import { addAlarms, addUndeliveredPagesAlarm } from './alarms.js';
 import { Declarations } from './clusters.js';
 import { addDashboard, dashboardUrlOf } from './dashboard.js';
 import { addHandler } from './functions.js';
-import { addQueues, addTopics } from './messaging.js';
+import { addQueues, addTopics, addUndeliveredPagesQueue } from './messaging.js';
 import { addPagerDuty } from './pager-duty.js';
 import { allowClusterTags, applyBoundary } from './permissions.js';
 import type { EksCluster, IngressWardenProps } from './props.js';
@@ -114,6 +114,7 @@ export class IngressWarden extends Construct implements IGrantable, IConnectable
       description: 'Cleans up load balancers',
       timeout: Duration.millis(leaseLength('cleanup')),
     });
+    const runbookUrl = props.runbookUrl ?? dashboardUrlOf(this);
     const dispatch = addHandler(this, 'Dispatch', {
       ...shared,
       description: 'Queues a run for each cluster',
@@ -122,7 +123,7 @@ export class IngressWarden extends Construct implements IGrantable, IConnectable
         ...environment,
         WARDEN_STATUS_QUEUE: queues.status.queueUrl,
         WARDEN_CLEANUP_QUEUE: queues.cleanup.queueUrl,
-        ...(props.pagerDuty && { WARDEN_PAGER: 'PagerDuty' }),
+        WARDEN_RUNBOOK: runbookUrl,
       },
     });
     this.dispatchFunction = dispatch;
@@ -149,16 +150,16 @@ export class IngressWarden extends Construct implements IGrantable, IConnectable
     applyBoundary(this, props.permissionsBoundary);
 
     const metric = (name: MetricName, options?: MetricOptions): Metric => this.metric(name, options);
-    const runbookUrl = props.runbookUrl ?? dashboardUrlOf(this);
-    const { parameterPrefix: prefix, role } = this;
-    const alarms = addAlarms(this, { metric, prefix, topics, functions: { dispatch, status, cleanup }, runbookUrl });
+    const { parameterPrefix: prefix } = this;
+    const watched = { metric, prefix, topics, functions: { dispatch, status, cleanup }, runbookUrl };
+    const alarms = addAlarms(this, watched);
     this.alarms = alarms.all;
-    if (props.pagerDuty)
-      addPagerDuty(this, props.pagerDuty, {
-        prefix,
-        role,
-        alarmNames: alarms.onTheWarden.map(({ alarmName }) => alarmName),
-      });
+    if (props.pagerDuty) {
+      const alarmNames = alarms.onTheWarden.map(({ alarmName }) => alarmName);
+      const deadLetterQueue = addUndeliveredPagesQueue(this, props);
+      const rules = addPagerDuty(this, props.pagerDuty, { prefix, alarmNames, deadLetterQueue });
+      this.alarms.push(addUndeliveredPagesAlarm(this, rules, watched));
+    }
     this.dashboard = addDashboard(this, this.parameterPrefix, metric, this.alarms, [
       dispatch.logGroup,
       status.logGroup,

@@ -2,22 +2,38 @@ import { Aws, Duration } from 'aws-cdk-lib';
 import { PolicyStatement, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import { type ITopic, Topic } from 'aws-cdk-lib/aws-sns';
 import { EmailSubscription } from 'aws-cdk-lib/aws-sns-subscriptions';
-import { type IQueue, Queue, QueueEncryption } from 'aws-cdk-lib/aws-sqs';
+import { type IQueue, Queue, QueueEncryption, type QueueProps } from 'aws-cdk-lib/aws-sqs';
 import type { Construct } from 'constructs';
 import type { ReconcilerName } from '../config/timing.js';
 import { leaseLength } from '../config/timing.js';
 import { acknowledge } from './permissions.js';
 import type { IngressWardenProps } from './props.js';
 
-export function addQueues(scope: Construct, { encryptionKey }: IngressWardenProps): Record<ReconcilerName, IQueue> {
-  const secured = {
-    enforceSSL: true,
-    encryption: encryptionKey ? QueueEncryption.KMS : QueueEncryption.SQS_MANAGED,
-    encryptionMasterKey: encryptionKey,
-  };
+const securedBy = ({ encryptionKey }: IngressWardenProps): QueueProps => ({
+  enforceSSL: true,
+  encryption: encryptionKey ? QueueEncryption.KMS : QueueEncryption.SQS_MANAGED,
+  encryptionMasterKey: encryptionKey,
+});
+
+/** The queue in which EventBridge leaves each page that it could not deliver, with the reason. */
+export function addUndeliveredPagesQueue(scope: Construct, props: IngressWardenProps): IQueue {
+  const queue = new Queue(scope, 'UndeliveredPages', { ...securedBy(props), retentionPeriod: Duration.days(14) });
+  acknowledge(queue, 'SQS3', 'This is a dead-letter queue.');
+  props.encryptionKey?.addToResourcePolicy(
+    new PolicyStatement({
+      principals: [new ServicePrincipal('events.amazonaws.com')],
+      actions: ['kms:Decrypt', 'kms:GenerateDataKey*'],
+      resources: ['*'],
+      conditions: { StringEquals: { 'aws:SourceAccount': Aws.ACCOUNT_ID } },
+    }),
+  );
+  return queue;
+}
+
+export function addQueues(scope: Construct, props: IngressWardenProps): Record<ReconcilerName, IQueue> {
   function queue(id: string, reconciler: ReconcilerName): Queue {
     const created = new Queue(scope, id, {
-      ...secured,
+      ...securedBy(props),
       // Six times the function's timeout, as Lambda recommends, so that it can retry a throttled run. A redelivered
       // message is too old to run, and is logged.
       visibilityTimeout: Duration.millis(6 * leaseLength(reconciler)),

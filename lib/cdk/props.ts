@@ -90,12 +90,12 @@ export interface IngressWardenProps {
    */
   readonly peopleEmails?: string[];
   /**
-   * Opens and resolves an incident for each finding that needs a person, and for each alarm about the warden itself.
+   * Opens and resolves an incident for each critical finding, and for each alarm about the warden itself.
    * @default - none
    */
   readonly pagerDuty?: PagerDutyProps;
   /**
-   * The page that alarms link to, such as your own copy of the runbook.
+   * The page that alarms and pages link to, such as your own copy of the runbook.
    * @default - the dashboard, which has the runbook
    */
   readonly runbookUrl?: string;

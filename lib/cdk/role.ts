@@ -5,6 +5,7 @@ import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { uniq } from 'es-toolkit';
 import { clustersPath, fleetsPath } from '../config/model.js';
+import { PAGE_EVENT_SOURCE } from '../findings/delivery/page-event.js';
 import { JOURNAL_PREFIX } from '../store/journal.js';
 import type { Reach } from './clusters.js';
 import { acknowledge, allowClusters } from './permissions.js';
@@ -41,6 +42,13 @@ export function grantOwnServices(
     role,
     QUEUE_ACTIONS,
     queues.map(({ queueArn }) => queueArn),
+  );
+  role.addToPrincipalPolicy(
+    new PolicyStatement({
+      actions: ['events:PutEvents'],
+      resources: [`arn:${Aws.PARTITION}:events:${Aws.REGION}:${Aws.ACCOUNT_ID}:event-bus/default`],
+      conditions: { 'ForAllValues:StringEquals': { 'events:source': PAGE_EVENT_SOURCE } },
+    }),
   );
   allow(role, TABLE_ACTIONS, [table.tableArn]);
   // The journal is append-only. ForAllValues keeps this Deny from matching a transaction that adds a journal entry and

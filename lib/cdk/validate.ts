@@ -3,8 +3,12 @@ import type { FleetRule } from '../config/fleet-rule.js';
 import { parseFleetRule } from '../config/fleet-rule.js';
 import { type ClusterConfig, ConfigError, ID_PATTERN, PREFIX_PATTERN } from '../config/model.js';
 import { NOWHERE, parseOffline } from '../config/parse.js';
+import { pageEventTypeOf } from '../findings/delivery/page-event.js';
 import type { IngressWardenProps } from './props.js';
 import type { ClusterSettings, FleetSettings } from './settings.js';
+
+/** EventBridge takes a DetailType of 128 characters. */
+const MAX_PREFIX_LENGTH = 128 - pageEventTypeOf('').length;
 
 export function validateProps({
   parameterPrefix,
@@ -25,6 +29,10 @@ export function validateProps({
       `parameterPrefix "${parameterPrefix}" is not valid; write it like /team/ingress-warden, not starting with /aws or /ssm`,
     );
   }
+  if (parameterPrefix !== undefined && parameterPrefix.length > MAX_PREFIX_LENGTH)
+    throw new Error(
+      `parameterPrefix has ${parameterPrefix.length} characters; use at most ${MAX_PREFIX_LENGTH}, since it is part of each page event's detail-type`,
+    );
   if (concurrency !== undefined && !(Number.isInteger(concurrency) && concurrency >= 2 && concurrency <= 1000)) {
     throw new Error(`concurrency must be a whole number from 2 to 1000, not ${concurrency}`);
   }

@@ -31,11 +31,12 @@ export async function readPausesInForce(
 export async function readPauseFindings(warden: WardenSession, id?: string): Promise<TrackedFinding[]> {
   const { table, clock } = warden.platform;
   const pauses = await readPausesInForce(warden, id);
-  const snoozes = await snoozesFor(table, pauses, clock.now());
-  return pauseFindings(pauses, clock.now()).map((finding) => {
+  const findings = pauseFindings(pauses, clock.now()).map((finding) => {
     const since = iso(pauses.find((pause) => isAbout(finding, pauseSubject(pause)))?.at ?? clock.now());
-    return withSnooze({ ...toReported(finding, PARAMETERS), cluster: PARAMETERS, since }, snoozes);
+    return { ...toReported(finding, PARAMETERS), cluster: PARAMETERS, since };
   });
+  const snoozes = await snoozesFor(table, findings, clock.now());
+  return findings.map((finding) => withSnooze(finding, snoozes));
 }
 
 /**

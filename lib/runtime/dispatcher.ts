@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
+import { uniq } from 'es-toolkit';
 import pMap from 'p-map';
 import * as z from 'zod';
 import type { Fleet } from '../config/fleet.js';
@@ -10,8 +11,8 @@ import { storedConfigSchema } from '../config/stored.js';
 import type { ReconcilerName } from '../config/timing.js';
 import { RECONCILER_NAMES, TIMING } from '../config/timing.js';
 import type { Finding } from '../findings/catalogue/index.js';
+import { advanceIncidents } from '../findings/delivery/incidents.js';
 import type { Page } from '../findings/delivery/pages.js';
-import { advancePages } from '../findings/delivery/pages.js';
 import type { Snoozes } from '../findings/model.js';
 import { sendOutbox } from '../reconcilers/run/announce.js';
 import { completeResult, finishRun } from '../reconcilers/run/finish-run.js';
@@ -33,7 +34,7 @@ import { DISPATCH_LEASE, dispatchStateSchema, FLEET_PARTITION, readFleetMemory, 
 import { invalidParameterFinding, PARAMETERS, pauseFindings, unlistedFleetFindings } from './fleet-findings.js';
 import { appliesTo, jobsOf, recordsOfFormer } from './jobs.js';
 import type { Counts } from './metrics.js';
-import { readAlarming, reportPages } from './paging.js';
+import { logPages, readAlarming, sendPages } from './paging.js';
 
 /** An SQS message that asks a reconciler to run for one cluster. */
 export const queueMessageSchema = z.object({
@@ -105,11 +106,16 @@ async function refreshFleet(
     dueBefore: now - LIST_EVERY,
   });
   const fleet = enrol(parameters, { ...before, listings });
-  leased.state = { ...before, listings, givenIds: withGivenIds(before, fleet, now), markedFormat: FORMAT };
+  const unrecorded = uniq([
+    ...fleet.clusters.filter(({ cleanup }) => cleanup.mode === 'off').map((config) => config.fleet ?? config.id),
+    ...before.unrecorded.filter((id) => fleet.invalid.some((invalid) => invalid.id === id)),
+  ]).sort();
+  const seen = [...records.map(({ config }) => config), ...unrecorded.map((id) => ({ id }))];
+  leased.state = { ...before, listings, unrecorded, givenIds: withGivenIds(before, fleet, now), markedFormat: FORMAT };
   return {
     fleet,
     findings: [
-      ...fleet.invalid.map(invalidParameterFinding),
+      ...fleet.invalid.map((invalid) => invalidParameterFinding(invalid, seen)),
       ...unlistedFleetFindings(fleet.rules, listings),
       ...pauseFindings(pauses, now),
     ],
@@ -124,7 +130,12 @@ async function notify(
   { outbox, candidates, snoozes }: { outbox: OutboxEntry[]; candidates: Page[]; snoozes: Snoozes },
 ): Promise<boolean> {
   const { pages: before } = leased.state;
-  const paged = await reportPages(services, before, advancePages(before.open, candidates, snoozes));
+  const pages = advanceIncidents(before, candidates, snoozes, services.clock.now());
+  // Save before sending. An incident that is triggered under a key which is then lost could never be resolved.
+  leased.state = { ...leased.state, pages };
+  await leased.save();
+  logPages(services, before, pages);
+  const paged = await sendPages(services, pages);
   const published = services.subscribers && (await sendOutbox(services, services.subscribers, outbox));
   leased.state = { ...leased.state, pages: paged.state };
   // Save now, because a slow listing could use up the time that is left for saving.
@@ -163,14 +174,23 @@ export async function dispatch(services: WardenServices, tick: Tick): Promise<{ 
     schema: dispatchStateSchema,
   };
   const leased = await LeasedState.acquire(services, { ...request, deadline: new Deadline(clock, TIMING.status) });
-  const { counts, candidates, snoozes } = await readAlarming(services, jobsOf(known, records), pauses);
-  const hasFailed =
-    leased && ((await notify(services, leased, { outbox: outbox ?? [], candidates, snoozes })) || !outbox);
-
-  const refreshed = leased && (await refreshFleet(leased, tick, { records, pauses, now: clock.now() }));
-  const { fleet = known, findings = [], changes } = refreshed ?? {};
-  const results = leased ? [{ ...completeResult(leased, findings, ['fleet']), changes }] : [];
-  const report = await finishRun(services, { cluster: PARAMETERS, reconciler: 'dispatch' }, results, []);
+  async function notifyAndReport(): Promise<{ fleet: Fleet; counts: Counts }> {
+    const { counts, candidates, snoozes } = await readAlarming(services, jobsOf(known, records));
+    const hasFailed =
+      leased && ((await notify(services, leased, { outbox: outbox ?? [], candidates, snoozes })) || !outbox);
+    const refreshed = leased && (await refreshFleet(leased, tick, { records, pauses, now: clock.now() }));
+    const { fleet = known, findings = [], changes } = refreshed ?? {};
+    const results = leased ? [{ ...completeResult(leased, findings, ['fleet']), changes }] : [];
+    const { outcome } = await finishRun(services, { cluster: PARAMETERS, reconciler: 'dispatch' }, results, []);
+    return {
+      fleet,
+      counts: { ...counts, NotificationFailures: Number(hasFailed === true), Ticks: Number(outcome !== 'failed') },
+    };
+  }
+  const { fleet, counts } = await notifyAndReport().catch(async (error: unknown) => {
+    await leased?.lease.release();
+    throw error;
+  });
 
   // Run new clusters at once: a cluster may live for only minutes, and its first cleanup run records its VPC.
   const isNew = ({ config, origin }: Job): boolean =>
@@ -183,8 +203,6 @@ export async function dispatch(services: WardenServices, tick: Tick): Promise<{ 
       // Emit zeros, because a CloudWatch alarm on a metric with gaps looks further back for data, and so clears late.
       NewLeaks: 0,
       RunsDropped: 0,
-      NotificationFailures: Number(hasFailed === true),
-      Ticks: Number(report.outcome !== 'failed'),
       Clusters: fleet.clusters.length,
       Pauses: pauses.filter((pause) => isInForce(pause, clock.now())).length,
     },

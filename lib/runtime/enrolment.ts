@@ -6,7 +6,7 @@ import { givenIdsSchema, parseFleet } from '../config/fleet.js';
 import type { ClusterLister, FleetRule, Listings, ListingTarget } from '../config/fleet-rule.js';
 import { listingsSchema, listingTargetsOf } from '../config/fleet-rule.js';
 import type { Home } from '../config/model.js';
-import { pagingStateSchema } from '../findings/delivery/pages.js';
+import { pagingStateSchema } from '../findings/delivery/incidents.js';
 import { readState, stateKey } from '../store/leased-state.js';
 import type { Table } from '../store/table.js';
 import { messageOf } from '../util/text.js';
@@ -21,6 +21,8 @@ export const dispatchStateSchema = z.object({
   listings: listingsSchema.default({}),
   givenIds: givenIdsSchema.default([]),
   pages: pagingStateSchema.prefault({}),
+  /** The ids of the parameters that are or were valid with cleanup off. Their clusters have no record. */
+  unrecorded: z.array(z.string()).default([]),
   /** The format that the table is marked with; see FORMAT_MARK. */
   markedFormat: z.number().optional(),
 });

@@ -4,6 +4,7 @@ import { compact, uniq } from 'es-toolkit';
 import type { Fleet } from '../config/fleet.js';
 import type { FleetRule, Listings } from '../config/fleet-rule.js';
 import { listingKeyOf } from '../config/fleet-rule.js';
+import type { ClusterConfig } from '../config/model.js';
 import type { Finding } from '../findings/catalogue/index.js';
 import { findingOf } from '../findings/catalogue/index.js';
 import type { ReportedFinding } from '../findings/model.js';
@@ -15,8 +16,14 @@ import { DAY } from '../util/time.js';
 /** Findings about parameters belong to no cluster, and are filed under this name. */
 export const PARAMETERS = '(parameters)';
 
-export const invalidParameterFinding = (invalid: Fleet['invalid'][number]): ReportedFinding =>
-  toReported(findingOf('invalid-parameter', invalid), PARAMETERS);
+/** `seen` are the clusters that the warden has watched. */
+export function invalidParameterFinding(
+  invalid: Fleet['invalid'][number],
+  seen: Pick<ClusterConfig, 'id' | 'fleet' | 'baseFleet'>[],
+): ReportedFinding {
+  const isNew = !seen.some(({ id, fleet, baseFleet }) => [id, fleet, baseFleet].includes(invalid.id));
+  return toReported(findingOf('invalid-parameter', { ...invalid, isNew }), PARAMETERS);
+}
 
 export const unlistedFleetFindings = (rules: FleetRule[], listings: Listings): Finding[] =>
   rules.flatMap((rule) => {

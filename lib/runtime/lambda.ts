@@ -33,7 +33,7 @@ export interface Deployment {
 
 /** Builds a Lambda function's services from the environment variables that the CDK construct sets. */
 export function deploymentFromEnvironment(
-  connectPager?: (session: Session, prefix: string) => Subscribers['page'],
+  connectPager?: (session: Session, prefix: string) => Subscribers['pager'],
 ): Deployment {
   const env = environment.parse(process.env);
   const session = { region: env.AWS_REGION, credentials: fromEnv() };
@@ -52,7 +52,7 @@ export function deploymentFromEnvironment(
           programs: connectTopic(session, env.WARDEN_TOPIC),
           people: connectTopic(session, env.WARDEN_PEOPLE_TOPIC),
         },
-        page: connectPager?.(session, env.WARDEN_PREFIX),
+        pager: connectPager?.(session, env.WARDEN_PREFIX),
       },
     },
   };

@@ -2,19 +2,19 @@ import { differenceBy } from 'es-toolkit';
 import { clusterKeyOf } from '../config/incarnation.js';
 import type { AlarmMetric } from '../findings/catalogue/entry.js';
 import { LASTING_ALARMS } from '../findings/catalogue/entry.js';
+import type { PagingState } from '../findings/delivery/incidents.js';
+import { incidentsToSend, markSent } from '../findings/delivery/incidents.js';
 import { openMetricOf } from '../findings/delivery/metrics.js';
-import { pagerDutyRequest } from '../findings/delivery/pager-duty.js';
-import type { Page, PagingState } from '../findings/delivery/pages.js';
+import { pageEventOf } from '../findings/delivery/page-event.js';
+import type { Page } from '../findings/delivery/pages.js';
 import type { Snoozes } from '../findings/model.js';
 import { CLEANUP_LEASE } from '../reconcilers/cleanup/state.js';
 import type { Job, WardenServices } from '../reconcilers/run/platform.js';
 import type { AlarmSummary } from '../store/alarm-summaries.js';
 import { readAlarmSummaries } from '../store/alarm-summaries.js';
-import type { Pause } from '../store/pauses.js';
-import { covers, isInForce } from '../store/pauses.js';
 import { snoozesFor } from '../store/snoozes.js';
 import { clusterPartition } from '../store/table.js';
-import { printAll } from '../util/message.js';
+import { print } from '../util/message.js';
 import { messageOf } from '../util/text.js';
 import { FLEET_PARTITION } from './enrolment.js';
 import type { Counts } from './metrics.js';
@@ -23,7 +23,6 @@ import type { Counts } from './metrics.js';
 export async function readAlarming(
   { table, clock }: WardenServices,
   jobs: Job[],
-  pauses: Pause[],
 ): Promise<{ counts: Counts; candidates: Page[]; snoozes: Snoozes }> {
   const now = clock.now();
   const jobsByPartition = new Map(jobs.map((job) => [clusterPartition(clusterKeyOf(job.config)), job]));
@@ -31,12 +30,11 @@ export async function readAlarming(
     const job = jobsByPartition.get(partition);
     return job ? job.origin === 'parameter' || lease === CLEANUP_LEASE : partition === FLEET_PARTITION;
   }
-  function mayPage({ partition }: AlarmSummary): boolean {
-    const config = jobsByPartition.get(partition)?.config;
-    return !config || (config.page && !pauses.some((pause) => isInForce(pause, now) && covers(pause, config)));
-  }
-  const summaries = (await readAlarmSummaries(table)).filter(isStillScheduled);
-  const open = summaries.flatMap(({ findings }) => findings);
+  const mayPage = ({ partition }: AlarmSummary): boolean => jobsByPartition.get(partition)?.config.page !== false;
+  const summaries = (await readAlarmSummaries(table, now)).filter(isStillScheduled);
+  const open = summaries.flatMap(({ partition, findings }) =>
+    findings.map((finding) => ({ ...finding, cluster: jobsByPartition.get(partition)?.config.id })),
+  );
   const snoozes = await snoozesFor(table, open, now);
   const countOf = (name: AlarmMetric): number =>
     open.filter(({ id, alarm }) => alarm === name && !snoozes.has(id)).length;
@@ -47,32 +45,28 @@ export async function readAlarming(
   };
 }
 
-/** Logs the pages for the dashboard, and triggers and resolves them in PagerDuty. The next tick retries a failure. */
-export async function reportPages(
-  { log, subscribers }: WardenServices,
-  before: PagingState,
-  open: Page[],
-): Promise<{ state: PagingState; failed: boolean }> {
-  const without = (pages: Page[], others: Page[]): Page[] => differenceBy(pages, others, ({ id }) => id);
-  for (const page of open) log.info('page', { state: 'open', page: printAll(page) });
-  for (const page of without(before.open, open)) log.info('page', { state: 'resolved', page: printAll(page) });
-  if (!subscribers?.page) return { state: { open, sent: [] }, failed: false };
+/** Logs the pages for the dashboard. */
+export function logPages({ log }: WardenServices, before: PagingState, { open }: PagingState): void {
+  const logAs = (state: string, { id, cluster, kind, severity, headline, summary, next }: Page): void =>
+    log.info('page', { state, page: { id, cluster, kind, severity, headline, summary, next: print(next) } });
+  for (const page of differenceBy(before.open, open, ({ id }) => id)) logAs('resolved', page);
+  for (const page of open) logAs('open', page);
+}
 
-  const { place } = subscribers;
-  const toTrigger = without(
-    open,
-    before.sent.filter(({ isUnconfirmed }) => !isUnconfirmed),
-  );
-  const requests = [
-    ...toTrigger.map((page) => pagerDutyRequest('trigger', page, place)),
-    ...without(before.sent, open).map((page) => pagerDutyRequest('resolve', page, place)),
-  ];
+/** Sends the triggers and resolves that are due. After a failure they stay due, so the next tick sends them. */
+export async function sendPages(
+  { log, clock, subscribers }: WardenServices,
+  state: PagingState,
+): Promise<{ state: PagingState; failed: boolean }> {
+  const now = clock.now();
+  const due = incidentsToSend(state, now);
+  if (!subscribers?.pager) return { state, failed: false };
+  const { place, pager } = subscribers;
   try {
-    await subscribers.page(requests);
-    return { state: { open, sent: open }, failed: false };
+    await pager.send(due.map((incident) => pageEventOf(incident, place, pager.runbookUrl)));
+    return { state: markSent(state, due, now), failed: false };
   } catch (error) {
     log.warn('paging failed; the next tick tries again', { error: messageOf(error) });
-    const unconfirmed = without(toTrigger, before.sent).map((page) => ({ ...page, isUnconfirmed: true as const }));
-    return { state: { open, sent: [...before.sent, ...unconfirmed] }, failed: true };
+    return { state, failed: true };
   }
 }

@@ -1,9 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
-import { chunk, memoize } from 'es-toolkit';
+import { memoize } from 'es-toolkit';
 import * as z from 'zod';
+import type { PagePlace } from '../findings/delivery/pages.js';
 import { storedFindingsSchema } from '../findings/stored.js';
 import type { StoredFindings } from '../findings/tracker.js';
 import { FindingTracker } from '../findings/tracker.js';
+import { batchesOf } from '../util/collections.js';
 import type { Deadline } from '../util/deadline.js';
 import type { Clock } from '../util/time.js';
 import { putAlarmSummary } from './alarm-summaries.js';
@@ -12,8 +14,11 @@ import { putDocument, readDocument } from './documents.js';
 import { Lease } from './lease.js';
 import type { Change, Key, Table } from './table.js';
 
-/** DynamoDB takes 100 items in a transaction, and one of them is the check of the fencing token. */
-const TRANSACTION_ITEMS = 99;
+/**
+ * DynamoDB takes 100 items and 4 MB in a transaction. One item is the check of the fencing token, and each item's JSON
+ * is longer than its size by DynamoDB's count.
+ */
+const TRANSACTION_LIMITS = { items: 99, bytes: 3_990_000 };
 
 export const leaseSortKey = (name: string): string => `lease#${name}`;
 export const stateKey = (pk: string, name: string): Key => ({ pk, sk: `state#${name}` });
@@ -87,10 +92,10 @@ export class LeasedState<State> {
   }
 
   /** The last save of a run, which also updates the alarm summary that the dispatcher reads. */
-  saveWithAlarms(others: Change[], now: number): Promise<void> {
+  saveWithAlarms(others: Change[], place: PagePlace, now: number): Promise<void> {
     const { pk: partition, name: lease } = this.request;
     const findings = this.findings.changedAlarms(now);
-    return this.save([...(findings ? putAlarmSummary(partition, lease, findings) : []), ...others]);
+    return this.save([...(findings ? putAlarmSummary(partition, lease, findings, place) : []), ...others]);
   }
 
   /**
@@ -109,7 +114,7 @@ export class LeasedState<State> {
     if (own.length + others.length === 0) return;
     // A write whose response is lost may still have succeeded, so count its parts before writing.
     this.parts = Math.max(this.parts, own.length);
-    for (const changes of chunk([...own, ...others], TRANSACTION_ITEMS)) await this.lease.write(changes);
+    for (const changes of batchesOf([...own, ...others], TRANSACTION_LIMITS)) await this.lease.write(changes);
     this.savedJson = json;
   }
 

@@ -4,7 +4,7 @@ import { putDocument, readDocuments } from './documents.js';
 import type { Change, Key, Table } from './table.js';
 
 const snoozeSchema = z.object({
-  /** Id of the snoozed finding. */
+  /** Id of the snoozed finding, or the `clusterSnoozeId` of a whole cluster. */
   id: z.string(),
   cluster: z.string(),
   kind: z.string(),
@@ -15,8 +15,10 @@ const snoozeSchema = z.object({
   until: z.number(),
 });
 
-/** Mutes one finding's alarm and notifications for a time. Repairs, healing and cleanup are not affected. */
+/** Mutes the alarm, page and notifications of one finding, or of a cluster, for a time. Repairs, healing and cleanup are not affected. */
 export type Snooze = z.infer<typeof snoozeSchema>;
+
+export const clusterSnoozeId = (cluster: string): string => `cluster:${cluster}`;
 
 const keyOf = (id: string): Key => ({ pk: 'snoozes', sk: `snooze#${id}` });
 
@@ -31,10 +33,20 @@ export async function readSnoozes(table: Table, now: number): Promise<Snooze[]> 
 }
 
 /**
- * Reads the snoozes, unless there are no findings. A failed read counts as no snoozes, because an extra page is safer
- * than a missed one.
+ * Returns the snoozes of these findings, their own or their cluster's. A failed read counts as no snoozes, because an
+ * extra page is safer than a missed one.
  */
-export async function snoozesFor(table: Table, findings: unknown[], now: number): Promise<Snoozes> {
+export async function snoozesFor(
+  table: Table,
+  findings: { id: string; cluster?: string }[],
+  now: number,
+): Promise<Snoozes> {
   const snoozes = findings.length > 0 ? await readSnoozes(table, now).catch((): Snooze[] => []) : [];
-  return new Map(snoozes.map(({ id, until }) => [id, until]));
+  const ends = new Map(snoozes.map(({ id, until }) => [id, until]));
+  const endOf = (id: string | undefined): number => (id && ends.get(id)) || 0;
+  return new Map(
+    findings
+      .map(({ id, cluster }) => [id, Math.max(endOf(id), endOf(cluster && clusterSnoozeId(cluster)))] as const)
+      .filter(([, until]) => until > 0),
+  );
 }

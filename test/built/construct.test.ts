@@ -10,6 +10,7 @@ import { AwsSolutionsChecks } from 'cdk-nag';
 import { describe, expect, it } from 'vitest';
 import { IngressWardenStack } from '../../lib/cdk/stack.js';
 import { IngressWarden, IngressWardenDnsRole, IngressWardenMember } from '../../lib/index.js';
+import { resolve } from '../sandbox/template.js';
 
 function build(props = () => ({})) {
   const stack = new Stack(new App(), 'Test');
@@ -108,15 +109,61 @@ describe('the construct', () => {
       ]),
     );
     for (const { AlarmDescription } of propertiesOf(stack, 'AWS::CloudWatch::Alarm'))
-      expect(JSON.stringify(AlarmDescription)).toContain('Runbook: https://console.aws.amazon.com/');
+      expect(JSON.stringify(AlarmDescription)).toContain('Runbook: https://');
     expect(JSON.stringify(propertiesOf(stack, 'AWS::CloudWatch::Dashboard'))).toContain('### no-leader');
     expect(
       propertiesOf(stack, 'AWS::CloudWatch::Alarm').filter(({ WarmUpConfiguration }) => WarmUpConfiguration),
-    ).toMatchObject([{ MetricName: 'Ticks' }]);
+    ).toMatchObject([
+      {
+        Metrics: [{ Expression: 'FILL(ticks, 0)' }, { MetricStat: { Metric: { MetricName: 'Ticks' }, Period: 60 } }],
+        WarmUpConfiguration: { OnlyStartEvaluatingAfterWarmUpPeriodEnds: true },
+      },
+    ]);
     expect(propertiesOf(stack, 'AWS::SQS::Queue')).toMatchObject(
       [6 * 58, 6 * 250].map((VisibilityTimeout) => ({ VisibilityTimeout })),
     );
     expect(JSON.stringify(propertiesOf(stack, 'AWS::SNS::TopicPolicy'))).toContain('cloudwatch.amazonaws.com');
+  });
+
+  it('may put page events without PagerDuty, and with it bounds their age and rate and keeps what fails', () => {
+    expect(statementsOf(build().stack).filter(({ Action }) => Action === 'events:PutEvents')).toHaveLength(1);
+    const { stack } = build((scope) => ({ pagerDuty: { secret: Secret.fromSecretNameV2(scope, 'Key', 'key') } }));
+    const rules = propertiesOf(stack, 'AWS::Events::Rule').filter(({ EventPattern }) => EventPattern);
+    expect(rules.flatMap(({ Targets }) => Targets)).toMatchObject(
+      [600, 3600, 3600, 3600].map((age) => ({
+        RetryPolicy: { MaximumEventAgeInSeconds: age },
+        DeadLetterConfig: { Arn: { 'Fn::GetAtt': [expect.stringContaining('UndeliveredPages'), 'Arn'] } },
+      })),
+    );
+    expect(propertiesOf(stack, 'AWS::Events::ApiDestination')).toMatchObject([{ InvocationRateLimitPerSecond: 1 }]);
+  });
+
+  it.each([
+    ['aws', 'console.aws.amazon.com'],
+    ['aws-cn', 'console.amazonaws.cn'],
+    ['aws-us-gov', 'console.amazonaws-us-gov.com'],
+  ])('links to the console of the partition %s', (partition, host) => {
+    const { stack } = build();
+    const { Conditions } = Template.fromStack(stack).toJSON();
+    const lookUp = (name) => (name in Conditions ? Conditions[name]['Fn::Equals'][1] === partition : name);
+    for (const { AlarmDescription } of resolve(propertiesOf(stack, 'AWS::CloudWatch::Alarm'), lookUp))
+      expect(AlarmDescription).toContain(`Runbook: https://${host}/cloudwatch/`);
+  });
+
+  it('opens the dashboard with what is down and what is sick, and names no column after a function', () => {
+    const [{ DashboardBody }] = resolve(propertiesOf(build().stack, 'AWS::CloudWatch::Dashboard'), (name) => name);
+    const [first, second] = JSON.parse(DashboardBody).widgets.map(({ properties }) => properties);
+    expect([first, second]).toMatchObject([
+      {
+        title: 'Entry points that are down',
+        query: expect.stringContaining('"finding still open" and alarm = "EntryPointsDown"'),
+      },
+      {
+        title: 'Controllers that are sick',
+        query: expect.stringContaining('"finding still open" and alarm = "SickControllers"'),
+      },
+    ]);
+    expect(DashboardBody).not.toContain(' as now');
   });
 
   it('puts a tag condition on every destructive permission, and leaves them all out when read-only', () => {
@@ -155,6 +202,7 @@ describe('the construct', () => {
   it.each([
     [{ concurrency: 1 }, 'concurrency must be'],
     [{ parameterPrefix: 'warden/' }, 'parameterPrefix'],
+    [{ parameterPrefix: '/'.padEnd(119, 'a') }, 'at most 118'],
     [{ vpcSubnets: {} }, 'need a vpc'],
     [{ memorySize: 128 }, 'memorySize must be'],
     [{ roleName: 'a b' }, 'roleName'],

@@ -38,8 +38,11 @@ function expressionIn(points, queries, now, back) {
   const inputs = queries
     .filter(({ MetricStat }) => MetricStat)
     .map(({ Id, MetricStat }) => [Id, valueIn(points, MetricStat, now, back)]);
+  const { Expression } = queries.find((query) => query.Expression);
+  const filled = /^FILL\(\w+, (\d+)\)$/.exec(Expression);
+  if (filled) return inputs[0][1] ?? Number(filled[1]);
   if (inputs.every(([, value]) => value === undefined)) return undefined;
-  return runInNewContext(queries.find(({ Expression }) => Expression).Expression, {
+  return runInNewContext(Expression, {
     ...Object.fromEntries(inputs.map(([id, value = 0]) => [id, value])),
     SUM: sum,
     MAX: (values) => Math.max(...values),

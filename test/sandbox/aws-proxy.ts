@@ -240,7 +240,7 @@ export async function startAws(programs, scratch, identities) {
     if (service === 'ec2') return ec2(call, forward, ask);
     if (service === 'elasticloadbalancing') return elb(call, forward, ask);
     if (service === 'tagging') return tagging(call, forward);
-    if (action === 'Invoke' && aws.invoke) return json(await aws.invoke(call.payload));
+    if (action === 'Invoke' && aws.invoke) return json((await aws.invoke(call.payload)) ?? null);
     if (service === 'dynamodb') {
       // moto's conditional writes are atomic only when they come one at a time.
       const reply = dynamoTurn.then(() => forward());

@@ -1,3 +1,4 @@
+import { uniqBy } from 'es-toolkit';
 import { get } from 'es-toolkit/compat';
 import * as z from 'zod';
 
@@ -11,10 +12,13 @@ const payload = z.strictObject({
 const keys = { routing_key: z.string().min(1), dedup_key: z.string().max(255) };
 
 /** What PagerDuty's published schema of the Events API v2 asks of a request, with the lengths that its manual adds. */
-const requestSchema = z.discriminatedUnion('event_action', [
-  z.strictObject({ ...keys, event_action: z.literal('trigger'), client: z.string().optional(), payload }),
-  z.strictObject({ ...keys, event_action: z.literal('resolve') }),
-]);
+const requestSchema = z.strictObject({
+  ...keys,
+  event_action: z.enum(['trigger', 'resolve']),
+  client: z.string().optional(),
+  links: z.array(z.strictObject({ href: z.url(), text: z.string() })).optional(),
+  payload,
+});
 
 const matches = (pattern, value) =>
   Array.isArray(pattern)
@@ -43,7 +47,8 @@ export function requestsFor({ resolved }, events) {
   return events.flatMap((event) =>
     rules
       .filter(({ EventPattern }) => matches(EventPattern, event))
-      .map(({ Targets: [target] }) => requestSchema.parse({ ...inputOf(target, event), ...fromConnection })),
+      .flatMap(({ Targets }) => Targets)
+      .map((target) => requestSchema.parse({ ...inputOf(target, event), ...fromConnection })),
   );
 }
 
@@ -59,3 +64,7 @@ export function requestsSent({ aws, deployment }) {
     })),
   );
 }
+
+/** The first trigger and the first resolve of each incident, without their repeats. */
+export const firstRequests = (sandbox) =>
+  uniqBy(requestsSent(sandbox), ({ event_action: action, dedup_key: key }) => `${action} ${key}`);

@@ -31,12 +31,13 @@ export function readTemplate(assembly) {
   return { ofType, bundleOf };
 }
 
-/** Fills in Ref, Fn::GetAtt and Fn::Join. */
+/** Fills in Ref, Fn::GetAtt, Fn::Join and Fn::If. A condition holds if looking it up gives true. */
 export function resolve(value, lookUp) {
   if (Array.isArray(value)) return value.map((item) => resolve(item, lookUp));
   if (typeof value !== 'object' || value === null) return value;
   if (value.Ref) return lookUp(value.Ref);
   if (value['Fn::GetAtt']) return lookUp(value['Fn::GetAtt'].join('.'));
+  if (value['Fn::If']) return resolve(value['Fn::If'][lookUp(value['Fn::If'][0]) === true ? 1 : 2], lookUp);
   if (value['Fn::Join']) return resolve(value['Fn::Join'][1], lookUp).join(value['Fn::Join'][0]);
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, resolve(item, lookUp)]));
 }

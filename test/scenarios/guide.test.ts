@@ -4,6 +4,7 @@ import { expect, inject } from 'vitest';
 import { REGION } from '../sandbox/aws-proxy.js';
 import { writeKubeconfig } from '../sandbox/control-plane.js';
 import { WARDEN_ROLE } from '../sandbox/deployment.js';
+import { firstRequests } from '../sandbox/pager-duty.js';
 import { start, until } from '../sandbox/processes.js';
 import { itWith, sandboxSuite } from '../sandbox/suite.js';
 import { expectGone, expectKept } from './helpers.js';
@@ -83,20 +84,28 @@ sandboxSuite('the guide', (sandbox) => {
     await expectGone(sandbox, other);
 
     // In the place of ingress-nginx, which answers a probe with its address.
-    const answering = until(
-      'a probe',
-      async () => {
-        const { metadata } =
-          (await kube.list('Ingress')).find((found) => found.metadata.namespace === 'ingress-warden') ?? {};
-        return metadata && kube.publish('Ingress', `ingress-warden/${metadata.name}`, ['public.elb.example.com']);
-      },
-      90,
-      250,
-    );
+    const answer = () =>
+      until(
+        'a probe',
+        async () => {
+          const { metadata } =
+            (await kube.list('Ingress')).find((found) => found.metadata.namespace === 'ingress-warden') ?? {};
+          return metadata && kube.publish('Ingress', `ingress-warden/${metadata.name}`, ['public.elb.example.com']);
+        },
+        90,
+        250,
+      );
+    const answering = answer();
     expect(await follow(9)).toMatch(
       /ok +prod: A Role allows healing Deployment net\/nginx.*ok +prod: ingress-nginx .* answers a probe/s,
     );
     await answering;
-    expect([await follow(10), STEPS.length]).toEqual([expect.stringContaining('Resumed.'), 10]);
+
+    const answeringAgain = answer();
+    expect(await follow(10)).toContain('shows the incident "(test): test page from ingress-warden"');
+    await answeringAgain;
+    const ofTest = firstRequests(sandbox).filter(({ payload }) => payload.class === 'test-page');
+    expect(ofTest.map(({ event_action: action }) => action)).toEqual(['trigger', 'resolve']);
+    expect([await follow(11), STEPS.length]).toEqual([expect.stringContaining('Resumed.'), 11]);
   });
 });

@@ -2,13 +2,15 @@ import { expect, it } from 'vitest';
 import { recordAws } from '../recordings/record-aws.js';
 import { readRecording, replay } from '../recordings/replay.js';
 import { sandboxWorld } from '../sandbox/stage.js';
-import { criticalIn, kindsIn, said, sandboxSuite } from '../sandbox/suite.js';
+import { kindsIn, said, sandboxSuite } from '../sandbox/suite.js';
 import { ALL_POWERS } from '../stories/steps.js';
 import { afterStallAfter, statusRuns } from './installs.js';
 
 const OBSERVING = { status: { discover: true }, cleanup: { stuckAfter: '10m' } };
 
 const typesIn = ({ actions }) => actions.map(({ type }) => type);
+
+const alarmsIn = ({ findings }) => findings.flatMap(({ alarm }) => alarm ?? []);
 
 sandboxSuite('beside what the real controllers left', (sandbox) => {
   async function start(name, settings = OBSERVING) {
@@ -84,11 +86,13 @@ sandboxSuite('beside what the real controllers left', (sandbox) => {
   it('names what holds the backend group at once, in one finding that pages when the deletion is overdue', async () => {
     await start('lbc-2.8.3-backend-group-in-use');
     const early = await sandbox.cleanup();
-    expect([kindsIn(early), criticalIn(early)]).toEqual([['backend-group-held'], []]);
+    expect([kindsIn(early), alarmsIn(early)]).toEqual([['backend-group-held'], []]);
     expect(said(early, 'backend-group-held')).toMatch(
       /\("for the database"\) in sg-\w+ \(database\).*deletion of Ingress shop\/web.*revoke-security-group-ingress/s,
     );
-    expect((await sandbox.cleanup(2)).findings).toMatchObject([{ id: early.findings[0].id, severity: 'critical' }]);
+    expect((await sandbox.cleanup(2)).findings).toMatchObject([
+      { id: early.findings[0].id, alarm: 'BlockedDeletions' },
+    ]);
 
     await sandbox.configure({ cleanup: { mode: 'enforce', stuckAfter: '10m', orphanGrace: '0s' } });
     expect(typesIn(await sandbox.cleanup())).toEqual(['removed-finalizer']);
@@ -104,8 +108,8 @@ sandboxSuite('beside what the real controllers left', (sandbox) => {
     expect(said(early, 'group-frozen', 'ingress:new')).toMatch(/It has no ALB.*Correct Ingress new\/secure/s);
     await sandbox.cleanup(4);
     await sandbox.status();
-    const frozen = { kind: 'group-frozen', severity: 'critical' };
-    expect([criticalIn(early), await sandbox.findings()]).toMatchObject([[], [frozen, frozen]]);
+    const frozen = { kind: 'group-frozen', alarm: 'BlockedDeletions' };
+    expect([alarmsIn(early), await sandbox.findings()]).toMatchObject([[], [frozen, frozen]]);
 
     await sandbox.configure({ ...OBSERVING, status: { mode: 'off' } });
     await sandbox.status();

@@ -120,9 +120,12 @@ it('compares with no profile outside lib/controllers', () => {
 
 it('words findings only in the catalogue', () => {
   expect(filesWith(/\b(summary|next):\s+(msg)?['"`]/, 'lib/findings/catalogue/')).toEqual([
-    // An alarm's page, a finding's age in the terminal, and a closed finding's step.
+    // An alarm's page, a finding's age in the terminal, a page about many clusters, a closed finding's step, and
+    // the test page.
     'lib/cdk/pager-duty.ts',
     'lib/cli/commands/status.ts',
+    'lib/findings/delivery/incidents.ts',
     'lib/findings/delivery/program-message.ts',
+    'lib/operator/doctor/test-page.ts',
   ]);
 });

@@ -48,7 +48,7 @@ it("the runbook has one entry for each kind of finding, in its check's chapter, 
   const entries = read('docs/runbook.md')
     .split(/^## /m)
     .flatMap((chapter) => [...chapter.matchAll(/^### (.*)/gm)].map(([, kind]) => `${chapter.split('\n')[0]}: ${kind}`));
-  const ofAlarms = ['silent', 'dead-letters', 'backlog', 'throttled', 'failing-notifications'];
+  const ofAlarms = ['silent', 'dead-letters', 'backlog', 'throttled', 'failing-notifications', 'undelivered-pages'];
   expect(entries.sort()).toEqual(
     [
       ...Object.entries(CATALOGUE).map(([kind, { check }]) => `${CHAPTERS[check]}: ${kind}`),

@@ -21,11 +21,14 @@ function checkLines(check: DoctorLine): Line[] {
   ];
 }
 
-export const doctor: CommandDefinition<{ cluster?: string }> = {
+export const doctor: CommandDefinition<{ cluster?: string; page?: boolean }> = {
   usage: 'doctor',
   description: "Check the deployment, and each cluster's access and parameter as the deployed function sees them.",
-  examples: ['doctor'],
-  flags: { cluster: CLUSTER_FLAG },
+  examples: ['doctor', 'doctor --page'],
+  flags: {
+    cluster: CLUSTER_FLAG,
+    page: { usage: '--page', description: 'also send a test page, and resolve it after 30 seconds' },
+  },
   async run({ flags, openWarden }) {
     const checks = await runDoctor(await openWarden(), flags);
     const ok = checks.every((check) => check.ok);

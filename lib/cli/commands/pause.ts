@@ -8,7 +8,7 @@ import { parseForFlag, parseReasonFlag } from '../session/flag-values.js';
 
 export const pause: CommandDefinition<{ cluster?: string; for?: string; reason: string }> = {
   usage: 'pause',
-  description: 'Stop every write to the clusters and their accounts. The warden goes on observing.',
+  description: 'Stop every write to the clusters and their accounts. The warden goes on observing and paging.',
   examples: ["pause --reason 'restoring etcd'", "pause --cluster prod --for 2h --reason 'migration'"],
   flags: {
     cluster: { ...CLUSTER_FLAG, description: 'one cluster (default: the whole fleet)' },

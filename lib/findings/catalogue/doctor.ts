@@ -73,6 +73,28 @@ export const DOCTOR_FINDINGS = {
     }),
   }),
 
+  /** EventBridge accepts an event before it calls the pager, so only a person can confirm that the page arrived. */
+  'test-page': entry<{ headline: string; hasPagerDuty: boolean } | { error: string }>({
+    check: 'doctor',
+    severity: 'warning',
+    headline: () => 'a test page was asked for',
+    describe: (facts) => ({
+      subject: { type: 'deployment', name: 'pages' },
+      ...('error' in facts
+        ? {
+            summary: 'The test page was not sent and resolved.',
+            evidence: [facts.error],
+            next: 'You need the permissions of grantOperate(). If you have them, look for "paging failed" in the dispatch function\'s log. In a VPC, check the route to EventBridge.',
+          }
+        : {
+            expected: true,
+            summary: 'EventBridge accepted a test page and its resolve. Only your pager can show that they arrived.',
+            evidence: [],
+            next: `Confirm that ${facts.hasPagerDuty ? 'PagerDuty' : 'your pager'} shows the incident "${facts.headline}", that it notified someone, and that it is resolved. If not, ${facts.hasPagerDuty ? 'check the integration key, the alarm UndeliveredPages and its dead-letter queue' : 'check your EventBridge rule or your subscription to the topic for pagers; see docs/alarms.md'}.`,
+          }),
+    }),
+  }),
+
   'fleet-empty': entry<{ parameter: string }>({
     ...NOTE,
     headline: (object) => `${object} matches no cluster`,

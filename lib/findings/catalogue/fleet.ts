@@ -42,16 +42,18 @@ const describePauses = (facts: Pauses, summary: string): Description => ({
 });
 
 export const FLEET_FINDINGS = {
-  'invalid-parameter': entry<{ name: string; problems: Problem[]; clusterName?: string }>({
+  /** `isNew` is true when the parameter has never given the warden a cluster, so the warden loses sight of none. */
+  'invalid-parameter': entry<{ name: string; problems: Problem[]; clusterName?: string; isNew?: boolean }>({
     check: 'fleet',
     severity: 'critical',
     pages: 'warden',
     alarm: 'InvalidParameters',
     headline: (object) => `the parameter ${object} is invalid`,
-    describe: ({ name, problems, clusterName }) => ({
+    describe: ({ name, problems, clusterName, isNew }) => ({
       subject: { type: 'parameter', name },
       summary: `The parameter is invalid, so its ${clusterName ? 'cluster is' : 'clusters are'} skipped.`,
       evidence: problems.map(describeProblem),
+      canWait: isNew || undefined,
       next: msg`Correct the parameter. To check a value first, run: ${command`ingress-warden validate FILE`}`,
     }),
   }),

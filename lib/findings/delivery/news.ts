@@ -1,9 +1,10 @@
-import { sumBy, uniqBy } from 'es-toolkit';
+import { sortBy, sumBy, uniqBy } from 'es-toolkit';
 import * as z from 'zod';
 import { DEFAULT_PREFIX } from '../../config/model.js';
-import { SEVERITIES } from '../catalogue/entry.js';
+import type { Impact } from '../catalogue/entry.js';
+import { IMPACTS, SEVERITIES } from '../catalogue/entry.js';
 import type { AnnouncedDeletion, ClosedFinding, ReportedFinding, TrackedFinding } from '../model.js';
-import { isNotice } from '../model.js';
+import { impactOf, isNotice } from '../model.js';
 import type { FindingChanges } from '../tracker.js';
 
 /** The cluster that a run is about. The dispatcher's own run has no account or region. */
@@ -45,8 +46,15 @@ export interface News {
   omitted: RunNews['omitted'];
 }
 
-export const byUrgency = <F extends Pick<ReportedFinding, 'severity'>>(findings: F[]): F[] =>
-  findings.toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
+/** Takes the place of the cluster id in a message or a page about several clusters. */
+export const SEVERAL_CLUSTERS = '(fleet)';
+
+/** Lower is graver. */
+export const rankOfImpact = (impact: Impact | undefined): number => (impact ? IMPACTS.indexOf(impact) : IMPACTS.length);
+
+/** Sorts the gravest findings first, so that they stay where a limit cuts the list. */
+export const byUrgency = <F extends ReportedFinding>(findings: F[]): F[] =>
+  sortBy(findings, [({ severity }) => SEVERITIES.indexOf(severity), (finding) => rankOfImpact(impactOf(finding))]);
 
 /** Returns every notice of deletion and the first `limit` other findings, in their order. */
 export function withAllNotices<F extends TrackedFinding>(opened: F[], limit: number): F[] {
@@ -60,7 +68,7 @@ export function runNewsOf(place: Place, { opened, closed, deletions }: FindingCh
   return {
     place,
     opened: kept,
-    closed: closed.slice(0, limit),
+    closed: byUrgency(closed).slice(0, limit),
     deletions: deletions.slice(0, limit),
     omitted: {
       opened: opened.length - kept.length,
@@ -78,7 +86,7 @@ export function mergeNews(all: RunNews[]): News {
       ({ cluster }) => cluster,
     ),
     opened: byUrgency(all.flatMap(({ opened, place }) => opened.map((finding) => ({ ...finding, ...place })))),
-    closed: all.flatMap(({ closed, place }) => closed.map((finding) => ({ ...finding, ...place }))),
+    closed: byUrgency(all.flatMap(({ closed, place }) => closed.map((finding) => ({ ...finding, ...place })))),
     deletions: all.flatMap(({ deletions, place }) => deletions.map((deletion) => ({ ...deletion, ...place }))),
     omitted: { opened: omitted('opened'), closed: omitted('closed'), deletions: omitted('deletions') },
   };

@@ -1,4 +1,4 @@
-import { compact, sum, uniq } from 'es-toolkit';
+import { compact, partition, sum, uniq } from 'es-toolkit';
 import type { Notification } from '../../aws/topic.js';
 import type { Message } from '../../util/message.js';
 import { msg, print, wardenCommand } from '../../util/message.js';
@@ -63,14 +63,16 @@ export function peopleMessageOf(news: News, wardenFlags: string[]): Notification
   const { places, opened, closed, deletions, omitted } = news;
   const hasSeveralClusters = places.length > 1;
   const placeLines = (place: Place): string[] => (hasSeveralClusters && place.account ? [describePlace(place)] : []);
+  const [critical, lesser] = partition(opened, ({ severity }) => severity === 'critical');
   const paragraphs = [
+    ...critical.map((finding) => [...placeLines(finding), ...openedText(finding)]),
     ...deletions.map((deletion) => [...placeLines(deletion), ...deletionText(deletion)]),
-    ...opened.map((finding) => [...placeLines(finding), ...openedText(finding)]),
+    ...lesser.map((finding) => [...placeLines(finding), ...openedText(finding)]),
     ...closed.map((finding) => [...placeLines(finding), ...closedText(finding)]),
   ];
   // An upcoming deletion is listed even past the limit of paragraphs, with its time and how to stop it.
-  const notices = opened
-    .slice(Math.max(0, MAX_PARAGRAPHS - deletions.length))
+  const notices = lesser
+    .slice(Math.max(0, MAX_PARAGRAPHS - critical.length - deletions.length))
     .filter(isNotice)
     .map(briefNoticeText);
   const omittedCount = Math.max(0, paragraphs.length - MAX_PARAGRAPHS - notices.length) + sum(Object.values(omitted));
@@ -90,20 +92,28 @@ export function peopleMessageOf(news: News, wardenFlags: string[]): Notification
   const shown = paragraphs.slice(0, MAX_PARAGRAPHS);
   const rest = omittedCount > 0 ? [msg`And ${omittedCount} more. See: ${wardenCommand`status`}`] : [];
   const text = textOf([heading, ...shown, ...notices, rest]);
-  // Chat gets only the start of a long text, so there the notices of deletion come first.
+  // Chat gets only the start of a long text, so there the notices of deletion follow the gravest finding.
+  const lead = Math.min(1, critical.length);
   const chatLength = MAX_DESCRIPTION_LENGTH - 8;
   const chatText =
     escapeForChat(text).length > chatLength
-      ? textOf([heading, ...opened.filter(isNotice).map(briefNoticeText), ...shown])
+      ? textOf([
+          heading,
+          ...shown.slice(0, lead),
+          ...opened.filter(isNotice).map(briefNoticeText),
+          ...shown.slice(lead),
+        ])
       : text;
   const subject = subjectOf(news);
+  const nextSteps = uniq(
+    opened.slice(0, 3).map(({ next }) => escapeForChat(printable(print(next, wardenFlags)))),
+  ).filter(({ length }) => length <= MAX_NEXT_STEP_LENGTH);
   const content = {
     textType: 'client-markdown',
     title: escapeForChat(subject),
     description: ['```', escapeForChat(chatText).slice(0, chatLength), '```'].join('\n'),
-    nextSteps: uniq(opened.slice(0, 3).map(({ next }) => escapeForChat(printable(print(next, wardenFlags))))).filter(
-      ({ length }) => length <= MAX_NEXT_STEP_LENGTH,
-    ),
+    // Amazon Q does not document that it takes an empty list, and it drops a message that it finds invalid.
+    nextSteps: nextSteps.length > 0 ? nextSteps : undefined,
     keywords: places
       .slice(0, 1)
       .flatMap(({ cluster, account, region }) => compact([cluster.slice(0, 75), account, region])),

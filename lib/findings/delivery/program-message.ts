@@ -5,7 +5,7 @@ import type { Ending } from '../model.js';
 import { baseHeadlineOf, headlineOf } from '../model.js';
 import { namespaceOf, stackSubject } from '../subject.js';
 import type { News } from './news.js';
-import { byUrgency, splitNews, withAllNotices } from './news.js';
+import { byUrgency, SEVERAL_CLUSTERS, splitNews, withAllNotices } from './news.js';
 
 /** SNS takes 256 KiB, attributes included. */
 const MAX_MESSAGE_BYTES = 240_000;
@@ -21,9 +21,6 @@ export const ENDING_WORDS: Record<Ending, string> = {
   healed: 'The controller works again, after a remedy by the warden.',
   replaced: 'Another finding about the same thing has taken its place.',
 };
-
-/** Takes the place of the cluster id in a message about several clusters. */
-const SEVERAL_CLUSTERS = '(fleet)';
 
 /** Returns the subject line: the cluster, the most important headline, and how many others there are. */
 export function subjectOf({ places, opened, closed, deletions, omitted }: News): string {

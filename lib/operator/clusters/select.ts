@@ -80,9 +80,10 @@ export function selectJob(flags: ClusterFlags, known: KnownClusters): Job {
 
 /** The findings about the parameters that `--cluster` selects. */
 export function parameterFindings(flags: ClusterFlags, warden: KnownClusters): ReportedFinding[] {
+  const seen = warden.records.map(({ config }) => config);
   const unlisted = flags.cluster === undefined ? (warden.fleet.unlisted ?? []) : [];
   return [
-    ...selectJobs(flags, warden).invalid.map(invalidParameterFinding),
+    ...selectJobs(flags, warden).invalid.map((invalid) => invalidParameterFinding(invalid, seen)),
     ...unlisted.map((finding) => toReported(finding, PARAMETERS)),
   ];
 }

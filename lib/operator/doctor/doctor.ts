@@ -14,6 +14,7 @@ import type { CheckResult, PrintedCheck } from './check.js';
 import { printCheck, printedCheckSchema, TOKEN_CHECK } from './check.js';
 import { checkConcurrency, checkEnrolment, checkFleet, checkSchedule, checkTopics } from './deployment.js';
 import type { ProbeStep } from './probes.js';
+import { checkPaging } from './test-page.js';
 
 /** A printed check, with what it is about: the deployment, a fleet or a cluster. */
 export type DoctorLine = PrintedCheck & { subject: string };
@@ -63,7 +64,10 @@ async function checkThroughFunction(
 }
 
 /** Checks the deployment, and then the named cluster or all of them. */
-export async function runDoctor(warden: WardenSession, flags: ClusterFlags & WardenFlags): Promise<DoctorLine[]> {
+export async function runDoctor(
+  warden: WardenSession,
+  flags: ClusterFlags & WardenFlags & { page?: boolean },
+): Promise<DoctorLine[]> {
   const { platform, fleet } = warden;
   const { dispatchFunction: functionName, concurrency, topics, hasPagerDuty } = await warden.readDeployment();
   const { jobs, invalid } = selectJobs(flags, warden);
@@ -84,6 +88,8 @@ export async function runDoctor(warden: WardenSession, flags: ClusterFlags & War
     { concurrency: 4 },
   );
   const enrolmentCheck = checksAllClusters ? await checkEnrolment(warden) : undefined;
+  const pageFor = checksAllClusters ? undefined : jobs[0]?.config;
+  const pagingChecks = flags.page ? [await checkPaging(warden, { functionName, hasPagerDuty }, pageFor)] : [];
   return [
     ...deploymentChecks.map((result) => line('deployment', result)),
     ...(checksAllClusters ? fleet.rules : []).map((rule) => line(`fleet ${rule.id}`, checkFleet(rule, listings))),
@@ -92,5 +98,6 @@ export async function runDoctor(warden: WardenSession, flags: ClusterFlags & War
     ),
     ...clusterChecks.flat(),
     ...(enrolmentCheck?.finding ? [line('deployment', enrolmentCheck)] : []),
+    ...pagingChecks.map((result) => line('deployment', result)),
   ];
 }

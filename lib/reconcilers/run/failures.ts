@@ -3,6 +3,7 @@ import type { ClusterConfig } from '../../config/model.js';
 import type { ReconcilerName } from '../../config/timing.js';
 import type { Finding } from '../../findings/catalogue/index.js';
 import { findingOf } from '../../findings/catalogue/index.js';
+import { impactOf, isAbout } from '../../findings/model.js';
 import type { Subject } from '../../findings/subject.js';
 import { isAccessRefused, isForbidden, KubeError } from '../../kube/errors.js';
 import type { FailedRead } from '../../util/read.js';
@@ -29,6 +30,18 @@ export function failureFinding(error: unknown, cluster: ClusterConfig, subject: 
   return isDenied(error)
     ? findingOf('access-denied', { ...facts, reason: 'aws-denied' })
     : findingOf('run-failed', facts);
+}
+
+/**
+ * Keeps a failed run from paging unless the warden has lost something. A cluster that it has never seen is still being
+ * set up. A cleanup run that reaches its cluster and then fails only delays deletions.
+ */
+export function withUrgency(failure: Finding, { hasEverCompleted }: { hasEverCompleted: boolean }): Finding {
+  const isBlind = ['cluster-not-found', 'cluster-unreachable', 'cluster-unauthorized'].includes(
+    failure.reason ?? failure.kind,
+  );
+  const pages = hasEverCompleted && (isBlind || !isAbout(failure, { type: 'run', name: 'cleanup' }));
+  return pages || !impactOf(failure) ? failure : { ...failure, canWait: true };
 }
 
 /** Returns a `missing-permission` finding if the run was denied any permissions. */

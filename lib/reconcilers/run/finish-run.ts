@@ -5,8 +5,10 @@ import type { ReconcilerName } from '../../config/timing.js';
 import type { CheckName } from '../../findings/catalogue/entry.js';
 import type { Finding } from '../../findings/catalogue/index.js';
 import { entryOf, findingOf } from '../../findings/catalogue/index.js';
-import type { Place } from '../../findings/delivery/news.js';
+import { byUrgency } from '../../findings/delivery/news.js';
+import type { PagePlace } from '../../findings/delivery/pages.js';
 import type { ClosedFinding, TrackedFinding } from '../../findings/model.js';
+import { headlineOf } from '../../findings/model.js';
 import type { Subject } from '../../findings/subject.js';
 import { subjectKey } from '../../findings/subject.js';
 import type { RunFindings } from '../../findings/tracker.js';
@@ -19,7 +21,7 @@ import type { Message } from '../../util/message.js';
 import { print, printAll } from '../../util/message.js';
 import { messageOf } from '../../util/text.js';
 import { queueNews } from './announce.js';
-import { failureFinding } from './failures.js';
+import { failureFinding, withUrgency } from './failures.js';
 import type { WardenServices } from './platform.js';
 import type { Action, RunReport } from './run-report.js';
 import { SkippedError } from './skipped-clusters.js';
@@ -34,12 +36,18 @@ export interface RunResult extends RunFindings {
   changes?: Change[];
 }
 
-type RunName = Place & Pick<RunReport, 'reconciler'>;
+type RunName = PagePlace & Pick<RunReport, 'reconciler'>;
 
-export const runNameOf = ({ id, account, region }: ClusterConfig, reconciler: ReconcilerName): RunName => ({
+/** `tags` are the EKS cluster's, for its pages. */
+export const runNameOf = (
+  { id, account, region }: ClusterConfig,
+  reconciler: ReconcilerName,
+  tags?: PagePlace['tags'],
+): RunName => ({
   cluster: id,
   account,
   region,
+  tags,
   reconciler,
 });
 
@@ -90,10 +98,8 @@ export function unfinishedResult(error: unknown, { leased, config, subject, find
     return { leased, outcome: 'partial', note: error.text, findings, covers: () => false };
   const outOfTime = leased.lease.deadline.caused(error);
 
-  const all = [
-    ...findings,
-    outOfTime ? findingOf('run-unfinished', { subject }) : failureFinding(error, config, subject),
-  ];
+  const failure = outOfTime ? findingOf('run-unfinished', { subject }) : failureFinding(error, config, subject);
+  const all = [...findings, withUrgency(failure, { hasEverCompleted: leased.lease.completedAt > 0 })];
   const checkAndSubjectOf = (finding: Finding): string =>
     `${entryOf(finding.kind).check} ${subjectKey(finding.subject)}`;
   const reached = new Set(all.map(checkAndSubjectOf));
@@ -113,13 +119,27 @@ function outcomeOf(results: RunResult[], errors: unknown[]): Pick<RunReport, 'ou
   return { outcome: results.every(({ outcome }) => outcome === 'complete') ? 'complete' : 'partial', note };
 }
 
+/** Each run repeats these findings, so that the dashboard lists them however long ago they opened. */
+function logOutages({ log }: WardenServices, name: object, open: TrackedFinding[]): void {
+  const alarmed = byUrgency(open).map((finding) => ({ finding, alarm: finding.alarm ?? entryOf(finding.kind).alarm }));
+  const outages = alarmed.filter(({ alarm }) => alarm === 'EntryPointsDown' || alarm === 'SickControllers');
+  for (const { finding, alarm } of outages.slice(0, MAX_LOGGED)) {
+    const { id, since, next } = finding;
+    log.info('finding still open', {
+      ...name,
+      alarm,
+      finding: { id, since, headline: headlineOf(finding), next: print(next) },
+    });
+  }
+}
+
 /**
  * The last step of every run: update the findings, queue their news, save the state, and release each lease.
  * `results` has one entry for each lease that the run held.
  */
 export async function finishRun(
   services: WardenServices,
-  { reconciler, ...place }: RunName,
+  { reconciler, tags, ...place }: RunName,
   results: RunResult[],
   actions: Action[],
 ): Promise<RunReport> {
@@ -135,12 +155,13 @@ export async function finishRun(
   for (const result of results) {
     const { opened, closed } = result.leased.findings.update(result, name.cluster, now);
     closedIn.set(result, closed);
-    for (const finding of opened.slice(0, MAX_LOGGED))
+    for (const finding of byUrgency(opened).slice(0, MAX_LOGGED))
       log.warn('finding opened', { ...name, finding: printAll(finding) });
-    for (const { id, kind, object, ending } of closed.slice(0, MAX_LOGGED))
+    for (const { id, kind, object, ending } of byUrgency(closed).slice(0, MAX_LOGGED))
       log.info('finding closed', { ...name, finding: { id, kind, object, ending } });
   }
   const open = results.flatMap(({ leased }) => leased.findings.open);
+  logOutages(services, name, open);
   const snoozes = await snoozesFor(table, [...open, ...[...closedIn.values()].flat()], now);
   await pMap(results, async (result) => {
     const { leased, changes = [], outcome } = result;
@@ -149,7 +170,7 @@ export async function finishRun(
     // A snooze ends when its finding closes, so that the same fault pages again if it recurs.
     const ended = (closedIn.get(result) ?? []).filter(({ id }) => snoozes.has(id)).map(({ id }) => deleteSnooze(id));
     try {
-      await leased.saveWithAlarms([...news, ...changes, ...ended], now);
+      await leased.saveWithAlarms([...news, ...changes, ...ended], { ...place, tags }, now);
       raised.push(...alarming);
       await leased.lease.release(outcome === 'complete' ? now : undefined);
     } catch (error) {

@@ -67,8 +67,12 @@ export interface WardenServices {
 export interface Subscribers {
   place: WardenPlace;
   publish: Record<Audience, (notification: Notification) => Promise<void>>;
-  /** Set if PagerDuty is configured. Throws unless every request was accepted. */
-  page?(requests: object[]): Promise<void>;
+  /** Only the dispatcher has one. */
+  pager?: {
+    /** Throws unless EventBridge accepted every event. */
+    send(details: object[]): Promise<void>;
+    runbookUrl: string;
+  };
 }
 
 /** Everything outside the reconcilers. The Lambda handlers, the CLI and the simulation each supply one. */

@@ -1,7 +1,9 @@
 // Migrates format 2, which release 0.2.0 stored. Each document of that format spelled a cluster's identity differently.
 // Messages were plain strings. The names in this file belong to format 2, and must never change.
 
-import { cloneDeepWith } from 'es-toolkit';
+import { cloneDeepWith, differenceBy } from 'es-toolkit';
+import type { FindingKind } from '../../findings/catalogue/index.js';
+import { entryOf } from '../../findings/catalogue/index.js';
 import type { Fields, RawDocument } from './raw-document.js';
 
 /** Cleanup stored an incarnation as "live-TIME" or "gone-TIME". */
@@ -87,10 +89,43 @@ function withCommandAsData(next: unknown): Fields | undefined {
   return { parts: [found.input.slice(0, found.index), { argv, takesWardenFlags: true }] };
 }
 
+interface Page2 {
+  id: string;
+  kind: FindingKind;
+}
+
+/** A page's key in the pager was its finding's id. `sent` had the pages that were still to be resolved there. */
+function migrateDispatch({
+  state: { pages, ...state },
+  ...same
+}: {
+  state: { pages?: { open?: Page2[]; sent?: Page2[] } };
+}): Fields {
+  const { open = [], sent = [] } = pages ?? {};
+  const withKey = (page: Page2): Fields => ({ ...page, key: page.id });
+  // With no time of closing, the resolve is sent until EventBridge has accepted it once.
+  const closed = differenceBy(sent, open, ({ id }) => id).map((page) => ({ ...withKey(page), closedAt: 0 }));
+  return { ...same, state: { ...state, pages: { open: open.map(withKey), closed } } };
+}
+
+/** Leaks and deletions paged too. Without a page here, their incidents resolve in the first tick. */
+const migrateAlarmSummary = ({ pages = [], ...same }: { pages?: Page2[] }): Fields => ({
+  ...same,
+  pages: pages.map((page) => ({ ...page, impact: entryOf(page.kind).pages })).filter(({ impact }) => impact),
+});
+
+/** A controller that was scaled to zero differed from a deleted one only by having no alarm. */
+function withCanWait(finding: unknown): Fields | undefined {
+  const { kind, alarm } = (finding ?? {}) as Fields;
+  return kind === 'no-controller' && !alarm ? { ...(finding as Fields), canWait: true } : undefined;
+}
+
 /** Migrations by sort key prefix. */
 const MIGRATIONS: [prefix: string, migrate: (value: never) => unknown][] = [
   ['state#cleanup', migrateCleanup],
   ['state#health', migrateHealth],
+  ['state#dispatch', migrateDispatch],
+  ['open#', migrateAlarmSummary],
   ['approval#', withIncarnation],
   ['plan#', migratePlan],
   ['record#', migrateRecord],
@@ -99,7 +134,8 @@ const MIGRATIONS: [prefix: string, migrate: (value: never) => unknown][] = [
 /** Gives a document that has the shape of format 2 the shape of format 3. */
 export function fromFormat2(document: RawDocument): RawDocument {
   const [, migration] = MIGRATIONS.find(([prefix]) => document.sk.startsWith(prefix)) ?? [];
-  const value = migration ? migration(document.value as never) : document.value;
+  const migrated = migration ? migration(document.value as never) : document.value;
+  const value = cloneDeepWith(migrated, (inner, key) => (key === 'finding' ? withCanWait(inner) : undefined));
   return {
     ...document,
     value: cloneDeepWith(value, (text, key) => (key === 'next' ? withCommandAsData(text) : undefined)),

@@ -176,3 +176,23 @@ describe('the identity of a cluster in format 2', () => {
     expect(seenLater.map((now) => isUnchangedSince(incarnation, now))).toEqual(expected);
   });
 });
+
+it.each([
+  ['SickControllers', 'critical'],
+  [undefined, 'warning'],
+])('a no-controller that format 2 stored with the alarm %s is still %s', async (alarm, severity) => {
+  const subject = { type: 'controller', name: 'nginx' };
+  const finding = {
+    kind: 'no-controller',
+    subject,
+    alarm,
+    summary: '',
+    evidence: [],
+    next: '',
+    cluster: '',
+    since: '',
+  };
+  const body = JSON.stringify({ state: {}, findings: { open: [{ finding }] } });
+  const table = tableWith([{ ...stateKey(pk, 'health'), format: 2, parts: 1, part: 0, body }]);
+  expect(await readOpenFindings(table, pk)).toMatchObject([{ severity }]);
+});

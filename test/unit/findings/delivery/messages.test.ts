@@ -126,3 +126,19 @@ it('keeps a notice of deletion in a chat message that is cut', () => {
     'prod: the warden will delete ingress:shop/last. Approve it.',
   );
 });
+
+it('leads with what pages, however many deletions and warnings the message has', () => {
+  const many = (make) => Array.from({ length: 12 }, (_, index) => make(`web${index}`));
+  const opened = [...many((name) => finding('leak', name)), finding('run-failed', 'a'), finding('no-leader', 'b')];
+  const { subject, email } = peopleMessageOf(changes({ opened, deletions: many(() => deletion) }), []);
+  expect([subject, email.match(/^(CRITICAL: .*|DELETED)/gm).slice(0, 3)]).toEqual([
+    expect.stringContaining('has no leader'),
+    ['CRITICAL: ingress:shop/b has no leader', "CRITICAL: the warden's runs fail", 'DELETED'],
+  ]);
+});
+
+it('gives a chat message next steps only if it has some', () => {
+  const contentOf = (some) => JSON.parse(peopleMessageOf(changes(some), []).message).content;
+  expect(contentOf({ opened: [finding('leak', 'web')] }).nextSteps).toEqual(['Approve it.']);
+  expect(contentOf({ deletions: [deletion] })).not.toHaveProperty('nextSteps');
+});
