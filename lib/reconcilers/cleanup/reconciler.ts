@@ -153,7 +153,10 @@ export async function reconcileCleanup(
   await run.elbSlot?.release();
 
   const result = resultOf(run, job.config, end?.latest, await readFindingsToCompareWith(run, job));
-  return { ...(await finishRun(platform, name, [result], run.actions)), outcomes: run.outcomes };
+  return {
+    ...(await finishRun(platform, { ...name, tags: run.clusterTags }, [result], run.actions)),
+    outcomes: run.outcomes,
+  };
 }
 
 /** What a dry run of cleanup read and decided. */

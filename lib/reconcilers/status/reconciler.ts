@@ -137,7 +137,7 @@ export async function reconcileStatus(platform: Platform, job: Job): Promise<Run
 
   // The run has one journal entry for all its repairs, which is saved under the first lease.
   if (results[0]) results[0].changes = [...(results[0].changes ?? []), ...journalRepairs(run)];
-  return finishRun(platform, runNameOf(job.config, 'status'), results, run.actions);
+  return finishRun(platform, runNameOf(job.config, 'status', run.leases.health?.state.tags), results, run.actions);
 }
 
 /** Dry run of `reconcileStatus`, with the write gates closed. Throws where the real run would report a failure. */
