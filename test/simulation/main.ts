@@ -15,7 +15,9 @@ async function playAll(count, first, names) {
     if (++played % 10_000 === 0) console.error(`${played} seeds played`);
     if (violations.length === 0) return;
     failed++;
-    console.log(`${violations[0]}\n  replay with: npm run simulate -- 1 ${seed}`);
+    console.log(
+      `${violations[0]}\n  replay with: ${['npm run simulate -- 1', seed, ...process.argv.slice(4)].join(' ')}`,
+    );
   }
   const share = (_, index) =>
     new Promise((resolve, reject) => {
@@ -30,7 +32,7 @@ async function playAll(count, first, names) {
 
 if (isMainThread) {
   const [count = 1000, first = 1] = process.argv.slice(2, 4).map(Number);
-  const names = process.argv.length > 4 ? process.argv.slice(4) : Object.keys(SIMULATIONS);
+  const names = process.argv.length > 4 ? process.argv.slice(4) : ['cleanup', 'healing', 'identity'];
   if (!(Number.isInteger(count) && count > 0 && Number.isInteger(first) && names.every((name) => name in SIMULATIONS)))
     throw new Error(`usage: npm run simulate -- [COUNT] [FIRST_SEED] [${Object.keys(SIMULATIONS).join('] [')}]`);
   await playAll(count, first, names);

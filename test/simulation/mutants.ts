@@ -2,6 +2,8 @@ export const CLEANUP = 'lib/reconcilers/cleanup';
 
 export const STATUS = 'lib/reconcilers/status';
 
+const INCIDENTS = 'lib/findings/delivery/incidents.ts';
+
 /** The choices under which the warden deletes most by its own rules. */
 const CALM = {
   mode: 'enforce',
@@ -376,5 +378,50 @@ export const MUTANTS = {
     edit: [`${STATUS}/healing/limits.ts`, 'return isProven ||', 'return true ||'],
     caughtAs: 'false cure:',
     seed: 85,
+  },
+  'the key of each occurrence': {
+    edit: [INCIDENTS, 'now.toString(36)', "''"],
+    simulation: 'paging',
+    caughtAs: 'key used again:',
+    seed: 1,
+  },
+  'the repeat of a trigger': {
+    edit: [INCIDENTS, 'nextSendOf(incident) <= now', 'nextSendOf(incident) <= (incident.closedAt ? now : 0)'],
+    simulation: 'paging',
+    caughtAs: 'not paged:',
+    seed: 1,
+  },
+  'the repeat of a resolve': {
+    edit: [INCIDENTS, 'REPEAT_RESOLVE_FOR = DAY', 'REPEAT_RESOLVE_FOR = 0'],
+    simulation: 'paging',
+    caughtAs: 'left open:',
+    given: { outage: 0 },
+    seed: 1,
+  },
+  'the resolves that outlast an outage of the pager': {
+    edit: [INCIDENTS, 'REPEAT_RESOLVE_FOR = DAY', 'REPEAT_RESOLVE_FOR = TRIGGERS_END_AFTER'],
+    simulation: 'paging',
+    caughtAs: 'left open:',
+    given: { outage: 60 },
+    seed: 1,
+  },
+  'the payload that never changes': {
+    edit: [INCIDENTS, '{ ...kept, members: page.members }', '{ ...kept, ...page }'],
+    simulation: 'paging',
+    caughtAs: 'left open:',
+    seed: 1,
+  },
+  'the limit on events in a tick': {
+    edit: [INCIDENTS, '.slice(0, MAX_EVENTS_PER_TICK)', ''],
+    simulation: 'paging',
+    caughtAs: 'too fast:',
+    seed: 1,
+  },
+  'the save before a trigger': {
+    edit: ['lib/runtime/dispatcher.ts', 'await leased.save();', ''],
+    simulation: 'paging',
+    caughtAs: 'left open:',
+    given: { failureRate: 0.3 },
+    seed: 1,
   },
 };

@@ -26,6 +26,16 @@ it.each([
   for (const key of acts) expect(results.filter(({ done }) => done[key] > 0).length).toBeGreaterThan(15);
 });
 
+it('leaves a pager with exactly the open incidents once events are no longer lost', { timeout: 120_000 }, async () => {
+  const results = [];
+  for (let seed = 1; seed <= 40; seed++) {
+    results.push(await simulations.paging(seed));
+    expect(results.at(-1).violations, `replay with: npm run simulate -- 1 ${seed} paging`).toEqual([]);
+  }
+  for (const key of ['triggers', 'resolves', 'lostEvents', 'sharedPages'])
+    expect(results.filter(({ done }) => done[key] > 0).length).toBeGreaterThan(15);
+});
+
 it('keeps every promise after a deletion that died with only a node port left to close', async () => {
   expect(await simulations.cleanup(2068)).toMatchObject({ violations: [], done: { nodePortRevokes: 1 } });
 });
