@@ -1,4 +1,5 @@
 import type { StatusConfig } from '../../../config/model.js';
+import { isFailure } from '../../../controllers/warnings.js';
 import type { KubeEvent } from '../../../kube/model.js';
 import { idOf, labelOf } from '../../../kube/model.js';
 import { indexBy } from '../../../util/collections.js';
@@ -45,7 +46,14 @@ export function activityOf(
     eventsOn(object).some(
       ({ reason, at }) => object.controller.profile?.events.applied.includes(reason) && at >= object.changedAt,
     );
-  const waiting = new Set(unexplainedWork(objects, failures).filter((object) => !wasApplied(object)));
+  // A controller that fails at a deletion has answered it, and may back off for longer than `stallAfter`.
+  const failedToDelete = (object: ServedObject): boolean =>
+    eventsOn(object).some(
+      (event) => isFailure(object.controller.profile, event) && event.at >= (object.terminatingSince ?? Infinity),
+    );
+  const waiting = new Set(
+    unexplainedWork(objects, failures).filter((object) => !wasApplied(object) && !failedToDelete(object)),
+  );
 
   const activity: ControllerActivity = noActivity(objects);
   for (const object of objects) {
