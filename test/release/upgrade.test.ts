@@ -35,7 +35,10 @@ sandboxSuite('an upgrade from a release', (sandbox) => {
     expect(Object.keys(notifications()[0])).toEqual(expect.arrayContaining(Object.keys(before[0])));
     expect(lostFrom(announced(before), announced(notifications()), FREE_OF_IDS)).toEqual([]);
     await playToEnd(sandbox, played);
-    expect(lostFrom(released(LATEST, 'commands', played), played.printed, FREE_OF_IDS)).toEqual([]);
+    expect(lostFrom(released(LATEST, 'commands', played), played.printed, FREE_OF_IDS)).toEqual([
+      // The changelog has this: the parameter is of a cluster that the warden never saw.
+      '.run --cluster broken.json.findings[].severity was critical and is warning',
+    ]);
   });
 
   async function replaceTable({ at, items }) {

@@ -101,6 +101,8 @@ sandboxSuite('the guide', (sandbox) => {
     );
     await answering;
 
+    // The shell has the real time, by which the test page expires.
+    sandbox.clock.ahead = 0;
     const answeringAgain = answer();
     expect(await follow(10)).toContain('shows the incident "(test): test page from ingress-warden"');
     await answeringAgain;

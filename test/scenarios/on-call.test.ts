@@ -3,8 +3,10 @@ import { SQS } from '@aws-sdk/client-sqs';
 import { expect, it } from 'vitest';
 import { awsError } from '../sandbox/aws-proxy.js';
 import { DROP } from '../sandbox/http.js';
+import { firstRequests } from '../sandbox/pager-duty.js';
 import { sandboxSuite } from '../sandbox/suite.js';
 import { stuck } from './helpers.js';
+import { LBC_LEASE } from './installs.js';
 
 const classes = Object.fromEntries(
   ['a', 'b'].map((name) => [name, { addresses: `${name}.example.com`, lease: `net/${name}` }]),
@@ -78,6 +80,36 @@ sandboxSuite('alarms and notifications', (sandbox) => {
     await fault();
     expect(await sandbox.alarms.firedIn(8)).toEqual([alarm]);
     expect(sandbox.alarms.sent.includes(`${alarm} OK to WardenTopic`)).toBe(!staysRed);
+  });
+
+  it('mails and alarms for a stuck deletion and a held leak, and pages only for the controller beside them', async () => {
+    const { account, alarms, kube } = sandbox;
+    await sandbox.configure({ status: { classes }, cleanup: { stuckAfter: '0s' } });
+    for (const id of ['net/a', 'net/b', LBC_LEASE]) await kube.lease(id, 'pod');
+    await stuck(sandbox, 'preview/web');
+    await kube.event('preview/web', 'Warning', 'FailedDeployModel', 'DependencyViolation: the group is in use');
+    await account.protect(await account.stack('shop/held'));
+    expect(await alarms.firedIn(7)).toEqual(['BlockedDeletions', 'NewLeaks']);
+    const mails = sandbox.messages.forPeople.map(({ email }) => email).join('\n');
+    expect(mails).toContain('WARNING: the deletion of ingress:preview/web is stuck');
+    expect(mails).toContain('WARNING: ingress:shop/held may be a leak, and is held');
+    expect([firstRequests(sandbox), alarms.paged]).toEqual([[], []]);
+
+    await kube.lease('net/a', 'pod', { fresh: false });
+    await alarms.firedIn(3);
+    expect(firstRequests(sandbox).map(({ payload }) => payload.summary)).toEqual(['prod: class a has no leader']);
+  });
+
+  it('alarms on every topic when EventBridge cannot deliver a page', async () => {
+    const { alarms, clock, deployment } = sandbox;
+    await sandbox.configure({});
+    expect(await alarms.firedIn(1)).toEqual([]);
+    const { id } = deployment.resolved('AWS::Events::Rule').find((rule) => rule.id.includes('PageFindings'));
+    const Dimensions = [{ Name: 'RuleName', Value: id }];
+    alarms.now([{ Namespace: 'AWS/Events', MetricName: 'FailedInvocations', Dimensions, value: 1, at: clock.now() }]);
+    expect(alarms.sent).toEqual(
+      ['', 'People', 'Pages'].map((topic) => `UndeliveredPages ALARM to Warden${topic}Topic`),
+    );
   });
 
   it('crashes while the table is down, and alarms on crashes and throttles', async () => {

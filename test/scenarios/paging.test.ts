@@ -1,8 +1,8 @@
 import { expect, it } from 'vitest';
-import { ACCOUNT, REGION } from '../sandbox/aws-proxy.js';
+import { ACCOUNT, awsError, REGION } from '../sandbox/aws-proxy.js';
 import { WARDEN_ROLE } from '../sandbox/deployment.js';
-import { json } from '../sandbox/http.js';
-import { requestsFor, requestsSent } from '../sandbox/pager-duty.js';
+import { DROP, json } from '../sandbox/http.js';
+import { firstRequests, requestsFor, requestsSent } from '../sandbox/pager-duty.js';
 import { until } from '../sandbox/processes.js';
 import { standInStage } from '../sandbox/stand-in-stage.js';
 import { sandboxSuite } from '../sandbox/suite.js';
@@ -12,9 +12,7 @@ const withLease = (name) => ({ status: { classes: { web: { addresses: 'web.examp
 
 sandboxSuite('paging', (sandbox) => {
   const incidents = () =>
-    requestsSent(sandbox).map(
-      ({ event_action: action, dedup_key: key, payload }) => `${action} ${payload?.source ?? key.slice(-12)}`,
-    );
+    firstRequests(sandbox).map(({ event_action: action, payload }) => `${action} ${payload.source}`);
   const subjects = () => sandbox.messages.forPeople.map(({ subject }) => subject.replace('ingress-warden ', ''));
   const paged = () => sandbox.alarms.paged.map((line) => line.split(' ').slice(0, 3).join(' '));
 
@@ -48,7 +46,7 @@ sandboxSuite('paging', (sandbox) => {
     await lead('payments', false);
     await minutes(3);
     expect(paged()).toEqual(['ALARM dev no-leader', 'ALARM payments no-leader']);
-    const [dev, payments] = requestsSent(sandbox);
+    const [, payments] = firstRequests(sandbox);
     expect(payments.payload).toMatchObject({
       summary: 'payments: class web has no leader',
       custom_details: { next: expect.stringContaining('cluster/payments -n net get deployment') },
@@ -61,7 +59,7 @@ sandboxSuite('paging', (sandbox) => {
     await minutes(5);
     expect([paged().slice(3), incidents()]).toEqual([
       ['OK payments no-leader'],
-      ['trigger dev', 'trigger payments', ...[dev, payments].map(({ dedup_key: key }) => `resolve ${key.slice(-12)}`)],
+      ['trigger dev', 'trigger payments', 'resolve dev', 'resolve payments'],
     ]);
     expect(subjects()).toEqual([
       'dev: class web has no leader',
@@ -77,7 +75,7 @@ sandboxSuite('paging', (sandbox) => {
     expect(alarms.sent.filter((line) => !line.endsWith('WardenTopic'))).toEqual([]);
   });
 
-  it('makes one e-mail of a fault in 50 clusters', { timeout: 300_000 }, async () => {
+  it('makes one e-mail and one incident of a fault in 50 clusters', { timeout: 300_000 }, async () => {
     const names = Array.from({ length: 50 }, (_, index) => `ci-${index}`);
     for (const name of names) sandbox.addAlias(name);
     await sandbox.configureFleet('ci', { match: { names: 'ci-*' }, ...withLease('web'), cleanup: { mode: 'off' } });
@@ -94,8 +92,9 @@ sandboxSuite('paging', (sandbox) => {
       names.toSorted(),
     ]);
     expect(forPeople[0].email.split('\n')[0].match(/ci-\d+/g)).toHaveLength(50);
-    expect([sandbox.alarms.contributors.length, sandbox.alarms.sent]).toEqual([
-      50,
+    expect([incidents(), sandbox.alarms.contributors.length, sandbox.alarms.sent]).toEqual([
+      ['trigger (fleet)'],
+      1,
       ['SickControllers ALARM to WardenTopic'],
     ]);
   });
@@ -133,7 +132,7 @@ sandboxSuite('paging', (sandbox) => {
 
   it.each([
     ['has page: false', { page: false }, () => {}, 0],
-    ['is paused', {}, pause, 0],
+    ['is paused', {}, pause, 1],
     ['comes and goes, and has lost its nodes', { cleanup: { afterClusterDeletion: true } }, loseNodes, 0],
     [
       'comes and goes, but has been without nodes for an hour',
@@ -161,16 +160,98 @@ sandboxSuite('paging', (sandbox) => {
     },
   );
 
-  it('pages for a leak that is held, and not for one that it will delete', async () => {
-    const { account } = sandbox;
-    await sandbox.configure({ status: { mode: 'off' }, cleanup: { mode: 'enforce' } });
-    await account.stack('shop/goes');
-    await account.protect(await account.stack('shop/held'));
-    await sandbox.alarms.firedIn(6);
-    expect(requestsSent(sandbox).map(({ payload }) => [payload.summary, payload.severity])).toEqual([
-      ['prod: ingress:shop/held may be a leak, and is held', 'warning'],
+  it('has the evidence, the runbook and what to route by, and repeats all that in the resolve', async () => {
+    const { alarms, aws, kube } = sandbox;
+    aws.clusters.get('prod').tags = { team: 'shop' };
+    await sandbox.configure(withLease('web'));
+    await kube.lease('net/web', 'pod', { fresh: false });
+    await alarms.firedIn(3);
+    await kube.lease('net/web', 'pod');
+    await alarms.firedIn(2);
+    const [trigger, resolve] = firstRequests(sandbox);
+    expect(trigger.payload.custom_details).toMatchObject({
+      evidence: expect.arrayContaining([expect.stringContaining('Lease net/web was last renewed')]),
+      runbook: expect.stringMatching(/^https:\/\/console\.aws\.amazon\.com\/cloudwatch/),
+      impact: 'controller',
+      account: ACCOUNT,
+      region: REGION,
+      tags: { team: 'shop' },
+    });
+    expect(resolve).toEqual({ ...trigger, event_action: 'resolve' });
+
+    // What the dashboard's table of sick controllers reads.
+    const { id } = trigger.payload.custom_details;
+    const lines = sandbox.deployment.printed.filter(({ finding }) => finding?.id === id).slice(-2);
+    expect(lines).toMatchObject([
+      { message: 'finding still open', alarm: 'SickControllers', finding: { headline: 'class web has no leader' } },
+      { message: 'finding closed', cluster: 'prod' },
     ]);
-    expect(sandbox.deployment.printed.filter(({ NewLeaks }) => NewLeaks > 0)).toMatchObject([{ NewLeaks: 1 }]);
+  });
+
+  it('pages for a fault that returns after the reply to its resolve was lost', async () => {
+    const { alarms, aws, kube } = sandbox;
+    await sandbox.configure(withLease('web'));
+    await kube.lease('net/web', 'pod', { fresh: false });
+    await alarms.firedIn(3);
+    await kube.lease('net/web', 'pod');
+    aws.intercept = ({ action }) => (action === 'PutEvents' ? DROP : undefined);
+    await alarms.firedIn(2);
+    await kube.lease('net/web', 'pod', { fresh: false });
+    for (let run = 0; run < 2; run++) {
+      sandbox.advance(1);
+      await sandbox.status();
+    }
+    aws.intercept = undefined;
+    await alarms.firedIn(2);
+    expect(incidents()).toEqual(['trigger prod', 'resolve prod', 'trigger prod']);
+  });
+
+  it('keeps an incident open through a pause, and silences a snoozed cluster until the snooze ends', async () => {
+    const { alarms, kube } = sandbox;
+    sandbox.addAlias('dev');
+    await sandbox.configure(withLease('web'));
+    await sandbox.configure(withLease('web'), 'dev');
+    const snooze = (...flags) => sandbox.cli('snooze', '--cluster', 'dev', ...flags);
+    expect(await snooze('--for', '2h', '--reason', 'upgrade')).toMatchObject({ code: 0 });
+    expect(await snooze('3f2a9c81d0e4', '--end')).toMatchObject({ code: 2 });
+    await kube.lease('net/web', 'pod', { fresh: false });
+    await alarms.firedIn(3);
+    expect([incidents(), subjects()]).toEqual([['trigger prod'], ['prod: class web has no leader']]);
+    const { clusters } = (await sandbox.cli('status', '--cluster', 'dev', '--json')).json;
+    expect(clusters[0].findings).toMatchObject([{ kind: 'no-leader', snoozedUntil: expect.any(String) }]);
+
+    await pause();
+    expect(await snooze('--end')).toMatchObject({ code: 0 });
+    await alarms.firedIn(2);
+    expect(incidents()).toEqual(['trigger prod', 'trigger dev']);
+  });
+
+  it.each([
+    ['that it saw before', true, ['trigger prod']],
+    ['that it has never reached', false, []],
+  ])('alarms when it is blind to a cluster %s', async (_, wasSeen, expected) => {
+    await sandbox.configure({});
+    if (wasSeen) await sandbox.tick();
+    sandbox.kube.server.access.delete(WARDEN_ROLE);
+    await sandbox.tick();
+    sandbox.advance(12);
+    expect([await sandbox.alarms.firedIn(2), incidents()]).toEqual([['FailingClusters'], expected]);
+  });
+
+  it('has doctor --page fail when EventBridge refuses the page, and leaves no incident open', async () => {
+    const { aws, alarms } = sandbox;
+    await sandbox.configure({});
+    await sandbox.tick();
+    aws.invoke = (event) => sandbox.deployment.invoke('Dispatch', event);
+    aws.intercept = (call) => (call.action === 'PutEvents' ? awsError(call, 'AccessDeniedException') : undefined);
+    const { code, json: result } = await sandbox.cli('doctor', '--page', '--cluster', 'prod', '--json');
+    expect([code, result.checks.at(-1)]).toMatchObject([
+      1,
+      { ok: false, detail: expect.stringContaining('sent no trigger') },
+    ]);
+    aws.intercept = undefined;
+    await alarms.firedIn(1);
+    expect(incidents()).toEqual(['trigger prod', 'resolve prod']);
   });
 
   it('sends a page again that EventBridge refused, and resolves one whose cluster is removed', async () => {
@@ -185,28 +266,41 @@ sandboxSuite('paging', (sandbox) => {
     await alarms.firedIn(2);
     await sandbox.unconfigure();
     await alarms.firedIn(2);
-    expect(incidents().map((line) => line.split(' ')[0])).toEqual(['trigger', 'trigger', 'resolve']);
+    expect(requestsSent(sandbox).map(({ event_action: action }) => action)).toEqual(['trigger', 'trigger', 'resolve']);
+    expect(incidents()).toEqual(['trigger prod', 'resolve prod']);
   });
 
   it('opens and resolves one incident for each alarm about the warden itself, and none for the others', () => {
     const { deployment } = sandbox;
+    const states = ['OK', 'ALARM', 'OK'].map((value, hour) => ({ value, timestamp: `${hour}:00` }));
     const eventsOf = ({ id, AlarmDescription: description }) =>
-      ['ALARM', 'OK'].map((value) => ({
+      [1, 2].map((index) => ({
         source: 'aws.cloudwatch',
         'detail-type': 'CloudWatch Alarm State Change',
         account: ACCOUNT,
         region: REGION,
-        detail: { alarmName: id, state: { value }, configuration: { description } },
+        detail: {
+          alarmName: id,
+          state: states[index],
+          previousState: states[index - 1],
+          configuration: { description },
+        },
       }));
     const requests = requestsFor(deployment, deployment.resolved('AWS::CloudWatch::Alarm').flatMap(eventsOf));
     expect(
-      requests.map(({ event_action: action, dedup_key: key }) => `${action} ${/Warden(\w+)Alarm/.exec(key)[1]}`),
+      requests.map(
+        ({ event_action: action, dedup_key: key }) =>
+          `${action} ${/Warden(\w+)Alarm/.exec(key)[1]} ${key.split('/')[3]}`,
+      ),
     ).toEqual(
       ['Silent', 'DeadLetters', 'Backlog', 'Throttled', 'FailingNotifications'].flatMap((name) => [
-        `trigger ${name}`,
-        `resolve ${name}`,
+        `trigger ${name} 1:00`,
+        `resolve ${name} 1:00`,
+        // The key of release 0.2.0.
+        `resolve ${name} undefined`,
       ]),
     );
+    expect(requests[1].payload).toEqual(requests[0].payload);
     expect(requests[0]).toMatchObject({
       routing_key: expect.stringMatching(/^\{\{resolve:secretsmanager:/),
       payload: { custom_details: { next: expect.stringContaining('ingress-warden doctor') } },
