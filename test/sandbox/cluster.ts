@@ -9,6 +9,7 @@ const API = {
   Gateway: ['gateway.networking.k8s.io/v1', 'gateways'],
   GatewayClass: ['gateway.networking.k8s.io/v1', 'gatewayclasses'],
   HTTPRoute: ['gateway.networking.k8s.io/v1', 'httproutes'],
+  GRPCRoute: ['gateway.networking.k8s.io/v1', 'grpcroutes'],
   TargetGroupConfiguration: ['gateway.k8s.aws/v1', 'targetgroupconfigurations'],
   TargetGroupBinding: ['elbv2.k8s.aws/v1beta1', 'targetgroupbindings'],
   IngressClassParams: ['elbv2.k8s.aws/v1beta1', 'ingressclassparams'],
@@ -35,7 +36,8 @@ const API = {
   ClusterRoleBinding: ['rbac.authorization.k8s.io/v1', 'clusterrolebindings'],
   Namespace: ['v1', 'namespaces'],
 };
-const CUSTOM = ['Gateway', 'GatewayClass', 'TargetGroupBinding', 'IngressClassParams'];
+const GATEWAY_API = ['GatewayClass', 'Gateway', 'HTTPRoute', 'GRPCRoute'];
+const CUSTOM = [...GATEWAY_API, 'TargetGroupBinding', 'IngressClassParams'];
 const WORKLOADS = ['Deployment', 'DaemonSet', 'StatefulSet'];
 const SWEPT = [
   'Ingress',
@@ -121,7 +123,7 @@ export class Cluster {
           name: version,
           served: true,
           storage: true,
-          subresources: kind === 'Gateway' ? { status: {} } : undefined,
+          subresources: GATEWAY_API.includes(kind) ? { status: {} } : undefined,
           schema: { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } },
         },
       ];
