@@ -19,6 +19,8 @@ powers:
   status: true
   # status.services: true
   services: false
+  # status.gateways: true
+  gateways: false
   # cleanup.mode: enforce, or approvals in observe mode
   cleanup: true
   # heal.mode: enforce

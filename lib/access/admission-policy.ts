@@ -1,4 +1,5 @@
 import type { Manifest } from '../kube/model.js';
+import { GATEWAY_GROUP } from '../kube/model.js';
 import { PROBE_LABEL, PROBE_PREFIX } from '../kube/probe-model.js';
 import { RESTART_ANNOTATION } from '../kube/workload-model.js';
 import { KUBERNETES_GROUP } from './rbac.js';
@@ -32,9 +33,9 @@ export const BY_THE_WARDEN = {
   expression: `'${KUBERNETES_GROUP}' in request.userInfo.?groups.orValue([])`,
 };
 
-/** Returns a CEL expression that is true for a probe Ingress. Probes have a separate policy. */
+/** Returns a CEL expression that is true for a probe. Probes have a separate policy. */
 export const isProbe = (root: string): string =>
-  `request.resource.resource == 'ingresses' && ${root}.metadata.name.startsWith('${PROBE_PREFIX}') && '${PROBE_LABEL}' in ${root}.metadata.?labels.orValue({})`;
+  `request.resource.resource in ['ingresses', 'httproutes'] && ${root}.metadata.name.startsWith('${PROBE_PREFIX}') && '${PROBE_LABEL}' in ${root}.metadata.?labels.orValue({})`;
 
 export function policyAndBinding(name: string, spec: object): Manifest[] {
   const named = { apiVersion: 'admissionregistration.k8s.io/v1', metadata: { name } };
@@ -47,7 +48,7 @@ export function policyAndBinding(name: string, spec: object): Manifest[] {
 const RESOURCES = {
   'networking.k8s.io': ['ingresses', 'ingresses/status'],
   '': ['services', 'services/status'],
-  'gateway.networking.k8s.io': ['gateways'],
+  [GATEWAY_GROUP]: ['gateways', 'gateways/status', 'httproutes'],
   'elbv2.k8s.aws': ['targetgroupbindings'],
   apps: ['deployments'],
 };
@@ -101,6 +102,10 @@ export function admissionPolicyObjects(finalizers: string[]): Manifest[] {
         // Whoever can write an IP address there can intercept the cluster's traffic to that address (CVE-2020-8554).
         message: "The warden may not write an IP address into a Service's status.",
         expression: `request.resource.resource != 'services' || ${addressesOf('object')}.all(entry, !has(entry.ip) || entry in ${addressesOf('oldObject')})`,
+      },
+      {
+        message: "The warden may change nothing in a Gateway's status but its addresses.",
+        expression: `request.resource.resource != 'gateways' || (${sameExcept((root) => `dyn(${root}).?status.orValue({})`, 'addresses')})`,
       },
       ...ONLY_RESTARTS.map((expression) => ({
         message: "The warden may change nothing in a Deployment but its pods' restart annotation.",

@@ -7,7 +7,8 @@ import { CLOUD_PROVIDER_FINALIZER } from '../controllers/profiles/cloud-provider
 import { LBC_FINALIZERS } from '../controllers/profiles/lbc/objects.js';
 import { PROBE_ANNOTATIONS } from '../controllers/profiles/probes.js';
 import type { Install } from '../controllers/profiles/profile.js';
-import type { KubeReader, Manifest } from '../kube/model.js';
+import type { KubeReader } from '../kube/clients.js';
+import type { Manifest } from '../kube/model.js';
 import { labelOf } from '../kube/model.js';
 import type { WorkloadRef } from '../kube/workload-model.js';
 import { admissionPolicyObjects } from './admission-policy.js';

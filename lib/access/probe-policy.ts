@@ -1,8 +1,26 @@
 import type { Manifest } from '../kube/model.js';
-import { CLASS_ANNOTATION } from '../kube/model.js';
-import { PROBE_HOST, PROBE_SERVICE, SENT_ANNOTATION } from '../kube/probe-model.js';
+import { CLASS_ANNOTATION, GATEWAY_GROUP } from '../kube/model.js';
+import { PROBE_HOST, PROBE_LISTENER, PROBE_PATH, PROBE_SERVICE, SENT_ANNOTATION } from '../kube/probe-model.js';
 import { BY_THE_WARDEN, isProbe, policyAndBinding } from './admission-policy.js';
 import { KUBERNETES_GROUP } from './rbac.js';
+
+const hasOnly = (path: string, ...keys: string[]): string => `${path}.all(key, key in ${JSON.stringify(keys)})`;
+
+/**
+ * A CEL expression for the one shape of a route probe. Without its `sectionName` the route would attach, and without a
+ * match the API server would give it every path.
+ */
+const ATTACHES_TO_NOTHING = [
+  hasOnly('variables.spec', 'parentRefs', 'rules'),
+  'size(variables.spec.?parentRefs.orValue([])) == 1',
+  `variables.spec.parentRefs[0].?kind.orValue('Gateway') == 'Gateway'`,
+  `variables.spec.parentRefs[0].?sectionName.orValue('') == '${PROBE_LISTENER}'`,
+  'size(variables.spec.?rules.orValue([])) == 1',
+  hasOnly('variables.spec.rules[0]', 'matches'),
+  'size(variables.spec.rules[0].?matches.orValue([])) == 1',
+  `variables.spec.rules[0].matches[0].?path.?type.orValue('') == 'Exact'`,
+  `variables.spec.rules[0].matches[0].path.value.startsWith('${PROBE_PATH}/')`,
+].join(' && ');
 
 /**
  * Returns the policy that lets the warden create and delete only probes: in the probe namespace, and in a shape that
@@ -18,9 +36,9 @@ export function probePolicyObjects(
     operations,
     resources,
   });
-  const isIngress = "request.resource.resource == 'ingresses'";
-  const unlessDeleted = (expression: string): string =>
-    `!(${isIngress}) || request.operation == 'DELETE' || (${expression})`;
+  const isService = "request.resource.resource == 'services'";
+  const whenWriting = (resources: string[], expression: string): string =>
+    `!(request.resource.resource in ${JSON.stringify(resources)}) || request.operation == 'DELETE' || (${expression})`;
   const [anyValueKeys, fixed] = [
     JSON.stringify([CLASS_ANNOTATION, SENT_ANNOTATION]),
     JSON.stringify(annotations.fixed),
@@ -30,6 +48,7 @@ export function probePolicyObjects(
     matchConstraints: {
       resourceRules: [
         rule('networking.k8s.io', ['ingresses', 'ingresses/status'], ['CREATE', 'UPDATE', 'DELETE']),
+        rule(GATEWAY_GROUP, ['httproutes'], ['CREATE', 'UPDATE', 'DELETE']),
         rule('', ['services'], ['CREATE']),
       ],
     },
@@ -47,20 +66,29 @@ export function probePolicyObjects(
         message: `The warden may create and delete only in the namespace ${namespace}.`,
         expression: `request.namespace == '${namespace}' || request.operation == 'UPDATE'`,
       },
-      { message: 'The warden may create a Service only as a dry run.', expression: `${isIngress} || request.dryRun` },
       {
-        message: 'The warden may create and delete no Ingress but a probe.',
-        expression: `!(${isIngress}) || (${isProbe('variables.subject')})`,
+        message: 'The warden may create a Service only as a dry run.',
+        expression: `!(${isService}) || request.dryRun`,
+      },
+      {
+        message: 'The warden may create and delete no Ingress or route but a probe.',
+        expression: `${isService} || (${isProbe('variables.subject')})`,
       },
       {
         message: 'The warden may not give a probe a real host, a backend or a certificate.',
-        expression: unlessDeleted(
+        expression: whenWriting(
+          ['ingresses'],
           `!has(variables.spec.defaultBackend) && !has(variables.spec.tls) && variables.spec.rules.all(rule, ${routesNothing})`,
         ),
       },
       {
+        message: 'The warden may not attach a probe to a listener, or give it a host, a backend or a real path.',
+        expression: whenWriting(['httproutes'], ATTACHES_TO_NOTHING),
+      },
+      {
         message: 'The warden may give a probe only the annotations that keep it harmless.',
-        expression: unlessDeleted(
+        expression: whenWriting(
+          ['ingresses', 'httproutes'],
           [
             `variables.annotations.all(key, key in ${anyValueKeys} || (key in ${fixed} && variables.annotations[key] == ${fixed}[key]))`,
             `${JSON.stringify(annotations.oneOf)}.exists(key, key in variables.annotations)`,

@@ -1,6 +1,6 @@
 import type { ClusterConfig } from '../config/model.js';
 import type { Manifest } from '../kube/model.js';
-import { splitId } from '../kube/model.js';
+import { GATEWAY_GROUP, pluralOf, ROUTE_KINDS, splitId } from '../kube/model.js';
 import { PROBE_LABEL, PROBE_SERVICE } from '../kube/probe-model.js';
 import type { WorkloadRef } from '../kube/workload-model.js';
 
@@ -8,9 +8,9 @@ import type { WorkloadRef } from '../kube/workload-model.js';
 export const KUBERNETES_GROUP = 'ingress-warden';
 
 /** A feature for which the warden may be granted write access. Each power has its own RBAC verbs. */
-export type Power = 'status' | 'services' | 'cleanup' | 'heal' | 'probe';
+export type Power = 'status' | 'services' | 'gateways' | 'cleanup' | 'heal' | 'probe';
 
-export const ALL_POWERS: Power[] = ['status', 'services', 'cleanup', 'heal', 'probe'];
+export const ALL_POWERS: Power[] = ['status', 'services', 'gateways', 'cleanup', 'heal', 'probe'];
 
 /**
  * Returns the powers that a cluster's parameter needs. An approved deletion also runs in observe mode, so cleanup gets
@@ -20,6 +20,7 @@ export function powersOf({ status, heal, probe, cleanup }: ClusterConfig, { allo
   const isOn: Record<Power, boolean> = {
     status: status.mode === 'enforce',
     services: status.mode === 'enforce' && status.services,
+    gateways: status.mode === 'enforce' && status.gateways,
     cleanup: cleanup.mode !== 'off' && (allowApprovals || [status.mode, heal.mode, cleanup.mode].includes('enforce')),
     heal: heal.mode === 'enforce',
     probe: probe.every !== 'off',
@@ -38,6 +39,8 @@ interface Need {
    * A cluster may deny this permission, to keep its workloads' settings private. The warden then trusts the parameter.
    */
   exposesWorkloadSettings?: true;
+  /** Without this permission the warden does all but watch routes, so a cluster that has none need not grant it. */
+  isOnlyForRoutes?: true;
   /** Limits the permission to the object with this name. */
   name?: string;
 }
@@ -50,7 +53,7 @@ const NEEDS: Need[] = [
   { apiGroup: '', resource: 'events', read: ['list'], write: ['create'], by: ['status', 'cleanup', 'heal'] },
   { apiGroup: 'coordination.k8s.io', resource: 'leases', read: ['get', 'list'] },
   { apiGroup: 'discovery.k8s.io', resource: 'endpointslices', read: ['list'] },
-  { apiGroup: 'gateway.networking.k8s.io', resource: 'gateways', read: ['list'], write: ['patch'], by: ['cleanup'] },
+  { apiGroup: GATEWAY_GROUP, resource: 'gateways', read: ['list'], write: ['patch'], by: ['cleanup'] },
   { apiGroup: 'elbv2.k8s.aws', resource: 'ingressclassparams', read: ['list'] },
   {
     apiGroup: 'elbv2.k8s.aws',
@@ -67,7 +70,11 @@ const NEEDS: Need[] = [
   { apiGroup: '', resource: 'namespaces', read: ['list'] },
   { apiGroup: '', resource: 'nodes', read: ['get', 'list'] },
   { apiGroup: '', resource: 'services/status', read: [], write: ['patch'], by: ['services'] },
-  { apiGroup: 'gateway.networking.k8s.io', resource: 'gatewayclasses', read: ['list'] },
+  { apiGroup: GATEWAY_GROUP, resource: 'gatewayclasses', read: ['list'] },
+  { apiGroup: GATEWAY_GROUP, resource: 'gateways/status', read: [], write: ['patch'], by: ['gateways'] },
+  ...ROUTE_KINDS.map(
+    (kind): Need => ({ apiGroup: GATEWAY_GROUP, resource: pluralOf(kind), read: ['list'], isOnlyForRoutes: true }),
+  ),
 ];
 
 /** The pod permissions cover the whole namespace: RBAC cannot limit them to one workload's pods, whose names change. */
@@ -114,6 +121,7 @@ const PROBE_PERMISSIONS: Permission[] = [
   { apiGroup: 'networking.k8s.io', resource: 'ingresses', verbs: ['create', 'patch', 'delete'] },
   { apiGroup: 'networking.k8s.io', resource: 'ingresses/status', verbs: ['patch'] },
   { apiGroup: '', resource: 'services', verbs: ['create'] },
+  { apiGroup: GATEWAY_GROUP, resource: 'httproutes', verbs: ['create', 'patch', 'delete'] },
 ];
 
 function roleAndBinding(

@@ -123,6 +123,11 @@ export interface ClusterSettings {
      */
     readonly services?: boolean;
     /**
+     * Also put back the addresses that a controller gave a Gateway.
+     * @default false
+     */
+    readonly gateways?: boolean;
+    /**
      * The ingress classes to serve, by name. The AWS Load Balancer Controller's Ingresses need no entry.
      * @default {}
      */

@@ -115,6 +115,7 @@ const sharedKeys = {
     takeOver: withDefault(flag, false, 'Also replace an address that another Service still publishes.'),
     discover: withDefault(flag, false, "Also serve the ingress classes discovered from the cluster's workloads."),
     services: withDefault(flag, false, "Also repair the status of the AWS Load Balancer Controller's Services."),
+    gateways: withDefault(flag, false, 'Also put back the addresses that a controller gave a Gateway.'),
     classes: withDefault(
       classesByName,
       {},

@@ -1,8 +1,9 @@
 import { compact, maxBy } from 'es-toolkit';
 import * as z from 'zod';
 import { CLOCK_SKEW } from '../config/timing.js';
+import type { KubeReader } from '../kube/clients.js';
 import { tryRead } from '../kube/failed-calls.js';
-import type { ControllerLease, KubeReader } from '../kube/model.js';
+import type { ControllerLease } from '../kube/model.js';
 import type { FailedRead } from '../util/read.js';
 import type { Clock } from '../util/time.js';
 import { SECOND } from '../util/time.js';

@@ -1,12 +1,13 @@
 import type { ControllerScope } from '../controllers/discovery/scope.js';
 import { describeScope } from '../controllers/discovery/scope.js';
 import type { ObjectRef } from '../kube/model.js';
-import { idOf } from '../kube/model.js';
+import { idOf, ROUTE_KINDS } from '../kube/model.js';
 
 export const SUBJECT_TYPES = [
   'Ingress',
   'Service',
   'Gateway',
+  ...ROUTE_KINDS,
   'TargetGroupBinding',
   'stack',
   'security-group',
@@ -38,7 +39,7 @@ export const stackSubject = (id: string): Subject => ({ type: 'stack', name: id 
 export const subjectKey = ({ type, name }: Subject): string => `${type} ${name}`;
 
 const isKubernetesObject = ({ type }: Subject): boolean =>
-  ['Ingress', 'Service', 'Gateway', 'TargetGroupBinding'].includes(type);
+  ['Ingress', 'Service', 'Gateway', ...ROUTE_KINDS, 'TargetGroupBinding'].includes(type);
 
 /**
  * Returns the subject's namespace. In a stack id, namespace/name follows the kind, or the group for a leaving member.

@@ -17,9 +17,9 @@ import type { Deadline } from '../util/deadline.js';
 import { allowSlowConnections } from '../util/sockets.js';
 import type { Clock } from '../util/time.js';
 import { SECOND } from '../util/time.js';
+import type { CallOptions } from './clients.js';
 import { isBudgetRefusal, KubeError, unlessStatus } from './errors.js';
 import type { KubeContext } from './kubeconfig.js';
-import type { CallOptions } from './model.js';
 import { FIELD_MANAGER } from './model.js';
 
 /** The first page is small, and shows how large the objects are. `nextPageSize` sizes the later pages. */

@@ -9,34 +9,22 @@ import type {
   V1ManagedFieldsEntry,
   V1Service,
 } from '@kubernetes/client-node';
-import { compact, uniqBy } from 'es-toolkit';
+import { compact, pickBy, uniqBy } from 'es-toolkit';
 import { SECOND } from '../util/time.js';
 import type {
   Address,
   ControllerLease,
   Endpoint,
-  Gateway,
   Ingress,
   IngressClass,
   KubeEvent,
+  Meta,
   ObjectRef,
   Owner,
   Service,
   TargetGroupBinding,
 } from './model.js';
 import { PROBE_HOST, PROBE_LABEL, PROBE_PREFIX } from './probe-model.js';
-
-interface RawGateway extends KubernetesObject {
-  spec?: { gatewayClassName?: string; listeners?: { hostname?: string }[] };
-  status?: {
-    addresses?: { value: string }[];
-    conditions?: { type: string; status: string; reason?: string; message?: string; observedGeneration?: number }[];
-  };
-}
-
-interface RawGatewayClass extends KubernetesObject {
-  spec?: { controllerName?: string };
-}
 
 interface RawClassParams extends KubernetesObject {
   spec?: { group?: { name?: string } };
@@ -102,12 +90,12 @@ function annotationsOf(all: Record<string, string> = {}): Pick<Owner, 'annotatio
   return { annotations, otherAnnotationsDigest: others?.digest('base64url') };
 }
 
-function metaOf<Kind extends ObjectRef['kind']>(
+export function metaOf<Kind extends ObjectRef['kind']>(
   kind: Kind,
   apiVersion: string,
   { metadata = {} }: KubernetesObject,
   statusAddresses: Address[] = [],
-): Omit<Owner, 'kind'> & { kind: Kind } {
+): Meta & { kind: Kind } {
   const { createdAt, changedAt, statusWriter, finalizersWrittenAt } = writesOf(metadata);
   const { namespace = '', name = '', uid = '', resourceVersion = '', finalizers = [] } = metadata;
   const { annotations, otherAnnotationsDigest } = annotationsOf(metadata.annotations);
@@ -131,12 +119,15 @@ function metaOf<Kind extends ObjectRef['kind']>(
   };
 }
 
+export const isNamedAsProbe = ({ metadata }: KubernetesObject): boolean =>
+  Boolean(metadata?.labels?.[PROBE_LABEL] && metadata.name?.startsWith(PROBE_PREFIX));
+
 /**
  * Checks the name and the routes as well as the label. With the label alone, anyone could disguise a real Ingress as a
  * probe, and so hide its claim on a load balancer.
  */
 const isProbe = ({ metadata, spec }: V1Ingress): boolean =>
-  Boolean(metadata?.labels?.[PROBE_LABEL] && metadata.name?.startsWith(PROBE_PREFIX)) &&
+  isNamedAsProbe({ metadata }) &&
   !spec?.defaultBackend &&
   (spec?.rules ?? []).every(({ host, http }) => !http || host === PROBE_HOST);
 
@@ -158,6 +149,11 @@ export function toIngress(raw: V1Ingress): Ingress {
   });
 }
 
+function gatewayLabelsIn(labels: Record<string, string> = {}): Service['gatewayLabels'] {
+  const found = pickBy(labels, (_, key) => /^gateway\.[\w.]+\/.*gateway/.test(key));
+  return Object.keys(found).length > 0 ? (found as Record<string, string>) : undefined;
+}
+
 export function toService(raw: V1Service): Service {
   const { spec = {} } = raw;
   return Object.assign(metaOf('Service', 'v1', raw, raw.status?.loadBalancer?.ingress), {
@@ -171,26 +167,9 @@ export function toService(raw: V1Service): Service {
     healthCheckNodePort: spec.healthCheckNodePort,
     externalTrafficPolicy: spec.externalTrafficPolicy,
     selector: spec.selector ?? {},
+    gatewayLabels: gatewayLabelsIn(raw.metadata?.labels),
   });
 }
-
-export function toGateway(raw: RawGateway, apiVersion: string): Gateway {
-  const { addresses = [], conditions = [] } = raw.status ?? {};
-  const statusAddresses = addresses.map(({ value }) => ({ hostname: value }));
-  return Object.assign(metaOf('Gateway', apiVersion, raw, statusAddresses), {
-    className: raw.spec?.gatewayClassName ?? '',
-    hosts: compact((raw.spec?.listeners ?? []).map(({ hostname }) => hostname)),
-    observedGeneration: Math.max(0, ...conditions.map(({ observedGeneration = 0 }) => observedGeneration)),
-    problems: conditions
-      .filter(({ status }) => status !== 'True')
-      .map(({ type, status, reason, message = '' }) => `${type} is ${status} (${reason}): ${message.slice(0, 300)}`),
-  });
-}
-
-export const toGatewayClass = ({ metadata, spec }: RawGatewayClass): [name: string, controller: string] => [
-  metadata?.name ?? '',
-  spec?.controllerName ?? '',
-];
 
 const sourcesOf = ({ from = [], ports = [] }: RawBindingRule): TargetGroupBinding['sources'] =>
   from.flatMap(({ securityGroup, ipBlock }) =>

@@ -1,6 +1,7 @@
 import { memoize } from 'es-toolkit';
 import { indexBy } from '../util/collections.js';
-import type { EventFilter, KubeEvent, KubeReader } from './model.js';
+import type { KubeReader } from './clients.js';
+import type { EventFilter, KubeEvent } from './model.js';
 
 /** Beyond this many namespaces, one cluster-wide list is cheaper than a list for each namespace. */
 const MAX_NAMESPACED_LISTS = 10;

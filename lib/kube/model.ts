@@ -1,6 +1,3 @@
-import type { ProbeKind, ProbeManifest } from './probe-model.js';
-import type { Pod, Workload, WorkloadReader } from './workload-model.js';
-
 export const FIELD_MANAGER = 'ingress-warden';
 const IGNORE_ANNOTATION = 'ingress-warden/ignore';
 
@@ -18,7 +15,7 @@ export interface NamedObject {
 }
 
 export interface ObjectRef extends NamedObject {
-  kind: 'Ingress' | 'Service' | 'Gateway' | 'TargetGroupBinding';
+  kind: 'Ingress' | 'Service' | 'Gateway' | RouteKind | 'TargetGroupBinding';
   apiVersion: string;
   uid: string;
   resourceVersion: string;
@@ -33,7 +30,7 @@ export interface Revision {
   changedAt: number;
 }
 
-interface Meta extends ObjectRef, Revision {
+export interface Meta extends ObjectRef, Revision {
   /** Only the annotations that the warden reads; see READ_ANNOTATIONS in decode.ts. */
   annotations: Record<string, string>;
   /** A hash of the remaining annotations, except kubectl's last-applied-configuration, to detect changes to them. */
@@ -77,17 +74,8 @@ export interface Service extends Meta {
   healthCheckNodePort?: number;
   externalTrafficPolicy?: string;
   selector: Record<string, string>;
-}
-
-export interface Gateway extends Meta {
-  kind: 'Gateway';
-  className: string;
-  /** The listeners' host names. */
-  hosts: string[];
-  /** The highest `observedGeneration` among the Gateway's conditions. Zero until a controller answers. */
-  observedGeneration: number;
-  /** The conditions that are not true, in words. */
-  problems: string[];
+  /** Only the labels that name a Gateway or its class. Not set if there are none. */
+  gatewayLabels?: Record<string, string>;
 }
 
 /** A TargetGroupBinding, which tells the controller to register a Service's pods or nodes in a target group. */
@@ -105,12 +93,64 @@ export interface TargetGroupBinding extends Meta {
 }
 
 /** An object whose status the warden can repair. */
-export type StatusObject = Ingress | Service;
+export type StatusObject = Ingress | Service | Gateway;
 
 export type StatusKind = StatusObject['kind'];
 
 /** An object that the warden creates to test a controller. A working leader must answer it. */
-export type Probe = Extract<Owner, { kind: ProbeKind }>;
+export type Probe = Ingress | (GatewayRoute & { kind: 'HTTPRoute' });
+
+export interface Gateway extends Meta {
+  kind: 'Gateway';
+  className: string;
+  listeners: { name: string; hostname?: string }[];
+  /**
+   * The newest `observedGeneration` among the Gateway's conditions. Zero until a controller answers, and not set if its
+   * controller writes conditions without one.
+   */
+  observedGeneration?: number;
+  isProgrammed: boolean;
+  /** True when the condition `Accepted` or `Programmed` is false. */
+  isRefused: boolean;
+  /** The conditions that are not true, in words. */
+  problems: string[];
+}
+
+export interface GatewayClass {
+  name: string;
+  controllerName: string;
+  isAccepted: boolean;
+}
+
+export const GATEWAY_GROUP = 'gateway.networking.k8s.io';
+
+export const ROUTE_KINDS = ['HTTPRoute', 'GRPCRoute', 'TLSRoute', 'TCPRoute', 'UDPRoute'] as const;
+
+export type RouteKind = (typeof ROUTE_KINDS)[number];
+
+/** One entry of a route's `status.parents`. Controllers leave old entries behind, so a Gateway can have several. */
+export interface RouteAnswer {
+  /** As namespace/name. */
+  gateway: string;
+  controllerName: string;
+  /** The newest `observedGeneration` among the entry's conditions. Not set if they have none. */
+  generation?: number;
+  /** The conditions `Accepted` and `ResolvedRefs` that are false, in words. */
+  refusals: string[];
+}
+
+export interface GatewayRoute extends Meta {
+  kind: RouteKind;
+  hosts: string[];
+  /** The Gateways that the spec names, as namespace/name. */
+  gateways: string[];
+  answers: RouteAnswer[];
+  /** True when the status has any entry, if only for a parent that is no Gateway. */
+  hasStatus: boolean;
+  /** True when `status.parents` can take no further entry, so that the API server refuses the controller's answer. */
+  isStatusFull: boolean;
+  isProbe?: true;
+}
 
 /** An object for which a controller may create a load balancer. */
 export type Owner = Ingress | Service | Gateway;
@@ -161,76 +201,6 @@ export interface NewEvent {
   at: number;
 }
 
-/** `changed`: someone else wrote or deleted the object after we read it. */
-export type WriteResult = { result: 'done' | 'changed' } | { result: 'refused'; reason: string; webhook?: string };
-
-/** After a successful write, `probe` is the updated object. */
-export type ProbeResult = WriteResult & { probe?: Probe };
-
-export interface CallOptions {
-  /** Replaces the run's usual timeout, as far as its deadline allows. */
-  timeout?: number;
-}
-
-/** Reads one cluster. Lists are complete, or they throw. Ids are namespace/name. */
-export interface KubeReader extends WorkloadReader {
-  ingresses(): AsyncIterable<Ingress[]>;
-  services(): AsyncIterable<Service[]>;
-  loadBalancerServices(): Promise<Service[]>;
-  service(id: string): Promise<Service | undefined>;
-  /** Undefined when the Gateway API is not installed. */
-  gateways(): Promise<Gateway[] | undefined>;
-  /** The controller of each GatewayClass. */
-  gatewayClasses(): Promise<Map<string, string>>;
-  bindings(): Promise<TargetGroupBinding[]>;
-  ingressClasses(): Promise<IngressClass[]>;
-  /** The group that each IngressClassParams sets, if any. Empty when they are not installed. */
-  classGroups(): Promise<Map<string, string | undefined>>;
-  lease(id: string): Promise<ControllerLease | undefined>;
-  leasesNamed(name: string): Promise<ControllerLease[]>;
-  /** Undefined when the Service has no EndpointSlice at all. */
-  endpoints(serviceId: string): Promise<Endpoint[] | undefined>;
-  events(filter: EventFilter, namespace?: string): Promise<KubeEvent[]>;
-
-  /** A ConfigMap's data. Empty if there is none of that name. */
-  configMap(id: string): Promise<Record<string, string>>;
-  namespacesMatching(labelSelector: string): Promise<string[]>;
-  /** Whether RBAC lets the caller do this. `resource` may name a subresource, as in ingresses/status. */
-  isAllowed(permission: {
-    apiGroup: string;
-    resource: string;
-    verb: string;
-    namespace?: string;
-    name?: string;
-  }): Promise<boolean>;
-  probesIn(namespace: string, kind: ProbeKind): Promise<Probe[]>;
-  /** Dry run of creating a probe. A probe that admission would mutate counts as refused. */
-  dryRunProbe(probe: ProbeManifest, options?: CallOptions): Promise<WriteResult>;
-  /** Dry run of creating a Service, admission webhooks included. */
-  dryRunService(namespace: string, options?: CallOptions): Promise<WriteResult>;
-  /** Dry run of `setFinalizers`, admission webhooks included. */
-  dryRunFinalizers(object: ObjectRef, finalizers: string[], options?: CallOptions): Promise<WriteResult>;
-}
-
-/** Every change that the warden can make in a cluster. A reconciler gets one only from a WriteGate. */
-export interface KubeWriter {
-  writeStatus(object: ObjectRef & { kind: StatusKind }, addresses: Address[]): Promise<WriteResult>;
-  setFinalizers(object: ObjectRef, finalizers: string[]): Promise<WriteResult>;
-  deleteBinding(binding: ObjectRef): Promise<WriteResult>;
-  /** Evicts through the Eviction API, with the pod's UID as a precondition. */
-  evictPod(pod: Pod): Promise<WriteResult>;
-  /** Restarts as `kubectl rollout restart` does, but only if the Deployment is unchanged since it was read. */
-  restartDeployment(deployment: Workload, at: number): Promise<WriteResult>;
-  createProbe(probe: ProbeManifest): Promise<ProbeResult>;
-  /** Ignores resourceVersion, since a controller may answer between the two writes that send a probe. */
-  updateProbe(current: Probe, probe: ProbeManifest): Promise<ProbeResult>;
-  /** Sets the probe's status to `addresses`. An empty list clears the status. */
-  setProbeStatus(current: Probe, addresses: Address[]): Promise<ProbeResult>;
-  /** After a successful delete, `probe` is set only if a finalizer still holds the object. */
-  deleteProbe(current: Probe): Promise<ProbeResult>;
-  recordEvent(event: NewEvent): Promise<void>;
-}
-
 export const idOf = ({ namespace, name }: Omit<NamedObject, 'kind'>): string =>
   namespace ? `${namespace}/${name}` : name;
 export const labelOf = (object: NamedObject): string => `${object.kind} ${idOf(object)}`;
@@ -248,7 +218,7 @@ export function splitApiVersion(apiVersion: string): { group: string; version: s
 export const finalizersWithout = ({ finalizers }: Owner | TargetGroupBinding, finalizer: string): string[] =>
   finalizers.filter((held) => held !== finalizer);
 
-export const isIgnored = ({ annotations }: Owner | TargetGroupBinding): boolean =>
+export const isIgnored = ({ annotations }: Meta): boolean =>
   annotations[IGNORE_ANNOTATION]?.trim().toLowerCase() === 'true';
 
 /** Every IP address and host name, in lower case. */
@@ -270,3 +240,7 @@ export interface Manifest {
   metadata: { name: string; namespace?: string; labels?: Record<string, string> };
   [field: string]: unknown;
 }
+
+export const pluralOf = (kind: string): string => (kind === 'Ingress' ? 'ingresses' : `${kind.toLowerCase()}s`);
+
+export const isRouteKind = (kind: string): boolean => ROUTE_KINDS.some((name) => name === kind);

@@ -8,8 +8,13 @@ export const SENT_ANNOTATION = 'ingress-warden/probe-sent';
 export const PROBE_HOST = 'probe.ingress-warden.invalid';
 export const PROBE_SERVICE = 'ingress-warden-probe';
 
+/** A route that names a listener which its Gateway does not have gets an answer, and never attaches. */
+export const PROBE_LISTENER = 'ingress-warden-probe-no-such-listener';
+/** The start of a route probe's path. */
+export const PROBE_PATH = '/ingress-warden-probe';
+
 /** The kinds of object that a probe can be. */
-export type ProbeKind = 'Ingress';
+export type ProbeKind = 'Ingress' | 'HTTPRoute';
 
 export interface ProbeManifest {
   kind: ProbeKind;
@@ -17,6 +22,8 @@ export interface ProbeManifest {
   name: string;
   annotations: Record<string, string>;
   className?: string;
+  /** The parent of an HTTPRoute, as namespace/name. */
+  gateway?: string;
   /** Without a path, the probe's only rule is empty. */
   path?: string;
 }

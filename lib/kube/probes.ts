@@ -1,13 +1,16 @@
 import type { KubernetesObject, V1IngressSpec } from '@kubernetes/client-node';
 import { CoreV1Api, CustomObjectsApi } from '@kubernetes/client-node';
 import { isEqual } from 'es-toolkit';
+import type { CallOptions, KubeReader, KubeWriter, ProbeResult } from './clients.js';
 import type { KubeConnection } from './connection.js';
 import { toIngress } from './decode.js';
-import type { CallOptions, KubeReader, KubeWriter, Probe, ProbeResult } from './model.js';
-import { FIELD_MANAGER } from './model.js';
+import { toRoute } from './decode-gateways.js';
+import type { Probe } from './model.js';
+import { FIELD_MANAGER, GATEWAY_GROUP, splitId } from './model.js';
 import type { ProbeKind, ProbeManifest } from './probe-model.js';
-import { PROBE_HOST, PROBE_LABEL, PROBE_PREFIX, PROBE_SERVICE } from './probe-model.js';
-import { STATUS_APIS } from './status-write.js';
+import { PROBE_HOST, PROBE_LABEL, PROBE_LISTENER, PROBE_PATH, PROBE_PREFIX, PROBE_SERVICE } from './probe-model.js';
+import { statusWith } from './status-write.js';
+
 import { asMergePatch, resultOf } from './write-result.js';
 
 /** Where the probes of one kind live, and what they look like. */
@@ -26,6 +29,15 @@ const PROBE_APIS: Record<ProbeKind, ProbeApi> = {
       return { ingressClassName: className, rules: [rule] };
     },
     decode: toIngress,
+  },
+  HTTPRoute: {
+    resource: { group: GATEWAY_GROUP, version: 'v1', plural: 'httproutes' },
+    // Every default is spelled out, so that the object comes back from a dry run as it was sent.
+    specOf: ({ gateway = '', path }) => ({
+      parentRefs: [{ group: GATEWAY_GROUP, kind: 'Gateway', ...splitId(gateway), sectionName: PROBE_LISTENER }],
+      rules: [{ matches: [{ path: { type: 'Exact', value: `${PROBE_PATH}${path}` } }] }],
+    }),
+    decode: (raw) => toRoute('HTTPRoute', raw, `${GATEWAY_GROUP}/v1`),
   },
 };
 
@@ -138,7 +150,7 @@ export function probeWriter(
     },
 
     setProbeStatus(probe, addresses) {
-      const body = { metadata: { uid: probe.uid }, status: STATUS_APIS[probe.kind].statusOf(addresses) };
+      const body = { metadata: { uid: probe.uid }, status: statusWith(probe.kind, addresses) };
       const request = { ...pathOf(probe), body, fieldManager: FIELD_MANAGER };
       return withProbe(
         probe.kind,

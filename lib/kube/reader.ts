@@ -1,3 +1,4 @@
+import type { KubernetesObject } from '@kubernetes/client-node';
 import {
   AuthorizationV1Api,
   CoordinationV1Api,
@@ -7,28 +8,29 @@ import {
   NetworkingV1Api,
 } from '@kubernetes/client-node';
 import { collect } from '../util/collections.js';
+import type { KubeReader } from './clients.js';
 import type { KubeConnection, ListCall } from './connection.js';
 import {
   toBinding,
   toClassGroup,
   toEndpoints,
   toEvent,
-  toGateway,
-  toGatewayClass,
   toIngress,
   toIngressClass,
   toLease,
   toService,
 } from './decode.js';
+import { toGateway, toGatewayClass, toRoute } from './decode-gateways.js';
 import { hasStatus, isForbidden, unlessStatus } from './errors.js';
-import type { KubeReader, Service } from './model.js';
-import { splitApiVersion, splitId } from './model.js';
+import type { Service } from './model.js';
+import { GATEWAY_GROUP, pluralOf, splitApiVersion, splitId } from './model.js';
 import { probeReader } from './probes.js';
 import { workloadReader } from './workloads.js';
 import { dryRunFinalizers } from './writer.js';
 
 const INGRESSES = { group: 'networking.k8s.io', version: 'v1', plural: 'ingresses' };
-const GATEWAY_VERSIONS = ['gateway.networking.k8s.io/v1', 'gateway.networking.k8s.io/v1beta1'];
+const GATEWAY_VERSIONS = [`${GATEWAY_GROUP}/v1`, `${GATEWAY_GROUP}/v1beta1`];
+const NEWER_ROUTE_VERSIONS = [`${GATEWAY_GROUP}/v1`, `${GATEWAY_GROUP}/v1alpha2`];
 const LBC_VERSIONS = ['elbv2.k8s.aws/v1beta1', 'elbv2.k8s.aws/v1alpha1'];
 const AUTO_MODE_VERSIONS = ['eks.amazonaws.com/v1'];
 
@@ -102,7 +104,14 @@ export function kubeReader(connection: KubeConnection): KubeReader {
       connection.get('services', (options) => core.readNamespacedService(splitId(id), options), toService),
     gateways: () => listCustom(connection, GATEWAY_VERSIONS, 'gateways', toGateway),
     gatewayClasses: async () =>
-      new Map(await listCustom(connection, GATEWAY_VERSIONS, 'gatewayclasses', toGatewayClass)),
+      (await listCustom(connection, GATEWAY_VERSIONS, 'gatewayclasses', toGatewayClass)) ?? [],
+    routes: async (kind) =>
+      (await listCustom(
+        connection,
+        kind === 'HTTPRoute' ? GATEWAY_VERSIONS : NEWER_ROUTE_VERSIONS,
+        pluralOf(kind),
+        (raw: KubernetesObject, apiVersion) => toRoute(kind, raw, apiVersion),
+      )) ?? [],
     bindings: async () => [
       ...((await listCustom(connection, LBC_VERSIONS, 'targetgroupbindings', toBinding)) ?? []),
       ...((await listCustom(connection, AUTO_MODE_VERSIONS, 'targetgroupbindings', toBinding)) ?? []),

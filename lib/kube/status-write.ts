@@ -4,16 +4,17 @@ import { ApiException } from '@kubernetes/client-node';
 import type { DirectCall, KubeConnection } from './connection.js';
 import { KubeError } from './errors.js';
 import type { Address, ObjectRef, StatusKind } from './model.js';
-import { FIELD_MANAGER } from './model.js';
+import { FIELD_MANAGER, pluralOf } from './model.js';
 
-const loadBalancerStatus = (ingress: Address[]): object => ({ loadBalancer: { ingress } });
-
-/** For each kind whose status the warden writes: its API path, and how to build a status from addresses. */
-export const STATUS_APIS: Record<StatusKind, { api: string; plural: string; statusOf(addresses: Address[]): object }> =
-  {
-    Ingress: { api: '/apis/networking.k8s.io/v1', plural: 'ingresses', statusOf: loadBalancerStatus },
-    Service: { api: '/api/v1', plural: 'services', statusOf: loadBalancerStatus },
-  };
+/** Returns the part of a status that holds the addresses. A merge patch of it leaves a Gateway's conditions alone. */
+export const statusWith = (kind: ObjectRef['kind'], addresses: Address[]): object =>
+  kind === 'Gateway'
+    ? {
+        addresses: addresses.map(({ ip, hostname }) =>
+          ip ? { type: 'IPAddress', value: ip } : { type: 'Hostname', value: hostname },
+        ),
+      }
+    : { loadBalancer: { ingress: addresses } };
 
 /** Accept header that asks for metadata only. The reply would otherwise be the whole object. */
 const ONLY_METADATA = 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1, application/json';
@@ -54,11 +55,11 @@ export function patchStatus(
   object: ObjectRef & { kind: StatusKind },
   addresses: Address[],
 ): Promise<void> {
-  const { kind, namespace, name, resourceVersion } = object;
-  const { api, plural, statusOf } = STATUS_APIS[kind];
+  const { kind, apiVersion, namespace, name, resourceVersion } = object;
+  const [api, plural] = [apiVersion === 'v1' ? '/api/v1' : `/apis/${apiVersion}`, pluralOf(kind)];
   const operation = `patch ${plural}/status`;
   const path = `${api}/namespaces/${encodeURIComponent(namespace)}/${plural}/${encodeURIComponent(name)}/status?fieldManager=${FIELD_MANAGER}`;
   // The status endpoint applies metadata too, unseen by webhooks, so the body holds only the precondition.
-  const body = JSON.stringify({ metadata: { resourceVersion }, status: statusOf(addresses) });
+  const body = JSON.stringify({ metadata: { resourceVersion }, status: statusWith(kind, addresses) });
   return connection.callDirectly(operation, (call) => sendPatch(call, { operation, path, body }));
 }

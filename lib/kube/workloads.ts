@@ -3,7 +3,7 @@ import { compact } from 'es-toolkit';
 import type { KubeConnection, ListCall } from './connection.js';
 import type { RawWorkload } from './decode-workloads.js';
 import { ownerUidOf, toPod, toWorkload } from './decode-workloads.js';
-import { splitId } from './model.js';
+import { pluralOf, splitId } from './model.js';
 import type { Workload, WorkloadReader, WorkloadRef } from './workload-model.js';
 import { selectorTextOf } from './workload-model.js';
 
@@ -38,7 +38,7 @@ export function workloadReader(connection: KubeConnection): WorkloadReader {
       read: (...args) => apps.readNamespacedStatefulSet(...args),
     },
   };
-  const pluralOf = (kind: string): string => `${kind.toLowerCase()}s`;
+
   return {
     async *workloads(namespace) {
       const fieldSelector = namespace && `metadata.namespace=${namespace}`;

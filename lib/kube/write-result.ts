@@ -1,7 +1,7 @@
 import type { ConfigurationOptions } from '@kubernetes/client-node';
 import { PatchStrategy, setHeaderOptions } from '@kubernetes/client-node';
+import type { WriteResult } from './clients.js';
 import { hasStatus, isBudgetRefusal, isNamespaceGone, isPolicyDenial, KubeError, webhookIn } from './errors.js';
-import type { WriteResult } from './model.js';
 
 export const asMergePatch = (options: ConfigurationOptions): ConfigurationOptions =>
   setHeaderOptions('Content-Type', PatchStrategy.MergePatch, options);

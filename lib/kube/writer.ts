@@ -7,20 +7,14 @@ import {
 } from '@kubernetes/client-node';
 import { pick } from 'es-toolkit';
 import { iso } from '../util/time.js';
+import type { CallOptions, KubeWriter, WriteResult } from './clients.js';
 import type { KubeConnection } from './connection.js';
-import type { CallOptions, KubeWriter, ObjectRef, WriteResult } from './model.js';
-import { FIELD_MANAGER, splitApiVersion } from './model.js';
+import type { ObjectRef } from './model.js';
+import { FIELD_MANAGER, pluralOf, splitApiVersion } from './model.js';
 import { probeWriter } from './probes.js';
 import { patchStatus } from './status-write.js';
 import { RESTART_ANNOTATION } from './workload-model.js';
 import { asMergePatch, resultOf } from './write-result.js';
-
-const PLURALS = {
-  Ingress: 'ingresses',
-  Service: 'services',
-  Gateway: 'gateways',
-  TargetGroupBinding: 'targetgroupbindings',
-};
 
 function patchFinalizers(
   connection: KubeConnection,
@@ -34,10 +28,10 @@ function patchFinalizers(
   const patch = (options: ConfigurationOptions): Promise<unknown> => {
     if (kind === 'Ingress') return connection.api(NetworkingV1Api).patchNamespacedIngress(request, options);
     if (kind === 'Service') return connection.api(CoreV1Api).patchNamespacedService(request, options);
-    const resource = { ...splitApiVersion(apiVersion), plural: PLURALS[kind] };
+    const resource = { ...splitApiVersion(apiVersion), plural: pluralOf(kind) };
     return connection.api(CustomObjectsApi).patchNamespacedCustomObject({ ...request, ...resource }, options);
   };
-  return resultOf(connection.call(`patch ${PLURALS[kind]}`, (options) => patch(asMergePatch(options)), { timeout }));
+  return resultOf(connection.call(`patch ${pluralOf(kind)}`, (options) => patch(asMergePatch(options)), { timeout }));
 }
 
 export async function dryRunFinalizers(
@@ -57,7 +51,7 @@ export function kubeWriter(connection: KubeConnection): KubeWriter {
     writeStatus: (object, addresses) => resultOf(patchStatus(connection, object, addresses)),
     setFinalizers: (object, finalizers) => patchFinalizers(connection, object, finalizers),
     deleteBinding({ apiVersion, namespace, name, uid }) {
-      const plural = PLURALS.TargetGroupBinding;
+      const plural = pluralOf('TargetGroupBinding');
       const request = { ...splitApiVersion(apiVersion), plural, namespace, name, body: { preconditions: { uid } } };
       return resultOf(
         connection.call(`delete ${plural}`, (options) =>

@@ -8,16 +8,18 @@ import { ConfigError, clustersPath } from '../config/model.js';
 import { parseCluster } from '../config/parse.js';
 import type { ClassSummary } from '../controllers/discovery/class-summary.js';
 import { clusterTagOf, summarizeClasses } from '../controllers/discovery/class-summary.js';
+import type { GatewayClassSummary } from '../controllers/discovery/gateways.js';
 import { readControllerMap } from '../controllers/discovery/install-cache.js';
 import { readInstalls } from '../controllers/discovery/installs.js';
 import type { Install } from '../controllers/profiles/profile.js';
+import type { KubeReader } from '../kube/clients.js';
 import { isAccessRefused } from '../kube/errors.js';
 import { FailedCalls } from '../kube/failed-calls.js';
-import type { KubeReader } from '../kube/model.js';
 import { collect } from '../util/collections.js';
 import type { Caller } from './caller.js';
 import { withAccess } from './clusters/access.js';
 import { CommandError, UsageError } from './errors.js';
+import { readGatewayClassSummaries } from './gateway-classes.js';
 
 function parseProposed(id: string, value: string, home: Home): ClusterConfig {
   try {
@@ -31,7 +33,7 @@ function parseProposed(id: string, value: string, home: Home): ClusterConfig {
 async function discoverIn(
   kube: KubeReader,
   { status }: ClusterConfig,
-): Promise<Pick<ParameterProposal, 'installs' | 'classes' | 'whyUnread'>> {
+): Promise<Pick<ParameterProposal, 'installs' | 'classes' | 'gatewayClasses' | 'whyUnread'>> {
   try {
     const installs = await readInstalls(kube);
     const map = await readControllerMap(
@@ -44,12 +46,13 @@ async function discoverIn(
       map,
       await collect(kube.ingresses(), (page) => page.filter(({ isProbe }) => !isProbe)),
     );
-    return { installs, classes };
+    return { installs, classes, gatewayClasses: await readGatewayClassSummaries(kube, map) };
   } catch (error) {
     if (!isAccessRefused(error)) throw error;
     return {
       installs: [],
       classes: [],
+      gatewayClasses: [],
       whyUnread: error.message,
     };
   }
@@ -102,6 +105,7 @@ export interface ParameterProposal {
   config: ClusterConfig;
   installs: Install[];
   classes: ClassSummary[];
+  gatewayClasses: GatewayClassSummary[];
   /** The error, if the caller was denied permission to read the workloads. */
   whyUnread?: string;
 }

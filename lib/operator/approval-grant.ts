@@ -6,7 +6,7 @@ import pMap from 'p-map';
 import { KUBERNETES_GROUP, powersOf } from '../access/rbac.js';
 import type { ClusterConfig } from '../config/model.js';
 import type { ResourceAttributes } from '../kube/access-review.js';
-import type { KubeReader } from '../kube/model.js';
+import type { KubeReader } from '../kube/clients.js';
 import { splitId } from '../kube/model.js';
 import type { Proposal } from '../reconcilers/cleanup/report/proposals.js';
 import type { Message } from '../util/message.js';

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ClusterConfig } from '../config/model.js';
 import { leaseLength, TIMING } from '../config/timing.js';
+import { listProbes } from '../kube/gateway-api.js';
 import type { Probe } from '../kube/model.js';
 import { idOf } from '../kube/model.js';
 import type { Platform } from '../reconcilers/run/platform.js';
@@ -11,7 +12,6 @@ import { Lease } from '../store/lease.js';
 import { leaseSortKey } from '../store/leased-state.js';
 import { PauseWatch } from '../store/pauses.js';
 import { clusterPartition } from '../store/table.js';
-import { collect } from '../util/collections.js';
 import { Deadline } from '../util/deadline.js';
 import { listSome } from '../util/text.js';
 import { SECOND } from '../util/time.js';
@@ -42,14 +42,8 @@ function removeUnder(lease: Lease, { platform, changes }: WardenSession, config:
     const cluster = await access.cloud.cluster(config.name);
     if (!cluster) return [];
     const { kube, kubeGate } = access.connectKube(cluster);
-    const list = (): Promise<Probe[]> =>
-      collect(kube.ingresses(), (page) =>
-        ownProbes(
-          page.filter(({ isProbe }) => isProbe),
-          platform.table,
-          { hasBeenProbing: true },
-        ),
-      );
+    const list = async (): Promise<Probe[]> =>
+      ownProbes(await listProbes(kube), platform.table, { hasBeenProbing: true });
     const pause = new PauseWatch(platform, config);
     const writer = kubeGate.open({ lease, pause, mode: 'observe', approved: true });
     const probes = await list();

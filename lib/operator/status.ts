@@ -1,6 +1,7 @@
 import { uniq } from 'es-toolkit';
 import { clusterKeyOf } from '../config/incarnation.js';
 import type { ClusterConfig, Mode } from '../config/model.js';
+import type { GatewayClassSummary } from '../controllers/discovery/gateways.js';
 import { describeScope, LBC_SCOPE } from '../controllers/discovery/scope.js';
 import type { TrackedFinding } from '../findings/model.js';
 import { CLEANUP_LEASE } from '../reconcilers/cleanup/state.js';
@@ -24,7 +25,8 @@ export interface ClusterStatus {
   leases: LeaseState[];
   /** `lastAnswered` is the send time of the latest answered probe. */
   probes: { controller: string; lastAnswered?: string; whyNotSent?: Message }[];
-  /** As the last status run saw them. */
+  /** This and `entryPoints` are as the last status run saw them. */
+  gatewayClasses: GatewayClassSummary[];
   entryPoints: EntryPointSummary[];
   findings: TrackedFinding[];
 }
@@ -32,7 +34,7 @@ export interface ClusterStatus {
 export async function readStatus(store: Table, config: ClusterConfig, now: number): Promise<ClusterStatus> {
   const pk = clusterPartition(clusterKeyOf(config));
   const findings = await readOpenFindings(store, pk, now);
-  const { classes: lastServed, controllers } = await readHealthState(store, clusterKeyOf(config));
+  const { classes: lastServed, controllers, gatewayClasses = [] } = await readHealthState(store, clusterKeyOf(config));
   const scopes = uniq([LBC_SCOPE, ...Object.keys(config.status.classes), ...lastServed]);
   const leases = await readLeases(store, pk, [...scopes.map(statusLeaseName), HEALTH_LEASE, CLEANUP_LEASE], now);
   const probes = Object.entries(controllers).flatMap(([key, { probes: record }]) => {
@@ -50,5 +52,15 @@ export async function readStatus(store: Table, config: ClusterConfig, now: numbe
   const entryPoints =
     config.status.mode === 'off' ? [] : summarizeEntryPoints(await readEntryPoints(store, clusterKeyOf(config)));
   const modes = { status: config.status.mode, heal: config.heal.mode, cleanup: config.cleanup.mode };
-  return { cluster: config.id, arn: config.arn, fleet: config.fleet, modes, leases, probes, entryPoints, findings };
+  return {
+    cluster: config.id,
+    arn: config.arn,
+    fleet: config.fleet,
+    modes,
+    leases,
+    probes,
+    gatewayClasses,
+    entryPoints,
+    findings,
+  };
 }

@@ -10,6 +10,7 @@ const API = {
   GatewayClass: ['gateway.networking.k8s.io/v1', 'gatewayclasses'],
   HTTPRoute: ['gateway.networking.k8s.io/v1', 'httproutes'],
   GRPCRoute: ['gateway.networking.k8s.io/v1', 'grpcroutes'],
+  TCPRoute: ['gateway.networking.k8s.io/v1alpha2', 'tcproutes'],
   TargetGroupConfiguration: ['gateway.k8s.aws/v1', 'targetgroupconfigurations'],
   TargetGroupBinding: ['elbv2.k8s.aws/v1beta1', 'targetgroupbindings'],
   IngressClassParams: ['elbv2.k8s.aws/v1beta1', 'ingressclassparams'],
@@ -36,7 +37,7 @@ const API = {
   ClusterRoleBinding: ['rbac.authorization.k8s.io/v1', 'clusterrolebindings'],
   Namespace: ['v1', 'namespaces'],
 };
-const GATEWAY_API = ['GatewayClass', 'Gateway', 'HTTPRoute', 'GRPCRoute'];
+const GATEWAY_API = ['GatewayClass', 'Gateway', 'HTTPRoute', 'GRPCRoute', 'TCPRoute'];
 const CUSTOM = [...GATEWAY_API, 'TargetGroupBinding', 'IngressClassParams'];
 const WORKLOADS = ['Deployment', 'DaemonSet', 'StatefulSet'];
 const SWEPT = [

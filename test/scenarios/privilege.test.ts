@@ -1,10 +1,12 @@
 import { expect, it } from 'vitest';
 import { signEksToken } from '../../lib/aws/eks-token.js';
 import { annotationsFor } from '../../lib/controllers/profiles/probes.js';
+import { PROBE_LISTENER, PROBE_PATH } from '../../lib/kube/probe-model.js';
 import { objectsIn } from '../sandbox/cluster.js';
 import { send } from '../sandbox/http.js';
 import { until } from '../sandbox/processes.js';
 import { sandboxSuite } from '../sandbox/suite.js';
+import { createRoute, ENVOY, installGatewayController } from './gateway-api.js';
 import { grantHealing, installLbc } from './installs.js';
 
 sandboxSuite("the warden's own token", (sandbox) => {
@@ -122,7 +124,7 @@ sandboxSuite("the warden's own token", (sandbox) => {
     const annotated = (more) => ({ metadata: { ...metadata, annotations: more } });
     await kube.ingress('ingress-warden/other');
     for (const [more, why] of [
-      [{ metadata: { name: 'web', annotations } }, /no Ingress but a probe/],
+      [{ metadata: { name: 'web', annotations } }, /no Ingress or route but a probe/],
       [{ spec: { rules: [{ host: 'shop.example.com' }] } }, /but a probe|real host/],
       [{ spec: { rules: [{}], defaultBackend: backend } }, /a backend/],
       [{ spec: { rules: [{}], tls: [{ secretName: 'shop' }] } }, /a certificate/],
@@ -194,4 +196,60 @@ sandboxSuite("the warden's own token", (sandbox) => {
       ]);
     },
   );
+
+  it("can write a Gateway's addresses, and nothing else of its status or of a route", async () => {
+    await installGatewayController(sandbox, ENVOY);
+    const setStatus = (status) => patch('Gateway', 'shop/edge', { status }, '/status');
+    expect(await setStatus({ addresses: [{ type: 'Hostname', value: 'other.example.net' }] })).toBe('allowed');
+    for (const status of [{ conditions: [] }, { conditions: null }, { listeners: [{ name: 'http' }] }])
+      expect(await setStatus(status), JSON.stringify(status)).toMatch(
+        /nothing in a Gateway's status but its addresses/,
+      );
+    expect(await patch('HTTPRoute', 'shop/web', { status: { parents: [] } }, '/status')).toBe(403);
+  });
+
+  it('can make a route only as a probe that attaches to nothing', async () => {
+    const { kube } = sandbox;
+    await installLbc(sandbox);
+    await grantHealing(sandbox, 'platform/lbc');
+    const parent = { namespace: 'shop', name: 'edge', sectionName: PROBE_LISTENER };
+    const rule = { matches: [{ path: { type: 'Exact', value: `${PROBE_PATH}/1` } }] };
+    const metadata = {
+      name: 'ingress-warden-probe-a',
+      labels: { 'ingress-warden/probe': 'true' },
+      annotations: annotationsFor({}),
+    };
+    const create = (spec, more, namespace = 'ingress-warden') =>
+      request('POST', kube.path('HTTPRoute', `${namespace}/`), {
+        apiVersion: 'gateway.networking.k8s.io/v1',
+        kind: 'HTTPRoute',
+        metadata: { ...metadata, ...more },
+        spec: { parentRefs: [parent], rules: [rule], ...spec },
+      });
+    const attaching = [
+      { parentRefs: [{ ...parent, sectionName: undefined }] },
+      { parentRefs: [{ ...parent, sectionName: 'http' }] },
+      { parentRefs: [{ ...parent, kind: 'Service' }] },
+      { parentRefs: [parent, { name: 'other' }] },
+      { hostnames: ['shop.example.com'] },
+      { rules: [] },
+      { rules: [{}] },
+      { rules: [{ ...rule, backendRefs: [{ name: 'web', port: 80 }] }] },
+      { rules: [{ matches: [{ path: { type: 'PathPrefix', value: `${PROBE_PATH}/1` } }] }] },
+      { rules: [{ matches: [{ path: { type: 'Exact', value: '/login' } }] }] },
+    ];
+    for (const spec of attaching) expect(await create(spec), JSON.stringify(spec)).toMatch(/may not attach a probe/);
+    expect(await create({}, { name: 'web' })).toMatch(/no Ingress or route but a probe/);
+    expect(await create({}, {}, 'default')).toBe(403);
+    expect(await create({})).toBe('allowed');
+    expect(await patch('HTTPRoute', `ingress-warden/${metadata.name}`, { spec: attaching[0] })).toMatch(
+      /may not attach a probe/,
+    );
+
+    await createRoute(sandbox, 'ingress-warden/web');
+    expect(await patch('HTTPRoute', 'ingress-warden/web', { spec: { hostnames: ['a.example.com'] } })).toMatch(
+      /may not change a spec/,
+    );
+    expect(await request('DELETE', kube.path('HTTPRoute', 'ingress-warden/web'))).toMatch(/but a probe/);
+  });
 });

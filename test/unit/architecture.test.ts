@@ -13,7 +13,7 @@ const PLANNERS = [
   `${CLEANUP}/{plan,ownership}/**/*.ts`,
   `${CLEANUP}/state.ts`,
   `${STATUS}/addresses/{drift,sources/*}.ts`,
-  `${STATUS}/health/{work/ingress,work/service,activity,history,stall,diagnose}.ts`,
+  `${STATUS}/health/{work/ingress,work/service,work/gateway,work/route,activity,history,stall,diagnose}.ts`,
   `${STATUS}/healing/{limits,remedy}.ts`,
   `${STATUS}/entry-points/{addresses,report}.ts`,
 ];

@@ -1,4 +1,5 @@
 import { clustersPath, ID_PATTERN } from '../../config/model.js';
+import { describeGatewayClass } from '../../controllers/discovery/gateways.js';
 import { applyProposal, locateCluster, proposeParameter, requireNoParameterFor } from '../../operator/add-cluster.js';
 import { UsageError } from '../../operator/errors.js';
 import { grantFor } from '../../operator/grant.js';
@@ -33,13 +34,13 @@ async function addCluster({ flags, args: [id = ''], signIn }: Invocation<Flags>)
   if (flags.context !== undefined) useContextFor(caller, flags.context, located.bare);
 
   const proposal = await proposeParameter(caller, located, flags.observe ? 'observe' : 'enforce');
-  const { value, config, classes, whyUnread } = proposal;
+  const { value, config, classes, gatewayClasses, whyUnread } = proposal;
   const grant = grantFor(config, deployment.roleArn, proposal, flags.context);
   const { fleet } = (await caller.readFleet()).clusters.find(({ arn }) => arn === config.arn) ?? {};
   const notes = [
     ...(whyUnread
       ? [`the workloads cannot be read (${whyUnread}), so check clusterTag yourself`]
-      : classes.map(classLine)),
+      : [...classes.map(classLine), ...gatewayClasses.map(describeGatewayClass)]),
     ...(fleet
       ? [
           `this parameter takes the cluster out of the fleet ${fleet}; to keep that fleet's settings, write "fleet: ${fleet}" in place of the modes`,
@@ -47,7 +48,7 @@ async function addCluster({ flags, args: [id = ''], signIn }: Invocation<Flags>)
       : []),
   ];
   progress(...notes.map((note) => `note: ${note}`));
-  const json = { parameter, value, ...grant, classes, notes, applied: flags.apply === true };
+  const json = { parameter, value, ...grant, classes, gatewayClasses, notes, applied: flags.apply === true };
   const put = command`aws ssm put-parameter --region ${caller.home.region} --name ${parameter} --type String --value file:///dev/stdin`;
   const lines = [...heredoc(put, value), '', ...grantLines(grant)];
   if (!flags.apply) return { json, lines };

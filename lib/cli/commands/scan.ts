@@ -1,3 +1,4 @@
+import { describeGatewayClass } from '../../controllers/discovery/gateways.js';
 import { describeResources } from '../../findings/catalogue/stacks.js';
 import { findingKey, monthlyCostOf } from '../../findings/model.js';
 import { UsageError } from '../../operator/errors.js';
@@ -53,6 +54,7 @@ function resultOf(scans: RegionScan[], region: string, { allRegions }: Flags): C
       scanned.findings.length === 0 && !scanned.entryPoints.some(hasMarkedLink) ? ': nothing found' : '',
     ],
     ...scanned.classes.map((summary) => `  ${classLine(summary)}`),
+    ...scanned.gatewayClasses.map((summary) => `  ${describeGatewayClass(summary)}`),
     ...scanned.entryPoints.map(entryPointLine),
     ...scanned.findings.flatMap(findingLines),
     '',

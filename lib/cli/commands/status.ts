@@ -1,5 +1,6 @@
 import { sumBy } from 'es-toolkit';
 import pMap from 'p-map';
+import { describeGatewayClass } from '../../controllers/discovery/gateways.js';
 import { describePause } from '../../findings/catalogue/fleet.js';
 import { byUrgency } from '../../findings/delivery/news.js';
 import { withSnooze } from '../../findings/tracker.js';
@@ -101,6 +102,9 @@ export const status: CommandDefinition<{ cluster?: string; leases?: boolean }> =
           ...clusters.map((entry) => clusterRow(entry, now)),
         ]),
         ...clusters.flatMap((entry) => probeLines(entry, now)),
+        ...clusters.flatMap(({ cluster, gatewayClasses }) =>
+          gatewayClasses.map((summary) => `${cluster}: ${describeGatewayClass(summary)}`),
+        ),
         ...clusters.flatMap(entryPointLines),
         ...(flags.leases ? ['', ...table([LEASE_COLUMNS, ...clusters.flatMap((entry) => leaseRows(entry, now))])] : []),
       ],

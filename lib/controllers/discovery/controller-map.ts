@@ -21,6 +21,8 @@ export interface Controller {
   install?: Install;
   /** The settings of the class that `key` names. */
   classConfig?: ClassConfig;
+  /** Set for a controller that is known only by the `controllerName` of its GatewayClass. */
+  isNamedByGatewayClass?: true;
 }
 
 /** Returns a controller that is assumed to exist because an object depends on it, although no workload was found. */

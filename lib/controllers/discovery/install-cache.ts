@@ -1,9 +1,10 @@
 import { compact, isEqual, uniq } from 'es-toolkit';
 import * as z from 'zod';
 import type { StatusConfig } from '../../config/model.js';
+import type { KubeReader } from '../../kube/clients.js';
 import type { FailedCalls } from '../../kube/failed-calls.js';
 import { tryRead } from '../../kube/failed-calls.js';
-import type { IngressClass, KubeReader } from '../../kube/model.js';
+import type { IngressClass } from '../../kube/model.js';
 import { failedReadSchema, isDenial } from '../../util/read.js';
 import { MINUTE } from '../../util/time.js';
 import { isExpired } from '../leases.js';

@@ -1,6 +1,6 @@
 import { isEqual, mapValues, pick, pickBy } from 'es-toolkit';
+import type { KubeReader } from '../../kube/clients.js';
 import { isForbidden, unlessStatus } from '../../kube/errors.js';
-import type { KubeReader } from '../../kube/model.js';
 import { labelOf } from '../../kube/model.js';
 import type { Workload } from '../../kube/workload-model.js';
 import { Flags, isUnresolved, programOf } from '../profiles/flags.js';

@@ -1,12 +1,9 @@
-import { sortBy } from 'es-toolkit';
-import type { Gateway, Ingress, Service } from '../../kube/model.js';
+import type { Ingress, Service } from '../../kube/model.js';
 import { CLASS_ANNOTATION } from '../../kube/model.js';
 import { cloudProviderProfile, typeWantedBy } from '../profiles/cloud-provider.js';
-import { ENVOY_GATEWAY_CONTROLLER, envoyGateway } from '../profiles/envoy-gateway.js';
 import {
   AUTO_MODE_CONTROLLER,
   asksForLbc,
-  isLbcGateway,
   isLbcIngress,
   LBC_CONTROLLER,
   LBC_SERVICE_FINALIZER,
@@ -19,7 +16,7 @@ import type { Controller, ControllerMap } from './controller-map.js';
 import type { ControllerScope } from './scope.js';
 import { LBC_SCOPE } from './scope.js';
 
-// Decides which controller is responsible for an Ingress, Service or Gateway.
+// Decides which controller is responsible for an Ingress or a Service.
 
 /**
  * True when `ingressClassName` and the class annotation disagree. Controllers differ on which of the two wins, so no
@@ -105,22 +102,3 @@ export function controllerOfService(service: Service, map: ControllerMap): Contr
     ? map.controllerFor(lbc, (install) => servesServiceClass(install) && !map.whyNotWatching(install, namespace))
     : undefined;
 }
-
-/** `controllerName` comes from the Gateway's GatewayClass, and is undefined if that could not be read. */
-export function controllerOfGateway(
-  gateway: Gateway,
-  controllerName: string | undefined,
-  map: ControllerMap,
-): Controller | undefined {
-  if (isLbcGateway(gateway))
-    return map.controllerFor(lbc, (install) => !map.whyNotWatching(install, gateway.namespace));
-  const serves = ({ gatewayControllers }: Install): boolean => gatewayControllers.includes(controllerName ?? '');
-  const install = sortBy(map.installs, [({ scaledToZero }) => Number(scaledToZero)]).find(
-    (other) => other.profile !== lbc.id && serves(other) && !map.whyNotWatching(other, gateway.namespace),
-  );
-  if (install) return map.controllerOfInstall(install);
-  return controllerName === ENVOY_GATEWAY_CONTROLLER ? map.controllerFor(envoyGateway, () => false) : undefined;
-}
-
-export const mayServeGateways = ({ profile, install }: Controller): boolean =>
-  profile === lbc || profile === envoyGateway || Boolean(install?.gatewayControllers.length);

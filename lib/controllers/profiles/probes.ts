@@ -13,24 +13,31 @@ export type ProbeDepth = 'light' | 'deep';
 
 export interface ProbeSpec {
   /**
-   * The probe Ingress is created once and reused, since a new Ingress would reload the proxy. When this is not set,
-   * each probe is a new Ingress.
+   * The probe is created once and reused, since a new object would reload the proxy. When this is not set, each probe is a new object.
    */
   isReused?: true;
-  /** Gives the probe a host and a path. With `changing`, each probe has a different path. */
+  /** Gives the probe a path and, if it is an Ingress, a host. With `changing`, each probe has a different path. */
   route?: 'fixed' | 'changing';
   /** Names the probe's class in the annotation, so that IngressClassParams cannot put it into a live group. */
   byAnnotation?: true;
   /** The probe passes LBC's check of the group name, and then fails in a reconcile worker. */
   reachesWorker?: true;
   /**
-   * What counts as an answer: a Warning with this reason, an address in the probe's emptied status, or the removal of a
-   * dummy address from that status.
+   * What counts as an answer: a Warning with this reason, an address in the probe's emptied status, the removal of a
+   * dummy address from that status, or a condition for the probe's generation.
    */
-  answer: { warning: string } | 'address' | 'dummy-removed';
+  answer: { warning: string } | 'address' | 'dummy-removed' | 'condition';
 }
 
-export type ProbeSpecs = { kind: ProbeKind; light: ProbeSpec; deep?: ProbeSpec };
+export type ProbeSpecs = { kind: ProbeKind } & (
+  | { light: ProbeSpec; deep?: ProbeSpec }
+  | { light?: undefined; deep: ProbeSpec }
+);
+
+export const lightestOf = (specs: ProbeSpecs): ProbeSpec => (specs.light ? specs.light : specs.deep);
+
+/** Only the path changes. Envoy Gateway keeps an entry for each listener that a route has named, and has room for 32. */
+export const ROUTE_PROBE: ProbeSpec = { isReused: true, route: 'changing', answer: 'condition' };
 
 const INVALID_GROUP = { 'alb.ingress.kubernetes.io/group.name': 'INGRESS_WARDEN_PROBE' };
 const NO_LISTENER = { 'alb.ingress.kubernetes.io/listen-ports': '[]' };
@@ -58,6 +65,8 @@ export const annotationsFor = ({ reachesWorker }: Pick<ProbeSpec, 'reachesWorker
 export const DUMMY_ADDRESS = { hostname: PROBE_HOST };
 
 export function isAnswered({ answer }: ProbeSpec, probe: Probe, events: KubeEvent[]): boolean {
+  if (answer === 'condition')
+    return probe.kind === 'HTTPRoute' && probe.answers.some(({ generation = 0 }) => generation >= probe.generation);
   const names = namesIn(probe.statusAddresses);
   if (answer === 'address') return names.length > 0;
   if (answer === 'dummy-removed') return !names.includes(DUMMY_ADDRESS.hostname);

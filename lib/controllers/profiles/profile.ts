@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { Gateway, Service } from '../../kube/model.js';
 import type { Container, Workload } from '../../kube/workload-model.js';
 import type { Flags } from './flags.js';
 import type { ProbeSpecs } from './probes.js';
@@ -42,6 +43,8 @@ const settingsSchema = z.object({
   region: z.string().optional(),
   /** Why the install's settings keep it from answering a probe in time. */
   whyNoProbe: z.string().optional(),
+  /** Why a restart of this version could take its proxies down. */
+  whyNoRestart: z.string().optional(),
   /** True when the controller's pods are also the proxy, so that losing a pod can drop traffic. */
   carriesTraffic: z.boolean(),
   /** True when the proxy's config is only in memory, so a new pod must rebuild it from the cluster's objects. */
@@ -122,6 +125,10 @@ export interface Profile {
   publishesOnlyRouted?: true;
   /** How to probe the controller. Without probes, a stalled controller is reported but never healed. */
   probes?: ProbeSpecs;
+  /** True when a Service belongs to this Gateway's proxy. Without this method, Gateway API's own label says so. */
+  isProxyOf?(service: Service, gateway: Gateway): boolean;
+  /** How long the controller's Lease can be expired before it recovers unaided, if that is longer than a handover. */
+  recoversWithin?: number;
   /** The name suffix of the controller's admission webhooks, if they fail closed. */
   webhookDomain?: string;
   /** True when the controller restores a status that someone else has changed. */

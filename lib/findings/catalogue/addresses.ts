@@ -9,7 +9,7 @@ import { forceReconcileCommand, lacksTargetType } from '../../controllers/profil
 import type { Warning } from '../../controllers/warnings.js';
 import { quoteWarning } from '../../controllers/warnings.js';
 import { describeCommand, kubectlFor } from '../../kube/kubectl.js';
-import type { Address, Ingress, Service } from '../../kube/model.js';
+import type { Address, Ingress, Service, StatusObject } from '../../kube/model.js';
 import { CLASS_ANNOTATION, namesIn } from '../../kube/model.js';
 import type { Message } from '../../util/message.js';
 import { msg } from '../../util/message.js';
@@ -20,8 +20,7 @@ import { entry } from './entry.js';
 
 export const describeAddresses = (addresses: Address[]): string => namesIn(addresses).join(', ') || 'no address';
 
-const statusOf = ({ statusAddresses }: Ingress | Service): string =>
-  `its status has ${describeAddresses(statusAddresses)}`;
+const statusOf = ({ statusAddresses }: StatusObject): string => `its status has ${describeAddresses(statusAddresses)}`;
 
 export interface IngressFacts {
   cluster: ClusterConfig;
@@ -29,7 +28,7 @@ export interface IngressFacts {
 }
 
 export interface DriftFacts {
-  object: Ingress | Service;
+  object: StatusObject;
   /** The addresses that the status should have. Not set if no address source was found. */
   addresses?: Address[];
   /** Set when a pause holds the repair back. */
@@ -79,7 +78,7 @@ export const ADDRESS_FINDINGS = {
     }),
   }),
 
-  'status-refused': entry<{ object: Ingress | Service; refusal: string }>({
+  'status-refused': entry<{ object: StatusObject; refusal: string }>({
     ...WARNING,
     headline: (object) => `the status of ${object} cannot be written`,
     describe: ({ object, refusal }) => ({

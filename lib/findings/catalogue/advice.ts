@@ -93,6 +93,7 @@ export function restartAdvice({ cluster, controller: { install, profile }, lease
   if (install) {
     const { kind, namespace, name } = install.workload;
     const restart = kubectl`-n ${namespace} rollout restart ${`${kind.toLowerCase()}/${name}`}`;
+    if (install.whyNoRestart) return msg`weigh a restart, since ${install.whyNoRestart}: ${restart}`;
     return install.carriesTraffic && kind !== 'Deployment'
       ? msg`restart it at a quiet time, since a ${kind} stops each pod before it starts the next: ${restart}`
       : msg`restart it: ${restart}`;

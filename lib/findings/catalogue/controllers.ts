@@ -1,6 +1,6 @@
 // Findings about a controller that is absent or that answers with errors. Each next step addresses the cause.
 
-import { compact, uniq } from 'es-toolkit';
+import { uniq } from 'es-toolkit';
 import type { ClusterConfig } from '../../config/model.js';
 import { describeInstall } from '../../controllers/discovery/installs.js';
 import type { ControllerScope } from '../../controllers/discovery/scope.js';
@@ -9,14 +9,14 @@ import type { Install } from '../../controllers/profiles/profile.js';
 import type { Warning } from '../../controllers/warnings.js';
 import { quoteWarning } from '../../controllers/warnings.js';
 import { describeCommand, kubectlFor } from '../../kube/kubectl.js';
-import type { Gateway, NamedObject } from '../../kube/model.js';
+import type { Ingress, NamedObject, Service } from '../../kube/model.js';
 import { idOf, labelOf } from '../../kube/model.js';
 import type { Message } from '../../util/message.js';
 import { msg, wardenCommand } from '../../util/message.js';
 import { count, listSome } from '../../util/text.js';
 import { MINUTE } from '../../util/time.js';
 import { controllerSubject, objectSubject, stackSubject } from '../subject.js';
-import { adviceOnWarning, CONTROLLER_ERRORS, listWebhooksCommand, UNKNOWN_ERROR_ADVICE } from './advice.js';
+import { CONTROLLER_ERRORS, listWebhooksCommand, UNKNOWN_ERROR_ADVICE } from './advice.js';
 import type { Description } from './entry.js';
 import { entry } from './entry.js';
 import { SICK_CONTROLLER } from './leaders.js';
@@ -191,28 +191,29 @@ export const CONTROLLER_FINDINGS = {
     }),
   }),
 
-  'gateway-pending': entry<{ cluster: ClusterConfig; gateway: Gateway; warning?: Warning }>({
-    check: 'gateways',
+  /** Without `addresses`, the other Ingresses of the class have different addresses, so no entry could repair it. */
+  'address-missing': entry<{
+    cluster: ClusterConfig;
+    ingress: Ingress;
+    className: string;
+    others: number;
+    addresses?: string[];
+    service?: Service;
+  }>({
+    check: 'unrecognised-controllers',
     severity: 'warning',
     quietFor: 2 * MINUTE,
-    headline: (object) => `${object} is not programmed`,
-    describe({ cluster, gateway, warning }) {
-      const { generation, observedGeneration, statusAddresses, problems, className } = gateway;
+    headline: (object) => `${object} has no address`,
+    describe({ cluster, ingress, className, others, addresses, service }) {
+      const source = service ? { publishService: idOf(service) } : { addresses };
+      const check = msg`Check that the controller accepts the Ingress: ${describeCommand(cluster, ingress)}`;
       return {
-        subject: objectSubject(gateway),
-        summary:
-          statusAddresses.length === 0
-            ? 'The Gateway has no address.'
-            : "The controller has not applied the Gateway's latest spec.",
-        evidence: compact([
-          observedGeneration < generation &&
-            `its spec is at generation ${generation}, and its conditions at ${observedGeneration}`,
-          warning && quoteWarning(warning),
-          ...problems,
-        ]),
-        next:
-          adviceOnWarning(warning, gateway) ??
-          msg`Check that a controller serves GatewayClass ${className}, and see: ${describeCommand(cluster, gateway)}`,
+        subject: objectSubject(ingress),
+        summary: `The Ingress has no address, unlike ${count(others, 'other')} of class ${className}. The warden does not recognise that class's controller.`,
+        evidence: addresses ? [`the others have ${listSome(addresses)}`] : [],
+        next: addresses
+          ? msg`To let the warden write the address, add ${JSON.stringify({ [className]: source })} under status.classes. ${check}`
+          : check,
       };
     },
   }),

@@ -131,12 +131,18 @@ export const DOCTOR_FINDINGS = {
   }),
 
   /** Fails `doctor` only when healing is enforced and the controller's profile has a probe. */
-  'cannot-probe': entry<{ cluster: ClusterConfig; controller: Controller; why: Message; isDenied?: true }>({
+  'cannot-probe': entry<{
+    cluster: ClusterConfig;
+    controller: Controller;
+    why: Message;
+    isDenied?: true;
+    isExpected?: true;
+  }>({
     ...FAILURE,
     headline: (object) => `${object} cannot be probed`,
-    describe: ({ cluster, controller, why, isDenied }) => ({
+    describe: ({ cluster, controller, why, isDenied, isExpected }) => ({
       subject: controllerSubject(controller.key),
-      expected: cluster.heal.mode !== 'enforce' || !controller.profile?.probes || undefined,
+      expected: cluster.heal.mode !== 'enforce' || !controller.profile?.probes || isExpected,
       summary: 'The controller cannot be probed, so a stalled leader is reported and not restarted.',
       evidence: [why],
       next: isDenied ? msg`To allow probes, ${applyGrant(cluster)}` : 'See docs/healing.md.',

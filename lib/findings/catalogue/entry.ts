@@ -52,7 +52,7 @@ export type Reason = (typeof REASONS)[number];
  * - `fleet`: the dispatcher, about parameters and pauses.
  * - `access`: every run, about reaching its cluster and finishing.
  * - `addresses`, `entry-points`: those phases of a status run.
- * - `health`: the diagnosis of each controller. `absent-controllers`, `gateways`, `webhooks` and `probes` run beside it.
+ * - `health`: the diagnosis of each controller. The checks from `absent-controllers` to `probes` run beside it.
  * - `cleanup`: every cleanup run. `leftovers`: only the cleanup runs that read ELB's own lists.
  * - `doctor`: only `ingress-warden doctor`, whose findings are printed and never stored.
  */
@@ -63,7 +63,9 @@ export type CheckName =
   | 'entry-points'
   | 'health'
   | 'absent-controllers'
+  | 'unrecognised-controllers'
   | 'gateways'
+  | 'routes'
   | 'webhooks'
   | 'probes'
   | 'cleanup'

@@ -7,6 +7,7 @@ import { DOCTOR_FINDINGS } from './doctor.js';
 import type { Description, Entry } from './entry.js';
 import { ENTRY_POINT_FINDINGS } from './entry-points.js';
 import { FLEET_FINDINGS } from './fleet.js';
+import { GATEWAY_FINDINGS } from './gateways.js';
 import { LEADER_FINDINGS } from './leaders.js';
 import { LEFTOVER_FINDINGS } from './leftovers.js';
 import { STACK_FINDINGS } from './stacks.js';
@@ -20,6 +21,7 @@ export const CATALOGUE = {
   ...ADDRESS_SOURCE_FINDINGS,
   ...LEADER_FINDINGS,
   ...CONTROLLER_FINDINGS,
+  ...GATEWAY_FINDINGS,
   ...STACK_FINDINGS,
   ...DELETION_FINDINGS,
   ...LEFTOVER_FINDINGS,

@@ -107,8 +107,8 @@ function withHealing(facts: LeaderFacts, faultWords: Words): Description {
   };
 }
 
-const missingRoutesCaveat = ({ controller: { profile } }: LeaderFacts): string =>
-  profile?.servesNoIngress
+const missingRoutesCaveat = ({ controller: { profile, isNamedByGatewayClass } }: LeaderFacts): string =>
+  profile?.servesNoIngress || isNamedByGatewayClass
     ? ''
     : ' The warden can write addresses, but an address does not mean that its route is loaded.';
 
@@ -193,11 +193,11 @@ export const LEADER_FINDINGS = {
 
   'not-reporting': entry<LeaderFacts & { whyNoLease?: string }>({
     ...SICK_CONTROLLER,
-    headline: (object) => `${object} publishes no addresses`,
+    headline: (object) => `${object} writes no status`,
     describe: (facts) =>
       withHealing(facts, {
-        summary: `The controller does not publish addresses, and no Lease was found by which to check its leader.${missingRoutesCaveat(facts)}`,
-        evidence: compact([facts.whyNoLease, ...missedWorkEvidence(facts)]),
+        summary: `The controller does not ${facts.controller.isNamedByGatewayClass ? 'answer its Gateways and routes' : 'publish addresses'}, and no Lease was found by which to check its leader.${missingRoutesCaveat(facts)}`,
+        evidence: compact([!facts.controller.isNamedByGatewayClass && facts.whyNoLease, ...missedWorkEvidence(facts)]),
         next: msg`Check that the controller runs and is set to report status, then ${restartAdvice(facts)}`,
       }),
   }),

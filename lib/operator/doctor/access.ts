@@ -5,17 +5,21 @@ import { healingPermissionsOf, needsApprovalGrant, permissionsOf, powersOf } fro
 import { ClusterNotFoundError } from '../../aws/errors.js';
 import type { ClusterConfig } from '../../config/model.js';
 import { TIMING } from '../../config/timing.js';
+import { describeGatewayClass } from '../../controllers/discovery/gateways.js';
+import { readControllerMap } from '../../controllers/discovery/install-cache.js';
 import { readInstalls } from '../../controllers/discovery/installs.js';
 import type { Install } from '../../controllers/profiles/profile.js';
 import { findingOf } from '../../findings/catalogue/index.js';
+import type { KubeReader } from '../../kube/clients.js';
 import { unlessForbidden } from '../../kube/errors.js';
-import type { KubeReader } from '../../kube/model.js';
+import { FailedCalls } from '../../kube/failed-calls.js';
 import { labelOf } from '../../kube/model.js';
 import { failureFinding } from '../../reconcilers/run/failures.js';
 import { type AwsAccess, awsAccess } from '../../runtime/aws-access.js';
 import type { Deployment } from '../../runtime/lambda.js';
 import { readEnrolled } from '../../runtime/lambda.js';
 import { Deadline } from '../../util/deadline.js';
+import { readGatewayClassSummaries } from '../gateway-classes.js';
 import type { CheckResult } from './check.js';
 import { TOKEN_CHECK } from './check.js';
 import { checkDns } from './dns.js';
@@ -71,8 +75,8 @@ async function checkHealingRoles(kube: KubeReader, config: ClusterConfig, instal
  */
 async function checkRbac(kube: KubeReader, config: ClusterConfig): Promise<CheckResult> {
   const missing = await findMissingPermissions(kube, permissionsOf(powersOf(config)));
-  const isNeeded = ({ exposesWorkloadSettings }: VerbPermission): boolean =>
-    !exposesWorkloadSettings || config.status.discover || config.heal.mode === 'enforce';
+  const isNeeded = ({ exposesWorkloadSettings, isOnlyForRoutes }: VerbPermission): boolean =>
+    !isOnlyForRoutes && (!exposesWorkloadSettings || config.status.discover || config.heal.mode === 'enforce');
   return permissionResult('RBAC grants what the modes need', config, missing, { areOptional: !missing.some(isNeeded) });
 }
 
@@ -109,6 +113,9 @@ async function checkAccess(access: AwsAccess, config: ClusterConfig): Promise<Ch
     const installs = (await unlessForbidden(readInstalls(kube))) ?? [];
     checks.push(...(await checkParameter(access.cloud, kube, config, { installs, vpcId: cluster.vpcId })));
     checks.push(...(await checkHealingRoles(kube, config, installs)));
+    const map = await readControllerMap(kube, config.status, { installs, classes: [] }, new FailedCalls());
+    for (const summary of await readGatewayClassSummaries(kube, map))
+      checks.push({ name: describeGatewayClass(summary) });
 
     name = "The cluster's DNS can be read";
     checks.push(...(await checkDns(access, kube, config)));

@@ -2,7 +2,7 @@ import pMap from 'p-map';
 import { toFailedRead } from '../../aws/errors.js';
 import type { ClusterConfig } from '../../config/model.js';
 import { findingOf } from '../../findings/catalogue/index.js';
-import type { KubeReader } from '../../kube/model.js';
+import type { KubeReader } from '../../kube/clients.js';
 import type { DnsAccount } from '../../reconcilers/cleanup/observe/dns-accounts.js';
 import { dnsAccountsOf } from '../../reconcilers/cleanup/observe/dns-accounts.js';
 import { readExternalDns } from '../../reconcilers/cleanup/observe/external-dns.js';

@@ -2,8 +2,9 @@ import pMap from 'p-map';
 import { TIMING } from '../../config/timing.js';
 import type { Controller } from '../../controllers/discovery/controller-map.js';
 import { describeInstall } from '../../controllers/discovery/installs.js';
+import { lightestOf } from '../../controllers/profiles/probes.js';
 import { findingOf } from '../../findings/catalogue/index.js';
-import type { KubeWriter } from '../../kube/model.js';
+import type { KubeWriter } from '../../kube/clients.js';
 import type { ClusterReads } from '../../reconcilers/status/cluster-reads.js';
 import { openClusterReads } from '../../reconcilers/status/cluster-reads.js';
 import { readAnswer } from '../../reconcilers/status/probes/observe.js';
@@ -40,22 +41,26 @@ async function probeController(
     finding: findingOf('cannot-probe', { ...facts, why, isDenied }),
   });
   const probing = await probingOf(controller, reads);
-  if (!canBeProbed(probing)) return cannotProbe(probing.whyNot);
+  if (!canBeProbed(probing))
+    return {
+      name,
+      finding: findingOf('cannot-probe', { ...facts, why: probing.whyNot, isExpected: probing.needsNoFinding }),
+    };
 
   const manifest = probing.manifestFor('light', clock.now(), DOCTOR_SERIAL);
   const probe = (await kube.probesIn(manifest.namespace, manifest.kind)).find((other) => other.name === manifest.name);
   const waitFor =
-    (probing.specs.light.answer === 'address' ? (controller.profile?.writesStatusWithin ?? 0) : 0) + 10 * SECOND;
+    (lightestOf(probing.specs).answer === 'address' ? (controller.profile?.writesStatusWithin ?? 0) : 0) + 10 * SECOND;
   const unanswered = { name, finding: findingOf('probe-unanswered', facts) };
   if (step === 'send') {
     const outcome = await reads.failedCalls.unlessForbidden(
-      sendProbe({ kube, writer }, probing.specs.light, manifest, probe),
+      sendProbe({ kube, writer }, lightestOf(probing.specs), manifest, probe),
     );
     if (!outcome) return cannotProbe('RBAC does not allow it', true);
     return outcome.result === 'refused' ? cannotProbe(outcome.reason) : { ...unanswered, waitFor };
   }
   if (!probe) return unanswered;
-  const isAnswered = await readAnswer(kube, probing.specs.light, probe);
+  const isAnswered = await readAnswer(kube, lightestOf(probing.specs), probe);
   if (step === 'end') await removeProbe(writer, probe);
   return isAnswered ? { name } : { ...unanswered, waitFor };
 }

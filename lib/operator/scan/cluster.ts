@@ -1,5 +1,6 @@
 import type { ClassSummary } from '../../controllers/discovery/class-summary.js';
 import { summarizeClasses } from '../../controllers/discovery/class-summary.js';
+import type { GatewayClassSummary } from '../../controllers/discovery/gateways.js';
 import { forScan } from '../../findings/catalogue/access.js';
 import type { Finding } from '../../findings/catalogue/index.js';
 import { findingOf } from '../../findings/catalogue/index.js';
@@ -28,6 +29,7 @@ export interface ScannedCluster {
   vpcId?: string;
   failed: boolean;
   classes: ClassSummary[];
+  gatewayClasses: GatewayClassSummary[];
   entryPoints: EntryPointSummary[];
   findings: ReportedFinding[];
 }
@@ -59,6 +61,7 @@ export async function scanCluster(
     vpcId: cluster.vpcId,
     failed: false,
     classes: [] as ClassSummary[],
+    gatewayClasses: [] as GatewayClassSummary[],
     entryPoints: [] as EntryPointSummary[],
   };
   let findings: Finding[] = [];
@@ -71,8 +74,14 @@ export async function scanCluster(
     if (!cleanup) return;
     cluster.objects = cleanup.input.snapshot.objects;
     findings = [...unreadStackFindings(cleanup), ...cleanup.findings];
-    const { observed, checkedEntryPoints = [], findings: statusFindings } = await dryRunStatus(connector, job, access);
+    const {
+      observed,
+      checkedEntryPoints = [],
+      gatewayClasses = [],
+      findings: statusFindings,
+    } = await dryRunStatus(connector, job, access);
     if (observed) scanned.classes = summarizeClasses(observed.statusReads.clusterReads.map, observed.statusReads.all);
+    scanned.gatewayClasses = gatewayClasses;
     scanned.entryPoints = summarizeEntryPoints(checkedEntryPoints.map(({ record }) => record));
     findings = [...findings, ...statusFindings];
     findings = [...findings, ...addresslessFindings(cluster.objects.owners, findings)];

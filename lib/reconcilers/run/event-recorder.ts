@@ -1,5 +1,6 @@
 import pMap from 'p-map';
-import type { KubeWriter, NewEvent } from '../../kube/model.js';
+import type { KubeWriter } from '../../kube/clients.js';
+import type { NewEvent } from '../../kube/model.js';
 import type { Clock } from '../../util/time.js';
 
 const MAX_EVENTS_PER_RUN = 50;

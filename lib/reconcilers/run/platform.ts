@@ -2,7 +2,7 @@ import type { CloudReader, CloudWriter, Cluster, DnsReader } from '../../aws/mod
 import type { Notification } from '../../aws/topic.js';
 import type { ClusterConfig } from '../../config/model.js';
 import type { WardenPlace } from '../../findings/delivery/news.js';
-import type { KubeReader, KubeWriter } from '../../kube/model.js';
+import type { KubeReader, KubeWriter } from '../../kube/clients.js';
 import type { Approval } from '../../store/approvals.js';
 import type { WriteGate } from '../../store/gate.js';
 import type { Audience } from '../../store/outbox.js';

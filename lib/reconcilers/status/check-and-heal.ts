@@ -1,13 +1,14 @@
 import { TIMING } from '../../config/timing.js';
+import { summarizeGatewayClasses } from '../../controllers/discovery/gateways.js';
 import type { Finding } from '../../findings/catalogue/index.js';
 import { entryOf } from '../../findings/catalogue/index.js';
 import type { Ending } from '../../findings/model.js';
 import { impactOf, isAbout } from '../../findings/model.js';
+import type { KubeWriter } from '../../kube/clients.js';
 import { FailedCalls } from '../../kube/failed-calls.js';
-import type { KubeWriter } from '../../kube/model.js';
+import { isRouteProbe, listProbes } from '../../kube/gateway-api.js';
 import type { LeasedState } from '../../store/leased-state.js';
 import type { Change } from '../../store/table.js';
-import { collect } from '../../util/collections.js';
 import { failedCallFindings } from '../run/failures.js';
 import type { RunResult } from '../run/finish-run.js';
 import { completeResult, unfinishedResult } from '../run/finish-run.js';
@@ -48,7 +49,7 @@ export async function removeAllProbes(
   apiServer: KubeAccess,
   leased: LeasedState<HealthState>,
 ): Promise<void> {
-  const probes = await collect(apiServer.kube.ingresses(), (page) => page.filter(({ isProbe }) => isProbe));
+  const probes = await listProbes(apiServer.kube);
   await removeProbes(
     probeWriterFor(run, apiServer, leased),
     ownProbes(probes, run.platform.table, { hasBeenProbing: remembersProbes(leased.state) }),
@@ -57,6 +58,17 @@ export async function removeAllProbes(
       clock: run.platform.clock,
     },
   );
+}
+
+/** Returns what this run has learnt of Gateway API. What is unread is left out, so the stored value stands. */
+async function gatewayStateOf(reads: ClusterReads): Promise<Pick<HealthState, 'gatewayClasses' | 'hasReadRoutes'>> {
+  const [{ value: api }, { value: routes }] = [await reads.gatewayApi(), await reads.routes()];
+  if (!api) return {};
+  const summaries = summarizeGatewayClasses({ classes: api.classes, gateways: api.all, routes }, reads.map);
+  return {
+    gatewayClasses: summaries.length > 0 ? summaries : undefined,
+    ...(routes && api.all.length > 0 && { hasReadRoutes: true }),
+  };
 }
 
 /**
@@ -75,7 +87,7 @@ export async function checkAndHeal(
 ): Promise<RunResult & Pick<HealthCheck, 'explained'>> {
   const { config, pause } = run;
   const { clusterReads } = statusReads;
-  const probes = ownProbes(statusReads.probes, clusterReads.table, { hasBeenProbing: remembersProbes(leased.state) });
+
   const healer = new Healer({
     ...run,
     reads: clusterReads,
@@ -92,11 +104,15 @@ export async function checkAndHeal(
     changes.push(...entryPoints.changes);
 
     // Observe and diagnose.
+    const { value: routes = [] } = await clusterReads.routes();
+    const probes = ownProbes([...statusReads.probes, ...routes.filter(isRouteProbe)], clusterReads.table, {
+      hasBeenProbing: remembersProbes(leased.state),
+    });
     await forgetSkippedProbes(leased.state, pause);
-    const check = await checkHealth(statusReads, leased.state, planned);
-    const { diagnoses, controllers, completed, isDiagnosed } = check;
+    const check = await checkHealth(statusReads, leased.state, { planned, probes });
+    const { diagnoses, completed, isDiagnosed } = check;
     if (entryPoints.isComplete) completed.push('entry-points');
-    leased.state = { ...leased.state, controllers };
+    leased.state = { ...leased.state, ...check.state, ...(await gatewayStateOf(clusterReads)) };
     findings.push(...check.findings);
 
     // Heal, and probe.

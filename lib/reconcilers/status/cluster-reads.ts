@@ -5,11 +5,14 @@ import type { KnownInstalls } from '../../controllers/discovery/install-cache.js
 import { areWorkloadsPrivate, readControllerMap, refreshInstalls } from '../../controllers/discovery/install-cache.js';
 import type { LeaseReading } from '../../controllers/leases.js';
 import { comparedWith, readLease, readLeaseAgain } from '../../controllers/leases.js';
+import type { KubeReader } from '../../kube/clients.js';
 import { EventFinder } from '../../kube/events.js';
 import { FailedCalls } from '../../kube/failed-calls.js';
-import type { Gateway, KubeReader, Service } from '../../kube/model.js';
+import type { Service } from '../../kube/model.js';
 import type { Table } from '../../store/table.js';
 import type { Clock } from '../../util/time.js';
+import type { GatewayReads } from './gateway-reads.js';
+import { openGatewayReads } from './gateway-reads.js';
 import type { HealthState } from './health/state.js';
 import type { Outage } from './outage.js';
 import { endOutage } from './outage.js';
@@ -32,16 +35,14 @@ export interface ClusterView {
 }
 
 /** The reads that address repair and the health check share. Each is lazy, and cached for the run. */
-export interface ClusterReads extends ClusterView {
+export interface ClusterReads extends ClusterView, GatewayReads {
   kube: KubeReader;
   table: Table;
   clock: Clock;
   events: EventFinder;
   leaseOf(controller: Controller): Promise<LeaseReading>;
   loadBalancerServices(): Promise<Service[]>;
-  /** A cluster without the Gateway API has none. */
-  gateways(): Promise<Gateway[]>;
-  gatewayClasses(): Promise<Map<string, string>>;
+
   failedCalls: FailedCalls;
 }
 
@@ -65,16 +66,16 @@ export async function openClusterReads(
     const suspect = isDryRun && reading.isExpiryUnproven ? reading.lease : undefined;
     return suspect ? readLeaseAgain(kube, controller, suspect, clock) : reading;
   }
+  const map = await readControllerMap(kube, config.status, { installs: installs.found, classes }, failedCalls);
   return {
     ...connected,
     installs,
     failedCalls,
-    map: await readControllerMap(kube, config.status, { installs: installs.found, classes }, failedCalls),
+    map,
     outage: endOutage(before.outage, clock.now()),
     events: new EventFinder(kube),
     loadBalancerServices: once(() => kube.loadBalancerServices()),
-    gateways: once(async () => (await kube.gateways()) ?? []),
-    gatewayClasses: once(() => kube.gatewayClasses()),
+    ...openGatewayReads(kube, map, installs, failedCalls),
     leaseOf: memoize(leaseOf, { getCacheKey: ({ key }) => key }),
   };
 }

@@ -23,6 +23,7 @@ import { openClusterReads } from './cluster-reads.js';
 import { openElbReads } from './elb-reads.js';
 import { loadBalancersByAddress, openEntryPoints } from './entry-points/stored.js';
 import { withoutSymptoms } from './health/check.js';
+import type { HealthState } from './health/state.js';
 import { readHealthState, remembersProbes } from './health/state.js';
 import { StatusLeases } from './leases.js';
 import type { StatusRun } from './run.js';
@@ -145,7 +146,10 @@ export async function dryRunStatus(
   services: DryRunServices,
   job: Job,
   access: ClusterAccess,
-): Promise<Pick<StatusRun, 'plannedChanges' | 'observed' | 'checkedEntryPoints'> & { findings: Finding[] }> {
+): Promise<
+  Pick<StatusRun, 'plannedChanges' | 'observed' | 'checkedEntryPoints'> &
+    Pick<HealthState, 'gatewayClasses'> & { findings: Finding[] }
+> {
   const run = await startRun(dryRunPlatform(services), job, commandDeadline(services));
   // Mark the cached installs as stale, so that the dry run shows a change that the operator has just made.
   const installs = run.leases.health?.state.installs;
@@ -153,5 +157,9 @@ export async function dryRunStatus(
   const results = await findClusterAndRun(run, withClosedGates(access));
   const failed = results.find(({ outcome }) => outcome === 'failed');
   if (failed) throw failed.error;
-  return { ...run, findings: results.flatMap(({ findings }) => findings) };
+  return {
+    ...run,
+    gatewayClasses: run.leases.health?.state.gatewayClasses,
+    findings: results.flatMap(({ findings }) => findings),
+  };
 }

@@ -108,6 +108,36 @@ rules:
       - gatewayclasses
     verbs:
       - list
+  - apiGroups:
+      - gateway.networking.k8s.io
+    resources:
+      - httproutes
+    verbs:
+      - list
+  - apiGroups:
+      - gateway.networking.k8s.io
+    resources:
+      - grpcroutes
+    verbs:
+      - list
+  - apiGroups:
+      - gateway.networking.k8s.io
+    resources:
+      - tlsroutes
+    verbs:
+      - list
+  - apiGroups:
+      - gateway.networking.k8s.io
+    resources:
+      - tcproutes
+    verbs:
+      - list
+  - apiGroups:
+      - gateway.networking.k8s.io
+    resources:
+      - udproutes
+    verbs:
+      - list
 {{- if .Values.powers.status }}
   - apiGroups:
       - networking.k8s.io
@@ -134,6 +164,14 @@ rules:
       - ""
     resources:
       - services/status
+    verbs:
+      - patch
+{{- end }}
+{{- if .Values.powers.gateways }}
+  - apiGroups:
+      - gateway.networking.k8s.io
+    resources:
+      - gateways/status
     verbs:
       - patch
 {{- end }}

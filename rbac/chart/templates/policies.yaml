@@ -36,6 +36,8 @@ spec:
           - UPDATE
         resources:
           - gateways
+          - gateways/status
+          - httproutes
       - apiGroups:
           - elbv2.k8s.aws
         apiVersions:
@@ -56,7 +58,7 @@ spec:
     - name: by-the-warden
       expression: "'ingress-warden' in request.userInfo.?groups.orValue([])"
     - name: no-probe
-      expression: "!(request.resource.resource == 'ingresses' &&
+      expression: "!(request.resource.resource in ['ingresses', 'httproutes'] &&
         oldObject.metadata.name.startsWith('ingress-warden-probe-') &&
         'ingress-warden/probe' in oldObject.metadata.?labels.orValue({}))"
   variables:
@@ -95,6 +97,14 @@ spec:
         dyn(object).?status.?loadBalancer.?ingress.orValue([]).all(entry,
         !has(entry.ip) || entry in
         dyn(oldObject).?status.?loadBalancer.?ingress.orValue([]))
+    - message: The warden may change nothing in a Gateway's status but its addresses.
+      expression: request.resource.resource != 'gateways' ||
+        (dyn(object).?status.orValue({}).all(key, key == 'addresses' || (key in
+        dyn(oldObject).?status.orValue({}) &&
+        dyn(object).?status.orValue({})[key] ==
+        dyn(oldObject).?status.orValue({})[key])) &&
+        dyn(oldObject).?status.orValue({}).all(key, key == 'addresses' || key in
+        dyn(object).?status.orValue({})))
     - message: The warden may change nothing in a Deployment but its pods' restart
         annotation.
       expression: "!variables.isDeployment || (dyn(object.spec).all(key, key ==
@@ -162,6 +172,16 @@ spec:
           - ingresses
           - ingresses/status
       - apiGroups:
+          - gateway.networking.k8s.io
+        apiVersions:
+          - "*"
+        operations:
+          - CREATE
+          - UPDATE
+          - DELETE
+        resources:
+          - httproutes
+      - apiGroups:
           - ""
         apiVersions:
           - "*"
@@ -173,8 +193,8 @@ spec:
     - name: by-the-warden
       expression: "'ingress-warden' in request.userInfo.?groups.orValue([])"
     - name: a-probe
-      expression: request.operation != 'UPDATE' || (request.resource.resource ==
-        'ingresses' &&
+      expression: request.operation != 'UPDATE' || (request.resource.resource in
+        ['ingresses', 'httproutes'] &&
         oldObject.metadata.name.startsWith('ingress-warden-probe-') &&
         'ingress-warden/probe' in oldObject.metadata.?labels.orValue({}))
   variables:
@@ -188,23 +208,38 @@ spec:
     - message: The warden may create and delete only in the namespace {{ $.Values.probeNamespace }}.
       expression: request.namespace == '{{ $.Values.probeNamespace }}' || request.operation == 'UPDATE'
     - message: The warden may create a Service only as a dry run.
-      expression: request.resource.resource == 'ingresses' || request.dryRun
-    - message: The warden may create and delete no Ingress but a probe.
-      expression: "!(request.resource.resource == 'ingresses') ||
-        (request.resource.resource == 'ingresses' &&
+      expression: "!(request.resource.resource == 'services') || request.dryRun"
+    - message: The warden may create and delete no Ingress or route but a probe.
+      expression: request.resource.resource == 'services' ||
+        (request.resource.resource in ['ingresses', 'httproutes'] &&
         variables.subject.metadata.name.startsWith('ingress-warden-probe-') &&
         'ingress-warden/probe' in
-        variables.subject.metadata.?labels.orValue({}))"
+        variables.subject.metadata.?labels.orValue({}))
     - message: The warden may not give a probe a real host, a backend or a certificate.
-      expression: "!(request.resource.resource == 'ingresses') || request.operation ==
-        'DELETE' || (!has(variables.spec.defaultBackend) &&
+      expression: "!(request.resource.resource in [\"ingresses\"]) ||
+        request.operation == 'DELETE' || (!has(variables.spec.defaultBackend) &&
         !has(variables.spec.tls) && variables.spec.rules.all(rule,
         (!has(rule.host) && !has(rule.http)) || (rule.?host.orValue('') ==
         'probe.ingress-warden.invalid' && rule.http.paths.all(path,
         path.backend.?service.?name.orValue('') == 'ingress-warden-probe'))))"
+    - message: The warden may not attach a probe to a listener, or give it a host, a
+        backend or a real path.
+      expression: "!(request.resource.resource in [\"httproutes\"]) ||
+        request.operation == 'DELETE' || (variables.spec.all(key, key in
+        [\"parentRefs\",\"rules\"]) &&
+        size(variables.spec.?parentRefs.orValue([])) == 1 &&
+        variables.spec.parentRefs[0].?kind.orValue('Gateway') == 'Gateway' &&
+        variables.spec.parentRefs[0].?sectionName.orValue('') ==
+        'ingress-warden-probe-no-such-listener' &&
+        size(variables.spec.?rules.orValue([])) == 1 &&
+        variables.spec.rules[0].all(key, key in [\"matches\"]) &&
+        size(variables.spec.rules[0].?matches.orValue([])) == 1 &&
+        variables.spec.rules[0].matches[0].?path.?type.orValue('') == 'Exact' &&
+        variables.spec.rules[0].matches[0].path.value.startsWith('/ingress-ward\
+        en-probe/'))"
     - message: The warden may give a probe only the annotations that keep it harmless.
-      expression: "!(request.resource.resource == 'ingresses') || request.operation ==
-        'DELETE' || (variables.annotations.all(key, key in
+      expression: "!(request.resource.resource in [\"ingresses\",\"httproutes\"]) ||
+        request.operation == 'DELETE' || (variables.annotations.all(key, key in
         [\"kubernetes.io/ingress.class\",\"ingress-warden/probe-sent\"] || (key
         in
         {\"external-dns.alpha.kubernetes.io/controller\":\"none\",\"external-dn\

@@ -1,7 +1,8 @@
 import type { ClusterConfig } from '../../../config/model.js';
 import { objectSubject } from '../../../findings/subject.js';
+import type { WriteResult } from '../../../kube/clients.js';
 import { isWebhookDown } from '../../../kube/errors.js';
-import type { Owner, TargetGroupBinding, WriteResult } from '../../../kube/model.js';
+import type { Owner, TargetGroupBinding } from '../../../kube/model.js';
 import { finalizersWithout, labelOf } from '../../../kube/model.js';
 import type { WritePermit } from '../../../store/gate.js';
 import type { UntimedEvent } from '../../run/event-recorder.js';

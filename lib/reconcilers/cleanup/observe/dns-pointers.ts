@@ -3,6 +3,8 @@ import pMap from 'p-map';
 import { toFailedRead } from '../../../aws/errors.js';
 import { CLOUDFRONT_READS } from '../../../aws/iam-actions.js';
 import type { LoadBalancer } from '../../../aws/model.js';
+import { tryRead } from '../../../kube/failed-calls.js';
+import { readRoutes } from '../../../kube/gateway-api.js';
 import type { Owner } from '../../../kube/model.js';
 import type { FailedRead } from '../../../util/read.js';
 import { count } from '../../../util/text.js';
@@ -11,7 +13,8 @@ import type { DnsPointers, Stack } from '../model.js';
 import { loadBalancersOf } from '../model.js';
 import { unreadDestinationsOf } from '../ownership/dns-coverage.js';
 import type { Zone } from '../ownership/dns-graph.js';
-import { DnsGraph } from '../ownership/dns-graph.js';
+import { DnsGraph, externalDnsNameOf } from '../ownership/dns-graph.js';
+import { ownerKindOf } from '../ownership/kinds/index.js';
 import type { CleanupContext } from './context.js';
 import type { DnsAccount } from './dns-accounts.js';
 import { inAccount } from './dns-accounts.js';
@@ -115,6 +118,12 @@ export function dnsPointerFinder(
     listOrUnread("the NLBs' addresses", cloud.interfacesIn(facts.vpcId), ['ec2:DescribeNetworkInterfaces']),
   );
 
+  // While the routes are unread, each counts as live, so its record holds the stack. A deleted cluster has none.
+  const readLiveRoutes = once(async () => {
+    const { value: routes } = context.apiServer ? await tryRead(readRoutes(context.apiServer.kube)) : { value: [] };
+    return routes && new Set(routes.filter(({ terminatingSince }) => !terminatingSince).map(externalDnsNameOf));
+  });
+
   return async (stack, freshness) => {
     const loadBalancers = loadBalancersOf(stack);
     if (loadBalancers.length === 0) return { found: [], unread: [] };
@@ -123,6 +132,7 @@ export function dnsPointerFinder(
     const interfaces = loadBalancers.some(({ type }) => type === 'network')
       ? await readInterfaces()
       : { items: [], unread: [] };
+    const liveRoutes = ownerKindOf(stack.id)?.objectKind === 'Gateway' ? await readLiveRoutes() : undefined;
     const addressesOf = ({ id, type, addresses }: LoadBalancer): string[] => [
       ...addresses,
       ...interfaces.items
@@ -131,7 +141,9 @@ export function dnsPointerFinder(
     ];
     return {
       ...view,
-      found: loadBalancers.flatMap((loadBalancer) => graph.pointersAt(stack, loadBalancer, addressesOf(loadBalancer))),
+      found: loadBalancers.flatMap((loadBalancer) =>
+        graph.pointersAt(stack, loadBalancer, addressesOf(loadBalancer), liveRoutes),
+      ),
       unread: [...view.unread, ...interfaces.unread],
     };
   };

@@ -1,8 +1,8 @@
 import { isSameIncarnation } from '../../../config/incarnation.js';
 import type { ExternalDns } from '../../../controllers/external-dns.js';
 import { externalDnsIn } from '../../../controllers/external-dns.js';
+import type { KubeReader } from '../../../kube/clients.js';
 import { KubeError } from '../../../kube/errors.js';
-import type { KubeReader } from '../../../kube/model.js';
 import type { KnownExternalDns } from '../../../store/records.js';
 import { putRecord, readRecord } from '../../../store/records.js';
 import { DAY } from '../../../util/time.js';

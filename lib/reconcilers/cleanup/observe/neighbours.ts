@@ -5,7 +5,7 @@ import type { Cluster } from '../../../aws/model.js';
 import { clusterKeyOf } from '../../../config/incarnation.js';
 import type { ClusterConfig } from '../../../config/model.js';
 import { CLUSTER_NAME } from '../../../config/schema.js';
-import type { KubeReader } from '../../../kube/model.js';
+import type { KubeReader } from '../../../kube/clients.js';
 import { readRecords } from '../../../store/records.js';
 import type { Table } from '../../../store/table.js';
 import type { Clock } from '../../../util/time.js';

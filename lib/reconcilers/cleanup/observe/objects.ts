@@ -1,5 +1,5 @@
+import type { KubeReader } from '../../../kube/clients.js';
 import { FailedCalls } from '../../../kube/failed-calls.js';
-import type { KubeReader } from '../../../kube/model.js';
 import { collect } from '../../../util/collections.js';
 import type { ClusterObjects } from '../model.js';
 

@@ -4,8 +4,8 @@ import type { CloudFrontOrigin, DnsRecord, LoadBalancer } from '../../../aws/mod
 import type { ExternalDns } from '../../../controllers/external-dns.js';
 import { externalDnsResourceFinder } from '../../../controllers/external-dns.js';
 import { isGroup, RESOURCE_TAG } from '../../../controllers/profiles/lbc/objects.js';
-import type { Owner } from '../../../kube/model.js';
-import { idOf, labelOf } from '../../../kube/model.js';
+import type { NamedObject, Owner } from '../../../kube/model.js';
+import { idOf, labelOf, ROUTE_KINDS } from '../../../kube/model.js';
 import { indexBy } from '../../../util/collections.js';
 import type { DnsPointer, Stack } from '../model.js';
 import { ownerKindOf } from './kinds/index.js';
@@ -39,6 +39,8 @@ function isOwnerOf({ id, name, resources }: Stack, resource: string): boolean {
   return resources.some(({ tags }) => tags[RESOURCE_TAG]?.startsWith(`${objectId}-`));
 }
 
+export const externalDnsNameOf = (object: NamedObject): string => `${object.kind}/${idOf(object)}`.toLowerCase();
+
 /** Indexes all records and origins once, so that a lookup takes time proportional to the pointers that it finds. */
 export class DnsGraph {
   private readonly recordsTo: Map<string, { zone: Zone; record: DnsRecord }[]>;
@@ -66,11 +68,19 @@ export class DnsGraph {
       ...compact([endpointArn]),
     ]);
     this.objectsTo = indexBy(live, (object) => dnsNamesPointedAtBy(object).flatMap((name) => this.keysFor(name)));
-    this.liveResources = new Set(live.map((object) => `${object.kind}/${idOf(object)}`.toLowerCase()));
+    this.liveResources = new Set(live.map(externalDnsNameOf));
   }
 
-  /** `addresses` are the load balancer's IP addresses. */
-  pointersAt(stack: Stack, { id, dnsName: target }: LoadBalancer, addresses: string[]): DnsPointer[] {
+  /**
+   * `addresses` are the load balancer's IP addresses. `liveRoutes` has external-dns's name of every route, and is given
+   * only for a Gateway's stack: external-dns makes a Gateway's records in the name of its routes.
+   */
+  pointersAt(
+    stack: Stack,
+    { id, dnsName: target }: LoadBalancer,
+    addresses: string[],
+    liveRoutes?: ReadonlySet<string>,
+  ): DnsPointer[] {
     const routes: Route[] = [
       { key: target },
       ...[id, ...addresses.map(plainAddress)].map((key) => ({ key, address: key })),
@@ -89,7 +99,8 @@ export class DnsGraph {
           });
       for (const { zone, record } of this.recordsTo.get(key) ?? []) {
         const name = plainDnsName(record.name);
-        if (!found.has(record)) found.set(record, { ...this.pointerFor(stack, zone, record), target, ...route });
+        if (!found.has(record))
+          found.set(record, { ...this.pointerFor(stack, zone, record, liveRoutes), target, ...route });
         if (!followed.has(name)) routes.push({ key: name, via: name });
         followed.add(name);
       }
@@ -101,11 +112,16 @@ export class DnsGraph {
     stack: Stack,
     zone: Zone,
     record: DnsRecord,
+    liveRoutes?: ReadonlySet<string>,
   ): Omit<Extract<DnsPointer, { source: 'route53' }>, 'target'> {
     const { name, type, setIdentifier } = record;
     const resource = this.resourceFinderFor(zone)(record);
     const [user] = this.objectsTo.get(plainDnsName(name)) ?? [];
-    const keptByExternalDns = resource !== undefined && isOwnerOf(stack, resource) && !this.liveResources.has(resource);
+    const isOfVanishedRoute = (name: string): boolean =>
+      liveRoutes?.has(name) === false && ROUTE_KINDS.some((kind) => name.startsWith(`${kind.toLowerCase()}/`));
+    const keptByExternalDns =
+      resource !== undefined &&
+      (isOfVanishedRoute(resource) || (isOwnerOf(stack, resource) && !this.liveResources.has(resource)));
     return {
       source: 'route53',
       account: zone.account,

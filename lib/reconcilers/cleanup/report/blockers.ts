@@ -4,8 +4,9 @@ import type { ClusterConfig } from '../../../config/model.js';
 import type { Finding } from '../../../findings/catalogue/index.js';
 import { findingOf } from '../../../findings/catalogue/index.js';
 import type { Subject } from '../../../findings/subject.js';
+import type { WriteResult } from '../../../kube/clients.js';
 import { isNamespaceGone } from '../../../kube/errors.js';
-import type { Owner, TargetGroupBinding, WriteResult } from '../../../kube/model.js';
+import type { Owner, TargetGroupBinding } from '../../../kube/model.js';
 import { MINUTE } from '../../../util/time.js';
 import type { DeletionBlocker } from '../model.js';
 

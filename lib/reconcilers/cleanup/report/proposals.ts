@@ -1,7 +1,7 @@
 import { pick } from 'es-toolkit';
 import * as z from 'zod';
 import { describeRule } from '../../../aws/security-rules.js';
-import type { ObjectRef } from '../../../kube/model.js';
+import type { Owner, TargetGroupBinding } from '../../../kube/model.js';
 import { idOf, labelOf } from '../../../kube/model.js';
 import type { Approval } from '../../../store/approvals.js';
 import { approvalSchema } from '../../../store/approvals.js';
@@ -166,7 +166,7 @@ export function explainUndecided(candidate: Candidate, evidence: GuardEvidence, 
   };
 }
 
-const refOf = (object: ObjectRef): Proposal['releases'][number]['object'] =>
+const refOf = (object: Owner | TargetGroupBinding): Proposal['releases'][number]['object'] =>
   pick(object, ['kind', 'namespace', 'name']);
 
 export function proposalOf(evaluation: EvaluatedCandidate, input: PlanInput, now: number): Proposal {

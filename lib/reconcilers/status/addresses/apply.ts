@@ -1,9 +1,9 @@
 import pMap from 'p-map';
 import type { Finding } from '../../../findings/catalogue/index.js';
 import { findingOf } from '../../../findings/catalogue/index.js';
+import type { KubeWriter } from '../../../kube/clients.js';
 import { hasStatus, isAccessRefused, KubeError } from '../../../kube/errors.js';
 import type { FailedCalls } from '../../../kube/failed-calls.js';
-import type { KubeWriter } from '../../../kube/model.js';
 import { labelOf } from '../../../kube/model.js';
 import { OutOfTimeError } from '../../../util/deadline.js';
 import type { Clock } from '../../../util/time.js';
@@ -20,7 +20,7 @@ export interface RepairContext {
   writer: KubeWriter;
   events: EventRecorder;
   clock: Clock;
-  /** Collects the RBAC denials of writes to a Service's status. */
+  /** Collects the RBAC denials of writes to the status of a Service or Gateway. */
   failedCalls: FailedCalls;
 }
 
@@ -62,7 +62,7 @@ export async function applyRepairs(
     const tried: DriftRecord = { ...drift[object.uid], triedAt: clock.now() };
     try {
       const writing = writer.writeStatus(object, addresses);
-      const outcome = await (object.kind === 'Service' ? failedCalls.unlessForbidden(writing) : writing);
+      const outcome = await (object.kind === 'Ingress' ? writing : failedCalls.unlessForbidden(writing));
       drift[object.uid] = tried;
       if (outcome?.result === 'done') {
         tried.repairedAt = clock.now();

@@ -2,7 +2,8 @@ import { compact } from 'es-toolkit';
 import type { LoadBalancer, Tags } from '../../../aws/model.js';
 import { ingressClusterIn, SERVICE_TAG } from '../../../aws/tags.js';
 import { loadBalancerNameFor, typeWantedBy } from '../../../controllers/profiles/cloud-provider.js';
-import type { Ingress, Owner, Service } from '../../../kube/model.js';
+import { isLbcGateway } from '../../../controllers/profiles/lbc/objects.js';
+import type { Gateway, Ingress, Owner, Service } from '../../../kube/model.js';
 import { idOf, namesIn } from '../../../kube/model.js';
 import { indexBy } from '../../../util/collections.js';
 import type { ElbIndex, ElbResource } from '../../run/elb-index.js';
@@ -19,10 +20,17 @@ export interface OwnLoadBalancers {
   existingNames: Set<string>;
 }
 
+const STACK_TAGS = [
+  'ingress.k8s.aws/stack',
+  'service.k8s.aws/stack',
+  'gateway.k8s.aws.alb/stack',
+  'gateway.k8s.aws.nlb/stack',
+];
+
 /** Returns the id of the LBC stack that the tags name, such as `ingress:shop/web`. */
 function stackIdIn(tags: Tags = {}): string | undefined {
-  const [kind] = ['ingress', 'service'].filter((prefix) => tags[`${prefix}.k8s.aws/stack`]);
-  return kind && `${kind}:${tags[`${kind}.k8s.aws/stack`]}`;
+  const key = STACK_TAGS.find((name) => tags[name]);
+  return key && `${key.split('.')[0]}:${tags[key]}`;
 }
 
 const isUsable = ({ loadBalancer }: ElbResource): boolean =>
@@ -69,6 +77,12 @@ export function albOf(
   const all = [alb, ...loadBalancers.filter(({ type }) => type === 'network')];
   return { alb, published: { ids: all.map(({ id }) => id), names: all.map(({ dnsName }) => dnsName) } };
 }
+
+/** The ALB or NLB that LBC has made for a Gateway. */
+export const loadBalancerOfGateway = ({ byStack }: OwnLoadBalancers, gateway: Gateway): LoadBalancer | undefined =>
+  isLbcGateway(gateway)
+    ? unambiguousLoadBalancer(loadBalancersIn(byStack.get(`gateway:${idOf(gateway)}`)), gateway)
+    : undefined;
 
 /** The NLB that LBC or the cloud provider has made for a Service. */
 export function nlbOf({ byService, byStack }: OwnLoadBalancers, service: Service): LoadBalancer | undefined {

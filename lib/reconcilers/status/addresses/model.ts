@@ -1,5 +1,6 @@
 import type { Listener, LoadBalancer } from '../../../aws/model.js';
 import type { Controller } from '../../../controllers/discovery/controller-map.js';
+import type { ServedGateway } from '../../../controllers/discovery/gateways.js';
 import type { ControllerScope } from '../../../controllers/discovery/scope.js';
 import type { Install } from '../../../controllers/profiles/profile.js';
 import type { Warning } from '../../../controllers/warnings.js';
@@ -34,6 +35,8 @@ export interface StatusInput extends ClusterView {
   now: number;
   /** The Services that the scope's class publishes, by id. A Service that does not exist is left out. */
   services: Map<string, Service>;
+  /** The live Gateways, which belong to LBC's scope as the LoadBalancer Services do. Not set while they are unread. */
+  gateways?: Map<string, ServedGateway>;
   /** How far each discovered source is trusted, keyed by its install's workload. */
   sources: Map<string, { trust: 'confirmed' | 'guess' | 'contradicted'; record: SourceRecord }>;
   /** Not read while `state.albs` explains every status. */
@@ -54,9 +57,10 @@ export interface StatusInput extends ClusterView {
 export interface ObjectServing {
   /**
    * `class`: an Ingress of a class. `alb`: an Ingress with an ALB that LBC manages. `service`: a LoadBalancer Service.
+   * `gateway`: a Gateway.
    */
-  by: 'class' | 'alb' | 'service';
-  /** Not set for a Service that no known controller serves. */
+  by: 'class' | 'alb' | 'service' | 'gateway';
+  /** Not set for a Service or Gateway that no known controller serves. */
   controller?: Controller;
   source?: AddressSource;
   /** The source may not be what the controller publishes, so a status that has an address is left as it is. */
@@ -65,6 +69,8 @@ export interface ObjectServing {
   onlyIfRouted?: boolean;
   /** The object's own ALB or NLB, if the load balancers were read and there is exactly one. */
   loadBalancer?: LoadBalancer;
+  /** The Service of the proxy of a Gateway that has no address, or is refused. */
+  proxyService?: Service;
   /** The load balancers that the object's stack publishes, to remember for the next run. */
   alb?: { stack: string } & KnownAlb;
 }

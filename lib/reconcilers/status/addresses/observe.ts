@@ -6,7 +6,7 @@ import type { ControllerScope } from '../../../controllers/discovery/scope.js';
 import { LBC_SCOPE } from '../../../controllers/discovery/scope.js';
 import { scopeOf } from '../../../controllers/discovery/serving.js';
 import { isExpired } from '../../../controllers/leases.js';
-import { stacksWithFinalizerOn } from '../../../controllers/profiles/lbc/objects.js';
+import { isLbcGateway, stacksWithFinalizerOn } from '../../../controllers/profiles/lbc/objects.js';
 import type { Install } from '../../../controllers/profiles/profile.js';
 import { readEventsOn } from '../../../controllers/warnings.js';
 import type { Ingress, Probe, Service } from '../../../kube/model.js';
@@ -134,7 +134,7 @@ async function readDetails(
     hasUnreadInput ||= isUnchanged.value === undefined;
     details.set(object.uid, {
       events: await readEventsOn(events, object, profile, state.drift[object.uid]?.warning),
-      listeners: served.loadBalancer ? await reads.listenersOf(served.loadBalancer) : [],
+      listeners: served.loadBalancer && object.kind !== 'Gateway' ? await reads.listenersOf(served.loadBalancer) : [],
       installChanged: isUnchanged.value === false,
     });
   }
@@ -144,11 +144,18 @@ async function readDetails(
 const stackIdsOf = (due: DriftingObject[]): string[] =>
   due.flatMap(({ object, served }) => {
     if (object.kind === 'Service') return `service:${idOf(object)}`;
+    if (object.kind === 'Gateway') return isLbcGateway(object) ? `gateway:${idOf(object)}` : [];
     return served.by === 'alb' && stackOf(object) ? `ingress:${stackOf(object)}` : [];
   });
 
-const classAddressesOf = (due: DriftingObject[]): string[] =>
-  uniq(due.flatMap(({ served }) => (served.by === 'class' ? namesIn(served.source?.addresses ?? []) : [])));
+/** The addresses that these repairs would take from a Service or a class, and not from ELB itself. */
+const proxyAddressesOf = (due: DriftingObject[]): string[] =>
+  uniq(
+    due.flatMap(({ served: { by, source, proxyService } }) => {
+      if (proxyService) return publicNamesOf(proxyService);
+      return by === 'class' ? namesIn(source?.addresses ?? []) : [];
+    }),
+  );
 
 /** Reads the input for one scope's plan. More drift means more reads. */
 export async function observeScope(
@@ -160,9 +167,18 @@ export async function observeScope(
   const { config, vpcId, installs, map, outage, isSinglePass, clock } = clusterReads;
   const ingresses = reads.ingresses.get(scope) ?? [];
   const readIndex = once(async () => withCachedTags(await reads.elb.list(), await cloud.tagIndex('loadbalancer')));
+  const gateways = scope === LBC_SCOPE ? (await clusterReads.gatewayApi()).value?.served : undefined;
   const input: StatusInput = {
     ...{ config, vpcId, installs, map, outage, isSinglePass, scope, state },
-    objects: scope === LBC_SCOPE ? [...ingresses, ...(await clusterReads.loadBalancerServices())] : ingresses,
+    objects:
+      scope === LBC_SCOPE
+        ? [
+            ...ingresses,
+            ...(await clusterReads.loadBalancerServices()),
+            ...[...(gateways?.values() ?? [])].map(({ gateway }) => gateway),
+          ]
+        : ingresses,
+    gateways,
     services: await readPublishedServices(clusterReads, scope),
     loadBalancers:
       scope === LBC_SCOPE && (await needsLoadBalancers(reads, ingresses, state))
@@ -187,7 +203,7 @@ export async function observeScope(
   }
   if (drifting.some(({ object }) => hasAddress(object))) input.publishers = await reads.publishers();
   const due = dueAmong(drifting, input);
-  const gone = await reads.elb.goneAmong(classAddressesOf(due));
+  const gone = await reads.elb.goneAmong(proxyAddressesOf(due));
   input.goneNames = gone.value ?? [];
   input.hasUnreadInput ||= gone.unread !== undefined;
   return { ...input, ...(await readDetails(reads, due, input)) };

@@ -17,6 +17,7 @@ import type {
 import { isRight } from './sources/address-source.js';
 import { resolveOnAlb, servingOnAlb } from './sources/alb.js';
 import { resolveInClass, servingInClass } from './sources/class.js';
+import { advanceGivenAddresses, resolveGateway, servingOfGateway } from './sources/gateway.js';
 import { resolveService, servingOfService } from './sources/service.js';
 import { advanceRouted } from './sources/trust.js';
 import type { DriftRecord, ScopeState } from './state.js';
@@ -29,6 +30,7 @@ export interface DriftingObject {
 
 function place(object: StatusObject, input: StatusInput): ObjectServing | Unserved | undefined {
   if (object.kind === 'Service') return servingOfService(object, input);
+  if (object.kind === 'Gateway') return servingOfGateway(object, input);
   return input.scope === LBC_SCOPE ? servingOnAlb(object, input) : servingInClass(object, input);
 }
 
@@ -38,6 +40,7 @@ function resolve(
   input: StatusInput,
 ): AddressResolution {
   if (object.kind === 'Service') return resolveService(object, served, listeners, input);
+  if (object.kind === 'Gateway') return resolveGateway(object, served, input);
   return served.by === 'alb' ? resolveOnAlb(object, served, listeners, input) : resolveInClass(object, served, input);
 }
 
@@ -179,6 +182,7 @@ export function planStatus(input: StatusInput): StatusPlan {
       albs: albsIn(outcomes),
       sources: Object.fromEntries([...input.sources].map(([key, { record }]) => [key, record])),
       routed: advanceRouted(state.routed, outcomes),
+      gateways: advanceGivenAddresses(input),
     },
   };
 }

@@ -80,7 +80,9 @@ export async function repairScope(
     const repaired = new Set(done.map(({ object }) => subjectKey(objectSubject(object))));
     const endingOf: RunResult['endingOf'] = ({ subject }) =>
       repaired.has(subjectKey(subject)) ? 'repaired' : undefined;
-    return { result: { ...result, endingOf }, planned: { input, plan, done } };
+    const covers: RunResult['covers'] = (finding) =>
+      result.covers(finding) && (finding.subject.type !== 'Gateway' || input.gateways !== undefined);
+    return { result: { ...result, covers, endingOf }, planned: { input, plan, done } };
   } catch (error) {
     return { result: unfinishedResult(error, { ...work, findings: [] }) };
   }

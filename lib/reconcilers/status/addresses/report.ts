@@ -109,6 +109,8 @@ export const scopeFindings = ({ outcomes }: StatusPlan, input: StatusInput): Fin
       .filter(({ verdict }) => verdict.type !== 'right' && verdict.type !== 'repair')
       .map((outcome) => {
         const { object } = outcome;
+        // The health check reports a Gateway that has no address.
+        if (object.kind === 'Gateway') return undefined;
         return object.kind === 'Ingress'
           ? ingressFinding(object, outcome, input)
           : serviceFinding(object, outcome, input);

@@ -62,6 +62,8 @@ export const scopeStateSchema = z.object({
    * publishes an address after it has loaded the route.
    */
   routed: z.record(z.string(), z.number()).default({}),
+  /** The addresses that a controller last gave each Gateway, by UID, and the generation that they were for. */
+  gateways: z.record(z.string(), z.object({ generation: z.number(), names: z.array(z.string()) })).default({}),
 });
 
 /** What a status run carries to the next, for one scope. */

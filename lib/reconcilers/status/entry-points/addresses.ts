@@ -3,10 +3,11 @@
 import { compact, uniq } from 'es-toolkit';
 import { isElbName } from '../../../aws/dns-names.js';
 import type { ControllerMap } from '../../../controllers/discovery/controller-map.js';
+import type { ServedGateway } from '../../../controllers/discovery/gateways.js';
 import { describeScope } from '../../../controllers/discovery/scope.js';
-import { controllerOfGateway, scopeOf } from '../../../controllers/discovery/serving.js';
+import { scopeOf } from '../../../controllers/discovery/serving.js';
 import { profileWithId } from '../../../controllers/profiles/index.js';
-import type { Gateway, Ingress, Service } from '../../../kube/model.js';
+import type { Gateway, GatewayRoute, Ingress, Service } from '../../../kube/model.js';
 import { CLASS_ANNOTATION, idOf, isIgnored, namesIn } from '../../../kube/model.js';
 import { indexBy } from '../../../util/collections.js';
 import { publicNamesOf } from '../addresses/sources/address-source.js';
@@ -14,11 +15,11 @@ import type { PublishedAddress } from './model.js';
 
 export interface PublishingObjects {
   ingresses: Ingress[];
-  gateways: Gateway[];
+  gateways: ReadonlyMap<string, ServedGateway>;
+  routes: GatewayRoute[];
+
   /** The LoadBalancer Services, and those that the classes publish. */
   services: Service[];
-  /** The controller of each GatewayClass. */
-  gatewayClasses: ReadonlyMap<string, string>;
 }
 
 type Proxy = { address: string; service: Service };
@@ -40,11 +41,11 @@ function proxiesByName(services: Service[], map: ControllerMap): Map<string, Pro
 function controllerNameOf(
   object: Ingress | Gateway,
   map: ControllerMap,
-  { gatewayClasses }: PublishingObjects,
+  { gateways }: PublishingObjects,
 ): string | undefined {
   if (object.kind === 'Gateway') {
-    const name = gatewayClasses.get(object.className);
-    return controllerOfGateway(object, name, map)?.profile?.title ?? name ?? `GatewayClass ${object.className}`;
+    const { controller, gatewayClass } = gateways.get(idOf(object)) ?? {};
+    return controller?.profile?.title ?? gatewayClass?.controllerName ?? `GatewayClass ${object.className}`;
   }
   const install = map.installs.find((one) => !map.whyNotServing(one, object));
   if (install) return profileWithId(install.profile)?.title;
@@ -61,18 +62,26 @@ export function publishedAddresses(all: PublishingObjects, map: ControllerMap): 
     // A list of node IPs is one entry point, and not one for each node.
     return checkable.length > 0 ? uniq(checkable) : names.slice(0, 1);
   }
-  const objectsAt = indexBy<Ingress | Gateway>([...all.ingresses, ...all.gateways], addressesOf);
-  // A class's load balancer is watched even with no Ingress, so that its name is not given to one after it is deleted.
+  const objectsAt = indexBy<Ingress | Gateway>(
+    [...all.ingresses, ...[...all.gateways.values()].map(({ gateway }) => gateway)],
+    addressesOf,
+  );
+  const routesOn = indexBy(all.routes, ({ gateways }) => gateways);
+  const hostsOf = (gateway: Gateway): string[] => [
+    ...(routesOn.get(idOf(gateway)) ?? []).flatMap(({ hosts }) => hosts),
+    ...compact(gateway.listeners.map(({ hostname }) => hostname)),
+  ];
+  // A proxy's load balancer is watched even while nothing publishes it, so that its name is not written once it is gone.
   const sources = new Set([...map.classes.values()].flat().map(({ config }) => config.publishService));
   const ofClasses = [...proxies.values()].filter(
-    ({ service, address }) => sources.has(idOf(service)) && isElbName(address),
+    ({ service, address }) => (sources.has(idOf(service)) || service.gatewayLabels) && isElbName(address),
   );
   return uniq([...objectsAt.keys(), ...ofClasses.map(({ address }) => address)])
     .sort()
     .map((address) => {
       const objects = objectsAt.get(address) ?? [];
       const hosts = objects.flatMap((object) =>
-        object.kind === 'Gateway' ? object.hosts : compact(object.routes.map(({ host }) => host)),
+        object.kind === 'Gateway' ? hostsOf(object) : compact(object.routes.map(({ host }) => host)),
       );
       return {
         address,

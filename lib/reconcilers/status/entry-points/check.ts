@@ -2,7 +2,6 @@ import { compact } from 'es-toolkit';
 import pMap from 'p-map';
 import type { Finding } from '../../../findings/catalogue/index.js';
 import type { Subject } from '../../../findings/subject.js';
-import { tryRead } from '../../../kube/failed-calls.js';
 import type { Change } from '../../../store/table.js';
 import { isDenial } from '../../../util/read.js';
 import { permissionFindings } from '../../run/failures.js';
@@ -42,13 +41,12 @@ export async function checkEntryPoints(
   const services = await failedCalls.read(reads.loadBalancerServices());
   if (services.unread)
     return { entryPoints: [], findings: [], isComplete: false, explained: [], silenced: [], changes: [] };
-  // The health check reports a failure to read these two.
-  const { value: gateways } = await tryRead(reads.gateways());
-  const { value: gatewayClasses = new Map() } = gateways?.length ? await tryRead(reads.gatewayClasses()) : {};
+  const gateways = (await reads.gatewayApi()).value?.served;
+  const { value: routes = [] } = await reads.routes();
   const ofClasses = planned.flatMap(({ input }) => [...input.services.values()]);
   const before = new Map(stored.records.map((record) => [record.address, record]));
   const all: EntryPointFacts[] = publishedAddresses(
-    { ingresses, gateways: gateways ?? [], gatewayClasses, services: [...services.value, ...ofClasses] },
+    { ingresses, gateways: gateways ?? new Map(), routes, services: [...services.value, ...ofClasses] },
     map,
   ).map((published) => ({ ...published, before: before.get(published.address), targets: new Map() }));
 

@@ -73,7 +73,7 @@ export const entryPointsSchema = z.object({ incarnation: incarnationSchema, entr
 /** An address, and what stands behind it in the cluster. */
 export interface PublishedAddress {
   address: string;
-  /** Empty for the address of a class that no Ingress has yet. */
+  /** Empty for a proxy's address that no object has at the moment. */
   objects: (Ingress | Gateway)[];
   hosts: string[];
   /** The proxy's Service. */

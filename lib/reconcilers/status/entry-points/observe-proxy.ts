@@ -1,5 +1,6 @@
 import { areWorkloadsPrivate } from '../../../controllers/discovery/install-cache.js';
-import type { KubeReader, Service } from '../../../kube/model.js';
+import type { KubeReader } from '../../../kube/clients.js';
+import type { Service } from '../../../kube/model.js';
 import { idOf } from '../../../kube/model.js';
 import type { Workload } from '../../../kube/workload-model.js';
 import { matchesSelector } from '../../../kube/workload-model.js';

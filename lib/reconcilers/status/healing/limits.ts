@@ -70,6 +70,7 @@ function whyForbidden({ diagnosis, config, now }: LimitsInput): Message | undefi
   if (failures.unread) return 'its Events cannot be read';
   if (hasUnreadInput) return 'a read that its diagnosis depends on has failed';
   if (install.hasUnreadConfigMap) return msg`its ConfigMap cannot be read; ${applyGrant(config)}`;
+  if (install.whyNoRestart) return install.whyNoRestart;
   if (leadership === 'stalled-leader') {
     if (
       failures.value.all.some(

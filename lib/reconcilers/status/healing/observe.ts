@@ -3,8 +3,9 @@ import { installsIn } from '../../../controllers/discovery/installs.js';
 import { hostOf } from '../../../controllers/leases.js';
 import type { Install } from '../../../controllers/profiles/profile.js';
 import { applyGrant } from '../../../findings/catalogue/advice.js';
+import type { KubeReader } from '../../../kube/clients.js';
 import { tryRead } from '../../../kube/failed-calls.js';
-import type { ControllerLease, KubeReader, Service } from '../../../kube/model.js';
+import type { ControllerLease, Service } from '../../../kube/model.js';
 import type { Pod } from '../../../kube/workload-model.js';
 import { matchesSelector } from '../../../kube/workload-model.js';
 import type { PauseWatch } from '../../../store/pauses.js';
@@ -43,7 +44,10 @@ async function readControllerPods(
   const current = workload && (await installsIn(workload, kube));
   if (
     !workload ||
-    !current?.some(({ lease, carriesTraffic }) => lease === install.lease && carriesTraffic === install.carriesTraffic)
+    !current?.some(
+      ({ lease, carriesTraffic, whyNoRestart }) =>
+        lease === install.lease && carriesTraffic === install.carriesTraffic && !whyNoRestart,
+    )
   )
     return undefined;
   const pods = await readOwnPods(kube, workload);

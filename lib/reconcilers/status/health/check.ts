@@ -1,11 +1,12 @@
 import { compact } from 'es-toolkit';
+import { mayServeGateways } from '../../../controllers/discovery/gateways.js';
 import { areInstallsUnread } from '../../../controllers/discovery/install-cache.js';
-import { mayServeGateways } from '../../../controllers/discovery/serving.js';
 import type { CheckName } from '../../../findings/catalogue/entry.js';
 import type { Finding, FindingKind } from '../../../findings/catalogue/index.js';
 import type { Subject } from '../../../findings/subject.js';
 import { objectSubject, subjectKey } from '../../../findings/subject.js';
-import { idOf } from '../../../kube/model.js';
+import type { Probe } from '../../../kube/model.js';
+import { idOf, isRouteKind } from '../../../kube/model.js';
 import type { PlannedScope } from '../addresses/model.js';
 import type { StatusReads } from '../addresses/observe.js';
 import { checkAbsentControllers } from './absent-controllers.js';
@@ -16,11 +17,13 @@ import { readPodFailure } from './pods.js';
 import { unclearInstallFindings } from './report.js';
 import type { HealthState } from './state.js';
 import { historyOf } from './state.js';
+import { checkUnrecognisedControllers } from './unrecognised-controllers.js';
 import { readWork } from './work/index.js';
 
 export interface HealthCheck {
   diagnoses: Diagnosis[];
-  controllers: HealthState['controllers'];
+  /** What to remember for the next run. */
+  state: Pick<HealthState, 'controllers' | 'waitingSince'>;
   /**
    * Findings about single objects, and absent or unclear installs. The healer adds each diagnosis's findings.
    */
@@ -51,16 +54,26 @@ function diagnosedSubjects(
   };
 }
 
-function explainedBy({ hanging, failures }: Diagnosis): Subject[] {
+function explainedBy({ hanging, failures, leadership, objects }: Diagnosis): Subject[] {
+  const isLeaderAtFault = ['no-leader', 'stalled-leader', 'not-reporting'].includes(leadership);
+  const waitingRoutes = isLeaderAtFault ? objects.filter(({ kind, work }) => work && isRouteKind(kind)) : [];
   const controllerFailures = failures.value?.all.filter(({ cause }) => cause.culprit === 'controller') ?? [];
   return [
-    ...hanging.map(objectSubject),
+    ...[...hanging, ...waitingRoutes].map(objectSubject),
     ...controllerFailures.map(({ involvedObject }) => ({ type: 'Ingress' as const, name: idOf(involvedObject) })),
   ];
 }
 
-/** Findings that only say that an object or a class has no working address. Another finding gives the cause. */
-const SYMPTOMS: FindingKind[] = ['dead-address', 'not-routed', 'not-served', 'service-pending', 'source-unavailable'];
+/** Findings that only say that an object or a class has no working address, or a route no answer. Another finding gives the cause. */
+const SYMPTOMS: FindingKind[] = [
+  'address-missing',
+  'dead-address',
+  'route-pending',
+  'not-routed',
+  'not-served',
+  'service-pending',
+  'source-unavailable',
+];
 
 export function withoutSymptoms(findings: Finding[], { explained }: Pick<HealthCheck, 'explained'>): Finding[] {
   const keys = new Set(explained.map(subjectKey));
@@ -69,21 +82,27 @@ export function withoutSymptoms(findings: Finding[], { explained }: Pick<HealthC
 
 /** Diagnoses each controller of a cluster, from the status outcomes, its Lease and its Events. Read-only. */
 export async function checkHealth(
-  { clusterReads: reads, all: ingresses, probes }: StatusReads,
+  { clusterReads: reads, all: ingresses }: StatusReads,
   state: HealthState,
-  planned: PlannedScope[],
+  { planned, probes }: { planned: PlannedScope[]; probes: Probe[] },
 ): Promise<HealthCheck> {
   // The scopes that failed, or that another run holds. Controllers in these scopes cannot be diagnosed.
   const unseenScopes = reads.map.scopes.filter((scope) => planned.every(({ input }) => input.scope !== scope));
 
   // Work out what each controller should have answered.
-  const { objects, findings: objectFindings, unreadKinds } = await readWork({ reads, planned, now: reads.clock.now() });
+  const {
+    objects,
+    findings: objectFindings,
+    unread,
+    waitingSince,
+  } = await readWork(reads, planned, state.waitingSince);
 
   const isDiscoveryUnread =
     areInstallsUnread(reads.installs) ||
     planned.some(({ input }) => input.hasUnreadInput) ||
     reads.map.installs.some(({ namespaceSelector }) => reads.map.isUnread(namespaceSelector));
-  const areGatewaysUnread = unreadKinds.includes('Gateway');
+  // A grant that has never covered routes takes nothing away, since no finding and no remedy has rested on them.
+  const areGatewaysUnread = unread === 'gateways' || (unread === 'routes' && state.hasReadRoutes === true);
 
   // Read each controller's Lease, Events and probe, and diagnose it.
   const facts = await observeControllers(reads, objects, { unseenScopes, probes }, state);
@@ -99,16 +118,26 @@ export async function checkHealth(
   // Look for the faults that no diagnosis covers.
   const { value: absences } = await reads.failedCalls.read(checkAbsentControllers(reads, ingresses));
 
+  const { value: unrecognised } = absences
+    ? await reads.failedCalls.read(checkUnrecognisedControllers(reads, ingresses))
+    : {};
+  const explained = [...(absences?.explained ?? []), ...diagnoses.flatMap(explainedBy)];
   const completed = compact<CheckName | false | undefined>([
     'addresses',
     absences && 'absent-controllers',
-    !areGatewaysUnread && 'gateways',
+    unread !== 'gateways' && 'gateways',
+    !unread && 'routes',
+    unrecognised && 'unrecognised-controllers',
   ]);
   return {
     diagnoses,
-    controllers: mayBeMissing ? { ...state.controllers, ...histories } : histories,
-    findings: [...objectFindings, ...(absences?.findings ?? []), ...unclearInstallFindings(reads)],
-    explained: [...(absences?.explained ?? []), ...diagnoses.flatMap(explainedBy)],
+    state: { controllers: mayBeMissing ? { ...state.controllers, ...histories } : histories, waitingSince },
+    findings: [
+      ...withoutSymptoms([...objectFindings, ...(unrecognised ?? [])], { explained }),
+      ...(absences?.findings ?? []),
+      ...unclearInstallFindings(reads),
+    ],
+    explained,
     isComplete: unseenScopes.length === 0,
     completed: isDiscoveryUnread ? [] : completed,
     isDiscoveryUnread,

@@ -51,8 +51,14 @@ function sharedLockOf(
  * Returns the time from which the controller counts as leaderless. Pods that have only just started get time to acquire
  * the Lease.
  */
-const leaderlessFrom = ({ controller: { install }, reading: { lease } }: ControllerFacts, now: number): number =>
-  Math.max(now - expiredFor(lease, now) + NO_LEADER_AFTER, (install?.startedAt ?? 0) + START_TIME);
+const leaderlessFrom = (
+  { controller: { install, profile }, reading: { lease } }: ControllerFacts,
+  now: number,
+): number =>
+  Math.max(
+    now - expiredFor(lease, now) + (profile?.recoversWithin ?? NO_LEADER_AFTER),
+    (install?.startedAt ?? 0) + START_TIME,
+  );
 
 /**
  * Diagnoses a controller whose Lease has expired. Some controllers keep working without a Lease, which shows in an

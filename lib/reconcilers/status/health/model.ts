@@ -26,7 +26,7 @@ export interface Work {
   isBegun?: true;
 }
 
-/** An Ingress, Service or Gateway, with what it says about its controller. */
+/** An Ingress, Service, Gateway or route, with what it says about its controller. */
 export interface ServedObject extends Pick<ObjectRef, 'kind' | 'namespace' | 'name' | 'uid'>, Revision {
   controller: Controller;
   /** When the controller last wrote the object's status or finalizer. Zero if it never did. */

@@ -1,5 +1,5 @@
+import type { KubeReader } from '../../../kube/clients.js';
 import { tryRead } from '../../../kube/failed-calls.js';
-import type { KubeReader } from '../../../kube/model.js';
 import type { Pod, PodFailure, Workload } from '../../../kube/workload-model.js';
 import type { Diagnosis } from './model.js';
 

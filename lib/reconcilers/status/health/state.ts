@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { incarnationSchema } from '../../../config/incarnation.js';
+import { gatewayClassSummarySchema } from '../../../controllers/discovery/gateways.js';
 import { knownInstallsSchema } from '../../../controllers/discovery/install-cache.js';
 import { readState, stateKey } from '../../../store/leased-state.js';
 import type { Table } from '../../../store/table.js';
@@ -54,6 +55,12 @@ export const healthStateSchema = z.object({
   /** Set once an ephemeral cluster has been seen to have nodes. See teardown.ts. */
   nodes: z.object({ goneSince: z.number().optional() }).optional(),
   outage: outageSchema.optional(),
+  /** Set once a run has listed the routes. From then on, unread routes count as unread Gateways do. */
+  hasReadRoutes: z.literal(true).optional(),
+  /** When each Gateway and route that still waits for an answer was first seen, by UID and generation. */
+  waitingSince: z.record(z.string(), z.number()).optional(),
+  /** For the command `status`. */
+  gatewayClasses: z.array(gatewayClassSummarySchema).optional(),
   /** When a dry run last got past the controllers' admission webhooks. */
   webhooksAnsweredAt: z.number().optional(),
   /** Keyed by controller key. */

@@ -31,7 +31,7 @@ export function depthDue(
   if (failed) return failed.depth;
   if (specs.deep && (isDue(triedAt.deep, answeredAt.deep === undefined ? HOUR : DAY) || isUnproven('deep', workSince)))
     return 'deep';
-  return whyNotSent || isDue(triedAt.light, every) || isUnproven('light', doubtSince) || isUnproven('light', workSince)
-    ? 'light'
-    : undefined;
+  const isInDoubt = isUnproven('light', doubtSince) || isUnproven('light', workSince);
+  if (!specs.light) return whyNotSent || isInDoubt ? 'deep' : undefined;
+  return whyNotSent || isInDoubt || isDue(triedAt.light, every) ? 'light' : undefined;
 }

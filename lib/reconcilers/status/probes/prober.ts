@@ -1,11 +1,13 @@
 import { compact, maxBy, omit } from 'es-toolkit';
 import { expiredFor, isExpired } from '../../../controllers/leases.js';
+import { lightestOf } from '../../../controllers/profiles/probes.js';
 import { applyGrant } from '../../../findings/catalogue/advice.js';
 import type { BlockedProbeFacts } from '../../../findings/catalogue/controllers.js';
 import type { Finding } from '../../../findings/catalogue/index.js';
 import { findingOf } from '../../../findings/catalogue/index.js';
+import type { KubeWriter } from '../../../kube/clients.js';
 import { KubeError } from '../../../kube/errors.js';
-import type { KubeWriter, Probe } from '../../../kube/model.js';
+import type { Probe } from '../../../kube/model.js';
 import { idOf } from '../../../kube/model.js';
 import type { PauseWatch } from '../../../store/pauses.js';
 import type { Message } from '../../../util/message.js';
@@ -57,7 +59,7 @@ async function probeOne(
   { reads, probes, writer, startedAt }: ProbingContext,
   diagnosis: Diagnosis,
   remedyAt: number | undefined,
-): Promise<{ record?: ProbeRecord; keeps?: string[]; isDenied?: boolean }> {
+): Promise<{ record?: ProbeRecord; keeps?: string[]; needsNoFinding?: boolean }> {
   const { every } = reads.config.probe;
   const { stallAfter } = reads.config.status;
   const { probing } = diagnosis;
@@ -65,9 +67,12 @@ async function probeOne(
   if (every === 'off' || !diagnosis.controller.install) return {};
   if (!canBeProbed(probing)) {
     const { triedAt, answeredAt } = before;
-    return { record: { triedAt, answeredAt, whyNotSent: probing.whyNot, wasSkipped: true } };
+    return {
+      record: { triedAt, answeredAt, whyNotSent: probing.whyNot, wasSkipped: true },
+      needsNoFinding: probing.needsNoFinding,
+    };
   }
-  const keeps = probing.specs.light.isReused ? [probing.manifestFor('light', startedAt).name] : [];
+  const keeps = lightestOf(probing.specs).isReused ? [probing.manifestFor('light', startedAt).name] : [];
   const depth = depthDue(before, probing, suspicionOf(diagnosis, remedyAt, startedAt), {
     every,
     stallAfter,
@@ -115,7 +120,7 @@ async function probeOne(
   const whyNotSent = outcome
     ? `the API server rejected the probe: ${outcome.reason}`
     : msg`RBAC does not allow it; ${applyGrant(reads.config)}`;
-  return { record: { ...tried, whyNotSent }, keeps, isDenied: !outcome };
+  return { record: { ...tried, whyNotSent }, keeps, needsNoFinding: !outcome };
 }
 
 /**
@@ -154,10 +159,16 @@ export async function probeControllers(
     const { controller, history } = diagnosis;
     const { open, gaveUp } = state.healing[healingKeyOf(controller)] ?? {};
     const remedyAt = open && !gaveUp ? Math.max(open.at, history.leaderSince ?? 0) : undefined;
-    const { record, keeps = [], isDenied } = await probeOne(context, diagnosis, remedyAt);
+    const { record, keeps = [], needsNoFinding } = await probeOne(context, diagnosis, remedyAt);
     // A denial has a finding of its own, and so has a controller with no leader, whose webhook may refuse its probe.
     const { install, profile } = controller;
-    if (record?.whyNotSent && install?.lease && profile?.probes && !isDenied && diagnosis.leadership !== 'no-leader')
+    if (
+      record?.whyNotSent &&
+      install?.lease &&
+      profile?.probes &&
+      !needsNoFinding &&
+      diagnosis.leadership !== 'no-leader'
+    )
       unsent.push({ install, why: record.whyNotSent });
     state.controllers[controller.key] = { ...history, probes: record };
     kept.push(...keeps.map((name) => `${namespace}/${name}`));

@@ -2,10 +2,11 @@ import { omit } from 'es-toolkit';
 import { LBC_FINALIZERS } from '../../../controllers/profiles/lbc/objects.js';
 import type { ProbeSpec } from '../../../controllers/profiles/probes.js';
 import { DUMMY_ADDRESS } from '../../../controllers/profiles/probes.js';
-import type { KubeReader, KubeWriter, Probe, ProbeResult, WriteResult } from '../../../kube/model.js';
+import type { KubeReader, KubeWriter, ProbeResult, WriteResult } from '../../../kube/clients.js';
+import type { Probe } from '../../../kube/model.js';
 import type { ProbeManifest } from '../../../kube/probe-model.js';
 import { SENT_ANNOTATION } from '../../../kube/probe-model.js';
-import { hasClassOf } from './target.js';
+import { hasDestinationOf } from './target.js';
 
 /** Only LBC's deep probe gets a finalizer, and a broken LBC would never remove it. */
 const withoutLbcFinalizers = ({ finalizers }: Probe): string[] =>
@@ -33,7 +34,9 @@ async function createOrUpdate(
 ): Promise<WriteResult> {
   // A light probe must not change its route, which would reload the proxy.
   const wanted =
-    existing && spec.route === 'fixed' ? { ...manifest, path: existing.routes[0]?.path ?? manifest.path } : manifest;
+    existing?.kind === 'Ingress' && spec.route === 'fixed'
+      ? { ...manifest, path: existing.routes[0]?.path ?? manifest.path }
+      : manifest;
   let outcome: ProbeResult = existing ? { result: 'done', probe: existing } : await kube.dryRunProbe(wanted);
   const then = async (write: (probe: Probe) => Promise<ProbeResult>): Promise<void> => {
     if (outcome.result === 'done' && outcome.probe) outcome = await write(outcome.probe);
@@ -53,7 +56,7 @@ async function createOrUpdate(
   return outcome;
 }
 
-/** Sends a probe. A kept probe that has another class, or whose edit admission refuses, is removed and made again. */
+/** Sends a probe. A kept probe that has another class or Gateway, or whose edit admission refuses, is removed and made again. */
 export async function sendProbe(
   clients: { kube: KubeReader; writer: KubeWriter },
   spec: ProbeSpec,
@@ -61,7 +64,7 @@ export async function sendProbe(
   existing?: Probe,
 ): Promise<WriteResult> {
   if (!existing) return createOrUpdate(clients, spec, manifest);
-  if (hasClassOf(manifest, existing)) {
+  if (hasDestinationOf(manifest, existing)) {
     const updated = await createOrUpdate(clients, spec, manifest, existing);
     if (updated.result !== 'refused') return updated;
     // Making a probe again reloads some proxies, so keep it if a new one would be refused too.

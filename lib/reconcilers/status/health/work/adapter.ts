@@ -1,18 +1,28 @@
 import type { Controller } from '../../../../controllers/discovery/controller-map.js';
+import type { ServedGateway } from '../../../../controllers/discovery/gateways.js';
 import { extraProvisioningTime } from '../../../../controllers/profiles/lbc/objects.js';
+import type { Warning } from '../../../../controllers/warnings.js';
 import type { Finding } from '../../../../findings/catalogue/index.js';
-import type { Owner, StatusObject } from '../../../../kube/model.js';
+import type { GatewayRoute, Meta, Owner, Revision, StatusObject } from '../../../../kube/model.js';
 import { FIELD_MANAGER } from '../../../../kube/model.js';
 import { HOUR } from '../../../../util/time.js';
 import type { ObjectServing, PlannedScope, StatusOutcome } from '../../addresses/model.js';
-import type { ClusterReads, ClusterView } from '../../cluster-reads.js';
+import type { ClusterView } from '../../cluster-reads.js';
+import { waitCountsFrom } from '../../outage.js';
 import type { ServedObject, Work } from '../model.js';
 
 /** What a status run knows when it asks for the controllers' work. */
 export interface WorkContext {
-  reads: ClusterReads;
+  reads: ClusterView;
   /** The scopes whose addresses were planned in this run. */
   planned: PlannedScope[];
+  /** The live Gateways by namespace/name, and the routes. Either is empty while it is unread. */
+  gateways: ReadonlyMap<string, ServedGateway>;
+  routes: GatewayRoute[];
+  /** The current Warning of each pending Gateway, by UID. */
+  gatewayWarnings: ReadonlyMap<string, Warning>;
+  /** When the warden first saw each Gateway and route that is still unanswered, by `revisionKeyOf`. */
+  waitingSince: Record<string, number>;
   now: number;
 }
 
@@ -23,10 +33,10 @@ export interface WorkList {
 }
 
 /** Lists the objects of one kind, each with its controller and the work that it gives that controller. */
-export type WorkAdapter = (context: WorkContext) => WorkList | Promise<WorkList>;
+export type WorkAdapter = (context: WorkContext) => WorkList;
 
 /** A status counts as the controller's answer only if it is right, and not our own repair. */
-export function toServedObject(object: Owner, controller: Controller, status: 'right' | 'wrong'): ServedObject {
+export function toServedObject(object: Meta, controller: Controller, status: 'right' | 'wrong'): ServedObject {
   const { kind, namespace, name, uid, generation, createdAt, changedAt, terminatingSince, statusWriter } = object;
   const answeredAt = status === 'right' && statusWriter && statusWriter.manager !== FIELD_MANAGER ? statusWriter.at : 0;
   return { kind, namespace, name, uid, generation, createdAt, changedAt, terminatingSince, controller, answeredAt };
@@ -90,4 +100,21 @@ export function provisioningWork(
   // An Event that showed the controller's answer would be gone by now.
   if (statusAddresses.length > 0 || seenSince - begunAt > eventTtl) return undefined;
   return { since: Math.max(begunAt, countsFrom) + extraProvisioningTime(object), isBegun: true };
+}
+
+/** True when an object has gone unchanged for `stallAfter`, not counting an outage of the API server. */
+export const hasWaitedTooLong = (
+  { changedAt }: Revision,
+  { reads: { config, outage }, now }: Pick<WorkContext, 'reads' | 'now'>,
+): boolean => now - waitCountsFrom(outage, changedAt, config.status.stallAfter) >= config.status.stallAfter;
+
+export const revisionKeyOf = ({ uid, generation }: Pick<Meta, 'uid' | 'generation'>): string => `${uid} ${generation}`;
+
+/**
+ * Returns the work of answering an object's current generation. The wait counts from when the warden first saw it, since
+ * the answer may have become owed long after the change.
+ */
+export function answeringWork(object: Meta, { reads, waitingSince, now }: WorkContext): Work {
+  const seenAt = reads.isSinglePass ? 0 : (waitingSince[revisionKeyOf(object)] ?? now);
+  return { since: Math.max(object.changedAt, seenAt), arrivedAt: object.changedAt };
 }
