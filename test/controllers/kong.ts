@@ -33,7 +33,7 @@ export async function prepareKong(sandbox) {
       '--kong-admin-tls-skip-verify',
       '--metrics-bind-address=0',
       `--health-probe-bind-address=127.0.0.1:${await freePort()}`,
-      // The sandbox's Gateway CRDs have no schema, and no routes.
+      // The sandbox's Gateway CRDs have no schema.
       '--enable-controller-gwapi-gateway=false',
     ],
   });

@@ -17,8 +17,10 @@ const inOwnNetwork = (script, ...args) =>
   spawnSync('unshare', ['--map-root-user', '--net', 'sh', '-c', script, 'sh', ...args], { stdio: 'inherit' }).status;
 
 const SET_UP = `ip link set lo up && ip address add ${KONG_GATEWAY_ADDRESS}/32 dev lo`;
-if (inOwnNetwork(SET_UP) !== 0)
-  fail('This suite needs Linux with user namespaces, and the programs unshare (util-linux) and ip (iproute2).');
+if (inOwnNetwork(`${SET_UP} && nsenter --version >/dev/null`) !== 0)
+  fail(
+    'This suite needs Linux with user namespaces, and the programs unshare and nsenter (util-linux) and ip (iproute2).',
+  );
 
 const vitest = ['node_modules/.bin/vitest', 'run', '--config', 'test/controllers/vitest.config.ts'];
 process.exit(inOwnNetwork(`${SET_UP} && exec "$@"`, ...vitest, ...process.argv.slice(2)) ?? 1);

@@ -17,6 +17,8 @@ const LAYOUT = {
   ],
   'kong-3.2.0': ['manager', 'crds'],
   'ingress-nginx-1.15.1': ['nginx-ingress-controller', 'nginx.tmpl'],
+  'envoy-gateway-1.9.0': ['envoy-gateway', 'crds'],
+  'nginx-gateway-fabric-2.6.7': ['gateway', 'crds'],
 };
 
 export const pathOf = (...parts) => resolve(process.env[FOLDER_VARIABLE], ...parts);

@@ -3,9 +3,11 @@ import { SILENCE } from '../sandbox/http.js';
 import { startKubelet } from '../sandbox/kubelet.js';
 import { until } from '../sandbox/processes.js';
 import { createWorkload, sandboxWorld } from '../sandbox/stage.js';
+import { prepareEnvoyGateway } from './envoy-gateway.js';
 import { launchIngressNginx } from './ingress-nginx.js';
 import { prepareKong } from './kong.js';
 import { installWebhooks, prepareLbc } from './lbc.js';
+import { prepareNginxGatewayFabric } from './nginx-gateway-fabric.js';
 import { NGINX_INC_USER, prepareNginxInc } from './nginx-inc.js';
 import { runPod } from './pod.js';
 import { startSchedule } from './schedule.js';
@@ -16,6 +18,8 @@ const PROGRAMS = {
   'nginx-inc': prepareNginxInc,
   kong: prepareKong,
   'ingress-nginx': () => launchIngressNginx,
+  'envoy-gateway': prepareEnvoyGateway,
+  'nginx-gateway-fabric': prepareNginxGatewayFabric,
 };
 
 /** Looks once a second, since a dozen cases share the processors. */
@@ -43,6 +47,19 @@ function controlsOf({ kube, aws }, { id, lease, replicas }, pods) {
         return status.readyReplicas === replicas && pods().length === replicas && (await holder())?.name;
       }),
     goDeaf: async () => (await holder()).relay.become('deaf'),
+    /** Its leader cannot reach the API server until its Lease has run out. */
+    async cutOffLeader() {
+      const { relay } = await holder();
+      relay.become('down');
+      await waitFor(`the Lease of ${id} to run out`, async () => !(await holder()));
+      // The leader gives up at a deadline of its own, which a starved process meets late.
+      await sleep(10_000);
+      relay.become('up');
+    },
+    restartByHand() {
+      const annotations = { 'kubectl.kubernetes.io/restartedAt': new Date().toISOString() };
+      return kube.patch('Deployment', id, { spec: { template: { metadata: { annotations } } } });
+    },
     async hangInAws() {
       const { keyId } = await holder();
       aws.intercept = (call) => (call.keyId === keyId ? SILENCE : undefined);
