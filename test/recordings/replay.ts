@@ -49,18 +49,63 @@ async function replayAws({ account }, { securityGroups, targetGroups, loadBalanc
     await elb.registerTargets({ TargetGroupArn: ids.get(`tg:${name}`), Targets: targets.map((Id) => ({ Id })) });
 }
 
+/** The API server counts generations itself, so a field that the last edit removes is counted down. */
+async function createAtGeneration(kube, { kind, id, spec, generation = 1 }, metadata) {
+  await kube.create(kind, id, { spec: generation > 1 ? { ...spec, editsLeft: generation - 1 } : spec }, metadata);
+  for (let left = generation - 2; left >= 0; left--) await kube.patch(kind, id, { spec: { editsLeft: left || null } });
+}
+
+const withTimes = (status, timeOf) =>
+  JSON.parse(JSON.stringify(status), (_, value) => {
+    if (value?.secondsAgo === undefined) return value;
+    const { secondsAgo, ...condition } = value;
+    return { ...condition, lastTransitionTime: timeOf(secondsAgo) };
+  });
+
+/** The API server ignores a change to nothing but these times, so the writer of the spec gets another name too. */
+async function dateWrites(kube, { kind, id, secondsAgo }, timeOf) {
+  const managedFields = (await kube.get(kind, id)).metadata.managedFields.map((write) =>
+    write.subresource === 'status'
+      ? { ...write, time: timeOf(secondsAgo.status) }
+      : { ...write, time: timeOf(secondsAgo.spec), manager: 'kubectl' },
+  );
+  await kube.patch(kind, id, { metadata: { managedFields } });
+}
+
+async function setOwners(kube, { kind, id, owners }) {
+  const ownerReferences = [];
+  for (const owner of owners) {
+    const ownerId = owner.kind === 'GatewayClass' ? owner.name : `${id.split('/')[0]}/${owner.name}`;
+    ownerReferences.push({ ...owner, uid: (await kube.get(owner.kind, ownerId)).metadata.uid });
+  }
+  await kube.patch(kind, id, { metadata: { ownerReferences } });
+}
+
+async function replayObjects({ kube, clock }, objects) {
+  // The time of a creation cannot be set. So the clock moves ahead, until the oldest write comes no earlier than that.
+  clock.ahead += Math.max(0, ...objects.flatMap(({ secondsAgo = {} }) => Object.values(secondsAgo))) * 1000;
+  const recordedAt = clock.now();
+  const timeOf = (secondsAgo) => new Date(recordedAt - secondsAgo * 1000).toISOString().replace(/\.\d+/, '');
+  for (const object of objects) {
+    const { kind, id, labels, annotations, finalizers, status, statusWriter } = object;
+    await createAtGeneration(kube, object, { labels, annotations, finalizers });
+    if (status) {
+      const path = `${kube.path(kind, id)}/status?fieldManager=${statusWriter}`;
+      await kube.server.admin('PATCH', path, { status: withTimes(status, timeOf) });
+    }
+    if (object.secondsAgo) await dateWrites(kube, object, timeOf);
+    if (object.terminating) await kube.delete(kind, id);
+  }
+  for (const object of objects.filter(({ owners }) => owners)) await setOwners(kube, object);
+}
+
 async function replayCluster(sandbox, { workloads, leases, objects, events }) {
   const { kube } = sandbox;
   for (const workload of workloads) await createWorkload(sandbox, workload);
   for (const { id, holder, transitions, isFresh } of leases)
     await kube.lease(id, holder, { transitions, fresh: isFresh });
   await kube.delete('IngressClass', 'alb');
-  for (const { kind, id, terminating, spec, status, statusWriter, ...metadata } of objects) {
-    await kube.create(kind, id, { spec }, metadata);
-    if (status)
-      await kube.server.admin('PATCH', `${kube.path(kind, id)}/status?fieldManager=${statusWriter}`, { status });
-    if (terminating) await kube.delete(kind, id);
-  }
+  await replayObjects(sandbox, objects);
   // An Event's time has whole seconds, and they were recorded in the order of time.
   const start = Date.now() + 1000;
   for (const [index, { kind, id, type, reason, message }] of events.entries())
