@@ -5,6 +5,7 @@ import { addCrowd } from '../sandbox/crowd.js';
 import { send } from '../sandbox/http.js';
 import { until } from '../sandbox/processes.js';
 import { startTraefik } from '../sandbox/traefik.js';
+import { answer, createRoute, ENVOY, installGatewayController } from '../scenarios/gateway-api.js';
 import { memberOf } from '../scenarios/helpers.js';
 import { installProxy } from '../scenarios/proxies.js';
 import { range, runBundle, sixteenAtATime, timed } from './run.js';
@@ -96,7 +97,7 @@ export async function crowdedStatus(sandbox) {
   await sandbox.configure({ status: { repairAfter: '0s' } });
   addCrowd(sandbox, { loadBalancers: 2000, targetGroups: 6000 });
   const { intercept } = sandbox.aws;
-  sandbox.aws.intercept = (call, answer) => (call.service === 'tagging' ? sleep(400) : intercept(call, answer));
+  sandbox.aws.intercept = (call, reply) => (call.service === 'tagging' ? sleep(400) : intercept(call, reply));
   await sandbox.account.stack('shop/web');
   await sandbox.kube.ingress('shop/web', { className: 'alb', finalizers: ['ingress.k8s.aws/resources'] });
   return { repair: await runBundle(sandbox, 'Status'), quiet: await runBundle(sandbox, 'Status') };
@@ -148,6 +149,25 @@ export async function entryPoints(sandbox) {
     const finding = await runBundle(sandbox, 'Status');
     sandbox.advance(1);
     runs[to + 1] = { finding, quiet: await runBundle(sandbox, 'Status') };
+  }
+  return runs;
+}
+
+/** A quiet run over ten times as many routes, each in a process of its own. */
+export async function routes(sandbox) {
+  await sandbox.configure({});
+  await installGatewayController(sandbox, ENVOY);
+  await sandbox.kube.service('load/anything', { spec: { type: 'ClusterIP' } });
+  const runs = {};
+  for (const [from, to] of [
+    [0, 1000],
+    [1000, 10_000],
+  ]) {
+    await sixteenAtATime(range(from, to), (id) => createRoute(sandbox, id).then(() => answer(sandbox, id, ENVOY)));
+    sandbox.addEksCluster('prod', { endpoint: sandbox.kube.server.directUrl });
+    sandbox.advance(1);
+    await sandbox.deployment.stop();
+    runs[to] = await runBundle(sandbox, 'Status');
   }
   return runs;
 }

@@ -7,6 +7,7 @@ import { firstRequests } from '../sandbox/pager-duty.js';
 import { sandboxSuite } from '../sandbox/suite.js';
 import { stuck } from './helpers.js';
 import { LBC_LEASE } from './installs.js';
+import { buildNlb, installProxy } from './proxies.js';
 
 const classes = Object.fromEntries(
   ['a', 'b'].map((name) => [name, { addresses: `${name}.example.com`, lease: `net/${name}` }]),
@@ -82,10 +83,11 @@ sandboxSuite('alarms and notifications', (sandbox) => {
     expect(sandbox.alarms.sent.includes(`${alarm} OK to WardenTopic`)).toBe(!staysRed);
   });
 
-  it('mails and alarms for a stuck deletion and a held leak, and pages only for the controller beside them', async () => {
+  it('plays a night on call in which a deleted NLB pages once, and a stuck deletion and a held leak page nobody', async () => {
     const { account, alarms, kube } = sandbox;
-    await sandbox.configure({ status: { classes }, cleanup: { stuckAfter: '0s' } });
-    for (const id of ['net/a', 'net/b', LBC_LEASE]) await kube.lease(id, 'pod');
+    await sandbox.configure({ status: { discover: true }, cleanup: { stuckAfter: '0s' } });
+    await kube.lease(LBC_LEASE, 'pod');
+    const nlb = await installProxy(sandbox);
     await stuck(sandbox, 'preview/web');
     await kube.event('preview/web', 'Warning', 'FailedDeployModel', 'DependencyViolation: the group is in use');
     await account.protect(await account.stack('shop/held'));
@@ -95,9 +97,22 @@ sandboxSuite('alarms and notifications', (sandbox) => {
     expect(mails).toContain('WARNING: ingress:shop/held may be a leak, and is held');
     expect([firstRequests(sandbox), alarms.paged]).toEqual([[], []]);
 
-    await kube.lease('net/a', 'pod', { fresh: false });
-    await alarms.firedIn(3);
-    expect(firstRequests(sandbox).map(({ payload }) => payload.summary)).toEqual(['prod: class a has no leader']);
+    const incidents = () =>
+      firstRequests(sandbox).map(({ event_action: action, payload }) => `${action} ${payload.summary}`);
+    const down = `prod: the entry point ${nlb.dnsName} is down`;
+    await account.deleteStack(nlb);
+    expect(await alarms.firedIn(3)).toContain('EntryPointsDown');
+    expect(incidents()).toEqual([`trigger ${down}`]);
+    await alarms.firedIn(6);
+
+    const { dnsName } = await buildNlb(sandbox);
+    await kube.publish('Service', 'net/nginx', [dnsName]);
+    for (const id of ['shop/web', 'shop/api']) await kube.publish('Ingress', id, [dnsName]);
+    await alarms.firedIn(2);
+    expect([incidents(), alarms.now()]).toEqual([
+      [`trigger ${down}`, `resolve ${down}`],
+      expect.not.arrayContaining(['EntryPointsDown']),
+    ]);
   });
 
   it('alarms on every topic when EventBridge cannot deliver a page', async () => {

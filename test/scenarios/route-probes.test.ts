@@ -69,30 +69,27 @@ sandboxSuite('the route probe', (sandbox) => {
   }
 
   it.each([
-    [FABRIC, 3],
-    [ENVOY, 1],
-  ])(
-    'of $0.title is one route of which only the path changes, sent $1 times in 12 minutes',
-    async (controller, times) => {
-      await start(controller);
-      expect([kindsIn(await answeredRuns(controller, 12)), sandbox.writes]).toEqual([[], []]);
-      expect(await probes()).toMatchObject([{ metadata: { generation: times } }]);
-      expect((await probes())[0].spec).toEqual({
-        parentRefs: [
-          {
-            group: 'gateway.networking.k8s.io',
-            kind: 'Gateway',
-            namespace: 'shop',
-            name: 'edge',
-            sectionName: expect.stringContaining('no-such-listener'),
-          },
-        ],
-        rules: [
-          { matches: [{ path: { type: 'Exact', value: expect.stringMatching(/^\/ingress-warden-probe\/\d+$/) } }] },
-        ],
-      });
-    },
-  );
+    { ...FABRIC, times: 3 },
+    { ...ENVOY, times: 1 },
+  ])('of $title is one route whose path changes, sent $times times in 12 minutes', async ({ times, ...controller }) => {
+    await start(controller);
+    expect([kindsIn(await answeredRuns(controller, 12)), sandbox.writes]).toEqual([[], []]);
+    expect(await probes()).toMatchObject([{ metadata: { generation: times } }]);
+    expect((await probes())[0].spec).toEqual({
+      parentRefs: [
+        {
+          group: 'gateway.networking.k8s.io',
+          kind: 'Gateway',
+          namespace: 'shop',
+          name: 'edge',
+          sectionName: expect.stringContaining('no-such-listener'),
+        },
+      ],
+      rules: [
+        { matches: [{ path: { type: 'Exact', value: expect.stringMatching(/^\/ingress-warden-probe\/\d+$/) } }] },
+      ],
+    });
+  });
 
   it.each([{}, { status: { mode: 'off' } }])('is removed under the settings %j', async (settings) => {
     await start(FABRIC);

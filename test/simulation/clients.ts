@@ -204,8 +204,8 @@ export function kubeOf(world) {
     ...probeClientsOf(world),
     configMap: () => ({}),
     gateways: () => copies('Gateway'),
-    gatewayClasses: () => [{ name: 'alb', controllerName: 'gateway.k8s.aws/alb', isAccepted: true }],
-    routes: () => [],
+    gatewayClasses: () => world.gatewayClasses,
+    routes: copies,
     bindings: () => copies(BINDING),
     ingressClasses: () => world.ingressClasses,
     classGroups: () => new Map(),
@@ -213,7 +213,7 @@ export function kubeOf(world) {
     leasesNamed: (name) => [...world.leases.values()].filter(({ id }) => id.endsWith(`/${name}`)).map(fresh),
     hasSchedulableNode: () => true,
     endpoints: (id) => world.endpoints.get(id),
-    dryRunService: () => ({ result: 'done' }),
+
     events: ({ reason, type }) =>
       world.events.filter(
         (event) =>

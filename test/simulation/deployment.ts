@@ -24,9 +24,9 @@ export class Deployment {
   onStop = () => {};
 
   /** `work` is what a working leader does every few seconds. */
-  constructor(world, { id, args, lease, replicas, startsNewPodFirst = true, work }) {
+  constructor(world, { id, args, image = 'mirror', lease, replicas, startsNewPodFirst = true, work }) {
     const [namespace, name] = id.split('/');
-    Object.assign(this, { world, namespace, name, args, leaseId: lease, replicas, startsNewPodFirst, work });
+    Object.assign(this, { world, namespace, name, args, image, leaseId: lease, replicas, startsNewPodFirst, work });
     world.deployments.push(this);
     for (let count = 0; count < replicas; count++) this.addPod(0);
     this.step();
@@ -67,7 +67,7 @@ export class Deployment {
   }
 
   get workload() {
-    const { namespace, name, args, replicas, revision, startsNewPodFirst } = this;
+    const { namespace, name, args, image, replicas, revision, startsNewPodFirst } = this;
     return {
       kind: 'Deployment',
       namespace,
@@ -77,7 +77,7 @@ export class Deployment {
       replicas,
       selector: {},
       hostNetwork: false,
-      containers: [{ image: 'mirror', args, env: {}, envFromPrefixes: [], mountPaths: [] }],
+      containers: [{ image, args, env: {}, envFromPrefixes: [], mountPaths: [] }],
       rollout: this.pods.some((pod) => pod.revision < revision && !pod.goneAt) ? 'under-way' : undefined,
       startsNewPodFirst,
       createdAt: 0,

@@ -12,7 +12,7 @@ export class HealingChecks {
   sinceCure = 0;
   leaseHolder = undefined;
 
-  /** `settings` has the mode, dataPlane, the cooldown in milliseconds, and whether the pods carry traffic. */
+  /** `settings` has the mode, dataPlane, the cooldown in milliseconds, the version, and whether the pods carry traffic. */
   constructor(world, settings) {
     Object.assign(this, { world, settings, deployment: world.deployment });
     this.deployment.onStop = (pod) => {
@@ -56,7 +56,12 @@ export class HealingChecks {
     const { world, deployment, journalledAt, diagnosedAt } = this;
     const isLeft = ({ createdAt, statusAddresses, isProbe, isPassedOver }) =>
       createdAt < journalledAt && statusAddresses.length === 0 && !isProbe && !isPassedOver;
-    const wasQuiet = world.kernel.now() - journalledAt >= 300_000 - SKEW && !world.list('Ingress').some(isLeft);
+    const isRouteLeft = ({ changedAt, generation, answers, isProbe, isPassedOver }) =>
+      changedAt < journalledAt && answers[0]?.generation !== generation && !isProbe && !isPassedOver;
+    const wasQuiet =
+      world.kernel.now() - journalledAt >= 300_000 - SKEW &&
+      !world.list('Ingress').some(isLeft) &&
+      !world.list('HTTPRoute').some(isRouteLeft);
     if (!wasQuiet && !(deployment.workedAt >= diagnosedAt)) this.fail('false cure: the controller has done nothing');
     this.sinceCure = 0;
   }
@@ -74,12 +79,13 @@ export class HealingChecks {
   }
 
   checkRemedy(run, { healthy }) {
-    const { mode, dataPlane, carriesTraffic, cooldown } = this.settings;
+    const { mode, dataPlane, carriesTraffic, cooldown, version } = this.settings;
     const now = this.world.kernel.now();
     const breaches = {
       healthy,
       'only observing': mode !== 'enforce',
       'carries traffic': carriesTraffic && !dataPlane,
+      'unsafe version': version === 'unsafe',
       'no journal entry': !run.journalled,
       'two writers': this.leaseHolder !== run,
       'no cooldown': now - this.remedies.at(-1) < cooldown - LATEST_ACT,

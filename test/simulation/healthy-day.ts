@@ -1,7 +1,9 @@
 import { summarizeEntryPoints } from '../../lib/reconcilers/status/entry-points/report.js';
 import { readEntryPoints } from '../../lib/reconcilers/status/entry-points/stored.js';
+import { Deployment } from './deployment.js';
 import { Kernel, seeded } from './kernel.js';
 import { answerLbcProbes } from './probes.js';
+import { addUnanswerableRoutes, changeRoute, GATEWAY_PROGRAMS, gatewayController } from './routes.js';
 import { Warden } from './warden.js';
 import { World } from './world.js';
 
@@ -117,6 +119,11 @@ function startHealthyCluster(world, random) {
   every(between(10 * SECOND, 30 * SECOND), () => leading.lbc && answerLbcProbes(world));
   every(between(MINUTE, 30 * MINUTE), () => void solveChallenge());
   every(between(5 * MINUTE, 120 * MINUTE), () => void createAlbIngress(`b/alb${world.serial}`));
+
+  const gateways = new Deployment(world, { ...gatewayController(world, random.pick(GATEWAY_PROGRAMS)), replicas: 1 });
+  addUnanswerableRoutes(world);
+  every(between(MINUTE, 60 * MINUTE), () => changeRoute(world));
+  every(between(60 * MINUTE, 240 * MINUTE), () => gateways.restart());
 
   // LBC's retries back off to 17 minutes.
   const broken = world.create('Ingress', 'b/broken', { className: 'alb', finalizers: ['ingress.k8s.aws/resources'] });

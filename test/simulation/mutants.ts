@@ -374,6 +374,19 @@ export const MUTANTS = {
     given: { denialRate: 1 },
     seed: 3,
   },
+  'the versions that must not be restarted': {
+    edit: ['lib/controllers/profiles/versions.ts', 'deletesProxies.some(', '[].some('],
+    simulation: 'healing',
+    caughtAs: 'unsafe version:',
+    given: { className: 'fabric', version: 'unsafe' },
+    seed: 1,
+  },
+  'the probe that unanswered routes call for': {
+    edit: [`${STATUS}/health/work/route.ts`, 'owed.some(isOwn)', 'false'],
+    caughtAs: 'no convergence:',
+    given: { className: 'envoy', version: 'safe' },
+    seed: 1,
+  },
   'the proof of a cure': {
     edit: [`${STATUS}/healing/limits.ts`, 'return isProven ||', 'return true ||'],
     caughtAs: 'false cure:',

@@ -1,14 +1,22 @@
+import { edited } from './routes.js';
+
 export const PROBE_WRITES = ['createProbe', 'updateProbe', 'setProbeStatus', 'deleteProbe'];
 
-export const probesOf = (world) => world.list('Ingress').filter(({ isProbe }) => isProbe);
+export const probesOf = (world) =>
+  [...world.list('Ingress'), ...world.list('HTTPRoute')].filter(({ isProbe }) => isProbe);
 
 /** The part of the product's KubeReader and KubeWriter that probes use. */
 export function probeClientsOf(world) {
-  const fieldsOf = ({ className, annotations, path }) => ({ className, annotations, routes: path ? [{ path }] : [] });
-  function change({ id, uid }, fields) {
-    const probe = world.get('Ingress', id);
+  const fieldsOf = ({ className, gateway, annotations, path }) => ({
+    className,
+    gateways: [gateway],
+    annotations,
+    routes: path ? [{ path }] : [],
+  });
+  function change({ kind, id, uid }, fields) {
+    const probe = world.get(kind, id);
     if (probe?.uid !== uid) return { result: 'changed' };
-    return { result: 'done', probe: world.update(probe, fields) };
+    return { result: 'done', probe: kind === 'HTTPRoute' ? edited(world, probe, fields) : world.update(probe, fields) };
   }
   return {
     probesIn: () => probesOf(world),
@@ -16,15 +24,15 @@ export function probeClientsOf(world) {
     dryRunService: () => ({ result: 'done' }),
     createProbe(manifest) {
       const id = `${manifest.namespace}/${manifest.name}`;
-      if (world.get('Ingress', id)) return { result: 'changed' };
-      return { result: 'done', probe: world.create('Ingress', id, { ...fieldsOf(manifest), isProbe: true }) };
+      if (world.get(manifest.kind, id)) return { result: 'changed' };
+      return { result: 'done', probe: world.create(manifest.kind, id, { ...fieldsOf(manifest), isProbe: true }) };
     },
     updateProbe: (probe, manifest) => change(probe, fieldsOf(manifest)),
     setProbeStatus: (probe, statusAddresses) => change(probe, { statusAddresses }),
-    deleteProbe({ id, uid }) {
-      if (world.get('Ingress', id)?.uid !== uid) return { result: 'changed' };
-      world.delete(world.get('Ingress', id));
-      return { result: 'done', probe: world.get('Ingress', id) };
+    deleteProbe({ kind, id, uid }) {
+      if (world.get(kind, id)?.uid !== uid) return { result: 'changed' };
+      world.delete(world.get(kind, id));
+      return { result: 'done', probe: world.get(kind, id) };
     },
   };
 }

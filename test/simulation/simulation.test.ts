@@ -44,7 +44,7 @@ const HEALING = { heal: { mode: 'enforce', dataPlane: true } };
 
 it.each([1, 2, 3])('blames no controller and no entry point in a day of a healthy cluster, seed %i', async (seed) => {
   const { kinds, entryPoints } = await playHealthyDay(seed, seed > 1 ? HEALING : {});
-  expect(kinds).toEqual(['ingress-rejected', 'not-routed']);
+  expect(kinds).toEqual(['ingress-rejected', 'not-routed', 'route-pending']);
   expect(entryPoints.filter(({ proxy, targets }) => proxy && (targets || proxy.state !== 'serving'))).toHaveLength(1);
 });
 
@@ -53,6 +53,9 @@ it.each([
   { className: 'alb', replicas: 2, state: 'lost', arrivals: true, minutes: 4 },
   { className: 'nginx', replicas: 2, state: 'stalled', arrivals: true, minutes: 8 },
   { className: 'alb', replicas: 2, state: 'stalled', arrivals: true, minutes: 8 },
+  { className: 'envoy', replicas: 1, state: 'lost', arrivals: false, minutes: 4 },
+  { className: 'envoy', replicas: 1, state: 'stalled', arrivals: true, minutes: 8 },
+  { className: 'fabric', replicas: 2, state: 'stalled', arrivals: true, minutes: 8 },
   { className: 'nginx', replicas: 2, state: 'stalled', arrivals: false, minutes: 12 },
   { className: 'alb', replicas: 2, state: 'stalled', arrivals: false, minutes: 12 },
 ])('heals $className with a $state leader within $minutes minutes; arrivals: $arrivals', async (failure) => {

@@ -1,4 +1,5 @@
 import { isProviders, prefixOf } from './keys.js';
+import { routeShape } from './routes.js';
 import { StrictTable } from './strict-table.js';
 
 export const HOME = { partition: 'aws', account: '111122223333', region: 'eu-west-1' };
@@ -18,12 +19,14 @@ const LBC_RULE = 'elbv2.k8s.aws/targetGroupBinding=shared';
 const USED_BY = { targets: 'balancer', balancer: 'frontend targets', 'frontend targets': 'frontend' };
 
 const SHAPES = {
+  HTTPRoute: routeShape,
+  TCPRoute: routeShape,
   Ingress: (name) => ({
     generation: 1,
     routes: [{ host: `${name}.example.com`, path: '/', pathType: 'Prefix', service: name }],
   }),
   Service: () => ({ type: 'LoadBalancer', ports: [], clusterIps: [], externalIps: [], nodePorts: [], selector: {} }),
-  Gateway: () => ({ className: 'alb', generation: 1, observedGeneration: 1, problems: [] }),
+  Gateway: () => ({ listeners: [], className: 'alb', generation: 1, observedGeneration: 1, problems: [] }),
   [BINDING]: () => ({ apiVersion: 'elbv2.k8s.aws/v1beta1', labels: {} }),
 };
 
@@ -62,6 +65,7 @@ export class World {
   lingerFor = 0;
   /** The neighbouring cluster, if there is one: whether it is enrolled and answers, and the names that it publishes. */
   green = undefined;
+  gatewayClasses = [{ name: 'alb', controllerName: 'gateway.k8s.aws/alb', isAccepted: true }];
   /** The endpoints of each proxy's Service, by its id. */
   endpoints = new Map();
   /** Route 53 records, by the load balancer name that they point at: `by hand` or `external-dns`. */

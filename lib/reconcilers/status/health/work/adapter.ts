@@ -104,7 +104,7 @@ export function provisioningWork(
 
 /** True when an object has gone unchanged for `stallAfter`, not counting an outage of the API server. */
 export const hasWaitedTooLong = (
-  { changedAt }: Revision,
+  { changedAt }: Pick<Revision, 'changedAt'>,
   { reads: { config, outage }, now }: Pick<WorkContext, 'reads' | 'now'>,
 ): boolean => now - waitCountsFrom(outage, changedAt, config.status.stallAfter) >= config.status.stallAfter;
 
