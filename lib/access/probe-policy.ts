@@ -4,7 +4,9 @@ import { PROBE_HOST, PROBE_LISTENER, PROBE_PATH, PROBE_SERVICE, SENT_ANNOTATION 
 import { BY_THE_WARDEN, isProbe, policyAndBinding } from './admission-policy.js';
 import { KUBERNETES_GROUP } from './rbac.js';
 
-const hasOnly = (path: string, ...keys: string[]): string => `${path}.all(key, key in ${JSON.stringify(keys)})`;
+const listOf = (names: string[]): string => `[${names.map((name) => `'${name}'`).join(', ')}]`;
+
+const hasOnly = (path: string, ...keys: string[]): string => `${path}.all(key, key in ${listOf(keys)})`;
 
 /**
  * A CEL expression for the one shape of a route probe. Without its `sectionName` the route would attach, and without a
@@ -38,7 +40,7 @@ export function probePolicyObjects(
   });
   const isService = "request.resource.resource == 'services'";
   const whenWriting = (resources: string[], expression: string): string =>
-    `!(request.resource.resource in ${JSON.stringify(resources)}) || request.operation == 'DELETE' || (${expression})`;
+    `!(request.resource.resource in ${listOf(resources)}) || request.operation == 'DELETE' || (${expression})`;
   const [anyValueKeys, fixed] = [
     JSON.stringify([CLASS_ANNOTATION, SENT_ANNOTATION]),
     JSON.stringify(annotations.fixed),

@@ -5,6 +5,7 @@ import { ParameterStore } from '../../lib/aws/parameter-store.js';
 import { TIMING } from '../../lib/config/timing.js';
 import { KubeError } from '../../lib/kube/errors.js';
 import { json } from '../sandbox/http.js';
+import { installProxy } from '../scenarios/proxies.js';
 import { secondsToRemedy } from '../simulation/healing.js';
 import { Kernel } from '../simulation/kernel.js';
 import { NO_FAULTS, Warden } from '../simulation/warden.js';
@@ -89,12 +90,12 @@ export async function fleet(sandbox) {
 /** What an hour of one cluster calls and prints: quiet, with one nginx class and one ALB Ingress, and then with a leak. */
 export async function cost(sandbox) {
   const { kube, aws, deployment } = sandbox;
-  await sandbox.configure({ status: { classes: { nginx: { publishService: 'net/nginx', lease: 'net/leader' } } } });
-  await kube.service('net/nginx', { publishes: 'nginx.example.com' });
-  await kube.ingress('shop/web', {
+  await sandbox.configure({ status: { discover: true } });
+  await installProxy(sandbox);
+  await kube.ingress('shop/app', {
     className: 'alb',
     finalizers: ['ingress.k8s.aws/resources'],
-    publishes: (await sandbox.account.stack('shop/web')).dnsName,
+    publishes: (await sandbox.account.stack('shop/app')).dnsName,
   });
   async function hourAfter(minutes) {
     for (let tick = 0; tick < minutes; tick++) await sandbox.tick();

@@ -11,7 +11,7 @@ import type { Gateway, GatewayClass, GatewayRoute } from '../../kube/model.js';
 import type { Read } from '../../util/read.js';
 
 /** What one run reads of Gateway API. */
-export interface GatewayApi {
+interface GatewayApi {
   classes: GatewayClass[];
   /** Terminating ones included. */
   all: Gateway[];

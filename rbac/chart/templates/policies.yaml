@@ -216,29 +216,28 @@ spec:
         'ingress-warden/probe' in
         variables.subject.metadata.?labels.orValue({}))
     - message: The warden may not give a probe a real host, a backend or a certificate.
-      expression: "!(request.resource.resource in [\"ingresses\"]) ||
-        request.operation == 'DELETE' || (!has(variables.spec.defaultBackend) &&
+      expression: "!(request.resource.resource in ['ingresses']) || request.operation
+        == 'DELETE' || (!has(variables.spec.defaultBackend) &&
         !has(variables.spec.tls) && variables.spec.rules.all(rule,
         (!has(rule.host) && !has(rule.http)) || (rule.?host.orValue('') ==
         'probe.ingress-warden.invalid' && rule.http.paths.all(path,
         path.backend.?service.?name.orValue('') == 'ingress-warden-probe'))))"
     - message: The warden may not attach a probe to a listener, or give it a host, a
         backend or a real path.
-      expression: "!(request.resource.resource in [\"httproutes\"]) ||
-        request.operation == 'DELETE' || (variables.spec.all(key, key in
-        [\"parentRefs\",\"rules\"]) &&
-        size(variables.spec.?parentRefs.orValue([])) == 1 &&
+      expression: "!(request.resource.resource in ['httproutes']) || request.operation
+        == 'DELETE' || (variables.spec.all(key, key in ['parentRefs', 'rules'])
+        && size(variables.spec.?parentRefs.orValue([])) == 1 &&
         variables.spec.parentRefs[0].?kind.orValue('Gateway') == 'Gateway' &&
         variables.spec.parentRefs[0].?sectionName.orValue('') ==
         'ingress-warden-probe-no-such-listener' &&
         size(variables.spec.?rules.orValue([])) == 1 &&
-        variables.spec.rules[0].all(key, key in [\"matches\"]) &&
+        variables.spec.rules[0].all(key, key in ['matches']) &&
         size(variables.spec.rules[0].?matches.orValue([])) == 1 &&
         variables.spec.rules[0].matches[0].?path.?type.orValue('') == 'Exact' &&
         variables.spec.rules[0].matches[0].path.value.startsWith('/ingress-ward\
         en-probe/'))"
     - message: The warden may give a probe only the annotations that keep it harmless.
-      expression: "!(request.resource.resource in [\"ingresses\",\"httproutes\"]) ||
+      expression: "!(request.resource.resource in ['ingresses', 'httproutes']) ||
         request.operation == 'DELETE' || (variables.annotations.all(key, key in
         [\"kubernetes.io/ingress.class\",\"ingress-warden/probe-sent\"] || (key
         in

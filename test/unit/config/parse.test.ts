@@ -44,6 +44,7 @@ describe('a cluster parameter', () => {
         takeOver: false,
         discover: false,
         services: false,
+        gateways: false,
         classes: {},
       },
       heal: { mode: 'observe', dataPlane: false, cooldown: 1_800_000 },

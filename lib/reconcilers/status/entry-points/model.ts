@@ -82,7 +82,7 @@ export interface PublishedAddress {
   controller?: string;
 }
 
-export type LoadBalancerReading =
+type LoadBalancerReading =
   | { found: Pick<LoadBalancer, 'id' | 'name' | 'type' | 'createdAt'> }
   /** `hasSuccessor`: the same owner has a newer load balancer. */
   | { found?: undefined; hasSuccessor: boolean };

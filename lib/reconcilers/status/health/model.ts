@@ -61,7 +61,7 @@ export interface Failures {
   blocking: Failure[];
 }
 
-export interface ControllerEvents {
+interface ControllerEvents {
   failures: Failures;
   /** Read only when the controller may be stalled. */
   fromLeader: KubeEvent[];
