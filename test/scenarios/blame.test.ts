@@ -1,10 +1,11 @@
 import { beforeEach, expect, it } from 'vitest';
 import { DROP } from '../sandbox/http.js';
-import { freePort, until } from '../sandbox/processes.js';
+import { until } from '../sandbox/processes.js';
 import { CLUSTER_ARN } from '../sandbox/sandbox.js';
 import { criticalIn, kindsIn, said, sandboxSuite } from '../sandbox/suite.js';
+import { addClass } from './gateway-api.js';
 import { FINALIZER, memberOf } from './helpers.js';
-import { afterStallAfter, grantHealing, installKong, installLbc, LBC_LEASE, PUBLIC, statusRuns } from './installs.js';
+import { afterStallAfter, installKong, installLbc, LBC_LEASE, PUBLIC, statusRuns } from './installs.js';
 
 const ALB = { className: 'alb', finalizers: [FINALIZER] };
 const CONTEXT = `kubectl --context ${CLUSTER_ARN}`;
@@ -126,27 +127,6 @@ sandboxSuite('whom a finding blames', (sandbox) => {
     expect(kindsIn(await statusRuns(sandbox, 3))).toEqual(['not-routed']);
   });
 
-  it("finds by a dry run that LBC's webhook is down", async () => {
-    const { kube } = sandbox;
-    await installLbc(sandbox);
-    await grantHealing(sandbox, 'platform/lbc');
-    await sandbox.configure({ probe: { every: '5m' } });
-    expect(kindsIn(await sandbox.status())).toEqual([]);
-    const webhook = {
-      name: 'mservice.elbv2.k8s.aws',
-      clientConfig: { url: `https://127.0.0.1:${await freePort()}` },
-      rules: [{ apiGroups: [''], apiVersions: ['v1'], resources: ['services'], operations: ['CREATE'] }],
-      admissionReviewVersions: ['v1'],
-      sideEffects: 'None',
-    };
-    await kube.create('ValidatingWebhookConfiguration', 'lbc', { webhooks: [webhook] });
-    const report = await until('the finding', async () => {
-      const latest = await sandbox.status();
-      return latest.findings.length > 0 && latest;
-    });
-    expect(said(report, 'webhook-down')).toMatch(/mservice.elbv2.k8s.aws does not answer.*connection refused/s);
-  });
-
   it('names the member that freezes a group in which every member has an address, until it is applied', async () => {
     const { kube } = sandbox;
     await installLbc(sandbox);
@@ -185,7 +165,7 @@ sandboxSuite('whom a finding blames', (sandbox) => {
     await kube.ingress('shop/web', { ...ALB, publishes: dnsName });
     expect(kindsIn(await afterStallAfter(sandbox))).toEqual(['not-routed']);
     await account.classic.deleteLoadBalancer({ LoadBalancerName: name });
-    expect(said(await sandbox.status(), 'dead-address')).toContain(`${dnsName} is dead`);
+    expect(said(await statusRuns(sandbox, 2), 'entry-point-down', dnsName)).toContain('has been deleted');
   });
 
   it("names the one object that blocks all of Kong's pushes", async () => {
@@ -227,7 +207,7 @@ sandboxSuite('whom a finding blames', (sandbox) => {
   it('watches Gateways and their controller, and writes to none', async () => {
     const { kube } = sandbox;
     const controllerName = 'gateway.envoyproxy.io/gatewayclass-controller';
-    await kube.create('GatewayClass', 'eg', { spec: { controllerName } });
+    await addClass(sandbox, 'eg', { controllerName });
     await kube.workload('eg/envoy-gateway', {
       args: ['server'],
       env: [{ name: 'ENVOY_GATEWAY_NAMESPACE', value: 'eg' }],

@@ -236,7 +236,7 @@ sandboxSuite('owners', (sandbox) => {
 
   it('only observes while another cluster in the VPC has the same tag', async () => {
     await enforce(sandbox);
-    sandbox.addEksCluster('green');
+    sandbox.addAlias('green');
     await sandbox.configure({ clusterTag: 'prod' }, 'green');
     const orphan = await sandbox.account.stack('shop/web');
     const report = await sandbox.cleanup(2);

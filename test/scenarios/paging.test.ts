@@ -315,7 +315,7 @@ sandboxSuite('paging', (sandbox) => {
       await sandbox.alarms.firedIn(3);
     }
     expect(subjects()).toEqual([
-      'prod: class web publishes no addresses (+1 more)',
+      'prod: class web writes no status (+1 more)',
       'prod: [repaired] Ingress shop/web lacks its address',
     ]);
   });

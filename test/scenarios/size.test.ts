@@ -7,6 +7,7 @@ import { ACCOUNT, REGION } from '../sandbox/aws-proxy.js';
 import { addCrowd } from '../sandbox/crowd.js';
 import { kindsIn, sandboxSuite } from '../sandbox/suite.js';
 import { enforce, expectGone, expectKept, FINALIZER, isElb, memberOf, stuck } from './helpers.js';
+import { statusRuns } from './installs.js';
 
 sandboxSuite('a large cluster in a crowded account', (sandbox) => {
   const actionsOf = (calls) =>
@@ -24,11 +25,14 @@ sandboxSuite('a large cluster in a crowded account', (sandbox) => {
     await sandbox.status();
     expect(await kube.addressOf('shop/web')).toBe(stack.dnsName);
     expect(actionsOf(aws.calls).filter((action) => action === 'GetResources')).toHaveLength(3);
+    // The next run finds the address published, and lists the region once for this new entry point.
+    await sandbox.status();
+    aws.calls = [];
     await sandbox.status();
     expect(actionsOf(aws.calls)).toEqual(['DescribeTags']);
 
     await account.elb.deleteLoadBalancer({ LoadBalancerArn: stack.arn });
-    expect(kindsIn(await sandbox.status())).toEqual(['dead-address']);
+    expect(kindsIn(await statusRuns(sandbox, 2))).toEqual(['entry-point-down']);
   });
 
   it('publishes a frontend NLB that is added to a known ALB', async () => {

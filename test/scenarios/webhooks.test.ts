@@ -16,50 +16,42 @@ sandboxSuite("LBC's webhooks, while its leader is well", (sandbox) => {
     await sandbox.kube.ingress('shop/web', { className: 'alb', finalizers: [FINALIZER], publishes: dnsName });
   }
 
-  /** Registers a webhook for Ingresses that cannot be called, and waits until the API server tries it. */
-  async function breakWebhook(name) {
+  /** Registers a webhook that cannot be called, and waits until the API server tries it on an object. */
+  async function breakWebhook(
+    name,
+    rule = { apiGroups: ['networking.k8s.io'], resources: ['ingresses'] },
+    [kind, id] = ['Ingress', 'shop/web'],
+  ) {
     const { kube } = sandbox;
     const webhook = {
       name,
       clientConfig: { url: `https://127.0.0.1:${await freePort()}` },
-      rules: [
-        {
-          apiGroups: ['networking.k8s.io'],
-          apiVersions: ['v1'],
-          resources: ['ingresses'],
-          operations: ['CREATE', 'UPDATE'],
-        },
-      ],
+      rules: [{ ...rule, apiVersions: ['v1'], operations: ['CREATE', 'UPDATE'] }],
       admissionReviewVersions: ['v1'],
       sideEffects: 'None',
     };
     await kube.create('ValidatingWebhookConfiguration', 'broken', { webhooks: [webhook] });
-    await until('the webhook', () =>
-      kube.patch('Ingress', 'shop/web', {}).then(
-        () => false,
-        () => true,
-      ),
-    );
-    sandbox.untilReset.push(mendWebhook);
-  }
-
-  async function mendWebhook() {
-    await sandbox.kube.delete('ValidatingWebhookConfiguration', 'broken');
-    await until('the webhook to go', () =>
-      sandbox.kube.patch('Ingress', 'shop/web', {}).then(
+    const isAdmitted = () =>
+      kube.patch(kind, id, {}).then(
         () => true,
         () => false,
-      ),
-    );
+      );
+    await until('the webhook', async () => !(await isAdmitted()));
+    async function mend() {
+      await kube.delete('ValidatingWebhookConfiguration', 'broken');
+      await until('the webhook to go', isAdmitted);
+    }
+    sandbox.untilReset.push(mend);
+    return mend;
   }
 
   it('are tried every five minutes with default settings, and in every run while they are down', async () => {
     await start({});
     await statusRuns(sandbox, 6);
     expect(dryRuns()).toHaveLength(2);
-    await breakWebhook('vingress.elbv2.k8s.aws');
+    const mend = await breakWebhook('vingress.elbv2.k8s.aws');
     expect(said(await statusRuns(sandbox, 5), 'webhook-down')).toMatch(/vingress.elbv2.k8s.aws.*caBundle/s);
-    await mendWebhook();
+    await mend();
     expect(kindsIn(await statusRuns(sandbox, 1))).toEqual([]);
     expect(sandbox.writes).toEqual([]);
   });
@@ -69,6 +61,18 @@ sandboxSuite("LBC's webhooks, while its leader is well", (sandbox) => {
     await grantHealing(sandbox, 'platform/lbc');
     await breakWebhook('vingress.elbv2.k8s.aws');
     expect(criticalIn(await statusRuns(sandbox, 1))).toEqual(['webhook-down']);
+  });
+
+  it('are tried with a Service when probes are on', async () => {
+    await start({ probe: { every: '5m' } });
+    await grantHealing(sandbox, 'platform/lbc');
+    await breakWebhook('mservice.elbv2.k8s.aws', { apiGroups: [''], resources: ['services'] }, [
+      'Service',
+      'ingress-warden/ingress-warden-probe',
+    ]);
+    expect(said(await statusRuns(sandbox, 1), 'webhook-down')).toMatch(
+      /mservice.elbv2.k8s.aws does not answer.*connection refused/s,
+    );
   });
 
   it('are not tried under a read-only grant', async () => {
