@@ -77,6 +77,14 @@ sandboxSuite('entry points', (sandbox) => {
     expect(kindsIn(await runs(1))).toEqual([]);
   });
 
+    it('closes when ELB lists a load balancer at that address again', async () => {
+    const { arn } = await startAlb();
+    await deleteBalancer({ arn });
+    expect(kindsIn(await runs(3))).toEqual(DOWN);
+    await sandbox.account.stack('shop/web', { name: arn.split('/').at(-2) });
+    expect(kindsIn(await runs(1))).toEqual([]);
+  });
+
   it('names a deleted Classic load balancer, and one that reaches no instance', async () => {
     const classic = await sandbox.account.cloudProvider('net/nginx', 'abc', 'classic');
     const instanceIs = (state) => {

@@ -4,8 +4,8 @@ import { installNginx } from './installs.js';
 export const READY = { ready: true, serving: true };
 export const NOT_READY = { ready: false, serving: false };
 
-export const buildNlb = async ({ account }) => {
-  const nlb = await account.stack('net/nginx', { prefix: 'service.k8s.aws', type: 'network' });
+export const buildNlb = async ({ account }, name) => {
+  const nlb = await account.stack('net/nginx', { prefix: 'service.k8s.aws', type: 'network', name });
   await account.registerTarget(nlb);
   return nlb;
 };

@@ -66,10 +66,9 @@ async function readLoadBalancers(
   const toList = all.filter((facts) => {
     const known = facts.before?.loadBalancer;
     if (!known) return isLookupDue(facts, clusterReads.clock.now());
-    if (tags.get(known.id)) facts.loadBalancer = { found: known };
-    // A DNS name is never used again, so a loss that has been confirmed needs no further read.
-    else return known.failure ? !known.failure.isDown && facts.objects.length > 0 : tags.has(known.id);
-    return false;
+        if (tags.get(known.id)) facts.loadBalancer = { found: known };
+    // Only the lists can end a loss, so they are read for as long as it lasts.
+    return known.failure !== undefined || (tags.has(known.id) && !facts.loadBalancer);
   });
   if (toList.length === 0) return undefined;
 
@@ -79,7 +78,8 @@ async function readLoadBalancers(
   for (const facts of toList) {
     const [found] = compact(loadBalancerNamesFor(facts.address).map((name) => byName.get(name)));
     const successor =
-      !found && facts.before?.loadBalancer
+      !found && facts.before?.loadBalancer && !facts.before.loadBalancer.failure?.isDown
+
         ? await tryElb(hasSuccessor(cloud, index.value, facts), 'DescribeTags')
         : { value: false };
     if (successor.unread) return successor.unread;
