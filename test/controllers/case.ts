@@ -1,6 +1,7 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { ResourceGroupsTaggingAPI } from '@aws-sdk/client-resource-groups-tagging-api';
 import { expect, inject, it } from 'vitest';
 import { recordTo } from '../recordings/record.js';
 import { Sandbox } from '../sandbox/sandbox.js';
@@ -23,6 +24,8 @@ export function controllerCase(title, play) {
     const record = (name) => process.env.RECORD && recordTo(name, title, sandbox);
     try {
       await sandbox.reset();
+      // The emulator's first answer from the tagging API takes longer than a run waits.
+      await sandbox.client(ResourceGroupsTaggingAPI).getResources({ ResourceTypeFilters: ['elasticloadbalancing'] });
       await play(realStage(sandbox, record), sandbox);
       expect(sandbox.deployment.crashes).toEqual([]);
     } finally {
