@@ -77,7 +77,7 @@ sandboxSuite('entry points', (sandbox) => {
     expect(kindsIn(await runs(1))).toEqual([]);
   });
 
-    it('closes when ELB lists a load balancer at that address again', async () => {
+  it('closes when ELB lists a load balancer at that address again', async () => {
     const { arn } = await startAlb();
     await deleteBalancer({ arn });
     expect(kindsIn(await runs(3))).toEqual(DOWN);

@@ -66,7 +66,7 @@ async function readLoadBalancers(
   const toList = all.filter((facts) => {
     const known = facts.before?.loadBalancer;
     if (!known) return isLookupDue(facts, clusterReads.clock.now());
-        if (tags.get(known.id)) facts.loadBalancer = { found: known };
+    if (tags.get(known.id)) facts.loadBalancer = { found: known };
     // Only the lists can end a loss, so they are read for as long as it lasts.
     return known.failure !== undefined || (tags.has(known.id) && !facts.loadBalancer);
   });
@@ -79,7 +79,6 @@ async function readLoadBalancers(
     const [found] = compact(loadBalancerNamesFor(facts.address).map((name) => byName.get(name)));
     const successor =
       !found && facts.before?.loadBalancer && !facts.before.loadBalancer.failure?.isDown
-
         ? await tryElb(hasSuccessor(cloud, index.value, facts), 'DescribeTags')
         : { value: false };
     if (successor.unread) return successor.unread;
