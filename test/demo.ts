@@ -34,7 +34,8 @@ const show = {
   after: (lines) => labelled('green', 'after', lines),
 };
 
-async function play(nextStage) {
+/** `world` says what the stories were played on. */
+async function play(nextStage, world) {
   const stories = Object.values(STORIES);
   const scenarios = [...new Set(stories.map(({ scenario }) => scenario))];
   for (const { scenario, program, story, play } of stories) {
@@ -54,7 +55,8 @@ async function play(nextStage) {
     '',
     ...[...new Map(stories.map(({ scenario, ending }) => [ending, [['bold', scenario.padEnd(16)], ending]])).values()],
     '',
-    'Every "broken" and "after" line was read back from the cluster and from AWS. The pods run stand-ins.',
+    world,
+    'Every "broken" and "after" line was read back from that cluster and account. The controllers were stand-ins.',
     'npm run test:controllers plays the same stories beside the real programs.',
   );
 }
@@ -68,11 +70,18 @@ if (programs) {
       "Starting kube-apiserver, etcd and an AWS emulator for the stack's own Lambda bundles. A tick is one minute.",
     ],
   ]);
-  await withSandbox((sandbox) => play(() => sandbox.reset().then(() => standInStage(sandbox))), { programs });
+  await withSandbox(
+    (sandbox) =>
+      play(
+        () => sandbox.reset().then(() => standInStage(sandbox)),
+        'This ran on a real Kubernetes API server and an AWS emulator.',
+      ),
+    { programs },
+  );
 } else {
   say(
     [['yellow', missing]],
     'Playing on the simulated world instead: the real reconcilers, with the cluster and AWS in memory.',
   );
-  await play(simulatedStage);
+  await play(simulatedStage, 'This ran on the simulated world: a cluster and an AWS account in memory.');
 }
