@@ -142,7 +142,7 @@ export const DELETION_FINDINGS = {
   }),
 
   'dns-dangling': entry<{ stack: string; pointers: { pointer: string; target: string }[] }>({
-    check: 'cleanup',
+    check: 'dangling-pointers',
     severity: 'warning',
     // Long enough for external-dns to remove its own records.
     quietFor: 10 * MINUTE,

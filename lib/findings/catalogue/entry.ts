@@ -54,6 +54,7 @@ export type Reason = (typeof REASONS)[number];
  * - `addresses`, `entry-points`: those phases of a status run.
  * - `health`: the diagnosis of each controller. The checks from `absent-controllers` to `probes` run beside it.
  * - `cleanup`: every cleanup run. `leftovers`: only the cleanup runs that read ELB's own lists.
+ * - `dangling-pointers`: every cleanup run, apart from its work on the stack that the pointers led to.
  * - `doctor`: only `ingress-warden doctor`, whose findings are printed and never stored.
  */
 export type CheckName =
@@ -70,6 +71,7 @@ export type CheckName =
   | 'probes'
   | 'cleanup'
   | 'leftovers'
+  | 'dangling-pointers'
   | 'doctor';
 
 /** The content of a finding, as a catalogue entry builds it from the facts. */

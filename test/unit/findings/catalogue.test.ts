@@ -5,7 +5,7 @@ import { alarmOf, holdsAlarm, impactOf, severityOf } from '../../../lib/findings
 const entries = Object.entries(CATALOGUE);
 
 it('nothing that cleanup finds pages', () => {
-  const ofCleanup = entries.filter(([, { check }]) => check === 'cleanup' || check === 'leftovers');
+  const ofCleanup = entries.filter(([, { check }]) => ['cleanup', 'leftovers', 'dangling-pointers'].includes(check));
   expect(ofCleanup.map(([kind]) => kind)).toContain('deletion-stuck');
   expect(ofCleanup.filter(([, { pages }]) => pages)).toEqual([]);
 });

@@ -37,7 +37,8 @@ function withoutRepeatedFailure(findings: Finding[], open: Finding[], { hasOpene
 /** A run that ended without a snapshot has either failed, or has nothing to clean any more. */
 function checksCompletedBy(latest: Snapshot | undefined): CheckName[] {
   if (latest && latest.objects.unread.length > 0) return ['access'];
-  return latest && !hasElbLists(latest) ? ['access', 'cleanup'] : ['access', 'cleanup', 'leftovers'];
+  const always: CheckName[] = ['access', 'cleanup', 'dangling-pointers'];
+  return latest && !hasElbLists(latest) ? always : [...always, 'leftovers'];
 }
 
 const isAboutAutoMode = ({ subject }: Finding): boolean => ownerKindOf(subject.name)?.lifetime === 'managed';
