@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { clusterWideObjects, labelled, toYaml } from '../lib/access/grant.js';
 import { clusterStatements, DNS_STATEMENT } from '../lib/access/iam.js';
 import { ALL_POWERS, healingRoleObjects, probeObjects } from '../lib/access/rbac.js';
-import { DEFAULT_PROBE_NAMESPACE, fleetSchema, parameterSchema } from '../lib/config/schema.js';
+import { clusterParameter, DEFAULT_PROBE_NAMESPACE, fleetParameter } from '../lib/config/schema.js';
 import { apiReference } from './api-reference.js';
 import { constructSettings } from './construct-settings.js';
 import { helmChart } from './helm-chart.js';
@@ -25,11 +25,11 @@ export const generatedFiles = () => ({
   ...mapKeys(helmChart(), (_, path) => `rbac/chart/${path}`),
   'schema/cluster.schema.json': json({
     title: 'ingress-warden cluster parameter',
-    ...z.toJSONSchema(parameterSchema, { io: 'input', target: 'draft-7' }),
+    ...z.toJSONSchema(clusterParameter.parameter, { io: 'input', target: 'draft-7' }),
   }),
   'schema/fleet.schema.json': json({
     title: 'ingress-warden fleet parameter',
-    ...z.toJSONSchema(fleetSchema, { io: 'input', target: 'draft-7' }),
+    ...z.toJSONSchema(fleetParameter.parameter, { io: 'input', target: 'draft-7' }),
   }),
   'examples/member-policy.json': json(memberPolicy({ readOnly: false })),
   'examples/terraform/member-role/policies.json': json({

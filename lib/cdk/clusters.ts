@@ -60,12 +60,13 @@ export class Declarations {
   }
 
   private addFleet(id: string, settings: FleetSettings): Reach {
-    const { template } = validateFleet(id, settings);
+    const { template, match } = validateFleet(id, settings);
     this.addParameter(`Fleet ${id}`, `${fleetsPath(this.prefix)}/${id}`, settings, { ...template, id });
+    const written = [settings.match.names].flat();
     // Only exact names: IAM cannot match a pattern in a tag key.
     return reachOf(
       settings,
-      [settings.match.names ?? []].flat().filter((name) => CLUSTER_NAME.test(name)),
+      (match.names ?? []).filter((name, index) => CLUSTER_NAME.test(name) && !Token.isUnresolved(written[index])),
     );
   }
 
@@ -87,5 +88,5 @@ export class Declarations {
 function reachOf({ roleArn, cleanup }: Pick<ClusterSettings, 'roleArn' | 'cleanup'>, clusterTags: string[]): Reach {
   // Settings from `cdk.json` may give a list as one string with commas, as a parameter may.
   const dnsRoles = [cleanup?.dnsRoles ?? []].flat().flatMap((text) => text.split(',').map((arn) => arn.trim()));
-  return roleArn ? { roleArns: [roleArn, ...dnsRoles], clusterTags: [] } : { roleArns: dnsRoles, clusterTags };
+  return roleArn ? { roleArns: [roleArn.trim(), ...dnsRoles], clusterTags: [] } : { roleArns: dnsRoles, clusterTags };
 }

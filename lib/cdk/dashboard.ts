@@ -98,7 +98,7 @@ function runbookWidgets(): TextWidget[] {
   // This file and the bundle made from it both lie two folders below the package root.
   const runbook = readFileSync(new URL('../../docs/runbook.md', import.meta.url), 'utf8');
   const parts = runbook
-    .replace(/\[([^\]]+)\]\(([^)#]+)[^)]*\)/g, '$1 (docs/$2)')
+    .replace(/\[([^\]]+)\]\(([^)#]+)(?:#[^)]*)?\)/g, '$1 (docs/$2)')
     .split(/^## /m)
     .slice(1);
   return parts.map((part) => new TextWidget({ markdown: `## Runbook: ${part}`, width: 12, height: 10 }));

@@ -4,6 +4,7 @@ import { type IRole, ManagedPolicy, PermissionsBoundary, PolicyStatement } from 
 import type { IConstruct } from 'constructs';
 import { compact } from 'es-toolkit';
 import { clusterStatements, clusterTagStatement } from '../access/iam.js';
+import { CLUSTER_TAG } from '../config/schema.js';
 
 const THIS_ACCOUNT = { partition: Aws.PARTITION, account: Aws.ACCOUNT_ID };
 
@@ -12,6 +13,10 @@ const MAX_MANAGED_POLICIES = 10;
 
 export function allowClusterTags(role: IRole, clusterTags: string[]): void {
   for (const tag of clusterTags) {
+    if (!Token.isUnresolved(tag) && !CLUSTER_TAG.test(tag))
+      throw new Error(
+        `${JSON.stringify(tag)} in clusterTags cannot be part of a tag's key; list each cluster's exact name as an item of its own`,
+      );
     const statement = clusterTagStatement(THIS_ACCOUNT, tag);
     // CloudFormation allows no token in a key, so CfnJson builds such a condition at deploy time.
     const conditions = Token.isUnresolved(tag)

@@ -8,22 +8,40 @@ import { Topic } from 'aws-cdk-lib/aws-sns';
 import type { Construct } from 'constructs';
 import { closest } from 'fastest-levenshtein';
 import * as z from 'zod';
-import { parseDocumentText } from '../config/document.js';
+import { parseCollectionText } from '../config/document.js';
+import { ConfigError } from '../config/model.js';
 import { IngressWarden } from './ingress-warden.js';
 import type { ClusterSettings, FleetSettings } from './settings.js';
 import { requireTopicIn } from './validate.js';
 
-// A value is text when it comes from `-c`, and may be JSON when it comes from cdk.json.
+/** A value is text when it comes from `-c`, and may be JSON when it comes from cdk.json. */
+const fromText =
+  (parse: (text: string) => unknown) =>
+  (value: unknown, context: z.RefinementCtx): unknown => {
+    try {
+      return typeof value === 'string' ? parse(value) : value;
+    } catch (error) {
+      if (!(error instanceof ConfigError)) throw error;
+      context.addIssue({ code: 'custom', message: error.message });
+      return z.NEVER;
+    }
+  };
+
+const LIST_FORMS = 'write the list as a,b or as ["a","b"]';
+
 const list = z.preprocess(
-  (value) => (typeof value === 'string' ? value.split(',').map((item) => item.trim()) : value),
-  z.array(z.string().min(1)),
+  fromText((text) => (text.trimStart().startsWith('[') ? parseCollectionText(text) : text.split(','))),
+  z.array(
+    z
+      .string()
+      .trim()
+      .min(1, `an item is empty; ${LIST_FORMS}`)
+      .refine((item) => !/["“”‘’[\]{}]|^'|'$/.test(item), `an item has a quote or a bracket; ${LIST_FORMS}`),
+  ),
 );
 
 const byId = <Settings>(): z.ZodType<Record<string, Settings>> =>
-  z.preprocess(
-    (value) => (typeof value === 'string' ? parseDocumentText(value) : value),
-    z.record(z.string(), z.custom<Settings>()),
-  );
+  z.preprocess(fromText(parseCollectionText), z.record(z.string(), z.custom<Settings>()));
 
 export const contextSchema = z
   .object({

@@ -43,7 +43,7 @@ export function validateProps({
   if (roleName !== undefined && !Token.isUnresolved(roleName) && !/^[\w+=,.@-]{1,64}$/.test(roleName))
     throw new Error(`roleName "${roleName}" is not valid; write up to 64 letters, digits or +=,.@_-`);
   for (const [prop, addresses] of Object.entries({ emails, peopleEmails })) {
-    const bad = addresses.find((email) => !Token.isUnresolved(email) && !/^[^@\s]+@[^@\s]+$/.test(email));
+    const bad = addresses.find((email) => !Token.isUnresolved(email) && !/^[^@\s,;<>"]+@[^@\s,;<>"]+$/.test(email));
     if (bad !== undefined) throw new Error(`"${bad}" in ${prop} is not an e-mail address`);
   }
 }

@@ -1,9 +1,8 @@
 import { omit, uniq, uniqBy } from 'es-toolkit';
 import * as z from 'zod';
-import { parseDocumentText } from './document.js';
 import type { CleanupConfig, ClusterConfig, Home } from './model.js';
-import { parseSettings, toClusterConfig } from './parse.js';
-import { fleetSchema } from './schema.js';
+import { parseParameter, toClusterConfig } from './parse.js';
+import { fleetParameter } from './schema.js';
 
 /** A fleet parameter: which EKS clusters it enrols, and with what settings. */
 export interface FleetRule {
@@ -56,14 +55,14 @@ export function parseFleetRule(
   text: string,
   home: Home,
 ): FleetRule {
-  const document = parseDocumentText(text);
-  const { match, regions = [home.region], ...settings } = parseSettings(fleetSchema, document);
+  const parsed = parseParameter(fleetParameter, text);
+  const { match, regions = [home.region], ...settings } = parsed.settings;
   return {
     id,
     parameter,
     match,
     regions: uniq(regions),
-    written: omit(Object(document), ['match', 'regions']),
+    written: omit(parsed.written, ['match', 'regions']),
     template: { ...toClusterConfig('any', settings, home), fleet: id, fleetMatch: JSON.stringify([match, regions]) },
   };
 }
@@ -71,6 +70,7 @@ export function parseFleetRule(
 export const listingKeyOf = ({ template: { roleArn = '', externalId = '' } }: FleetRule, region: string): string =>
   [region, roleArn, externalId].join(' ').trim();
 
+/** The schema allows three * and EKS allows 100 characters, which bounds the backtracking of these patterns. */
 function matchesName({ match: { names = ['*'] } }: FleetRule, name: string): boolean {
   return names.some((pattern) => new RegExp(`^${pattern.replaceAll('*', '.*').replaceAll('?', '.')}$`).test(name));
 }

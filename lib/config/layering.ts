@@ -8,8 +8,8 @@ import type { FleetRule, Listings } from './fleet-rule.js';
 import { mayMatch, parseFleetRule } from './fleet-rule.js';
 import type { ClusterConfig, Home, Mode, Problem } from './model.js';
 import { ConfigError } from './model.js';
-import { parseSettings, toClusterConfig } from './parse.js';
-import { fleetKeys, parameterSchema } from './schema.js';
+import { parseParameter, parseSettings, toClusterConfig } from './parse.js';
+import { clusterParameter, fleetKeys } from './schema.js';
 import type { Keys } from './setting.js';
 import { MODES, mode } from './value-types.js';
 
@@ -45,9 +45,8 @@ export function parseLayered(
   home: Home,
   rules: FleetRule[],
 ): { config: ClusterConfig; openModes: ModeSection[] } {
-  const document = parseDocumentText(text);
-  const settings = parseSettings(parameterSchema, document);
-  const { fleet: _, ...own } = keysIn(document);
+  const { settings, written } = parseParameter(clusterParameter, text);
+  const { fleet: _, ...own } = written;
   if (settings.fleet === undefined)
     return {
       config: toClusterConfig(id, settings, home),
@@ -55,7 +54,7 @@ export function parseLayered(
     };
   const base = rules.find((rule) => rule.id === settings.fleet);
   if (!base) throw missingFleet(settings.fleet, rules);
-  const layered = parseSettings(parameterSchema, layOver(base.written, own, fleetKeys));
+  const layered = parseSettings(clusterParameter, layOver(base.written, own, fleetKeys));
   return { config: { ...toClusterConfig(id, layered, home), baseFleet: base.id }, openModes: [] };
 }
 

@@ -1,7 +1,7 @@
-import type * as z from 'zod';
-import { parseDocumentText } from './document.js';
+import { namingInvisibles, parseDocumentText } from './document.js';
 import { type ClusterConfig, ConfigError, type Home, type ParsedSettings, withDerivedDefaults } from './model.js';
-import { CLUSTER_ARN, CLUSTER_NAME, parameterSchema, ROLE_ARN } from './schema.js';
+import { CLUSTER_ARN, CLUSTER_NAME, clusterParameter, ROLE_ARN } from './schema.js';
+import type { Setting } from './setting.js';
 
 function refuse(key: string, message: string): never {
   throw new ConfigError([{ key, message }]);
@@ -11,8 +11,8 @@ function refuse(key: string, message: string): never {
 export const accountOfRole = (roleArn: string): string | undefined => ROLE_ARN.exec(roleArn)?.[2];
 
 /** Parses a parameter's document, or throws a ConfigError that names each invalid key. */
-export function parseSettings<Settings>(schema: z.ZodType<Settings>, document: unknown): Settings {
-  const result = schema.safeParse(document);
+export function parseSettings<Settings>({ parameter }: Setting<Settings>, document: unknown): Settings {
+  const result = parameter.safeParse(document);
   if (result.success) return result.data;
   throw new ConfigError(
     result.error.issues.map((issue) => ({
@@ -23,9 +23,19 @@ export function parseSettings<Settings>(schema: z.ZodType<Settings>, document: u
   );
 }
 
+/** Parses a parameter's text. `written` has only the keys that the text sets, with no nulls and no defaults. */
+export const parseParameter = <Settings>(
+  kind: Setting<Settings>,
+  text: string,
+): { settings: Settings; written: Record<string, unknown> } =>
+  namingInvisibles(text, (each) => {
+    const written = kind.withoutNulls?.(parseDocumentText(each));
+    return { settings: parseSettings(kind, written), written: Object(written) };
+  });
+
 /** Parses a cluster parameter by itself. `parseLayered` also applies the fleet that it names. */
 export const parseCluster = (id: string, text: string, home: Home): ClusterConfig =>
-  toClusterConfig(id, parseSettings(parameterSchema, parseDocumentText(text)), home);
+  toClusterConfig(id, parseParameter(clusterParameter, text).settings, home);
 
 /** Resolves the cluster's name, region and account, and refuses keys that contradict each other. */
 export function toClusterConfig(
@@ -65,7 +75,7 @@ export const NOWHERE: Home = { partition: 'aws', account: '', region: '' };
 
 /** Parses without AWS credentials. The account and region come from the parameter, or stay blank. */
 export function parseOffline(id: string, text: string): ClusterConfig {
-  const name = parameterSchema.safeParse(parseDocumentText(text)).data?.name ?? '';
-  const [, partition = 'aws', , account = ''] = CLUSTER_ARN.exec(name) ?? [];
-  return parseCluster(id, text, { partition, account, region: '' });
+  const { settings } = parseParameter(clusterParameter, text);
+  const [, partition = 'aws', , account = ''] = CLUSTER_ARN.exec(settings.name ?? '') ?? [];
+  return toClusterConfig(id, settings, { partition, account, region: '' });
 }

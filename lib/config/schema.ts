@@ -2,7 +2,16 @@
 // docs/configuration.md. `validate` prints the keys in the order of this file.
 import { mapValues } from 'es-toolkit';
 import * as z from 'zod';
-import { optional, type Setting, section, type Values, withDefault, withRules } from './setting.js';
+import {
+  omitNulls,
+  optional,
+  refusingNull,
+  type Setting,
+  section,
+  type Values,
+  withDefault,
+  withRules,
+} from './setting.js';
 import {
   addressList,
   awsTags,
@@ -24,6 +33,7 @@ import {
 export const CLUSTER_ARN = /^arn:(aws[\w-]*):eks:([a-z0-9-]+):(\d{12}):cluster\/([A-Za-z0-9][\w-]{0,99})$/;
 export const ROLE_ARN = /^arn:(aws[\w-]*):iam::(\d{12}):role\/[\w+=,.@/-]+$/;
 export const CLUSTER_NAME = /^[A-Za-z0-9][\w-]{0,99}$/;
+export const CLUSTER_TAG = /^[\p{L}\p{N}_.:/=+@ -]{1,256}$/u;
 
 export const DEFAULT_PROBE_NAMESPACE = 'ingress-warden';
 
@@ -35,7 +45,7 @@ const clusterNamePattern = text(
   /^(?=.{1,100}$)[\w?-]*(\*[\w?-]*){0,3}$/,
   "a cluster's name, with up to three * for any text",
 );
-const clusterTag = text(/^[\p{L}\p{N}_.:/=+@ -]{1,256}$/u, "the cluster's name in the tags of its load balancers");
+const clusterTag = text(CLUSTER_TAG, "the cluster's name in the tags of its load balancers");
 const roleArn = text(ROLE_ARN, 'a role ARN, such as arn:aws:iam::111122223333:role/warden');
 const externalId = text(/^[\w+=,.@:/-]{2,1224}$/, 'two or more letters, digits or +=,.@:/-');
 
@@ -82,17 +92,15 @@ function refuseSecondClassless(classes: Record<string, ClassConfig>, context: z.
 
 const classesByName: Setting<Record<string, ClassConfig>> = {
   parameter: z
-    .preprocess(
-      (value) => value ?? {},
-      z.record(
-        z.string().regex(/^[A-Za-z0-9][\w./-]{0,252}$/),
-        ingressClass.parameter,
-        expected('one entry for each ingress class, under its name'),
-      ),
+    .record(
+      z.string().regex(/^[A-Za-z0-9][\w./-]{0,252}$/),
+      ingressClass.parameter,
+      expected('one entry for each ingress class, under its name'),
     )
     .superRefine(refuseSecondClassless),
   stored: z.record(z.string(), ingressClass.stored),
   print: (classes) => mapValues(classes, ingressClass.print),
+  withoutNulls: (written) => omitNulls(written, () => ingressClass),
   propType: 'Record<string, IngressClassSettings>',
 };
 
@@ -105,7 +113,7 @@ const sharedKeys = {
     'The external id to send when assuming `roleArn` or one of `cleanup.dnsRoles`.',
   ),
   status: section({
-    mode: withDefault(mode, 'enforce', 'Whether Ingress status is repaired.'),
+    mode: withDefault(refusingNull(mode), 'enforce', 'Whether Ingress status is repaired.'),
     repairAfter: withDefault(duration, '1m', 'How long the controller gets to write the address itself.'),
     stallAfter: optional(
       duration,
@@ -181,7 +189,7 @@ const match = section(
 );
 
 export const fleetKeys = {
-  match: withRules(match, [
+  match: withRules(refusingNull(match), [
     {
       isMet: ({ tags = {}, names }) => names !== undefined || Object.keys(tags).length > 0,
       error: "is empty; add tags or names. To enrol every cluster, write names: ['*']",
@@ -191,5 +199,5 @@ export const fleetKeys = {
   ...sharedKeys,
 };
 
-export const parameterSchema = section(clusterKeys).parameter;
-export const fleetSchema = section(fleetKeys).parameter;
+export const clusterParameter = section(clusterKeys);
+export const fleetParameter = section(fleetKeys);

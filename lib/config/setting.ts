@@ -1,4 +1,4 @@
-import { mapValues } from 'es-toolkit';
+import { isPlainObject, mapValues, omitBy } from 'es-toolkit';
 import { closest } from 'fastest-levenshtein';
 import * as z from 'zod';
 
@@ -10,6 +10,10 @@ export interface Setting<Value = unknown> {
   stored: z.ZodType<Value>;
   /** Turns the parsed value back into what a user would write. */
   print(value: Value): unknown;
+  /** Removes the nested keys whose value is null. Terraform's `optional()` writes a null for a key that is left out. */
+  withoutNulls?(written: unknown): unknown;
+  /** Set for a key whose null stays an error. */
+  refusesNull?: true;
   /** The TypeScript type in the construct's props, or the keys of a section. */
   propType: string | Keys;
   /** The doc comment in the construct's props. */
@@ -53,6 +57,23 @@ export function optional<Value>(type: Setting<Value>, whenUnset: string, descrip
   };
 }
 
+/** Keeps a null in or under this key an error, because leaving the key out would make the warden do more. */
+export const refusingNull = <Value>(setting: Setting<Value>): Setting<Value> => ({
+  ...setting,
+  refusesNull: true,
+  withoutNulls: undefined,
+});
+
+/** Implements `withoutNulls` for an object. An unknown key stays, whatever its value, so that a typo is still reported. */
+export function omitNulls(written: unknown, settingOf: (key: string) => Setting | undefined): unknown {
+  if (!isPlainObject(written)) return written;
+  const isLeftOut = (value: unknown, key: PropertyKey): boolean => {
+    const setting = settingOf(String(key));
+    return value === null && setting !== undefined && !setting.refusesNull;
+  };
+  return mapValues(omitBy(written, isLeftOut), (value, key) => settingOf(String(key))?.withoutNulls?.(value) ?? value);
+}
+
 export const storedShape = <Section extends Keys>(keys: Section): StoredShape<Section> =>
   mapValues(keys, ({ stored }) => stored) as StoredShape<Section>;
 
@@ -82,6 +103,7 @@ export function section<Section extends Keys>(keys: Section, description?: strin
     parameter: z.preprocess((value) => value ?? {}, object).prefault({}) as z.ZodType<Values<Section>>,
     stored: stored.prefault({}),
     print: (values: Record<string, unknown>) => mapValues(keys, (setting, key) => setting.print(values[String(key)])),
+    withoutNulls: (written) => omitNulls(written, (key) => (Object.hasOwn(keys, key) ? keys[key] : undefined)),
     propType: keys,
     description,
   };

@@ -47,11 +47,12 @@ export const flag = plain(
   ),
 );
 
+// Programs write 5 as 5.0. More zeros are refused, because 5.000 is five thousand in much of Europe.
 export const wholeNumber = plain(
   'number',
   z.number(),
   z.preprocess(
-    (value) => (typeof value === 'string' && /^\s*\d+\s*$/.test(value) ? Number(value) : value),
+    (value) => (typeof value === 'string' && /^\s*\d+(\.0)?\s*$/.test(value) ? Number(value) : value),
     z.int(expected('a whole number, such as 5')).min(0),
   ),
 );
@@ -138,7 +139,8 @@ export const namespacedName = (kind: string): Setting<string> =>
 export const namespaceName = text(/^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/, "a namespace's name, in lower case");
 
 const LABEL_KEY = String.raw`[\w./-]+`;
-const LABEL_TERM = String.raw`(!\s*${LABEL_KEY}|${LABEL_KEY}(\s*(==?|!=)\s*[\w.-]*|\s+(in|notin)\s*\([\w\s.,-]*\))?)`;
+// The spaces after = belong to the value. If an empty value could take them too, each term would double the backtracking.
+const LABEL_TERM = String.raw`(!\s*${LABEL_KEY}|${LABEL_KEY}(\s*(==?|!=)(\s*[\w.-]+)?|\s+(in|notin)\s*\([\w\s.,-]*\))?)`;
 export const labelSelector = text(
   new RegExp(String.raw`^${LABEL_TERM}(\s*,\s*${LABEL_TERM})*$`),
   'a label selector as kubectl takes it, such as team=shop',
@@ -146,11 +148,7 @@ export const labelSelector = text(
 
 export const region = text(/^[a-z]{2,4}(-[a-z]+)+-\d+$/, 'a region, such as eu-west-1');
 
-// YAML reads an unquoted `true` as a boolean, but an AWS tag's value is always a string.
-const tagValue = z.preprocess(
-  (value) => (typeof value === 'boolean' ? String(value) : trimmed(value)),
-  z.string(expected("the tag's value")),
-);
+const tagValue = z.preprocess(trimmed, z.string(expected("the tag's value, in quotes")));
 
 export const awsTags = plain(
   'Record<string, string>',

@@ -1,11 +1,10 @@
 import { isPlainObject, mapValues } from 'es-toolkit';
 import { parseDocumentText } from '../config/document.js';
 import { parseFleetRule } from '../config/fleet-rule.js';
-import type { Problem } from '../config/model.js';
-import { NOWHERE, parseOffline } from '../config/parse.js';
+import type { ClusterConfig, Problem } from '../config/model.js';
+import { NOWHERE, parseOffline, parseParameter } from '../config/parse.js';
 import { risksOf } from '../config/risks.js';
-import { clusterKeys, fleetKeys } from '../config/schema.js';
-import { section } from '../config/setting.js';
+import { clusterKeys, clusterParameter, fleetKeys, fleetParameter } from '../config/schema.js';
 
 interface Validated {
   /** The parameter with every default filled in. Offline there is no default region, so an unset region is left out. */
@@ -13,7 +12,7 @@ interface Validated {
   warnings: Problem[];
 }
 
-function isFleetParameter(text: string): boolean {
+export function isFleetParameter(text: string): boolean {
   const keys = Object.keys(Object(parseDocumentText(text)));
   return keys.some((key) => Object.hasOwn(fleetKeys, key) && !Object.hasOwn(clusterKeys, key));
 }
@@ -24,15 +23,19 @@ function onlyWritten(printed: unknown, written: unknown): unknown {
   return isPlainObject(written) ? mapValues(written, (value, key) => onlyWritten(printed[key], value)) : {};
 }
 
+/** Returns a config as a user would write it, with every default filled in. */
+export const printConfig = (config: ClusterConfig): unknown =>
+  clusterParameter.print({ ...config, fleet: config.baseFleet, region: config.region || undefined });
+
 function validateCluster(id: string, text: string): Validated {
   const config = parseOffline(id, text);
   const { baseFleet: fleet } = config;
-  const effective = section(clusterKeys).print({ ...config, fleet, region: config.region || undefined });
+  const effective = printConfig(config);
   if (fleet === undefined) return { effective, warnings: risksOf(config) };
   // The defaults would mislead, since the fleet's settings take their place.
   const message = `the keys that are not shown come from the fleet ${fleet}, which cannot be read offline`;
   return {
-    effective: onlyWritten(effective, parseDocumentText(text)),
+    effective: onlyWritten(effective, parseParameter(clusterParameter, text).written),
     warnings: [{ key: 'fleet', message }, ...risksOf(config)],
   };
 }
@@ -40,7 +43,7 @@ function validateCluster(id: string, text: string): Validated {
 function validateFleet(id: string, text: string): Validated {
   const { match, regions, template } = parseFleetRule({ id, name: id }, text, NOWHERE);
   return {
-    effective: section(fleetKeys).print({ ...template, match, regions: regions.some(Boolean) ? regions : undefined }),
+    effective: fleetParameter.print({ ...template, match, regions: regions.some(Boolean) ? regions : undefined }),
     warnings: risksOf(template),
   };
 }

@@ -1,6 +1,8 @@
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { expect, it } from 'vitest';
 import { parse } from 'yaml';
 
@@ -39,6 +41,23 @@ it('validate warns, refuses and tells a wrong call apart', () => {
   ).toEqual([2, 2, 2, 2]);
 });
 
+it.each(['latin1', 'utf16le'])('validate refuses a file in %s', (encoding) => {
+  const fleet = 'match: {tags: {team: Zürich}}';
+  expect(cli(['validate', '-'], Buffer.from(fleet, encoding))).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('is not UTF-8 text'),
+  });
+  expect(parse(cli(['validate', '-'], `\uFEFF${fleet}`).stdout).match.tags).toEqual({ team: 'Zürich' });
+});
+
+it('validate refuses oversized input without waiting for its end', async () => {
+  const child = spawn(process.execPath, [BIN, 'validate', '-'], { env: {} });
+  child.stdin.write('é'.repeat(5000));
+  const [[status], stderr] = await Promise.all([once(child, 'exit'), text(child.stderr)]);
+  expect([status, stderr]).toEqual([1, expect.stringContaining('longer than 8192 bytes')]);
+  expect(cli(['validate', '/dev/zero']).stderr).toContain('longer than 8192 bytes');
+});
+
 it('validate knows a fleet, and --version prints the version', () => {
   expect(parse(cli(['validate', '-'], 'match: {names: ci-*}').stdout).match).toEqual({ names: ['ci-*'] });
   expect(cli(['--version']).stdout.trim()).toBe(JSON.parse(readFileSync('package.json', 'utf8')).version);
@@ -59,11 +78,11 @@ it('opens help with examples, and loads no SDK for it', () => {
   for (const args of [['--help'], ['sweep', '--help'], ['cluster', 'add', '--help']])
     expect(cli(args)).toMatchObject({ status: 0, stdout: expect.stringMatching(/^Examples:/) });
   const loaded = (file) => {
-    const text = readFileSync(file, 'utf8');
+    const code = readFileSync(file, 'utf8');
     return (
-      text +
-      [...text.matchAll(/(?:from|import)"(\.\/[^"]+)"/g)].map(([, path]) => loaded(join(dirname(file), path))).join('')
+      code +
+      [...code.matchAll(/(?:from|import)"(\.\/[^"]+)"/g)].map(([, path]) => loaded(join(dirname(file), path))).join('')
     );
   };
-  expect(['Examples:', 'AWS4-HMAC-SHA256'].map((text) => loaded(BIN).includes(text))).toEqual([true, false]);
+  expect(['Examples:', 'AWS4-HMAC-SHA256'].map((part) => loaded(BIN).includes(part))).toEqual([true, false]);
 });

@@ -72,6 +72,7 @@ describe('a cluster parameter', () => {
     ['\uFEFFcleanup:\r\n  mode: Enforce   \r\n', { cleanup: { mode: 'enforce' } }],
     ['# old Mac\rstatus:\r  mode: OFF # for now\r', { status: { mode: 'off' } }],
     ['{\n\t// for now\n\t"status": {\n\t\t"mode": false, /* off */\n\t},\n}', { status: { mode: 'off' } }],
+    ['{"cleanup": {"maxOrphans": 3.0}}', { cleanup: { maxOrphans: 3 } }],
     ['status:\n  classes:\ncleanup:\n', {}],
     [
       'cleanup: {afterClusterDeletion: "true", maxOrphans: "7"}',
@@ -104,6 +105,7 @@ describe('a cluster parameter', () => {
     ],
     ['status: {classes: {a: {lease: a/b}}}', 'status.classes.a: has no source'],
     ['status: {classes: {a: {addresses: "https://a"}}}', 'status.classes.a.addresses.0'],
+    ['cleanup: {busyAbove: 5.000}', 'cleanup.busyAbove: "5.000" is not valid'],
     ['cleanup: {mode: true}', 'cleanup.mode: true is not valid'],
     ['status:\n  mode: #observe', 'status.mode: an empty value is not valid'],
     ['# lost its line breaks status: mode: observe', 'is empty or only a comment'],
