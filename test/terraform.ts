@@ -11,6 +11,7 @@ import { WARDEN_ROLE } from './sandbox/deployment.js';
 import { start, until } from './sandbox/processes.js';
 import { cacheOf, install } from './sandbox/programs.js';
 import { withSandbox } from './sandbox/standalone.js';
+import { checkPolicyLimit } from './terraform-policy.js';
 
 const prefix = cacheOf('terraform');
 const tofu = join(prefix, 'bin', 'tofu');
@@ -100,6 +101,7 @@ async function applyAndDestroy(sandbox, inputs) {
   console.log(`ok: applied, repaired an Ingress through the grant, and destroyed, with ${JSON.stringify(inputs)}`);
 }
 
+checkPolicyLimit(tofu);
 await withSandbox(async (sandbox) => {
   await applyAndDestroy(sandbox, { member_role_name: 'ingress-warden-prod', external_id: 'fleet' });
   await applyAndDestroy(sandbox, { member_role_arn: `\${module.member.arn}`, create_parameter: false });

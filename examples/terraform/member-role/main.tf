@@ -27,18 +27,6 @@ variable "external_id" {
   default     = null
 }
 
-variable "cluster_names" {
-  description = "The clusters whose Classic load balancers' security groups may be deleted. IAM cannot match these by a pattern."
-  type        = list(string)
-  default     = []
-}
-
-variable "read_only" {
-  description = "Leave out every permission to delete or revoke."
-  type        = bool
-  default     = false
-}
-
 variable "permissions_boundary" {
   description = "The ARN of the role's permissions boundary."
   type        = string
@@ -48,13 +36,7 @@ variable "permissions_boundary" {
 data "aws_partition" "current" {}
 
 locals {
-  # `npm run generate` writes it, from the same source as the construct's policies.
-  policy     = jsondecode(file("${path.module}/policies.json"))[var.read_only ? "observe" : "enforce"]
-  statements = [for statement in local.policy.Statement : jsonencode(statement)]
-  expanded = flatten([
-    for text in local.statements :
-    strcontains(text, "CLUSTER_NAME") ? [for name in var.cluster_names : replace(text, "CLUSTER_NAME", name)] : [text]
-  ])
+  partition = data.aws_partition.current.partition
 }
 
 resource "aws_iam_role" "member" {
@@ -70,12 +52,9 @@ resource "aws_iam_role" "member" {
 }
 
 resource "aws_iam_role_policy" "member" {
-  name = "ingress-warden"
-  role = aws_iam_role.member.id
-  policy = replace(
-    jsonencode({ Version = local.policy.Version, Statement = [for text in local.expanded : jsondecode(text)] }),
-    "arn:aws:", "arn:${data.aws_partition.current.partition}:"
-  )
+  name   = "ingress-warden"
+  role   = aws_iam_role.member.id
+  policy = local.policy_json
 }
 
 output "arn" {
