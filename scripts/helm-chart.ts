@@ -61,11 +61,14 @@ const valuesSchema = exactly({
 // Helm passes this to a chart that is part of another.
 valuesSchema.properties.global = { type: 'object' };
 
+const PLACEHOLDERS = { PROBE_NAMESPACE: '$.Values.probeNamespace', ITS_NAMESPACE: '.namespace', ITS_NAME: '.name' };
+const PLACEHOLDER = Object.keys(PLACEHOLDERS).join('|');
+
+/** A name that is a whole YAML value is quoted, or the namespace 2024 would become a number. */
 const documents = (objects) =>
   `---\n${toYaml(labelled(objects))}`
-    .replaceAll('PROBE_NAMESPACE', '{{ $.Values.probeNamespace }}')
-    .replaceAll('ITS_NAMESPACE', '{{ .namespace }}')
-    .replaceAll('ITS_NAME', '{{ .name }}');
+    .replace(new RegExp(`(?<=[:-] )(${PLACEHOLDER})$`, 'gm'), (name) => `{{ ${PLACEHOLDERS[name]} | quote }}`)
+    .replace(new RegExp(PLACEHOLDER, 'g'), (name) => `{{ ${PLACEHOLDERS[name]} }}`);
 
 const block = (head, text) => `{{- ${head} }}\n${text}{{- end }}\n`;
 

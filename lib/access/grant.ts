@@ -81,5 +81,6 @@ export function grantObjects(
   ]);
 }
 
+/** kubectl reads YAML 1.1, in which a namespace such as `no` or `on` is a boolean unless it is quoted. */
 export const toYaml = (objects: Manifest[]): string =>
-  objects.map((object) => stringify(object, { aliasDuplicateObjects: false })).join('---\n');
+  objects.map((object) => stringify(object, { aliasDuplicateObjects: false, compat: 'yaml-1.1' })).join('---\n');

@@ -1,7 +1,9 @@
 import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { sortBy, uniq } from 'es-toolkit';
 import { expect, inject } from 'vitest';
-import { grantObjects } from '../../lib/access/grant.js';
+import { parse, parseAllDocuments } from 'yaml';
+import { grantObjects, toYaml } from '../../lib/access/grant.js';
 import { ALL_POWERS as POWERS, powersOf } from '../../lib/access/rbac.js';
 import { parseOffline } from '../../lib/config/parse.js';
 import { objectsIn } from '../sandbox/cluster.js';
@@ -49,6 +51,34 @@ sandboxSuite('the Helm chart', (sandbox) => {
     const installs = CONTROLLERS.map((workload) => ({ workload, lease: 'a/b', configMaps: ['default/nginx'] }));
     const values = { powers, controllers: CONTROLLERS, configMaps, probeNamespace: config.probe.namespace };
     expect(meaningOf(rendered(values))).toEqual(meaningOf(grantObjects(config, { installs })));
+  });
+
+  withHelm.each(['2024', 'no', '1e3', 'null'])('keeps the name %s as text, as the printed grant does', (name) => {
+    const settings = { status: { mode: 'observe' }, heal: { mode: 'enforce' }, probe: { namespace: name } };
+    const workload = { kind: 'Deployment', namespace: name, name };
+    const installs = [{ workload, lease: 'a/b', configMaps: [`${name}/${name}`] }];
+    const objects = grantObjects(parseOffline('prod', JSON.stringify(settings)), { installs });
+    const values = {
+      powers: { status: false, heal: true, probe: true },
+      probeNamespace: name,
+      controllers: [workload],
+      configMaps: [{ namespace: name, name }],
+    };
+    const asKubectlReads = (text) => parseAllDocuments(text, { version: '1.1' }).map((document) => document.toJS());
+    for (const text of [helm(['template', 'grant', 'rbac/chart', '-f', '-'], values), toYaml(objects)])
+      expect(meaningOf(asKubectlReads(text).filter(Boolean))).toEqual(meaningOf(objects));
+  });
+
+  withHelm("renders, from the Argo CD example, the grant of the company's cluster", () => {
+    const { source, destination } = parse(readFileSync('examples/argo-cd.yaml', 'utf8')).spec;
+    const { valuesObject } = source.helm;
+    const text = helm(
+      ['template', 'grant', source.path, '--namespace', destination.namespace, '-f', '-'],
+      valuesObject,
+    );
+    const config = parseOffline('prod', readFileSync('examples/company/prod.yaml', 'utf8'));
+    const installs = valuesObject.controllers.map((workload) => ({ workload, lease: 'a/b', configMaps: [] }));
+    expect(meaningOf(objectsIn(text).filter(Boolean))).toEqual(meaningOf(grantObjects(config, { installs })));
   });
 
   withHelm('refuses a misspelt value', () => {

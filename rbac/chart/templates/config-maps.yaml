@@ -4,7 +4,7 @@ kind: Role
 apiVersion: rbac.authorization.k8s.io/v1
 metadata:
   name: ingress-warden-read-{{ .name }}
-  namespace: {{ .namespace }}
+  namespace: {{ .namespace | quote }}
   labels:
     app.kubernetes.io/part-of: ingress-warden
 rules:
@@ -13,7 +13,7 @@ rules:
     resources:
       - configmaps
     resourceNames:
-      - {{ .name }}
+      - {{ .name | quote }}
     verbs:
       - get
 ---
@@ -21,7 +21,7 @@ kind: RoleBinding
 apiVersion: rbac.authorization.k8s.io/v1
 metadata:
   name: ingress-warden-read-{{ .name }}
-  namespace: {{ .namespace }}
+  namespace: {{ .namespace | quote }}
   labels:
     app.kubernetes.io/part-of: ingress-warden
 roleRef:

@@ -6,7 +6,7 @@ kind: Role
 apiVersion: rbac.authorization.k8s.io/v1
 metadata:
   name: ingress-warden-heal-{{ .name }}
-  namespace: {{ .namespace }}
+  namespace: {{ .namespace | quote }}
   labels:
     app.kubernetes.io/part-of: ingress-warden
 rules:
@@ -40,7 +40,7 @@ rules:
     resources:
       - deployments
     resourceNames:
-      - {{ .name }}
+      - {{ .name | quote }}
     verbs:
       - patch
 ---
@@ -48,7 +48,7 @@ kind: RoleBinding
 apiVersion: rbac.authorization.k8s.io/v1
 metadata:
   name: ingress-warden-heal-{{ .name }}
-  namespace: {{ .namespace }}
+  namespace: {{ .namespace | quote }}
   labels:
     app.kubernetes.io/part-of: ingress-warden
 roleRef:
@@ -65,7 +65,7 @@ kind: Role
 apiVersion: rbac.authorization.k8s.io/v1
 metadata:
   name: ingress-warden-heal-{{ .name }}
-  namespace: {{ .namespace }}
+  namespace: {{ .namespace | quote }}
   labels:
     app.kubernetes.io/part-of: ingress-warden
 rules:
@@ -93,7 +93,7 @@ kind: RoleBinding
 apiVersion: rbac.authorization.k8s.io/v1
 metadata:
   name: ingress-warden-heal-{{ .name }}
-  namespace: {{ .namespace }}
+  namespace: {{ .namespace | quote }}
   labels:
     app.kubernetes.io/part-of: ingress-warden
 roleRef:
@@ -112,7 +112,7 @@ kind: Role
 apiVersion: rbac.authorization.k8s.io/v1
 metadata:
   name: ingress-warden-heal-{{ .name }}
-  namespace: {{ .namespace }}
+  namespace: {{ .namespace | quote }}
   labels:
     app.kubernetes.io/part-of: ingress-warden
 rules:
@@ -140,7 +140,7 @@ kind: RoleBinding
 apiVersion: rbac.authorization.k8s.io/v1
 metadata:
   name: ingress-warden-heal-{{ .name }}
-  namespace: {{ .namespace }}
+  namespace: {{ .namespace | quote }}
   labels:
     app.kubernetes.io/part-of: ingress-warden
 roleRef:
@@ -157,7 +157,7 @@ kind: Role
 apiVersion: rbac.authorization.k8s.io/v1
 metadata:
   name: ingress-warden-heal-{{ .name }}
-  namespace: {{ .namespace }}
+  namespace: {{ .namespace | quote }}
   labels:
     app.kubernetes.io/part-of: ingress-warden
 rules:
@@ -179,7 +179,7 @@ kind: RoleBinding
 apiVersion: rbac.authorization.k8s.io/v1
 metadata:
   name: ingress-warden-heal-{{ .name }}
-  namespace: {{ .namespace }}
+  namespace: {{ .namespace | quote }}
   labels:
     app.kubernetes.io/part-of: ingress-warden
 roleRef:

@@ -4,7 +4,7 @@
 kind: Namespace
 apiVersion: v1
 metadata:
-  name: {{ $.Values.probeNamespace }}
+  name: {{ $.Values.probeNamespace | quote }}
   labels:
     app.kubernetes.io/part-of: ingress-warden
 {{- end }}
@@ -13,7 +13,7 @@ kind: Service
 apiVersion: v1
 metadata:
   name: ingress-warden-probe
-  namespace: {{ $.Values.probeNamespace }}
+  namespace: {{ $.Values.probeNamespace | quote }}
   labels:
     app.kubernetes.io/part-of: ingress-warden
 spec:
@@ -27,7 +27,7 @@ kind: Role
 apiVersion: rbac.authorization.k8s.io/v1
 metadata:
   name: ingress-warden-probe
-  namespace: {{ $.Values.probeNamespace }}
+  namespace: {{ $.Values.probeNamespace | quote }}
   labels:
     app.kubernetes.io/part-of: ingress-warden
 rules:
@@ -64,7 +64,7 @@ kind: RoleBinding
 apiVersion: rbac.authorization.k8s.io/v1
 metadata:
   name: ingress-warden-probe
-  namespace: {{ $.Values.probeNamespace }}
+  namespace: {{ $.Values.probeNamespace | quote }}
   labels:
     app.kubernetes.io/part-of: ingress-warden
 roleRef:
