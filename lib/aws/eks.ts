@@ -1,4 +1,10 @@
-import { CreateAccessEntryCommand, DescribeClusterCommand, EKSClient, paginateListClusters } from '@aws-sdk/client-eks';
+import {
+  CreateAccessEntryCommand,
+  DescribeAccessEntryCommand,
+  DescribeClusterCommand,
+  EKSClient,
+  paginateListClusters,
+} from '@aws-sdk/client-eks';
 import { parseDuration } from '../config/duration.js';
 import type { WithTimeout } from '../util/deadline.js';
 import type { Session } from './client.js';
@@ -25,10 +31,15 @@ export async function describeCluster(client: EKSClient, name: string): Promise<
 export const listClusterNames = (session: Session, withTimeout?: WithTimeout): Promise<string[]> =>
   collectPages(paginateListClusters({ client: connect(EKSClient, session, withTimeout) }, {}), 'clusters');
 
+/** Creates the entry unless it exists, and returns the Kubernetes groups that the entry has. */
 export async function createAccessEntry(
   session: Session,
   entry: { clusterName: string; principalArn: string; kubernetesGroups: string[] },
-): Promise<'created' | 'exists'> {
-  const creating = connect(EKSClient, session).send(new CreateAccessEntryCommand(entry));
-  return (await unlessCode(creating, 'ResourceInUse')) ? 'created' : 'exists';
+): Promise<string[]> {
+  const client = connect(EKSClient, session);
+  const { clusterName, principalArn } = entry;
+  const { accessEntry } =
+    (await unlessCode(client.send(new CreateAccessEntryCommand(entry)), 'ResourceInUse')) ??
+    (await client.send(new DescribeAccessEntryCommand({ clusterName, principalArn })));
+  return accessEntry?.kubernetesGroups ?? [];
 }

@@ -2,6 +2,7 @@ import {
   DeleteParameterCommand,
   GetParameterCommand,
   PutParameterCommand,
+  paginateDescribeParameters,
   paginateGetParametersByPath,
   SSMClient,
 } from '@aws-sdk/client-ssm';
@@ -65,6 +66,28 @@ export class ParameterStore {
     await this.client.send(
       new PutParameterCommand({ Name: name, Value: value, Type: 'String', Tier: 'Intelligent-Tiering' }),
     );
+  }
+
+  /** Overwrites a parameter. A SecureString keeps its KMS key, which SSM would otherwise reset to the default key. */
+  async replace(name: string, value: string): Promise<void> {
+    const ParameterFilters = [{ Key: 'Name', Option: 'Equals', Values: [name] }];
+    for await (const page of paginateDescribeParameters({ client: this.client }, { ParameterFilters })) {
+      const [existing] = page.Parameters ?? [];
+      if (!existing) continue;
+      const { Type, KeyId } = existing;
+      await this.client.send(
+        new PutParameterCommand({
+          Name: name,
+          Value: value,
+          Type,
+          KeyId,
+          Overwrite: true,
+          Tier: 'Intelligent-Tiering',
+        }),
+      );
+      return;
+    }
+    await this.create(name, value);
   }
 
   async remove(name: string): Promise<void> {

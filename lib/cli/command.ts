@@ -64,4 +64,8 @@ export const CONTEXT_FLAG = {
   usage: '--context <name>',
   description: 'reach the cluster through this kubeconfig context, and print commands for it',
 };
+export const ALLOW_APPROVALS_FLAG = {
+  usage: '--allow-approvals',
+  description: 'let the warden finish approved deletions, although the parameter enforces nothing',
+};
 export const YES_FLAG = { usage: '--yes', description: 'skip the confirmation prompt' };

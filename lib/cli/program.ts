@@ -13,6 +13,7 @@ import { clusterAdd } from './commands/cluster-add.js';
 import { clusterGrant } from './commands/cluster-grant.js';
 import { clusterList } from './commands/cluster-list.js';
 import { clusterRemove } from './commands/cluster-remove.js';
+import { clusterSet } from './commands/cluster-set.js';
 import { doctor } from './commands/doctor.js';
 import { explain } from './commands/explain.js';
 import { history } from './commands/history.js';
@@ -34,7 +35,7 @@ const USAGE_ERROR = 2;
 const INTERRUPTED = 130;
 
 const COMMANDS = [scan, plan, run, status, explain, approve, snooze, pause, resume, history, report, restore, sweep];
-const CLUSTER_COMMANDS = [clusterAdd, clusterGrant, clusterList, clusterRemove];
+const CLUSTER_COMMANDS = [clusterAdd, clusterSet, clusterGrant, clusterList, clusterRemove];
 const CHECK_COMMANDS = [doctor, validate];
 
 type RunCommand = (definition: CommandDefinition, command: Command) => Promise<void>;
@@ -72,7 +73,7 @@ export function buildProgram(runCommand: RunCommand): Command {
   for (const definition of COMMANDS) addCommand(program, definition, runCommand);
   const cluster = program
     .command('cluster')
-    .description('Add, grant, list and remove clusters.')
+    .description('Add, change, grant, list and remove clusters.')
     .addHelpText('before', examples(['cluster add prod', 'cluster list']));
   for (const definition of CLUSTER_COMMANDS) addCommand(cluster, definition, runCommand);
   for (const definition of CHECK_COMMANDS) addCommand(program, definition, runCommand);

@@ -1,6 +1,4 @@
 import { stringify } from 'yaml';
-import { grantObjects } from '../access/grant.js';
-import { KUBERNETES_GROUP } from '../access/rbac.js';
 import { ClusterNotFoundError } from '../aws/errors.js';
 import { parseFleet } from '../config/fleet.js';
 import type { ClusterConfig, Home, Mode } from '../config/model.js';
@@ -16,10 +14,12 @@ import type { KubeReader } from '../kube/clients.js';
 import { isAccessRefused } from '../kube/errors.js';
 import { FailedCalls } from '../kube/failed-calls.js';
 import { collect } from '../util/collections.js';
+import { msg, wardenCommand } from '../util/message.js';
 import type { Caller } from './caller.js';
 import { withAccess } from './clusters/access.js';
 import { CommandError, UsageError } from './errors.js';
 import { readGatewayClassSummaries } from './gateway-classes.js';
+import { applyAccessEntry, applyRbac } from './grant.js';
 
 function parseProposed(id: string, value: string, home: Home): ClusterConfig {
   try {
@@ -69,7 +69,7 @@ export async function requireNoParameterFor(
     parseFleet(existing, home, await parameters.fleets(prefix)).clusters.find(({ arn }) => arn === config.arn);
   if (clash)
     throw new CommandError(
-      `The parameter ${clustersPath(prefix)}/${clash.id} exists already; edit it, or remove it first.`,
+      msg`The parameter ${clustersPath(prefix)}/${clash.id} exists already; to change it, run: ${wardenCommand`cluster set ${clash.id} --file FILE`}`,
     );
 }
 
@@ -141,15 +141,7 @@ export async function applyProposal(
   { parameter, principal }: { parameter: string; principal: string },
 ): Promise<void> {
   const { config, value } = proposal;
-  const { changes } = caller;
-  const accessEntry = await changes.make(`gave ${principal} an access entry`, () =>
-    caller.createAccessEntry(config, principal),
-  );
-  if (accessEntry === 'exists')
-    caller.progress(`The access entry exists already; check that it has the group ${KUBERNETES_GROUP}.`);
-  await withAccess(caller.connector, config, async (access) => {
-    const { applyObjects } = await access.connectAsCaller();
-    await changes.make('applied the RBAC', () => applyObjects(grantObjects(config, proposal)));
-  });
-  await changes.make(`created ${parameter}`, () => caller.parameters.create(parameter, value));
+  await applyAccessEntry(caller, config, principal);
+  await applyRbac(caller, config, proposal);
+  await caller.changes.make(`created ${parameter}`, () => caller.parameters.create(parameter, value));
 }

@@ -47,7 +47,8 @@ export interface Caller {
   loadContext(name: string): KubeContext;
   /** The kubeconfig context to use, by cluster ARN. A cluster without an entry is reached at its EKS endpoint. */
   contexts: Map<string, KubeContext>;
-  createAccessEntry(config: ClusterConfig, principalArn: string): Promise<'created' | 'exists'>;
+  /** Creates the entry unless it exists, and returns the Kubernetes groups that the entry has. */
+  createAccessEntry(config: ClusterConfig, principalArn: string): Promise<string[]>;
   invokeFunction(name: string, event: unknown): Promise<unknown>;
   /** Prints a progress line or a note, such as a read that the command had to skip. */
   progress(line: Message): void;

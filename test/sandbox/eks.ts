@@ -46,6 +46,8 @@ export function answerForEks(call, clusters) {
   const here = clusters.filter(({ account, region }) => account === call.account && region === call.region);
   if (call.action === 'ListClusters') return json({ clusters: here.map(({ name }) => name) });
   const cluster = here.find(({ name }) => name === call.url.split('/')[2]);
+  if (call.action === 'CreateAccessEntry' && cluster?.server.access.has(call.params.principalArn))
+    return json({ message: 'already in use' }, 409, { 'x-amzn-errortype': 'ResourceInUseException' });
   const body = cluster && (call.action === 'DescribeCluster' ? description(cluster) : accessEntry(call, cluster));
   return body ? json(body) : json({ message: 'not found' }, 404, { 'x-amzn-errortype': 'ResourceNotFoundException' });
 }

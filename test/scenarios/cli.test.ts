@@ -279,7 +279,7 @@ sandboxSuite('the built executable', (sandbox) => {
       expect.stringContaining('publishes Service networking/nginx'),
     ]);
     const { stdout, stderr } = await cli('cluster add prod');
-    expect([stdout.startsWith('aws ssm put-parameter'), (stdout + stderr).match(/discover: true/g).length]).toEqual([
+    expect([stdout.includes('aws ssm put-parameter'), (stdout + stderr).match(/discover: true/g).length]).toEqual([
       true,
       1,
     ]);

@@ -1,39 +1,36 @@
 import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
-import { delimiter, dirname, join, resolve } from 'node:path';
-import { expect, inject } from 'vitest';
-import { REGION } from '../sandbox/aws-proxy.js';
-import { writeKubeconfig } from '../sandbox/control-plane.js';
+import { delimiter, join, resolve } from 'node:path';
+import { expect, it } from 'vitest';
 import { WARDEN_ROLE } from '../sandbox/deployment.js';
 import { firstRequests } from '../sandbox/pager-duty.js';
 import { start, until } from '../sandbox/processes.js';
-import { itWith, sandboxSuite } from '../sandbox/suite.js';
+import { sandboxSuite } from '../sandbox/suite.js';
 import { expectGone, expectKept } from './helpers.js';
 import { statusRuns } from './installs.js';
 
-const STEPS = readFileSync('docs/guide.md', 'utf8').split(/^## /m).slice(1);
+const STEPS = readFileSync('docs/guide.md', 'utf8')
+  .split(/^## (?=\d)/m)
+  .slice(1);
 
 sandboxSuite('the guide', (sandbox) => {
-  itWith('aws', 'kubectl')('takes a broken cluster from a scan to healing', { timeout: 300_000 }, async () => {
+  it('takes a broken cluster from a scan to healing', { timeout: 300_000 }, async () => {
     const { account, aws, kube } = sandbox;
-    const tools = inject('tools');
     const cwd = mkdtempSync(join(sandbox.scratch, 'guide-'));
     // What npx does in a checkout.
     writeFileSync(join(cwd, 'npx'), '#!/bin/sh\nshift\nexec "$NODE" "$CLI" "$@"\n', { mode: 0o755 });
     const env = {
       ...sandbox.environment('operator'),
-      PATH: [cwd, dirname(tools.aws), dirname(tools.kubectl), process.env.PATH].join(delimiter),
+      PATH: [cwd, process.env.PATH].join(delimiter),
       HOME: cwd,
       NODE: process.execPath,
       CLI: resolve('dist/cli/ingress-warden.js'),
-      AWS_DEFAULT_REGION: REGION,
-      KUBECONFIG: writeKubeconfig(sandbox),
     };
     async function follow(number) {
       const [, script] = /```sh\n([^`]*)/.exec(STEPS[number - 1]);
-      // The sandbox's kubeconfig has that context already.
+      // The reader answers these commands' question at a terminal.
       const { code, stdout, stderr } = await start(
         'sh',
-        ['-ec', script.replace('update-kubeconfig', '$& --dry-run')],
+        ['-ec', script.replace(/ingress-warden (cluster set|approve) .*/g, '$& --yes')],
         env,
         { cwd },
       ).ended;

@@ -3,11 +3,11 @@ import { describeGatewayClass } from '../../controllers/discovery/gateways.js';
 import { applyProposal, locateCluster, proposeParameter, requireNoParameterFor } from '../../operator/add-cluster.js';
 import { UsageError } from '../../operator/errors.js';
 import { grantFor } from '../../operator/grant.js';
-import { command, msg, wardenCommand } from '../../util/message.js';
+import { msg, wardenCommand } from '../../util/message.js';
 import type { CommandDefinition, CommandResult, Invocation } from '../command.js';
 import { CONTEXT_FLAG, YES_FLAG } from '../command.js';
 import { classLine } from '../output/findings.js';
-import { grantLines, heredoc } from '../output/grant.js';
+import { grantLines, parameterLines, script } from '../output/grant.js';
 import { confirm, progress } from '../output/terminal.js';
 import { useContextFor } from '../session/kube-context.js';
 
@@ -49,8 +49,7 @@ async function addCluster({ flags, args: [id = ''], signIn }: Invocation<Flags>)
   ];
   progress(...notes.map((note) => `note: ${note}`));
   const json = { parameter, value, ...grant, classes, gatewayClasses, notes, applied: flags.apply === true };
-  const put = command`aws ssm put-parameter --region ${caller.home.region} --name ${parameter} --type String --value file:///dev/stdin`;
-  const lines = [...heredoc(put, value), '', ...grantLines(grant)];
+  const lines = script([...parameterLines(parameter, value, caller.home.region), '', ...grantLines(grant)]);
   if (!flags.apply) return { json, lines };
 
   await requireNoParameterFor(config, caller, flags.prefix);

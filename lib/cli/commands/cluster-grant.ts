@@ -1,8 +1,8 @@
 import { selectJob } from '../../operator/clusters/select.js';
 import { grantFor, readGrantFactsOrWarn } from '../../operator/grant.js';
 import type { CommandDefinition } from '../command.js';
-import { CONTEXT_FLAG, ONE_CLUSTER_FLAG } from '../command.js';
-import { grantLines } from '../output/grant.js';
+import { ALLOW_APPROVALS_FLAG, CONTEXT_FLAG, ONE_CLUSTER_FLAG } from '../command.js';
+import { grantLines, script } from '../output/grant.js';
 import { useContextFor } from '../session/kube-context.js';
 
 export const clusterGrant: CommandDefinition<{ cluster?: string; context?: string; allowApprovals?: boolean }> = {
@@ -12,10 +12,7 @@ export const clusterGrant: CommandDefinition<{ cluster?: string; context?: strin
   flags: {
     cluster: ONE_CLUSTER_FLAG,
     context: CONTEXT_FLAG,
-    allowApprovals: {
-      usage: '--allow-approvals',
-      description: 'let the warden finish approved deletions, although the parameter enforces nothing',
-    },
+    allowApprovals: ALLOW_APPROVALS_FLAG,
   },
   async run({ flags, signIn }) {
     const caller = await signIn();
@@ -24,6 +21,6 @@ export const clusterGrant: CommandDefinition<{ cluster?: string; context?: strin
     if (flags.context !== undefined) useContextFor(caller, flags.context, config);
     const facts = { ...(await readGrantFactsOrWarn(caller, config)), allowApprovals: flags.allowApprovals };
     const grant = grantFor(config, roleArn, facts, flags.context);
-    return { json: grant, lines: grantLines(grant), mustBeWhole: true };
+    return { json: grant, lines: script(grantLines(grant)), mustBeWhole: true };
   },
 };
