@@ -5,7 +5,7 @@ import type { ClusterConfig } from '../config/model.js';
 import { DEFAULT_PROBE_NAMESPACE } from '../config/schema.js';
 import { kubectlFor } from '../kube/kubectl.js';
 import type { Message } from '../util/message.js';
-import { command, msg } from '../util/message.js';
+import { argvOf, command, msg } from '../util/message.js';
 import { messageOf } from '../util/text.js';
 import type { Caller } from './caller.js';
 import { withAccess } from './clusters/access.js';
@@ -22,8 +22,10 @@ export interface Grant {
   apply: Message;
 }
 
+const words = (fixed: TemplateStringsArray, ...values: string[]): string[] => argvOf(fixed, values);
+
 const entryFlags = ({ region, name }: ClusterConfig, principal: string): string[] =>
-  Object.entries({ '--region': region, '--cluster-name': name, '--principal-arn': principal }).flat();
+  words`--region ${region} --cluster-name ${name} --principal-arn ${principal}`;
 
 export function grantFor(config: ClusterConfig, wardenRole: string, facts: GrantFacts, context = config.arn): Grant {
   const principal = config.roleArn ?? wardenRole;
