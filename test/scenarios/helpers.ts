@@ -57,3 +57,14 @@ export const isElb = ({ service }) => service === 'elasticloadbalancing';
 export function deny({ aws }, isDenied) {
   aws.intercept = (call) => (isDenied(call) ? awsError(call, 'AccessDenied', 403) : undefined);
 }
+
+/** Makes all traffic look older. The executable keeps real time, so a test cannot move its clock. */
+export function ageTraffic({ aws }, minutes) {
+  aws.intercept = async ({ action }, answer) => {
+    if (action !== 'GetMetricData') return undefined;
+    const reply = await answer();
+    const body = JSON.parse(reply.body);
+    for (const result of body.MetricDataResults) result.Timestamps = result.Timestamps.map((at) => at - minutes * 60);
+    return { ...reply, body: JSON.stringify(body) };
+  };
+}

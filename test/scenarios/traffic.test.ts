@@ -3,7 +3,7 @@ import { awsError } from '../sandbox/aws-proxy.js';
 import { aliasTo } from '../sandbox/dns.js';
 import { until } from '../sandbox/processes.js';
 import { said, sandboxSuite } from '../sandbox/suite.js';
-import { enforce, expectGone, expectKept, expectOnlyOrphanGoes, stuck } from './helpers.js';
+import { ageTraffic, enforce, expectGone, expectKept, expectOnlyOrphanGoes, stuck } from './helpers.js';
 
 const MINUTE = 60_000;
 
@@ -92,14 +92,14 @@ sandboxSuite('traffic, and consent that was given for less of it', (sandbox) => 
     await expectGone(sandbox, stack);
   });
 
-  it('sweeps past old traffic, and names a stack that serves right now until it has its own approval', async () => {
+  it('sweeps past old traffic, and names a stack whose traffic is too recent for its timeout, until that has its own approval', async () => {
     const { account, aws } = sandbox;
     const [serving, past] = [await account.stack('shop/serving'), await account.stack('shop/past')];
     await account.traffic(serving, 'RequestCount', 3, minutesAgo(2));
     await account.traffic(past, 'RequestCount', 100_000, minutesAgo(20));
     aws.clusters.clear();
     const cluster = `--cluster prod --vpc ${account.vpcId}`;
-    const { code, json } = await cli(`sweep ${cluster} --yes --json`);
+    const { code, json } = await cli(`sweep ${cluster} --yes --timeout 10m --json`);
     const approve = `approve ingress:shop/serving ${cluster}`;
     expect([code, said({ findings: json.blockers }, 'leak-held')]).toEqual([
       1,
@@ -114,21 +114,14 @@ sandboxSuite('traffic, and consent that was given for less of it', (sandbox) => 
   });
 
   it('has a sweep wait until traffic that has stopped is 15 minutes old', async () => {
-    const { account, aws } = sandbox;
+    const { account } = sandbox;
     await sandbox.configure({});
     const stack = await account.stack('shop/web');
     await account.traffic(stack, 'RequestCount', 3, minutesAgo(10));
     const sweeping = sandbox.startCli(['sweep', '--cluster', 'prod', '--yes']);
     await until('the sweep to wait', () => sweeping.output.stderr.includes('Waiting on ingress:shop/web: serving-now'));
     await expectKept(sandbox, stack);
-    // The executable keeps real time, so the request is made to look older.
-    aws.intercept = async ({ action }, answer) => {
-      if (action !== 'GetMetricData') return undefined;
-      const reply = await answer();
-      const body = JSON.parse(reply.body);
-      for (const result of body.MetricDataResults) result.Timestamps = result.Timestamps.map((at) => at - 600);
-      return { ...reply, body: JSON.stringify(body) };
-    };
+    ageTraffic(sandbox, 10);
     expect((await sweeping.ended).code).toBe(0);
     await expectGone(sandbox, stack);
   });

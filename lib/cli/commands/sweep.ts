@@ -136,8 +136,6 @@ export const sweep: CommandDefinition<Flags> = {
           },
           onWait: (reasons) => progress(...reasons),
         });
-    if (warden.journalFile && plan.needsApproval)
-      progress('Some blockers need an approval, which requires a deployed warden.');
     return resultOf(plan, outcome, job.config.id);
   },
 };

@@ -17,6 +17,7 @@ import type { DnsCoverage } from './dns.js';
 import { describeDnsCoverage, READ_OTHER_DNS } from './dns.js';
 import type { Description } from './entry.js';
 import { entry } from './entry.js';
+import { FIX_CONTROLLER, nextStepWhenHeldStandalone, nextStepWhenKept, SWEEP_AGAIN } from './sweep-advice.js';
 
 /** A guard that did not pass. With `denied`, it could not run because AWS denied a read. */
 export interface HoldFacts {
@@ -55,6 +56,8 @@ export interface DecidedStackFacts extends StackFacts {
   dnsCoverage?: DnsCoverage;
   /** True when the stack is held because external-dns writes where the warden cannot read. */
   isHeldByDnsElsewhere?: boolean;
+  isHeldOnlyByRecentTraffic?: boolean;
+  isStandaloneSweep?: boolean;
   outlook: Outlook;
   /** For a leaving member: the live members, and whatever keeps the controller from reconciling the group. */
   group?: { live: NamedObject[]; withoutClass: NamedObject[]; errors: string[] };
@@ -66,6 +69,7 @@ export interface BindingFacts {
   id: string;
   targetGroup: string;
   clusterFlags: string[];
+  isStandaloneSweep?: boolean;
   outlook: Outlook;
 }
 
@@ -121,6 +125,7 @@ const approveCommand = ({ id, clusterFlags }: Pick<BindingFacts, 'id' | 'cluster
 
 function nextStepWhenHeld(facts: DecidedStackFacts): Message {
   const { holds, resources } = facts;
+  if (facts.isStandaloneSweep) return nextStepWhenHeldStandalone(facts);
   const advice = facts.isHeldByDnsElsewhere ? `${READ_OTHER_DNS} ` : '';
   if (holds.every(({ overridable }) => overridable))
     return msg`${advice}To ${resources ? 'delete this stack' : 'remove the finalizer anyway'}, run: ${approveCommand(facts)}`;
@@ -147,6 +152,7 @@ function whyObserveOnly(outlook: Outlook): Message | undefined {
 
 function nextStepWhenNotHeld(facts: DecidedStackFacts): Message {
   const { outlook } = facts;
+  if (facts.isStandaloneSweep) return whyObserveOnly(outlook) ?? SWEEP_AGAIN;
   if (outlook.type === 'no-warden')
     return msg`With the warden deployed and the cluster added, run: ${approveCommand(facts)}`;
   if (outlook.type !== 'scheduled')
@@ -259,7 +265,9 @@ export const STACK_FINDINGS = {
             summary:
               'The binding is terminating, and holds up its namespace until the controller has deregistered its targets.',
             evidence: [terminatingSince(facts), `its target group is ${facts.targetGroup}`],
-            next: msg`Fix the controller. Or remove the finalizer, in which case its targets stay registered: ${approveCommand(facts)}`,
+            next: facts.isStandaloneSweep
+              ? FIX_CONTROLLER
+              : msg`Fix the controller. Or remove the finalizer, in which case its targets stay registered: ${approveCommand(facts)}`,
           }
         : {
             ...commonFields(facts, nextStepWhenHeld(facts)),
@@ -269,7 +277,7 @@ export const STACK_FINDINGS = {
           },
   }),
 
-  kept: entry<StackFacts>({
+  kept: entry<StackFacts & { failsSweep?: { heldVpc?: string } }>({
     check: 'leftovers',
     severity: 'info',
     headline: (object) => `${object} is unused, and kept by its tag`,
@@ -277,7 +285,9 @@ export const STACK_FINDINGS = {
       subject: stackSubject(facts.id),
       summary: `${facts.owner} does not use this stack, but the stack has the tag ${KEEP_TAG}.`,
       evidence: describeStack(facts),
-      next: 'No action is needed. To let the warden delete the stack, remove the tag.',
+      next: facts.failsSweep
+        ? nextStepWhenKept(facts.failsSweep)
+        : 'No action is needed. To let the warden delete the stack, remove the tag.',
       monthlyCost: estimateMonthlyCost(facts.loadBalancers),
     }),
   }),

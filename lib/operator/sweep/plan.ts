@@ -1,11 +1,11 @@
 import { uniq } from 'es-toolkit';
 import { describeRule } from '../../aws/security-rules.js';
 import { fleetOf } from '../../config/fleet.js';
-import type { CleanupConfig } from '../../config/model.js';
 import { accountOfRole } from '../../config/parse.js';
 import type { Finding } from '../../findings/catalogue/index.js';
 import { describeLeftoverResources } from '../../findings/catalogue/leftovers.js';
 import type { TargetGroupBinding } from '../../kube/model.js';
+import type { ClusterFacts } from '../../reconcilers/cleanup/model.js';
 import { hasOwnership, isKeptByTag } from '../../reconcilers/cleanup/model.js';
 import { readClusterLeftovers, readOwnerlessAutoMode } from '../../reconcilers/cleanup/observe/leftovers.js';
 import { awaitsRelease, bindsTo } from '../../reconcilers/cleanup/ownership/bindings.js';
@@ -47,8 +47,6 @@ export interface SweepPlan {
    */
   leftovers: { ids: string[]; removed: string[]; others: string[] };
   blockers: Finding[];
-  /** True when an approval would clear at least one blocker. */
-  needsApproval: boolean;
   /** The ids of the stacks that have a live owner. */
   live: string[];
   /** Set, with the VPC that was searched, when EKS does not know the cluster and nothing has its tag. */
@@ -60,13 +58,14 @@ export const isEmptySweep = ({ going, bindings, leftovers }: SweepPlan): boolean
 
 /** Returns the holds that would still block the sweep at `giveUpAt`. An approved stack has none. */
 function holdsAgainstSweep(
-  { evidence, decision }: EvaluatedCandidate,
-  config: CleanupConfig,
+  { candidate, evidence, decision }: EvaluatedCandidate,
+  { incarnation, config }: ClusterFacts,
   now: number,
   giveUpAt: number,
 ): Hold[] {
   if (decision.approved) return [];
-  const { holds, trafficHoldEndsAt = Number.POSITIVE_INFINITY } = judgeForSweep(decision.holds, evidence, config, now);
+  const swept = { candidate, evidence, incarnation, config: config.cleanup, now };
+  const { holds, trafficHoldEndsAt = Number.POSITIVE_INFINITY } = judgeForSweep(decision.holds, swept);
   return trafficHoldEndsAt < giveUpAt ? [] : holds;
 }
 
@@ -100,7 +99,7 @@ async function buildSweepPlan(warden: WardenSession, dryRun: CleanupDryRun, time
   const staying: EvaluatedCandidate[] = [];
   for (const evaluation of dryRun.evaluations) {
     if (cluster.neverSeen) requireNoSignOfLife(evaluation);
-    const holds = holdsAgainstSweep(evaluation, cluster.config.cleanup, clock.now(), clock.now() + timeout);
+    const holds = holdsAgainstSweep(evaluation, cluster, clock.now(), clock.now() + timeout);
     if (holds.length === 0) going.push(evaluation);
     else staying.push({ ...evaluation, decision: { ...evaluation.decision, step: 'hold', holds } });
   }
@@ -126,13 +125,11 @@ async function buildSweepPlan(warden: WardenSession, dryRun: CleanupDryRun, time
       ...findingsInSnapshot(snapshot, cluster, now).filter(
         ({ kind }) => kind === 'owner-unknown' || kind === 'foreign-finalizer',
       ),
-      ...snapshot.candidates.filter(isKeptByTag).map(keptFinding),
+      ...snapshot.candidates.filter(isKeptByTag).map((candidate) => keptFinding(candidate, cluster)),
       ...autoModeLeaks.map((stack) => autoModeLeakFinding(stack, cluster.config)),
       ...(foundNothing ? await findLikelyMeant(warden, dryRun) : []),
       ...held.flatMap((decision) => findingsForBinding({ ...decision, step: 'hold' }, cluster)),
     ],
-    needsApproval:
-      held.length > 0 || staying.some(({ decision }) => decision.holds.every(({ overridable }) => overridable)),
     live: snapshot.candidates
       .filter((candidate) => hasOwnership(candidate, 'live') && candidate.stack.lifetime === 'owner')
       .map(({ id }) => id),
@@ -169,7 +166,8 @@ export async function sweepJob(
     dnsRoles: [...roles, ...cleanup.dnsRoles],
     ignoreUnreadDns: flags.ignoreUnreadDns ?? cleanup.ignoreUnreadDns,
   };
-  return { ...job, config: { ...job.config, cleanup: { ...cleanup, ...dns, mode: 'observe' } } };
+  const sweep = warden.journalFile ? 'standalone' : 'deployed';
+  return { ...job, sweep, config: { ...job.config, cleanup: { ...cleanup, ...dns, mode: 'observe' } } };
 }
 
 /** Without a deployment there are no parameters, so the fleet is discovered with the caller's credentials. */

@@ -9,7 +9,7 @@ import { labelOf } from '../../kube/model.js';
 import type { Message } from '../../util/message.js';
 import type { FailedRead } from '../../util/read.js';
 import type { ElbResource } from '../run/elb-index.js';
-import type { SweepConsent } from '../run/platform.js';
+import type { Job, SweepConsent } from '../run/platform.js';
 
 /** A load balancer, target group or security group. A resource from the tagging API has only its ARN and tags. */
 export interface Resource extends ElbResource {
@@ -136,6 +136,7 @@ export interface ClusterFacts {
   incarnation: Incarnation & { vpcId: string };
   /** The other clusters in the VPC that use the same cluster tag. */
   sharesTagWith: string[];
+  sweep?: Job['sweep'];
   consent?: SweepConsent;
   /** Set for a scan, whose findings must not assume that a warden is deployed. */
   isSinglePass?: true;

@@ -25,6 +25,9 @@ export interface KubeAccess {
   kubeGate: WriteGate<KubeWriter>;
 }
 
+/** Returns the answer of an earlier read with the same key, or reads. */
+export type ShareRead = <T>(key: string, read: () => Promise<T>) => Promise<T>;
+
 /** The clients for one run against one cluster: readers, and gates in front of the writers. */
 export interface ClusterAccess {
   cloud: CloudReader;
@@ -34,6 +37,8 @@ export interface ClusterAccess {
   neighbour(config: ClusterConfig): Pick<ClusterAccess, 'cloud' | 'connectKube'>;
   /** Returns a reader of another account's DNS. The role is assumed on first use. */
   dnsThrough(roleArn: string): DnsReader;
+  /** Set only for the dry runs of a command that looks at many clusters; see shared-reads.ts. */
+  shareRead?: ShareRead;
   close(): void;
 }
 
@@ -89,6 +94,8 @@ export interface Job {
   origin: 'parameter' | 'record' | 'operator';
   /** The VPC of a deleted cluster of which there is no record, as `sweep --vpc` gives it. */
   vpcId?: string;
+  /** Set for a sweep and its dry run. A standalone sweep has no deployed warden, and so no approvals. */
+  sweep?: 'deployed' | 'standalone';
   consent?: SweepConsent;
   /** Set for a scan: no warden has watched the cluster before, and no later run follows. */
   isSinglePass?: true;

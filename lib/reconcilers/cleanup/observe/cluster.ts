@@ -45,7 +45,7 @@ const ownCluster = (named: Cluster | undefined, config: ClusterConfig): Cluster 
  * cluster still exists but has no parameter, since it is then no longer ours to clean.
  */
 export async function openCluster(
-  { config, origin, tagPeers, vpcId: givenVpc, consent, isSinglePass }: Job,
+  { config, origin, tagPeers, vpcId: givenVpc, sweep, consent, isSinglePass }: Job,
   access: ClusterAccess,
   { cluster: named, record }: { cluster?: Cluster; record?: ClusterRecord },
   registry: ClusterRegistry,
@@ -84,6 +84,7 @@ export async function openCluster(
     incarnation,
 
     sharesTagWith,
+    sweep,
     consent,
     isSinglePass,
   };

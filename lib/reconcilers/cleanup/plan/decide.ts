@@ -104,7 +104,7 @@ const isPastPointOfNoReturn = ({ deletion, candidate }: DecisionInput): boolean 
  * Decides who allows the candidate's deletion, or what holds it. `decide` then applies the mode and the stack order.
  */
 function authorize(input: DecisionInput): Decision {
-  const { candidate, evidence, config, deletion, approval, consent, now } = input;
+  const { candidate, evidence, deletion, approval, consent } = input;
   const finishing = isPastPointOfNoReturn(input) ? deletion : undefined;
   // An approval may have overridden the backup guard. That override must not carry over once the approval ends.
   const isBackupSettled = finishing !== undefined || (deletion !== undefined && !deletion.approved);
@@ -127,7 +127,7 @@ function authorize(input: DecisionInput): Decision {
   if (finishing?.approved && holds.length === 0)
     return decision('go', finishing.decidedBy, { approved: true, reason: finishing.reason });
   if (consent) {
-    const verdict = judgeForSweep(holds, evidence, config, now);
+    const verdict = judgeForSweep(holds, input);
     const consentLapsed = whyLapsed(consent, status, input);
     if (verdict.trafficHoldEndsAt !== undefined && !consentLapsed)
       return decision('wait', `${formatDuration(RECENT)} without traffic`, {

@@ -29,6 +29,7 @@ import { breaker } from '../plan/guards/ownership.js';
 import { keepTag } from '../plan/guards/protection.js';
 import { controllerRefuses } from '../plan/guards/refusal.js';
 import type { BindingDecision, EvaluatedCandidate, PlanInput } from '../plan/model.js';
+import { isServingNow } from '../plan/sweep.js';
 import { blockerFinding } from './blockers.js';
 
 /** Returns the CLI flags that identify this exact incarnation. A cluster that the warden never saw needs `--vpc`. */
@@ -43,7 +44,14 @@ export const stackFactsOf = (candidate: Candidate): StackFacts => ({
   terminating: terminatingOwnersOf(candidate),
 });
 
-export const keptFinding = (candidate: Candidate): Finding => findingOf('kept', stackFactsOf(candidate));
+export function keptFinding(candidate: Candidate, { sweep, vpcId }: ClusterFacts): Finding {
+  // A target group is the only resource of a stack that does not keep its VPC from being deleted.
+  const holdsVpc = candidate.stack.resources.some(({ targetGroup }) => !targetGroup);
+  return findingOf('kept', {
+    ...stackFactsOf(candidate),
+    failsSweep: sweep && { heldVpc: holdsVpc ? vpcId : undefined },
+  });
+}
 
 function outlookOf(
   { config, whyPaused, sharesTagWith, isSinglePass }: ClusterFacts,
@@ -90,7 +98,7 @@ export function withheldFinding(
   const isHeldBy = ({ name }: { name: string }): boolean => holds.some(({ guard }) => guard === name);
   const hasTerminatingOwner = terminatingOwnersOf(candidate).length > 0;
   if (!hasTerminatingOwner && holds.some(({ guard, denied }) => guard === keepTag.name && !denied))
-    return keptFinding(candidate);
+    return keptFinding(candidate, cluster);
 
   const otherPointers = (details.dnsPointers?.found ?? []).filter(
     (found) => !(isHeldBy(dnsPointer) && isSignOfUse(found)),
@@ -107,6 +115,8 @@ export function withheldFinding(
       unread: [...details.dnsPointers.unread.map(({ what }) => what), ...(details.dnsPointers.elsewhere ?? [])],
     },
     isHeldByDnsElsewhere: isHeldBy(dnsElsewhere),
+    isHeldOnlyByRecentTraffic: holds.every(isServingNow),
+    isStandaloneSweep: cluster.sweep === 'standalone',
     outlook: outlookOf(cluster, decision),
     group,
   };
@@ -168,6 +178,7 @@ const bindingFactsOf = (decision: BindingDecision, cluster: ClusterFacts): Bindi
   id: bindingIdOf(decision.binding),
   targetGroup: targetGroupNamedBy(decision.binding),
   clusterFlags: clusterFlagsOf(cluster),
+  isStandaloneSweep: cluster.sweep === 'standalone',
   outlook: outlookOf(cluster, decision),
 });
 

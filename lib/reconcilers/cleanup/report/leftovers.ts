@@ -146,7 +146,7 @@ export function reportLeftovers(
   return {
     findings: [
       ...backendGroupFindings,
-      ...snapshot.candidates.filter(isKeptByTag).map(keptFinding),
+      ...snapshot.candidates.filter(isKeptByTag).map((candidate) => keptFinding(candidate, facts)),
       ...overdue.map((entry) => unusedFinding(entry, snapshot, config)),
       ...listed.ownerlessAutoMode.map((stack) => autoModeLeakFinding(stack, config)),
       ...leftRuleFindings(listed.rules, config),

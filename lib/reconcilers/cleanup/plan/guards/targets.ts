@@ -12,7 +12,7 @@ import { deletionWasRequested, stackGuard } from './guard.js';
 // Guards for an ownerless stack that still has targets, and so may be serving requests.
 
 /** Returns the registered targets, except the stack's own ALB, which is the target of its frontend NLB. */
-function outsideTargets(stack: Stack, targets: StackDetails['targets']): [id: string, targets: Target[]][] {
+export function outsideTargets(stack: Stack, targets: StackDetails['targets']): [id: string, targets: Target[]][] {
   const own = resourceIdsOf(stack);
   return Object.entries(targets).map(([id, registered]) => [
     id,
