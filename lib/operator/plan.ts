@@ -1,4 +1,5 @@
 import { difference } from 'es-toolkit';
+import pMap from 'p-map';
 import { clusterKeyOf } from '../config/incarnation.js';
 import type { ClusterConfig } from '../config/model.js';
 import type { Finding } from '../findings/catalogue/index.js';
@@ -15,6 +16,7 @@ import type { Proposal } from '../reconcilers/cleanup/report/proposals.js';
 import { proposalsUnder } from '../reconcilers/cleanup/stored-plan.js';
 import type { PlannedChange } from '../reconcilers/run/dry-run.js';
 import type { ClusterAccess, Job, Platform } from '../reconcilers/run/platform.js';
+import { withSharedReads } from '../reconcilers/run/shared-reads.js';
 import { SkippedError } from '../reconcilers/run/skipped-clusters.js';
 import { isWaiting } from '../reconcilers/status/addresses/report.js';
 import { dryRunStatus } from '../reconcilers/status/reconciler.js';
@@ -125,7 +127,7 @@ async function planFromStored(failure: Finding, warden: WardenSession, config: C
 }
 
 /** What the next runs of both reconcilers would do in one cluster. */
-export async function planCluster(warden: WardenSession, job: Job): Promise<ClusterPlan<ReportedFinding>> {
+async function planCluster(warden: WardenSession, job: Job): Promise<ClusterPlan<ReportedFinding>> {
   const { platform } = warden;
   const { config } = job;
   let plan = emptyPlan(config);
@@ -149,4 +151,10 @@ export async function planCluster(warden: WardenSession, job: Job): Promise<Clus
       }));
   }
   return { ...plan, findings: plan.findings.map((finding) => toReported(finding, config.id)) };
+}
+
+/** Plans one cluster after another, so that the command keeps to one run's share of ELB's rate limit. */
+export function planClusters(warden: WardenSession, jobs: Job[]): Promise<ClusterPlan<ReportedFinding>[]> {
+  const platform = { ...warden.platform, ...withSharedReads(warden.platform) };
+  return pMap(jobs, (job) => planCluster({ ...warden, platform }, job), { concurrency: 1 });
 }

@@ -3,7 +3,7 @@ import { callersFlags } from '../../operator/caller.js';
 import { whyNotCurrent } from '../../operator/clusters/read-failure.js';
 import { parameterFindings, selectJobs } from '../../operator/clusters/select.js';
 import type { ClusterPlan } from '../../operator/plan.js';
-import { enforcing, planCluster } from '../../operator/plan.js';
+import { enforcing, planClusters } from '../../operator/plan.js';
 import type { PlannedChange } from '../../reconcilers/run/dry-run.js';
 import { msg, print, wardenCommand } from '../../util/message.js';
 import { count } from '../../util/text.js';
@@ -43,8 +43,7 @@ export const plan: CommandDefinition<{ cluster?: string; detailedExitcode?: bool
   async run({ flags, openWarden }) {
     const warden = await openWarden();
     const selected = selectJobs(flags, warden);
-    const clusters: ClusterPlan<ReportedFinding>[] = [];
-    for (const job of selected.jobs) clusters.push(await planCluster(warden, flags.enforce ? enforcing(job) : job));
+    const clusters = await planClusters(warden, flags.enforce ? selected.jobs.map(enforcing) : selected.jobs);
     const invalid = parameterFindings(flags, warden);
     const total = (key: 'changes' | 'waiting' | 'findings'): number =>
       clusters.reduce((sum, entry) => sum + entry[key].length, 0);

@@ -5,6 +5,7 @@ import { UsageError } from '../../operator/errors.js';
 import type { ScannedCluster } from '../../operator/scan/cluster.js';
 import type { ClusterRemains, RegionScan } from '../../operator/scan/regions.js';
 import { scanAllRegions, scanRegion } from '../../operator/scan/regions.js';
+import { withSharedReads } from '../../reconcilers/run/shared-reads.js';
 import { msg } from '../../util/message.js';
 import { count } from '../../util/text.js';
 import type { CommandDefinition, CommandResult } from '../command.js';
@@ -100,7 +101,8 @@ export const scan: CommandDefinition<Flags> = {
   async run({ flags: given, signIn }) {
     if (given.allRegions && given.context !== undefined)
       throw new UsageError('A context reaches one cluster, so leave out --all-regions or --context.');
-    const caller = await signIn();
+    const signedIn = await signIn();
+    const caller = { ...signedIn, connector: withSharedReads(signedIn.connector) };
     const viaContext = given.context === undefined ? undefined : await useContext(caller, given.context, given.cluster);
     const { name: cluster = given.cluster, region = caller.home.region } = viaContext ?? {};
     const flags = { ...given, cluster };

@@ -25,6 +25,7 @@ export interface ClusterRegistry {
 }
 
 interface ReachableNeighbour extends NeighbourCluster {
+  arn: string;
   kube: KubeReader;
   isAnswerOwed: boolean;
   /** A neighbour that fails is not retried in this run, so that it costs one timeout instead of one per stack. */
@@ -36,6 +37,13 @@ const cannotAsk = (
   error: unknown,
 ): UnaskedNeighbour => ({ ...toFailedRead(`cluster ${name}`, error), neighbour: name, isAnswerOwed });
 
+async function readClaims(
+  neighbour: ReachableNeighbour,
+): Promise<{ claimsOn(stack: Stack): Claim[]; unread: { why: string }[] }> {
+  const objects = await readObjects(neighbour.kube);
+  return { claimsOn: neighbourClaimFinder(neighbour, objects), unread: objects.unread };
+}
+
 /** The other EKS clusters in a cluster's VPC. Discovered on first use, since most runs delete nothing. */
 export class Neighbours {
   private readonly reachable: ReachableNeighbour[] = [];
@@ -44,7 +52,7 @@ export class Neighbours {
   private readonly findOnce = once(() => this.find());
   private readonly records = once(async () => {
     const { table, clock } = this.registry;
-    return table ? readRecords(table, clock.now()) : [];
+    return table ? this.share('records', () => readRecords(table, clock.now())) : [];
   });
 
   constructor(
@@ -83,6 +91,10 @@ export class Neighbours {
     return !isKnown && CLUSTER_NAME.test(tag) && (await this.access.cloud.cluster(tag))?.vpcId === vpcId;
   }
 
+  private share<T>(key: string, read: () => Promise<T>): Promise<T> {
+    return this.access.shareRead?.(key, read) ?? read();
+  }
+
   private async read(neighbour: ReachableNeighbour): Promise<void> {
     if (neighbour.hasFailed) return;
     const recordFailure = (error: unknown): void => {
@@ -90,9 +102,12 @@ export class Neighbours {
       this.unasked.push(cannotAsk(neighbour, error));
     };
     try {
-      const objects = await readObjects(neighbour.kube);
-      this.claimFinders.set(neighbour.name, neighbourClaimFinder(neighbour, objects));
-      for (const { why } of objects.unread) recordFailure(new Error(why));
+      // A neighbour with our cluster tag may own a stack that is newer than the shared read of its objects.
+      const { claimsOn, unread } = await (neighbour.sharesClusterTag
+        ? readClaims(neighbour)
+        : this.share(`claims of ${neighbour.arn} as ${neighbour.name}`, () => readClaims(neighbour)));
+      this.claimFinders.set(neighbour.name, claimsOn);
+      for (const { why } of unread) recordFailure(new Error(why));
     } catch (error) {
       recordFailure(error);
     }
@@ -170,7 +185,11 @@ export class Neighbours {
     return (await this.records()).find(({ config }) => clusterKeyOf(config) === arn)?.incarnation.vpcId;
   }
 
-  private add(neighbour: Omit<ReachableNeighbour, 'kube'>, config: ClusterConfig, cluster: Cluster): void {
-    this.reachable.push({ ...neighbour, kube: this.access.neighbour(config).connectKube(cluster).kube });
+  private add(neighbour: Omit<ReachableNeighbour, 'arn' | 'kube'>, config: ClusterConfig, cluster: Cluster): void {
+    this.reachable.push({
+      ...neighbour,
+      arn: config.arn,
+      kube: this.access.neighbour(config).connectKube(cluster).kube,
+    });
   }
 }
