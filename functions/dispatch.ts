@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
 import type { Session } from '../lib/aws/client.js';
 import { connectEventBus } from '../lib/aws/event-bus.js';
@@ -6,6 +7,7 @@ import { connectQueue } from '../lib/aws/queue.js';
 import { PAGE_EVENT_SOURCE, pageEventTypeOf } from '../lib/findings/delivery/page-event.js';
 import type { PrintedCheck } from '../lib/operator/doctor/check.js';
 import { printCheck } from '../lib/operator/doctor/check.js';
+import { findEnrolled } from '../lib/operator/doctor/enrolled.js';
 import type { Subscribers } from '../lib/reconcilers/run/platform.js';
 import { dispatch } from '../lib/runtime/dispatcher.js';
 import { readParameters } from '../lib/runtime/enrolment.js';
@@ -18,6 +20,8 @@ const request = z.object({
   time: z.iso.datetime().optional(),
   check: z.string().optional(),
   step: z.enum(['send', 'read', 'end']).optional(),
+  /** The same in every invocation by one `doctor` command. */
+  doctorRun: z.string().default(randomUUID),
   /** The caller's --region, --profile and so on, which are added to the commands in doctor's results. */
   wardenFlags: z.array(z.string()).default([]),
 });
@@ -34,12 +38,13 @@ const connectPager = (session: Session, prefix: string): Subscribers['pager'] =>
 
 export async function handler(event: unknown): Promise<PrintedCheck[] | undefined> {
   const deployment = deploymentFromEnvironment(connectPager);
-  const { time, check, step, wardenFlags } = request.parse(event);
+  const { time, check, step, doctorRun, wardenFlags } = request.parse(event);
   if (check !== undefined) {
+    const config = await findEnrolled(deployment, check, doctorRun);
     // Imported lazily, because a scheduled tick needs no Kubernetes client.
     const results = step
-      ? await (await import('../lib/operator/doctor/probes.js')).checkProbes(deployment, check, step)
-      : await (await import('../lib/operator/doctor/access.js')).checkCluster(deployment, check);
+      ? await (await import('../lib/operator/doctor/probes.js')).checkProbes(deployment, config, step)
+      : await (await import('../lib/operator/doctor/access.js')).checkCluster(deployment, check, config);
     return results.map((result) => printCheck(result, wardenFlags));
   }
 

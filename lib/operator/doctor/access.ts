@@ -17,7 +17,6 @@ import { labelOf } from '../../kube/model.js';
 import { failureFinding } from '../../reconcilers/run/failures.js';
 import { type AwsAccess, awsAccess } from '../../runtime/aws-access.js';
 import type { Deployment } from '../../runtime/lambda.js';
-import { readEnrolled } from '../../runtime/lambda.js';
 import { Deadline } from '../../util/deadline.js';
 import { readGatewayClassSummaries } from '../gateway-classes.js';
 import type { CheckResult } from './check.js';
@@ -128,12 +127,11 @@ async function checkAccess(access: AwsAccess, config: ClusterConfig): Promise<Ch
 }
 
 /** Checks one cluster with a deployed function's own role and network. */
-export async function checkCluster(deployment: Deployment, id: string): Promise<CheckResult[]> {
-  const {
-    session,
-    services: { clock },
-  } = deployment;
-  const config = (await readEnrolled(deployment)).clusters.find((other) => other.id === id);
+export async function checkCluster(
+  { session, services: { clock } }: Deployment,
+  id: string,
+  config: ClusterConfig | undefined,
+): Promise<CheckResult[]> {
   if (!config) return [{ name: 'The warden has enrolled it', finding: findingOf('not-enrolled', { pendingId: id }) }];
   return checkAccess(awsAccess(session, clock)(config, new Deadline(clock, TIMING.status)), config);
 }

@@ -45,13 +45,13 @@ async function probeThroughFunction(
 async function checkThroughFunction(
   warden: WardenSession,
   { id, probe }: ClusterConfig,
-  { functionName, wardenFlags }: { functionName: string; wardenFlags: string[] },
+  { functionName, doctorRun, wardenFlags }: { functionName: string; doctorRun: string; wardenFlags: string[] },
 ): Promise<DoctorLine[]> {
   const invokeCheck: InvokeCheck = async (step) => {
     try {
       return z
         .array(printedCheckSchema)
-        .parse(await warden.invokeFunction(functionName, { check: id, step, wardenFlags }));
+        .parse(await warden.invokeFunction(functionName, { check: id, step, doctorRun, wardenFlags }));
     } catch (error) {
       const finding = findingOf('function-unreachable', { error: messageOf(error) });
       return [printCheck({ name: 'The deployed function answers', finding }, wardenFlags)];
@@ -82,9 +82,10 @@ export async function runDoctor(
   ];
   const { listings } = await readFleetMemory(platform.table, fleet);
   const enrolled = jobs.filter(({ origin }) => origin === 'parameter');
+  const doctorRun = platform.newRunId();
   const clusterChecks = await pMap(
     enrolled,
-    ({ config }) => checkThroughFunction(warden, config, { functionName, wardenFlags }),
+    ({ config }) => checkThroughFunction(warden, config, { functionName, doctorRun, wardenFlags }),
     { concurrency: 4 },
   );
   const enrolmentCheck = checksAllClusters ? await checkEnrolment(warden) : undefined;

@@ -1,4 +1,5 @@
 import pMap from 'p-map';
+import type { ClusterConfig } from '../../config/model.js';
 import { TIMING } from '../../config/timing.js';
 import type { Controller } from '../../controllers/discovery/controller-map.js';
 import { describeInstall } from '../../controllers/discovery/installs.js';
@@ -13,7 +14,6 @@ import { removeProbe, sendProbe } from '../../reconcilers/status/probes/send.js'
 import { canBeProbed, probingOf } from '../../reconcilers/status/probes/target.js';
 import { awsAccess } from '../../runtime/aws-access.js';
 import type { Deployment } from '../../runtime/lambda.js';
-import { readEnrolled } from '../../runtime/lambda.js';
 import { Lease } from '../../store/lease.js';
 import { leaseSortKey } from '../../store/leased-state.js';
 import { PauseWatch } from '../../store/pauses.js';
@@ -69,10 +69,12 @@ async function probeController(
  * Runs one probe step for every controller in a cluster. These probes pass the write gate like any other, so a pause
  * stops them.
  */
-export async function checkProbes(deployment: Deployment, id: string, step: ProbeStep): Promise<CheckResult[]> {
-  const { session, services } = deployment;
+export async function checkProbes(
+  { session, services }: Deployment,
+  config: ClusterConfig | undefined,
+  step: ProbeStep,
+): Promise<CheckResult[]> {
   const { table, clock, newRunId } = services;
-  const config = (await readEnrolled(deployment)).clusters.find((other) => other.id === id);
   if (!config || config.probe.every === 'off') return [];
   const pause = await new PauseWatch(services, config).refresh();
   const deadline = new Deadline(clock, TIMING.status);
