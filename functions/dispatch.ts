@@ -13,6 +13,8 @@ import { dispatch } from '../lib/runtime/dispatcher.js';
 import { readParameters } from '../lib/runtime/enrolment.js';
 import { deploymentFromEnvironment } from '../lib/runtime/lambda.js';
 import { emitMetrics, emitPages } from '../lib/runtime/metrics.js';
+import { indexOlderEntries } from '../lib/store/journal-index.js';
+import { messageOf } from '../lib/util/text.js';
 import { SECOND } from '../lib/util/time.js';
 
 /** The schedule sends `time`. `ingress-warden doctor` sends a cluster's id as `check`, and adds `step` for probes. */
@@ -49,7 +51,8 @@ export async function handler(event: unknown): Promise<PrintedCheck[] | undefine
   }
 
   const { services, session, prefix, home } = deployment;
-  const { clock } = services;
+  const { clock, table, log } = services;
+  const startedAt = clock.now();
   // The function times out after one minute. Listing clusters stops earlier, to leave time for saving and reporting.
   const listingTimeout = AbortSignal.timeout(40 * SECOND);
   const { WARDEN_STATUS_QUEUE: status, WARDEN_CLEANUP_QUEUE: cleanup } = environment.parse(process.env);
@@ -66,5 +69,9 @@ export async function handler(event: unknown): Promise<PrintedCheck[] | undefine
   });
   emitMetrics(prefix, counts, clock.now());
   emitPages(prefix, pages, clock.now());
+  // Commands find every entry without the index, only more slowly, so a failure here does not fail the tick.
+  await indexOlderEntries(table, clock, startedAt + 30 * SECOND).catch((error: unknown) =>
+    log.warn('older journal entries cannot be indexed', { error: messageOf(error) }),
+  );
   return undefined;
 }

@@ -1,5 +1,6 @@
 import type * as Classic from '@aws-sdk/client-elastic-load-balancing';
 import type * as Elb from '@aws-sdk/client-elastic-load-balancing-v2';
+import { uniq } from 'es-toolkit';
 import * as z from 'zod';
 
 /**
@@ -80,3 +81,22 @@ export type SecurityGroupBackup = Described<{
   description: string;
   rules: z.infer<typeof securityRuleSchema>[];
 }>;
+
+/** Returns the host names or the paths that a listener rule matches. */
+export function conditionValues(conditions: Elb.RuleCondition[], field: 'host-header' | 'path-pattern'): string[] {
+  const lists = conditions
+    .filter(({ Field }) => Field === field)
+    .flatMap((condition) => {
+      const config = condition.HostHeaderConfig ?? condition.PathPatternConfig;
+      return [condition.Values, condition.RegexValues, config?.Values, config?.RegexValues];
+    });
+  return uniq(lists.flatMap((list) => list ?? []));
+}
+
+export function hostNamesInBackup(resources: ResourceBackup[]): string[] {
+  const rules = resources.flatMap(({ listeners = [] }) => listeners.flatMap(({ Rules }) => Rules));
+  return conditionValues(
+    rules.flatMap(({ Conditions = [] }) => Conditions),
+    'host-header',
+  ).sort();
+}

@@ -15,6 +15,7 @@ import {
 } from '@aws-sdk/client-elastic-load-balancing-v2';
 import { compact, uniq } from 'es-toolkit';
 import type { FailedRead } from '../util/read.js';
+import { conditionValues } from './backup.js';
 import { collectPages, required, toTags } from './client.js';
 import { deleteResultOf, isRefusal, toFailedRead, unlessGone } from './errors.js';
 import type { DeleteResult, Listener, ListenerRule, LoadBalancer, Tags, Target, TargetGroup } from './model.js';
@@ -23,20 +24,13 @@ import type { DeleteResult, Listener, ListenerRule, LoadBalancer, Tags, Target, 
 const PageSize = 400;
 
 function toRule({ Conditions = [], Actions = [], IsDefault = false }: Rule): ListenerRule {
-  const values = (field: string): string[] =>
-    Conditions.filter(({ Field }) => Field === field).flatMap((condition) => {
-      const config = condition.HostHeaderConfig ?? condition.PathPatternConfig;
-      return [condition.Values, condition.RegexValues, config?.Values, config?.RegexValues].flatMap(
-        (list) => list ?? [],
-      );
-    });
   const groupsOf = ({ TargetGroupArn, ForwardConfig }: Action): (string | undefined)[] => [
     TargetGroupArn,
     ...(ForwardConfig?.TargetGroups ?? []).map((group) => group.TargetGroupArn),
   ];
   return {
-    hosts: uniq(values('host-header')),
-    paths: uniq(values('path-pattern')),
+    hosts: conditionValues(Conditions, 'host-header'),
+    paths: conditionValues(Conditions, 'path-pattern'),
     otherConditions: uniq(compact(Conditions.map(({ Field }) => Field))).filter(
       (field) => field !== 'host-header' && field !== 'path-pattern',
     ),

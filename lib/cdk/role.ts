@@ -14,7 +14,7 @@ import type { IngressWardenProps } from './props.js';
 // Every permission of the functions' shared role, except for writing logs.
 
 const QUEUE_ACTIONS = ['sqs:SendMessage', 'sqs:ReceiveMessage', 'sqs:DeleteMessage', 'sqs:GetQueueAttributes'];
-const TABLE_ACTIONS = ['Query', 'UpdateItem', 'PutItem', 'DeleteItem', 'ConditionCheckItem'].map(
+const TABLE_ACTIONS = ['Query', 'Scan', 'UpdateItem', 'PutItem', 'DeleteItem', 'ConditionCheckItem'].map(
   (action) => `dynamodb:${action}`,
 );
 const VPC_ACTIONS = [

@@ -1,7 +1,9 @@
-import { uniq } from 'es-toolkit';
+import { compact, uniq } from 'es-toolkit';
+import pMap from 'p-map';
 import { splitPinnedId } from '../config/incarnation.js';
-import type { JournalEntry, NewEntry } from '../store/journal.js';
-import { JournalWriter, journalledClusters, scrollJournal, WHOLE_FLEET } from '../store/journal.js';
+import type { JournalEntry, JournalRange, NewEntry } from '../store/journal.js';
+import { JournalWriter, scrollJournal, WHOLE_FLEET } from '../store/journal.js';
+import { findJournals } from '../store/journal-index.js';
 import type { Change, Table } from '../store/table.js';
 import type { WardenSession } from './caller.js';
 import type { ClusterFlags } from './clusters/select.js';
@@ -13,12 +15,20 @@ import { withoutSecrets } from './redact.js';
 export interface Journals extends Pick<WardenSession, 'fleet' | 'records'> {
   table: Table;
   arns: string[];
+  range: JournalRange;
 }
 
-/** Picks the journal of the named cluster, or all of them if none is named. */
+export type JournalSource = Omit<Journals, 'arns' | 'range'>;
+
+/** How many entries the pages of all journals hold together, unless that would make the pages tiny. */
+const ENTRIES_IN_MEMORY = 2000;
+const MIN_PAGE_SIZE = 20;
+
+/** Picks the journal of the named cluster. If none is named, picks every journal that has an entry in the range. */
 export async function selectJournals(
-  { table, fleet, records }: Omit<Journals, 'arns'>,
+  { table, fleet, records }: JournalSource,
   flags: ClusterFlags,
+  range: JournalRange,
 ): Promise<Journals> {
   const { cluster: text } = flags;
   const id = text && splitPinnedId(text).id;
@@ -27,48 +37,75 @@ export async function selectJournals(
     throw new UsageError(
       `There is no record for ${text}, and ${id} names another cluster now. For the journal of a forgotten cluster, pass its ARN as --cluster.`,
     );
-  const known = pinned
-    ? [pinned.config]
-    : [...fleet.clusters, ...records.map(({ config }) => config)].filter((config) => config.id === id);
-  // The journal outlives the parameter and the record, and is then found by the cluster's name or ARN.
-  const isSelected = (arn: string): boolean => id === undefined || arn === id || arn.endsWith(`:cluster/${id}`);
-  const arns = known.length > 0 ? known.map(({ arn }) => arn) : (await journalledClusters(table)).filter(isSelected);
-  if (id !== undefined && arns.length === 0) throw unknownCluster(flags, fleet, id);
+  const configs = [...fleet.clusters, ...records.map(({ config }) => config)];
   // A pause of the whole fleet is part of each cluster's history.
-  return { table, fleet, records, arns: uniq([...arns, WHOLE_FLEET.arn]) };
+  const journalsOf = (arns: string[]): Journals => ({
+    table,
+    fleet,
+    records,
+    range,
+    arns: uniq([...arns, WHOLE_FLEET.arn]),
+  });
+  if (id === undefined) {
+    const found = await findJournals(table, range);
+    const unindexed = found.mayLackRecent ? await withEntries(table, configs, found.range) : [];
+    return { ...journalsOf([...found.arns, ...unindexed]), range: found.range };
+  }
+  const known = pinned ? [pinned.config] : configs.filter((config) => config.id === id);
+  if (known.length > 0) return journalsOf(known.map(({ arn }) => arn));
+  // The journal outlives the parameter and the record, and is then found by the cluster's name or ARN.
+  const forgotten = (await findJournals(table, {})).arns.filter((arn) => arn === id || arn.endsWith(`:cluster/${id}`));
+  if (forgotten.length === 0) throw unknownCluster(flags, fleet, id);
+  return journalsOf(forgotten);
 }
 
-/** Merges the journals' entries in time order, holding at most one page of each journal in memory. */
-export async function* entriesOf(
-  { table, arns }: Journals,
-  range: { since?: string; newestFirst?: boolean } = {},
-): AsyncGenerator<JournalEntry> {
-  const heads: { entry: JournalEntry; rest: AsyncGenerator<JournalEntry> }[] = [];
-  async function advance(rest: AsyncGenerator<JournalEntry>): Promise<void> {
-    const { done, value: entry } = await rest.next();
-    if (done) return;
-    const place = heads.findIndex((head) => (range.newestFirst ? head.entry.at < entry.at : head.entry.at > entry.at));
-    heads.splice(place < 0 ? heads.length : place, 0, { entry, rest });
+/** Returns the ARNs of the clusters that have an entry in the range. */
+async function withEntries(table: Table, clusters: { arn: string }[], range: JournalRange): Promise<string[]> {
+  const arnIfAny = async (arn: string): Promise<string | undefined> =>
+    (await scrollJournal(table, arn, { ...range, latest: 1 }).next()).done ? undefined : arn;
+  return compact(await pMap(uniq(clusters.map(({ arn }) => arn)), arnIfAny, { concurrency: 8 }));
+}
+
+/**
+ * Merges the journals' entries in time order, holding at most one page of each journal in memory. `arn` names the
+ * journal that has the entry.
+ */
+export async function* entriesOf({
+  table,
+  arns,
+  range,
+}: Journals): AsyncGenerator<{ arn: string; entry: JournalEntry }> {
+  const pageSize = Math.max(MIN_PAGE_SIZE, Math.ceil(ENTRIES_IN_MEMORY / arns.length));
+  const heads: { arn: string; entry: JournalEntry; rest: AsyncGenerator<JournalEntry> }[] = [];
+  function enqueue(arn: string, rest: AsyncGenerator<JournalEntry>, next: IteratorResult<JournalEntry>): void {
+    if (next.done) return;
+    const { at } = next.value;
+    const place = heads.findIndex(({ entry }) => (range.latest === undefined ? entry.at > at : entry.at < at));
+    heads.splice(place < 0 ? heads.length : place, 0, { arn, entry: next.value, rest });
   }
-  for (const arn of arns) await advance(scrollJournal(table, arn, range));
+  async function open(arn: string): Promise<Parameters<typeof enqueue>> {
+    const rest = scrollJournal(table, arn, range, pageSize);
+    return [arn, rest, await rest.next()];
+  }
+  for (const opened of await pMap(arns, open, { concurrency: 8 })) enqueue(...opened);
   for (let head = heads.shift(); head; head = heads.shift()) {
-    yield head.entry;
-    await advance(head.rest);
+    yield head;
+    enqueue(head.arn, head.rest, await head.rest.next());
   }
 }
 
-/** The entries that the flags ask for, oldest first and without the secrets in their backups. */
-export async function selectEntries(
-  journals: Journals,
-  { at, since, limit }: { at?: string; since?: string; limit?: number },
-): Promise<JournalEntry[]> {
-  const newestFirst = limit !== undefined;
-  const entries: JournalEntry[] = [];
-  for await (const entry of entriesOf(journals, { since: at ?? since, newestFirst })) {
-    if (entries.length === limit || !entry.at.startsWith(at ?? '')) break;
-    entries.push(withoutSecrets(entry));
+/**
+ * Returns what `keep` makes of each entry in the range, oldest first. `keep` sees no secrets, and the entries
+ * themselves are not kept, since their backups may take up gigabytes.
+ */
+export async function mapEntries<T>(journals: Journals, keep: (entry: JournalEntry) => T): Promise<T[]> {
+  const { latest } = journals.range;
+  const kept: T[] = [];
+  for await (const { entry } of entriesOf(journals)) {
+    kept.push(keep(withoutSecrets(entry)));
+    if (kept.length === latest) break;
   }
-  return newestFirst ? entries.reverse() : entries;
+  return latest === undefined ? kept : kept.reverse();
 }
 
 /**

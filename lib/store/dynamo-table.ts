@@ -2,16 +2,15 @@ import { ConditionalCheckFailedException, DynamoDBClient } from '@aws-sdk/client
 import {
   DynamoDBDocumentClient,
   paginateQuery,
-  paginateScan,
+  ScanCommand,
   TransactWriteCommand,
   UpdateCommand,
 } from '@aws-sdk/lib-dynamodb';
 import { unmarshall } from '@aws-sdk/util-dynamodb';
-import { uniq } from 'es-toolkit';
 import type { Session } from '../aws/client.js';
 import { collectPages, connect, required, withTimeouts } from '../aws/client.js';
 import { cancellationCodes } from '../aws/errors.js';
-import type { Change, Clause, Fence, Item, Key, Table, Update, Value } from './table.js';
+import type { Change, Clause, Fence, Item, Key, ScrollRange, Table, Update, Value } from './table.js';
 
 /** Collects placeholders, so that no name or value is ever spliced into an expression. */
 class Placeholders {
@@ -70,29 +69,30 @@ export class DynamoTable implements Table {
     return (await collectPages(paginateQuery({ client: this.client }, input), 'Items')) as Item[];
   }
 
-  async *scroll(pk: string, { from, newestFirst }: Parameters<Table['scroll']>[1]): AsyncGenerator<Item> {
+  async *scroll(pk: string, { from, to, newestFirst, pageSize }: ScrollRange): AsyncGenerator<Item> {
     const input = {
       TableName: this.name,
       ConsistentRead: true,
       ScanIndexForward: !newestFirst,
-      KeyConditionExpression: 'pk = :pk AND sk >= :from',
-      ExpressionAttributeValues: { ':pk': pk, ':from': from },
+      KeyConditionExpression: 'pk = :pk AND sk BETWEEN :from AND :to',
+      ExpressionAttributeValues: { ':pk': pk, ':from': from, ':to': to },
     };
-    for await (const { Items } of paginateQuery({ client: this.client, pageSize: 200 }, input))
+    for await (const { Items } of paginateQuery({ client: this.client, pageSize }, input))
       yield* required(Items, 'Items') as Item[];
   }
 
-  async partitions(prefix: string): Promise<string[]> {
-    const input = {
-      TableName: this.name,
-      ConsistentRead: true,
-      ProjectionExpression: 'pk',
-      FilterExpression: 'begins_with(pk, :prefix)',
-      ExpressionAttributeValues: { ':prefix': prefix },
-    };
-    return uniq(
-      (await collectPages(paginateScan({ client: this.client }, input), 'Items')).map(({ pk }) => String(pk)),
+  async scanKeys(pkPrefix: string, after?: Key): Promise<{ keys: Key[]; last?: Key }> {
+    const { Items, LastEvaluatedKey } = await this.client.send(
+      new ScanCommand({
+        TableName: this.name,
+        ConsistentRead: true,
+        ProjectionExpression: 'pk, sk',
+        FilterExpression: 'begins_with(pk, :prefix)',
+        ExpressionAttributeValues: { ':prefix': pkPrefix },
+        ExclusiveStartKey: after,
+      }),
     );
+    return { keys: required(Items, 'Items') as Key[], last: LastEvaluatedKey as Key | undefined };
   }
 
   async update(key: Key, { set, increment, remove, ifAny }: Update): Promise<Item | undefined> {

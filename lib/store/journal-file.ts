@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { appendFile, readFile } from 'node:fs/promises';
 import * as z from 'zod';
-import { JOURNAL_PREFIX } from './journal.js';
+import { isJournalItem } from './journal.js';
 import { MemoryTable } from './memory-table.js';
 import type { Item, Table } from './table.js';
 
@@ -30,15 +30,14 @@ export async function openJournalFile(path: string): Promise<Table> {
   return {
     name: path,
     query: async (pk, skPrefix) => memory.query(pk, skPrefix),
-    async *scroll(pk, { from, newestFirst }) {
-      const items = memory.query(pk, '').filter(({ sk }) => sk >= from);
-      yield* newestFirst ? items.reverse() : items;
+    async *scroll(pk, range) {
+      yield* memory.scroll(pk, range);
     },
-    partitions: async (prefix) => memory.partitions(prefix),
+    scanKeys: async (pkPrefix) => ({ keys: memory.scan(pkPrefix) }),
     update: async (key, update) => memory.update(key, update),
     async write(changes, fence) {
       const lines = changes.flatMap((change) =>
-        'put' in change && change.put.pk.startsWith(JOURNAL_PREFIX) ? [`${JSON.stringify(change.put)}\n`] : [],
+        'put' in change && isJournalItem(change.put) ? [`${JSON.stringify(change.put)}\n`] : [],
       );
       // Flush, so that the backup is on disk before anything is deleted.
       if (lines.length > 0) await appendFile(path, lines.join(''), { flush: true, mode: 0o600 });

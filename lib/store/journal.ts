@@ -3,7 +3,7 @@ import { resourceBackupSchema } from '../aws/backup.js';
 import type { Clock } from '../util/time.js';
 import { iso } from '../util/time.js';
 import { putDocument, scrollDocuments } from './documents.js';
-import type { Change, Table } from './table.js';
+import type { Change, Key, ScrollRange, Table } from './table.js';
 
 const entrySchema = z.object({
   /** ISO 8601. */
@@ -57,6 +57,33 @@ export const aboutStack = (name: string): JournalEntry['subject'] => ({ type: 's
 
 export const JOURNAL_PREFIX = 'journal#';
 
+const ENTRY_PREFIX = 'entry#';
+
+/**
+ * The partition that lists every journal's entries by time. Each entry has an item of its own there, so that concurrent
+ * runs never write the same item. The prefix makes the index append-only, like the journals.
+ */
+const INDEX_PARTITION = `${JOURNAL_PREFIX}index`;
+
+const indexItemSchema = z.object({ arn: z.string(), at: z.string() });
+
+/** Sorts after every character of a time, and after the `#` that follows a time in a key. */
+export const AFTER_ANY_TIME = '~';
+
+export const isJournalItem = ({ pk, sk }: Key): boolean => pk.startsWith(JOURNAL_PREFIX) && sk.startsWith(ENTRY_PREFIX);
+
+/** True for the first item of an entry. The further items of a large entry have a part number. */
+export const isEntryKey = (key: Key): boolean => isJournalItem(key) && !/\|\d+$/.test(key.sk);
+
+/** Returns the ARN of the cluster whose journal has this item. */
+export const journalOf = ({ pk }: Key): string => pk.slice(JOURNAL_PREFIX.length);
+
+/** Returns the changes that list an entry in the index. */
+export function indexEntry(key: Key): Change[] {
+  const [arn, position] = [journalOf(key), key.sk.slice(ENTRY_PREFIX.length)];
+  return putDocument({ pk: INDEX_PARTITION, sk: `at#${position}#${arn}` }, { arn, at: position.split('#')[0] });
+}
+
 /** The pseudo-cluster under which fleet-wide entries are journalled. */
 export const WHOLE_FLEET = { id: '(fleet)', arn: 'fleet' };
 
@@ -77,22 +104,45 @@ export class JournalWriter {
   entry({ at: time = this.clock.now(), resources = [], ...fields }: NewEntry): Change[] {
     const { cluster, run } = this;
     const at = iso(time);
-    const sk = `entry#${at}#${String(this.serial++).padStart(5, '0')}#${run}`;
-    return putDocument(
-      { pk: JOURNAL_PREFIX + cluster.arn, sk },
-      { at, cluster: cluster.id, run, ...fields, resources },
-    );
+    const sk = `${ENTRY_PREFIX}${at}#${String(this.serial++).padStart(5, '0')}#${run}`;
+    const key = { pk: JOURNAL_PREFIX + cluster.arn, sk };
+    // The index comes first: a large save takes several transactions, and must never leave an entry out of the index.
+    return [...indexEntry(key), ...putDocument(key, { at, cluster: cluster.id, run, ...fields, resources })];
   }
 }
 
-/** Yields a cluster's entries, oldest first by default. `since` is an ISO 8601 time, or a prefix of one. */
+/** Which entries to read. A time is in ISO 8601, or is a prefix of such a time. */
+export interface JournalRange {
+  since?: string;
+  /** Entries of this time are left out. */
+  until?: string;
+  /** How many entries are wanted from the end of the range. They are then read newest first. */
+  latest?: number;
+}
+
+/** DynamoDB ends a page at 1 MB anyway. */
+const MAX_PAGE_SIZE = 5000;
+
+const toScrollRange = (
+  prefix: string,
+  { since = '', until = AFTER_ANY_TIME, latest }: JournalRange,
+  pageSize: number,
+): ScrollRange => ({
+  from: prefix + since,
+  to: prefix + until,
+  newestFirst: latest !== undefined,
+  pageSize: Math.min(pageSize, latest ?? pageSize),
+});
+
+/** Yields a cluster's entries, oldest first by default. */
 export const scrollJournal = (
   table: Table,
   arn: string,
-  { since = '', newestFirst }: { since?: string; newestFirst?: boolean } = {},
+  range: JournalRange = {},
+  pageSize = MAX_PAGE_SIZE,
 ): AsyncGenerator<JournalEntry> =>
-  scrollDocuments(table.scroll(JOURNAL_PREFIX + arn, { from: `entry#${since}`, newestFirst }), entrySchema);
+  scrollDocuments(table.scroll(JOURNAL_PREFIX + arn, toScrollRange(ENTRY_PREFIX, range, pageSize)), entrySchema);
 
-/** The ARNs of the clusters that have a journal, whether or not the warden still knows them. */
-export const journalledClusters = async (table: Table): Promise<string[]> =>
-  (await table.partitions(JOURNAL_PREFIX)).map((pk) => pk.slice(JOURNAL_PREFIX.length));
+/** Yields the time and the journal of each entry in the index. */
+export const scrollIndex = (table: Table, range: JournalRange): AsyncGenerator<z.infer<typeof indexItemSchema>> =>
+  scrollDocuments(table.scroll(INDEX_PARTITION, toScrollRange('at#', range, MAX_PAGE_SIZE)), indexItemSchema);

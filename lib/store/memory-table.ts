@@ -1,4 +1,4 @@
-import type { Change, Clause, Fence, Item, Key, Update } from './table.js';
+import type { Change, Clause, Fence, Item, Key, ScrollRange, Update } from './table.js';
 
 function holds(item: Item | undefined, clause: Clause): boolean {
   if ('absent' in clause) return item?.[clause.absent] === undefined;
@@ -16,8 +16,14 @@ export class MemoryTable {
       .sort((a, b) => (a.sk < b.sk ? -1 : 1));
   }
 
-  partitions(prefix: string): string[] {
-    return [...this.items.keys()].filter((pk) => pk.startsWith(prefix));
+  scroll(pk: string, { from, to, newestFirst }: ScrollRange): Item[] {
+    const items = this.query(pk, '').filter(({ sk }) => from <= sk && sk <= to);
+    return newestFirst ? items.reverse() : items;
+  }
+
+  /** Returns the items of every partition with this prefix. */
+  scan(pkPrefix: string): Item[] {
+    return [...this.items.keys()].filter((pk) => pk.startsWith(pkPrefix)).flatMap((pk) => this.query(pk, ''));
   }
 
   update(key: Key, { set, increment, remove, ifAny }: Update): Item | undefined {

@@ -27,15 +27,26 @@ export interface Fence {
   ifAll: Clause[];
 }
 
+/** Both ends are included. Without `pageSize`, a page holds up to 1 MB. */
+export interface ScrollRange {
+  from: string;
+  to: string;
+  newestFirst?: boolean;
+  pageSize?: number;
+}
+
 /** The state table. Reads are strongly consistent. */
 export interface Table {
   /** Each deployment has a table of its own, so the name also tells one warden from another. */
   readonly name: string;
   query(pk: string, skPrefix: string): Promise<Item[]>;
-  /** The items of a partition from a sort key on, a page at a time. */
-  scroll(pk: string, range: { from: string; newestFirst?: boolean }): AsyncIterable<Item>;
-  /** Returns the partition keys with this prefix. Scans the whole table, so only the CLI may use it. */
-  partitions(prefix: string): Promise<string[]>;
+  /** The items of a partition within a range of sort keys, a page at a time. */
+  scroll(pk: string, range: ScrollRange): AsyncIterable<Item>;
+  /**
+   * Scans one page of the whole table, and returns the keys whose partition has this prefix. Unless it was the final
+   * page, pass `last` as `after` to go on.
+   */
+  scanKeys(pkPrefix: string, after?: Key): Promise<{ keys: Key[]; last?: Key }>;
   /** Makes one conditional update. Returns the item as it is afterwards, whether or not the condition held. */
   update(key: Key, update: Update): Promise<Item | undefined>;
   /** Writes the changes in one transaction. Returns false when the fence's condition failed. */

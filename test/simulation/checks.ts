@@ -72,7 +72,7 @@ export class Checks {
     for (const { put } of changes.filter((change) => change.put)) {
       if (put.sk.startsWith('state#')) this.requireLease(run, put.sk.replace('state#', 'lease#'), 'state');
       if (put.sk === 'state#cleanup') this.checkState(run, JSON.parse(put.body).state);
-      if (!put.pk.startsWith('journal#') || JSON.parse(put.body).event === 'repaired') continue;
+      if (!put.sk.startsWith('entry#') || JSON.parse(put.body).event === 'repaired') continue;
       this.requireLease(run, 'lease#cleanup', 'the journal');
       this.witness.noteJournal(run, JSON.parse(put.body));
     }

@@ -12,11 +12,9 @@ export class StrictTable extends MemoryTable {
     return super.write(changes, fence);
   }
 
-  scroll = (pk, { from }) => this.query(pk, '').filter(({ sk }) => sk >= from);
-
   copy() {
     const copy = new StrictTable();
-    for (const put of this.partitions('').flatMap((pk) => this.query(pk, ''))) copy.write([{ put }]);
+    for (const put of this.scan('')) copy.write([{ put }]);
     return copy;
   }
 }

@@ -1,6 +1,7 @@
 import { UsageError } from '../../operator/errors.js';
-import { selectEntries } from '../../operator/journals.js';
+import { mapEntries } from '../../operator/journals.js';
 import type { JournalEntry } from '../../store/journal.js';
+import { AFTER_ANY_TIME } from '../../store/journal.js';
 import { systemClock } from '../../util/time.js';
 import type { CommandDefinition } from '../command.js';
 import { CLUSTER_FLAG, JOURNAL_FLAG } from '../command.js';
@@ -60,10 +61,14 @@ export const history: CommandDefinition<Flags> = {
     if (flags.at !== undefined && (flags.since ?? flags.limit) !== undefined)
       throw new UsageError('--at names one entry, so leave out --since and --limit.');
     const since = flags.since === undefined ? undefined : parseTimeFlag('--since', flags.since, systemClock.now());
-    const limit = flags.limit === undefined ? undefined : parseLimit(flags.limit);
-    const entries = await selectEntries(await openSelectedJournals(invocation), { at: flags.at?.trim(), since, limit });
-    const none = (flags.at ?? since) === undefined ? 'The journal is empty.' : 'The journal has no entry of that time.';
-    const lines = flags.at === undefined ? entries.map(entryLine) : entries.flatMap(fullEntryLines);
-    return { json: { entries: entries.map(toJson) }, lines: entries.length > 0 ? lines : [none] };
+    const latest = flags.limit === undefined ? undefined : parseLimit(flags.limit);
+    const at = flags.at?.trim();
+    const range = at === undefined ? { since, latest } : { since: at, until: at + AFTER_ANY_TIME };
+    const journals = await openSelectedJournals(invocation, range);
+    // Only the form that is printed is built, since the JSON has every backup.
+    if (flags.json) return { json: { entries: await mapEntries(journals, toJson) }, lines: [] };
+    const lines = await mapEntries(journals, at === undefined ? (entry) => [entryLine(entry)] : fullEntryLines);
+    const none = (at ?? since) === undefined ? 'The journal is empty.' : 'The journal has no entry of that time.';
+    return { json: undefined, lines: lines.length > 0 ? lines.flat() : [none] };
   },
 };

@@ -158,7 +158,7 @@ function guardWrites(table: Table, parameters: ParameterStore, { prefix }: Commo
     name: table.name,
     query: (...args) => table.query(...args),
     scroll: (...args) => table.scroll(...args),
-    partitions: (...args) => table.partitions(...args),
+    scanKeys: (...args) => table.scanKeys(...args),
     update: (...args) => requireSameFormat().then(() => table.update(...args)),
     write: (...args) => requireSameFormat().then(() => table.write(...args)),
   };

@@ -107,7 +107,7 @@ export async function restoreFromJournal(
   const arns = journals.arns.filter((arn) => arn !== WHOLE_FLEET.arn);
   if (options.cluster === undefined && arns.length > 1)
     throw new UsageError(`The journal has several clusters; pass --cluster with one of ${listSome(arns)}.`);
-  for await (const found of entriesOf(journals))
+  for await (const { entry: found } of entriesOf(journals))
     if (
       hasBackup(found)
         ? findNamed([found], namesOf, text).length > 0

@@ -67,7 +67,7 @@ export async function findLikelyMeant(
 ): Promise<Finding[]> {
   const { cluster, snapshot } = dryRun.input;
   const { config, vpcId } = cluster;
-  if (!cluster.neverSeen || !(await scrollJournal(platform.table, config.arn).next()).done) return [];
+  if (!cluster.neverSeen || !(await scrollJournal(platform.table, config.arn, { latest: 1 }).next()).done) return [];
   const byTag = indexBy([...clusterTagsIn(snapshot.inventory.resources)], ([, tag]) => [tag]);
   const livingTags = byTag.size > 0 ? await readLivingTags(platform, dryRun) : [];
   const findings: Finding[] = [];

@@ -38,7 +38,7 @@ function discardingTable(table: Table | undefined): Table {
     async *scroll(pk, range) {
       if (table) yield* table.scroll(pk, range);
     },
-    partitions: async (prefix) => (await table?.partitions(prefix)) ?? [],
+    scanKeys: async (pkPrefix, after) => (await table?.scanKeys(pkPrefix, after)) ?? { keys: [] },
     update: async (key, update) => leases.update(key, update),
     write: async () => true,
   };

@@ -1,6 +1,6 @@
 import { compact, uniq } from 'es-toolkit';
 import * as z from 'zod';
-import type { Traffic } from '../../../aws/model.js';
+import type { Tags, Traffic } from '../../../aws/model.js';
 import { estimateMonthlyCost } from '../../../aws/prices.js';
 import { DAY, iso } from '../../../util/time.js';
 import type { Candidate } from '../model.js';
@@ -46,6 +46,12 @@ export const SUMMARY_DETAILS: DetailName[] = ['listeners', 'traffic', 'targets',
 
 const CONTROLLER_TAG = /^(aws:|eks:|kubernetes\.io\/|KubernetesCluster$|[\w.]*(k8s\.aws|eks\.amazonaws\.com)[\w.]*\/)/;
 
+/** Returns the tags of a stack's resources, except those that the controllers and AWS set. */
+export const ownTagsOf = (resources: { tags?: Tags }[]): Tags =>
+  Object.fromEntries(
+    resources.flatMap(({ tags = {} }) => Object.entries(tags)).filter(([key]) => !CONTROLLER_TAG.test(key)),
+  );
+
 function figuresOf(traffic: Traffic, now: number): TrafficFigures {
   const totalsSince = (since: number): { forwarded: number; answered: number } => ({
     forwarded: totalSince(traffic.forwarded, since),
@@ -75,9 +81,7 @@ export function summarize(candidate: Candidate, evidence: GuardEvidence, now: nu
         traffic: traffic?.value ? figuresOf(traffic.value, now) : { unreadable: failure?.why ?? 'it was not read' },
       };
     }),
-    tags: Object.fromEntries(
-      stack.resources.flatMap(({ tags }) => Object.entries(tags)).filter(([key]) => !CONTROLLER_TAG.test(key)),
-    ),
+    tags: ownTagsOf(stack.resources),
     targets: Object.values(details.targets ?? {})
       .flat()
       .map(({ id, port, healthy }) => ({ id, port, healthy })),
