@@ -2,10 +2,11 @@
 import { cpus } from 'node:os';
 import { withSandbox } from '../sandbox/standalone.js';
 import * as cleanup from './cleanup.js';
+import * as commands from './commands.js';
 import * as fleet from './fleet.js';
 import * as status from './status.js';
 
-const BENCHMARKS = { ...fleet, ...cleanup, ...status };
+const BENCHMARKS = { ...fleet, ...cleanup, ...status, ...commands };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
 if (!names.every((name) => name in BENCHMARKS))
   throw new Error(`the benchmarks are ${Object.keys(BENCHMARKS).join(', ')}`);
