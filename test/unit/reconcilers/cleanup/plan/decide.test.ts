@@ -141,9 +141,9 @@ describe('an approval', () => {
 
 describe("a sweep's consent, to a stack as it was shown", () => {
   const sweep = (...changes) => {
-    const { evidence = evidenceOf() } = Object.assign({}, ...changes);
+    const { evidence = evidenceOf(), incarnation = { createdAt: 1, vpcId: 'vpc-1' } } = Object.assign({}, ...changes);
     const shown = { candidate: orphan, evidence, decision: decideOn(orphan, ...changes) };
-    const consent = { ...approvalOf(shown, { createdAt: 1, vpcId: 'vpc-1' }, NOW), by: 'the operator', at: NOW };
+    const consent = { ...approvalOf(shown, incarnation, NOW), by: 'the operator', at: NOW };
     return (...later) => decideOn(orphan, mode('observe'), { consent }, ...changes, ...later);
   };
   const healthy = seeing({ targets: { [ALB.id]: [{ id: 'i-1', healthy: true }] } });
@@ -156,9 +156,9 @@ describe("a sweep's consent, to a stack as it was shown", () => {
     ['flows that closed 17 minutes ago', [seeing(trafficOf({ activeFlows: [[17, 3]] }))], 'go'],
     ['a few errors just now', [seeing(trafficOf({ answered: [[2, 25]] }))], 'go'],
     ['one request that was forwarded 10 minutes ago', [forwarded([10, 1])], 'wait'],
-    ['one request that was forwarded just now', [forwarded([2, 1])], 'hold'],
-    ['errors above busyAbove just now', [seeing(trafficOf({ answered: [[2, 26]] }))], 'hold'],
-    ['open flows', [seeing(trafficOf({ activeFlows: [[2, 3]] }))], 'hold'],
+    ['one request that was forwarded just now, with no target', [forwarded([2, 1])], 'wait'],
+    ['errors above busyAbove just now', [seeing(trafficOf({ answered: [[2, 26]] }))], 'wait'],
+    ['open flows', [seeing(trafficOf({ activeFlows: [[2, 3]] }))], 'wait'],
     ['unreadable traffic', [seeing({ traffic: { [ALB.id]: { unread: { why: 'denied' } } } })], 'hold'],
     ['a DNS record', [seeing(pointedAt(recordPointer()))], 'hold'],
     ['a silent neighbour', [seeing({ ...healthy.evidence.details, ...unasked('green') })], 'hold'],
@@ -166,6 +166,17 @@ describe("a sweep's consent, to a stack as it was shown", () => {
     ['traffic just now, on a stack that has its own approval', [forwarded([2, 500]), approved(['traffic'])], 'go'],
   ])('meets %s', (_, changes, step) => {
     expect(sweep(...changes)().step).toBe(step);
+  });
+
+  it.each([
+    ['a healthy target', { healthy: true, deleted: undefined }, 'hold'],
+    ['an unhealthy target, to which ELB fails open', { healthy: false, deleted: undefined }, 'hold'],
+    ['a healthy target that outlived its cluster', { healthy: true, deleted: true }, 'hold'],
+    ['an unhealthy target in a deleted cluster', { healthy: false, deleted: true }, 'wait'],
+  ])('meets a request just now, and %s', (_, { healthy, deleted }, step) => {
+    const incarnation = { createdAt: 1, vpcId: 'vpc-1', deleted };
+    const serving = seeing({ ...trafficOf({ forwarded: [[2, 1]] }), targets: { [ALB.id]: [{ id: 'i-1', healthy }] } });
+    expect(sweep(serving, { incarnation })().step).toBe(step);
   });
 
   it('covers no guard that was not shown', () => {
