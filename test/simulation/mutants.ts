@@ -225,7 +225,7 @@ export const MUTANTS = {
     seed: 43,
   },
   "the check that a record is the vanished owner's": {
-    edit: [`${CLEANUP}/ownership/dns-graph.ts`, '&& isOwnerOf(stack, resource)', ''],
+    edit: [`${CLEANUP}/ownership/dns-graph.ts`, 'isOwnerOf(stack, resource) && ', ''],
     caughtAs: 'pointed at:',
     given: { ...CALM, focus: 'orphans' },
     seed: 14,
