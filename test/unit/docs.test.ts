@@ -43,6 +43,7 @@ const CHAPTERS = {
   addresses: 'Status',
   cleanup: 'Cleanup',
   leftovers: 'Cleanup',
+  'dangling-pointers': 'Cleanup',
   doctor: 'Doctor',
 };
 
