@@ -19,7 +19,7 @@ const memberPolicy = (options) => ({
 
 export const generatedFiles = () => ({
   'lib/cdk/settings.ts': constructSettings(),
-  'docs/api.md': apiReference(constructSettings()),
+  'docs/api.md': apiReference(),
   'rbac/observe.yaml': toYaml(clusterWideObjects([])),
   'rbac/enforce.yaml': toYaml(clusterWideObjects(ALL_POWERS)),
   ...mapKeys(helmChart(), (_, path) => `rbac/chart/${path}`),

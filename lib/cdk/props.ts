@@ -74,7 +74,7 @@ export interface IngressWardenProps {
   readonly securityGroups?: ISecurityGroup[];
   /**
    * The topic for alarms, and for findings as JSON. The topic must be in the stack's region, and must allow CloudWatch
-   * to publish.
+   * to publish. If it is encrypted, its key's policy must admit CloudWatch and this account's roles.
    * @default - a new topic
    */
   readonly topic?: ITopic;
@@ -105,7 +105,8 @@ export interface IngressWardenProps {
    */
   readonly memorySize?: number;
   /**
-   * Encrypts the table, queues, logs and a new topic, and may decrypt SecureString parameters.
+   * Encrypts the table, queues, logs and a new topic, and may decrypt SecureString parameters. An imported key's policy
+   * must admit CloudWatch and CloudWatch Logs.
    * @default - keys owned by AWS; the topic is not encrypted at rest
    */
   readonly encryptionKey?: IKey;

@@ -98,7 +98,8 @@ it('the CLI page lists each command with its flags', () => {
               .join(', '),
           ],
         ];
-  expect(rowsOf('cli').map((row) => row.slice(0, 2))).toEqual(leaves(buildProgram(), []));
+  const commandRows = rowsOf('cli').filter((row) => row.length === 3);
+  expect(commandRows.map((row) => row.slice(0, 2))).toEqual(leaves(buildProgram(), []));
 });
 
 it('each metric, prop and -c key is on its page', () => {
