@@ -17,6 +17,13 @@ const kindOf = ({ side, name, args }) => `${side} ${name}${name === 'list' ? ` $
 const denialOf = ({ side, name }) =>
   side === 'cloud' ? Object.assign(new Error('denied'), { name: 'AccessDenied' }) : new KubeError(name, 403, 'denied');
 
+/**
+ * An approval can say "delete although this cannot be read". The warden obeys it while the read fails, and drops it if
+ * the read works and shows a use. That is the approver's own decision, so the comparison leaves such approvals out.
+ */
+const overridesFailedRead = ({ sk, body }) =>
+  sk.startsWith('approval#') && JSON.parse(body).guards.some((guard) => /^(unasked|unreadable)-/.test(guard));
+
 /** Plays one run on a copy of the table and a clock of its own. Its writes are noted, and not made. */
 async function playAside(warden, reconciler, denied) {
   const [reads, writes] = [new Set(), new Set()];
@@ -24,8 +31,9 @@ async function playAside(warden, reconciler, denied) {
   const sleep = async (duration) => {
     slept += duration;
   };
+  const table = warden.world.table.copy((item) => !overridesFailedRead(item));
   const aside = Object.assign(Object.create(warden), {
-    world: Object.assign(Object.create(warden.world), { table: warden.world.table.copy() }),
+    world: Object.assign(Object.create(warden.world), { table }),
     kernel: { now: () => warden.kernel.now() + slept, sleep },
     checks: { call: (_call, perform) => perform() },
   });

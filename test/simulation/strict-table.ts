@@ -12,9 +12,9 @@ export class StrictTable extends MemoryTable {
     return super.write(changes, fence);
   }
 
-  copy() {
+  copy(isKept) {
     const copy = new StrictTable();
-    for (const put of this.scan('')) copy.write([{ put }]);
+    for (const put of this.scan('')) if (isKept(put)) copy.write([{ put }]);
     return copy;
   }
 }
