@@ -33,7 +33,7 @@ import { requireTopicIn, validateProps } from './validate.js';
 export class IngressWarden extends Construct implements IGrantable, IConnectable {
   /** The IAM role of all the warden's functions, and the only principal that a cluster grants access to. */
   readonly role: IRole;
-  /** The DynamoDB table with leases, findings, approvals and the journal. */
+  /** The DynamoDB table with leases, findings, approvals and the journal (the audit log and backups). */
   readonly table: ITable;
   /** The topic for programs: alarms, and findings as JSON. */
   readonly topic: ITopic;
