@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { DROP, json } from '../sandbox/http.js';
 import { kindsIn, said, sandboxSuite } from '../sandbox/suite.js';
@@ -105,7 +106,7 @@ sandboxSuite('a neighbouring cluster in the VPC', (sandbox) => {
     await green.ingress('shop/web', { className: 'alb', finalizers: [FINALIZER] });
     const [greens, orphan] = [await sandbox.account.stack('shop/web'), await sandbox.account.stack('plain/orphan')];
     green.server.intercept = ({ url }) => (url.includes('/apis/apps/') ? json({}, 403) : undefined);
-    await cli('sweep --cluster prod --standalone --yes');
+    await cli(`sweep --cluster prod --standalone --yes --journal ${join(sandbox.scratch, 'neighbours.jsonl')}`);
     await expectKept(sandbox, greens);
     await expectGone(sandbox, orphan);
   });

@@ -13,6 +13,9 @@ sandboxSuite('status and health', (sandbox) => {
   const addressOf = (id) => sandbox.kube.addressOf(id);
   const ingress = (id, options) => sandbox.kube.ingress(id, { className: 'nginx', ...options });
   const statusWrites = () => sandbox.writes.filter((write) => write.includes('/status'));
+  // The API server writes Events too, such as a passing complaint about a new Service's cluster IP.
+  const wardensEvents = async () =>
+    (await sandbox.kube.list('Event')).filter(({ source }) => source.component === 'ingress-warden');
   async function nginx(status = {}, classes = {}) {
     await sandbox.configure({
       status: {
@@ -69,7 +72,7 @@ sandboxSuite('status and health', (sandbox) => {
       metadata: { resourceVersion: expect.any(String) },
       status: { loadBalancer: { ingress: [{ hostname: PUBLIC }] } },
     });
-    expect(await kube.list('Event')).toMatchObject([{ reason: 'StatusRepaired' }]);
+    expect(await wardensEvents()).toMatchObject([{ reason: 'StatusRepaired' }]);
   });
 
   it('says how to restart a controller that has no Lease', async () => {
@@ -317,7 +320,7 @@ sandboxSuite('status and health', (sandbox) => {
   it('leaves at most fifty Events a run', async () => {
     await nginx();
     for (let index = 0; index < 60; index++) await ingress(`shop/web${index}`);
-    expect([(await sandbox.status()).actions.length, (await sandbox.kube.list('Event')).length]).toEqual([60, 50]);
+    expect([(await sandbox.status()).actions.length, (await wardensEvents()).length]).toEqual([60, 50]);
   });
 
   it('starves no Ingress when every run reaches its deadline on ones that keep failing', async () => {
