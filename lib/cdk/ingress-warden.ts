@@ -39,7 +39,7 @@ export class IngressWarden extends Construct implements IGrantable, IConnectable
   readonly topic: ITopic;
   /** The topic for e-mail, Slack and Teams: findings in plain words, and the alarms about the warden itself. */
   readonly peopleTopic: ITopic;
-  /** The topic for a pager: each contributor of the alarm `Pages`, and the alarms about the warden itself. */
+  /** The topic for a pager. It gets the alarms about the warden itself, and the alarm `Pages` for each open page. */
   readonly pagesTopic: ITopic;
   /** The fleet-wide alarms. */
   readonly alarms: Alarm[];
