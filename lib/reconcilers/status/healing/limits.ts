@@ -123,7 +123,7 @@ export function checkLimits(input: LimitsInput): NoRemedy | undefined {
  * answered a probe, is also cured after leading for `stallAfter` with no unanswered work.
  */
 export function isCured(
-  { leadership, lease, history, work, probing }: Diagnosis,
+  { leadership, lease, history, work, probing, hasUnreadInput }: Diagnosis,
   open: OpenRemedy,
   stallAfter: number,
   now: number,
@@ -133,7 +133,9 @@ export function isCured(
   const hasWorked = (sign?.stampedAt ?? 0) > Math.max(open.signStampedAt, open.at - CLOCK_SKEW);
   const isProven = leaderSince >= open.at && (provenAt(probes) > open.at - TIMING.status.runTime || hasWorked);
   const answersProbes = canBeProbed(probing) && probes.answeredAt.light !== undefined;
-  const isQuiet = work === 'none' && !missedWork && now - Math.max(leaderSince, open.at) >= stallAfter;
+  // A failed read hides both the work that waits and the means to probe, so it never shows a quiet controller.
+  const hasNoWork = work === 'none' && !missedWork && !hasUnreadInput;
+  const isQuiet = hasNoWork && now - Math.max(leaderSince, open.at) >= stallAfter;
   return isProven || (isQuiet && !answersProbes);
 }
 

@@ -152,14 +152,17 @@ it.each([
   ['it has only taken the Lease', {}, false],
   ['it has led for stallAfter with nothing unanswered', { leaderFor: 5 }, true],
   ['work still waits', { leaderFor: 9, work: 'waiting' }, false],
+  ['no work shows, because a read has failed', { leaderFor: 9, hasUnreadInput: true }, false],
+  ["it has done a leader's work, although a read has failed", { signAt: NOW, hasUnreadInput: true }, true],
   [
     'it used to answer probes, and has only led since',
     { leaderFor: 9, probes: { answeredAt: { light: minutesAgo(20) } } },
     false,
   ],
   ['its Lease has expired again', { signAt: NOW, renewedAt: minutesAgo(1) }, false],
-])('a cure, when %s', (_, { signAt = 1, leaderFor = 1, probes, work = 'none', renewedAt = NOW }, expected) => {
+])('a cure, when %s', (_, { signAt = 1, leaderFor = 1, probes, work = 'none', renewedAt = NOW, ...more }, expected) => {
   const history = { sign: { stampedAt: signAt }, leaderSince: minutesAgo(leaderFor), probes };
-  const diagnosis = { leadership: 'working', history, work, probing: {}, lease: { renewedAt, duration: 15_000 } };
+  const lease = { renewedAt, duration: 15_000 };
+  const diagnosis = { leadership: 'working', history, work, probing: {}, lease, ...more };
   expect(isCured(diagnosis, { at: minutesAgo(10), signStampedAt: 1 }, 300_000, NOW)).toBe(expected);
 });
