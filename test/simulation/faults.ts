@@ -24,8 +24,12 @@ export function faultsOf(random, kernel, meanwhile, rareCalls = RARE_CALLS) {
   const rate = random.choose('faultRate', [0, 0.002, 0.01, 0.03]);
   const restless = random.choose('restless', [0, 0.01, 0.04]);
   const troubled = random.choose('troubled', rareCalls);
-  const errorFor = ({ side, name }, why) =>
-    side === 'kube' ? new KubeError(name, random.pick([undefined, 403, 410, 429, 500]), why) : new Error(why);
+  function errorFor({ side, name }, why) {
+    if (side !== 'kube') return new Error(why);
+    const status = random.pick([undefined, 403, 410, 429, 500]);
+    // The API server answers 4xx only to a request that it has not carried out.
+    return new KubeError(name, why === 'lost reply' && status < 500 ? undefined : status, why);
+  }
   return {
     // No two clocks differ by more than the margin.
     skew: () => random.below(CLOCK_SKEW + 1) - CLOCK_SKEW / 2,
