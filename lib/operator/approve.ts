@@ -146,12 +146,12 @@ export async function storeApprovals(
   const approvals = proposals.map((proposal) => approvalFor(proposal, { by: arn, at: platform.clock.now(), reason }));
   const ids = proposals.map(({ id }) => id);
   await changes.make(
-    msg`approved ${ids.join(', ')}, so the next cleanup run goes ahead. To stop that, run: ${wardenCommand`approve ${ids} ${clusterFlags} --withdraw`}`,
+    msg`approved ${ids.join(', ')}, so the next cleanup run will act on it. To stop that, run: ${wardenCommand`approve ${ids} ${clusterFlags} --withdraw`}`,
     () => platform.table.write(approvals.flatMap((approval) => putApproval(clusterKeyOf(config), approval))),
   );
   const { why: whyPaused } = await new PauseWatch(platform, config).refresh();
   const nextRun = lookup.storedPlan
-    ? 'The next cleanup run checks every guard again, and then goes ahead.'
+    ? 'The next cleanup run checks every guard again, and then acts on the approval.'
     : describeNextRun(lookup.cluster, fleet);
   return { approvals, whatFollows: whyPaused ? msg`Nothing is deleted yet, since ${whyPaused}` : nextRun };
 }

@@ -1,7 +1,8 @@
 import { compact } from 'es-toolkit';
 import { plainDnsName } from '../aws/dns-names.js';
 import { clusterKeyOf } from '../config/incarnation.js';
-import type { EntryPointSummary } from '../reconcilers/status/entry-points/report.js';
+import { idOf, labelOf } from '../kube/model.js';
+import type { CheckedEntryPoint, EntryPointSummary } from '../reconcilers/status/entry-points/report.js';
 import { summarizeEntryPoints } from '../reconcilers/status/entry-points/report.js';
 import { readEntryPoints } from '../reconcilers/status/entry-points/stored.js';
 import { dryRunStatus } from '../reconcilers/status/reconciler.js';
@@ -14,22 +15,44 @@ import { findNamed } from './names.js';
 const isServedAs = (name: string, host: string): boolean =>
   host === name || (host.startsWith('*.') && name.endsWith(host.slice(1)));
 
+/** Returns the entry points as they are now, or undefined if the caller cannot read the cluster. */
+async function checkEntryPoints(
+  { platform }: WardenSession,
+  job: OperatorJob,
+): Promise<CheckedEntryPoint[] | undefined> {
+  const dryRun = withAccess(platform, job.config, (access) => dryRunStatus(platform, job, access));
+  return (await dryRun.catch(() => undefined))?.checkedEntryPoints;
+}
+
+/** Returns the entry points whose addresses the named Ingress or Gateway publishes. */
+export async function findEntryPointsPublishedBy(
+  warden: WardenSession,
+  job: OperatorJob,
+  text: string,
+): Promise<EntryPointSummary[]> {
+  const checked = text.includes('/') ? await checkEntryPoints(warden, job) : undefined;
+  const named = findNamed(
+    checked ?? [],
+    ({ facts: { objects } }) => [[...objects.map(idOf), ...objects.map(labelOf)]],
+    text,
+  );
+  return summarizeEntryPoints(named.map(({ record }) => record));
+}
+
 /**
  * Returns the entry points that an address, a load balancer, a proxy's Service or a host name refers to. The table keeps
  * only a few host names of each, so a DNS name is looked up in the cluster, where the caller can read that.
  */
 export async function findEntryPoints(
-  { platform }: WardenSession,
+  warden: WardenSession,
   job: OperatorJob,
   text: string,
 ): Promise<EntryPointSummary[]> {
   const name = plainDnsName(text);
-  const stored = await readEntryPoints(platform.table, clusterKeyOf(job.config));
-  const live = /^[^/:]+\.[^/:]+$/.test(name)
-    ? await withAccess(platform, job.config, (access) => dryRunStatus(platform, job, access)).catch(() => undefined)
-    : undefined;
+  const stored = await readEntryPoints(warden.platform.table, clusterKeyOf(job.config));
+  const live = /^[^/:]+\.[^/:]+$/.test(name) ? await checkEntryPoints(warden, job) : undefined;
   const all =
-    live?.checkedEntryPoints?.map(({ record, facts }) => ({ ...record, allHosts: facts.hosts })) ??
+    live?.map(({ record, facts }) => ({ ...record, allHosts: facts.hosts })) ??
     stored.map((record) => ({ ...record, allHosts: record.hosts }));
   const named = findNamed(
     all,

@@ -14,7 +14,7 @@ import type { OperatorJob } from './clusters/incarnation.js';
 import { operatorJobFor } from './clusters/incarnation.js';
 import type { ClusterFlags } from './clusters/select.js';
 import { describeNextRun } from './clusters/select.js';
-import { findEntryPoints } from './entry-points.js';
+import { findEntryPoints, findEntryPointsPublishedBy } from './entry-points.js';
 import { lookUp, noSuchStack } from './lookup.js';
 import { findNamed } from './names.js';
 import { findOpenFinding } from './open-findings.js';
@@ -30,6 +30,8 @@ function findingsOn({ stack }: Explanation, releases: Proposal['releases'], open
 const namesOfFinding = ({ object, subject: { name } }: TrackedFinding): string[][] => [
   [object, name, name.replace(/^[^:]*:/, '')],
 ];
+
+const addressesOf = (entryPoints: EntryPointSummary[]): string[] => entryPoints.map(({ address }) => address);
 
 const FINDING_ID = /^[0-9a-f]{12}$/;
 
@@ -47,9 +49,8 @@ export interface Explained {
 async function explainName(warden: WardenSession, job: OperatorJob, text: string): Promise<Explained> {
   const { platform } = warden;
   const open = await readOpenFindings(platform.table, clusterPartition(clusterKeyOf(job.config)), platform.clock.now());
-  const entryPoints = await findEntryPoints(warden, job, text);
-  const addresses = entryPoints.map(({ address }) => address);
-  const lookup = await lookUp(warden, job, [text, ...addresses]);
+  const named = await findEntryPoints(warden, job, text);
+  const lookup = await lookUp(warden, job, [text, ...addressesOf(named)]);
   const { storedPlan } = lookup;
   const nextRun = storedPlan ? '' : msg` ${describeNextRun(lookup.cluster, warden.fleet)}`;
   const found = lookup.found.flatMap(({ proposals, undecided }) => [
@@ -61,9 +62,11 @@ async function explainName(warden: WardenSession, job: OperatorJob, text: string
     }),
   ]);
   const stacks = uniqBy(found, ({ stack }) => stack);
+  // An Ingress or Gateway behind a shared proxy has no stack of its own, so its entry point explains it.
+  const entryPoints = stacks.length + named.length > 0 ? named : await findEntryPointsPublishedBy(warden, job, text);
   // An object can have findings without a stack, such as another controller's Ingress or an object that waits for a
   // foreign finalizer.
-  const onObject = uniq([text, ...addresses].flatMap((name) => findNamed(open, namesOfFinding, name)));
+  const onObject = uniq([text, ...addressesOf(entryPoints)].flatMap((name) => findNamed(open, namesOfFinding, name)));
   if (stacks.length + entryPoints.length + onObject.length === 0) throw noSuchStack(text, job.config);
   const shown = stacks.flatMap((entry) => entry.findings.map(({ id }) => id));
   return { stacks, entryPoints, findings: onObject.filter(({ id }) => !shown.includes(id)), storedPlan };

@@ -97,7 +97,7 @@ export function lookUp(warden: WardenSession, job: OperatorJob, names: string[])
 
 export const noSuchStack = (text: string, { id }: ClusterConfig): CommandError =>
   new UsageError(
-    msg`Found no stack that goes by "${text}". If the warden deleted it, the command history shows that, and scan lists what deleted clusters left. For a cluster that exists, run: ${wardenCommand`plan --cluster ${id}`}`,
+    msg`Found no stack named "${text}". The warden's history command shows what it has deleted, and its scan command shows what deleted clusters left behind. To list the stuck and leaked stacks of this cluster, run: ${wardenCommand`plan --cluster ${id}`}`,
   );
 
 /** The proposals and stacks that one name refers to. */

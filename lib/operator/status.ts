@@ -10,6 +10,7 @@ import type { EntryPointSummary } from '../reconcilers/status/entry-points/repor
 import { summarizeEntryPoints } from '../reconcilers/status/entry-points/report.js';
 import { readEntryPoints } from '../reconcilers/status/entry-points/stored.js';
 import { HEALTH_LEASE, readHealthState } from '../reconcilers/status/health/state.js';
+import { readApprovals } from '../store/approvals.js';
 import type { LeaseState } from '../store/overview.js';
 import { readLeases, readOpenFindings } from '../store/overview.js';
 import type { Table } from '../store/table.js';
@@ -29,6 +30,8 @@ export interface ClusterStatus {
   gatewayClasses: GatewayClassSummary[];
   entryPoints: EntryPointSummary[];
   findings: TrackedFinding[];
+  /** The approvals that cleanup has not yet carried out or found lapsed. */
+  approvals: { stack: string; by: string; at: string }[];
 }
 
 export async function readStatus(store: Table, config: ClusterConfig, now: number): Promise<ClusterStatus> {
@@ -51,6 +54,7 @@ export async function readStatus(store: Table, config: ClusterConfig, now: numbe
   });
   const entryPoints =
     config.status.mode === 'off' ? [] : summarizeEntryPoints(await readEntryPoints(store, clusterKeyOf(config)));
+  const approvals = await readApprovals(store, clusterKeyOf(config));
   const modes = { status: config.status.mode, heal: config.heal.mode, cleanup: config.cleanup.mode };
   return {
     cluster: config.id,
@@ -62,5 +66,6 @@ export async function readStatus(store: Table, config: ClusterConfig, now: numbe
     gatewayClasses,
     entryPoints,
     findings,
+    approvals: [...approvals.values()].map(({ candidate, by, at }) => ({ stack: candidate, by, at: iso(at) })),
   };
 }

@@ -269,7 +269,7 @@ sandboxSuite('entry points', (sandbox) => {
     expect(JSON.stringify(writes.map(({ params }) => params))).not.toContain('entry-points');
   });
 
-  it('shows the entry point on one line in scan and status, and explains a host, an address or a finding', async () => {
+  it('shows the entry point on one line in scan and status, and explains a host, an address, an Ingress or a finding', async () => {
     const nlb = await startProxy();
     const chain = 'Service net/nginx, 2 pods ready → ingress-nginx → 2 Ingresses';
     for (const command of ['scan', 'status'])
@@ -281,11 +281,11 @@ sandboxSuite('entry points', (sandbox) => {
     const [{ id }] = (await runs(2)).findings;
     const broken = `down      ${nlb.dnsName} → ✗ NLB deleted → ${chain}`;
     expect((await sandbox.cli('status')).stdout).toContain(broken);
-    for (const name of ['Web.example.com.', nlb.dnsName, id]) {
+    for (const name of ['Web.example.com.', nlb.dnsName, 'shop/web', id]) {
       const { stdout } = await sandbox.cli('explain', name);
       expect([stdout, stdout]).toEqual([expect.stringContaining(broken), expect.stringContaining(`[${id}]`)]);
     }
-    expect((await sandbox.cli('explain', 'other.example.com')).code).toBe(2);
+    for (const name of ['other.example.com', 'shop/other']) expect((await sandbox.cli('explain', name)).code).toBe(2);
     const { stdout } = await sandbox.cli('scan');
     expect(stdout).toContain(`${nlb.dnsName} → ✗ load balancer not found in this account → ${chain}`);
     expect(stdout).not.toMatch(/unused|delete-target-group|nothing found/);

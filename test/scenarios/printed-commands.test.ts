@@ -22,6 +22,22 @@ sandboxSuite('what the commands lead with, and whom they print for', (sandbox) =
     expect((await sandbox.cli('explain', 'shop/web', '--guards')).stdout).toMatch(/passes +keep-tag/);
   });
 
+  it('status says when a reconciler has not run yet, and when an approval waits for one', async () => {
+    const status = async () => (await sandbox.cli('status')).stdout;
+    await sandbox.configure({});
+    await sandbox.account.stack('shop/web');
+    expect(await status()).toContain('prod: no status or cleanup run has completed yet');
+    await sandbox.status();
+    expect(await status()).toContain('prod: no cleanup run has completed yet');
+    await sandbox.cleanup();
+    expect(await status()).not.toMatch(/completed yet|was approved/);
+
+    await sandbox.cli('approve', 'shop/web', '--yes');
+    expect(await status()).toMatch(/prod: ingress:shop\/web was approved .* waits for cleanup/);
+    await sandbox.cleanup();
+    expect(await status()).not.toContain('was approved');
+  });
+
   it('repeats the region by which the warden was reached', async () => {
     await sandbox.configure({});
     await sandbox.account.stack('shop/web');

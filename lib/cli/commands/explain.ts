@@ -60,7 +60,7 @@ function explanationLines(explanation: ExplainedStack, { guards: showsAll }: Fla
     msg`  Next: ${next}`,
     '',
     ...shown.map(verdictLine),
-    ...(hidden > 0 ? [`  guards    ${hidden} other guards do not block deletion; --guards lists them`] : []),
+    ...(hidden > 0 ? [`  guards    ${hidden} do not block deletion; --guards lists them`] : []),
     ...summaryLines(explanation, now),
     ...resources.map((id) => `  resource  ${id}`),
     ...(claims.length > 0 ? claims : ['none']).map((claim) => `  claim     ${claim}`),

@@ -1,4 +1,4 @@
-import { sumBy } from 'es-toolkit';
+import { compact, sumBy } from 'es-toolkit';
 import pMap from 'p-map';
 import { describeGatewayClass } from '../../controllers/discovery/gateways.js';
 import { describePause } from '../../findings/catalogue/fleet.js';
@@ -24,6 +24,9 @@ import { table } from '../output/terminal.js';
 const ago = (time: string | undefined, now: number): string =>
   time ? `${formatDuration(now - Date.parse(time))} ago` : 'never';
 
+const lastCompleteRunOf = (leases: ClusterStatus['leases'], lease: string): string | undefined =>
+  leases.find(({ name }) => name === lease)?.lastCompleteRun;
+
 const LEASE_COLUMNS = ['CLUSTER', 'RECONCILER', 'MODE', 'LAST COMPLETE RUN', 'LEASE'];
 
 const leaseRows = ({ cluster, modes, leases }: ClusterStatus, now: number): string[][] =>
@@ -37,13 +40,31 @@ const leaseRows = ({ cluster, modes, leases }: ClusterStatus, now: number): stri
 
 /** The health check is the last phase of a status run, so its lease shows when that run last completed. */
 function clusterRow({ cluster, modes, leases, findings }: ClusterStatus, now: number): string[] {
-  const lastRun = (lease: string): string => ago(leases.find(({ name }) => name === lease)?.lastCompleteRun, now);
+  function lastRun(lease: string): string {
+    const time = lastCompleteRunOf(leases, lease);
+    return time ? ago(time, now) : 'no run yet';
+  }
   return [
     cluster,
     String(findings.length),
     `${modes.status}, ${lastRun(HEALTH_LEASE)}`,
     modes.heal,
     `${modes.cleanup}, ${lastRun(CLEANUP_LEASE)}`,
+  ];
+}
+
+/** Says what the findings do not show yet, so that their absence or their advice is not taken at face value. */
+function pendingLines({ cluster, modes, leases, approvals }: ClusterStatus, now: number): Line[] {
+  const notRun = compact([
+    modes.status !== 'off' && !lastCompleteRunOf(leases, HEALTH_LEASE) && 'status',
+    modes.cleanup !== 'off' && !lastCompleteRunOf(leases, CLEANUP_LEASE) && 'cleanup',
+  ]);
+  const notChecked = `${cluster}: no ${notRun.join(' or ')} run has completed yet, so findings may be missing. A new cluster needs five minutes.`;
+  return [
+    ...(notRun.length > 0 ? [notChecked] : []),
+    ...approvals.map(
+      ({ stack, by, at }) => `${cluster}: ${stack} was approved ${ago(at, now)} by ${by}, and waits for cleanup.`,
+    ),
   ];
 }
 
@@ -96,6 +117,7 @@ export const status: CommandDefinition<{ cluster?: string; leases?: boolean }> =
       lines: [
         ...pauses.map((pause): Line => [['red', 'PAUSED'], ` ${describePause(pause)}`]),
         ...(open.length > 0 ? [`${count(total, 'open finding')}.`, ...open] : ['No open findings.']),
+        ...clusters.flatMap((entry) => pendingLines(entry, now)),
         '',
         ...table([
           ['CLUSTER', 'FINDINGS', 'STATUS', 'HEAL', 'CLEANUP'],

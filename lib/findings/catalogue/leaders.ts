@@ -110,7 +110,7 @@ function withHealing(facts: LeaderFacts, faultWords: Words): Description {
 const missingRoutesCaveat = ({ controller: { profile, isNamedByGatewayClass } }: LeaderFacts): string =>
   profile?.servesNoIngress || isNamedByGatewayClass
     ? ''
-    : ' The warden can write addresses, but an address does not mean that its route is loaded.';
+    : ' The warden can give an Ingress its address, but its traffic may fail until the controller works again.';
 
 /**
  * Evidence of missed work. `plan` prints these lines in a dry run too, so they must not claim that the work was done.

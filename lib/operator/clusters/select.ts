@@ -110,6 +110,6 @@ export function describeNextRun(cluster: ClusterFacts, { clusters }: Fleet): Mes
     ? config.cleanup.afterClusterDeletion && !neverSeen
     : clusters.some(({ arn }) => arn === clusterKeyOf(config));
   return isScheduled
-    ? 'The next cleanup run goes ahead.'
+    ? 'Cleanup runs every five minutes, and its next run will start the deletion.'
     : msg`No scheduled run cleans this cluster, so run: ${wardenCommand`sweep ${clusterFlagsOf(cluster)}`}`;
 }
