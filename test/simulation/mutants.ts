@@ -392,6 +392,11 @@ export const MUTANTS = {
     caughtAs: 'false cure:',
     seed: 85,
   },
+  'no cure by quiet while a read has failed': {
+    edit: [`${STATUS}/healing/limits.ts`, ' && !hasUnreadInput;', ';'],
+    caughtAs: 'false cure:',
+    seed: 1071,
+  },
   'the key of each occurrence': {
     edit: [INCIDENTS, 'now.toString(36)', "''"],
     simulation: 'paging',
