@@ -90,7 +90,8 @@ export interface IngressWardenProps {
    */
   readonly peopleEmails?: string[];
   /**
-   * Opens and resolves an incident for each critical finding, and for each alarm about the warden itself.
+   * Opens and resolves an incident for each page, and for each alarm about the warden itself except
+   * `UndeliveredPages`.
    * @default - none
    */
   readonly pagerDuty?: PagerDutyProps;
