@@ -151,7 +151,7 @@ sandboxSuite('status and health', (sandbox) => {
       expect(await addressOf('shop/web')).toBe(PUBLIC);
       sandbox.advance(60);
       expect(said(await sandbox.status(), 'stalled-leader')).toMatch(
-        /does not mean[\s\S]*since 20.*shop\/web[\s\S]*-n net rollout restart/,
+        /traffic may fail[\s\S]*since 20.*shop\/web[\s\S]*-n net rollout restart/,
       );
       await (cure === 'is replaced'
         ? kube.lease(LEASE, 'nginx-b', { transitions: 1 })
