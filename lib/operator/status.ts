@@ -4,6 +4,7 @@ import type { ClusterConfig, Mode } from '../config/model.js';
 import type { GatewayClassSummary } from '../controllers/discovery/gateways.js';
 import { describeScope, LBC_SCOPE } from '../controllers/discovery/scope.js';
 import type { TrackedFinding } from '../findings/model.js';
+import { hasExpired } from '../reconcilers/cleanup/plan/approvals.js';
 import { CLEANUP_LEASE } from '../reconcilers/cleanup/state.js';
 import { statusLeaseName } from '../reconcilers/status/addresses/state.js';
 import type { EntryPointSummary } from '../reconcilers/status/entry-points/report.js';
@@ -30,7 +31,7 @@ export interface ClusterStatus {
   gatewayClasses: GatewayClassSummary[];
   entryPoints: EntryPointSummary[];
   findings: TrackedFinding[];
-  /** The approvals that cleanup has not yet carried out or found lapsed. */
+  /** The unexpired approvals that cleanup has not yet carried out or found lapsed. */
   approvals: { stack: string; by: string; at: string }[];
 }
 
@@ -54,7 +55,9 @@ export async function readStatus(store: Table, config: ClusterConfig, now: numbe
   });
   const entryPoints =
     config.status.mode === 'off' ? [] : summarizeEntryPoints(await readEntryPoints(store, clusterKeyOf(config)));
-  const approvals = await readApprovals(store, clusterKeyOf(config));
+  // Only a cleanup run removes an expired approval, and cleanup may be off or failing.
+  const stored = await readApprovals(store, clusterKeyOf(config));
+  const approvals = [...stored.values()].filter((approval) => !hasExpired(approval, now));
   const modes = { status: config.status.mode, heal: config.heal.mode, cleanup: config.cleanup.mode };
   return {
     cluster: config.id,
@@ -66,6 +69,6 @@ export async function readStatus(store: Table, config: ClusterConfig, now: numbe
     gatewayClasses,
     entryPoints,
     findings,
-    approvals: [...approvals.values()].map(({ candidate, by, at }) => ({ stack: candidate, by, at: iso(at) })),
+    approvals: approvals.map(({ candidate, by, at }) => ({ stack: candidate, by, at: iso(at) })),
   };
 }

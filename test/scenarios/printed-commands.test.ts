@@ -3,7 +3,10 @@ import { join } from 'node:path';
 import { ElasticLoadBalancingV2 } from '@aws-sdk/client-elastic-load-balancing-v2';
 import { expect, it } from 'vitest';
 import { parse } from 'yaml';
+import { putApproval, readApproval } from '../../lib/store/approvals.js';
+import { DAY } from '../../lib/util/time.js';
 import { writeKubeconfig } from '../sandbox/control-plane.js';
+import { CLUSTER_ARN } from '../sandbox/sandbox.js';
 import { sandboxSuite } from '../sandbox/suite.js';
 import { lbcTags } from '../unit/fixtures.js';
 import { enforce, stuck } from './helpers.js';
@@ -36,6 +39,17 @@ sandboxSuite('what the commands lead with, and whom they print for', (sandbox) =
     expect(await status()).toMatch(/prod: ingress:shop\/web was approved .* waits for cleanup/);
     await sandbox.cleanup();
     expect(await status()).not.toContain('was approved');
+  });
+
+  it('status leaves out an approval that has expired before any cleanup run saw it', async () => {
+    const approved = async () => (await sandbox.cli('status', '--json')).json.clusters[0].approvals;
+    await sandbox.configure({});
+    await sandbox.account.stack('shop/web');
+    await sandbox.cli('approve', 'shop/web', '--yes');
+    expect(await approved()).toMatchObject([{ stack: 'ingress:shop/web' }]);
+    const approval = await readApproval(sandbox.table, CLUSTER_ARN, 'ingress:shop/web');
+    await sandbox.table.write(putApproval(CLUSTER_ARN, { ...approval, at: Date.now() - DAY }));
+    expect(await approved()).toEqual([]);
   });
 
   it('repeats the region by which the warden was reached', async () => {

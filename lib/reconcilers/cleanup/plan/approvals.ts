@@ -16,6 +16,8 @@ import { peakRateSince } from './traffic.js';
 
 const APPROVAL_TTL = DAY;
 
+export const hasExpired = ({ at }: Pick<Approval, 'at'>, now: number): boolean => now - at >= APPROVAL_TTL;
+
 /** A candidate with its current evidence and holds. */
 interface CandidateStatus {
   candidate: Candidate;
@@ -73,7 +75,7 @@ export function coversBinding(
   now: number,
 ): boolean {
   const { resources, claims } = bindingApprovalOf(binding, incarnation);
-  const isCurrent = now - approval.at < APPROVAL_TTL && isUnchangedSince(approval.incarnation, incarnation);
+  const isCurrent = !hasExpired(approval, now) && isUnchangedSince(approval.incarnation, incarnation);
   return isCurrent && isSubset(approval.resources, resources) && isSubset(approval.claims, claims);
 }
 
@@ -84,7 +86,7 @@ export function whyLapsed(
   { incarnation, config, now }: { incarnation: Incarnation; config: CleanupConfig; now: number },
 ): string | undefined {
   const { candidate, evidence, holds } = status;
-  if (now - approval.at >= APPROVAL_TTL) return 'it is older than a day';
+  if (hasExpired(approval, now)) return 'it is older than a day';
   if (!isUnchangedSince(approval.incarnation, incarnation)) return 'the cluster was deleted or re-created';
   if (!isSubset(approval.resources, resourceIdsOf(candidate.stack))) return 'the stack has a new resource';
   if (!isSubset(approval.claims, claimKeysOf(candidate))) return 'there is a new claim';
